@@ -1,0 +1,1 @@
+"""Saved pages in, feature rows out. Private to relctx."""

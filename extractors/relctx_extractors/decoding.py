@@ -1,0 +1,143 @@
+"""Bytes to text: the one entrance through which users' files are decoded."""
+
+import codecs
+import re
+from dataclasses import dataclass
+
+import charset_normalizer
+import webencodings
+from lxml import etree
+
+_DEFAULT = "windows-1252"
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16le",
+    codecs.BOM_UTF16_BE: "utf-16be",
+}
+# A declaration that could be read as ASCII is not in UTF-16, whatever it says (WHATWG).
+_DECLARED_AS = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": _DEFAULT}
+# Detection chooses among the encodings that the web has used. The earlier wins a tie.
+_DETECTABLE = (
+    *(f"windows-{number}" for number in (1252, 1251, 1250, 1253, 1254, 1255, 1256, 1257, 874)),
+    *(f"iso-8859-{number}" for number in (2, 5, 6, 7, 8)),
+    *("koi8-r", "shift_jis", "euc-jp", "gb18030", "big5", "euc-kr"),
+)
+_SIGNATURES = {
+    b"%PDF-": "a PDF",
+    b"\x89PNG": "a PNG image",
+    b"\xff\xd8\xff": "a JPEG image",
+    b"GIF87a": "a GIF image",
+    b"GIF89a": "a GIF image",
+    b"PK\x03\x04": "a zip archive",
+    b"\x1f\x8b": "gzip data",
+    b"WARC/": "a web archive",
+    b"%!PS": "PostScript",
+}
+_CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
+_XML_DECLARATION = re.compile(rb"\s*<\?xml[^>]{0,200}encoding\s*=\s*[\"']([^\"'>]+)")
+_CONTENT_CHARSET = re.compile(r"charset\s*=\s*[\"']?\s*([^\s;\"']+)", re.IGNORECASE)
+_BETWEEN_TAGS = re.compile(rb"[^<>]+")
+
+
+@dataclass(frozen=True)
+class Decoded:
+    text: str
+    encoding: str
+
+
+def binary_kind(data: bytes) -> str | None:
+    """What the bytes are, if they are not a page's. A stray NUL does not make a page binary."""
+    if data.startswith(tuple(_BYTE_ORDER_MARKS)):
+        return None
+    for signature, kind in _SIGNATURES.items():
+        if data.startswith(signature):
+            return kind
+    head = data[:2048]
+    controls = len(_CONTROL_BYTE.findall(head))
+    return "binary data" if controls > max(4, len(head) / 20) else None
+
+
+def decode(data: bytes, *, is_html: bool = True) -> Decoded:
+    """Decode by byte-order mark, else as valid UTF-8, else as declared, else as detected."""
+    if mark := next(filter(data.startswith, _BYTE_ORDER_MARKS), None):
+        data, encoding = data.removeprefix(mark), _BYTE_ORDER_MARKS[mark]
+    elif _is_utf8(data):
+        encoding = "utf-8"
+    else:
+        encoding = (is_html and _declared(data)) or _detected(data)
+    text = data.decode(_codec(encoding), "replace")
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    return Decoded(text, encoding)
+
+
+def _codec(encoding: str) -> str:
+    # The WHATWG decodes GBK as its superset; Python's "gbk" lacks the four-byte forms.
+    return str(webencodings.lookup("gb18030" if encoding == "gbk" else encoding).codec_info.name)
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Valid and not plain ASCII. A download cut off in mid-character still counts."""
+    try:
+        return not codecs.getincrementaldecoder("utf-8")().decode(data).isascii()
+    except UnicodeDecodeError:
+        return False
+
+
+def _known(label: str) -> str | None:
+    encoding = webencodings.lookup(label)
+    if encoding is None or encoding.name == "replacement":
+        return None
+    return _DECLARED_AS.get(encoding.name, encoding.name)
+
+
+class _Declaration:
+    """A parser target that keeps the first usable `<meta>` charset."""
+
+    encoding: str | None = None
+
+    def start(self, tag: str, attributes: dict[str, str]) -> None:
+        if tag != "meta" or self.encoding:
+            return
+        if "charset" in attributes:
+            self.encoding = _known(attributes["charset"])
+        elif attributes.get("http-equiv", "").strip().lower() == "content-type":
+            found = _CONTENT_CHARSET.search(attributes.get("content", ""))
+            self.encoding = _known(found[1]) if found else None
+
+    def close(self) -> None:
+        """lxml requires it of a target."""
+
+
+def _declared(data: bytes) -> str | None:
+    """Parsing, not searching, so that a declaration in a comment or script is passed over."""
+    if b"charset" in data.lower():
+        target = _Declaration()
+        for part in (data[:4096], data):
+            parser = etree.HTMLParser(target=target, encoding="iso-8859-1", huge_tree=True)
+            etree.fromstring(part, parser)
+            if target.encoding:
+                return target.encoding
+    found = _XML_DECLARATION.match(data)
+    return _known(found[1].decode("latin-1")) if found else None
+
+
+def _detected(data: bytes) -> str:
+    """Only stretches with non-ASCII bytes are shown: markup would swamp the detector's sample."""
+    if data.isascii():
+        return "iso-2022-jp" if b"\x1b$B" in data else _DEFAULT
+    stretches = b" ".join(part for part in _BETWEEN_TAGS.findall(data) if not part.isascii())
+    by_codec = {_codec(encoding): encoding for encoding in _DETECTABLE}
+    matches = charset_normalizer.from_bytes(
+        stretches, cp_isolation=list(by_codec), preemptive_behaviour=False
+    )
+    best = matches.best()
+    if best is None:
+        return _DEFAULT
+    tied = {
+        codecs.lookup(codec).name
+        for match in matches
+        if (match.chaos, match.coherence) == (best.chaos, best.coherence)
+        for codec in match.could_be_from_charset
+    }
+    return next((name for codec, name in by_codec.items() if codec in tied), _DEFAULT)

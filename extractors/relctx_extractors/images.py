@@ -1,0 +1,163 @@
+"""The sizes of a page's images, from its markup and from the headers of saved files."""
+
+import base64
+import binascii
+import io
+import os
+import re
+import warnings
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import BinaryIO, NamedTuple
+from urllib.parse import unquote_to_bytes
+
+from PIL import Image
+
+from relctx_extractors.assets import Assets
+from relctx_extractors.css import declarations
+from relctx_extractors.scan import Attributes, as_written
+
+# Pillow knows many more formats, some of which it would hand to outside programs.
+_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "ICO", "AVIF", "TIFF", "XBM")
+_PIXELS = re.compile(r"\s*\+?(\d{1,9}(?:\.\d+)?)(?![\d.]|\s*%)")
+_SVG_TAG = re.compile(rb"<svg\s[^>]*")
+_SVG_SIDE = re.compile(rb"""\s(width|height)\s*=\s*["']\s*(\d{1,9}(?:\.\d+)?)(?:px)?\s*["']""")
+
+
+class Size(NamedTuple):
+    width: float | None = None
+    height: float | None = None
+
+
+class _Saved(NamedTuple):
+    identity: str
+    length: int
+    size: Size
+
+
+@dataclass(frozen=True)
+class Images:
+    """A page's images or background images. A measure is 0 without any, and None if unknown."""
+
+    sizes: list[Size]
+    file_lengths: list[int]
+
+    @property
+    def count(self) -> int:
+        return len(self.sizes)
+
+    @property
+    def saved_bytes(self) -> int | None:
+        return sum(self.file_lengths) if self.file_lengths or not self.sizes else None
+
+    @property
+    def mean_width(self) -> float | None:
+        return self._mean([width for width, _ in self.sizes if width is not None])
+
+    @property
+    def mean_height(self) -> float | None:
+        return self._mean([height for _, height in self.sizes if height is not None])
+
+    def area_pct(self, page_area: float) -> float | None:
+        areas = [w * h for w, h in self.sizes if w is not None and h is not None]
+        return 100 * sum(areas) / page_area if areas or not self.sizes else None
+
+    def _mean(self, known: list[float]) -> float | None:
+        if not self.sizes:
+            return 0.0
+        return sum(known) / len(known) if known else None
+
+
+class ImageReader:
+    """Measures one page's images, opening each saved file once."""
+
+    def __init__(self, assets: Assets) -> None:
+        self._assets = assets
+        self._saved: dict[tuple[str, str | None], _Saved | None] = {}
+
+    def elements(self, elements: list[Attributes]) -> Images:
+        files = [self._element_file(element) for element in elements]
+        sizes = [_shown_size(*pair) for pair in zip(elements, files, strict=True)]
+        return Images(sizes, list({file.identity: file.length for file in files if file}.values()))
+
+    def backgrounds(self, references: Iterable[tuple[str, str | None]]) -> Images:
+        """Each reference comes with the stylesheet that makes it, or None for the page."""
+        different: dict[str, _Saved | None] = {}
+        for reference, referrer in references:
+            if reference := reference.strip():
+                file = self._file(reference, referrer)
+                different[file.identity if file else reference] = file
+        files = different.values()
+        return Images(
+            [file.size if file else Size() for file in files],
+            [file.length for file in files if file],
+        )
+
+    def _element_file(self, element: Attributes) -> _Saved | None:
+        file = self._file(as_written(element.get("src", "")).strip(), None)
+        if file is None and (candidates := element.get("srcset", "").split(maxsplit=1)):
+            file = self._file(candidates[0].rstrip(","), None)
+        return file
+
+    def _file(self, reference: str, referrer: str | None) -> _Saved | None:
+        key = reference, referrer
+        if key not in self._saved:
+            self._saved[key] = self._open(reference, referrer)
+        return self._saved[key]
+
+    def _open(self, reference: str, referrer: str | None) -> _Saved | None:
+        if reference[:5].lower() == "data:":
+            data = _embedded(reference)
+            return _Saved(reference, len(data), _header_size(io.BytesIO(data))) if data else None
+        path = self._assets.find(reference, referrer)
+        if path is None:
+            return None
+        with open(path, "rb") as file:
+            return _Saved(path, os.path.getsize(path), _header_size(file))
+
+
+def _shown_size(element: Attributes, file: _Saved | None) -> Size:
+    """Markup decides. Given one side only, the image keeps its proportions, as in a browser."""
+    width, height = _marked_size(element)
+    natural_width, natural_height = file.size if file else Size()
+    if not natural_width or not natural_height:
+        return Size(width, height)
+    if width is None:
+        width = natural_width if height is None else height * natural_width / natural_height
+    return Size(width, width * natural_height / natural_width if height is None else height)
+
+
+def _marked_size(element: Attributes) -> Size:
+    sides = {
+        side: float(found[1]) if (found := _PIXELS.match(element.get(side, ""))) else None
+        for side in Size._fields
+    }
+    style = element.get("style", "").lower()
+    if "px" in style and ("width" in style or "height" in style):
+        for name, value, _ in declarations(style):
+            is_pixels = len(value) == 1 and getattr(value[0], "lower_unit", "") == "px"
+            if name in sides and is_pixels and 0 <= value[0].value < 1e9:
+                sides[name] = float(value[0].value)
+    return Size(**sides)
+
+
+def _embedded(data_url: str) -> bytes:
+    header, _, payload = data_url.partition(",")
+    data = unquote_to_bytes(payload)
+    if not header.lower().endswith(";base64"):
+        return data
+    try:
+        return base64.b64decode(data + b"==")  # Browsers forgive missing padding.
+    except binascii.Error:
+        return b""
+
+
+def _header_size(file: BinaryIO) -> Size:
+    if svg := _SVG_TAG.search(file.read(4096)):
+        sides = dict(_SVG_SIDE.findall(svg[0]))
+        return Size(float(sides[b"width"]), float(sides[b"height"])) if len(sides) == 2 else Size()
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as image:
+            return Size(*image.size)
+    except (OSError, ValueError, Image.DecompressionBombError):  # Not an image, or a damaged one.
+        return Size()

@@ -1,0 +1,227 @@
+"""One pass over a page's tags and text, collecting all that the features need.
+
+The features are defined on tags as written, while libxml2 repairs as it reads: it drops a late
+`<body>` with its attributes, ignores some end tags and invents others. Two rewrites of the source
+leave it nothing to repair. `html`, `head` and `body` get other names, and end tags become marked
+comments, which it reports wherever they stand. Only the raw-text elements keep their end tags,
+because the tokeniser needs those.
+"""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+from lxml import etree
+
+Attributes = dict[str, str]
+
+# Marks left in the text where tags stood. None of them is part of a word.
+LINE_BREAK = "\x1d"
+BLOCK_EDGE = "\x1e"
+PARAGRAPH_EDGE = "\x1f"
+IMAGE = "\0"  # The parser never passes a NUL on, so these line up with `shown_images`.
+
+_INLINE = (
+    "a abbr b bdi bdo big cite code del em font i ins kbd mark nobr q s small span strike strong "
+    "sub sup tt u wbr"
+)
+_BLOCKS = (
+    "address article aside caption center dd details div dt fieldset figcaption footer form header "
+    "legend li main nav ol section summary table tr ul"
+)
+_PARAGRAPHS = "blockquote dl figure h1 h2 h3 h4 h5 h6 hr p pre"
+_END_MARKS = {
+    **dict.fromkeys(_INLINE.split(), ""),
+    **dict.fromkeys(_BLOCKS.split(), BLOCK_EDGE),
+    **dict.fromkeys(_PARAGRAPHS.split(), PARAGRAPH_EDGE),
+}
+_START_MARKS = {**_END_MARKS, "br": LINE_BREAK, "img": IMAGE}
+_HIDDEN = frozenset({"script", "style", "title", "iframe", "noembed", "noframes"})
+_RAW_TEXT = _HIDDEN | {"textarea", "xmp"}
+_NOTED_STARTS = _HIDDEN | {
+    *("a", "area", "base", "body-", "html-", "img", "link", "pre", "table", "td", "template"),
+    *("th", "tr"),
+}
+_NOTED_ENDS = frozenset({"a", "pre", "table", "td", "template", "th", "tr"})
+
+_END_SIGN = "\x01"
+_END_TAG = re.compile(rf"</(?!(?:{'|'.join(_RAW_TEXT)})[\s/>])(?=[a-z])".encode(), re.IGNORECASE)
+_ROOT_TAG = re.compile(rb"<(?:html|head|body)(?=[\s/>])", re.IGNORECASE)
+_TAG_NAME = re.compile(r"[^\s/]*")
+_SAVED_FROM = re.compile(r"\s*saved from url=\(\d+\)(\S+)")
+
+
+@dataclass(frozen=True)
+class Stylesheet:
+    """A `<style>` element's text, or a link's address."""
+
+    media: str
+    text: str = ""
+    href: str | None = None
+
+
+class Scan:
+    """What one page holds. It is lxml's parser target, filled by `scan`."""
+
+    def __init__(self) -> None:
+        self.tags: Counter[str] = Counter()
+        self.attributes: Counter[str] = Counter()
+        self.text = ""
+        self.anchor_text = ""
+        self.hrefs: list[str] = []
+        self.area_links = 0
+        self.images: list[Attributes] = []
+        self.shown_images: list[Attributes] = []
+        self.stylesheets: list[Stylesheet] = []
+        self.inline_styles: list[str] = []
+        self.backgrounds: list[str] = []
+        self.html: Attributes = {}
+        self.body: Attributes = {}
+        self.base: str | None = None
+        self.saved_from: str | None = None
+        self.canonical: str | None = None
+
+        self._tags: list[str] = []
+        self._attributes: list[str] = []
+        self._anchors: list[str] = []
+        self._chunks: list[str] = []
+        self.data = self._chunks.append  # Text reaches the list without a Python call.
+        # Where in `_chunks` each open element began.
+        self._anchor_from: int | None = None
+        self._pre_from: int | None = None
+        self._templates_from: list[int] = []
+        self._hidden_from = 0
+        self._style_media = ""
+        self._table_depth = 0
+        self._anchor_table_depth = 0
+
+    def start(self, tag: str, attributes: Attributes) -> None:
+        self._tags.append(tag)
+        if mark := _START_MARKS.get(tag, " "):
+            self._chunks.append(mark)
+        if attributes:
+            self._attributes += attributes
+            if "style" in attributes:
+                self.inline_styles.append(as_written(attributes["style"]))
+            if "background" in attributes:
+                self.backgrounds.append(as_written(attributes["background"]))
+        if tag in _NOTED_STARTS:
+            self._open(tag, attributes)
+
+    def end(self, tag: str) -> None:
+        """Only a raw-text element's end is real; other end tags arrive through `comment`."""
+        if tag in _RAW_TEXT:
+            if tag == "style":
+                text = as_written("".join(self._chunks[self._hidden_from :]))
+                self.stylesheets.append(Stylesheet(self._style_media, text))
+            if tag in _HIDDEN:
+                del self._chunks[self._hidden_from :]
+            self._chunks.append(" ")
+
+    def comment(self, text: str) -> None:
+        if text[:1] != _END_SIGN:
+            if self.saved_from is None and (found := _SAVED_FROM.match(text)):
+                self.saved_from = found[1]
+            return
+        tag = text[1:]
+        if tag not in _END_MARKS and (name := _TAG_NAME.match(tag)):
+            tag = name[0].lower()
+        if tag in _NOTED_ENDS:
+            self._shut(tag)
+        if mark := _END_MARKS.get(tag, " "):
+            self._chunks.append(mark)
+
+    def close(self) -> None:
+        while self._templates_from:
+            self._shut("template")
+        self._shut("pre")
+        self._end_anchor()
+        self.tags.update(self._tags)
+        self.attributes.update(self._attributes)
+        self.text = "".join(self._chunks)
+        self.anchor_text = " ".join(self._anchors)
+
+    def _open(self, tag: str, attributes: Attributes) -> None:
+        if tag == "a":
+            self._open_anchor(attributes.get("href"))
+        elif tag in _HIDDEN:
+            self._hidden_from = len(self._chunks)
+            self._style_media = attributes.get("media", "")
+        elif tag == "img":
+            self.images.append(attributes)
+            if not self._templates_from:
+                self.shown_images.append(attributes)
+        elif tag in ("td", "th", "tr"):
+            self._end_cell()
+        elif tag == "table":
+            self._table_depth += 1
+        elif tag == "link":
+            self._open_link(attributes)
+        elif tag == "area":
+            self.area_links += "href" in attributes
+        elif tag == "base" and self.base is None:
+            self.base = attributes.get("href")
+        elif tag in ("body-", "html-"):
+            # As in a browser, a repeated tag adds the attributes that the first one lacked.
+            merged = self.body if tag == "body-" else self.html
+            merged.update({**attributes, **merged})
+        elif tag == "pre" and self._pre_from is None:
+            self._pre_from = len(self._chunks)
+        elif tag == "template":
+            self._templates_from.append(len(self._chunks))
+
+    def _shut(self, tag: str) -> None:
+        if tag == "a":
+            self._end_anchor()
+        elif tag == "pre":
+            if self._pre_from is not None:
+                lines = self._chunks[self._pre_from :]
+                self._chunks[self._pre_from :] = (s.replace("\n", LINE_BREAK) for s in lines)
+            self._pre_from = None
+        elif tag == "template":
+            if self._templates_from:
+                del self._chunks[self._templates_from.pop() :]
+        else:
+            self._end_cell()
+            if tag == "table" and self._table_depth:
+                self._table_depth -= 1
+
+    def _open_link(self, attributes: Attributes) -> None:
+        relations = attributes.get("rel", "").lower().split()
+        if "stylesheet" in relations:
+            media = "not all" if "alternate" in relations else attributes.get("media", "")
+            self.stylesheets.append(Stylesheet(media, href=attributes.get("href")))
+        elif "canonical" in relations and self.canonical is None:
+            self.canonical = attributes.get("href")
+
+    def _open_anchor(self, href: str | None) -> None:
+        self._end_anchor()
+        if href is not None:
+            self.hrefs.append(href)
+            if not self._templates_from:
+                self._anchor_from = len(self._chunks)
+                self._anchor_table_depth = self._table_depth
+
+    def _end_anchor(self) -> None:
+        if self._anchor_from is not None and not self._templates_from:
+            self._anchors.append("".join(self._chunks[self._anchor_from :]))
+            self._anchor_from = None
+
+    def _end_cell(self) -> None:
+        """As in a browser, an unclosed anchor does not outlive its table cell."""
+        if 0 < self._table_depth == self._anchor_table_depth:
+            self._end_anchor()
+
+
+def scan(source: str) -> Scan:
+    """Read a decoded page once."""
+    markup = _END_TAG.sub(f"<!{_END_SIGN}".encode(), source.encode("utf-8", "replace"))
+    markup = _ROOT_TAG.sub(rb"\g<0>-", markup)
+    target = Scan()
+    etree.fromstring(markup, etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True))
+    return target
+
+
+def as_written(value: str) -> str:
+    """Undo the rewriting of end tags in a value that may hold markup, such as an inline SVG."""
+    return value.replace(f"<!{_END_SIGN}", "</")

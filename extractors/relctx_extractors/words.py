@@ -1,0 +1,84 @@
+"""Words in a stretch of text, and their statistics."""
+
+import math
+import re
+import string
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from itertools import filterfalse
+
+import regex
+
+_OWN_WORD = r"[\p{Han}\p{Hiragana}\p{Katakana}]"
+_IN_RUN = rf"[[\p{{L}}\p{{M}}\p{{Nd}}]--{_OWN_WORD}]"
+_WORD = regex.compile(rf"{_IN_RUN}+|{_OWN_WORD}\p{{M}}*", regex.VERSION1)
+_HYPHENATED_EMAIL = regex.compile(
+    rf"[-\u2010\u2011](?i:mail)(?<=(?<!{_IN_RUN})[eE].....)(?!{_IN_RUN})", regex.VERSION1
+)
+_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_ASCII_SEPARATORS_TO_SPACES = bytes(
+    byte if byte > 127 or chr(byte).isalnum() else ord(" ") for byte in range(256)
+)
+
+
+@dataclass(frozen=True)
+class Words:
+    folded: Counter[str]
+    total: int
+    digits: int
+    upper: int
+    entropy: float
+    hyphenated_emails: int
+
+    @property
+    def distinct(self) -> int:
+        return len(self.folded)
+
+    @property
+    def entropy_pct(self) -> float:
+        if self.distinct < 2:
+            return 0.0
+        return round(100 * self.entropy / math.log2(self.distinct), 9)
+
+    def occurrences(self, word: str) -> int:
+        return self.folded[word] + (self.hyphenated_emails if word == "email" else 0)
+
+
+def count_words(text: str) -> Words:
+    plain, other = _split(text)
+    words = plain + other
+    spaced = " ".join(words)
+    folded = Counter(spaced.casefold().split())
+    digits = sum(map(spaced.count, string.digits)) + len(_OTHER_DIGIT.findall("".join(other)))
+    upper = sum(map(_all_capitals, filter(str.isupper, words)))
+    emails = len(_HYPHENATED_EMAIL.findall(text)) if "mail" in folded else 0
+    return Words(folded, len(words), digits, upper, _entropy(folded), emails)
+
+
+def _split(text: str) -> tuple[list[str], list[str]]:
+    """The words of a text: those that plain ASCII delimits and fills, and the others.
+
+    `_WORD` alone would find them all, but at several times the cost.
+    """
+    pieces = text.encode().translate(_ASCII_SEPARATORS_TO_SPACES).decode().split()
+    if text.isascii():
+        return pieces, []
+    other = unicodedata.normalize("NFC", " ".join(filterfalse(str.isascii, pieces)))
+    return list(filter(str.isascii, pieces)), _WORD.findall(other)
+
+
+def _all_capitals(word: str) -> bool:
+    """`str.isupper` alone would pass "A4", and letters of scripts without case."""
+    letters = list(filter(str.isalpha, word))
+    return len(letters) >= 2 and all(map(str.isupper, letters))
+
+
+def _entropy(counts: dict[str, int]) -> float:
+    """Rounded, so that equal entropies are equal numbers and binning cannot part them."""
+    total = sum(counts.values())
+    terms = (
+        words * count / total * math.log2(total / count)
+        for count, words in Counter(counts.values()).items()
+    )
+    return round(math.fsum(terms), 12)
