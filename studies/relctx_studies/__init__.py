@@ -1,0 +1,1 @@
+"""Judgements, their pages and their contexts. Private to relctx."""

@@ -1,0 +1,72 @@
+"""The two studies' sizes, conditions and planted effects."""
+
+from dataclasses import dataclass
+
+PARTICIPANTS = 24
+CONTEXTS = ("topic", "search_experience", "interface", "task_complexity", "search_stage")
+
+
+@dataclass(frozen=True)
+class Effect:
+    """One group favours pages with a trait, and another shuns them just as much.
+
+    The two cancel in any other split of the study, so its other contexts have nothing to find.
+    """
+
+    study: str
+    context: str
+    favouring: str
+    shunning: str
+    trait: str
+    category: str
+    """The only category whose features see the trait."""
+
+    def __str__(self) -> str:
+        return (
+            f"{self.study}, {self.context}: {self.favouring} favours and {self.shunning} shuns "
+            f"{self.trait} ({self.category})"
+        )
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    pages: int
+    judgements: int
+    topics: tuple[str, str, str, str]
+    conditions: tuple[dict[str, str], ...]
+    """Four, which each participant meets once, in a Latin square with the topics."""
+    base_log_odds: float
+    effect: Effect
+
+
+LARGE_PICTURES = "large pictures"
+MANY_FIGURES = "pages full of numbers"
+
+STUDIES = (
+    Design(
+        name="study-1",
+        pages=569,
+        judgements=824,
+        topics=("topic-1", "topic-2", "topic-3", "topic-4"),
+        conditions=tuple(
+            {"interface": name} for name in ("baseline", "sentences", "thumbnail", "both")
+        ),
+        base_log_odds=-0.8,
+        effect=Effect("study-1", "search_experience", "novice", "expert", LARGE_PICTURES, "visual"),
+    ),
+    Design(
+        name="study-2",
+        pages=737,
+        judgements=1041,
+        topics=("topic-5", "topic-6", "topic-7", "topic-8"),
+        conditions=tuple(
+            {"interface": interface, "task_complexity": complexity}
+            for interface in ("baseline", "workspace")
+            for complexity in ("low", "high")
+        ),
+        base_log_odds=0.0,
+        effect=Effect("study-2", "search_stage", "stage-3", "stage-1", MANY_FIGURES, "text"),
+    ),
+)
+PLANTED = tuple(design.effect for design in STUDIES)

@@ -1,0 +1,49 @@
+"""The example as a researcher would hold it: a folder of pages, and a table for each study."""
+
+from pathlib import Path
+from random import Random
+
+import pandas as pd
+
+from relctx_extractors.errors import InputError
+from relctx_studies.example.design import PLANTED, STUDIES
+from relctx_studies.example.searchers import judgements
+from relctx_studies.example.web import HtmlWriter, plan_pages, write_assets
+
+WAREHOUSE = "relctx.duckdb"
+_TITLE = "Synthetic example studies, written by `relctx demo`."
+
+
+def write_example(folder: Path, seed: int) -> tuple[Path, list[Path]]:
+    """Write it to a new or empty folder, or over an earlier example. Returns pages and tables."""
+    try:
+        _claim(folder, seed)
+        return _write(folder, Random(seed))
+    except OSError as error:
+        raise InputError(
+            f"{error.filename or folder}: {error.strerror}.\nGive a folder that can be written."
+        ) from None
+
+
+def _claim(folder: Path, seed: int) -> None:
+    readme = folder / "README.txt"
+    is_ours = readme.is_file() and readme.read_bytes().startswith(_TITLE.encode())
+    if not is_ours and folder.exists() and any(folder.iterdir()):
+        raise InputError(f"{folder}: this folder holds other files.\nGive a new or empty folder.")
+    folder.mkdir(parents=True, exist_ok=True)
+    lines = [_TITLE, f"Seed: {seed}", "Planted effects:", *(f"  {effect}" for effect in PLANTED)]
+    readme.write_text("\n".join(lines) + "\n", "utf-8")
+
+
+def _write(folder: Path, rng: Random) -> tuple[Path, list[Path]]:
+    web, tables = folder / "pages", []
+    write_assets(web / "assets", rng)
+    for design in STUDIES:
+        pages = plan_pages(design, rng)
+        writer = HtmlWriter(pages, rng)
+        (web / design.name).mkdir(exist_ok=True)
+        for page in pages:
+            (web / page.file).write_bytes(writer.html(page).encode())
+        tables.append(folder / f"{design.name}.csv")
+        pd.DataFrame(judgements(design, pages, rng)).to_csv(tables[-1], index=False)
+    return web, tables

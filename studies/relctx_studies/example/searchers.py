@@ -1,0 +1,72 @@
+"""Synthetic participants, who click pages and judge them."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from random import Random
+
+from relctx_studies.example.design import PARTICIPANTS, Design
+from relctx_studies.example.web import ExamplePage
+
+_EFFECT = 2.0  # Log odds. With the noise, a trait foretells about four judgements in five.
+_STRICTNESS = 0.5  # Standard deviation among participants, in log odds.
+_SESSION_SECONDS = 900
+_FIRST_DAY = datetime(2025, 3, 3, 10)
+
+
+def judgements(
+    design: Design, pages: list[ExamplePage], rng: Random
+) -> Iterator[dict[str, object]]:
+    """The rows of a study's table, participant by participant."""
+    clicks = _clicks(design, pages, rng)
+    for participant in range(PARTICIPANTS):
+        leniency = design.base_log_odds + rng.gauss(0, _STRICTNESS)
+        for task, topic in enumerate(design.topics):
+            contexts = {"topic": topic, **design.conditions[(participant + task) % 4]}
+            if design.effect.context == "search_experience":
+                contexts["search_experience"] = (
+                    "novice" if participant < PARTICIPANTS / 2 else "expert"
+                )
+            start = _FIRST_DAY + timedelta(days=participant, minutes=20 * task)
+            visited = clicks[participant, topic]
+            seconds = sorted(rng.sample(range(_SESSION_SECONDS), len(visited)))
+            for page, second in zip(visited, seconds, strict=True):
+                stage = {"search_stage": f"stage-{3 * second // _SESSION_SECONDS + 1}"}
+                log_odds = leniency + page.quality + _pull(design, page, contexts | stage)
+                yield {
+                    "participant": f"p{participant + 1:02}",
+                    "session": task + 1,
+                    **contexts,
+                    **(_times(start, second) if design.effect.context == "search_stage" else {}),
+                    "file": page.file,
+                    "url": page.url,
+                    "relevant": int(rng.random() < 1 / (1 + math.exp(-log_odds))),
+                }
+
+
+def _clicks(
+    design: Design, pages: list[ExamplePage], rng: Random
+) -> dict[tuple[int, str], list[ExamplePage]]:
+    """Each session's pages. All are clicked once, and popular ones again by other participants."""
+    visitors = {page.file: {rng.randrange(PARTICIPANTS)} for page in pages}
+    for _ in range(design.judgements - len(pages)):
+        spare = [page for page in pages if len(visitors[page.file]) < PARTICIPANTS]
+        seen_by = visitors[spare[int(len(spare) * rng.random() ** 2.5)].file]
+        seen_by.add(rng.choice(sorted(set(range(PARTICIPANTS)) - seen_by)))
+    clicks: dict[tuple[int, str], list[ExamplePage]] = defaultdict(list)
+    for page in rng.sample(pages, len(pages)):
+        for participant in visitors[page.file]:
+            clicks[participant, page.topic].append(page)
+    return clicks
+
+
+def _pull(design: Design, page: ExamplePage, contexts: dict[str, str]) -> float:
+    effect = design.effect
+    taste = {effect.favouring: 1, effect.shunning: -1}.get(contexts[effect.context], 0)
+    return _EFFECT * taste * (1 if page.traits[effect.trait] else -1)
+
+
+def _times(start: datetime, second: int) -> dict[str, str]:
+    offsets = {"session_start": 0, "time": second, "session_end": _SESSION_SECONDS}
+    return {name: str(start + timedelta(seconds=offset)) for name, offset in offsets.items()}

@@ -1,0 +1,107 @@
+"""The context splitter: a study's judgements to groups of documents, by majority vote."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from relctx_extractors.urls import typed_url
+from relctx_studies.reading import UNDIVIDED
+from relctx_studies.values import natural_order
+from relctx_warehouse.judgements import Study
+
+Context = tuple[str, ...]
+"""The names of crossed columns. No names at all is the undivided study."""
+
+MIN_CLASS_SIZE = 10
+NO_VALUE = "(no value)"
+
+
+@dataclass(frozen=True)
+class Group:
+    study: str
+    context: Context
+    values: tuple[str, ...] | None
+    """None for the judgements that lack a value, which are counted but never modelled."""
+    documents: pd.DataFrame
+    """A row for each page judged: `page_id` (NA if missing), `votes` and `relevant_votes`."""
+
+    @property
+    def label(self) -> dict[str, str]:
+        """The three columns that name a group in every output."""
+        if self.values is None:
+            name = NO_VALUE
+        elif len(self.values) == 1:
+            name = self.values[0]
+        else:
+            name = ", ".join(f'"{value}"' if "," in value else value for value in self.values)
+        context = ",".join(self.context)
+        return {"study": self.study, "context": context or UNDIVIDED, "group": name or UNDIVIDED}
+
+    @property
+    def margins(self) -> pd.Series:
+        """By how many votes each document is relevant. Zero is a tie."""
+        return 2 * self.documents["relevant_votes"] - self.documents["votes"]
+
+    @property
+    def verdicts(self) -> pd.Series:
+        """Whether each stored, untied document is relevant, indexed by page id."""
+        usable = (self.margins != 0) & self.documents["page_id"].notna()
+        return (self.margins[usable] > 0).set_axis(self.documents["page_id"][usable].astype(int))
+
+    @property
+    def is_large_enough(self) -> bool:
+        """Whether it could be modelled once all of its pages are stored."""
+        smaller_class = min((self.margins > 0).sum(), (self.margins < 0).sum())
+        return self.values is not None and smaller_class >= MIN_CLASS_SIZE
+
+    def counts(self) -> dict[str, int]:
+        return {
+            "judgements": int(self.documents["votes"].sum()),
+            "relevant_judgements": int(self.documents["relevant_votes"].sum()),
+            "relevant_documents": int((self.margins > 0).sum()),
+            "nonrelevant_documents": int((self.margins < 0).sum()),
+            "discarded_documents": int((self.margins == 0).sum()),
+            "missing_pages": int(self.documents["page_id"].isna().sum()),
+        }
+
+
+class Splitter:
+    """Splits one study by any of its contexts."""
+
+    def __init__(self, study: Study) -> None:
+        self.study = study.name
+        rows = study.rows[study.rows["relevant"].notna()]
+        people = rows[["participant", "session"]].dropna(axis="columns", how="all")
+        self.contexts = study.contexts.loc[rows.index]
+        self.columns = pd.concat([self.contexts, people], axis="columns")
+        """All that can serve as a context."""
+        missing = rows["page"][rows["page_id"].isna()]
+        # Spellings of one URL are one document even while its page is missing.
+        keys = {page: url.key if (url := typed_url(page)) else page for page in missing.unique()}
+        document = rows["page_id"].astype(object).where(rows["page_id"].notna(), missing.map(keys))
+        self._votes = rows[["page_id", "relevant"]].assign(document=pd.factorize(document)[0])
+
+    def split(self, context: Context) -> Iterator[Group]:
+        """Groups in natural order. Together they hold every judgement once."""
+        if not context:
+            yield self._group(context, (), self._votes)
+            return
+        values = self.columns[list(context)]
+        lacking = values.isna().any(axis="columns")
+        grouped = self._votes[~lacking].groupby([values[name][~lacking] for name in context])
+        for key, votes in sorted(grouped, key=lambda item: list(map(natural_order, item[0]))):
+            yield self._group(context, key, votes)
+        if lacking.any():
+            yield self._group(context, None, self._votes[lacking])
+
+    def _group(
+        self, context: Context, values: tuple[str, ...] | None, votes: pd.DataFrame
+    ) -> Group:
+        documents = votes.groupby("document")
+        tally = {
+            "page_id": documents["page_id"].first(),
+            "votes": documents.size(),
+            "relevant_votes": documents["relevant"].sum().astype(int),
+        }
+        return Group(self.study, context, values, pd.DataFrame(tally))

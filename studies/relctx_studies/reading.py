@@ -1,0 +1,124 @@
+"""A table of judgements to a study."""
+
+import os
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from relctx_extractors.errors import InputError
+from relctx_extractors.folders import PathLike
+from relctx_extractors.urls import typed_url
+from relctx_studies.grades import judge
+from relctx_studies.roles import HEADERS, expected_headers, find_roles
+from relctx_studies.stages import TIME_ROLES, derive_stages
+from relctx_studies.times import DateOrder
+from relctx_studies.values import merge_spellings
+from relctx_warehouse.judgements import Study
+from relctx_warehouse.schema import JUDGEMENT_COLUMNS
+from relctx_warehouse.tables import BadRow, read_table, refuse_bad_rows
+
+UNDIVIDED = "all"
+"""The name of the context, and of its one group, that takes a whole study."""
+
+
+@dataclass(frozen=True)
+class Options:
+    columns: Mapping[str, str] = field(default_factory=dict)
+    relevant: str | None = None
+    date_order: DateOrder | None = None
+    skip_bad_rows: bool = False
+
+
+def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list[str]]:
+    """The study, and notes on each liberty taken in reading it."""
+    table = read_table(path, expected_headers(options.columns))
+    roles = find_roles(table, options.columns)
+    notes = list(table.notes)
+    cells = pd.DataFrame(
+        {role: table.cells.get(roles.get(role), "") for role in HEADERS}, table.cells.index
+    )
+    cells["page"] = cells["page"].where(cells["page"] != "", cells["url"])
+    bad_rows = [BadRow(line, "it names no page") for line in cells.index[cells["page"] == ""]]
+    cells = cells[cells["page"] != ""]
+
+    rows = cells.mask(cells == "").rename(columns={"relevance": "grade"})
+    rows["relevant"], off_scale, grade_notes = judge(
+        cells["relevance"], options.relevant, table.path
+    )
+    notes += grade_notes
+    rows["url"] = _usable_urls(rows["url"].where(rows["url"] != rows["page"]), notes)
+    for role in ("participant", "session"):
+        rows[role], merges = merge_spellings(cells[role])
+        notes += merges
+    contexts = _contexts(table.cells.drop(columns=list(roles.values())).loc[rows.index], notes)
+
+    derives_stage = "time" in roles and "search_stage" not in contexts
+    if derives_stage:
+        sessions = _sessions(rows, contexts, roles)
+        stages = derive_stages(cells[TIME_ROLES], sessions, options.date_order, table.path)
+        contexts["search_stage"] = pd.Series(stages.by_line, dtype=object)
+        bad_rows += stages.bad_rows
+        if unplaced := len(rows) - len(stages.by_line) - len(stages.bad_rows):
+            notes.append(
+                f"No search stage for {unplaced} of {len(rows)} rows. A stage needs a time, and a "
+                "participant or session with two different times, or session_start and session_end."
+            )
+
+    rejected = [BadRow(*row) for row in sorted(dict(table.bad_rows + bad_rows + off_scale).items())]
+    if not options.skip_bad_rows:
+        mend = "Mend the table, or leave such rows out with --skip-bad-rows."
+        if derives_stage and stages.bad_rows:
+            mend += " To import without search stages, add --column time="
+        refuse_bad_rows(table.path, rejected, mend)
+    kept = ~rows.index.isin([row.line for row in rejected])
+    if not rows["relevant"][kept].notna().any():
+        raise InputError(
+            f"{table.path}: no row holds a judgement.\n"
+            f'Each needs a page, and a grade in the column "{roles["relevance"]}".'
+        )
+    study = Study(
+        name,
+        os.path.abspath(table.path),
+        rows[kept].reset_index(names="line"),
+        contexts[kept].reset_index(drop=True),
+        rejected,
+        derives_stage,
+    )
+    return study, notes
+
+
+def _usable_urls(urls: pd.Series, notes: list[str]) -> pd.Series:
+    unusable = urls.isin([url for url in urls.dropna().unique() if typed_url(url) is None])
+    if unusable.any():
+        line = urls.index[unusable][0]
+        notes.append(
+            f"Pages learn no URL from {unusable.sum()} of {len(urls)} rows, which give none that "
+            f'is valid, such as "{urls[line]}" on line {line}.'
+        )
+    return urls.mask(unusable)
+
+
+def _contexts(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    contexts = {}
+    for column in cells:
+        name = column
+        while name in JUDGEMENT_COLUMNS | {UNDIVIDED} or (name != column and name in cells):
+            name += "_column"
+        if name != column:
+            notes.append(f'The name "{column}" is taken, so that column is the context {name}.')
+        contexts[name], merges = merge_spellings(cells[column])
+        notes += merges
+    return pd.DataFrame(contexts, cells.index)
+
+
+def _sessions(
+    rows: pd.DataFrame, contexts: pd.DataFrame, roles: Mapping[str, str]
+) -> list[Hashable]:
+    """The session column within a participant, else participant and topic. None if unknown."""
+    parts = [rows[role] for role in ("participant", "session") if role in roles]
+    if not parts:
+        return [None] * len(rows)
+    if "session" not in roles:
+        parts += [contexts[name] for name in ("topic", "topic_id") if name in contexts][:1]
+    return [None if any(map(pd.isna, key)) else key for key in zip(*parts, strict=True)]

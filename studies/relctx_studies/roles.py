@@ -1,0 +1,62 @@
+"""Which column of a judgement table plays which role."""
+
+from collections.abc import Mapping
+
+from relctx_extractors.errors import InputError
+from relctx_warehouse.tables import Table, snake_case
+
+HEADERS = {
+    "page": ("page", "file", "doc_id", "docno", "docid", "filename", "file_name"),
+    "url": ("url",),
+    "relevance": ("relevance", "relevant", "judgement", "judgment", "rating", "grade", "label"),
+    "participant": ("participant", "user", "participant_id", "user_id"),
+    "session": ("session", "session_id"),
+    "time": ("time", "timestamp"),
+    "session_start": ("session_start",),
+    "session_end": ("session_end",),
+}
+
+
+def expected_headers(chosen: Mapping[str, str]) -> set[str]:
+    return {name for names in HEADERS.values() for name in names} | {
+        snake_case(name) for name in chosen.values() if name
+    }
+
+
+def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+    """The column of each role that has one. In `chosen`, a blank name means that none has."""
+    columns = list(table.cells.columns)
+    listed = f"Its columns are: {', '.join(columns)}."
+    roles = {role: snake_case(name) for role, name in chosen.items() if name}
+    for role, name in chosen.items():
+        if role not in HEADERS:
+            raise InputError(
+                f'"{role}" is not a role.\nGive --column one of: {", ".join(HEADERS)}.'
+            )
+        if name and roles[role] not in columns:
+            raise InputError(
+                f'{table.path}: there is no column "{name}".\n{listed} '
+                f"Name one of them in --column {role}=NAME."
+            )
+
+    taken = set(roles.values())
+    for role, headers in HEADERS.items():
+        found = [column for column in columns if column in headers and column not in taken]
+        if role in chosen or not found:
+            continue
+        if len(found) > 1:
+            raise InputError(
+                f"{table.path}: the columns {' and '.join(found)} could each hold the {role}.\n"
+                f"Choose one, as in --column {role}={found[0]}."
+            )
+        roles[role] = found[0]
+
+    for role, alternative in (("page", "url"), ("relevance", "relevance")):
+        if role not in roles and alternative not in roles:
+            usual = dict.fromkeys(HEADERS[role] + HEADERS[alternative])
+            raise InputError(
+                f"{table.path}: no column holds the {role}. {listed}\n"
+                f"Name it with --column {role}=NAME, or give it one of the headers "
+                f"{', '.join(usual)}."
+            )
+    return roles

@@ -1,0 +1,1 @@
+"""The DuckDB warehouse, and the one reader of users' tables. Private to relctx."""

@@ -1,0 +1,89 @@
+"""Storing and reading studies."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import pandas as pd
+from duckdb import DuckDBPyConnection
+
+from relctx_warehouse.bulk import delete, insert
+from relctx_warehouse.schema import create_judgements_view
+from relctx_warehouse.tables import BadRow
+
+
+@dataclass(frozen=True)
+class Study:
+    name: str
+    source: str
+    rows: pd.DataFrame
+    """The columns of `_rows` in schema.sql. Once stored, also the fields of `Match`."""
+    contexts: pd.DataFrame
+    """One column for each context, row for row with `rows`."""
+    rejected: list[BadRow]
+    stage_derived: bool
+
+
+class Match(NamedTuple):
+    page_id: int | None
+    reason: str | None = None
+    """Why there is no page."""
+
+
+def save_study(connection: DuckDBPyConnection, study: Study) -> None:
+    """Store a study in place of any of that name."""
+    delete(connection, ["_studies", "_rows", "_rejected_rows"], "study", [study.name])
+    connection.execute(
+        "INSERT INTO _studies VALUES (?, ?, ?, ?)",
+        [study.name, study.source, list(study.contexts.columns), study.stage_derived],
+    )
+    values = study.contexts.astype(object).where(study.contexts.notna(), None).to_numpy().tolist()
+    insert(connection, "_rows", study.rows.assign(study=study.name, context_values=values))
+    rejected = [{"study": study.name, **row._asdict()} for row in study.rejected]
+    insert(connection, "_rejected_rows", rejected)
+    names = connection.execute("SELECT contexts FROM _studies ORDER BY study").fetchall()
+    create_judgements_view(connection, dict.fromkeys(name for (row,) in names for name in row))
+
+
+def study_names(connection: DuckDBPyConnection) -> list[str]:
+    return [
+        name for (name,) in connection.execute("SELECT study FROM _studies ORDER BY 1").fetchall()
+    ]
+
+
+def load_study(connection: DuckDBPyConnection, name: str) -> Study:
+    [(source, contexts, stage_derived)] = connection.execute(
+        "SELECT source, contexts, stage_derived FROM _studies WHERE study = ?", [name]
+    ).fetchall()
+    values = [f"context_{position}" for position in range(1, len(contexts) + 1)]
+    unpacked = "".join(f", context_values[{i}] AS {value}" for i, value in enumerate(values, 1))
+    rows = connection.execute(
+        f"""
+        SELECT * EXCLUDE (study, context_values) {unpacked}
+        FROM _rows LEFT JOIN _matches USING (page)
+        WHERE study = ? ORDER BY line
+        """,
+        [name],
+    ).df()
+    rejected = connection.execute(
+        "SELECT line, reason FROM _rejected_rows WHERE study = ? ORDER BY line", [name]
+    ).fetchall()
+    return Study(
+        name,
+        source,
+        rows.drop(columns=values),
+        rows[values].set_axis(contexts, axis="columns"),
+        [BadRow(*row) for row in rejected],
+        stage_derived,
+    )
+
+
+def page_references(connection: DuckDBPyConnection) -> list[tuple[str, str | None, int]]:
+    """Each page id in any study, with each URL given beside it and the number of such rows."""
+    return connection.execute("SELECT page, url, count(*) FROM _rows GROUP BY ALL").fetchall()
+
+
+def save_matches(connection: DuckDBPyConnection, matches: Mapping[str, Match]) -> None:
+    connection.execute("DELETE FROM _matches")
+    rows = [{"page": page, **match._asdict()} for page, match in matches.items()]
+    insert(connection, "_matches", rows)

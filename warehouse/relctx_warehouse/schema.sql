@@ -1,0 +1,115 @@
+-- Format 1. These tables are private; views.sql holds what users may rely on.
+-- The placeholders stand for the catalogue's features of each basis.
+
+CREATE TABLE _format (version INTEGER NOT NULL);
+
+-- False from the first page written until links, PageRank and matches have caught up.
+CREATE TABLE _state (settled BOOLEAN NOT NULL);
+INSERT INTO _state VALUES (true);
+
+CREATE TABLE _pages (
+    page_id BIGINT NOT NULL,
+    name VARCHAR NOT NULL,
+    source VARCHAR NOT NULL,
+    content_hash VARCHAR NOT NULL,
+    encoding VARCHAR NOT NULL,
+    layout VARCHAR NOT NULL,
+    extractor_version INTEGER NOT NULL,
+    assets VARCHAR NOT NULL,  -- JSON: each path looked for, and its stamp
+    own_url VARCHAR,
+    base_href VARCHAR,
+    hrefs VARCHAR NOT NULL,  -- JSON: each href, and its count
+    {page_features}
+);
+
+CREATE TABLE _listed_urls (page_id BIGINT NOT NULL, url VARCHAR NOT NULL);
+
+-- What depends on the page's URL, which may be learned after extraction.
+CREATE TABLE _addresses (
+    page_id BIGINT NOT NULL,
+    url VARCHAR,
+    url_key VARCHAR,
+    host VARCHAR,
+    {links_features}
+);
+
+CREATE TABLE _links (page_id BIGINT NOT NULL, url_key VARCHAR NOT NULL, host VARCHAR NOT NULL);
+
+CREATE TABLE _ranks (page_id BIGINT NOT NULL, {collection_features});
+
+CREATE TABLE _problems (source VARCHAR NOT NULL, reason VARCHAR NOT NULL);
+
+CREATE TABLE _studies (
+    study VARCHAR NOT NULL,
+    source VARCHAR NOT NULL,
+    contexts VARCHAR[] NOT NULL,
+    stage_derived BOOLEAN NOT NULL
+);
+
+-- One row of a judgement table. `relevant` is NULL where the page was left unjudged.
+CREATE TABLE _rows (
+    study VARCHAR NOT NULL,
+    line BIGINT NOT NULL,
+    page VARCHAR NOT NULL,
+    url VARCHAR,
+    participant VARCHAR,
+    session VARCHAR,
+    time VARCHAR,
+    session_start VARCHAR,
+    session_end VARCHAR,
+    grade VARCHAR,
+    relevant BOOLEAN,
+    context_values VARCHAR[] NOT NULL  -- in the order of _studies.contexts
+);
+
+CREATE TABLE _rejected_rows (study VARCHAR NOT NULL, line BIGINT NOT NULL, reason VARCHAR NOT NULL);
+
+-- Each distinct _rows.page, with the page that it names or the reason why it names none.
+CREATE TABLE _matches (page VARCHAR NOT NULL, page_id BIGINT, reason VARCHAR);
+
+CREATE TABLE _runs (
+    run_id BIGINT NOT NULL,
+    command VARCHAR NOT NULL,
+    finished_at TIMESTAMP NOT NULL,  -- UTC
+    seed BIGINT NOT NULL,
+    settings VARCHAR NOT NULL,  -- JSON
+    versions VARCHAR NOT NULL,  -- JSON
+    input_hash VARCHAR NOT NULL
+);
+
+CREATE TABLE _gains (
+    run_id BIGINT NOT NULL,
+    study VARCHAR NOT NULL,
+    context VARCHAR NOT NULL,
+    "group" VARCHAR NOT NULL,
+    category VARCHAR NOT NULL,
+    documents BIGINT NOT NULL,
+    gain DOUBLE,
+    ci_low DOUBLE,
+    ci_high DOUBLE,
+    p_value DOUBLE,
+    p_adjusted DOUBLE,
+    significant BOOLEAN NOT NULL,
+    thesis_gain DOUBLE,
+    thesis_significant BOOLEAN NOT NULL,
+    note VARCHAR,
+    features VARCHAR,
+    q_value DOUBLE,
+    accuracy DOUBLE,
+    true_positive_rate DOUBLE,
+    true_negative_rate DOUBLE,
+    auc DOUBLE,
+    thesis_cutoff DOUBLE
+);
+
+CREATE TABLE _selections (
+    run_id BIGINT NOT NULL,
+    study VARCHAR NOT NULL,
+    context VARCHAR NOT NULL,
+    "group" VARCHAR NOT NULL,
+    category VARCHAR NOT NULL,
+    feature VARCHAR NOT NULL,
+    selection_rate DOUBLE NOT NULL
+);
+
+CREATE TABLE _catalogue (name VARCHAR NOT NULL, category VARCHAR NOT NULL, description VARCHAR NOT NULL);
