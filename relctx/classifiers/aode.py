@@ -1,0 +1,110 @@
+"""Averaged one-dependence estimators."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from relctx.arrays import MISSING, Codes, Floats, Integers
+from relctx.classifiers.base import Categories, CountingClassifier
+from relctx.classifiers.counts import Counts, Table
+from relctx.classifiers.naive_bayes import naive_log_joint
+from relctx.compiled import kernel
+
+
+class AODE(CountingClassifier):
+    """Averaged one-dependence estimators (Webb, Boughton and Wang, 2005).
+
+    Each feature in turn is the parent of all the others, and the resulting models are averaged.
+    Missing and unseen values are skipped. A row with no eligible parent is left to naive Bayes.
+
+    Parameters
+    ----------
+    min_parent_count
+        How often a value must occur in training to serve as a parent.
+    categories, classes
+        As for `NaiveBayes`.
+    """
+
+    _counts_pairs = True
+
+    def __init__(
+        self,
+        *,
+        min_parent_count: int = 1,
+        categories: Categories = None,
+        classes: Sequence[Any] | None = None,
+    ) -> None:
+        self.min_parent_count = min_parent_count
+        self.categories = categories
+        self.classes = classes
+
+    def _log_joint(self, codes: Codes) -> Floats:
+        return aode_log_joint(self.counts_, codes, self.min_parent_count)
+
+
+def aode_log_joint(counts: Counts, codes: Codes, min_parent_count: int = 1) -> Floats:
+    """The log of the sum, over eligible parents p, of
+
+    (n(c, x_p) + 1) / (n(p known) + K v_p)
+        *  prod_j (n(c, x_p, x_j) + 1) / (n(c, x_p, j known) + v_j).
+    """
+    scores = np.full((len(codes), len(counts.classes)), -np.inf)
+    tables = counts.sizes, counts.first, counts.singles, counts.pairs
+    _sum_over_parents(codes, *tables, int(counts.classes.sum()), min_parent_count, scores)
+    orphans = np.isneginf(scores[:, 0])
+    if orphans.any():
+        scores[orphans] = naive_log_joint(counts, codes[orphans])
+    return scores
+
+
+@kernel
+def _sum_over_parents(
+    codes: Codes,
+    sizes: Integers,
+    first: Integers,
+    singles: Table,
+    pairs: Table,
+    n_rows: int,
+    min_parent_count: int,
+    scores: Floats,
+) -> None:
+    n_classes = singles.shape[1]
+    known = np.empty(codes.shape[1], np.int64)
+    for row in range(len(codes)):
+        n_known = 0
+        for j in range(codes.shape[1]):
+            if codes[row, j] != MISSING:
+                known[n_known] = j
+                n_known += 1
+        for c in range(n_classes):
+            # The sum so far is `total * 2 ** total_exponent`. Thousands of factors would
+            # underflow a plain product, and a logarithm for each would be slow.
+            total, total_exponent = 0.0, -np.inf
+            for p in known[:n_known]:
+                parent = first[p] + codes[row, p]
+                seen, p_known = 0, n_rows
+                for other in range(n_classes):
+                    seen += singles[parent, other]
+                    p_known -= singles[first[p] + MISSING, other]
+                if seen < min_parent_count:
+                    continue
+                product, exponent = (singles[parent, c] + 1) / (p_known + n_classes * sizes[p]), 0.0
+                for j in known[:n_known]:
+                    child, gap = first[j] + codes[row, j], first[j] + MISSING
+                    if j < p:
+                        both, lacking = pairs[child, parent, c], pairs[gap, parent, c]
+                    elif j > p:
+                        both, lacking = pairs[parent, child, c], pairs[parent, gap, c]
+                    else:
+                        continue
+                    product *= (both + 1) / (singles[parent, c] - lacking + sizes[j])
+                    if product < 2.0**-512:
+                        product, exponent = product * 2.0**512, exponent - 512
+                if exponent > total_exponent:
+                    total, total_exponent = total * 2.0 ** (total_exponent - exponent), exponent
+                elif exponent < total_exponent:
+                    product *= 2.0 ** (exponent - total_exponent)
+                total += product
+            if total > 0:
+                scores[row, c] = np.log(total) + total_exponent * np.log(2.0)

@@ -1,0 +1,97 @@
+"""Equal-frequency binning, with the same cut points as Weka's."""
+
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from relctx.arrays import MISSING, Codes, Floats
+from relctx.compiled import kernel
+
+
+class EqualFrequencyBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Replace numbers by the number of their bin, each bin holding about as many training rows.
+
+    Equal values are never split, so a feature may get fewer than `bins` bins. Cuts lie midway
+    between neighbouring values, a value on a cut falls to the left, and NaN stays NaN.
+    """
+
+    def __init__(self, *, bins: int = 10) -> None:
+        self.bins = bins
+
+    def fit(self, X: ArrayLike, y: object = None) -> Self:
+        if not isinstance(self.bins, Integral) or self.bins < 2:
+            raise ValueError(f"`bins` must be a whole number of at least 2, not {self.bins!r}.")
+        values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
+        self._cuts = equal_frequency_cuts(values, int(self.bins))
+        self.cut_points_ = [cuts[np.isfinite(cuts)] for cuts in self._cuts]
+        return self
+
+    def transform(self, X: ArrayLike) -> Floats:
+        check_is_fitted(self)
+        values = validate_data(
+            self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False
+        )
+        codes = bin_codes(values, self._cuts)
+        return np.where(codes == MISSING, np.nan, codes)
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+
+def equal_frequency_cuts(values: Floats, bins: int) -> Floats:
+    """A row of `bins - 1` cut points for each column, padded with infinity."""
+    cuts = np.full((values.shape[1], bins - 1), np.inf)
+    columns = np.array(values.T, order="C")
+    columns.sort()
+    _place_cuts(columns, cuts)
+    return cuts
+
+
+def bin_codes(values: Floats, cuts: Floats) -> Codes:
+    codes = np.empty(values.shape, np.int32)
+    _count_cuts_below(np.ascontiguousarray(values), cuts, codes)
+    return codes
+
+
+@kernel
+def _place_cuts(sorted_columns: Floats, cuts: Floats) -> None:
+    """Walk the gaps between distinct values. Once a bin is full, cut at this gap or at the last
+    one, whichever is closer to an equal share of the rows that remain."""
+    bins = cuts.shape[1] + 1
+    for j in range(len(sorted_columns)):
+        column = sorted_columns[j]
+        known = len(column)
+        while known and np.isnan(column[known - 1]):
+            known -= 1
+        made = start = held = 0  # Gap g lies before row g, and 0 is no gap.
+        for gap in range(1, known):
+            if column[gap - 1] == column[gap]:
+                continue
+            share = (known - start) / (bins - made)
+            if gap - start < share:
+                held = gap
+                continue
+            if held and 0 < share - (held - start) < (gap - start) - share:
+                start, held = held, gap
+            else:
+                start, held = gap, 0
+            cuts[j, made] = column[start - 1] / 2 + column[start] / 2
+            made += 1
+        if held and made < bins - 1:
+            cuts[j, made] = column[held - 1] / 2 + column[held] / 2
+
+
+@kernel
+def _count_cuts_below(values: Floats, cuts: Floats, codes: Codes) -> None:
+    for row in range(len(values)):
+        for j in range(len(cuts)):
+            value, below = values[row, j], 0
+            for cut in range(cuts.shape[1]):
+                below += cuts[j, cut] < value
+            codes[row, j] = MISSING if np.isnan(value) else below

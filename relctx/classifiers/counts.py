@@ -1,0 +1,56 @@
+"""The counting core: how often each value, and each pair of values, occurs in each class."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relctx.arrays import Codes, Integers
+from relctx.compiled import kernel
+
+_MOST_PAIR_BYTES = 4 * 2**30
+
+Table = NDArray[np.int32]
+
+
+@dataclass(frozen=True)
+class Counts:
+    """Value `x` of feature `j` has the slot `first[j] + x`, so `MISSING` has the one before."""
+
+    sizes: Integers
+    """The number of values of each feature."""
+    first: Integers
+    classes: Integers
+    """n(c)"""
+    singles: Table
+    """n(slot, c)"""
+    pairs: Table
+    """n(slot, later slot, c). Empty unless it was asked for."""
+
+
+def count(
+    codes: Codes, sizes: Integers, labels: Integers, n_classes: int, *, with_pairs: bool
+) -> Counts:
+    first = np.cumsum(sizes + 1) - sizes
+    slots = int(sizes.sum()) + len(sizes)
+    paired = slots if with_pairs else 0
+    if (needed := 4 * n_classes * paired**2) > _MOST_PAIR_BYTES:
+        raise ValueError(
+            f"Counting pairs of {sizes.sum()} values would take {needed / 2**30:.0f} GiB. "
+            "Bin the numeric features, and drop identifiers or select fewer features."
+        )
+    singles = np.zeros((slots, n_classes), np.int32)
+    pairs = np.zeros((paired, paired, n_classes), np.int32)
+    _fill(np.ascontiguousarray((codes + first).T, np.uint32), labels, singles, pairs)
+    return Counts(sizes, first, np.bincount(labels, minlength=n_classes), singles, pairs)
+
+
+@kernel
+def _fill(slots: NDArray[np.uint32], labels: Integers, singles: Table, pairs: Table) -> None:
+    n_features, n_rows = slots.shape
+    for one in range(n_features):
+        for row in range(n_rows):
+            singles[slots[one, row], labels[row]] += 1
+        for other in range(one + 1, n_features if len(pairs) else 0):
+            for row in range(n_rows):
+                pairs[slots[one, row], slots[other, row], labels[row]] += 1

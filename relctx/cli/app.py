@@ -1,0 +1,48 @@
+"""The `relctx` program: its commands, its messages, and the one place that catches errors."""
+
+import io
+import logging
+import sys
+
+from typer import Typer
+
+from relctx.cli.contexts import contexts
+from relctx.cli.demo import demo
+from relctx.cli.extract import extract
+from relctx.cli.features import features
+from relctx.cli.groups import groups
+from relctx.cli.import_ import import_
+from relctx.cli.sql import sql
+from relctx.cli.status import status
+from relctx.errors import InputError
+
+app = Typer(
+    help="How well page features predict relevance in each search context.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
+for command in (demo, extract, import_, status, groups, contexts, sql, features):
+    app.command(command.__name__.rstrip("_"))(command)
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        sys.stdout.flush()  # Keeps results and messages in order where both go to one file.
+        prefix = "Warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # A Windows pipe cannot hold all of users' text.
+    log, handler = logging.getLogger("relctx"), _Messages()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        app(arguments, prog_name="relctx")
+    except InputError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        sys.exit(2)
+    finally:
+        log.removeHandler(handler)

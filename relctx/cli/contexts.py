@@ -1,0 +1,37 @@
+from typing import Annotated
+
+from typer import Option
+
+import relctx
+from relctx.cli.options import AllContexts, By, Db, Format, Jobs, OutputFormat, Seed, Study
+from relctx.cli.printing import show
+from relctx.report.gains_table import gains_table
+
+
+def contexts(
+    by: By = None,
+    all_contexts: AllContexts = False,
+    study: Study = None,
+    folds: Annotated[int, Option(metavar="N", help="Folds of the cross-validation.")] = 10,
+    repeats: Annotated[int, Option(metavar="N", help="Repeats of the cross-validation.")] = 10,
+    inner_repeats: Annotated[
+        int, Option(metavar="N", help="Repeats of the cross-validation that selects features.")
+    ] = 1,
+    seed: Seed = 1,
+    jobs: Jobs = None,
+    db: Db = None,
+    form: OutputFormat = Format.TABLE,
+) -> None:
+    """Measure how well each feature category predicts relevance in each group."""
+    gains = relctx.context_gains(
+        by or [],
+        db=db,
+        all_contexts=all_contexts,
+        study=study,
+        folds=folds,
+        repeats=repeats,
+        inner_repeats=inner_repeats,
+        seed=seed,
+        jobs=jobs,
+    )
+    show(gains, form, gains_table)

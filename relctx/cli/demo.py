@@ -1,0 +1,23 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from relctx.cli.options import Format, Jobs, OutputFormat, Seed
+from relctx.cli.printing import show
+from relctx.report.gains_table import gains_table
+
+
+def demo(
+    folder: Annotated[Path, Argument(metavar="DIR", help="Where to write it.")] = Path(
+        "relctx-demo"
+    ),
+    seed: Seed = 1,
+    jobs: Jobs = None,
+    form: OutputFormat = Format.TABLE,
+) -> None:
+    """Write a synthetic study with known effects, and analyse it."""
+    from relctx.demo import explain_demo, run_demo  # It loads the numerical libraries.
+
+    show(run_demo(folder, seed=seed, jobs=jobs), form, gains_table)
+    explain_demo(folder)

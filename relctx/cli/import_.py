@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import relctx
+from relctx.cli.options import Db
+
+
+def import_(
+    file: Annotated[Path, Argument(help="A CSV or TSV table with one judgement in each row.")],
+    study: Annotated[
+        str | None, Option(metavar="NAME", help="The study's name. Default: the file's stem.")
+    ] = None,
+    column: Annotated[
+        list[str] | None,
+        Option(
+            metavar="ROLE=NAME", help="The column for a role, such as page=doc. May be repeated."
+        ),
+    ] = None,
+    relevant: Annotated[
+        str | None, Option(metavar="GRADES", help="The relevant grades: hot,medium or '>=2'.")
+    ] = None,
+    date_order: Annotated[
+        str | None, Option(metavar="dmy|mdy", help="How to read a date such as 03/04/2025.")
+    ] = None,
+    skip_bad_rows: Annotated[
+        bool, Option("--skip-bad-rows", help="Leave bad rows out, where otherwise they stop it.")
+    ] = False,
+    db: Db = None,
+) -> None:
+    """Import judgements as a study, in place of any study of that name."""
+    relctx.import_judgements(
+        file,
+        db=db,
+        study=study,
+        columns=dict(map(_role_and_name, column or [])),
+        relevant=relevant,
+        date_order=date_order,
+        skip_bad_rows=skip_bad_rows,
+    )
+
+
+def _role_and_name(setting: str) -> tuple[str, str]:
+    role, equals, name = setting.partition("=")
+    if not equals:
+        raise relctx.InputError(f'--column is "{setting}".\nWrite ROLE=NAME, as in page={setting}.')
+    return role.strip(), name

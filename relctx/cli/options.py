@@ -1,0 +1,36 @@
+"""Options that several commands share."""
+
+from enum import StrEnum, auto
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+
+class Format(StrEnum):
+    TABLE = auto()
+    CSV = auto()
+    JSON = auto()
+    LATEX = auto()
+
+
+Db = Annotated[
+    Path | None,
+    Option("--db", metavar="PATH", help="The warehouse. Default: $RELCTX_DB, else relctx.duckdb."),
+]
+OutputFormat = Annotated[Format, Option("--format", help="How to print the rows.")]
+Jobs = Annotated[
+    int | None, Option(metavar="N", help="Processes to use. Default: one for each usable core.")
+]
+Seed = Annotated[int, Option(metavar="N", help="Seed of every random draw.")]
+By = Annotated[
+    list[str] | None,
+    Option(metavar="CONTEXT", help="A context to split by. May be repeated; a,b crosses two."),
+]
+AllContexts = Annotated[
+    bool,
+    Option("--all", help="Every context of 2 to 12 values, and every pair large enough to model."),
+]
+Study = Annotated[
+    str | None, Option(metavar="NAME", help="Only this study. Default: each that has the context.")
+]

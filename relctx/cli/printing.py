@@ -1,0 +1,30 @@
+"""Results to standard output."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING
+
+from rich.console import Console
+from rich.text import Text
+
+from relctx.cli.options import Format
+from relctx.report.formats import as_csv, as_json, as_latex
+from relctx.report.terminal import plain_table
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+_WRITERS = {Format.CSV: as_csv, Format.JSON: as_json, Format.LATEX: as_latex}
+
+
+def show(
+    rows: pd.DataFrame, form: Format, table: Callable[[pd.DataFrame], Iterable[Text]] = plain_table
+) -> None:
+    if form is not Format.TABLE:
+        sys.stdout.write(_WRITERS[form](rows))
+    elif sys.stdout.isatty():
+        Console().print(Text("\n").join(table(rows)), soft_wrap=True)
+    else:
+        sys.stdout.writelines(f"{line.plain}\n" for line in table(rows))

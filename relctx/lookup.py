@@ -1,0 +1,26 @@
+"""Looking things up: the warehouse by SQL, and the feature catalogue."""
+
+import logging
+
+import pandas as pd
+
+from relctx_extractors.catalogue import catalogue_rows
+from relctx_extractors.folders import PathLike
+from relctx_warehouse.connection import locate, reading
+from relctx_warehouse.sql import run_query
+from relctx_warehouse.state import UNSETTLED, is_settled
+
+log = logging.getLogger("relctx")
+
+
+def query(sql: str, *, db: PathLike | None = None) -> pd.DataFrame:
+    """The rows of one read-only SQL query."""
+    with reading(locate(db)) as connection:
+        if not is_settled(connection):
+            log.warning(UNSETTLED)
+        return run_query(connection, sql)
+
+
+def feature_catalogue() -> pd.DataFrame:
+    """The `name`, `category` and `description` of each feature."""
+    return pd.DataFrame(catalogue_rows())

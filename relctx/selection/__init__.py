@@ -1,0 +1,1 @@
+"""Feature selection: one search, and the scorers that guide it."""
