@@ -42,7 +42,7 @@ def extract_pages(
     for note in notes:
         log.warning(note)
 
-    rows = []
+    rows: list[tuple[str, str, str | None]] = []
     with writing(locate(db)) as connection:
         writer = PageWriter(connection)
         tasks = [writer.task(file, listed.get(file.source)) for file in files]

@@ -20,6 +20,8 @@ def root_styles(
     html: Attributes, body: Attributes, rules: list[Rule]
 ) -> tuple[list[Declaration], list[Declaration]]:
     """The declarations that apply to html and to body, each list with the weakest first."""
+    if not rules and "style" not in html and "style" not in body:
+        return [], []
     root = Element("html", html)
     SubElement(root, "body", body)
     html_element = cssselect2.ElementWrapper.from_html_root(root)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from functools import cache
 from operator import attrgetter
 from typing import Any
 
@@ -93,7 +94,9 @@ def _images(prefix: str, part: str, noun: str, counted: str) -> Iterator[Feature
 def _tags(category: Category, names: str) -> Iterator[Feature]:
     def feature(name: str) -> Feature:
         description = f"`<{name}>` start tags."
-        return Feature(f"tag_{name}", category, description, lambda page: page.markup.tags[name])
+        return Feature(
+            f"tag_{name}", category, description, lambda page: page.markup.tags.get(name, 0)
+        )
 
     return map(feature, names.split())
 
@@ -102,7 +105,7 @@ def _attributes(category: Category, names: str) -> Iterator[Feature]:
     def feature(name: str) -> Feature:
         description = f"Start tags with the attribute `{name}`."
         return Feature(
-            f"attr_{name}", category, description, lambda page: page.markup.attributes[name]
+            f"attr_{name}", category, description, lambda page: page.markup.attributes.get(name, 0)
         )
 
     return map(feature, names.split())
@@ -210,11 +213,12 @@ CATALOGUE: tuple[Feature, ...] = (
 
 def measure(basis: Basis, subject: object) -> dict[str, Value]:
     """The features of one basis, from a `Page` or from its `Links`."""
-    return {
-        feature.name: feature.compute(subject)
-        for feature in CATALOGUE
-        if feature.basis is basis and feature.compute
-    }
+    return {name: compute(subject) for name, compute in _computations(basis)}
+
+
+@cache
+def _computations(basis: Basis) -> list[tuple[str, Callable[[Any], Value]]]:
+    return [(f.name, f.compute) for f in CATALOGUE if f.basis is basis and f.compute]
 
 
 def catalogue_rows() -> list[dict[str, str]]:

@@ -4,7 +4,7 @@ import codecs
 import re
 from dataclasses import dataclass
 
-import charset_normalizer
+import chardet
 import webencodings
 from lxml import etree
 
@@ -16,12 +16,14 @@ _BYTE_ORDER_MARKS = {
 }
 # A declaration that could be read as ASCII is not in UTF-16, whatever it says (WHATWG).
 _DECLARED_AS = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": _DEFAULT}
-# Detection chooses among the encodings that the web has used. The earlier wins a tie.
-_DETECTABLE = (
-    *(f"windows-{number}" for number in (1252, 1251, 1250, 1253, 1254, 1255, 1256, 1257, 874)),
-    *(f"iso-8859-{number}" for number in (2, 5, 6, 7, 8)),
-    *("koi8-r", "shift_jis", "euc-jp", "gb18030", "big5", "euc-kr"),
-)
+# Detection chooses among the encodings that the web has used: chardet's name, and the WHATWG's.
+_DETECTABLE = {
+    **{f"windows-{number}": f"windows-{number}" for number in range(1250, 1258)},
+    **{f"iso-8859-{number}": f"iso-8859-{number}" for number in (2, 5, 6, 7, 8)},
+    **{name: name for name in ("utf-8", "koi8-r", "euc-jp", "gb18030", "big5")},
+    **{"cp874": "windows-874", "cp932": "shift_jis", "cp949": "euc-kr"},
+}
+_LEAST_EVIDENCE = 10  # non-ASCII bytes
 _SIGNATURES = {
     b"%PDF-": "a PDF",
     b"\x89PNG": "a PNG image",
@@ -127,17 +129,8 @@ def _detected(data: bytes) -> str:
     if data.isascii():
         return "iso-2022-jp" if b"\x1b$B" in data else _DEFAULT
     stretches = b" ".join(part for part in _BETWEEN_TAGS.findall(data) if not part.isascii())
-    by_codec = {_codec(encoding): encoding for encoding in _DETECTABLE}
-    matches = charset_normalizer.from_bytes(
-        stretches, cp_isolation=list(by_codec), preemptive_behaviour=False
-    )
-    best = matches.best()
-    if best is None:
-        return _DEFAULT
-    tied = {
-        codecs.lookup(codec).name
-        for match in matches
-        if (match.chaos, match.coherence) == (best.chaos, best.coherence)
-        for codec in match.could_be_from_charset
-    }
-    return next((name for codec, name in by_codec.items() if codec in tied), _DEFAULT)
+    runs = re.findall(rb"[\x80-\xff]+", stretches)
+    if sum(map(len, runs)) < _LEAST_EVIDENCE and max(map(len, runs)) <= 2:
+        return _DEFAULT  # A few scattered accents fit many encodings, so take the commonest.
+    found = chardet.detect(stretches, include_encodings=list(_DETECTABLE))["encoding"] or _DEFAULT
+    return _known(_DETECTABLE.get(found.lower(), found)) or _DEFAULT

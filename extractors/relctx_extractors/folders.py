@@ -4,7 +4,6 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from pathlib import Path
 
 from relctx_extractors.assets import is_inside
 from relctx_extractors.errors import InputError
@@ -36,7 +35,7 @@ class PageFile:
 
     @property
     def name(self) -> str:
-        return printable(Path(self.path).relative_to(self.root).as_posix())
+        return printable(self.path.removeprefix(self.root).lstrip(os.sep).replace(os.sep, "/"))
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ class Words:
         return round(100 * self.entropy / math.log2(self.distinct), 9)
 
     def occurrences(self, word: str) -> int:
-        return self.folded[word] + (self.hyphenated_emails if word == "email" else 0)
+        return self.folded.get(word, 0) + (self.hyphenated_emails if word == "email" else 0)
 
 
 def count_words(text: str) -> Words:

@@ -70,39 +70,40 @@ def _sum_over_parents(
     scores: Floats,
 ) -> None:
     n_classes = singles.shape[1]
-    known = np.empty(codes.shape[1], np.int64)
+    # For each of a row's known features: its value's slot, its slot for MISSING, and its size.
+    slots, gaps, widths = np.empty((3, codes.shape[1]), np.uint32)
     for row in range(len(codes)):
-        n_known = 0
+        known = 0
         for j in range(codes.shape[1]):
-            if codes[row, j] != MISSING:
-                known[n_known] = j
-                n_known += 1
+            slots[known], gaps[known] = first[j] + codes[row, j], first[j] + MISSING
+            widths[known] = sizes[j]
+            known += codes[row, j] != MISSING
         for c in range(n_classes):
             # The sum so far is `total * 2 ** total_exponent`. Thousands of factors would
             # underflow a plain product, and a logarithm for each would be slow.
             total, total_exponent = 0.0, -np.inf
-            for p in known[:n_known]:
-                parent = first[p] + codes[row, p]
-                seen, p_known = 0, n_rows
+            for p in range(known):
+                parent, seen, p_known = slots[p], 0, n_rows
                 for other in range(n_classes):
                     seen += singles[parent, other]
-                    p_known -= singles[first[p] + MISSING, other]
+                    p_known -= singles[gaps[p], other]
                 if seen < min_parent_count:
                     continue
-                product, exponent = (singles[parent, c] + 1) / (p_known + n_classes * sizes[p]), 0.0
-                for j in known[:n_known]:
-                    child, gap = first[j] + codes[row, j], first[j] + MISSING
+                in_class = singles[parent, c]
+                product, exponent = (in_class + 1) / (p_known + n_classes * widths[p]), 0.0
+                for j in range(known):
                     if j < p:
-                        both, lacking = pairs[child, parent, c], pairs[gap, parent, c]
+                        both, lacking = pairs[slots[j], parent, c], pairs[gaps[j], parent, c]
                     elif j > p:
-                        both, lacking = pairs[parent, child, c], pairs[parent, gap, c]
+                        both, lacking = pairs[parent, slots[j], c], pairs[parent, gaps[j], c]
                     else:
                         continue
-                    product *= (both + 1) / (singles[parent, c] - lacking + sizes[j])
+                    product *= (both + 1) / (in_class - lacking + widths[j])
                     if product < 2.0**-512:
                         product, exponent = product * 2.0**512, exponent - 512
                 if exponent > total_exponent:
-                    total, total_exponent = total * 2.0 ** (total_exponent - exponent), exponent
+                    total = total * 2.0 ** (total_exponent - exponent) if total else 0.0
+                    total_exponent = exponent
                 elif exponent < total_exponent:
                     product *= 2.0 ** (exponent - total_exponent)
                 total += product

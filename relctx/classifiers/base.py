@@ -25,8 +25,8 @@ Categories = Sequence[Sequence[Any] | None] | None
 
 
 def most_probable(log_joint: Floats) -> Integers:
-    is_best = log_joint >= log_joint.max(axis=-1, keepdims=True) - TIE
-    return np.asarray(is_best.argmax(axis=-1))
+    by_class = np.ascontiguousarray(np.moveaxis(log_joint, -1, 0))  # Short last axes are slow.
+    return np.asarray((by_class >= by_class.max(axis=0) - TIE).argmax(axis=0))
 
 
 class CountingClassifier(ClassifierMixin, BaseEstimator, ABC):

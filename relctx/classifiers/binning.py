@@ -26,7 +26,7 @@ class EqualFrequencyBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
         if not isinstance(self.bins, Integral) or self.bins < 2:
             raise ValueError(f"`bins` must be a whole number of at least 2, not {self.bins!r}.")
         values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
-        self._cuts = equal_frequency_cuts(values, int(self.bins))
+        self._cuts: Floats = equal_frequency_cuts(values, int(self.bins))
         self.cut_points_ = [cuts[np.isfinite(cuts)] for cuts in self._cuts]
         return self
 
@@ -55,7 +55,7 @@ def equal_frequency_cuts(values: Floats, bins: int) -> Floats:
 
 def bin_codes(values: Floats, cuts: Floats) -> Codes:
     codes = np.empty(values.shape, np.int32)
-    _count_cuts_below(np.ascontiguousarray(values), cuts, codes)
+    _count_cuts_below(np.ascontiguousarray(values), cuts.T.copy(), codes)
     return codes
 
 
@@ -88,10 +88,10 @@ def _place_cuts(sorted_columns: Floats, cuts: Floats) -> None:
 
 
 @kernel
-def _count_cuts_below(values: Floats, cuts: Floats, codes: Codes) -> None:
+def _count_cuts_below(values: Floats, cuts_by_rank: Floats, codes: Codes) -> None:
     for row in range(len(values)):
-        for j in range(len(cuts)):
-            value, below = values[row, j], 0
-            for cut in range(cuts.shape[1]):
-                below += cuts[j, cut] < value
-            codes[row, j] = MISSING if np.isnan(value) else below
+        for j in range(values.shape[1]):
+            codes[row, j] = MISSING if np.isnan(values[row, j]) else 0
+        for rank in range(len(cuts_by_rank)):
+            for j in range(values.shape[1]):
+                codes[row, j] += cuts_by_rank[rank, j] < values[row, j]

@@ -48,9 +48,10 @@ def count(
 @kernel
 def _fill(slots: NDArray[np.uint32], labels: Integers, singles: Table, pairs: Table) -> None:
     n_features, n_rows = slots.shape
+    classes = labels.astype(np.uint32)  # Unsigned indices need no test for being negative.
     for one in range(n_features):
         for row in range(n_rows):
-            singles[slots[one, row], labels[row]] += 1
+            singles[slots[one, row], classes[row]] += 1
         for other in range(one + 1, n_features if len(pairs) else 0):
             for row in range(n_rows):
-                pairs[slots[one, row], slots[other, row], labels[row]] += 1
+                pairs[slots[one, row], slots[other, row], classes[row]] += 1

@@ -11,7 +11,7 @@ from relctx.compiled import announcing_compilation
 from relctx.contexts.documents import Documents
 from relctx.contexts.results import COMBINED, Gain, GroupResult, HeldOut, ThesisGain
 from relctx.contexts.training import Split
-from relctx.evaluation.measures import accuracy, auc, class_rate
+from relctx.evaluation.measures import HeldOutRows
 from relctx.evaluation.significance import TTest, corrected_t, holm
 from relctx.evaluation.splits import stratified_folds
 from relctx_studies.groups import MIN_CLASS_SIZE
@@ -26,16 +26,6 @@ class Settings:
     folds: int = 10
     repeats: int = 10
     inner_repeats: int = 1
-
-
-@dataclass(frozen=True)
-class _Scores:
-    """Percentages, with a row for each split and a column for each set of features."""
-
-    accuracy: Floats
-    true_positive_rate: Floats
-    true_negative_rate: Floats
-    auc: Floats
 
 
 def analyse(documents: Documents, seed: Sequence[int], settings: Settings) -> GroupResult:
@@ -57,10 +47,14 @@ def analyse(documents: Documents, seed: Sequence[int], settings: Settings) -> Gr
     for row, columns in zip(members, documents.categories.values(), strict=False):
         row[columns] = True
 
-    held_out = _held_out(_score(documents, splits, selected[:, None] & members), settings)
+    tested = HeldOutRows(
+        np.concatenate([documents.labels[split.test] for split in splits]),
+        np.repeat(np.arange(len(splits)), [len(split.test) for split in splits]),
+    )
+    held_out = _held_out(tested, _log_joints(splits, selected[:, None] & members), settings)
     kept = 100 * selected.sum(axis=0) >= np.array(CUTOFFS)[:, None] * len(splits)
     thesis_sets = members[:, None] & kept
-    thesis = _thesis_gains(documents, splits, thesis_sets, settings)
+    thesis = _thesis_gains(tested, splits, thesis_sets, settings)
 
     rates = selected.mean(axis=0)
     gains = []
@@ -91,7 +85,7 @@ def make_splits(
     documents: Documents, seed: Sequence[int], settings: Settings
 ) -> list[Split] | None:
     """Every split of the repeated cross-validation, or None if a test fold would lack a class."""
-    splits = []
+    splits: list[Split] = []
     for rng in np.random.default_rng(seed).spawn(settings.repeats):
         folds = stratified_folds(documents.labels, documents.contents, settings.folds, rng)
         if not np.bincount(2 * folds + documents.labels, minlength=2 * settings.folds).all():
@@ -116,28 +110,23 @@ def _too_small(documents: Documents) -> str | None:
     )
 
 
-def _score(
-    documents: Documents, splits: list[Split], feature_sets: Sequence[Flags] | Flags
-) -> _Scores:
-    """Test each split's sets of features on its own test fold."""
-    rows = []
-    for split, sets in zip(splits, feature_sets, strict=True):
-        labels, log_joints = documents.labels[split.test], split.log_joints(sets)
-        predicted = most_probable(log_joints)
-        log_odds = (log_joints[..., 1] - log_joints[..., 0]).round(9)  # Keeps ties tied.
-        rates = [class_rate(labels, predicted, label) for label in (1, 0)]
-        rows.append([accuracy(labels, predicted), *rates, auc(labels, log_odds)])
-    return _Scores(*100 * np.swapaxes(rows, 0, 1))
+def _log_joints(splits: list[Split], feature_sets: Sequence[Flags] | Flags) -> Floats:
+    """Each split's sets of features, tested on its own test fold: by set, test row and class."""
+    pairs = zip(splits, feature_sets, strict=True)
+    return np.concatenate([split.log_joints(sets) for split, sets in pairs], axis=1)
 
 
-def _test(percentages: Floats, settings: Settings) -> TTest:
+def _test(shares: Floats, settings: Settings) -> TTest:
     # Rounding error alone must not look like a steady gain.
-    return corrected_t((percentages - 50).round(10), n_train=settings.folds - 1, n_test=1)
+    return corrected_t((100 * shares - 50).round(10), n_train=settings.folds - 1, n_test=1)
 
 
-def _held_out(scores: _Scores, settings: Settings) -> list[HeldOut]:
-    balanced = (scores.true_positive_rate + scores.true_negative_rate) / 2
-    tests = [_test(column, settings) for column in balanced.T]
+def _held_out(tested: HeldOutRows, log_joints: Floats, settings: Settings) -> list[HeldOut]:
+    predicted = most_probable(log_joints)
+    positive, negative = (tested.class_rate(predicted, label) for label in (1, 0))
+    accuracy = tested.accuracy(predicted)
+    auc = tested.auc((log_joints[..., 1] - log_joints[..., 0]).round(9))  # Keeps ties tied.
+    tests = [_test(balanced, settings) for balanced in (positive + negative) / 2]
     adjusted = holm([test.p_value for test in tests]).tolist()
     return [
         HeldOut(
@@ -147,28 +136,29 @@ def _held_out(scores: _Scores, settings: Settings) -> list[HeldOut]:
             p_value=test.p_value,
             p_adjusted=adjusted[i],
             significant=adjusted[i] <= ALPHA and test.mean > 0,
-            accuracy=float(scores.accuracy[:, i].mean()),
-            true_positive_rate=float(scores.true_positive_rate[:, i].mean()),
-            true_negative_rate=float(scores.true_negative_rate[:, i].mean()),
-            auc=float(scores.auc[:, i].mean()) / 100,
+            accuracy=100 * float(accuracy[i].mean()),
+            true_positive_rate=100 * float(positive[i].mean()),
+            true_negative_rate=100 * float(negative[i].mean()),
+            auc=float(auc[i].mean()),
         )
         for i, test in enumerate(tests)
     ]
 
 
 def _thesis_gains(
-    documents: Documents, splits: list[Split], sets: Flags, settings: Settings
+    tested: HeldOutRows, splits: list[Split], sets: Flags, settings: Settings
 ) -> list[ThesisGain | None]:
     """For each category, the best of its sets (one for each cut-off) that is not degenerate."""
     distinct, places = np.unique(sets.reshape(-1, sets.shape[-1]), axis=0, return_inverse=True)
-    scores = _score(documents, splits, [distinct] * len(splits))
-    weaker_rate = np.minimum(scores.true_positive_rate.mean(0), scores.true_negative_rate.mean(0))
+    predicted = most_probable(_log_joints(splits, [distinct] * len(splits)))
+    accuracy = tested.accuracy(predicted)
+    weaker_rate = np.minimum(*(tested.class_rate(predicted, c).mean(axis=1) for c in (0, 1)))
     gains = []
     for own_places in places.reshape(sets.shape[:2]):
         tests = [
-            (_test(scores.accuracy[:, place], settings), cutoff)
+            (_test(accuracy[place], settings), cutoff)
             for place, cutoff in zip(own_places, CUTOFFS, strict=True)
-            if weaker_rate[place].round(10) >= 50
+            if weaker_rate[place].round(12) >= 0.5
         ]
         sound = (
             ThesisGain(test.mean, test.mean > 0 and test.p_value <= ALPHA / len(CUTOFFS), cutoff)

@@ -25,13 +25,19 @@ class Split:
         self.test = np.flatnonzero(is_test)
         self.train = balanced_sample(np.flatnonzero(~is_test), documents.labels, rng)
         training = documents.values[self.train]
-        self._cuts = equal_frequency_cuts(training, BINS)
-        self._sizes = 1 + np.isfinite(self._cuts).sum(axis=1)
-        self._seen = {}
-        for column in np.flatnonzero(documents.is_nominal).tolist():
-            values = training[:, column]
-            self._seen[column] = np.unique(values[~np.isnan(values)])
-            self._sizes[column] = len(self._seen[column])
+        cuts = equal_frequency_cuts(training, BINS)
+        self.sizes = 1 + np.isfinite(cuts).sum(axis=1)
+        codes = bin_codes(documents.values, cuts)
+        for column in np.flatnonzero(documents.is_nominal):
+            codes[:, column], self.sizes[column] = _seen_values(
+                documents.values[:, column], self.train
+            )
+        # All of a group's splits are held at once, so each keeps its codes small.
+        self._codes = codes.astype(np.min_scalar_type(-self.sizes.max()))
+
+    def encode(self, rows: Integers, columns: Integers) -> Codes:
+        """The bins and nominal values of some documents."""
+        return self._codes[rows].take(columns, axis=1).astype(np.int32)
 
     def candidates(self, columns: Integers) -> Integers:
         """The features that vary in training.
@@ -39,7 +45,7 @@ class Split:
         AODE's accuracy can rise with a constant feature, which as a parent adds naive Bayes to the
         average. Selecting it would name a feature that says nothing about any page.
         """
-        return columns[self._sizes[columns] > 1]
+        return columns.compress(self.sizes[columns] > 1)
 
     def select(self, inner_repeats: int) -> Flags:
         """For each category in turn, the features that the wrapper chooses among its own."""
@@ -52,9 +58,10 @@ class Split:
             ]
         )
         selected = np.zeros(len(documents.names), np.bool_)
-        codes, sizes = self.encode(self.train, np.arange(len(selected)))
         for columns in map(self.candidates, documents.categories.values()):
-            scorer = AodeScorer(codes[:, columns], sizes[columns], labels, 2, folds)
+            scorer = AodeScorer(
+                self.encode(self.train, columns), self.sizes[columns], labels, folds
+            )
             selected[columns[list(best_first(scorer, PATIENCE))]] = True
         return selected
 
@@ -66,18 +73,16 @@ class Split:
         """
         columns = np.flatnonzero(feature_sets.any(axis=0))
         labels = self._documents.labels[self.train]
-        counts = count(*self.encode(self.train, columns), labels, 2, with_pairs=True)
-        codes, _ = self.encode(self.test, columns)
-        shown = np.where(feature_sets[:, None, columns], codes, MISSING)
-        rows = np.ascontiguousarray(shown).reshape(len(feature_sets) * len(codes), len(columns))
-        return aode_log_joint(counts, rows).reshape(len(feature_sets), len(codes), 2)
+        train, test = self.encode(self.train, columns), self.encode(self.test, columns)
+        counts = count(train, self.sizes[columns], labels, 2, with_pairs=True)
+        shown = np.where(feature_sets[:, None, columns], test, MISSING)
+        rows = np.ascontiguousarray(shown).reshape(len(feature_sets) * len(test), len(columns))
+        return aode_log_joint(counts, rows).reshape(len(feature_sets), len(test), 2)
 
-    def encode(self, rows: Integers, columns: Integers) -> tuple[Codes, Integers]:
-        """The bins or nominal values of some documents, and how many each column has."""
-        values = self._documents.values[rows][:, columns]
-        codes = bin_codes(values, self._cuts[columns])
-        for position in np.flatnonzero(self._documents.is_nominal[columns]):
-            seen, column = self._seen[columns[position]], values[:, position]
-            left, right = seen.searchsorted(column, "left"), seen.searchsorted(column, "right")
-            codes[:, position] = np.where(left < right, left, MISSING)
-        return codes, self._sizes[columns]
+
+def _seen_values(values: Floats, train: Integers) -> tuple[Integers, int]:
+    """A nominal feature's codes, and their number. A value unseen in training is missing."""
+    seen = np.unique(values[train])
+    seen = seen[~np.isnan(seen)]
+    left, right = seen.searchsorted(values, "left"), seen.searchsorted(values, "right")
+    return np.where(left < right, left, MISSING), len(seen)

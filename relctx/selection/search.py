@@ -1,7 +1,9 @@
 """Forward best-first search over subsets of features, as in Weka's BestFirst."""
 
+import math
+from bisect import insort
 from collections.abc import Sequence
-from operator import itemgetter
+from itertools import count
 from typing import Protocol
 
 Subset = tuple[int, ...]
@@ -25,16 +27,24 @@ def best_first(scorer: Scorer, patience: int = 5) -> Subset:
     """
     best: Subset = ()
     best_merit = scorer.empty_merit()
-    queue: list[tuple[float, Subset]] = [(best_merit, best)]
+    arrivals = count()
+    queue = [(-best_merit, next(arrivals), best)]
+    expanded: dict[frozenset[int], Sequence[float]] = {}  # A subset can be reached twice.
     stale = 0
     while queue and stale < patience:
-        _, subset = queue.pop(0)
+        *_, subset = queue.pop(0)
         stale += 1
-        for feature, merit in enumerate(scorer.merits_of_additions(subset)):
-            if feature not in subset:
-                queue.append((merit, larger := (*subset, feature)))
-                if merit - best_merit > _MIN_GAIN:
-                    best, best_merit, stale = larger, merit, 0
-        queue.sort(key=itemgetter(0), reverse=True)
-        del queue[patience:]
+        bar = -math.inf  # What a subset must beat to enter the queue.
+        if (members := frozenset(subset)) not in expanded:
+            expanded[members] = scorer.merits_of_additions(subset)
+        for feature, merit in enumerate(expanded[members]):
+            if merit <= bar or feature in members:
+                continue
+            larger = (*subset, feature)
+            if merit - best_merit > _MIN_GAIN:
+                best, best_merit, stale = larger, merit, 0
+            insort(queue, (-merit, next(arrivals), larger))
+            if len(queue) >= patience:
+                del queue[patience:]
+                bar = -queue[-1][0]
     return tuple(sorted(best))

@@ -106,6 +106,8 @@ def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str]
             cells = [snake_case(cell) for cell in line[:20_000].split(delimiter)]
             known = min(2, len(set(cells).intersection(expected)))
             candidates.append(((known, -position, len(cells)), position, delimiter))
+        if max(candidates)[0][0] == 2:
+            break
     return max(candidates, key=lambda candidate: candidate[0])[1:]
 
 

@@ -1,0 +1,113 @@
+"""The whole analysis of a 250-document group beside Weka's wrapper selection alone, in CPU time.
+
+The group is drawn from real pages and given random, balanced labels. Weka is handed the same 700
+binned training sets (100 splits, 7 categories) that relctx selects from. Needs Weka 3.6 and a JDK.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from statistics import median
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+import relctx
+from relctx.arrays import MISSING, Codes, Integers
+from relctx.contexts.documents import Documents
+from relctx.contexts.protocol import Settings, analyse, compile_kernels, make_splits
+from relctx.selection.aode_scorer import AodeScorer
+from relctx.selection.search import best_first
+from timing import child_cpu_seconds, cpu_seconds, machine, python_cpu_seconds, verdict
+
+SIZE = 250
+SEED = [1]
+
+
+class TrainingSet(NamedTuple):
+    codes: Codes
+    sizes: Integers
+    labels: Integers
+
+    def arff(self) -> str:
+        values = [",".join(map(str, range(size))) for size in (*self.sizes, 2)]
+        header = [f"@attribute a{j} {{{listed}}}" for j, listed in enumerate(values)]
+        table = np.column_stack([self.codes, self.labels])
+        rows = [",".join("?" if code == MISSING else str(code) for code in row) for row in table]
+        return "\n".join(["@relation split", *header, "@data", *rows])
+
+
+def draw_group(pages: Path, urls: Path | None, folder: Path) -> Documents:
+    db = folder / "benchmark.duckdb"
+    relctx.extract_pages(pages, db=db, urls=urls)
+    sql = "select features.*, content_hash from features join pages using (page_id) order by 2"
+    features = relctx.query(sql, db=db).set_index("page_id")
+    drawn = np.random.default_rng(SEED).choice(features.index, SIZE, replace=False)
+    return Documents.of(features, pd.Series(np.arange(SIZE) % 2 == 0, drawn))
+
+
+def training_sets(documents: Documents) -> Iterator[TrainingSet]:
+    for split in make_splits(documents, SEED, Settings()) or []:
+        labels = documents.labels[split.train]
+        for columns in map(split.candidates, documents.categories.values()):
+            if len(columns):
+                yield TrainingSet(split.encode(split.train, columns), split.sizes[columns], labels)
+
+
+def run_weka(sets: list[TrainingSet], jar: Path, folder: Path) -> tuple[float, float, int]:
+    """Its time in selection, its start-up, and how many subsets equal ours on its inner folds."""
+    driver = Path(__file__).with_name("WekaSelection.java")
+    subprocess.run(["javac", "-cp", jar, "-d", folder, driver], check=True)
+    files = [folder / f"{number}.arff" for number in range(len(sets))]
+    for file, training in zip(files, sets, strict=True):
+        file.write_text(training.arff())
+    java = ["java", "-cp", f"{jar}:{folder}", "WekaSelection"]
+    output = subprocess.run([*java, *files], check=True, capture_output=True, text=True).stdout
+
+    total, agreeing = 0.0, 0
+    for line, training in zip(output.splitlines(), sets, strict=True):
+        seconds, subset, folds = map(json.loads, line.split("\t"))
+        total += seconds
+        agreeing += best_first(AodeScorer(*training, np.array([folds]))) == tuple(subset)
+    return total, child_cpu_seconds(java), agreeing
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("pages", type=Path, help=f"a folder of {SIZE} or more saved pages")
+    parser.add_argument("--urls", type=Path, help="a table with the columns file and url")
+    parser.add_argument("--weka", type=Path, default=Path("/usr/share/java/weka.jar"))
+    arguments = parser.parse_args()
+
+    with tempfile.TemporaryDirectory() as scratch:
+        documents = draw_group(arguments.pages, arguments.urls, Path(scratch))
+        compile_kernels()
+
+        def rounds() -> list[float]:
+            return [cpu_seconds(lambda: analyse(documents, SEED, Settings())) for _ in range(5)]
+
+        before = rounds()
+        sets = list(training_sets(documents))
+        weka, jvm, agreeing = run_weka(sets, arguments.weka, Path(scratch))
+        ours = before + rounds()
+        start = "import relctx.contexts.run as run; run.compile_kernels()"
+        cold, warm = (python_cpu_seconds(start, {"NUMBA_CACHE_DIR": scratch}) for _ in range(2))
+
+    print(machine())
+    print(f"Weka, selection alone   {weka:6.1f} s   start-up {jvm:.1f} s")
+    print(
+        f"relctx, whole analysis  {median(ours):6.2f} s   start-up {warm:.1f} s, "
+        f"first compilation {cold - warm:.1f} s"
+    )
+    print(f"Ratio {weka / median(ours):.0f}x ({weka / max(ours):.0f} to {weka / min(ours):.0f})")
+    print(f"On Weka's inner folds, {agreeing} of {len(sets)} selected subsets are identical.")
+    return verdict(weka / median(ours) >= 50, "50 times as fast")
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
