@@ -77,7 +77,7 @@ def _place_cuts(sorted_columns: Floats, cuts: Floats) -> None:
             if gap - start < share:
                 held = gap
                 continue
-            if held and 0 < share - (held - start) < (gap - start) - share:
+            if held and share - (held - start) < (gap - start) - share:
                 start, held = held, gap
             else:
                 start, held = gap, 0
