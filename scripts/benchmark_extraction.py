@@ -67,10 +67,8 @@ def main() -> bool:
             f"{name:20}{median(times[side] for times in rounds):6.2f} s   "
             f"{median(ratios):4.1f}x ({min(ratios):.1f} to {max(ratios):.1f})"
         )
-    print(f"Start-up, BeautifulSoup {python_cpu_seconds('import bs4, lxml.etree'):.2f} s")
-    print(
-        f"Start-up, relctx        {python_cpu_seconds('import relctx.extraction, scipy.sparse'):.2f} s"
-    )
+    theirs, ours = map(python_cpu_seconds, ("import bs4", "import relctx.extraction, scipy.sparse"))
+    print(f"Start-up: BeautifulSoup {theirs:.1f} s, relctx {ours:.1f} s")
     return verdict(median(times[0] / times[1] for times in rounds) >= 2, "twice as fast")
 
 

@@ -21,7 +21,9 @@ _DETECTABLE = {
     **{f"windows-{number}": f"windows-{number}" for number in range(1250, 1258)},
     **{f"iso-8859-{number}": f"iso-8859-{number}" for number in (2, 5, 6, 7, 8)},
     **{name: name for name in ("utf-8", "koi8-r", "euc-jp", "gb18030", "big5")},
-    **{"cp874": "windows-874", "cp932": "shift_jis", "cp949": "euc-kr"},
+    "cp874": "windows-874",
+    "cp932": "shift_jis",
+    "cp949": "euc-kr",
 }
 _LEAST_EVIDENCE = 10  # non-ASCII bytes
 _SIGNATURES = {

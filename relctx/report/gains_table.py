@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LABEL = 19
-_DOCUMENTS = 6
-_THESIS = 12
+_DOCUMENTS = 5
+_THESIS = 11
 _FEATURES_SHOWN = 4
 _KEY = (
     "Gains are percentage points of accuracy above chance (50%). "

@@ -1,0 +1,68 @@
+import pytest
+
+from relctx_extractors.pagerank import pagerank
+from support import features_of
+
+COUNTS = ("links", "in_host_links", "out_host_links", "html_links", "non_html_links")
+MIXED = "<a href=a.html></a><a href=http://a.org/></a><a href=http://www.a.org/b.gif></a>"
+
+
+@pytest.mark.parametrize(
+    ("html", "url", "counts"),
+    [
+        (MIXED, None, (3, 1, 2, 2, 1)),
+        (MIXED, "http://a.org/", (3, 3, 0, 2, 1)),
+        (MIXED + "<base href=http://a.org/>", None, (3, 3, 0, 2, 1)),
+        (MIXED + "<base href=http://b.org/>", "http://a.org/", (3, 2, 1, 2, 1)),
+        (MIXED + '<a href="http://[broken">', "http://a.org/", (4, 3, 0, 2, 1)),
+        (
+            "<a href=' HTTP://A.ORG:8080/v1.2/x.jsp;id=1.5'><a href=#top><a href>",
+            "http://a.org/",
+            (3, 3, 0, 3, 0),
+        ),
+        ("<a href=x><a href=x>", "gopher://a.org/", (2, 2, 0, 2, 0)),
+    ],
+)
+def test_link_counts(here, html, url, counts):
+    features = features_of(here, html, url)
+    assert tuple(features[name] for name in COUNTS) == counts
+
+
+@pytest.mark.parametrize(
+    ("url", "levels", "domain"),
+    [
+        ("http://bbc.co.uk", 0, "uk"),
+        ("WWW.A.COM/a/b/?c=/d", 2, "com"),
+        ("http://192.0.2.1/a", 1, None),
+    ],
+)
+def test_url_features(here, url, levels, domain):
+    features = features_of(here, "", url)
+    assert (features["url_levels"], features["url_domain"]) == (levels, domain)
+
+
+@pytest.mark.parametrize(
+    ("html", "url"),
+    [
+        (
+            "<!-- saved from url=(0015)http://a.org/s --><link rel=canonical href=http://a.org/c>",
+            "http://a.org/s",
+        ),
+        (
+            "<!-- saved from url=(0014)about:internet --><link rel=canonical href=http://a.org/c>",
+            "http://a.org/c",
+        ),
+        ("<base href=http://a.org/><link rel=canonical href=c>", "http://a.org/c"),
+        ("<link rel=canonical href=/c>", None),
+    ],
+)
+def test_a_page_may_give_its_own_url(here, html, url):
+    assert features_of(here, html)["url"] == url
+
+
+def test_pagerank_of_a_star():
+    # leaf = 0.15 + 0.85 * hub / 3, and hub + 3 * leaf = 4.
+    leaf = (0.15 + 0.85 * 4 / 3) / 1.85
+    ranks = pagerank("habc", [edge for node in "abc" for edge in (("h", node), (node, "h"))])
+    assert ranks["h"] == pytest.approx(4 - 3 * leaf, rel=1e-7)
+    assert ranks["a"] == ranks["b"] == ranks["c"] == pytest.approx(leaf, rel=1e-7)

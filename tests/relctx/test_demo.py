@@ -1,0 +1,67 @@
+import pytest
+
+import relctx
+from relctx.demo import run_demo
+from relctx.report.gains_table import gains_table
+from relctx_studies.example.folder import write_example
+from support import PROJECT, rows, write
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("demo")
+    return folder, run_demo(folder)
+
+
+def test_planted_effects_are_found_in_their_group_and_category_and_nowhere_else(demo):
+    found = demo[1].query("significant and category != 'combined'")
+    assert rows(found[["study", "group", "category"]]) == [
+        ("study-1", "expert", "visual"),
+        ("study-1", "novice", "visual"),
+        ("study-2", "stage-1", "text"),
+        ("study-2", "stage-3", "text"),
+    ]
+    leading = [features.split(", ")[0] for features in found["features"]]
+    assert [name.startswith("image_") for name in leading[:2]] == [True, True]
+    assert leading[2:] == ["text_digits"] * 2
+
+
+def test_the_studies_are_shaped_like_those_of_the_thesis(demo):
+    db = demo[0] / "relctx.duckdb"
+    shape = relctx.query(
+        "select count(distinct participant), count(distinct page_id), count(*) "
+        "from judgements group by study order by study",
+        db=db,
+    )
+    assert rows(shape) == [(24, 569, 824), (24, 737, 1041)]
+    assert set(demo[1]["context"]) == {
+        *("all", "topic", "search_experience", "interface", "task_complexity", "search_stage")
+    }
+    assert (relctx.context_groups(db=db)["discarded_documents"] > 0).all()
+    features = relctx.query("from features", db=db)
+    assert (features["image_bytes"] > 0).all()
+    assert features["pagerank"].max() > 10
+
+
+def test_the_table_fits_in_100_columns_and_the_readme_quotes_it(demo):
+    lines = [line.plain for line in gains_table(demo[1])]
+    assert max(map(len, lines)) <= 100
+    quoted = (PROJECT / "README.md").read_text().split("```text\n")[1].split("```")[0]
+    assert [line for line in quoted.splitlines() if line not in lines] == []
+
+
+def test_the_seed_decides_the_example(demo, here):
+    def contents(folder):
+        return [(folder / name).read_bytes() for name in ("study-2.csv", "pages/study-2/737.html")]
+
+    write_example(here / "x", 2)
+    assert contents(here / "x") != contents(demo[0])
+    write_example(here / "x", 1)
+    assert contents(here / "x") == contents(demo[0])
+
+
+def test_a_folder_of_other_files_is_left_alone(here):
+    write(here, {"mine/README.txt": "mine"})
+    with pytest.raises(relctx.InputError, match="holds other files"):
+        run_demo(here / "mine")
+    assert [path.read_text() for path in (here / "mine").iterdir()] == ["mine"]

@@ -1,0 +1,169 @@
+import os
+
+import pandas as pd
+import pytest
+
+import relctx
+from relctx_extractors import extraction
+from support import png, rows, shared, write
+
+
+def outcomes(*arguments, **options):
+    result = relctx.extract_pages(*arguments, **options)
+    return dict(zip(result["source"].map(os.path.basename), result["outcome"], strict=True))
+
+
+def select(sql):
+    return rows(relctx.query(sql))
+
+
+def test_which_files_are_pages(here):
+    files = {
+        "page.html": "x",
+        "page_files/frame.html": "x",
+        "other_files/kept.html": "x",
+        "sub/no-extension": "x",
+        "1.10": "x",
+        "saved.txt": "<!DOCTYPE html>x",
+        "notes.txt": "about <html>",
+        "table.csv": "a,b",
+        "a.png": png(1, 1),
+        ".hidden/a.html": "x",
+    }
+    relctx.extract_pages(write(here / "p", files))
+    names = ["1.10", "other_files/kept.html", "page.html", "saved.txt", "sub/no-extension"]
+    assert list(relctx.query("select name from pages order by 1")["name"]) == names
+    assert select("select * from extraction_problems") == []
+
+
+def test_unreadable_pages_are_recorded_and_the_rest_go_on(here, monkeypatch):
+    files = {"a.html": "x", "b.html": b"%PDF-1.7", "c.html": png(1, 1), "d.warc": "", "g.html": "!"}
+    write(here, {"outside.html": "x", **{f"p/{name}": data for name, data in files.items()}})
+    (here / "p/e.html").symlink_to(here / "outside.html")
+    (here / "p/f.html").symlink_to(here / "p/gone.html")
+    read_page = extraction.read_page
+    monkeypatch.setattr(
+        extraction, "read_page", lambda d, a: 1 / 0 if d == b"!" else read_page(d, a)
+    )
+    relctx.extract_pages("p")
+    assert select("select name from pages") == [("a.html",)]
+    reasons = [
+        reason for (reason,) in select("select reason from extraction_problems order by source")
+    ]
+    causes = ["a PDF", "a PNG", "an archive", "outside", "not a regular file", "ZeroDivisionError"]
+    assert [cause in reason for cause, reason in zip(causes, reasons, strict=True)] == [True] * 6
+
+
+def test_only_changed_pages_are_extracted_again(here):
+    pages = {"same": "x", "edited": "one", "grown": "<img src=a.png>", "found": "<img src=b.png>"}
+    write(here / "p", {**pages, "mended": b"%PDF-", "spoiled": "x", "a.png": png(1, 1)})
+    relctx.extract_pages("p")
+    ids = dict(select("select name, page_id from pages"))
+    changes = {"edited": "a b", "a.png": png(50, 1), "b.png": png(7, 7), "mended": "x"}
+    write(here / "p", {**changes, "spoiled": b"%PDF-"})
+
+    assert outcomes("p") == {
+        "same": "unchanged",
+        "spoiled": "problem",
+        **dict.fromkeys(["edited", "grown", "found", "mended"], "extracted"),
+    }
+    assert select("select name, text_words, image_mean_width from features order by 1") == [
+        ("edited", 2, 0),
+        ("found", 0, 7),
+        ("grown", 0, 50),
+        ("mended", 1, 0),
+        ("same", 1, 0),
+    ]
+    assert select("select page_id from pages where name = 'edited'") == [(ids["edited"],)]
+    assert select("select source from extraction_problems") == [(str(here / "p/spoiled"),)]
+
+
+def test_equal_names_urls_and_contents_never_merge_files(here):
+    page = "<link rel=canonical href=http://a.org/>"
+    write(here, {"a/1.html": page, "b/1.html": page})
+    relctx.extract_pages("a")
+    relctx.extract_pages(["b", "b/1.html"])
+    assert select("select page_id, name from features order by 1") == [(1, "1.html"), (2, "1.html")]
+
+
+def test_a_moved_folder_keeps_its_pages_and_their_urls(here):
+    write(here, {"a/1.html": "x", "urls.csv": "file,url\n1.html,http://a.org/x"})
+    relctx.extract_pages("a", urls="urls.csv")
+    (here / "a").rename(here / "b")
+    relctx.extract_pages("b")
+    assert select("select page_id, source, url from pages") == [
+        (1, str(here / "b/1.html"), "http://a.org/x")
+    ]
+
+
+def test_a_deleted_page_is_kept_with_a_warning(here, caplog):
+    relctx.extract_pages(write(here / "p", {"a": "x", "b": "y"}))
+    (here / "p/b").unlink()
+    relctx.extract_pages("p")
+    assert select("select count(*) from pages") == [(2,)]
+    assert "files are gone are kept: 1" in caplog.text
+
+
+def test_urls_given_later_update_links_and_ranks(here):
+    write(here, {"p/a": "<a href=http://x.org/b/#top>", "p/b": "<a href=/b>self</a>"})
+    relctx.extract_pages("p")
+    sql = "select in_host_links, round(pagerank, 4) from features order by name"
+    assert select(sql) == [(0, None), (1, None)]
+    write(here, {"urls.csv": "File;URL\na;https://x.org/a\nb;https://www.x.org/b\n"})
+    assert set(outcomes("p", urls="urls.csv").values()) == {"unchanged"}
+    assert select(sql) == [(1, round(2 / 2.85, 4)), (1, round(2 * 1.85 / 2.85, 4))]
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("file,link\na,http://x.org", 'no column "url"'),
+        ("file,url\na,not a url", 'line 2: "not a url" is not a URL'),
+        ("file,url\na,http://x.org\na,http://y.org", "line 3: .* has another URL"),
+    ],
+)
+def test_bad_url_lists_are_refused(here, table, message):
+    write(here, {"p/a": "x", "urls.csv": table})
+    with pytest.raises(relctx.InputError, match=message):
+        relctx.extract_pages("p", urls="urls.csv")
+
+
+def test_a_file_name_need_not_be_utf8(here):
+    try:
+        write(here / "p", {os.fsdecode(b"caf\xe9.html"): "x"})
+    except OSError:
+        pytest.skip("this file system allows only UTF-8 names")
+    relctx.extract_pages("p")
+    assert select("select name from pages") == [("caf\\xe9.html",)]
+
+
+def test_an_interrupted_extraction_is_not_analysed_and_resumes(small_study, monkeypatch):
+    relctx.import_judgements("study.csv")
+    read_page = extraction.read_page
+
+    def interrupt(data, assets):
+        if b"page 9 " in data:  # The last in order of name.
+            raise KeyboardInterrupt
+        return read_page(data, assets)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("relctx.extraction._PAGES_PER_COMMIT", 25)
+        patch.setattr(extraction, "read_page", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            relctx.extract_pages("pages", jobs=1)
+    with pytest.raises(relctx.InputError, match="did not finish"):
+        relctx.context_gains()
+    assert list(outcomes("pages").values()).count("unchanged") == 50
+    assert relctx.context_groups()["missing_pages"].tolist() == [0]
+
+
+def test_real_pages_all_extract_and_alike_on_one_core_or_two():
+    folder = shared("data/pages")
+    for jobs in (1, 2):
+        result = relctx.extract_pages(
+            folder, urls=folder / "manifest.csv", db=f"{jobs}.db", jobs=jobs
+        )
+        assert list(result["outcome"]) == ["extracted"] * 95
+    one, two = (relctx.query("from features order by name", db=f"{jobs}.db") for jobs in (1, 2))
+    pd.testing.assert_frame_equal(one, two, check_exact=True)
+    assert one["pagerank"].mean() == pytest.approx(1)
