@@ -3,6 +3,7 @@
 import numpy as np
 
 from relctx.arrays import Integers
+from relctx.compiled import kernel
 
 
 def stratified_folds(
@@ -12,29 +13,33 @@ def stratified_folds(
 
     scikit-learn's StratifiedGroupKFold takes milliseconds, and a group needs hundreds of these.
     """
-    folds = np.empty(len(labels), np.int64)
-    n_classes = int(labels.max()) + 1
-    filled = np.zeros((n_folds, n_classes), np.int64)
-
-    # Clusters of several rows go first, the largest to the fold with least of its classes.
+    n_clusters, n_classes = int(clusters.max()) + 1, int(labels.max()) + 1
+    classes = np.bincount(clusters * n_classes + labels, minlength=n_clusters * n_classes)
+    classes = classes.reshape(n_clusters, n_classes)
     sizes = np.bincount(clusters)
-    shared = rng.permutation(np.flatnonzero(sizes > 1))
-    for cluster in shared[np.argsort(-sizes[shared], kind="stable")]:
-        rows = clusters == cluster
-        classes = np.bincount(labels[rows], minlength=n_classes)
-        folds[rows] = fold = np.argmin(filled @ classes)
-        filled[fold] += classes
+    shuffled = rng.permutation(np.flatnonzero(sizes))
+    # The largest first, and among equals one class after another.
+    order = shuffled[np.lexsort((classes.argmax(axis=1)[shuffled], -sizes[shuffled]))]
+    folds = np.empty(n_clusters, np.int64)
+    _deal(order, classes, np.zeros((n_folds, n_classes), np.int64), folds)
+    return rng.permutation(n_folds)[folds[clusters]]
 
-    # Single rows fill up the folds that are short of their class, the smallest fold first.
-    is_single = sizes[clusters] == 1
-    for label in range(n_classes):
-        singles = rng.permutation(np.flatnonzero(is_single & (labels == label)))
-        smallest_first = np.argsort(filled.sum(axis=1), kind="stable")
-        seats = filled[smallest_first, label] + np.arange(len(singles))[:, None]
-        taken = np.argsort(seats.ravel(), kind="stable")[: len(singles)]
-        folds[singles] = smallest_first[taken % n_folds]
-        filled[:, label] += np.bincount(folds[singles], minlength=n_folds)
-    return rng.permutation(n_folds)[folds]
+
+@kernel
+def _deal(order: Integers, classes: Integers, filled: Integers, folds: Integers) -> None:
+    """Give each cluster to the fold that has least of its classes, and among those the smallest."""
+    n_folds, n_classes = filled.shape
+    for cluster in order:
+        least = (0, 0)
+        for fold in range(n_folds):
+            overlap = size = 0
+            for c in range(n_classes):
+                overlap += filled[fold, c] * classes[cluster, c]
+                size += filled[fold, c]
+            if fold == 0 or (overlap, size) < least:
+                least, folds[cluster] = (overlap, size), fold
+        for c in range(n_classes):
+            filled[folds[cluster], c] += classes[cluster, c]
 
 
 def balanced_sample(rows: Integers, labels: Integers, rng: np.random.Generator) -> Integers:

@@ -36,25 +36,41 @@ class AodeScorer:
         repeats, n_features = len(folds), len(sizes)
         keys = np.concatenate([codes.T - MISSING] * repeats, axis=1).astype(np.uint32, order="C")
         self._labels = np.concatenate([labels] * repeats)
-        self._data = keys, sizes, self._labels, folds
         self._prior = np.empty(2 * folds.size)
-        self._own = np.empty((3, n_features, 2 * folds.size))
-        self._given = np.empty((n_features, n_features, 2 * folds.size))
-        self._is_paired = np.zeros(n_features, np.bool_)
+        own = np.empty((3, n_features, 2 * folds.size))
+        given = np.empty((n_features, n_features, 2 * folds.size))
+        is_paired = np.zeros(n_features, np.bool_)
         self._merits = np.empty(n_features)
-        _fill_own(*self._data, self._prior, self._own)
+        data = keys, sizes, self._labels, folds, self._prior, own
+        _fill_own(*data)
+        self._state = *data, is_paired, given, self._merits
 
     def empty_merit(self) -> float:
         return _accuracy(self._prior, self._labels)
 
     def merits_of_additions(self, subset: Subset) -> list[float]:
-        for member in subset:
-            if not self._is_paired[member]:
-                _fill_pairs(member, *self._data, self._own, self._is_paired, self._given)
-        members = np.array(subset, np.int64)
-        _score_additions(members, self._prior, self._own, self._given, self._labels, self._merits)
+        _expand(np.array(subset, np.int64), *self._state)
         merits: list[float] = self._merits.tolist()
         return merits
+
+
+@kernel
+def _expand(
+    members: Integers,
+    keys: Keys,
+    sizes: Integers,
+    labels: Integers,
+    folds: Integers,
+    prior: Floats,
+    own: Floats,
+    is_paired: Flags,
+    given: Floats,
+    merits: Floats,
+) -> None:
+    for member in members:
+        if not is_paired[member]:
+            _fill_pairs(member, keys, sizes, labels, folds, own, is_paired, given)
+    _score_additions(members, prior, own, given, labels, merits)
 
 
 @kernel
@@ -198,9 +214,15 @@ def _score_additions(
     for feature in range(len(merits)):
         if feature in members:
             continue
-        for i in range(length):
-            as_parent[i], as_child[i] = own[_AS_PARENT, feature, i], 0.0
-        for p in range(size):
+        if size == 0:
+            for i in range(length):
+                as_parent[i], as_child[i] = own[_AS_PARENT, feature, i], 0.0
+        else:  # The first member starts both vectors, which saves a pass over them.
+            first = members[0]
+            for i in range(length):
+                as_parent[i] = own[_AS_PARENT, feature, i] * given[feature, first, i]
+                as_child[i] = products[0, i] * given[first, feature, i]
+        for p in range(1, size):
             member = members[p]
             for i in range(length):
                 as_parent[i] *= given[feature, member, i]
@@ -208,9 +230,13 @@ def _score_additions(
             if (p + 1) % _RESCALE_EVERY == 0:
                 for i in range(length):
                     as_parent[i] *= scales[p // _RESCALE_EVERY, i]
-        for i in range(length):  # A sum of 0 has no eligible parent, and naive Bayes steps in.
-            total, fallback = as_parent[i] + as_child[i], naive[i] * own[_AS_NAIVE, feature, i]
-            as_child[i] = total if total > 0 else fallback
+        orphans = 0
+        for i in range(length):
+            as_child[i] += as_parent[i]
+            orphans += as_child[i] == 0
+        for i in range(length if orphans else 0):  # With no eligible parent, naive Bayes steps in.
+            if as_child[i] == 0:
+                as_child[i] = naive[i] * own[_AS_NAIVE, feature, i]
         merits[feature] = _accuracy(as_child, labels)
 
 

@@ -11,7 +11,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
 
 
 def fold(text: str) -> str:
-    return unicodedata.normalize("NFC", text).casefold()
+    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def as_number(text: str) -> Decimal | None:
@@ -28,7 +28,10 @@ def natural_order(text: str) -> tuple[Decimal, list[str], str]:
 
 
 def merge_spellings(cells: pd.Series) -> tuple[pd.Series, list[str]]:
-    """Give values that differ only in case their commonest spelling, and make blanks missing."""
+    """Give values that differ only in case or spacing their commonest spelling.
+
+    Blanks become missing.
+    """
     counts = cells[cells != ""].value_counts().to_dict()
     spellings = defaultdict(list)
     for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling)):

@@ -70,6 +70,10 @@ def test_spellings_are_merged_and_the_merge_reported(caplog):
     assert 'Column load: read "high" as "High"' in caplog.text
 
 
+def test_a_no_break_space_makes_no_new_group():
+    assert imported("page,grade,g\na,1,x y\nb,1,x\u00a0y\n", "g") == [("x y",)] * 2
+
+
 def test_every_row_is_accounted_for():
     imported("page,grade\na,1\nb,\n,1\nc,1,x\nd,0\n", skip_bad_rows=True)
     status = relctx.study_status().set_index("item")

@@ -5,7 +5,8 @@ import pytest
 from scipy.stats import false_discovery_control
 
 import relctx
-from support import rows, shared, write
+from relctx.report.gains_table import gains_table
+from support import PROJECT, rows, shared, write
 
 QUICK = {"repeats": 2, "jobs": 1}
 
@@ -90,3 +91,5 @@ def test_syskill_and_webert_by_topic():
     sizes = {"all": 327, "Bands": 61, "BioMedical": 131, "Goats": 70, "Sheep": 65}
     assert dict(rows(gains[["group", "documents"]])) == sizes
     assert gains["gain"].notna().all()
+    quoted = (PROJECT / "docs/examples.md").read_text().split("```text\n")[1].split("```")[0]
+    assert "\n".join(line.plain for line in gains_table(gains)).startswith(quoted)

@@ -1,0 +1,58 @@
+import re
+
+import pytest
+from typer.main import get_command
+
+import relctx
+from relctx.cli.app import app
+from support import PROJECT, write
+
+PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+
+
+def page(name):
+    return (PROJECT / name).read_text("utf-8")
+
+
+def blocks(name, language):
+    found = re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
+    assert found
+    return found
+
+
+def test_the_feature_reference_is_the_catalogue():
+    listed = re.findall(r"^\| `(\w+)` \| (.*) \|$", page("docs/features.md"), re.MULTILINE)
+    catalogue = relctx.feature_catalogue()
+    assert listed == list(zip(catalogue["name"], catalogue["description"], strict=True))
+
+
+def test_every_command_option_and_function_is_documented():
+    commands = get_command(app).commands
+    options = {o for c in commands.values() for p in c.params for o in p.opts if o.startswith("--")}
+    manual = page("docs/commands.md")
+    assert set(re.findall(r"`relctx (\w+)", manual)) == set(commands)
+    assert set(re.findall(r"`(--[\w-]+)", manual)) == options
+    assert [
+        name for name in relctx.__all__ if callable(getattr(relctx, name)) and name not in manual
+    ] == []
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", path.read_text("utf-8")):
+        headings = re.findall(r"^#+ (.*)", (path.parent / target).read_text("utf-8"), re.MULTILINE)
+        assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
+
+
+def test_the_python_and_sql_examples_run(small_study, capsys):
+    exec(blocks("docs/commands.md", "python")[0], {})
+    assert re.search(r"early +layout +50\.0", capsys.readouterr().out)
+    for sql in blocks("docs/sql.md", "sql"):
+        assert len(relctx.query(sql, db="study.duckdb")) > 0
+    exec(blocks("docs/models.md", "python")[0], {})
+    assert 0 < float(capsys.readouterr().out) <= 1
+
+
+def test_the_readme_table_gives_search_stages(here):
+    relctx.import_judgements(write(here, {"j.csv": blocks("README.md", "csv")[0]}) / "j.csv")
+    assert list(relctx.context_groups("search_stage")["group"]) == ["all", "stage-1", "stage-3"]
