@@ -2,24 +2,34 @@
 
 import logging
 import os
+import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain
 
 import pandas as pd
 
 from relctx.errors import InputError, require_at_least
-from relctx.parallel import run_tasks
-from relctx_extractors.extraction import Result, Unchanged, extract
-from relctx_extractors.folders import PageFile, PathLike, Problem, find_pages
+from relctx.parallel import run_in_workers, workers_for
+from relctx.progress import with_progress
+from relctx_extractors.extraction import PageRecord, Result, Task, Unchanged, extract
+from relctx_extractors.paths import PathLike
+from relctx_extractors.rendering import Renderer
+from relctx_extractors.sources.inventory import Inventory
+from relctx_extractors.sources.saved import Origin, Problem
+from relctx_studies.page_scores import read_page_scores
 from relctx_studies.page_writer import PageWriter
-from relctx_studies.url_list import read_url_list
+from relctx_studies.url_list import UrlList
 from relctx_warehouse.connection import locate, writing
+from relctx_warehouse.graph import unscored_pages
+from relctx_warehouse.scratch import scratch_folder
 
 log = logging.getLogger("relctx")
 
-
+_PAGES_PER_BATCH = 16
+_BYTES_PER_BATCH = 2**21
 _PAGES_PER_COMMIT = 1000
+_SECONDS_PER_COMMIT = 5
 _PROBLEMS_SHOWN = 5
 
 
@@ -28,64 +38,114 @@ def extract_pages(
     *,
     db: PathLike | None = None,
     urls: PathLike | None = None,
+    page_scores: PathLike | None = None,
+    render: bool = False,
+    chromium: str | None = None,
+    render_timeout: float | None = None,
     jobs: int | None = None,
 ) -> pd.DataFrame:
-    """Compute the features of the pages in some folders or files, and store them.
+    """Compute the features of the pages in some folders, files or archives, and store them.
 
-    `urls` is a table with the columns `file` and `url`. Returns a row for each file: its `source`,
-    its `outcome` (extracted, unchanged or problem), and the `reason` for a problem.
+    `urls` is a table with the columns `file` and `url`, and `page_scores` one of scores by URL or
+    host that replace PageRank. Returns a row for each page: its `source`, its `outcome` (extracted,
+    unchanged or problem), and the `reason` for a problem or for anything left unmeasured.
     """
     require_at_least(1, jobs=jobs)
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
-    files, problems = _find(given)
-    listed, notes = read_url_list(urls, files) if urls else ({}, [])
-    for note in notes:
-        log.warning(note)
+    inventory = Inventory(given)
+    url_list = UrlList(urls) if urls else None
+    scores = read_page_scores(page_scores) if page_scores else None
+    renderer = _renderer(render, chromium, render_timeout)
 
-    rows: list[tuple[str, str, str | None]] = []
-    with writing(locate(db)) as connection:
-        writer = PageWriter(connection)
-        tasks = [writer.task(file, listed.get(file.source)) for file in files]
-        results = run_tasks(extract, tasks, jobs=jobs, label="Extracting", worth_a_process=32)
-        for batch in _batches(results, problems):
-            writer.save(batch, listed)
+    path = locate(db)
+    with writing(path) as connection, scratch_folder(path) as scratch:
+        containers = inventory.containers
+        inventory.survey(with_progress(containers, "Reading archives", len(containers)), scratch)
+        places = inventory.places
+        listed = url_list.assign(places) if url_list else {}
+        for note in url_list.notes if url_list else ():
+            log.warning(note)
+
+        writer = PageWriter(connection, listed)
+        tasks = (writer.task(page, renderer) for page in inventory.pages())
+        workers = workers_for(len(places), jobs, 2 if renderer else 2 * _PAGES_PER_BATCH)
+        results = run_in_workers(extract, _batches(tasks), workers, _crashed)
+        rows: list[tuple[str, str, str | None]] = []
+        for batch in _commits(
+            with_progress(results, "Extracting", len(places)), inventory.problems
+        ):
+            writer.save(batch)
             rows += map(_row, batch)
-        if gone := writer.finish([os.path.realpath(path) for path in given]):
-            log.warning(
-                "Stored pages whose files are gone are kept: %d, such as %s.", len(gone), gone[0]
-            )
+        roots = [os.path.realpath(each) for each in given]
+        gone = writer.finish(roots, inventory.redirects, scores)
+        unscored = unscored_pages(connection)
 
     outcomes = pd.DataFrame(rows, columns=["source", "outcome", "reason"])
     _summarise(outcomes)
+    if gone:
+        log.warning(
+            "Stored pages whose files are gone are kept: %d, such as %s.", len(gone), gone[0]
+        )
+    if again := [place.name for place in places if place.origin is Origin.RECAPTURE]:
+        log.warning(
+            'Pages saved again in one archive with other content: %d, such as "%s". '
+            "An id without that ending means the first capture.",
+            *(len(again), again[0]),
+        )
+    for feature, number in unscored.items():
+        log.warning("Pages whose %s is NULL, as --page-scores gives none: %d.", feature, number)
     return outcomes
 
 
-def _find(paths: list[PathLike]) -> tuple[list[PageFile], list[Problem]]:
-    found: dict[str, PageFile | Problem] = {}
-    for path in paths:
-        entries = list(find_pages(path))
-        if not entries:
-            raise InputError(
-                f"{path}: there are no pages here.\nGive a folder of saved HTML files."
-            )
-        for entry in entries:
-            found.setdefault(entry.source, entry)
-    ordered = [found[source] for source in sorted(found)]
-    files = [entry for entry in ordered if isinstance(entry, PageFile)]
-    return files, [entry for entry in ordered if isinstance(entry, Problem)]
+def _renderer(render: bool, chromium: str | None, seconds: float | None) -> Renderer | None:
+    if seconds is not None and not seconds > 0:
+        raise InputError(f"--render-timeout is {seconds}.\nGive a positive number of seconds.")
+    if not render:
+        if chromium or seconds:
+            raise InputError("--chromium and --render-timeout are for rendering.\nAdd --render.")
+        return None
+    renderer = Renderer.find(chromium or os.environ.get("RELCTX_CHROMIUM"), seconds)
+    # In a worker, since a notebook's event loop would be in Playwright's way.
+    list(run_in_workers(Renderer.check, [[renderer]], 1, lambda _: None))
+    return renderer
 
 
-def _batches(results: Iterator[Result], problems: list[Problem]) -> Iterator[list[Result]]:
-    if problems:
-        yield list(problems)
-    while batch := list(islice(results, _PAGES_PER_COMMIT)):
+def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
+    """Enough work to be worth sending to a worker."""
+    batch, size = [], 0
+    for task in tasks:
+        batch.append(task)
+        size += len(task.page.content or b"")
+        if task.renderer or len(batch) == _PAGES_PER_BATCH or size >= _BYTES_PER_BATCH:
+            yield batch
+            batch, size = [], 0
+    if batch:
         yield batch
 
 
+def _commits(results: Iterator[Result], problems: list[Problem]) -> Iterator[list[Result]]:
+    """An interruption loses no more than one of these."""
+    batch: list[Result] = []
+    due = time.monotonic() + _SECONDS_PER_COMMIT
+    for result in chain(problems, results):
+        batch.append(result)
+        if len(batch) == _PAGES_PER_COMMIT or time.monotonic() > due:
+            yield batch
+            batch, due = [], time.monotonic() + _SECONDS_PER_COMMIT
+    if batch:
+        yield batch
+
+
+def _crashed(task: Task) -> Result:
+    return Problem(task.page.place, "it crashed its worker process, or used up the memory")
+
+
 def _row(result: Result) -> tuple[str, str, str | None]:
-    if isinstance(result, Problem):
-        return result.source, "problem", result.reason
-    return result.source, "unchanged" if isinstance(result, Unchanged) else "extracted", None
+    if isinstance(result, PageRecord):
+        return result.place.source, "extracted", "; ".join(result.shortfalls) or None
+    if isinstance(result, Unchanged):
+        return result.place.source, "unchanged", None
+    return result.place.source, "problem", result.reason
 
 
 def _summarise(outcomes: pd.DataFrame) -> None:
@@ -94,7 +154,8 @@ def _summarise(outcomes: pd.DataFrame) -> None:
         "Pages: %d extracted, %d unchanged, %d not read.",
         *(totals[outcome] for outcome in ("extracted", "unchanged", "problem")),
     )
-    for problem in outcomes[outcomes["outcome"] == "problem"][:_PROBLEMS_SHOWN].itertuples():
+    troubled = outcomes.dropna(subset="reason")
+    for problem in troubled[:_PROBLEMS_SHOWN].itertuples():
         log.warning("%s: %s.", problem.source, problem.reason)
-    if totals["problem"] > _PROBLEMS_SHOWN:
+    if len(troubled) > _PROBLEMS_SHOWN:
         log.warning('For the rest, run: relctx sql "select * from extraction_problems"')

@@ -1,22 +1,26 @@
 """Importing judgements, and accounting for them."""
 
 import logging
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from relctx.errors import InputError
-from relctx_extractors.folders import PathLike, printable
-from relctx_studies.audit import Entry, audit, audit_study
+from relctx_extractors.paths import PathLike, printable
+from relctx_extractors.streams import plain_name
+from relctx_studies.audit import Entry, audit, audit_contexts, audit_rows
 from relctx_studies.choice import choose_groups
-from relctx_studies.reading import Options, read_study
+from relctx_studies.gathering import Options
+from relctx_studies.reading import read_study
 from relctx_studies.settling import settle
 from relctx_studies.times import DateOrder
 from relctx_warehouse.connection import locate, reading, transaction, writing
 from relctx_warehouse.judgements import load_study, save_study, study_names
-from relctx_warehouse.pages import page_files
+from relctx_warehouse.pages import page_places
 from relctx_warehouse.state import UNSETTLED, is_settled
+from relctx_warehouse.tables.files import split_sheet
 
 log = logging.getLogger("relctx")
 
@@ -30,24 +34,32 @@ def import_judgements(
     relevant: str | None = None,
     date_order: str | None = None,
     skip_bad_rows: bool = False,
+    join: PathLike | Iterable[PathLike] = (),
+    qrels: PathLike | None = None,
+    mapping: PathLike | None = None,
 ) -> pd.DataFrame:
-    """Store a CSV or TSV table of judgements as a study, in place of any study of that name.
+    """Store a table or log of judgements as a study, in place of any study of that name.
 
     `columns` maps roles to column names. `relevant` is a list of grades such as "hot,medium", or a
-    bound such as ">=2". `date_order` is "dmy" or "mdy". Returns the study's rows of `study_status`.
+    bound such as ">=2". `date_order` is "dmy" or "mdy". `join` adds the columns of other tables,
+    `qrels` gives the grades, and `mapping` is "searchx" or a TOML file that describes an event log.
+    Returns the rows of `study_status` that count the study's judgements and contexts.
     """
     if date_order not in (None, *DateOrder):
         raise InputError(f'--date-order is "{date_order}".\nGive dmy or mdy.')
     order = DateOrder(date_order) if date_order else None
-    name = printable(study or Path(path).stem)
-    parsed, notes = read_study(path, name, Options(columns or {}, relevant, order, skip_bad_rows))
+    joins = [join] if isinstance(join, str | os.PathLike) else list(join)
+    options = Options(columns or {}, relevant, order, skip_bad_rows, joins, qrels, mapping)
+    name = printable(study or _default_name(path))
+    parsed, notes = read_study(path, name, options)
 
     with writing(locate(db)) as connection, transaction(connection):
         verb = "Replaced" if name in study_names(connection) else "Imported"
         save_study(connection, parsed)
         settle(connection)
-        entries = list(audit_study(load_study(connection, name)))
-        has_pages = bool(page_files(connection))
+        stored = load_study(connection, name)
+        entries = [*audit_rows(stored), *audit_contexts(stored)]
+        has_pages = bool(page_places(connection))
 
     for note in notes:
         log.info(note)
@@ -74,6 +86,16 @@ def context_groups(
     with reading(locate(db)) as connection:
         groups = choose_groups(connection, by, all_contexts, study)
     return pd.DataFrame([group.label | group.counts() for group in groups])
+
+
+def _default_name(path: PathLike) -> str:
+    """The file's stem. Sheets of one workbook, and topics' indexes, do not replace each other."""
+    file, sheet = split_sheet(path)
+    given = Path(os.path.abspath(file))
+    if given.is_dir() or given.name == "index":
+        return given.name if given.is_dir() else given.parent.name
+    stem = Path(plain_name(given.name.removesuffix(".zip"))).stem
+    return f"{stem}-{sheet}" if sheet else stem
 
 
 def _frame(entries: Iterable[Entry]) -> pd.DataFrame:

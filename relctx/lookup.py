@@ -5,7 +5,7 @@ import logging
 import pandas as pd
 
 from relctx_extractors.catalogue import catalogue_rows
-from relctx_extractors.folders import PathLike
+from relctx_extractors.paths import PathLike
 from relctx_warehouse.connection import locate, reading
 from relctx_warehouse.sql import run_query
 from relctx_warehouse.state import UNSETTLED, is_settled

@@ -1,7 +1,8 @@
 """Extraction beside BeautifulSoup's bare parse of the same pages, in CPU time.
 
-relctx's side is all of `extract_pages` in one process: finding and reading the files, the 116
-features, PageRank, and writing a new warehouse. BeautifulSoup is handed decoded text from memory.
+relctx's side is all of `extract_pages` with one worker, whose time is counted too: finding and
+reading the files, the 116 features, PageRank, and writing a new warehouse. BeautifulSoup is handed
+decoded text from memory.
 """
 
 import argparse
@@ -14,14 +15,15 @@ from statistics import median
 from bs4 import BeautifulSoup
 
 import relctx
+from relctx.parallel import run_in_workers
 from relctx_extractors import cascade, css
 from relctx_extractors.decoding import decode
 from relctx_extractors.extraction import Task, extract
-from relctx_extractors.folders import PageFile, find_pages
+from relctx_extractors.sources.inventory import Inventory
 from timing import cpu_seconds, machine, python_cpu_seconds, verdict
 
 
-def forget_pages() -> None:
+def forget_pages(_: object = None) -> None:
     """No round may profit from stylesheets that an earlier one parsed."""
     for module in (css, cascade):
         for function in vars(module).values():
@@ -35,8 +37,8 @@ def main() -> bool:
     parser.add_argument("--urls", type=Path, help="a table with the columns file and url")
     parser.add_argument("--rounds", type=int, default=9)
     arguments = parser.parse_args()
-    files = [file for file in find_pages(arguments.pages) if isinstance(file, PageFile)]
-    pages = [decode(Path(file.path).read_bytes()).text for file in files]
+    files = list(Inventory([arguments.pages]).pages())
+    pages = [decode(Path(file.place.file).read_bytes()).text for file in files]
     warnings.simplefilter("ignore")
 
     def parse() -> None:
@@ -49,7 +51,7 @@ def main() -> bool:
             extract(Task(file))
 
     def whole() -> None:
-        forget_pages()
+        list(run_in_workers(forget_pages, [[None]], 1, print))
         with tempfile.TemporaryDirectory() as folder:
             db = Path(folder, "benchmark.duckdb")
             relctx.extract_pages(arguments.pages, db=db, urls=arguments.urls, jobs=1)

@@ -10,13 +10,20 @@ import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
+import psutil
+
 
 def cpu_seconds(work: Callable[[], object]) -> float:
-    """Of this process, on all of its threads."""
+    """Of this process on all of its threads, and of its living workers."""
+
+    def used() -> float:
+        workers = psutil.Process().children(recursive=True)
+        return time.process_time() + sum(sum(worker.cpu_times()[:2]) for worker in workers)
+
     gc.collect()
-    start = time.process_time()
+    start = used()
     work()
-    return time.process_time() - start
+    return used() - start
 
 
 def child_cpu_seconds(

@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from relctx_extractors.extraction import PageRecord, Task, extract
-from relctx_extractors.folders import PageFile
+from relctx_extractors.sources.folders import find_files
 
 PROJECT = Path(__file__).parent.parent
 
@@ -41,7 +41,8 @@ def png(width, height):
 def features_of(folder, html, url=None, assets=None, name="page.html"):
     """The features of one page, but for PageRank, and its encoding."""
     write(folder, {name: html, **(assets or {})})
-    record = extract(Task(PageFile(str(folder / name), str(folder)), url))
+    [page] = (each for each in find_files(folder) if each.place.name == name)
+    record = extract(Task(page, url))
     assert isinstance(record, PageRecord), record
     extras = {"encoding": record.encoding, "url": record.links.url}
     return record.features | record.links.features | extras

@@ -1,65 +1,164 @@
-"""The images and stylesheets saved beside a page. Nothing outside the given folder is read."""
+"""From a page's references to the images and stylesheets that were saved with it."""
 
-import os
+import posixpath
 import re
-import stat
-from collections.abc import Iterator, Mapping
-from urllib.parse import unquote
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from functools import cached_property
+from typing import BinaryIO, NamedTuple, Protocol
+from urllib.parse import quote, unquote
+
+import ada_url
 
 _REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _QUERY_OR_FRAGMENT = re.compile(r"[?#].*", re.DOTALL)
+_WEB_SCHEME = re.compile(r"https?://")
+_STAND_IN_HOST = "http://saved.invalid"
+_STAND_IN_ROOT = f"{_STAND_IN_HOST}/saved-root/"
 
-Stamp = list[int] | None
-"""A file's size and time of last change, or None where there is no file."""
+Stamp = str | None
+"""Changes whenever an asset does. None where there is no asset."""
 
 
-class Assets:
-    """Finds one page's saved files, and remembers every place where it looked."""
+class Asset(NamedTuple):
+    key: str
+    """Its path or URL, against which its own references resolve."""
+    length: int
+    stamp: str
+    open: Callable[[], BinaryIO]
 
-    def __init__(self, root: str, page_path: str) -> None:
-        self._root = root
-        self._page_path = page_path
-        self.stamps: dict[str, Stamp] = {}
 
-    def find(self, reference: str, referrer: str | None = None) -> str | None:
-        """The saved file that a reference in the page, or in the file `referrer`, points to."""
+class Store(Protocol):
+    """Where assets lie: in a folder, an archive or an MHTML file."""
+
+    def get(self, key: str) -> Asset | None: ...
+
+
+class Assets(ABC):
+    """Finds one page's assets, and remembers every place where it looked."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._found: dict[str, Asset | None] = {}
+        self.base: str | None = None
+        """The page's `<base href>`."""
+        self.refused: dict[str, str] = {}
+        """The assets that were past a limit, and which."""
+
+    @property
+    def stamps(self) -> dict[str, Stamp]:
+        return {key: asset.stamp if asset else None for key, asset in self._found.items()}
+
+    def match(self, stamps: Mapping[str, Stamp]) -> bool:
+        """Whether the same assets, and no others, stand where the page once looked."""
+        found = ((self._store.get(key), stamp) for key, stamp in stamps.items())
+        return all((asset.stamp if asset else None) == stamp for asset, stamp in found)
+
+    def find(self, reference: str, referrer: str | None = None) -> Asset | None:
+        """The asset that a reference in the page, or in the asset `referrer`, points to."""
         reference = reference.strip()
-        if not reference or _REMOTE.match(reference):
-            return None
-        for path in self._candidates(reference, os.path.dirname(referrer or self._page_path)):
-            if path not in self.stamps:
-                self.stamps[path] = _stamp(path)
-            if self.stamps[path] and is_inside(real := os.path.realpath(path), self._root):
-                return real
+        return self._first(self._keys(reference, referrer)) if reference else None
+
+    @property
+    @abstractmethod
+    def address(self) -> str:
+        """The URL under which a browser is given the page."""
+
+    @abstractmethod
+    def requested(self, url: str) -> Asset | None:
+        """The asset that such a browser means by a URL."""
+
+    @abstractmethod
+    def _keys(self, reference: str, referrer: str | None) -> Iterator[str]:
+        """Where the asset could be, the likeliest place first."""
+
+    def _first(self, keys: Iterator[str]) -> Asset | None:
+        for key in keys:
+            if key not in self._found:
+                self._found[key] = self._store.get(key)
+            if asset := self._found[key]:
+                return asset
         return None
 
-    def _candidates(self, reference: str, folder: str) -> Iterator[str]:
-        folders = [folder]
-        if reference.startswith("/"):
-            # In a mirror, the site's root is one of the folders above the page.
-            while folders[-1] != self._root and is_inside(folders[-1], self._root):
-                folders.append(os.path.dirname(folders[-1]))
-        # Browsers save under the decoded name; wget may keep the query and the escapes.
-        decoded = unquote(_QUERY_OR_FRAGMENT.sub("", reference).replace("\\", "/"))
-        for start in folders:
-            for name in dict.fromkeys((decoded, reference)):
-                path = os.path.normpath(os.path.join(start, name.lstrip("/")))
-                if is_inside(path, self._root):
-                    yield path
+
+class AssetsByPath(Assets):
+    """Of a file in a folder, a zip or a tar. No path leads above its root."""
+
+    def __init__(self, store: Store, page_path: str) -> None:
+        super().__init__(store)
+        self._page_path = page_path
+
+    @property
+    def address(self) -> str:
+        return _STAND_IN_ROOT + quote(self._page_path, errors="surrogateescape")
+
+    def requested(self, url: str) -> Asset | None:
+        if url.startswith(_STAND_IN_ROOT):
+            return self._first(_paths(url.removeprefix(_STAND_IN_ROOT), ""))
+        return self.find(url.removeprefix(_STAND_IN_HOST))
+
+    def _keys(self, reference: str, referrer: str | None) -> Iterator[str]:
+        if _REMOTE.match(reference):
+            return
+        folder = posixpath.dirname(referrer or self._page_path)
+        yield from _paths(reference, folder)
+        # In a mirror, the site's root is one of the folders above the page.
+        while reference.startswith("/") and folder:
+            folder = posixpath.dirname(folder)
+            yield from _paths(reference, folder)
 
 
-def is_inside(path: str, folder: str) -> bool:
-    return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
+class AssetsByUrl(Assets):
+    """Of a page in a web archive or an MHTML file."""
+
+    def __init__(self, store: Store, page_url: str | None) -> None:
+        super().__init__(store)
+        self._page_url = page_url or _STAND_IN_ROOT
+
+    @property
+    def address(self) -> str:
+        return _web_url(self._page_url, None) or _STAND_IN_ROOT
+
+    def requested(self, url: str) -> Asset | None:
+        return self.find(url)
+
+    def _keys(self, reference: str, referrer: str | None) -> Iterator[str]:
+        is_inline = referrer is None or referrer.startswith(f"{_STAND_IN_HOST}/cid/")
+        if key := url_key(reference, self._page_base if is_inline else referrer):
+            yield key
+
+    @cached_property
+    def _page_base(self) -> str:
+        return (self.base and _web_url(self.base, self.address)) or self.address
 
 
-def unchanged(stamps: Mapping[str, Stamp]) -> bool:
-    """Whether the same files, and no others, stand where a page once looked for its assets."""
-    return all(_stamp(path) == stamp for path, stamp in stamps.items())
+def url_key(reference: str, base: str | None = None) -> str | None:
+    """The key of an asset with a URL. A browser may ask by https for what was saved by http."""
+    url = _web_url(reference, base or _STAND_IN_ROOT)
+    return url and _WEB_SCHEME.sub("http://", url.partition("#")[0], count=1)
 
 
-def _stamp(path: str) -> Stamp:
+def stand_in(url: str) -> str:
+    """MHTML names some parts by `cid:` or `file:`, for which a browser makes no request."""
+    scheme, colon, rest = url.partition(":")
+    if colon and scheme.lower() in ("cid", "file"):
+        return f"{_STAND_IN_HOST}/{scheme.lower()}/{rest.lstrip('/')}"
+    return url
+
+
+def _web_url(reference: str, base: str | None) -> str | None:
+    reference = stand_in(reference)
     try:
-        status = os.stat(path)
-    except (OSError, ValueError):  # ValueError: the name holds a NUL.
+        url = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
+    except ValueError:
         return None
-    return [status.st_size, status.st_mtime_ns] if stat.S_ISREG(status.st_mode) else None
+    return url if _WEB_SCHEME.match(url) else None
+
+
+def _paths(reference: str, folder: str) -> Iterator[str]:
+    """Browsers save under the decoded name; wget may keep the query and the escapes."""
+    decoded = unquote(_QUERY_OR_FRAGMENT.sub("", reference).replace("\\", "/"))
+    for name in dict.fromkeys((decoded, reference)):
+        path = posixpath.normpath(posixpath.join(folder, name.lstrip("/")))
+        if path.partition("/")[0] != "..":
+            yield path

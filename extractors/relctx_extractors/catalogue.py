@@ -58,7 +58,7 @@ def _text() -> Iterator[Feature]:
                 f"{prefix}_{name}", Category.TEXT, description.format(where), compute, kind
             )
     yield Feature(
-        "page_length", Category.TEXT, "Characters of decoded source.", attrgetter("length")
+        "page_length", Category.TEXT, "Characters of decoded source.", lambda p: len(p.source.text)
     )
 
 

@@ -62,7 +62,7 @@ def body_colors(html: Attributes, body: Attributes, rules: list[Rule]) -> Colors
     fill = fill or _legacy_color(body.get("bgcolor", "")) or _CLEAR
     text = text or _legacy_color(body.get("text", "")) or html_text
     background = _over(fill, _over(html_fill, _WHITE))
-    return Colors(_nearest(_over(text, background)), _nearest(background))
+    return Colors(nearest_basic(_over(text, background)), nearest_basic(background))
 
 
 def _variables(style: list[Declaration]) -> dict[str, list[Token]]:
@@ -145,7 +145,7 @@ def _over(top: Rgba, bottom: Rgba) -> Rgba:
     return red, green, blue, 1
 
 
-def _nearest(color: Rgba) -> str | None:
+def nearest_basic(color: Rgba) -> str | None:
     if math.isnan(color[0]):
         return None
     return min(BASIC_COLORS, key=lambda name: math.dist(BASIC_COLORS[name], color[:3]))

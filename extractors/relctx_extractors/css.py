@@ -5,14 +5,15 @@ expression cuts them into rules, and tinycss2 parses only the few blocks that a 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import tinycss2
 
 from relctx_extractors.assets import Assets
+from relctx_extractors.errors import Unreadable
+from relctx_extractors.limits import check_size
 from relctx_extractors.scan import Stylesheet
 
 WINDOW_WIDTH = 1280
@@ -56,11 +57,17 @@ def page_rules(stylesheets: list[Stylesheet], assets: Assets) -> list[Rule]:
             return
         text = sheet.text
         if sheet.href is not None:
-            file = assets.find(sheet.href, file)
-            if file is None or file in visited:
+            asset = assets.find(sheet.href, file)
+            if asset is None or asset.key in visited:
                 return
-            visited.add(file)
-            text = Path(file).read_text("utf-8-sig", "replace")
+            visited.add(file := asset.key)
+            try:
+                check_size(asset.length)
+            except Unreadable as error:
+                assets.refused[file] = str(error)
+                return
+            with asset.open() as stream:
+                text = stream.read().decode("utf-8-sig", "replace").replace("\r\n", "\n")
         imports, rules = _split(text)
         for imported in imports:
             yield from read(imported, file)
@@ -83,17 +90,36 @@ def declarations(block: str) -> list[Declaration]:
     ]
 
 
-def background_urls(block: str) -> list[str]:
+def image_variables(rules: list[Rule]) -> dict[str, str]:
+    """The URLs that the page's own variables hold. SingleFile keeps its images in them."""
+    return {
+        name: url
+        for rule in rules
+        if rule.file is None and "--" in rule.block and "url(" in rule.block
+        for name, value, _ in declarations(rule.block)
+        if name.startswith("--") and len(value) == 1 and (url := _url(value[0]))
+    }
+
+
+def background_urls(block: str, variables: Mapping[str, str]) -> list[str]:
     lower = block.lower()
-    if "url(" not in lower or "background" not in lower:
+    if "background" not in lower or not ("url(" in lower or (variables and "var(" in lower)):
         return []
     return [
         url
         for declaration in declarations(block)
         if declaration.name in ("background", "background-image")
         for token in declaration.value
-        if (url := _url(token))
+        if (url := _url(token) or variables.get(_variable(token)))
     ]
+
+
+def _variable(token: Token) -> str:
+    is_variable = token.type == "function" and token.lower_name == "var"
+    names = (
+        part.value for part in (token.arguments if is_variable else ()) if part.type == "ident"
+    )
+    return next(names, "")
 
 
 def _url(token: Token) -> str | None:

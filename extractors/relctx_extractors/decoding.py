@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import chardet
@@ -34,12 +35,17 @@ _SIGNATURES = {
     b"GIF89a": "a GIF image",
     b"PK\x03\x04": "a zip archive",
     b"\x1f\x8b": "gzip data",
+    b"7z\xbc\xaf": "a 7z archive",
+    b"Rar!\x1a": "a RAR archive",
     b"WARC/": "a web archive",
     b"%!PS": "PostScript",
 }
 _CONTROL_BYTE = re.compile(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _XML_DECLARATION = re.compile(rb"\s*<\?xml[^>]{0,200}encoding\s*=\s*[\"']([^\"'>]+)")
-_CONTENT_CHARSET = re.compile(r"charset\s*=\s*[\"']?\s*([^\s;\"']+)", re.IGNORECASE)
+_CONTENT_CHARSET = re.compile(
+    r"""charset\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s;"']+))""", re.IGNORECASE
+)
+_RAW_TEXT_START = re.compile(rb"<(?=script|style)", re.IGNORECASE)
 _BETWEEN_TAGS = re.compile(rb"[^<>]+")
 
 
@@ -49,9 +55,9 @@ class Decoded:
     encoding: str
 
 
-def binary_kind(data: bytes) -> str | None:
+def binary_kind(data: bytes, charset: str | None = None) -> str | None:
     """What the bytes are, if they are not a page's. A stray NUL does not make a page binary."""
-    if data.startswith(tuple(_BYTE_ORDER_MARKS)):
+    if data.startswith(tuple(_BYTE_ORDER_MARKS)) or (charset or "").lower().startswith("utf-16"):
         return None
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
@@ -61,14 +67,20 @@ def binary_kind(data: bytes) -> str | None:
     return "binary data" if controls > max(4, len(head) / 20) else None
 
 
-def decode(data: bytes, *, is_html: bool = True) -> Decoded:
-    """Decode by byte-order mark, else as valid UTF-8, else as declared, else as detected."""
+def charset_of(content_type: str) -> str | None:
+    found = _CONTENT_CHARSET.search(content_type)
+    return "".join(found.groups("")) if found else None
+
+
+def decode(data: bytes, charset: str | None = None, *, is_html: bool = True) -> Decoded:
+    """Decode by byte-order mark, else as valid UTF-8, else by the HTTP header's `charset`, else as
+    declared, else as detected."""
     if mark := next(filter(data.startswith, _BYTE_ORDER_MARKS), None):
         data, encoding = data.removeprefix(mark), _BYTE_ORDER_MARKS[mark]
     elif _is_utf8(data):
         encoding = "utf-8"
     else:
-        encoding = (is_html and _declared(data)) or _detected(data)
+        encoding = _sent(charset, data) or (is_html and _declared(data)) or _detected(data)
     text = data.decode(_codec(encoding), "replace")
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
@@ -95,6 +107,13 @@ def _known(label: str) -> str | None:
     return _DECLARED_AS.get(encoding.name, encoding.name)
 
 
+def _sent(charset: str | None, data: bytes) -> str | None:
+    """Unlike a declaration, a header can truly say UTF-16."""
+    encoding = webencodings.lookup(charset or "")
+    is_wide = encoding and encoding.name.startswith("utf-16") and b"\0" in data
+    return str(encoding.name) if is_wide else _known(charset or "")
+
+
 class _Declaration:
     """A parser target that keeps the first usable `<meta>` charset."""
 
@@ -105,25 +124,31 @@ class _Declaration:
             return
         if "charset" in attributes:
             self.encoding = _known(attributes["charset"])
-        elif attributes.get("http-equiv", "").strip().lower() == "content-type":
-            found = _CONTENT_CHARSET.search(attributes.get("content", ""))
-            self.encoding = _known(found[1]) if found else None
+        elif attributes.get("http-equiv", "").lower() == "content-type":
+            self.encoding = _known(charset_of(attributes.get("content", "")) or "")
 
     def close(self) -> None:
         """lxml requires it of a target."""
 
 
 def _declared(data: bytes) -> str | None:
-    """Parsing, not searching, so that a declaration in a comment or script is passed over."""
+    """Parsing, not searching, so that a declaration in a comment is passed over. As in a browser,
+    one inside a script or style counts, but here only if there is no other."""
     if b"charset" in data.lower():
         target = _Declaration()
-        for part in (data[:4096], data):
+        for part in _parts_to_search(data):
             parser = etree.HTMLParser(target=target, encoding="iso-8859-1", huge_tree=True)
             etree.fromstring(part, parser)
             if target.encoding:
                 return target.encoding
     found = _XML_DECLARATION.match(data)
     return _known(found[1].decode("latin-1")) if found else None
+
+
+def _parts_to_search(data: bytes) -> Iterator[bytes]:
+    yield data[:4096]
+    yield data
+    yield _RAW_TEXT_START.sub(b"<plain-", data)
 
 
 def _detected(data: bytes) -> str:

@@ -1,17 +1,22 @@
-"""One saved file to one record: the task that runs on every core."""
+"""One saved page to one record: the task that runs on every core."""
 
 import hashlib
+import os
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
 
-from relctx_extractors.assets import Assets, Stamp, unchanged
+from relctx_extractors.assets import Assets, AssetsByPath, AssetsByUrl, Stamp, Store
 from relctx_extractors.catalogue import Basis, Value, measure
 from relctx_extractors.decoding import binary_kind
-from relctx_extractors.folders import PageFile, Problem
+from relctx_extractors.errors import InputError, Unreadable
+from relctx_extractors.limits import check_size
 from relctx_extractors.links import sort_links
 from relctx_extractors.page import read_page
+from relctx_extractors.rendering import Renderer
+from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
+from relctx_extractors.sources.saved import Place, Problem, SavedPage
+from relctx_extractors.streams import inflate
 
 EXTRACTOR_VERSION = 1
 """Raise it when a feature's value can change, so that stored pages are extracted again."""
@@ -22,17 +27,21 @@ class Fingerprint:
     """All that a page's own features depend on."""
 
     name: str
+    archive_url: str | None
+    charset: str | None
     content_hash: str
     assets: dict[str, Stamp]
+    is_rendered: bool
     extractor_version: int = EXTRACTOR_VERSION
 
 
 @dataclass(frozen=True)
 class Task:
-    file: PageFile
+    page: SavedPage
     url: str | None = None
-    """The page's URL, if something other than the page itself has given it."""
+    """The page's URL, if a table has given it."""
     stored: Fingerprint | None = None
+    renderer: Renderer | None = None
 
 
 @dataclass(frozen=True)
@@ -48,7 +57,7 @@ class LinkRecord:
 
 @dataclass(frozen=True)
 class PageRecord:
-    source: str
+    place: Place
     fingerprint: Fingerprint
     encoding: str
     own_url: str | None
@@ -56,11 +65,13 @@ class PageRecord:
     hrefs: dict[str, int]
     features: dict[str, Value]
     links: LinkRecord
+    shortfalls: list[str]
+    """What could not be measured as it should have been, though the page is stored."""
 
 
 @dataclass(frozen=True)
 class Unchanged:
-    source: str
+    place: Place
 
 
 Result = PageRecord | Unchanged | Problem
@@ -68,12 +79,18 @@ Result = PageRecord | Unchanged | Problem
 
 def extract(task: Task) -> Result:
     """Extract one page. A page that fails is reported with its reason, so the rest can go on."""
+    place = task.page.place
     try:
-        return _extract(task)
+        with task.page.shelf.open() as store:
+            return _extract(task, store)
+    except InputError:  # Such as a browser that does not start, which is no fault of this page.
+        raise
+    except Unreadable as error:
+        return Problem(place, str(error))
     except OSError as error:
-        return Problem(task.file.source, f"{error.filename!r} cannot be read: {error.strerror}")
+        return Problem(place, f"{error.filename!r} cannot be read: {error.strerror}")
     except Exception as error:
-        return Problem(task.file.source, f"extraction failed: {error!r}")
+        return Problem(place, f"extraction failed: {error!r}")
 
 
 def link_record(hrefs: Mapping[str, int], base_href: str | None, url: str | None) -> LinkRecord:
@@ -82,27 +99,54 @@ def link_record(hrefs: Mapping[str, int], base_href: str | None, url: str | None
     return LinkRecord(url, key, host, measure(Basis.LINKS, links), links.targets)
 
 
-def _extract(task: Task) -> Result:
-    file, stored = task.file, task.stored
-    data = Path(file.path).read_bytes()
+def _extract(task: Task, store: Store) -> Result:
+    place, stored = task.page.place, task.stored
+    data, charset, url, assets = _open(task.page, store)
     digest = hashlib.sha256(data).hexdigest()
-    is_same_page = stored and stored == Fingerprint(file.name, digest, stored.assets)
-    if stored and is_same_page and unchanged(stored.assets):
-        return Unchanged(file.source)
-    if kind := binary_kind(data):
-        return Problem(file.source, f"not HTML but {kind}")
+    fingerprint = Fingerprint(place.name, url, charset, digest, {}, is_rendered=False)
+    if (
+        stored
+        and stored == replace(fingerprint, assets=stored.assets, is_rendered=stored.is_rendered)
+        and (stored.is_rendered or not task.renderer)
+        and assets.match(stored.assets)
+    ):
+        return Unchanged(place)
+    if kind := binary_kind(data, charset):
+        return Problem(place, f"not HTML but {kind}")
 
-    assets = Assets(file.root, file.path)
-    page = read_page(data, assets)
+    page = read_page(data, assets, charset)
+    shortfalls = []
+    if task.renderer:
+        try:
+            page = task.renderer.render(page, assets)
+        except Unreadable as error:
+            shortfalls.append(f"its layout is estimated, because {error}")
+    shortfalls += (f"{name} is left out: {reason}" for name, reason in assets.refused.items())
     hrefs = Counter(page.markup.hrefs)
     own_url = page.own_url
     return PageRecord(
-        source=file.source,
-        fingerprint=Fingerprint(file.name, digest, assets.stamps),
-        encoding=page.encoding,
+        place=place,
+        fingerprint=replace(fingerprint, assets=assets.stamps, is_rendered=page.is_rendered),
+        encoding=page.source.encoding,
         own_url=own_url,
         base_href=page.markup.base,
         hrefs=hrefs,
         features=measure(Basis.PAGE, page),
-        links=link_record(hrefs, page.markup.base, task.url or own_url),
+        links=link_record(hrefs, page.markup.base, url or task.url or own_url),
+        shortfalls=shortfalls,
     )
+
+
+def _open(page: SavedPage, store: Store) -> tuple[bytes, str | None, str | None, Assets]:
+    """The page's bytes, the charset and URL that its archive gives, and its assets."""
+    data = page.content
+    if data is None:
+        with open(page.place.file, "rb") as file:
+            check_size(os.fstat(file.fileno()).st_size)
+            data = file.read()
+    data = inflate(data)
+    if page.path is None:
+        return data, page.charset, page.place.url, AssetsByUrl(store, page.place.url)
+    if is_mhtml(data):
+        return read_mhtml(data)
+    return data, None, None, AssetsByPath(store, page.path)

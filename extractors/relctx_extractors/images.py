@@ -3,18 +3,19 @@
 import base64
 import binascii
 import io
-import os
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import BinaryIO, NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from PIL import Image
 
+from relctx_extractors import limits
 from relctx_extractors.assets import Assets
-from relctx_extractors.css import declarations
+from relctx_extractors.css import background_urls, declarations
+from relctx_extractors.errors import Unreadable
 from relctx_extractors.scan import Attributes, as_written
 
 # Pillow knows many more formats, some of which it would hand to outside programs.
@@ -22,6 +23,8 @@ _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "ICO", "AVIF", "TIFF", "XBM")
 _PIXELS = re.compile(r"\s*\+?(\d{1,9}(?:\.\d+)?)(?![\d.]|\s*%)")
 _SVG_TAG = re.compile(rb"<svg\s[^>]*")
 _SVG_SIDE = re.compile(rb"""\s(width|height)\s*=\s*["']\s*(\d{1,9}(?:\.\d+)?)(?:px)?\s*["']""")
+_TOO_LONG = f"a side is longer than the limit of {limits.IMAGE_SIDE:,} pixels"
+_TOO_MANY = f"it has more than the limit of {limits.IMAGE_PIXELS:,} pixels"
 
 
 class Size(NamedTuple):
@@ -39,16 +42,14 @@ class _Saved(NamedTuple):
 class Images:
     """A page's images or background images. A measure is 0 without any, and None if unknown."""
 
+    count: int
     sizes: list[Size]
+    """Of them all, or in a rendered page of those that are shown."""
     file_lengths: list[int]
 
     @property
-    def count(self) -> int:
-        return len(self.sizes)
-
-    @property
     def saved_bytes(self) -> int | None:
-        return sum(self.file_lengths) if self.file_lengths or not self.sizes else None
+        return sum(self.file_lengths) if self.file_lengths or not self.count else None
 
     @property
     def mean_width(self) -> float | None:
@@ -71,14 +72,16 @@ class Images:
 class ImageReader:
     """Measures one page's images, opening each saved file once."""
 
-    def __init__(self, assets: Assets) -> None:
+    def __init__(self, assets: Assets, variables: Mapping[str, str]) -> None:
         self._assets = assets
+        self._variables = variables
         self._saved: dict[tuple[str, str | None], _Saved | None] = {}
 
     def elements(self, elements: list[Attributes]) -> Images:
         files = [self._element_file(element) for element in elements]
-        sizes = [_shown_size(*pair) for pair in zip(elements, files, strict=True)]
-        return Images(sizes, list({file.identity: file.length for file in files if file}.values()))
+        sizes = [self._shown_size(*pair) for pair in zip(elements, files, strict=True)]
+        lengths = {file.identity: file.length for file in files if file}
+        return Images(len(elements), sizes, list(lengths.values()))
 
     def backgrounds(self, references: Iterable[tuple[str, str | None]]) -> Images:
         """Each reference comes with the stylesheet that makes it, or None for the page."""
@@ -89,11 +92,14 @@ class ImageReader:
                 different[file.identity if file else reference] = file
         files = different.values()
         return Images(
+            len(files),
             [file.size if file else Size() for file in files],
             [file.length for file in files if file],
         )
 
     def _element_file(self, element: Attributes) -> _Saved | None:
+        if is_placeholder(element) and (urls := background_urls(element["style"], self._variables)):
+            return self._file(urls[0], None)
         file = self._file(as_written(element.get("src", "")).strip(), None)
         if file is None and (candidates := element.get("srcset", "").split(maxsplit=1)):
             file = self._file(candidates[0].rstrip(","), None)
@@ -108,23 +114,50 @@ class ImageReader:
     def _open(self, reference: str, referrer: str | None) -> _Saved | None:
         if reference[:5].lower() == "data:":
             data = _embedded(reference)
-            return _Saved(reference, len(data), _header_size(io.BytesIO(data))) if data else None
-        path = self._assets.find(reference, referrer)
-        if path is None:
+            size = self._file_size(io.BytesIO(data), "an embedded image")
+            return _Saved(reference, len(data), size) if data else None
+        asset = self._assets.find(reference, referrer)
+        if asset is None:
             return None
-        with open(path, "rb") as file:
-            return _Saved(path, os.path.getsize(path), _header_size(file))
+        with asset.open() as file:
+            return _Saved(asset.key, asset.length, self._file_size(file, asset.key))
 
+    def _file_size(self, file: BinaryIO, name: str) -> Size:
+        try:
+            return _header_size(file)
+        except Unreadable as error:
+            self._assets.refused[name] = str(error)
+            return Size()
 
-def _shown_size(element: Attributes, file: _Saved | None) -> Size:
-    """Markup decides. Given one side only, the image keeps its proportions, as in a browser."""
-    width, height = _marked_size(element)
-    natural_width, natural_height = file.size if file else Size()
-    if not natural_width or not natural_height:
+    def _shown_size(self, element: Attributes, file: _Saved | None) -> Size:
+        """Markup decides. Given one side only, an image keeps its proportions, as in a browser."""
+        width, height = _marked_size(element)
+        natural_width, natural_height = file.size if file else Size()
+        if natural_width and natural_height:
+            if width is None:
+                width = natural_width if height is None else height * natural_width / natural_height
+            if height is None:
+                height = width * natural_height / natural_width
+        if max(width or 0, height or 0) > limits.IMAGE_SIDE:
+            self._assets.refused[f'the size of <img src="{element.get("src", "")[:80]}">'] = (
+                _TOO_LONG
+            )
+            return Size()
         return Size(width, height)
-    if width is None:
-        width = natural_width if height is None else height * natural_width / natural_height
-    return Size(width, width * natural_height / natural_width if height is None else height)
+
+
+def is_placeholder(element: Attributes) -> bool:
+    """SingleFile stores a repeated image once, and shows it as the background of a blank one."""
+    return "var(--sf-img-" in element.get("style", "") and "fill-opacity" in element.get("src", "")
+
+
+def oversize(image: bytes) -> str | None:
+    """The limit that an image's dimensions pass, if any."""
+    try:
+        _header_size(io.BytesIO(image))
+    except Unreadable as error:
+        return str(error)
+    return None
 
 
 def _marked_size(element: Attributes) -> Size:
@@ -155,9 +188,22 @@ def _embedded(data_url: str) -> bytes:
 def _header_size(file: BinaryIO) -> Size:
     if svg := _SVG_TAG.search(file.read(4096)):
         sides = dict(_SVG_SIDE.findall(svg[0]))
-        return Size(float(sides[b"width"]), float(sides[b"height"])) if len(sides) == 2 else Size()
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as image:
-            return Size(*image.size)
-    except (OSError, ValueError, Image.DecompressionBombError):  # Not an image, or a damaged one.
-        return Size()
+        if len(sides) < 2:
+            return Size()
+        width, height = float(sides[b"width"]), float(sides[b"height"])
+    else:
+        try:
+            with (
+                warnings.catch_warnings(action="ignore"),
+                Image.open(file, formats=_FORMATS) as image,
+            ):
+                width, height = image.size
+        except Image.DecompressionBombError:  # Pillow's own limit lies a little above ours.
+            raise Unreadable(_TOO_MANY) from None
+        except (OSError, ValueError):  # Not an image, or a damaged one.
+            return Size()
+        if width * height > limits.IMAGE_PIXELS:
+            raise Unreadable(_TOO_MANY)
+    if max(width, height) > limits.IMAGE_SIDE:
+        raise Unreadable(_TOO_LONG)
+    return Size(width, height)

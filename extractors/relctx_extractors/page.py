@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 from relctx_extractors.assets import Assets
 from relctx_extractors.colors import Colors, body_colors
-from relctx_extractors.css import background_urls, page_rules
-from relctx_extractors.decoding import decode
+from relctx_extractors.css import background_urls, image_variables, page_rules
+from relctx_extractors.decoding import Decoded, decode
 from relctx_extractors.flow import PageSize, estimate_size
-from relctx_extractors.images import ImageReader, Images
+from relctx_extractors.images import ImageReader, Images, is_placeholder
 from relctx_extractors.scan import Scan, scan
 from relctx_extractors.urls import resolve
 from relctx_extractors.words import Words, count_words
@@ -15,8 +15,7 @@ from relctx_extractors.words import Words, count_words
 
 @dataclass(frozen=True)
 class Page:
-    encoding: str
-    length: int
+    source: Decoded
     markup: Scan
     text: Words
     anchors: Words
@@ -24,6 +23,7 @@ class Page:
     backgrounds: Images
     colors: Colors
     size: PageSize
+    is_rendered: bool = False
 
     @property
     def own_url(self) -> str | None:
@@ -36,22 +36,27 @@ class Page:
         return None
 
 
-def read_page(data: bytes, assets: Assets) -> Page:
-    source = decode(data)
+def read_page(data: bytes, assets: Assets, charset: str | None = None) -> Page:
+    source = decode(data, charset)
     markup = scan(source.text)
+    assets.base = markup.base
     rules = page_rules(markup.stylesheets, assets)
-    reader = ImageReader(assets)
+    variables = image_variables(rules)
+    reader = ImageReader(assets, variables)
     images = reader.elements(markup.images)
     has_templates = len(markup.shown_images) < len(markup.images)
     shown = reader.elements(markup.shown_images) if has_templates else images
+    placeholders = {image["style"] for image in markup.images if is_placeholder(image)}
+    blocks: list[tuple[str, str | None]] = [
+        (style, None) for style in markup.inline_styles if style not in placeholders
+    ]
+    blocks += ((rule.block, rule.file) for rule in rules)
     backgrounds = [
         *((url, None) for url in markup.backgrounds),
-        *((url, None) for style in markup.inline_styles for url in background_urls(style)),
-        *((url, rule.file) for rule in rules for url in background_urls(rule.block)),
+        *((url, file) for block, file in blocks for url in background_urls(block, variables)),
     ]
     return Page(
-        encoding=source.encoding,
-        length=len(source.text),
+        source=source,
         markup=markup,
         text=count_words(markup.text),
         anchors=count_words(markup.anchor_text),

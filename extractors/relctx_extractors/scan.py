@@ -48,7 +48,9 @@ _END_SIGN = "\x01"
 _END_TAG = re.compile(rf"</(?!(?:{'|'.join(_RAW_TEXT)})[\s/>])(?=[a-z])".encode(), re.IGNORECASE)
 _ROOT_TAG = re.compile(rb"<(?:html|head|body)(?=[\s/>])", re.IGNORECASE)
 _TAG_NAME = re.compile(r"[^\s/]*")
-_SAVED_FROM = re.compile(r"\s*saved from url=\(\d+\)(\S+)")
+_SAVED_FROM = re.compile(
+    r"\s*(?:saved from url=\(\d+\)|\w+ (?:saved|processed) \w+ SingleFile\s+url: )(\S+)"
+)
 
 
 @dataclass(frozen=True)
@@ -164,7 +166,7 @@ class Scan:
         elif tag in ("body-", "html-"):
             # As in a browser, a repeated tag adds the attributes that the first one lacked.
             merged = self.body if tag == "body-" else self.html
-            merged.update({**attributes, **merged})
+            merged.update({name: value for name, value in attributes.items() if name not in merged})
         elif tag == "pre" and self._pre_from is None:
             self._pre_from = len(self._chunks)
         elif tag == "template":

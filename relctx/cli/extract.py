@@ -8,12 +8,37 @@ from relctx.cli.options import Db, Jobs
 
 
 def extract(
-    paths: Annotated[list[Path], Argument(help="Folders of saved pages, or single pages.")],
+    paths: Annotated[
+        list[Path], Argument(help="Folders, single pages, or archives such as WARC, WACZ and zip.")
+    ],
     urls: Annotated[
         Path | None, Option(metavar="TABLE", help="A table with the columns file and url.")
+    ] = None,
+    page_scores: Annotated[
+        Path | None,
+        Option(metavar="TABLE", help="Scores by url or host, to use in place of PageRank."),
+    ] = None,
+    render: Annotated[
+        bool, Option("--render", help="Measure sizes and colours in headless Chromium.")
+    ] = False,
+    chromium: Annotated[
+        str | None,
+        Option(metavar="PATH", help="The browser. Default: $RELCTX_CHROMIUM, else one on PATH."),
+    ] = None,
+    render_timeout: Annotated[
+        float | None, Option(metavar="SECONDS", help="Time to render one page. Default: 30.")
     ] = None,
     db: Db = None,
     jobs: Jobs = None,
 ) -> None:
     """Compute the features of saved pages. Unchanged pages are skipped."""
-    relctx.extract_pages(paths, db=db, urls=urls, jobs=jobs)
+    relctx.extract_pages(
+        paths,
+        db=db,
+        urls=urls,
+        page_scores=page_scores,
+        render=render,
+        chromium=chromium,
+        render_timeout=render_timeout,
+        jobs=jobs,
+    )

@@ -8,7 +8,9 @@ from relctx.cli.options import Db
 
 
 def import_(
-    file: Annotated[Path, Argument(help="A CSV or TSV table with one judgement in each row.")],
+    file: Annotated[
+        Path, Argument(help="A table (CSV, Excel, Parquet, JSON Lines), TREC qrels, or a log.")
+    ],
     study: Annotated[
         str | None, Option(metavar="NAME", help="The study's name. Default: the file's stem.")
     ] = None,
@@ -20,6 +22,16 @@ def import_(
     ] = None,
     relevant: Annotated[
         str | None, Option(metavar="GRADES", help="The relevant grades: hot,medium or '>=2'.")
+    ] = None,
+    join: Annotated[
+        list[Path] | None,
+        Option(metavar="TABLE", help="Add its columns, on those that it shares. May be repeated."),
+    ] = None,
+    qrels: Annotated[
+        Path | None, Option(metavar="FILE", help="TREC qrels that grade each topic and page.")
+    ] = None,
+    mapping: Annotated[
+        str | None, Option(metavar="FILE", help="For an event log: a TOML file, or searchx.")
     ] = None,
     date_order: Annotated[
         str | None, Option(metavar="dmy|mdy", help="How to read a date such as 03/04/2025.")
@@ -38,6 +50,9 @@ def import_(
         relevant=relevant,
         date_order=date_order,
         skip_bad_rows=skip_bad_rows,
+        join=join or [],
+        qrels=qrels,
+        mapping=mapping,
     )
 
 

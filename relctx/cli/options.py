@@ -25,7 +25,10 @@ Jobs = Annotated[
 Seed = Annotated[int, Option(metavar="N", help="Seed of every random draw.")]
 By = Annotated[
     list[str] | None,
-    Option(metavar="CONTEXT", help="A context to split by. May be repeated; a,b crosses two."),
+    Option(
+        metavar="CONTEXT",
+        help="A context to split by. May be repeated. a,b crosses two; a:3 cuts numbers in 3.",
+    ),
 ]
 AllContexts = Annotated[
     bool,

@@ -2,14 +2,17 @@
 
 import logging
 
+import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx.errors import InputError
 from relctx_studies.groups import Group
 from relctx_warehouse.judgements import load_study
-from relctx_warehouse.pages import page_files
+from relctx_warehouse.pages import page_places
 
 log = logging.getLogger("relctx")
+
+_MANY_MISSING = 0.2
 
 
 def check_coverage(connection: DuckDBPyConnection, groups: list[Group]) -> None:
@@ -27,10 +30,35 @@ def check_coverage(connection: DuckDBPyConnection, groups: list[Group]) -> None:
                 "%s: %d of %d judged pages are missing, and left out. `relctx status` says why.",
                 *(group.study, counts["missing_pages"], len(group.documents)),
             )
+    thinned = [
+        group
+        for group in groups
+        if group.values is not None and group.documents["page_id"].isna().mean() > _MANY_MISSING
+    ]
+    if thinned:
+        worst = max(thinned, key=lambda group: group.documents["page_id"].isna().mean())
+        log.warning(
+            "Many pages are missing, so the gains describe only those that were saved: over "
+            "%d%% in %d of the groups, and %d of %d in %s.",
+            *(100 * _MANY_MISSING, len(thinned), worst.counts()["missing_pages"]),
+            *(len(worst.documents), ", ".join(worst.label.values())),
+        )
+
+
+def check_layouts(features: pd.DataFrame, groups: list[Group]) -> None:
+    """Rendered and estimated sizes differ by method, which a model could mistake for the page."""
+    for group in groups:
+        layouts = features.loc[group.documents["page_id"].dropna(), "layout"].value_counts()
+        if not group.context and len(layouts) > 1:
+            log.warning(
+                "%s: %d judged pages were rendered and %d were not, so their visual features do "
+                "not compare. Extract them all with --render.",
+                *(group.study, layouts["rendered"], layouts["estimated"]),
+            )
 
 
 def _nothing_matches(connection: DuckDBPyConnection, study: str) -> InputError:
-    names = [name for _, name, _ in page_files(connection)]
+    names = [place.name for place in page_places(connection).values()]
     if not names:
         return InputError("The warehouse holds no pages.\nAdd them with `relctx extract FOLDER`.")
     ids = load_study(connection, study).rows["page"].unique()

@@ -14,14 +14,15 @@ from typing import Any
 import pandas as pd
 from scipy.stats import false_discovery_control
 
-from relctx.contexts.coverage import check_coverage
+from relctx.contexts.coverage import check_coverage, check_layouts
 from relctx.contexts.documents import Documents
 from relctx.contexts.protocol import CUTOFFS, Settings, analyse, compile_kernels
 from relctx.contexts.results import GroupResult
 from relctx.contexts.training import BINS, INNER_FOLDS, PATIENCE
 from relctx.errors import require_at_least, require_seed
 from relctx.parallel import run_tasks
-from relctx_extractors.folders import PathLike
+from relctx.progress import with_progress
+from relctx_extractors.paths import PathLike
 from relctx_studies.choice import choose_groups
 from relctx_studies.groups import Group
 from relctx_studies.values import fold
@@ -73,6 +74,7 @@ def context_gains(
         chosen = choose_groups(connection, by, all_contexts, study)
         check_coverage(connection, chosen)
         features = judged_features(connection)
+    check_layouts(features, chosen)
 
     groups = [group for group in chosen if group.values is not None]
     documents = [Documents.of(features, group.verdicts) for group in groups]
@@ -82,7 +84,8 @@ def context_gains(
     ]
     if any(group.is_large_enough for group in groups):
         compile_kernels()
-    results = list(run_tasks(_analyse, tasks, jobs=jobs, label="Modelling", worth_a_process=3))
+    pending = run_tasks(_analyse, tasks, jobs=jobs, worth_a_process=3)
+    results = list(with_progress(pending, "Modelling", len(tasks)))
 
     analysed = list(zip(groups, documents, results, strict=True))
     gains = _gains_frame([row for each in analysed for row in _gain_rows(*each)])

@@ -1,13 +1,16 @@
 """An account of what the warehouse holds, in which every row of every study appears."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any, NamedTuple
 
+import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from relctx_studies.groups import document_numbers
 from relctx_studies.values import natural_order
+from relctx_warehouse import pages
 from relctx_warehouse.judgements import Study, load_study, study_names
-from relctx_warehouse.pages import page_files, page_urls, stored_problems
 
 _VALUES_SHOWN = 12
 
@@ -23,17 +26,39 @@ class Entry(NamedTuple):
 
 
 def audit(connection: DuckDBPyConnection) -> Iterator[Entry]:
-    problems = stored_problems(connection)
-    with_url = len(page_urls(connection))
-    yield Entry(None, "pages", None, len(page_files(connection)), f"{with_url} with a URL")
-    yield Entry(None, "extraction_problems", None, len(problems))
-    for problem in problems:
-        yield Entry(None, "extraction_problem", problem.source, 1, problem.reason)
+    yield from _pages(connection)
     for name in study_names(connection):
-        yield from audit_study(load_study(connection, name))
+        study = load_study(connection, name)
+        yield from audit_rows(study)
+        yield from _votes(study)
+        yield from audit_contexts(study)
 
 
-def audit_study(study: Study) -> Iterator[Entry]:
+def _pages(connection: DuckDBPyConnection) -> Iterator[Entry]:
+    [(total, with_url, rendered)] = connection.execute(
+        "SELECT count(*), count(url), count(*) FILTER (layout = 'rendered') FROM pages"
+    ).fetchall()
+    yield Entry(None, "pages", None, total, f"{with_url} with a URL, {rendered} rendered")
+
+    identical = pages.identical_pages(connection)
+    copies = sum(len(names) - 1 for names in identical)
+    yield Entry(None, "duplicate_pages", None, copies, _if(copies, "each stays a page of its own"))
+    for first, *others in identical:
+        yield Entry(None, "duplicate_page", first, len(others), f"same content as {_some(others)}")
+
+    problems = pages.stored_problems(connection)
+    not_html = sum(problem.reason.startswith("not HTML") for problem in problems)
+    yield Entry(
+        None, "extraction_problems", None, len(problems), _if(not_html, f"{not_html} not HTML")
+    )
+    for problem in problems:
+        yield Entry(None, "extraction_problem", problem.place.source, 1, problem.reason)
+    if shortfalls := pages.stored_shortfalls(connection):
+        yield Entry(None, "incomplete_pages", None, len(shortfalls))
+        yield from (Entry(None, "incomplete_page", source, 1, what) for source, what in shortfalls)
+
+
+def audit_rows(study: Study) -> Iterator[Entry]:
     """rows = judgements + unjudged + rejected, and judgements = matched + unmatched."""
     is_judged = study.rows["relevant"].notna()
     judged, unjudged = study.rows[is_judged], study.rows[~is_judged]
@@ -50,21 +75,71 @@ def audit_study(study: Study) -> Iterator[Entry]:
     yield entry("judgements", len(judged), f"{judged['relevant'].sum()} relevant")
     yield entry("matched", len(judged) - len(unmatched), f"on {judged['page_id'].nunique()} pages")
     yield entry("unmatched", len(unmatched))
-    for (page, reason), lines in unmatched.groupby(["page", "reason"], sort=False)["line"]:
-        yield entry("unmatched_page", len(lines), f"{_lines(list(lines))}: {reason}", page)
+    likely = unmatched["likely"].notna()
+    for rows in _alike(pd.concat([unmatched[likely], unmatched[~likely]]), ["page"], 1):
+        guess = f"; perhaps {rows[0].likely}" if isinstance(rows[0].likely, str) else ""
+        detail = f"{_lines([row.line for row in rows])}: {rows[0].reason}{guess}"
+        yield entry("unmatched_page", len(rows), detail, rows[0].page)
 
-    for name, column in study.contexts[is_judged].items():
+
+def _votes(study: Study) -> Iterator[Entry]:
+    """Judgements that may be there twice, and the ties of the undivided study."""
+    judged = study.rows[study.rows["relevant"].notna()]
+    judged = judged.assign(document=document_numbers(judged))
+    contexts = study.contexts.loc[judged.index]
+    if judged[["participant", "session"]].notna().any(axis=None):
+        setting = contexts[[name for name in ("topic", "topic_id") if name in contexts]]
+    else:
+        setting = contexts
+    numbers = setting.groupby(list(setting), dropna=False).ngroup() if len(setting.columns) else 0
+    repeats = list(
+        _alike(judged.assign(setting=numbers), ["document", "participant", "session", "setting"], 2)
+    )
+    extra = sum(len(rows) - 1 for rows in repeats)
+    meaning = "a page judged again in the same session; each is a vote"
+    yield Entry(study.name, "duplicate_judgements", None, extra, _if(extra, meaning))
+    for rows in repeats:
+        lines = _lines([row.line for row in rows])
+        yield Entry(study.name, "duplicate_judgement", rows[0].page, len(rows) - 1, lines)
+
+    votes = judged.groupby("document")["relevant"]
+    ties = list(
+        _alike(judged[2 * votes.transform("sum") == votes.transform("size")], ["document"], 2)
+    )
+    meaning = "pages whose votes tie in the undivided study"
+    yield Entry(study.name, "ties", None, len(ties), _if(len(ties), meaning))
+    for rows in ties:
+        yield Entry(study.name, "tie", rows[0].page, len(rows), _lines([row.line for row in rows]))
+
+
+def audit_contexts(study: Study) -> Iterator[Entry]:
+    for name, column in study.contexts[study.rows["relevant"].notna()].items():
         values = sorted(column.dropna().unique(), key=natural_order)
         parts = [", ".join(values) if len(values) <= _VALUES_SHOWN else f"{values[0]}, ..."]
         if name == "search_stage" and study.stage_derived:
             parts.append("derived from times")
         if lacking := column.isna().sum():
             parts.append(f"no value in {lacking} of the judgements")
-        yield entry("context", len(values), "; ".join(filter(None, parts)), name)
+        yield Entry(study.name, "context", name, len(values), "; ".join(filter(None, parts)))
+
+
+def _alike(rows: pd.DataFrame, columns: list[str], least: int) -> Iterator[list[Any]]:
+    """Each set of at least `least` rows that agree in some columns."""
+    numbers = rows.groupby(columns, dropna=False).ngroup()
+    is_wanted = numbers.map(numbers.value_counts()) >= least
+    sets = defaultdict(list)
+    for number, row in zip(numbers[is_wanted], rows[is_wanted].itertuples(), strict=True):
+        sets[number].append(row)
+    yield from sets.values()
+
+
+def _if(number: int, text: str) -> str | None:
+    return text if number else None
+
+
+def _some(values: Sequence[object]) -> str:
+    return ", ".join(map(str, values[:_VALUES_SHOWN])) + ", ..." * (len(values) > _VALUES_SHOWN)
 
 
 def _lines(lines: list[int]) -> str | None:
-    if not lines:
-        return None
-    listed = ", ".join(map(str, lines[:_VALUES_SHOWN]))
-    return f"line{'s' * (len(lines) > 1)} {listed}{', ...' * (len(lines) > _VALUES_SHOWN)}"
+    return f"line{'s' * (len(lines) > 1)} {_some(lines)}" if lines else None

@@ -47,17 +47,32 @@ def _studies(connection: DuckDBPyConnection, wanted: str | None) -> list[str]:
 
 
 def _has(splitter: Splitter, context: Context) -> bool:
-    return all(name in splitter.columns for name in context)
+    return all(_column(name) in splitter.columns for name in context)
+
+
+def _column(name: str) -> str:
+    return name.partition(":")[0]
+
+
+def _name(text: str) -> str:
+    column, colon, parts = text.partition(":")
+    if not colon:
+        return snake_case(column)
+    if not parts.strip().isdecimal() or int(parts) < 2:
+        raise InputError(
+            f'--by is "{text}".\nTo cut a numeric context, give 2 or more groups, as in {column}:2.'
+        )
+    return f"{snake_case(column)}:{int(parts)}"
 
 
 def _parse(text: str, splitters: list[Splitter]) -> Context:
-    names = dict.fromkeys(snake_case(part) for part in text.split(","))
+    names = dict.fromkeys(map(_name, text.split(",")))
     context = tuple(name for name in names if name != UNDIVIDED)
     if any(_has(splitter, context) for splitter in splitters):
         return context
 
     known = {name for splitter in splitters for name in splitter.columns}
-    unknown = [name for name in context if name not in known]
+    unknown = [name for name in map(_column, context) if name not in known]
     if not unknown:
         lines = [f"No one study has all of {', '.join(context)}."]
     else:

@@ -8,10 +8,9 @@ from collections.abc import Callable
 import pandas as pd
 
 from relctx_extractors.errors import InputError
-from relctx_studies.values import as_number, fold, natural_order
+from relctx_studies.values import NOT_GIVEN, as_number, fold, natural_order
 from relctx_warehouse.tables import BadRow
 
-_UNJUDGED = {"", "na", "n/a", "null"}
 _BINARY: dict[object, bool] = {
     1: True,
     "yes": True,
@@ -31,7 +30,7 @@ def judge(
     grades: pd.Series, rule: str | None, path: str
 ) -> tuple[pd.Series, list[BadRow], list[str]]:
     """Whether each row is relevant (NA if unjudged), the rows off the scale, and notes."""
-    scale = sorted((g for g in grades.unique() if fold(g) not in _UNJUDGED), key=natural_order)
+    scale = sorted((g for g in grades.unique() if fold(g) not in NOT_GIVEN), key=natural_order)
     notes: list[str] = []
     verdict: Verdict
     if rule is None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from relctx_extractors.urls import typed_url
+from relctx_studies.cuts import cut
 from relctx_studies.reading import UNDIVIDED
 from relctx_studies.values import natural_order
 from relctx_warehouse.judgements import Study
@@ -66,6 +67,14 @@ class Group:
         }
 
 
+def document_numbers(rows: pd.DataFrame) -> pd.Series:
+    """Equal for the rows of one page. Spellings of one URL are one even while it is missing."""
+    missing = rows["page"][rows["page_id"].isna()]
+    keys = {page: url.key if (url := typed_url(page)) else page for page in missing.unique()}
+    document = rows["page_id"].astype(object).where(rows["page_id"].notna(), missing.map(keys))
+    return pd.Series(pd.factorize(document)[0], rows.index)
+
+
 class Splitter:
     """Splits one study by any of its contexts."""
 
@@ -76,18 +85,23 @@ class Splitter:
         self.contexts = study.contexts.loc[rows.index]
         self.columns = pd.concat([self.contexts, people], axis="columns")
         """All that can serve as a context."""
-        missing = rows["page"][rows["page_id"].isna()]
-        # Spellings of one URL are one document even while its page is missing.
-        keys = {page: url.key if (url := typed_url(page)) else page for page in missing.unique()}
-        document = rows["page_id"].astype(object).where(rows["page_id"].notna(), missing.map(keys))
-        self._votes = rows[["page_id", "relevant"]].assign(document=pd.factorize(document)[0])
+        self._lines = rows["line"]
+        self._votes = rows[["page_id", "relevant"]].assign(document=document_numbers(rows))
+
+    def values(self, name: str) -> pd.Series:
+        """Each judgement's value of a context, or its range in one that is cut, as `age:2` is."""
+        column, _, parts = name.partition(":")
+        if not parts:
+            return self.columns[column]
+        cells = self.columns[column].set_axis(self._lines)
+        return cut(cells, int(parts), self.study).set_axis(self.columns.index)
 
     def split(self, context: Context) -> Iterator[Group]:
         """Groups in natural order. Together they hold every judgement once."""
         if not context:
             yield self._group(context, (), self._votes)
             return
-        values = self.columns[list(context)]
+        values = pd.DataFrame({name: self.values(name) for name in context})
         lacking = values.isna().any(axis="columns")
         grouped = self._votes[~lacking].groupby([values[name][~lacking] for name in context])
         for key, votes in sorted(grouped, key=lambda item: list(map(natural_order, item[0]))):

@@ -4,66 +4,128 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
 
-from relctx_extractors.folders import Problem
 from relctx_extractors.links import PAGE_EXTENSIONS
-from relctx_extractors.urls import typed_url
+from relctx_extractors.sources.saved import Origin, Place, Problem
+from relctx_extractors.streams import plain_name
+from relctx_extractors.urls import Url, typed_url
 from relctx_warehouse.judgements import Match
 
-_EXTENSION = re.compile(rf"\.(?:{'|'.join(PAGE_EXTENSIONS)})$", re.IGNORECASE)
-_NO_PAGE = Match(None, "no page has this name or URL")
+EXTENSION = re.compile(rf"\.(?:{'|'.join(PAGE_EXTENSIONS)}|mht|mhtml)$", re.IGNORECASE)
+_RIVALS_SHOWN = 3
+_MOST_REDIRECTS = 20
 
 
-class FileIndex:
+class _Candidate(NamedTuple):
+    place: Place
+    match: Match
+
+
+_Tier = defaultdict[str, list[_Candidate]]
+
+
+class NameIndex:
     """Pages by name; else by the end of their path; else by either without its extension."""
 
-    def __init__(
-        self, pages: Iterable[tuple[int, str, str]], problems: Iterable[Problem] = ()
-    ) -> None:
-        """Each page comes as its id, name and source."""
-        self._tiers: list[dict[str, list[Match]]] = [defaultdict(list) for _ in range(4)]
-        for page_id, name, source in pages:
-            self._add(Match(page_id), [_as_path(name)], source)
-        for problem in problems:
-            failed = Match(None, f"its file was not extracted ({problem.reason})")
-            self._add(failed, [], problem.source)
+    def __init__(self, pages: Mapping[int, Place], problems: Iterable[Problem] = ()) -> None:
+        self._tiers: list[_Tier] = [defaultdict(list) for _ in range(4)]
+        by_name, by_ending, by_bare_name, by_bare_ending = self._tiers
+        for candidate in (*(_Candidate(p, Match(i)) for i, p in pages.items()), *_failed(problems)):
+            place, is_page = candidate.place, candidate.match.page_id is not None
+            name = _as_path(place.name)
+            if _is_captured(place):
+                # Part of a URL is no path, and a failed capture gives way to a good one.
+                if is_page or name != place.url:
+                    (by_name if is_page else by_bare_ending)[name].append(candidate)
+                for ending in _endings(_as_path(place.source.removesuffix(f"#{place.name}"))):
+                    by_ending[f"{ending}#{name}"].append(candidate)
+                continue
+            for exact, bare, keys in (
+                (by_name, by_bare_name, [name] if is_page else []),
+                (by_ending, by_bare_ending, _endings(_as_path(place.source))),
+            ):
+                for key in keys:
+                    exact[key].append(candidate)
+                    for shorter in {plain := plain_name(key), EXTENSION.sub("", plain)} - {key}:
+                        bare[shorter].append(candidate)
 
     def find(self, reference: str) -> Match | None:
         path = _as_path(reference)
         fitting = next((tier[path] for tier in self._tiers if path in tier), [])
-        if len(fitting) > 1:
-            return Match(None, f"{len(fitting)} files have this name; add its folder to the id")
-        return fitting[0] if fitting else None
-
-    def _add(self, match: Match, names: list[str], source: str) -> None:
-        by_name, by_ending, by_bare_name, by_bare_ending = self._tiers
-        for exact, bare, keys in (
-            (by_name, by_bare_name, names),
-            (by_ending, by_bare_ending, _endings(_as_path(source))),
-        ):
-            for key in keys:
-                exact[key].append(match)
-                if extension := _EXTENSION.search(key):
-                    bare[key[: extension.start()]].append(match)
+        return _only(fitting, "files have this name; add its folder or archive to the id")
 
 
 class UrlIndex:
-    """Pages by their URL as given; else by its looser key."""
+    """Pages by their URL; else by where it redirects; else by the looser key of either."""
 
-    def __init__(self, urls: Mapping[int, str]) -> None:
-        self._exact: dict[str, list[int]] = defaultdict(list)
-        self._loose: dict[str, list[int]] = defaultdict(list)
-        for page_id, text in urls.items():
-            if url := typed_url(text):
-                self._exact[url.href].append(page_id)
-                self._loose[url.key].append(page_id)
+    def __init__(
+        self,
+        pages: Iterable[tuple[int, Place, str]],
+        redirects: Mapping[str, str],
+        problems: Iterable[Problem],
+    ) -> None:
+        """Each page comes as its id, place and URL."""
+        self._pages = _UrlTiers((_Candidate(place, Match(i)), url) for i, place, url in pages)
+        self._failed = _UrlTiers((each, each.place.url or "") for each in _failed(problems))
+        hops = [(typed_url(url), typed_url(target)) for url, target in redirects.items()]
+        self._redirects = {url.href: target for url, target in hops if url and target}
+        self._redirected: dict[str, list[Url]] = defaultdict(list)
+        for url, _ in hops:
+            if url:
+                self._redirected[url.key].append(url)
 
-    def find(self, reference: str) -> Match:
+    def find(self, reference: str) -> Match | None:
         url = typed_url(reference)
-        fitting = (self._exact.get(url.href) or self._loose.get(url.key, [])) if url else []
-        if len(fitting) > 1:
-            return Match(None, f"{len(fitting)} pages have this URL; name the file instead")
-        return Match(fitting[0]) if fitting else _NO_PAGE
+        if url is None:
+            return None
+        for index in (self._pages, self._failed):
+            similar = (self._follow(each, index) for each in self._redirected.get(url.key, []))
+            fitting = (
+                self._follow(url, index)
+                or index.loose.get(url.key)
+                or list(dict.fromkeys(candidate for found in similar for candidate in found))
+            )
+            firsts = [each for each in fitting if each.place.origin is not Origin.RECAPTURE]
+            if match := _only(firsts or fitting, "pages have this URL; name the file instead"):
+                return match
+        return None
+
+    def _follow(self, url: Url, index: "_UrlTiers") -> list[_Candidate]:
+        for _ in range(_MOST_REDIRECTS):
+            href = url.href.partition("#")[0]
+            if found := index.exact.get(url.href) or index.exact.get(href):
+                return found
+            if href not in self._redirects:
+                break
+            url = self._redirects[href]
+        return []
+
+
+class _UrlTiers:
+    def __init__(self, candidates: Iterable[tuple[_Candidate, str]]) -> None:
+        self.exact: _Tier = defaultdict(list)
+        self.loose: _Tier = defaultdict(list)
+        for candidate, text in candidates:
+            if url := typed_url(text):
+                self.exact[url.href].append(candidate)
+                self.loose[url.key].append(candidate)
+
+
+def _only(fitting: list[_Candidate], ambiguity: str) -> Match | None:
+    if len(fitting) < 2:
+        return fitting[0].match if fitting else None
+    rivals = ", ".join(candidate.place.source for candidate in fitting[:_RIVALS_SHOWN])
+    return Match(None, f"{len(fitting)} {ambiguity}", rivals)
+
+
+def _failed(problems: Iterable[Problem]) -> Iterator[_Candidate]:
+    for problem in problems:
+        yield _Candidate(problem.place, Match(None, f"it was not extracted ({problem.reason})"))
+
+
+def _is_captured(place: Place) -> bool:
+    return place.source.endswith(f"#{place.name}") and place.origin is not Origin.FILE
 
 
 def _as_path(text: str) -> str:

@@ -1,4 +1,4 @@
-"""One extraction's writes: which stored page each file is, and what has become of the rest."""
+"""One extraction's writes: which stored page each one is, and what has become of the rest."""
 
 import os
 from collections import defaultdict
@@ -7,39 +7,43 @@ from itertools import count
 
 from duckdb import DuckDBPyConnection
 
-from relctx_extractors.assets import is_inside
 from relctx_extractors.extraction import PageRecord, Result, Task
-from relctx_extractors.folders import PageFile, Problem
+from relctx_extractors.paths import is_inside, printable
+from relctx_extractors.rendering import Renderer
+from relctx_extractors.sources.saved import Place, Problem, SavedPage
 from relctx_studies.settling import settle
 from relctx_warehouse import pages
 from relctx_warehouse.connection import transaction
+from relctx_warehouse.graph import PageScores, save_page_scores
 from relctx_warehouse.state import set_settled
 
 
 class PageWriter:
-    """A page is its file. Equal names, URLs or contents never make two files one page."""
+    """A page is its source. Equal names, URLs or contents never make two files one page."""
 
-    def __init__(self, connection: DuckDBPyConnection) -> None:
+    def __init__(self, connection: DuckDBPyConnection, listed_urls: Mapping[str, str]) -> None:
         self._connection = connection
-        self._unseen = {page.source: page for page in pages.stored_pages(connection)}
-        self._old_problems = {problem.source for problem in pages.stored_problems(connection)}
+        self._listed_urls = listed_urls
+        self._unseen = {page.place.source: page for page in pages.stored_pages(connection)}
+        self._old_problems = {p.place.source: p.place for p in pages.stored_problems(connection)}
         self._new_ids = count(1 + max((page.page_id for page in self._unseen.values()), default=0))
-        self._sources_by_name: dict[str, list[str]] = defaultdict(list)
+        self._alike: dict[tuple[str, str], list[Place]] = defaultdict(list)
         for page in self._unseen.values():
-            self._sources_by_name[page.fingerprint.name].append(page.source)
+            self._alike[page.place.name, page.fingerprint.content_hash].append(page.place)
 
-    def task(self, file: PageFile, listed_url: str | None) -> Task:
-        stored = self._unseen.get(file.source)
+    def task(self, page: SavedPage, renderer: Renderer | None) -> Task:
+        url, stored = self._listed_urls.get(page.place.source), self._unseen.get(page.place.source)
         if stored is None:
-            return Task(file, listed_url)
-        return Task(file, listed_url or stored.listed_url, stored.fingerprint)
+            return Task(page, url, None, renderer)
+        return Task(page, url or stored.listed_url, stored.fingerprint, renderer)
 
-    def save(self, results: Sequence[Result], listed_urls: Mapping[str, str]) -> None:
+    def save(self, results: Sequence[Result]) -> None:
         """Commit a batch. A stored page that can no longer be read is removed."""
         records, urls, problems, spoiled = {}, {}, [], []
         for result in results:
-            self._old_problems.discard(result.source)
-            stored = self._unseen.pop(result.source, None)
+            source = result.place.source
+            self._old_problems.pop(source, None)
+            stored = self._unseen.pop(source, None)
             if isinstance(result, Problem):
                 problems.append(result)
                 spoiled += [stored.page_id] if stored else []
@@ -49,8 +53,8 @@ class PageWriter:
             page_id = stored.page_id if stored else next(self._new_ids)
             if isinstance(result, PageRecord):
                 records[page_id] = result
-            if result.source in listed_urls:
-                urls[page_id] = listed_urls[result.source]
+            if source in self._listed_urls:
+                urls[page_id] = self._listed_urls[source]
         with transaction(self._connection):
             set_settled(self._connection, False)
             pages.forget_pages(self._connection, spoiled)
@@ -58,25 +62,33 @@ class PageWriter:
             pages.save_pages(self._connection, records)
             pages.save_listed_urls(self._connection, urls)
 
-    def finish(self, roots: Sequence[str]) -> list[str]:
+    def finish(
+        self, roots: Sequence[str], redirects: Mapping[str, str], scores: PageScores | None
+    ) -> list[str]:
         """Bring the rest of the warehouse up to date. Returns the stored pages not met again."""
 
-        def was_given(source: str) -> bool:
-            return any(is_inside(source, root) for root in roots)
+        def was_given(place: Place) -> bool:
+            return any(is_inside(place.file, printable(root)) for root in roots)
 
         with transaction(self._connection):
-            mended = (s for s in self._old_problems if was_given(s) or not os.path.lexists(s))
+            mended = (
+                source
+                for source, place in self._old_problems.items()
+                if was_given(place) or not os.path.lexists(place.file)
+            )
             pages.forget_problems(self._connection, mended)
+            pages.save_redirects(self._connection, redirects)
+            if scores is not None:
+                save_page_scores(self._connection, scores)
             settle(self._connection)
+        unseen = (page.place for page in self._unseen.values())
         return [
-            source for source in self._unseen if was_given(source) and not os.path.exists(source)
+            each.source for each in unseen if was_given(each) and not os.path.exists(each.source)
         ]
 
     def _moved_from(self, record: PageRecord) -> pages.StoredPage | None:
         """The stored page of this name and content whose file is gone, as when a folder moves."""
-        for source in self._sources_by_name.get(record.fingerprint.name, []):
-            stored = self._unseen.get(source)
-            is_alike = stored and stored.fingerprint.content_hash == record.fingerprint.content_hash
-            if is_alike and not os.path.exists(source):
-                return self._unseen.pop(source)
+        for place in self._alike.get((record.place.name, record.fingerprint.content_hash), []):
+            if place.source in self._unseen and not os.path.exists(place.file):
+                return self._unseen.pop(place.source)
         return None

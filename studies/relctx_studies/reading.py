@@ -2,37 +2,30 @@
 
 import os
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
 
 import pandas as pd
 
 from relctx_extractors.errors import InputError
-from relctx_extractors.folders import PathLike
+from relctx_extractors.paths import PathLike
 from relctx_extractors.urls import typed_url
+from relctx_studies.gathering import Options, gather
 from relctx_studies.grades import judge
-from relctx_studies.roles import HEADERS, expected_headers, find_roles
+from relctx_studies.roles import HEADERS, find_roles
 from relctx_studies.stages import TIME_ROLES, derive_stages
-from relctx_studies.times import DateOrder
 from relctx_studies.values import merge_spellings
 from relctx_warehouse.judgements import Study
 from relctx_warehouse.schema import JUDGEMENT_COLUMNS
-from relctx_warehouse.tables import BadRow, read_table, refuse_bad_rows
+from relctx_warehouse.tables import BadRow, refuse_bad_rows
 
 UNDIVIDED = "all"
 """The name of the context, and of its one group, that takes a whole study."""
 
 
-@dataclass(frozen=True)
-class Options:
-    columns: Mapping[str, str] = field(default_factory=dict)
-    relevant: str | None = None
-    date_order: DateOrder | None = None
-    skip_bad_rows: bool = False
-
-
 def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list[str]]:
     """The study, and notes on each liberty taken in reading it."""
-    table = read_table(path, expected_headers(options.columns))
+    table = gather(path, options)
+    if table.cells.columns.empty:
+        refuse_bad_rows(table.path, table.bad_rows, "No row is good. Check what the file holds.")
     roles = find_roles(table, options.columns)
     notes = list(table.notes)
     cells = pd.DataFrame(

@@ -15,12 +15,21 @@ HEADERS = {
     "session_start": ("session_start",),
     "session_end": ("session_end",),
 }
+_OTHER_SOURCES = "A log of clicks needs --qrels, and a log of events --mapping."
 
 
 def expected_headers(chosen: Mapping[str, str]) -> set[str]:
     return {name for names in HEADERS.values() for name in names} | {
         snake_case(name) for name in chosen.values() if name
     }
+
+
+def columns_for(role: str, table: Table, chosen: Mapping[str, str]) -> list[str]:
+    """The columns that could play a role: the one chosen for it, else those with its headers."""
+    taken = set(map(snake_case, chosen.values()))
+    if role in chosen:
+        return [column for column in table.cells if column == snake_case(chosen[role])]
+    return [column for column in table.cells if column in HEADERS[role] and column not in taken]
 
 
 def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
@@ -39,9 +48,8 @@ def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
                 f"Name one of them in --column {role}=NAME."
             )
 
-    taken = set(roles.values())
-    for role, headers in HEADERS.items():
-        found = [column for column in columns if column in headers and column not in taken]
+    for role in HEADERS:
+        found = columns_for(role, table, chosen)
         if role in chosen or not found:
             continue
         if len(found) > 1:
@@ -57,6 +65,6 @@ def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
             raise InputError(
                 f"{table.path}: no column holds the {role}. {listed}\n"
                 f"Name it with --column {role}=NAME, or give it one of the headers "
-                f"{', '.join(usual)}."
+                f"{', '.join(usual)}. {_OTHER_SOURCES}"
             )
     return roles

@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from relctx_extractors.errors import InputError
-from relctx_studies.times import DateOrder, Kind, Time, depends_on_order, fits_order, read_time
+from relctx_studies.times import DateOrder, Kind, Time, possible_orders, read_time, unsettled_order
 from relctx_warehouse.tables import BadRow
 
 TIME_ROLES = ["time", "session_start", "session_end"]
@@ -35,17 +34,10 @@ def derive_stages(
 ) -> Stages:
     """Stages from the text of `TIME_ROLES`, indexed by line. A session of None is unknown."""
     sessions = list(sessions)
-    texts = pd.unique(times.to_numpy().ravel())
-    dates = [text for text in texts if depends_on_order(text)]
-    orders = [order] if order else [o for o in DateOrder if all(fits_order(d, o) for d in dates)]
-    readings = [_derive(times, sessions, each) for each in (orders if dates else orders[:1])]
+    orders = [order] if order else possible_orders(pd.unique(times.to_numpy().ravel()))
+    readings = [_derive(times, sessions, each) for each in orders]
     if not readings or readings[0].by_line != readings[-1].by_line:
-        line = times.index[times.isin(dates[:1]).any(axis="columns")][0]
-        raise InputError(
-            f'{path}, line {line}: the table does not settle whether "{dates[0]}" gives the day or '
-            "the month first, and the search stages depend on it.\n"
-            "Give --date-order dmy or --date-order mdy."
-        )
+        raise unsettled_order(path, times, "the search stages depend")
     return readings[0]
 
 

@@ -2,13 +2,16 @@
 
 import re
 import warnings
+from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple
 
+import pandas as pd
 from dateutil import parser
 
+from relctx_extractors.errors import InputError
 from relctx_studies.values import as_number
 
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?", re.I)
@@ -36,11 +39,31 @@ class Time(NamedTuple):
     kind: Kind
 
 
-def depends_on_order(text: str) -> bool:
+def possible_orders(texts: Iterable[str]) -> list[DateOrder]:
+    """Those under which every date can be read; just one if no date depends on it."""
+    dates = list(filter(_depends_on_order, texts))
+    orders = [order for order in DateOrder if all(_fits_order(date, order) for date in dates)]
+    return orders if dates else orders[:1]
+
+
+def unsettled_order(path: str, times: pd.DataFrame, consequence: str) -> InputError:
+    line, date = next(
+        (line, text)
+        for line, *texts in times.itertuples()
+        for text in texts
+        if _depends_on_order(text)
+    )
+    return InputError(
+        f'{path}, line {line}: the table does not settle whether "{date}" gives the day or the '
+        f"month first, and {consequence} on it.\nGive --date-order dmy or --date-order mdy."
+    )
+
+
+def _depends_on_order(text: str) -> bool:
     return _NUMERIC_DATE.match(text) is not None
 
 
-def fits_order(text: str, order: DateOrder) -> bool:
+def _fits_order(text: str, order: DateOrder) -> bool:
     date = _NUMERIC_DATE.match(text)
     return date is None or int(date[2 if order is DateOrder.DMY else 1]) <= 12
 
@@ -68,7 +91,7 @@ def _read_date(text: str, order: DateOrder) -> datetime | None:
         return datetime.fromisoformat(text)
     except ValueError:
         pass
-    if not fits_order(text, order):  # dateutil would quietly take the other order.
+    if not _fits_order(text, order):  # dateutil would quietly take the other order.
         return None
     day_first = order is DateOrder.DMY and not _YEAR_FIRST.match(text)
     try:

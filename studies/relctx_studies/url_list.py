@@ -3,41 +3,52 @@
 from collections.abc import Sequence
 
 from relctx_extractors.errors import InputError
-from relctx_extractors.folders import PageFile, PathLike
+from relctx_extractors.paths import PathLike
+from relctx_extractors.sources.saved import Place
 from relctx_extractors.urls import typed_url
-from relctx_studies.matching import FileIndex
+from relctx_studies.matching import NameIndex
 from relctx_warehouse.tables import BadRow, read_table, refuse_bad_rows
 
+_MEND = "Mend the table, then extract again."
 
-def read_url_list(path: PathLike, files: Sequence[PageFile]) -> tuple[dict[str, str], list[str]]:
-    """The URL of each listed file, by source, and notes on the rows that were of no use."""
-    table = read_table(path, ["file", "url"])
-    for column in ("file", "url"):
-        if column not in table.cells:
-            raise InputError(
-                f'{table.path}: there is no column "{column}". '
-                f"Its columns are: {', '.join(table.cells.columns)}.\n"
-                "Give --urls a table with the columns file and url."
+
+class UrlList:
+    def __init__(self, path: PathLike) -> None:
+        table = read_table(path, ["file", "url"])
+        for column in ("file", "url"):
+            if column not in table.cells:
+                raise InputError(
+                    f'{table.path}: there is no column "{column}". '
+                    f"Its columns are: {', '.join(table.cells.columns)}.\n"
+                    "Give --urls a table with the columns file and url."
+                )
+        self.notes = list(table.notes)
+        self._path = table.path
+        self._rows = table.cells.loc[table.cells["url"] != "", ["file", "url"]]
+        invalid = [
+            BadRow(line, f'"{url}" is not a URL')
+            for line, url in self._rows["url"].items()
+            if typed_url(url) is None
+        ]
+        refuse_bad_rows(table.path, table.bad_rows + invalid, _MEND)
+
+    def assign(self, places: Sequence[Place]) -> dict[str, str]:
+        """The URL of each listed page, by source. Rows that are of no use are noted."""
+        index = NameIndex(dict(enumerate(places)))
+        urls: dict[str, str] = {}
+        bad_rows, unmatched = [], []
+        for line, name, url in self._rows.itertuples():
+            match = index.find(name)
+            if match is None:
+                unmatched.append(f'"{name}" on line {line}')
+            elif match.page_id is None:
+                bad_rows.append(BadRow(line, f'"{name}": {match.reason}'))
+            elif urls.setdefault(places[match.page_id].source, url) != url:
+                bad_rows.append(BadRow(line, f'"{name}" has another URL on an earlier line'))
+        refuse_bad_rows(self._path, bad_rows, _MEND)
+        if unmatched:
+            self.notes.append(
+                f"{self._path}: {len(unmatched)} of {len(self._rows)} rows name none of these "
+                f"pages, such as {unmatched[0]}."
             )
-    index = FileIndex((position, file.name, file.source) for position, file in enumerate(files))
-    listed = table.cells.loc[table.cells["url"] != "", ["file", "url"]]
-    urls: dict[str, str] = {}
-    bad_rows, unmatched = list(table.bad_rows), []
-    for line, name, url in listed.itertuples():
-        match = index.find(name)
-        if typed_url(url) is None:
-            bad_rows.append(BadRow(line, f'"{url}" is not a URL'))
-        elif match is None:
-            unmatched.append(f'"{name}" on line {line}')
-        elif match.page_id is None:
-            bad_rows.append(BadRow(line, f'"{name}": {match.reason}'))
-        elif urls.setdefault(files[match.page_id].source, url) != url:
-            bad_rows.append(BadRow(line, f'"{name}" has another URL on an earlier line'))
-    refuse_bad_rows(table.path, bad_rows, "Mend the table, then extract again.")
-    notes = list(table.notes)
-    if unmatched:
-        notes.append(
-            f"{table.path}: {len(unmatched)} of {len(listed)} rows name none of these pages, "
-            f"such as {unmatched[0]}."
-        )
-    return urls, notes
+        return urls

@@ -7,6 +7,12 @@ from decimal import Decimal
 
 import pandas as pd
 
+from relctx_warehouse.tables import BadRow
+
+NOT_GIVEN = frozenset({"", "na", "n/a", "null"})
+"""What people write where a grade or a number is missing."""
+
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
 
 
@@ -20,9 +26,27 @@ def as_number(text: str) -> Decimal | None:
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
+def read_numbers(cells: pd.Series) -> tuple[dict[int, Decimal], list[BadRow]]:
+    """A column's numbers by line, and the lines that hold something else. Blanks are neither."""
+    texts = [text for text in cells.dropna().unique() if fold(text) not in NOT_GIVEN]
+    numbers = {text: as_number(text) for text in texts}
+    reasons = {text: f'"{text}" is not a number' for text in texts if numbers[text] is None}
+    with_commas = [text for text in texts if "," in text and text not in reasons]
+    if all(map(_THOUSANDS.fullmatch, with_commas)):
+        reasons |= {
+            text: f'the comma in "{text}" could mark decimals or thousands' for text in with_commas
+        }
+    bad_rows = [
+        BadRow(line, f"in the column {cells.name}, {reasons[text]}")
+        for line, text in cells[cells.isin(list(reasons))].items()
+    ]
+    good = {text: number for text, number in numbers.items() if text not in reasons}
+    return cells.map(good).dropna().to_dict(), bad_rows
+
+
 def natural_order(text: str) -> tuple[Decimal, list[str], str]:
-    """A sort key that puts -2 before 10, and topic-2 before topic-10."""
-    number = as_number(text)
+    """A sort key that puts -2 before 10, ranges in order, and topic-2 before topic-10."""
+    number = as_number(text.partition(" to ")[0])
     parts = [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", fold(text))]
     return Decimal("inf") if number is None else number, parts, text
 

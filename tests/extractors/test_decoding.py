@@ -1,7 +1,8 @@
 import pytest
+import webencodings
 
 from relctx_extractors.decoding import binary_kind, decode
-from support import png
+from support import png, shared
 
 RUSSIAN = "Съешь же ещё этих мягких французских булок, да выпей чаю. " * 2
 PADDING = "<div class='a'></div>" * 2000
@@ -22,6 +23,8 @@ PADDING = "<div class='a'></div>" * 2000
             "latin2",
             "iso-8859-2",
         ),
+        ("<script>'<meta charset=big5>'</script><meta charset=koi8-r>да", "koi8-r", "koi8-r"),
+        ("<script>'<meta charset=koi8-r>'</script>да", "koi8-r", "koi8-r"),
         ("<?xml version='1.0' encoding='koi8-r'?>да", "koi8-r", "koi8-r"),
         ("<meta charset=gb2312>€𠀀", "gb18030", "gbk"),
         ("<meta charset=utf-16>plain", "ascii", "utf-8"),
@@ -56,3 +59,43 @@ def test_utf8_cut_in_mid_character_is_still_utf8():
 )
 def test_binary_files_are_told_from_pages(data, kind):
     assert binary_kind(data) == kind
+
+
+@pytest.mark.parametrize(
+    ("data", "sent", "encoding"),
+    [
+        ("<meta charset=big5>да".encode("koi8-r"), "KOI8-R", "koi8-r"),
+        ("<meta charset=koi8-r>да".encode("koi8-r"), "unknown", "koi8-r"),
+        ("да".encode(), "koi8-r", "utf-8"),
+        ("<p>wide".encode("utf-16-le"), "utf-16", "utf-16le"),
+    ],
+)
+def test_the_http_header_comes_after_valid_utf8_and_before_the_declaration(data, sent, encoding):
+    assert decode(data, sent).encoding == encoding
+
+
+def html5lib_cases():
+    for name in ("tests1", "tests2", "test-yahoo-jp"):
+        cases = shared(f"data/encoding/html5lib/{name}.dat").read_bytes().split(b"#data\n")[1:]
+        for number, case in enumerate(cases, 1):
+            data, _, label = case.partition(b"\n#encoding\n")
+            yield f"{name} {number}", data, webencodings.lookup(label.decode()).name
+
+
+def test_html5libs_cases():
+    found = {name: (decode(data).encoding, expected) for name, data, expected in html5lib_cases()}
+    assert len(found) == 82
+    departures = {name: ours for name, (ours, theirs) in found.items() if ours != theirs}
+    # It declares EUC-JP, but its bytes are valid UTF-8, which comes first.
+    assert departures == {"test-yahoo-jp 1": "utf-8"}
+
+
+def test_pages_without_a_declaration():
+    files = sorted(shared("data/encoding/undeclared").iterdir())
+    truths = {file: file.name.partition("_with")[0] for file in files}
+    truths[shared("data/encoding/html5lib/chardet/test_big5.txt")] = "big5"
+    assert len(truths) == 16
+    for file, label in truths.items():
+        data = file.read_bytes()
+        truth = data.decode(webencodings.lookup(label).codec_info.name.replace("euc_kr", "cp949"))
+        assert decode(data).text == truth.replace("\r\n", "\n"), file.name

@@ -3,7 +3,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relctx_extractors.assets import Assets
+from relctx_extractors.assets import AssetsByUrl
 from relctx_extractors.page import read_page
 from relctx_extractors.words import count_words
 from support import features_of
@@ -93,6 +93,6 @@ FRAGMENTS = (
     | st.binary()
 )
 def test_any_bytes_make_a_page(data):
-    page = read_page(data, Assets("/nowhere", "/nowhere/page.html"))
+    page = read_page(data, AssetsByUrl({}, None))
     assert page.size.height >= 800
-    assert page.text.distinct <= page.text.total <= page.length
+    assert page.text.distinct <= page.text.total <= len(page.source.text)

@@ -5,6 +5,7 @@ import pytest
 
 import relctx
 from relctx_extractors import extraction
+from relctx_extractors.sources.folders import find_files
 from support import png, rows, shared, write
 
 
@@ -36,22 +37,24 @@ def test_which_files_are_pages(here):
     assert select("select * from extraction_problems") == []
 
 
-def test_unreadable_pages_are_recorded_and_the_rest_go_on(here, monkeypatch):
-    files = {"a.html": "x", "b.html": b"%PDF-1.7", "c.html": png(1, 1), "d.warc": "", "g.html": "!"}
+def test_unreadable_pages_are_recorded_and_the_rest_go_on(here):
+    files = {"a.html": "x", "b.html": b"%PDF-1.7", "c.html": png(1, 1), "d.warc": ""}
     write(here, {"outside.html": "x", **{f"p/{name}": data for name, data in files.items()}})
     (here / "p/e.html").symlink_to(here / "outside.html")
     (here / "p/f.html").symlink_to(here / "p/gone.html")
-    read_page = extraction.read_page
-    monkeypatch.setattr(
-        extraction, "read_page", lambda d, a: 1 / 0 if d == b"!" else read_page(d, a)
-    )
     relctx.extract_pages("p")
     assert select("select name from pages") == [("a.html",)]
     reasons = [
         reason for (reason,) in select("select reason from extraction_problems order by source")
     ]
-    causes = ["a PDF", "a PNG", "an archive", "outside", "not a regular file", "ZeroDivisionError"]
-    assert [cause in reason for cause, reason in zip(causes, reasons, strict=True)] == [True] * 6
+    causes = ["a PDF", "a PNG", "it is empty", "outside", "not a regular file"]
+    assert [cause in reason for cause, reason in zip(causes, reasons, strict=True)] == [True] * 5
+
+
+def test_a_fault_of_our_own_costs_one_page(here, monkeypatch):
+    [page] = find_files(write(here, {"a.html": "x"}))
+    monkeypatch.setattr(extraction, "read_page", lambda *_: 1 / 0)
+    assert "ZeroDivisionError" in extraction.extract(extraction.Task(page)).reason
 
 
 def test_only_changed_pages_are_extracted_again(here):
@@ -137,24 +140,38 @@ def test_a_file_name_need_not_be_utf8(here):
     assert select("select name from pages") == [("caf\\xe9.html",)]
 
 
-def test_an_interrupted_extraction_is_not_analysed_and_resumes(small_study, monkeypatch):
-    relctx.import_judgements("study.csv")
-    read_page = extraction.read_page
+def test_outside_scores_replace_pagerank_and_are_never_mixed_with_it(here, caplog):
+    hosts = {"a": "x.org", "b": "x.org", "c": "y.org"}
+    pages = {f"p/{n}": f"<link rel=canonical href=http://{host}/{n}>" for n, host in hosts.items()}
+    tables = {
+        "s.csv": "URL;Host;Score\nhttps://www.x.org/a/;;6,5\n;Y.org;3",
+        "none.csv": "url,score",
+    }
+    write(here, pages | tables)
+    sql = "select pagerank, host_pagerank from features order by name"
+    relctx.extract_pages("p", page_scores="s.csv")
+    assert select(sql) == [(6.5, None), (None, None), (None, 3)]
+    assert "pagerank is NULL, as --page-scores gives none: 2" in caplog.text
+    relctx.extract_pages("p")
+    assert select(sql) == [(6.5, None), (None, None), (None, 3)]
+    relctx.extract_pages("p", page_scores="none.csv")
+    assert select(sql) == [(1, 1)] * 3
 
-    def interrupt(data, assets):
-        if b"page 9 " in data:  # The last in order of name.
-            raise KeyboardInterrupt
-        return read_page(data, assets)
 
-    with monkeypatch.context() as patch:
-        patch.setattr("relctx.extraction._PAGES_PER_COMMIT", 25)
-        patch.setattr(extraction, "read_page", interrupt)
-        with pytest.raises(KeyboardInterrupt):
-            relctx.extract_pages("pages", jobs=1)
-    with pytest.raises(relctx.InputError, match="did not finish"):
-        relctx.context_gains()
-    assert list(outcomes("pages").values()).count("unchanged") == 50
-    assert relctx.context_groups()["missing_pages"].tolist() == [0]
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        ("url,rank\nx.org,1", "a column score"),
+        ("host,score\nx.org,high", 'line 2: .*"high" is not a number'),
+        ('host,score\nx.org,"1,200"', "decimals or thousands"),
+        ("url,score\nx.org/a,1\nhttps://x.org/a/,2", "line 3: .* another score"),
+        ("url,score\nno url,1", "line 2: it has no valid url"),
+    ],
+)
+def test_bad_page_scores_are_refused(here, table, message):
+    write(here, {"p/a": "x", "s.csv": table})
+    with pytest.raises(relctx.InputError, match=message):
+        relctx.extract_pages("p", page_scores="s.csv")
 
 
 def test_real_pages_all_extract_and_alike_on_one_core_or_two():

@@ -61,3 +61,38 @@ def test_all_takes_small_contexts_and_pairs_that_can_be_modelled(here):
     relctx.import_judgements("t.csv")
     contexts = relctx.context_groups(all_contexts=True, study="t")["context"].unique()
     assert list(contexts) == ["all", "a", "copy", "b", "ten", "a,b", "copy,b"]
+
+
+def cut_sizes(values, by):
+    lines = "".join(f"p{n};1;{value}\n" for n, value in enumerate(values))
+    write(".", {"cut.csv": f"page;grade;Experience Years\n{lines}"})
+    relctx.import_judgements("cut.csv")
+    return rows(relctx.context_groups(by)[["group", "judgements"]])[1:]
+
+
+@pytest.mark.parametrize(
+    ("values", "parts", "groups"),
+    [
+        ([10, 9, 2, 1, 30, 3], 2, [("1 to 3", 3), ("9 to 30", 3)]),
+        ([0] * 95 + [1, 2, 3, 4, 5], 3, [("0", 95), ("1 to 2", 2), ("3 to 5", 3)]),
+        ([1, 2, 3, 3, 3, 3], 3, [("1", 1), ("2", 1), ("3", 4)]),
+        ([5, "5.0", 5], 2, [("5", 3)]),
+        ([-10, -2, "0,5", "", "NA", 7], 2, [("-10 to -2", 2), ("0.5 to 7", 2), ("(no value)", 2)]),
+        (["1.00001", "1.00002"], 2, [("1.00001", 1), ("1.00002", 1)]),
+    ],
+)
+def test_a_numeric_context_is_cut_into_equal_groups(values, parts, groups):
+    assert cut_sizes(values, f"experience_years:{parts}") == groups
+
+
+@pytest.mark.parametrize(
+    ("by", "message"),
+    [
+        ("experience_years:2", 'line 3: .*"10\\+" is not a number'),
+        ("experience_years:1", "2 or more groups"),
+        ("years:2", 'no context "years"'),
+    ],
+)
+def test_a_bad_cut_is_refused(by, message):
+    with pytest.raises(relctx.InputError, match=message):
+        cut_sizes([1, "10+"], by)

@@ -1,7 +1,11 @@
+import gzip
+from datetime import datetime, time
+
 import pytest
 
 from relctx import InputError
 from relctx_warehouse.tables import read_table, snake_case
+from saving import workbook, zipped
 from support import rows, write
 
 CLEAN = "url,grade,group\n001,1,F\n1.1,0,café\n1.10,,NA\n"
@@ -57,7 +61,15 @@ def test_quotation_marks_in_unquoted_tsv_are_text(here):
     ("content", "message"),
     [
         ("", "is empty"),
-        (b"PK\x03\x04", "a zip archive, not text"),
+        (b"%PDF-1.7", "a PDF, not a table"),
+        (b"PK\x03\x04", "damaged or cut short"),
+        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "holds 2 files"),
+        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "no workbook"),
+        (b"PAR1\x15\0\0\0", "damaged or cut short"),
+        ('[{"url": "a"},\n{"url": ', "line 2: this is not valid JSON"),
+        ('[{"url": "a"},', "cut short"),
+        ('{"URL": "a", "url": "b"}', 'two fields are named "url"'),
         ("url,grade,URL\na,1,b", '2 columns are named "url"'),
         ('url,grade\na,1\n"b,1\nc,0\n', "line 3: a quoted cell does not end"),
     ],
@@ -76,3 +88,55 @@ def test_headers_become_snake_case():
         "doc_id",
         "x_drop",
     ]
+
+
+def test_typed_cells_read_as_they_were_typed(here):
+    sheet = [
+        ["My study"],
+        [],
+        ["url", "grade", "at"],
+        ["001", 1, datetime(2025, 4, 3, 9, 30)],
+        ["1.10", 2.5, time(9, 30, 5)],
+        [1.1, True, None],
+    ]
+    table = read(here, workbook({"data": sheet, "notes": [["nothing"]]}))
+    assert list(table.cells.index) == [4, 5, 6]
+    assert rows(table.cells) == [
+        ("001", "1", "2025-04-03T09:30:00"),
+        ("1.10", "2.5", "09:30:05"),
+        ("1.1", "true", ""),
+    ]
+
+
+def test_cells_merged_down_a_column_hold_for_each_row(here):
+    sheet = [["user", "url", "grade"], ["p1", "a", 1], [None, "b", 0], [None, "c", 0]]
+    assert list(read(here, workbook({"s": sheet}, merged="A2:A3")).cells["user"]) == [
+        "p1",
+        "p1",
+        "",
+    ]
+
+
+def test_rival_sheets_must_be_chosen_between(here):
+    sheets = {name: [["url", "grade"], [name, 1]] for name in ("one", "two")}
+    with pytest.raises(InputError, match=r"sheets one, two .*\n.*t.csv#one"):
+        read(here, workbook(sheets))
+    assert rows(read_table("t.csv#two", []).cells) == [("two", "1")]
+    with pytest.raises(InputError, match='no sheet "three"'):
+        read_table("t.csv#three", [])
+
+
+def test_a_stray_far_cell_is_refused_and_not_allocated(here):
+    with pytest.raises(InputError, match="column XFD and row 1000000, past the limit"):
+        read(here, workbook({"s": [["url", "grade"]]}, cells={"XFD1000000": "x"}))
+
+
+def test_json_keeps_numbers_as_written_and_flattens_fields(here):
+    lines = '{"url": 1.10, "m": {"aB": true, "at": {"$date": "x"}}}\n\n'
+    lines += '{"url": 1.1, "n": null}\n{oops}\n[1]'
+    table = read(here, lines)
+    assert table.cells.to_dict("index") == {
+        1: {"url": "1.10", "m_a_b": "true", "m_at": "x", "n": ""},
+        3: {"url": "1.1", "m_a_b": "", "m_at": "", "n": ""},
+    }
+    assert table.bad_rows == [(4, "it is not valid JSON"), (5, "it is not a JSON object")]

@@ -2,15 +2,16 @@
 
 import os
 import time
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from relctx_extractors.errors import InputError
-from relctx_extractors.folders import PathLike
+from relctx_extractors.paths import PathLike
 from relctx_warehouse import schema
 
 PATIENCE_SECONDS = 5.0
@@ -20,6 +21,8 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "storage_compatibility_version": "v1.0.0",  # Lets older DuckDB clients read the file.
     "autoinstall_known_extensions": False,  # Never use the network.
 }
+if hasattr(os, "sched_getaffinity"):  # DuckDB would start a thread for each of the machine's cores.
+    _CONFIG["threads"] = min(8, len(os.sched_getaffinity(0)))
 _FIRST_STEPS = "Run `relctx extract FOLDER` and `relctx import FILE` first, or try `relctx demo`."
 
 
@@ -47,8 +50,8 @@ def reading(path: Path) -> Iterator[DuckDBPyConnection]:
 @contextmanager
 def writing(path: Path) -> Iterator[DuckDBPyConnection]:
     """Open the warehouse, creating it if there is none."""
-    if path.is_file() and not _holds_data(path):
-        path.unlink()  # DuckDB refuses an empty file, such as `mktemp` leaves.
+    if not _holds_data(path):
+        _create(path)
     with _connect(path, read_only=False) as connection:
         if _is_blank(connection):
             with transaction(connection):
@@ -63,9 +66,29 @@ def transaction(connection: DuckDBPyConnection) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        connection.rollback()
+        with suppress(duckdb.Error):  # A failed write may have ended the transaction already.
+            connection.rollback()
         raise
     connection.commit()
+
+
+def _create(path: Path) -> None:
+    """Under another name first, so that a kill or a full disk leaves no half-written header."""
+    path = path.resolve()
+    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
+    try:
+        with _connect(draft, read_only=False, shown=path):
+            pass
+        if path.is_file() and not _holds_data(path):
+            path.unlink(missing_ok=True)  # An empty file, such as `mktemp` leaves.
+        try:
+            os.link(draft, path)  # Unlike renaming, this cannot replace another process's new file.
+        except OSError:  # That process was first, or the file system has no links.
+            if not path.exists():
+                draft.rename(path)
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _holds_data(path: Path) -> bool:
@@ -83,13 +106,16 @@ def _holds_data(path: Path) -> bool:
 
 
 @contextmanager
-def _connect(path: Path, *, read_only: bool) -> Iterator[DuckDBPyConnection]:
+def _connect(
+    path: Path, *, read_only: bool, shown: Path | None = None
+) -> Iterator[DuckDBPyConnection]:
     try:
         with _wait_for(path, read_only) as connection:
             yield connection
     except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
         raise WarehouseError(
-            f"{path}: {error}\nCheck that its folder exists, can be written and has free space."
+            f"{shown or path}: {error}\n"
+            "Check that its folder exists, can be written and has free space."
         ) from None
 
 
@@ -107,7 +133,7 @@ def _wait_for(path: Path, read_only: bool) -> DuckDBPyConnection:
             break
         time.sleep(0.2)
     raise WarehouseError(
-        f"{path}: another program, such as a notebook, has the warehouse open.\n"
+        f"{path}: another program, such as a notebook or another relctx, has the warehouse open.\n"
         "Close its connection, or let it finish, and try again."
     )
 

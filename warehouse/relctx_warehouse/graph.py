@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 
+import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx_extractors.extraction import link_record
@@ -10,11 +11,16 @@ from relctx_extractors.pagerank import pagerank
 from relctx_warehouse.bulk import insert
 from relctx_warehouse.pages import save_links
 
+PageScores = Mapping[tuple[str, str], float]
+"""By feature, and by the key of a URL or by a host."""
+
+_SCORE_KEYS = {"pagerank": "url_key", "host_pagerank": "host"}
+
 
 def update_urls(connection: DuckDBPyConnection, judged_urls: Mapping[int, str]) -> None:
-    """Give each page its listed URL, else the judgements', else its own. Sort its links anew."""
+    """Give each page its archive's URL, else its listed one, else the judgements', else its own."""
     rows = connection.execute("""
-        SELECT page_id, a.url, l.url, own_url
+        SELECT page_id, a.url, coalesce(archive_url, l.url), own_url
         FROM _pages JOIN _addresses AS a USING (page_id) LEFT JOIN _listed_urls AS l USING (page_id)
     """).fetchall()
     changed = {
@@ -61,3 +67,32 @@ def update_ranks(connection: DuckDBPyConnection) -> None:
         for page_id, host in hosts.items()
     ]
     insert(connection, "_ranks", rows)
+    for feature in _scored_features(connection):
+        connection.execute(f"""
+            UPDATE _ranks SET {feature} = score
+            FROM _addresses AS a
+            LEFT JOIN _page_scores ON feature = '{feature}' AND key = a.{_SCORE_KEYS[feature]}
+            WHERE a.page_id = _ranks.page_id
+        """)
+
+
+def save_page_scores(connection: DuckDBPyConnection, scores: PageScores) -> None:
+    """In place of all earlier ones."""
+    connection.execute("DELETE FROM _page_scores")
+    rows = [(*feature_and_key, score) for feature_and_key, score in scores.items()]
+    insert(connection, "_page_scores", pd.DataFrame(rows, columns=["feature", "key", "score"]))
+
+
+def unscored_pages(connection: DuckDBPyConnection) -> dict[str, int]:
+    """For each feature that takes outside scores, how many pages have none."""
+    sql = "SELECT count(*) FROM features WHERE {} IS NULL"
+    counts = {
+        feature: connection.execute(sql.format(feature)).fetchall()[0][0]
+        for feature in _scored_features(connection)
+    }
+    return {feature: count for feature, count in counts.items() if count}
+
+
+def _scored_features(connection: DuckDBPyConnection) -> list[str]:
+    given = connection.execute("SELECT DISTINCT feature FROM _page_scores").fetchall()
+    return [feature for feature in _SCORE_KEYS if (feature,) in given]

@@ -28,6 +28,8 @@ class Match(NamedTuple):
     page_id: int | None
     reason: str | None = None
     """Why there is no page."""
+    likely: str | None = None
+    """The pages that may have been meant."""
 
 
 def save_study(connection: DuckDBPyConnection, study: Study) -> None:
@@ -60,7 +62,7 @@ def load_study(connection: DuckDBPyConnection, name: str) -> Study:
     rows = connection.execute(
         f"""
         SELECT * EXCLUDE (study, context_values) {unpacked}
-        FROM _rows LEFT JOIN _matches USING (page)
+        FROM _rows LEFT JOIN _matches USING (study, page)
         WHERE study = ? ORDER BY line
         """,
         [name],
@@ -78,12 +80,14 @@ def load_study(connection: DuckDBPyConnection, name: str) -> Study:
     )
 
 
-def page_references(connection: DuckDBPyConnection) -> list[tuple[str, str | None, int]]:
-    """Each page id in any study, with each URL given beside it and the number of such rows."""
-    return connection.execute("SELECT page, url, count(*) FROM _rows GROUP BY ALL").fetchall()
+def page_references(connection: DuckDBPyConnection) -> list[tuple[str, str, str | None, int]]:
+    """Each study's page ids, with each URL given beside them and the number of such rows."""
+    return connection.execute(
+        "SELECT study, page, url, count(*) FROM _rows GROUP BY ALL"
+    ).fetchall()
 
 
-def save_matches(connection: DuckDBPyConnection, matches: Mapping[str, Match]) -> None:
+def save_matches(connection: DuckDBPyConnection, matches: Mapping[tuple[str, str], Match]) -> None:
     connection.execute("DELETE FROM _matches")
-    rows = [{"page": page, **match._asdict()} for page, match in matches.items()]
-    insert(connection, "_matches", rows)
+    rows = [(*study_and_page, *match) for study_and_page, match in matches.items()]
+    insert(connection, "_matches", pd.DataFrame(rows, columns=["study", "page", *Match._fields]))

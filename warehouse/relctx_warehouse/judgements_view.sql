@@ -6,5 +6,5 @@ SELECT
     {context_columns}
 FROM _rows AS r
 JOIN _studies AS s USING (study)
-LEFT JOIN _matches AS m USING (page)
+LEFT JOIN _matches AS m USING (study, page)
 WHERE r.relevant IS NOT NULL;

@@ -8,32 +8,47 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx_extractors.extraction import Fingerprint, LinkRecord, PageRecord
-from relctx_extractors.folders import Problem
+from relctx_extractors.paths import printable
+from relctx_extractors.sources.saved import Origin, Place, Problem
 from relctx_warehouse.bulk import delete, insert
+
+_PLACE = "source, file, name, origin, archive_url"
 
 
 class StoredPage(NamedTuple):
     page_id: int
-    source: str
+    place: Place
     fingerprint: Fingerprint
     listed_url: str | None
 
 
 def stored_pages(connection: DuckDBPyConnection) -> list[StoredPage]:
+    places = page_places(connection)
     rows = connection.execute("""
-        SELECT page_id, source, name, content_hash, assets, extractor_version, url
+        SELECT page_id, sent_charset, content_hash, assets, layout, extractor_version, url
         FROM _pages LEFT JOIN _listed_urls USING (page_id)
         ORDER BY page_id
     """).fetchall()
-    return [
-        StoredPage(page_id, source, Fingerprint(name, digest, json.loads(assets), version), url)
-        for page_id, source, name, digest, assets, version, url in rows
-    ]
+    pages = []
+    for page_id, charset, digest, assets, layout, version, url in rows:
+        place = places[page_id]
+        fingerprint = Fingerprint(
+            place.name,
+            place.url,
+            charset,
+            digest,
+            json.loads(assets),
+            layout == "rendered",
+            version,
+        )
+        pages.append(StoredPage(page_id, place, fingerprint, url))
+    return pages
 
 
-def page_files(connection: DuckDBPyConnection) -> list[tuple[int, str, str]]:
-    """Each page's id, name and source."""
-    return connection.execute("SELECT page_id, name, source FROM _pages ORDER BY name").fetchall()
+def page_places(connection: DuckDBPyConnection) -> dict[int, Place]:
+    """By page id, in order of name."""
+    rows = connection.execute(f"SELECT page_id, {_PLACE} FROM _pages ORDER BY name, source")
+    return {page_id: _place(*place) for page_id, *place in rows.fetchall()}
 
 
 def page_urls(connection: DuckDBPyConnection) -> dict[int, str]:
@@ -45,20 +60,24 @@ def page_urls(connection: DuckDBPyConnection) -> dict[int, str]:
 def save_pages(connection: DuckDBPyConnection, records: Mapping[int, PageRecord]) -> None:
     """Store pages under their ids, in place of any that had them."""
     delete(connection, ["_pages"], "page_id", records)
-    delete(connection, ["_problems"], "source", (record.source for record in records.values()))
+    delete(
+        connection, ["_problems"], "source", (record.place.source for record in records.values())
+    )
     rows = [
         {
             "page_id": page_id,
-            "name": record.fingerprint.name,
-            "source": record.source,
+            **_place_columns(record.place),
+            "archive_url": record.fingerprint.archive_url,
+            "sent_charset": record.fingerprint.charset,
             "content_hash": record.fingerprint.content_hash,
             "encoding": record.encoding,
-            "layout": "estimated",
+            "layout": "rendered" if record.fingerprint.is_rendered else "estimated",
             "extractor_version": record.fingerprint.extractor_version,
             "assets": json.dumps(record.fingerprint.assets),
             "own_url": record.own_url,
             "base_href": record.base_href,
             "hrefs": json.dumps(record.hrefs),
+            "shortfalls": list(map(printable, record.shortfalls)),
             **record.features,
         }
         for page_id, record in records.items()
@@ -83,14 +102,41 @@ def save_listed_urls(connection: DuckDBPyConnection, urls: Mapping[int, str]) ->
     insert(connection, "_listed_urls", [{"page_id": key, "url": url} for key, url in urls.items()])
 
 
+def save_redirects(connection: DuckDBPyConnection, redirects: Mapping[str, str]) -> None:
+    delete(connection, ["_redirects"], "url", redirects)
+    insert(connection, "_redirects", pd.DataFrame(redirects.items(), columns=["url", "target"]))
+
+
+def stored_redirects(connection: DuckDBPyConnection) -> dict[str, str]:
+    return dict(connection.execute("SELECT url, target FROM _redirects ORDER BY url").fetchall())
+
+
 def save_problems(connection: DuckDBPyConnection, problems: Collection[Problem]) -> None:
-    forget_problems(connection, (problem.source for problem in problems))
-    insert(connection, "_problems", [vars(problem) for problem in problems])
+    forget_problems(connection, (problem.place.source for problem in problems))
+    rows = [_place_columns(each.place) | {"reason": printable(each.reason)} for each in problems]
+    insert(connection, "_problems", rows)
 
 
 def stored_problems(connection: DuckDBPyConnection) -> list[Problem]:
-    rows = connection.execute("SELECT source, reason FROM _problems ORDER BY source").fetchall()
-    return [Problem(*row) for row in rows]
+    rows = connection.execute(f"SELECT reason, {_PLACE} FROM _problems ORDER BY source").fetchall()
+    return [Problem(_place(*place), reason) for reason, *place in rows]
+
+
+def stored_shortfalls(connection: DuckDBPyConnection) -> list[tuple[str, str]]:
+    """The source of each stored page that was not measured in full, and what it lacks."""
+    return connection.execute("""
+        SELECT source, array_to_string(shortfalls, '; ') FROM _pages
+        WHERE len(shortfalls) > 0 ORDER BY source
+    """).fetchall()
+
+
+def identical_pages(connection: DuckDBPyConnection) -> list[list[str]]:
+    """The names in each set of pages that have the same content."""
+    rows = connection.execute("""
+        SELECT list(name ORDER BY name) FROM _pages
+        GROUP BY content_hash HAVING count(*) > 1 ORDER BY 1
+    """).fetchall()
+    return [names for (names,) in rows]
 
 
 def forget_problems(connection: DuckDBPyConnection, sources: Iterable[str]) -> None:
@@ -103,13 +149,27 @@ def forget_pages(connection: DuckDBPyConnection, page_ids: Iterable[int]) -> Non
 
 
 def judged_features(connection: DuckDBPyConnection) -> pd.DataFrame:
-    """The features and content hash of each page that a judgement names, indexed by page id."""
+    """The features, content hash and layout of each page that a judgement names, by page id."""
     return (
         connection.execute("""
-            SELECT features.*, content_hash
+            SELECT features.*, content_hash, layout
             FROM features JOIN _pages USING (page_id)
             WHERE page_id IN (SELECT page_id FROM _matches)
         """)
         .df()
         .set_index("page_id")
     )
+
+
+def _place(source: str, file: str, name: str, origin: str, url: str | None) -> Place:
+    return Place(source, file, name, Origin(origin), url)
+
+
+def _place_columns(place: Place) -> dict[str, object]:
+    return {
+        "source": place.source,
+        "file": printable(place.file),
+        "name": place.name,
+        "origin": place.origin.value,
+        "archive_url": place.url,
+    }

@@ -11,14 +11,19 @@ CREATE TABLE _pages (
     page_id BIGINT NOT NULL,
     name VARCHAR NOT NULL,
     source VARCHAR NOT NULL,
+    file VARCHAR NOT NULL,  -- on disk: the page, or its archive
+    origin VARCHAR NOT NULL,  -- file, capture or recapture
+    archive_url VARCHAR,
+    sent_charset VARCHAR,
     content_hash VARCHAR NOT NULL,
     encoding VARCHAR NOT NULL,
     layout VARCHAR NOT NULL,
     extractor_version INTEGER NOT NULL,
-    assets VARCHAR NOT NULL,  -- JSON: each path looked for, and its stamp
+    assets VARCHAR NOT NULL,  -- JSON: each path or URL looked for, and its stamp
     own_url VARCHAR,
     base_href VARCHAR,
     hrefs VARCHAR NOT NULL,  -- JSON: each href, and its count
+    shortfalls VARCHAR[] NOT NULL,
     {page_features}
 );
 
@@ -37,7 +42,19 @@ CREATE TABLE _links (page_id BIGINT NOT NULL, url_key VARCHAR NOT NULL, host VAR
 
 CREATE TABLE _ranks (page_id BIGINT NOT NULL, {collection_features});
 
-CREATE TABLE _problems (source VARCHAR NOT NULL, reason VARCHAR NOT NULL);
+-- From --page-scores. A feature that has rows here takes no PageRank. The key is a url_key or host.
+CREATE TABLE _page_scores (feature VARCHAR NOT NULL, key VARCHAR NOT NULL, score DOUBLE NOT NULL);
+
+CREATE TABLE _redirects (url VARCHAR NOT NULL, target VARCHAR NOT NULL);
+
+CREATE TABLE _problems (
+    source VARCHAR NOT NULL,
+    file VARCHAR NOT NULL,
+    name VARCHAR NOT NULL,
+    origin VARCHAR NOT NULL,
+    archive_url VARCHAR,
+    reason VARCHAR NOT NULL
+);
 
 CREATE TABLE _studies (
     study VARCHAR NOT NULL,
@@ -64,8 +81,14 @@ CREATE TABLE _rows (
 
 CREATE TABLE _rejected_rows (study VARCHAR NOT NULL, line BIGINT NOT NULL, reason VARCHAR NOT NULL);
 
--- Each distinct _rows.page, with the page that it names or the reason why it names none.
-CREATE TABLE _matches (page VARCHAR NOT NULL, page_id BIGINT, reason VARCHAR);
+-- Each id in a study, with the page that it names, or why it names none and which it may mean.
+CREATE TABLE _matches (
+    study VARCHAR NOT NULL,
+    page VARCHAR NOT NULL,
+    page_id BIGINT,
+    reason VARCHAR,
+    likely VARCHAR
+);
 
 CREATE TABLE _runs (
     run_id BIGINT NOT NULL,

@@ -13,7 +13,10 @@ JOIN _addresses USING (page_id);
 
 CREATE VIEW feature_catalogue AS SELECT * FROM _catalogue;
 
-CREATE VIEW extraction_problems AS SELECT * FROM _problems;
+CREATE VIEW extraction_problems AS
+SELECT source, reason, NULL::BIGINT AS page_id FROM _problems
+UNION ALL
+SELECT source, unnest(shortfalls), page_id FROM _pages;
 
 CREATE VIEW runs AS SELECT * FROM _runs;
 

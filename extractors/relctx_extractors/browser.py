@@ -1,0 +1,148 @@
+"""Headless Chromium that can reach nothing but one page's saved assets."""
+
+import asyncio
+import atexit
+import os
+from contextlib import suppress
+from functools import cache
+from typing import Any, Self
+
+from playwright import async_api as playwright
+
+from relctx_extractors.assets import Assets
+from relctx_extractors.css import WINDOW_HEIGHT, WINDOW_WIDTH
+from relctx_extractors.errors import InputError, Unreadable
+from relctx_extractors.images import oversize
+from relctx_extractors.limits import check_size
+
+_FLAGS = [
+    # Requests are answered or refused below. This also stops connections that are no request,
+    # such as <link rel=preconnect>; it covers IP addresses too.
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--disable-quic",
+    "--disable-gpu",
+]
+_CLOSING_SECONDS = 5
+
+
+class Browser:
+    """One for each process. Each page gets a tab of its own."""
+
+    def __init__(self, program: str | None) -> None:
+        self._program = program
+        self._loop = asyncio.new_event_loop()
+        self._driver: playwright.Playwright | None = None
+        self._context: playwright.BrowserContext | None = None
+
+    @classmethod
+    @cache
+    def shared(cls, program: str | None) -> Self:
+        browser = cls(program)
+        atexit.register(browser.stop)
+        return browser
+
+    def start(self) -> playwright.BrowserContext:
+        if self._context is None:
+            try:
+                self._context = self._loop.run_until_complete(self._launch())
+            except playwright.Error as error:
+                self.stop()
+                cause = f"{self._program} does not start" if self._program else "none was found"
+                detail = f" ({error.message.splitlines()[0]})" if self._program else ""
+                raise InputError(
+                    f"--render needs Chromium, and {cause}{detail}.\nInstall it, as with "
+                    "`apt install chromium` or `playwright install chromium`, or give the path of "
+                    "Chromium or Chrome in --chromium or RELCTX_CHROMIUM."
+                ) from None
+        return self._context
+
+    def stop(self) -> None:
+        """The driver ends its browser as it leaves, even one that hangs."""
+        if self._driver:
+            with suppress(TimeoutError, playwright.Error):
+                self._loop.run_until_complete(
+                    asyncio.wait_for(self._driver.stop(), _CLOSING_SECONDS)
+                )
+        self._driver = self._context = None
+
+    def evaluate(self, html: str, assets: Assets, script: str, seconds: float) -> Any:
+        """Load a page, and return what `script` finds in it."""
+        visit = _visit(self.start(), html, assets, script)
+        try:
+            return self._loop.run_until_complete(asyncio.wait_for(visit, seconds))
+        except TimeoutError:
+            reason = f"rendering took more than the limit of {seconds:g} seconds"
+        except playwright.Error as error:
+            reason = f"Chromium failed on it ({error.message.splitlines()[0]})"
+        self.stop()
+        raise Unreadable(reason)
+
+    async def _launch(self) -> playwright.BrowserContext:
+        self._driver = await playwright.async_playwright().start()
+        launch = self._driver.chromium.launch
+        is_root = hasattr(os, "geteuid") and os.geteuid() == 0
+        try:
+            browser = await launch(
+                executable_path=self._program, args=_FLAGS, chromium_sandbox=not is_root
+            )
+        except playwright.Error:  # Containers and some clusters do not allow the sandbox.
+            browser = await launch(executable_path=self._program, args=_FLAGS)
+        context = await browser.new_context(
+            viewport={"width": WINDOW_WIDTH, "height": WINDOW_HEIGHT},
+            java_script_enabled=False,
+            service_workers="block",
+            accept_downloads=False,
+            bypass_csp=True,
+            reduced_motion="reduce",
+        )
+        context.set_default_timeout(0)
+        return context
+
+
+async def _visit(context: playwright.BrowserContext, html: str, assets: Assets, script: str) -> Any:
+    documents = [html.encode("utf-8", "replace")]
+
+    async def answer(route: playwright.Route) -> None:
+        kind, url = route.request.resource_type, route.request.url
+        if kind == "document":
+            # Frames and refreshes get "no content", which leaves the page where it is.
+            status, body = (200, documents.pop()) if documents else (204, b"")
+            await route.fulfill(status=status, body=body, content_type="text/html; charset=utf-8")
+        elif kind in ("stylesheet", "image", "font") and (data := _saved(assets, url, kind)):
+            headers = {"Access-Control-Allow-Origin": "*", "Content-Type": _type(kind, data)}
+            await route.fulfill(body=data, headers=headers)
+        else:
+            await route.abort()
+
+    tab = await context.new_page()
+    await tab.route("**/*", answer)
+    await tab.goto(assets.address)
+    found = await tab.evaluate(script)
+    await tab.close()
+    return found
+
+
+def _saved(assets: Assets, url: str, kind: str) -> bytes | None:
+    asset = assets.requested(url)
+    if asset is None:
+        return None
+    try:
+        check_size(asset.length)
+        with asset.open() as file:
+            data = file.read()
+        if kind == "image" and (reason := oversize(data)):
+            raise Unreadable(reason)
+    except (Unreadable, OSError) as error:
+        assets.refused[asset.key] = str(error)
+        return None
+    return data
+
+
+def _type(kind: str, data: bytes) -> str:
+    """Chromium tells the formats of fonts and raster images by their content."""
+    if kind == "stylesheet":
+        return "text/css"
+    if b"<svg" in data[:4096] and data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):
+        return "image/svg+xml"
+    return "application/octet-stream"

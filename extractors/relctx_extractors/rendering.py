@@ -1,0 +1,59 @@
+"""A page's size, image sizes and colours, as headless Chromium lays it out."""
+
+import re
+import shutil
+from dataclasses import dataclass, replace
+from importlib.resources import files
+from importlib.util import find_spec
+from typing import Self
+
+from relctx_extractors import limits
+from relctx_extractors.assets import Assets, stand_in
+from relctx_extractors.colors import Colors, nearest_basic
+from relctx_extractors.errors import InputError
+from relctx_extractors.flow import PageSize
+from relctx_extractors.images import Size
+from relctx_extractors.page import Page
+
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_PART_REFERENCE = re.compile(r"""(?<=[="'(])(?:cid|file):[^"'\s>)]+""", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Renderer:
+    program: str | None
+    """None for the Chromium that Playwright has installed for itself."""
+    seconds: float
+
+    @classmethod
+    def find(cls, program: str | None, seconds: float | None) -> Self:
+        if find_spec("playwright") is None:
+            raise InputError(
+                "--render needs Playwright.\nIn relctx's folder, run `uv tool install "
+                "--reinstall '.[render]'` or `pip install '.[render]'`."
+            )
+        found = next(filter(None, map(shutil.which, [program] if program else _PROGRAMS)), None)
+        return cls(found or program, seconds or limits.RENDER_SECONDS)
+
+    def check(self) -> None:
+        """Start the browser, which raises InputError if it cannot be started."""
+        from relctx_extractors.browser import Browser
+
+        Browser.shared(self.program).start()
+
+    def render(self, page: Page, assets: Assets) -> Page:
+        from relctx_extractors.browser import Browser  # Playwright is optional, and slow to load.
+
+        html = page.source.text
+        if page.markup.stylesheets or page.markup.images:
+            html = _PART_REFERENCE.sub(lambda found: stand_in(found[0]), html)
+        script = files(__package__).joinpath("measure.js").read_text("utf-8")
+        found = Browser.shared(self.program).evaluate(html, assets, script, self.seconds)
+        sizes = [Size(*sides) for sides in found["images"]]
+        return replace(
+            page,
+            size=PageSize(found["width"], found["height"]),
+            images=replace(page.images, sizes=sizes),
+            colors=Colors(nearest_basic(found["foreground"]), nearest_basic(found["background"])),
+            is_rendered=True,
+        )

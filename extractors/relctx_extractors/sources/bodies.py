@@ -1,0 +1,64 @@
+"""An HTTP body as it was sent, to the bytes that it stands for.
+
+Crawlers often store a body decoded and keep the headers that called it chunked or compressed. So
+a header is believed only if the body bears it out.
+"""
+
+import re
+import zlib
+
+import brotli
+
+from relctx_extractors import limits
+from relctx_extractors.decoding import binary_kind
+from relctx_extractors.errors import Unreadable
+from relctx_extractors.limits import check_size
+from relctx_extractors.streams import inflate
+
+_CHUNK_HEAD = re.compile(rb"([0-9a-fA-F]{1,8})[ \t]*(?:;[^\r\n]*)?\r?\n")
+_LINE_END = re.compile(rb"\r?\n|\Z")
+
+
+def decode_body(body: bytes, transfer_encoding: str, content_encoding: str) -> bytes:
+    if "chunked" in transfer_encoding.lower() and _CHUNK_HEAD.match(body):
+        body = _join_chunks(body)
+    for coding in reversed(content_encoding.lower().replace(",", " ").split()):
+        body = _without_signature(body, coding) if coding in ("deflate", "br") else inflate(body)
+    return body
+
+
+def _join_chunks(body: bytes) -> bytes:
+    chunks, position = [], 0
+    while (head := _CHUNK_HEAD.match(body, position)) and (size := int(head[1], 16)):
+        end = head.end() + size
+        line_end = _LINE_END.match(body, end)
+        if end > len(body) or line_end is None:
+            break
+        chunks.append(body[head.end() : end])
+        position = line_end.end()
+    if body[position : position + 1] not in (b"0", b"") or (head and size):
+        raise Unreadable("its chunked body is damaged or cut short")
+    return b"".join(chunks)
+
+
+def _without_signature(body: bytes, coding: str) -> bytes:
+    """These codings can be told from a plain body only by trying them."""
+    most = limits.PAGE_BYTES + 1
+    try:
+        if coding == "br":
+            decompressor = brotli.Decompressor()
+            data: bytes = decompressor.process(body, output_buffer_limit=most)
+            is_whole = decompressor.is_finished()
+        else:
+            has_header = body[0] & 15 == 8 and int.from_bytes(body[:2]) % 31 == 0
+            stream = zlib.decompressobj(zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
+            data = stream.decompress(body, most)
+            is_whole = stream.eof
+    except (brotli.error, zlib.error, IndexError):
+        data, is_whole = b"", False
+    check_size(len(data))
+    if is_whole:
+        return data
+    if binary_kind(body) == "binary data":
+        raise Unreadable(f"its body, in the coding {coding}, is damaged or cut short")
+    return body

@@ -1,0 +1,96 @@
+"""One pass over a file that holds many pages, and over any such files inside it."""
+
+import os
+import re
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from relctx_extractors import limits
+from relctx_extractors.errors import Unreadable
+from relctx_extractors.limits import Allowance, PastAllowance, check_size
+from relctx_extractors.sources.bundles import Packed, tar_files, zip_files
+from relctx_extractors.sources.entries import Entry, Member, member_place
+from relctx_extractors.sources.kinds import Kind, classify, extension, is_hidden, kind_by_name
+from relctx_extractors.sources.page_tables import read_json_lines, read_parquet
+from relctx_extractors.sources.saved import Place, Problem
+from relctx_extractors.sources.warc import read_warc
+from relctx_extractors.streams import Stream, decompressed, read_within_limit
+
+
+def unpack(container: Place, scratch: Path) -> Iterator[Entry]:
+    """Entries in the file's order. Damage ends them with a `Problem`; those before it stand."""
+    try:
+        file = open(container.file, "rb")  # noqa: SIM115
+    except OSError as error:
+        yield Problem(container, f"it cannot be read: {error.strerror}")
+        return
+    unpacker = _Unpacker(Allowance(os.fstat(file.fileno()).st_size), scratch)
+    try:
+        with file, decompressed(file, unpacker.allowance) as stream:
+            yield from unpacker.entries(stream, container)
+    except (Unreadable, PastAllowance) as error:
+        yield Problem(container, str(error))
+
+
+@dataclass(frozen=True)
+class _Unpacker:
+    allowance: Allowance
+    scratch: Path
+    depth: int = 1
+
+    def entries(self, stream: Stream, container: Place) -> Iterator[Entry]:
+        head = stream.peek()
+        if self.depth > limits.NESTING:
+            raise Unreadable(f"archives are nested past the limit of {limits.NESTING}")
+        if re.match(rb"\s*(?:WARC/|filedesc://)", head):
+            yield from read_warc(stream, container, self.allowance)
+        elif head.startswith(b"PK"):
+            with self._on_disk(stream, container) as path, open(path, "rb") as file:
+                yield from self._members(zip_files(file, self.allowance), container)
+        elif head.startswith(b"PAR1"):
+            with self._on_disk(stream, container) as path:
+                yield from read_parquet(path, container, self.allowance)
+        elif extension(container.name) in ("json", "jsonl", "ndjson"):
+            yield from read_json_lines(stream, container)
+        elif head[257:262] == b"ustar" or extension(container.name) == "tar":
+            yield from self._members(tar_files(stream, self.allowance), container)
+        else:
+            raise Unreadable("it is not the archive that its name says" if head else "it is empty")
+
+    def _members(self, files: Iterator[Packed], container: Place) -> Iterator[Entry]:
+        for packed in files:
+            if not any(map(is_hidden, packed.path.split("/"))):
+                try:
+                    yield from self._member(packed, container)
+                except Unreadable as error:
+                    yield Problem(member_place(container, packed.path), str(error))
+
+    def _member(self, packed: Packed, container: Place) -> Iterator[Entry]:
+        if kind_by_name(packed.path) is Kind.OTHER:
+            return
+        with packed.open() as raw, decompressed(raw, self.allowance) as stream:
+            kind = classify(packed.path, stream.peek)
+            if kind is Kind.CONTAINER:
+                inner = replace(self, depth=self.depth + 1)
+                yield from inner.entries(stream, member_place(container, packed.path))
+            if kind in (Kind.CONTAINER, Kind.OTHER):
+                return
+            check_size(packed.size)
+            content = read_within_limit(stream)
+        yield Member(container, packed.path, content, kind is Kind.PAGE)
+
+    @contextmanager
+    def _on_disk(self, stream: Stream, container: Place) -> Iterator[str]:
+        """Zip and Parquet files are read from their end, which a stream does not allow."""
+        if stream.seekable():
+            yield container.file
+            return
+        with tempfile.TemporaryDirectory(dir=self.scratch) as folder:
+            path = os.path.join(folder, "inner")
+            with open(path, "wb") as copy:
+                shutil.copyfileobj(stream, copy)
+            yield path

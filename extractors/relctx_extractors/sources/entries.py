@@ -1,0 +1,45 @@
+"""What the readers of containers yield."""
+
+from typing import NamedTuple
+
+from relctx_extractors.sources.saved import Origin, Place, Problem
+
+
+class Member(NamedTuple):
+    """A file in a zip or tar. It may be a page, an asset or both."""
+
+    container: Place
+    path: str
+    content: bytes
+    is_page: bool
+
+
+class Capture(NamedTuple):
+    """A page or asset in a web archive, or a row of a table."""
+
+    place: Place
+    container: Place
+    content: bytes | None
+    """None for a revisit, whose content is that of the capture with the same `digest`."""
+    is_page: bool
+    charset: str | None = None
+    digest: str | None = None
+    """The archive's own."""
+    revisits: str | None = None
+    """The URL that a revisit refers to."""
+
+
+class Redirect(NamedTuple):
+    url: str
+    target: str
+
+
+Entry = Member | Capture | Redirect | Problem
+
+
+def member_place(container: Place, path: str) -> Place:
+    return Place(f"{container.source}/{path}", container.file, path)
+
+
+def capture_place(container: Place, name: str, url: str | None) -> Place:
+    return Place(f"{container.source}#{name}", container.file, name, Origin.CAPTURE, url)

@@ -1,0 +1,109 @@
+"""The files of a folder. Nothing outside it is read."""
+
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+from relctx_extractors.assets import Asset
+from relctx_extractors.errors import InputError, Unreadable
+from relctx_extractors.limits import Allowance
+from relctx_extractors.paths import PathLike, is_inside, printable
+from relctx_extractors.sources.kinds import Kind, classify, is_asset_folder, is_hidden, stems
+from relctx_extractors.sources.saved import Place, Problem, SavedPage
+from relctx_extractors.streams import decompressed
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A store whose keys are paths below `root`."""
+
+    root: str
+
+    def open(self) -> AbstractContextManager[Self]:
+        return nullcontext(self)
+
+    def get(self, key: str) -> Asset | None:
+        path = os.path.join(self.root, key)
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):  # ValueError: the name holds a NUL.
+            return None
+        if not stat.S_ISREG(status.st_mode):
+            return None
+        if not is_inside(real := os.path.realpath(path), self.root):
+            return None
+        stamp = f"{status.st_size} {status.st_mtime_ns}"
+        return Asset(self.key(real), status.st_size, stamp, lambda: open(real, "rb"))
+
+    def key(self, path: str) -> str:
+        return path.removeprefix(self.root).lstrip(os.sep).replace(os.sep, "/")
+
+    def place(self, path: str) -> Place:
+        return Place(printable(path), path, printable(self.key(path)))
+
+
+class ContainerFile(NamedTuple):
+    place: Place
+
+
+Found = SavedPage | ContainerFile | Problem
+
+
+def find_files(path: PathLike) -> Iterator[Found]:
+    """The pages and containers in a folder, in order of name, or the one that `path` names."""
+    if not os.path.exists(path):
+        raise InputError(f"{path}: no such file or folder.\nGive the folder of your saved pages.")
+    real = os.path.realpath(path)
+    if os.path.isdir(real):
+        yield from _walk(real, Folder(real))
+    else:
+        folder = Folder(os.path.dirname(real))
+        yield _examine(real, folder) or SavedPage(folder.place(real), folder, folder.key(real))
+
+
+def _walk(path: str, folder: Folder) -> Iterator[Found]:
+    try:
+        entries = sorted(os.scandir(path), key=lambda entry: entry.name)
+    except OSError as error:
+        yield Problem(folder.place(path), f"the folder cannot be listed: {error.strerror}")
+        return
+    files = {entry.name for entry in entries if not os.path.isdir(entry.path)}
+    stems_beside = stems(files) if len(files) < len(entries) else set()
+    for entry in entries:
+        if is_hidden(entry.name):
+            continue
+        if entry.name in files:
+            if found := _examine(entry.path, folder):
+                yield found
+        elif entry.is_symlink():
+            yield Problem(folder.place(entry.path), "a link to a folder, which is not followed")
+        elif not is_asset_folder(entry.name, stems_beside):
+            yield from _walk(entry.path, folder)
+
+
+def _examine(path: str, folder: Folder) -> Found | None:
+    obstacle = None
+    if os.path.islink(path) and not is_inside(os.path.realpath(path), folder.root):
+        obstacle = "a link to a file outside the given folder"
+    elif not os.path.isfile(path):
+        obstacle = "not a regular file"
+    kind = classify(os.path.basename(path), lambda: b"" if obstacle else _head(path))
+    if kind in (Kind.ASSET, Kind.OTHER):
+        return None
+    place = folder.place(path)
+    if obstacle:
+        return Problem(place, obstacle)
+    return SavedPage(place, folder, folder.key(path)) if kind is Kind.PAGE else ContainerFile(place)
+
+
+def _head(path: str) -> bytes:
+    head = b""
+    try:
+        with open(path, "rb") as file, decompressed(file, Allowance(0)) as stream:
+            head = stream.peek()
+    except (OSError, Unreadable):
+        pass  # Whoever reads the file meets the same error, and records it.
+    return head

@@ -1,0 +1,191 @@
+"""All the pages that one extraction is given.
+
+Containers are read twice, and never held in memory. The first pass lists their pages and sets
+their assets aside. The second streams the pages.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import accumulate
+from pathlib import Path
+from typing import NamedTuple
+
+from relctx_extractors.assets import url_key
+from relctx_extractors.errors import InputError
+from relctx_extractors.paths import PathLike
+from relctx_extractors.sources.containers import unpack
+from relctx_extractors.sources.entries import Capture, Entry, Member, Redirect, member_place
+from relctx_extractors.sources.folders import ContainerFile, Found, find_files
+from relctx_extractors.sources.kinds import is_asset_folder, stems
+from relctx_extractors.sources.saved import Origin, Place, Problem, SavedPage
+from relctx_extractors.sources.spool import SpoolShelf, SpoolWriter
+
+
+class _Content(NamedTuple):
+    """Where the second pass will find a page's bytes."""
+
+    container: Place
+    position: int
+    digest: str
+
+
+class Inventory:
+    def __init__(self, paths: Iterable[PathLike]) -> None:
+        found = _find(paths)
+        self._loose = [each for each in found if isinstance(each, SavedPage)]
+        self.containers = [each.place for each in found if isinstance(each, ContainerFile)]
+        self.problems = [each for each in found if isinstance(each, Problem)]
+        self.redirects: dict[str, str] = {}
+        self._packed: dict[Place, dict[int, list[tuple[SavedPage, str]]]] = {}
+        self._scratch = Path()
+
+    def survey(self, containers: Iterable[Place], scratch: Path) -> None:
+        """The first pass. `containers` is the attribute of that name, perhaps behind a counter."""
+        self._scratch = scratch
+        with closing(SpoolWriter(scratch / "assets")) as spool:
+            survey = _Survey(spool, scratch / "assets")
+            for container in containers:
+                survey.read(container, unpack(container, scratch))
+            survey.resolve_revisits()
+        self.redirects = survey.redirects
+        self.problems += survey.problems()
+        for page, content in survey.pages:
+            wanted = self._packed.setdefault(content.container, {})
+            wanted.setdefault(content.position, []).append((page, content.digest))
+
+    @property
+    def places(self) -> list[Place]:
+        packed = (page for own in self._packed.values() for at in own.values() for page, _ in at)
+        return [page.place for page in (*self._loose, *packed)]
+
+    def pages(self) -> Iterator[SavedPage]:
+        """The second pass."""
+        yield from self._loose
+        for container, wanted in self._packed.items():
+            left = len(wanted)
+            for position, entry in enumerate(unpack(container, self._scratch)):
+                if position not in wanted:
+                    continue
+                content = entry.content if isinstance(entry, Member | Capture) else None
+                if content is None or _digest(content) != wanted[position][0][1]:
+                    break
+                yield from (replace(page, content=content) for page, _ in wanted[position])
+                if not (left := left - 1):
+                    break
+            if left:
+                raise InputError(
+                    f"{container.source}: the file changed while it was being read.\n"
+                    "Extract again once it is complete."
+                )
+
+
+class _Survey:
+    def __init__(self, spool: SpoolWriter, spool_path: Path) -> None:
+        self.pages: list[tuple[SavedPage, _Content]] = []
+        self.redirects: dict[str, str] = {}
+        self._spool = spool
+        self._spool_path = spool_path
+        self._problems: dict[str, Problem] = {}
+        self._versions: dict[str, dict[str, None]] = defaultdict(dict)  # Digests, by source.
+        self._revisits: list[Capture] = []
+        # What a revisit may refer to, by the archive's digest and by URL.
+        self._originals: dict[str, tuple[Capture, _Content]] = {}
+
+    def read(self, container: Place, entries: Iterable[Entry]) -> None:
+        members: dict[Place, list[tuple[str, _Content]]] = defaultdict(list)
+        is_barren = True
+        for position, entry in enumerate(entries):
+            is_barren = False
+            if isinstance(entry, Problem):
+                self._problems.setdefault(entry.place.source, entry)
+            elif isinstance(entry, Redirect):
+                self.redirects.setdefault(*entry)
+                self._spool.redirect(url_key(entry.url) or "", url_key(entry.target) or "")
+            elif isinstance(entry, Member):
+                if not entry.path.lower().endswith((".html", ".htm", ".mhtml")):
+                    self._spool.add(entry.path, entry.container.source, entry.content)
+                if entry.is_page:
+                    content = _Content(container, position, _digest(entry.content))
+                    members[entry.container].append((entry.path, content))
+            elif entry.content is None:
+                self._revisits.append(entry)
+            else:
+                self._capture(entry, _Content(container, position, _digest(entry.content)))
+        for bundle, files in members.items():
+            self._members(bundle, files)
+        if is_barren:
+            self._problems[container.source] = Problem(container, "it holds no pages")
+
+    def resolve_revisits(self) -> None:
+        for revisit in self._revisits:
+            original = self._originals.get(revisit.digest or "")
+            by_url = self._originals.get(revisit.revisits or "")
+            # Where both give a digest and they differ, it refers to another capture of that URL.
+            if not original and by_url and not (by_url[0].digest and revisit.digest):
+                original = by_url
+            if original:
+                first, content = original
+                self._place(revisit._replace(is_page=first.is_page, charset=first.charset), content)
+            elif revisit.is_page:
+                reason = "a revisit of a capture that is in none of the archives given"
+                self._problems.setdefault(revisit.place.source, Problem(revisit.place, reason))
+
+    def problems(self) -> list[Problem]:
+        """A failed capture is no problem if another of the same page went well."""
+        return [each for source, each in self._problems.items() if source not in self._versions]
+
+    def _capture(self, capture: Capture, content: _Content) -> None:
+        for name in filter(None, (capture.digest, capture.place.url)):
+            self._originals.setdefault(name, (capture._replace(content=None), content))
+        self._place(capture, content)
+
+    def _place(self, capture: Capture, content: _Content) -> None:
+        archive = capture.container.source
+        if capture.is_page:
+            shelf = SpoolShelf(self._spool_path, archive)
+            self._add(SavedPage(capture.place, shelf, None, capture.charset), content)
+        elif key := url_key(capture.place.url or ""):
+            if capture.content is None:
+                self._spool.add_again(key, archive, content.digest)
+            else:
+                self._spool.add(key, archive, capture.content)
+
+    def _members(self, bundle: Place, files: list[tuple[str, _Content]]) -> None:
+        shelf = SpoolShelf(self._spool_path, bundle.source)
+        page_stems = stems(path for path, _ in files)
+        for path, content in files:
+            folders = accumulate(path.split("/")[:-1], "{}/{}".format)
+            if not any(is_asset_folder(folder, page_stems) for folder in folders):
+                self._add(SavedPage(member_place(bundle, path), shelf, path), content)
+
+    def _add(self, page: SavedPage, content: _Content) -> None:
+        """The same content under the same name is the same page. Other content is another."""
+        place, versions = page.place, self._versions[page.place.source]
+        if content.digest in versions:
+            return
+        versions[content.digest] = None
+        if len(versions) > 1:
+            suffix = f" (capture {len(versions)})"
+            names = {"source": place.source + suffix, "name": place.name + suffix}
+            page = replace(page, place=replace(place, origin=Origin.RECAPTURE, **names))
+        self.pages.append((page, content))
+
+
+def _find(paths: Iterable[PathLike]) -> list[Found]:
+    found: dict[str, Found] = {}
+    for path in paths:
+        files = list(find_files(path))
+        if not files:
+            raise InputError(
+                f"{path}: there are no pages here.\nGive saved HTML files, or archives of them."
+            )
+        for file in files:
+            found.setdefault(file.place.source, file)
+    return [found[source] for source in sorted(found)]
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()

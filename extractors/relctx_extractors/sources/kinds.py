@@ -1,0 +1,80 @@
+"""Which files are pages. The rules are the same in a folder, a zip and a tar."""
+
+import posixpath
+import re
+from collections.abc import Callable, Container, Iterable
+from enum import Enum, auto
+
+from relctx_extractors.links import PAGE_EXTENSIONS
+from relctx_extractors.streams import plain_name
+
+
+class Kind(Enum):
+    PAGE = auto()
+    ASSET = auto()
+    CONTAINER = auto()
+    OTHER = auto()
+
+
+_EXTENSIONS = {
+    Kind.PAGE: f"{' '.join(PAGE_EXTENSIONS)} mht mhtml",
+    Kind.ASSET: "avif bmp css eot gif ico jpeg jpg otf png svg tif tiff ttf webp woff woff2 xbm",
+    Kind.CONTAINER: "arc jsonl ndjson parquet tar tbz2 tgz txz wacz warc zip",
+    Kind.OTHER: "cdx cdxj download duckdb js mjs mp3 mp4 ods ogg wal webm xls xlsx",
+}
+_KINDS = {extension: kind for kind, listed in _EXTENSIONS.items() for extension in listed.split()}
+_TABLES_AND_NOTES = {
+    *("csv", "json", "log", "md", "py", "qrels", "r", "toml", "tsv", "txt", "xml", "yaml", "yml")
+}
+_HTML_START = re.compile(rb"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+_ARCHIVE_START = re.compile(rb"WARC/\d|filedesc://|PAR1\x15|.{257}ustar[\x00 ]", re.DOTALL)
+_JSON_PAGE = re.compile(rb'\s*\{.*"(?:raw_)?html"\s*:', re.IGNORECASE)
+_RATINGS_INDEX = re.compile(rb"[^|<\n]+\|(?:hot|medium|cold)\|")
+# What browsers add to a page's name for the folder of its assets, in several languages.
+_ASSET_FOLDER = re.compile(r"(.+)[_.-](files|fichiers|Dateien|archivos|arquivos|bestanden|file)$")
+_CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def extension(name: str) -> str:
+    return posixpath.splitext(plain_name(name))[1][1:].lower()
+
+
+def kind_by_name(name: str) -> Kind | None:
+    return _KINDS.get(extension(name))
+
+
+def classify(name: str, read_head: Callable[[], bytes]) -> Kind:
+    """By its extension where that is enough, else by its first bytes, decompressed."""
+    if kind := kind_by_name(name):
+        return kind
+    ending, head = extension(name), read_head()
+    if _ARCHIVE_START.match(head) or (ending == "json" and _JSON_PAGE.match(head)):
+        return Kind.CONTAINER
+    if ending in _TABLES_AND_NOTES:
+        return Kind.PAGE if begins_as_html(head) else Kind.OTHER
+    return Kind.OTHER if is_ratings_index(name, head) else Kind.PAGE
+
+
+def begins_as_html(head: bytes) -> bool:
+    head = head[:1024].lstrip(b"\xef\xbb\xbf \t\r\n")
+    return head.startswith(b"<") and _HTML_START.search(head) is not None
+
+
+def is_ratings_index(name: str, head: bytes) -> bool:
+    """Syskill and Webert's list of ratings, which lies among the pages."""
+    return posixpath.basename(name) == "index" and _RATINGS_INDEX.match(head) is not None
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in _CLUTTER
+
+
+def stems(files: Iterable[str]) -> set[str]:
+    """The names after which a folder of assets could be called."""
+    return {stem for name in map(plain_name, files) for stem in (name, posixpath.splitext(name)[0])}
+
+
+def is_asset_folder(folder: str, stems_beside: Container[str]) -> bool:
+    """`page_files` beside `page.html`. The frames in it are no pages."""
+    found = _ASSET_FOLDER.match(folder)
+    return found is not None and found[1] in stems_beside

@@ -1,0 +1,73 @@
+"""MHTML: one page and its assets, as the parts of a MIME message."""
+
+import email
+import hashlib
+import io
+import re
+from email.errors import CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefect
+from email.message import Message
+from functools import partial
+from typing import NamedTuple
+
+from relctx_extractors.assets import Asset, AssetsByUrl, url_key
+from relctx_extractors.errors import Unreadable
+
+_HEADERS = re.compile(
+    rb"(?=[\w-]+:)(?:(?:[\w-]+:|[ \t])[^\n]*\n)*?(?:MIME-Version:|Content-Type:\s*multipart/)",
+    re.IGNORECASE,
+)
+_HTML = ("text/html", "application/xhtml+xml")
+
+
+class MhtmlPage(NamedTuple):
+    content: bytes
+    charset: str | None
+    url: str | None
+    assets: AssetsByUrl
+
+
+def is_mhtml(data: bytes) -> bool:
+    return _HEADERS.match(data[:4096]) is not None
+
+
+def read_mhtml(data: bytes) -> MhtmlPage:
+    """The page is the part that the message names as its start, else the first HTML part."""
+    message = email.message_from_bytes(data)
+    unfinished = CloseBoundaryNotFoundDefect | StartBoundaryNotFoundDefect
+    if any(isinstance(defect, unfinished) for defect in message.defects):
+        raise Unreadable("an MHTML file that is cut short")
+    parts = [part for part in message.walk() if not part.is_multipart()]
+    pages = [part for part in parts if part.get_content_type() in _HTML]
+    if not pages:
+        raise Unreadable("an MHTML file without an HTML part")
+    start = message.get_param("start")
+    page = next((part for part in pages if start and f"<{_id(part)}>" == start), pages[0])
+    location = _location(page) or _location(message, "Snapshot-Content-Location")
+
+    store: dict[str, Asset] = {}
+    assets = AssetsByUrl(store, location)
+    for part in parts:
+        names = (_location(part), _id(part) and f"cid:{_id(part)}")
+        keys = [key for name in names if name and (key := url_key(name, assets.address))]
+        if keys and part is not page:
+            content = _content(part)
+            stamp = hashlib.sha256(content).hexdigest()
+            asset = Asset(keys[0], len(content), stamp, partial(io.BytesIO, content))
+            for key in keys:
+                store.setdefault(key, asset)
+    url = location if location.lower().startswith(("http:", "https:")) else None
+    return MhtmlPage(_content(page), page.get_content_charset(), url, assets)
+
+
+def _location(part: Message, header: str = "Content-Location") -> str:
+    """A long URL is folded over several lines."""
+    return re.sub(r"[\r\n]+\s*", "", str(part.get(header, ""))).strip()
+
+
+def _id(part: Message) -> str:
+    return str(part.get("Content-ID", "")).strip("<> \r\n")
+
+
+def _content(part: Message) -> bytes:
+    content = part.get_payload(decode=True)
+    return content if isinstance(content, bytes) else b""

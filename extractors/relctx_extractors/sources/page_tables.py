@@ -1,0 +1,89 @@
+"""Pages as the rows of a JSON Lines or Parquet file, in the columns `url` and `html`."""
+
+import glob
+import json
+from collections.abc import Iterator, Mapping
+from itertools import count
+
+from relctx_extractors import limits
+from relctx_extractors.errors import Unreadable
+from relctx_extractors.limits import Allowance, check_size
+from relctx_extractors.sources.entries import Capture, Entry, capture_place
+from relctx_extractors.sources.saved import Place, Problem
+from relctx_extractors.streams import Stream
+
+_HTML = ("html", "raw_html")
+_IDS = ("trec_id", "docno", "doc_id", "docid", "id")
+_NO_PAGES = "a table without the column html"
+_ROWS_AT_ONCE = 16
+
+
+def read_json_lines(stream: Stream, container: Place) -> Iterator[Entry]:
+    longest = 6 * limits.PAGE_BYTES  # JSON may spend six characters on one.
+    has_pages = False
+    for number in count(1):
+        line = stream.readline(longest)
+        if not line:
+            return
+        if len(line) == longest:
+            while line and not line.endswith(b"\n"):
+                line = stream.readline(2**20)
+            yield _problem(container, f"line {number}", "it is far larger than the limit")
+        elif not line.isspace():
+            try:
+                row = {name.lower(): value for name, value in json.loads(line).items()}
+            except (ValueError, AttributeError, RecursionError):
+                yield _problem(container, f"line {number}", "it is not one JSON object")
+                continue
+            if not (has_pages := has_pages or any(name in row for name in _HTML)):
+                raise Unreadable(_NO_PAGES)
+            yield _entry(row, container, f"line {number}")
+
+
+def read_parquet(path: str, container: Place, allowance: Allowance) -> Iterator[Entry]:
+    import duckdb  # Workers load this module, and have no need of it.
+
+    literal = [glob.escape(path)]
+    try:
+        with duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}) as db:
+            sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
+            allowance.spend(db.execute(sizes, literal).fetchall()[0][0])
+            table = "read_parquet(?, hive_partitioning = false)"
+            columns = db.execute(f"FROM {table} LIMIT 0", literal).description
+            present = {column[0].lower() for column in columns}
+            if not present.intersection(_HTML):
+                raise Unreadable(_NO_PAGES)
+            names = [name for name in ("url", *_HTML, *_IDS) if name in present]
+            db.execute(f"SELECT {', '.join(names)} FROM {table}", literal)
+            numbers = count(1)
+            while rows := db.fetchmany(_ROWS_AT_ONCE):
+                for row in rows:
+                    cells = dict(zip(names, row, strict=True))
+                    yield _entry(cells, container, f"row {next(numbers)}")
+    except duckdb.Error as error:
+        raise Unreadable(f"it is damaged or cut short ({str(error).splitlines()[0]})") from None
+
+
+def _entry(row: Mapping[str, object], container: Place, position: str) -> Entry:
+    url = _text(row.get("url"))
+    name = next(filter(None, (_text(row.get(column)) for column in _IDS)), url)
+    if not name:
+        return _problem(container, position, "it has neither a url nor an id")
+    place = capture_place(container, name, url)
+    html = next((row[column] for column in _HTML if column in row), None)
+    if not isinstance(html, str | bytes):
+        return Problem(place, f"{position} has no html")
+    content = html.encode("utf-8", "replace") if isinstance(html, str) else html
+    try:
+        check_size(len(content))
+    except Unreadable as error:
+        return Problem(place, str(error))
+    return Capture(place, container, content, True, "utf-8" if isinstance(html, str) else None)
+
+
+def _text(value: object) -> str | None:
+    return None if value is None else str(value).encode("utf-8", "replace").decode().strip() or None
+
+
+def _problem(container: Place, position: str, reason: str) -> Problem:
+    return Problem(capture_place(container, position, None), reason)

@@ -1,0 +1,146 @@
+"""The records of a WARC or ARC file.
+
+warcio parses each record's headers. Its iterator is not used, because it takes a file that is cut
+short for a whole one, and refuses one that was compressed in a single piece.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from warcio.exceptions import ArchiveLoadFailed
+from warcio.recordloader import ArcWarcRecordLoader
+
+from relctx_extractors.decoding import binary_kind, charset_of
+from relctx_extractors.errors import Unreadable
+from relctx_extractors.limits import Allowance, check_size
+from relctx_extractors.sources.bodies import decode_body
+from relctx_extractors.sources.entries import Capture, Entry, Redirect, capture_place
+from relctx_extractors.sources.kinds import Kind, begins_as_html, kind_by_name
+from relctx_extractors.sources.saved import Place, Problem
+from relctx_extractors.streams import Stream, failed_checksum, inflate
+from relctx_extractors.urls import resolve
+
+_LONGEST_LINE = 2**20
+_HTML = ("text/html", "application/xhtml+xml")
+_UNSPECIFIC = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "unknown")
+_ASSET = re.compile(r"image/|font/|text/css|application/(?:x-)?font|.*fontobject")
+_UNUSED = re.compile(r"audio/|video/|.*(?:script|json|wasm|protobuf|mpegurl|event-stream)")
+_NO_DOCUMENT = re.compile(r"/(?:robots\.txt|favicon\.ico)$")
+_QUERY = re.compile(r"\?|%3F")
+_ARC_2_FIELDS = re.compile(r" \S+ \d{14} .*")  # warcio leaves them in the URL.
+
+
+class _Lines:
+    """A stream whose lines cannot be endless."""
+
+    def __init__(self, stream: Stream) -> None:
+        self._stream = stream
+        self.read = stream.read
+
+    def readline(self, limit: int = _LONGEST_LINE) -> bytes:
+        return self._stream.readline(min(limit, _LONGEST_LINE))
+
+    def next_filled(self) -> bytes:
+        while (line := self.readline()).isspace():
+            pass
+        return line
+
+
+def read_warc(stream: Stream, container: Place, allowance: Allowance) -> Iterator[Entry]:
+    lines, loader = _Lines(stream), ArcWarcRecordLoader(verify_http=False, arc2warc=False)
+    line, number, form = lines.next_filled(), 0, None
+    while line:
+        number += 1
+        try:
+            record = loader.parse_record_stream(lines, line, form, no_record_parse=True)
+        except ArchiveLoadFailed:
+            record = None
+        if record is None or record.length is None:
+            raise Unreadable(f"it is damaged or cut short at record {number}")
+        form = record.format
+        entry = _entry(record, loader, container, allowance)
+        while record.raw_stream.read(_LONGEST_LINE):
+            pass
+        if record.raw_stream.limit:
+            yield from _spoiled(entry, "its archive ends in the middle of it")
+            raise Unreadable(f"it is cut short in record {number}")
+        # A record is passed on only once what follows it shows that it was whole.
+        line = lines.next_filled()
+        if not line and failed_checksum(stream):
+            yield from _spoiled(entry, "its record is damaged")
+        elif form == "warc" and not b"WARC/".startswith(line[:5]):
+            yield from _spoiled(entry, "its record is longer than it says")
+            while line and not line.startswith(b"WARC/"):
+                line = lines.next_filled()
+        elif entry:
+            yield entry
+
+
+def _spoiled(entry: Entry | None, reason: str) -> Iterator[Problem]:
+    if isinstance(entry, Capture | Problem):
+        yield Problem(entry.place, reason)
+
+
+def _entry(record: Any, loader: Any, container: Place, allowance: Allowance) -> Entry | None:
+    header = record.rec_headers.get_header
+    url = header("WARC-Target-URI") or _ARC_2_FIELDS.sub("", header("uri", ""))
+    is_web = url.lower().startswith(("http:", "https:"))
+    if not is_web or record.rec_type not in ("response", "revisit", "resource"):
+        return None
+    trec_id = header("WARC-TREC-ID", "").strip()
+    place = capture_place(container, trec_id or url, url)
+    try:
+        http = loader.load_http_headers(
+            record.rec_type, url.lower(), record.raw_stream, record.length
+        )
+    except EOFError:
+        return Problem(place, "its record is empty")
+
+    sent = http.get_header if http else lambda _, default: default
+    status = http.get_statuscode() if http else "200"
+    if status.startswith("3") and (target := resolve(sent("Location", ""), url)):
+        return Redirect(url, target.href) if sent("Location", "") else None
+    content_type = sent("Content-Type", "") if http else record.content_type or ""
+    media_type = content_type.partition(";")[0].strip().lower()
+    named_as = kind_by_name(_QUERY.split(url)[0])
+    is_asset = bool(_ASSET.match(media_type)) or (
+        named_as is Kind.ASSET and media_type in _UNSPECIFIC
+    )
+    is_unused = _UNUSED.match(media_type) or _NO_DOCUMENT.search(url)
+    if is_unused and not trec_id:
+        return None
+    if status not in ("200", "203"):
+        if is_asset or named_as in (Kind.ASSET, Kind.OTHER):
+            return None
+        return Problem(place, f"the server answered {status or 'nothing'}")
+
+    charset, digest = charset_of(content_type), header("WARC-Payload-Digest")
+    if record.rec_type == "revisit":
+        original = header("WARC-Refers-To-Target-URI", url).strip("<>")
+        return Capture(place, container, None, media_type in (*_HTML, ""), None, digest, original)
+    try:
+        if header("WARC-Truncated") or header("WARC-Segment-Number"):
+            raise Unreadable("the crawler saved only part of it")
+        check_size(record.raw_stream.limit)
+        body = record.raw_stream.read()
+        content = decode_body(body, sent("Transfer-Encoding", ""), sent("Content-Encoding", ""))
+        allowance.spend(max(0, len(content) - len(body)))
+        if not body and sent("Content-Length", "0").strip() != "0":
+            raise Unreadable("its body was not saved")
+        is_page = not is_asset and _is_page(media_type, inflate(content), bool(trec_id))
+    except Unreadable as error:
+        return Problem(place, str(error))
+    return Capture(place, container, content, is_page, charset, digest)
+
+
+def _is_page(media_type: str, content: bytes, has_trec_id: bool) -> bool:
+    """Whether something that is not labelled as an asset is a page, and not an asset after all."""
+    if media_type in _HTML or begins_as_html(content):
+        return True
+    kind = binary_kind(content)
+    if kind and kind.endswith("image"):
+        return False
+    if not kind and (has_trec_id or not media_type):
+        return True
+    raise Unreadable(f"not HTML but {(media_type in _UNSPECIFIC and kind) or media_type}")

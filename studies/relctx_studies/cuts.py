@@ -1,0 +1,48 @@
+"""A numeric context cut into groups of about equal size, as in `--by experience_years:2`."""
+
+from decimal import Decimal
+from itertools import count
+
+import pandas as pd
+
+from relctx_extractors.errors import InputError
+from relctx_studies.values import read_numbers
+
+
+def cut(cells: pd.Series, parts: int, study: str) -> pd.Series:
+    """Each judgement's range, such as "1 to 3". `cells` is indexed by line.
+
+    Each range takes as nearly as it can an equal share of the judgements that remain. Equal values
+    are never parted, so there may be fewer ranges than `parts`.
+    """
+    numbers, bad_rows = read_numbers(cells)
+    if bad_rows:
+        line, reason = bad_rows[0]
+        raise InputError(
+            f"Study {study}, line {line}: {reason}.\n"
+            f"Only numbers can be cut. Mend the table, or give --by {cells.name}."
+        )
+    values = pd.Series(numbers, dtype=object)
+    counts = values.value_counts().sort_index()
+    ranges = []
+    for left in range(min(parts, len(counts)), 0, -1):
+        # Each later range needs a value of its own.
+        sizes = counts.cumsum().to_numpy()[: len(counts) - left + 1]
+        end = int(abs(sizes * left - counts.sum()).argmin()) + 1
+        ranges.append(list(counts.index[:end]))
+        counts = counts.iloc[end:]
+    shown = _rounded({bound for members in ranges for bound in (members[0], members[-1])})
+    labels: dict[Decimal, str] = {}
+    for members in ranges:
+        low, high = shown[members[0]], shown[members[-1]]
+        labels |= dict.fromkeys(members, low if low == high else f"{low} to {high}")
+    return values.map(labels).reindex(cells.index)
+
+
+def _rounded(bounds: set[Decimal]) -> dict[Decimal, str]:
+    """With no more decimals than keep them apart, but at least three."""
+    for decimals in count(3):
+        texts = {bound: f"{bound:z.{decimals}f}".rstrip("0").rstrip(".") for bound in bounds}
+        if len(set(texts.values())) == len(bounds):
+            break
+    return texts

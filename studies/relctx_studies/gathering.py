@@ -1,0 +1,46 @@
+"""From what `relctx import` is given to one table, with a row for each judgement."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from relctx_extractors.paths import PathLike
+from relctx_studies.joining import join
+from relctx_studies.logs.events import read_events
+from relctx_studies.logs.mapping import read_mapping
+from relctx_studies.logs.qrels import grade_by_qrels, is_qrels, read_qrels
+from relctx_studies.logs.ratings import is_ratings, read_ratings
+from relctx_studies.logs.sessions import is_xml, read_sessions
+from relctx_studies.roles import expected_headers
+from relctx_studies.times import DateOrder
+from relctx_warehouse.tables import Table, load, parse_table
+
+
+@dataclass(frozen=True)
+class Options:
+    columns: Mapping[str, str] = field(default_factory=dict)
+    relevant: str | None = None
+    date_order: DateOrder | None = None
+    skip_bad_rows: bool = False
+    joins: Sequence[PathLike] = ()
+    qrels: PathLike | None = None
+    mapping: PathLike | None = None
+
+
+def gather(path: PathLike, options: Options) -> Table:
+    table = _read(path, options)
+    for other in options.joins:
+        table = join(table, other, options.columns)
+    return grade_by_qrels(table, options.qrels, options.columns) if options.qrels else table
+
+
+def _read(path: PathLike, options: Options) -> Table:
+    if options.mapping:
+        return read_events(load(path), read_mapping(options.mapping), options.date_order)
+    if is_ratings(path):
+        return read_ratings(path)
+    file = load(path)
+    if file.is_text and is_xml(file):
+        return read_sessions(file)
+    if file.is_text and is_qrels(file):
+        return read_qrels(file)
+    return parse_table(file, expected_headers(options.columns))

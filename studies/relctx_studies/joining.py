@@ -1,0 +1,128 @@
+"""`--join`: another table's columns, added on those that the two share. No row is ever added."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from relctx_extractors.errors import InputError
+from relctx_extractors.paths import PathLike
+from relctx_studies.questionnaires import bookkeeping, tidy
+from relctx_studies.roles import HEADERS, columns_for
+from relctx_studies.values import fold
+from relctx_warehouse.tables import Table, load, parse_table, refuse_bad_rows
+
+_KEY_ROLES = ("participant", "session", "page")
+_NEVER_KEYS = ("time", "relevance")
+"""A questionnaire's timestamp or rating is not a judgement's."""
+_TOPIC_MAP = re.compile(r"(?:[ \t]*\d+[ \t]+\d+[ \t]*(?:\n+|\Z))+")
+
+
+def join(table: Table, path: PathLike, chosen: Mapping[str, str]) -> Table:
+    other = _read(path, {*table.cells, *(name for role in _KEY_ROLES for name in HEADERS[role])})
+    refuse_bad_rows(other.path, other.bad_rows, "Mend the table, then import again.")
+    keys = _keys(table, other, chosen)
+    other = tidy(other, keys.values())
+    notes = table.notes + other.notes
+
+    ours, theirs = _key_values(table, list(keys)), _key_values(other, list(keys.values()))
+    values = _one_row_each(other, theirs, list(keys.values()), notes)
+    on = ", ".join(name if name == own else f"{name} = {own}" for name, own in keys.items())
+    is_found = ours.isin(values.index)
+    if len(ours) and not is_found.any():
+        raise InputError(
+            f"{other.path}: no row matches a judgement on the columns that they share, {on}.\n"
+            f"The judgements have: {_examples(ours)}\nThis table has: {_examples(theirs)}\n"
+            "Make the values agree, or rename a column that should not be shared."
+        )
+    values = values.rename(columns=_free_names(table, other, list(values), chosen))
+    notes.append(f"Joined {other.path} on {on}: {', '.join(values.columns) or 'no new columns'}.")
+    if not is_found.all():
+        notes.append(
+            f"{other.path} has no row for {(~is_found).sum()} of {len(ours)} judgements, such as "
+            f"those of {_examples(ours[~is_found])}."
+        )
+    added = values.reindex(ours, fill_value="").set_axis(table.cells.index)
+    return replace(table, cells=pd.concat([table.cells, added], axis="columns"), notes=notes)
+
+
+def _read(path: PathLike, expected: set[str]) -> Table:
+    file = load(path)
+    if file.is_text and _TOPIC_MAP.fullmatch(file.text):  # The TREC Session track's has no header.
+        rows = enumerate((line.split() for line in file.text.split("\n")), 1)
+        records = {line: {"session": row[0], "topic": row[1]} for line, row in rows if row}
+        return Table.of_records(file.name, records, [], [])
+    return parse_table(file, expected)
+
+
+def _keys(table: Table, other: Table, chosen: Mapping[str, str]) -> dict[str, str]:
+    """Our column and theirs: those of one name, and those of one role, as `user` and `user_id`."""
+    barred = {name for role in _NEVER_KEYS for name in columns_for(role, table, chosen)}
+    barred.update(bookkeeping(other))
+    keys = {name: name for name in table.cells if name in other.cells and name not in barred}
+    for role in _KEY_ROLES:
+        ours, theirs = columns_for(role, table, chosen), columns_for(role, other, {})
+        if len(ours) == len(theirs) == 1 and ours[0] not in keys and theirs[0] not in keys:
+            keys[ours[0]] = theirs[0]
+    if not keys:
+        raise InputError(
+            f"{other.path}: it shares no column with {table.path}.\n"
+            f"The judgements have: {', '.join(table.cells)}\n"
+            f"This table has: {', '.join(other.cells)}\n"
+            "Give the column that links them the same name in both."
+        )
+    return keys
+
+
+def _key_values(table: Table, columns: list[str]) -> pd.Series:
+    """Each row's key as one text, or NA if part of it is blank. Pages keep their case."""
+    exact = (*HEADERS["page"], *HEADERS["url"])
+    parts = [
+        table.cells[name] if name in exact else table.cells[name].map(fold) for name in columns
+    ]
+    keys = ["\t".join(row) if all(row) else None for row in zip(*parts, strict=True)]
+    return pd.Series(keys, table.cells.index, object)
+
+
+def _one_row_each(
+    other: Table, keys: pd.Series, key_columns: list[str], notes: list[str]
+) -> pd.DataFrame:
+    """Rows with one key fill each other's blanks. Where they disagree, no value is taken."""
+    cells = other.cells.drop(columns=key_columns)
+    cells = cells.mask(cells == "")
+    repeated = keys.duplicated(keep=False) & keys.notna()
+    values = cells.groupby(keys).first().astype(object)
+    disputed = cells[repeated].map(fold, na_action="ignore").groupby(keys[repeated]).nunique() > 1
+    if disputed.any(axis=None):
+        key = disputed.index[disputed.any(axis="columns")][0]
+        lines = ", ".join(map(str, keys.index[keys == key]))
+        notes.append(
+            f"{other.path}: rows that repeat a key disagree, so {disputed.to_numpy().sum()} values "
+            f"are left blank, such as {', '.join(disputed.columns[disputed.loc[key]][:3])} of "
+            f"{_examples(pd.Series([key]))} on lines {lines}."
+        )
+        values = values.mask(disputed.reindex(values.index, fill_value=False))
+    return values.where(values.notna(), "")
+
+
+def _free_names(
+    table: Table, other: Table, added: list[str], chosen: Mapping[str, str]
+) -> dict[str, str]:
+    """An added column may fill a role that the judgements lack, but for their time."""
+    taken = set(table.cells)
+    for role in HEADERS:
+        if role not in chosen and (role == "time" or columns_for(role, table, chosen)):
+            taken.update(columns_for(role, other, chosen))
+    names = {}
+    for column in added:
+        name = column
+        while name in taken or (name != column and name in added):
+            name = f"joined_{name}"
+        names[column] = name
+    return names
+
+
+def _examples(keys: pd.Series) -> str:
+    shown = keys.dropna().unique()[:3]
+    return ", ".join('"{}"'.format(key.replace("\t", ", ")) for key in shown) or "blanks"

@@ -1,0 +1,1 @@
+"""Judgements that were not saved as a table of judgements. Each reader here makes them one."""

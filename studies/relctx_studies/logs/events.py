@@ -1,0 +1,175 @@
+"""Logs of clicks and bookmarks.
+
+A judgement is a page clicked in a session. It is relevant if it is still bookmarked at the end.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from relctx_extractors.errors import InputError
+from relctx_extractors.urls import typed_url
+from relctx_studies.logs.mapping import LogMapping
+from relctx_studies.times import DateOrder, possible_orders, read_time, unsettled_order
+from relctx_studies.values import fold
+from relctx_warehouse.tables import BadRow, Table, TableFile, parse_table, snake_case
+from relctx_warehouse.tables.records import parse_fields
+
+_Event = dict[str, str]
+
+
+def read_events(file: TableFile, mapping: LogMapping, order: DateOrder | None) -> Table:
+    """A row for each judgement, on the line of its first click."""
+    headers = {snake_case(outer) for field in mapping.all_fields for outer, _ in _splits(field)}
+    log = parse_table(file, headers, others=False)
+    fields = {name: _field(log.cells, name) for name in mapping.all_fields}
+    notes, bad_rows = list(log.notes), list(log.bad_rows)
+    events = _events(log, fields, mapping, notes)
+
+    is_action = events["action"] != ""
+    for role in mapping.fields:
+        lacking = is_action & (events[role] == "")
+        bad_rows += (
+            BadRow(line, f"this {action} has no {mapping.fields[role]}")
+            for line, action in events["action"][lacking].items()
+        )
+        events = events[~lacking[events.index]]
+        is_action = is_action[events.index]
+
+    times = events["time"] if "time" in events else pd.Series(dtype=object)
+    orders = [order] if order else possible_orders(times.unique())
+    readings = [_judge(events, each) for each in orders]
+    if not readings or readings[0] != readings[-1]:
+        raise unsettled_order(log.path, times.to_frame(), "the order of the events depends")
+    records, untimed, unclicked = readings[0]
+
+    counts = Counter(events["action"])
+    notes.append(
+        f"The log has {len(log.cells)} events. {counts['click']} are clicks, which make "
+        f"{len(records)} judgements: one for each page and session."
+    )
+    if unclicked:
+        notes.append(
+            f"Pages bookmarked but never clicked in their session are left out: {unclicked}."
+        )
+    return Table.of_records(log.path, dict(sorted(records.items())), bad_rows + untimed, notes)
+
+
+def _splits(field: str) -> Iterator[tuple[str, str]]:
+    """`a.b` as (a.b, "") and then as (a, b)."""
+    parts = field.split(".")
+    for length in range(len(parts), 0, -1):
+        yield ".".join(parts[:length]), ".".join(parts[length:])
+
+
+def _field(cells: pd.DataFrame, field: str) -> pd.Series | None:
+    """A field's column. In a CSV log it may lie inside a cell that holds JSON."""
+    for outer, inner in _splits(field):
+        if (column := cells.get(snake_case(outer))) is not None:
+            if inner:
+                inside = [parse_fields(text).get(snake_case(inner), "") for text in column]
+                column = pd.Series(inside, cells.index, object)
+            if column.any():
+                return column
+    return None
+
+
+def _events(
+    log: Table, fields: dict[str, pd.Series | None], mapping: LogMapping, notes: list[str]
+) -> pd.DataFrame:
+    """The mapped fields under their roles' names, and each event's `action`."""
+    for role, field in mapping.fields.items():
+        if fields[field] is None:
+            raise InputError(
+                f'{log.path}: no event has the field "{field}".\n'
+                f"Give the field that holds the {role} in the mapping, {mapping.name}."
+            )
+    blank = pd.Series("", log.cells.index, object)
+    columns = {name: blank if column is None else column for name, column in fields.items()}
+    events = pd.DataFrame({role: columns[field] for role, field in mapping.fields.items()})
+    for context, field in mapping.contexts.items():
+        events[f"context {context}"] = columns[field]
+        if fields[field] is None:
+            notes.append(f'No event has the field "{field}", so {context} has no values.')
+
+    events["action"] = blank
+    for action, condition in mapping.conditions.items():
+        tests = [columns[field].isin(values) for field, values in condition.items()]
+        fits = pd.concat(tests, axis="columns").all(axis="columns")
+        events.loc[fits, "action"] = action
+        if not fits.any() and action != "unbookmark":
+            seen = (
+                f"{field} is {', '.join(columns[field].value_counts().index[:8]) or 'absent'}"
+                for field in condition
+            )
+            raise InputError(
+                f"{log.path}: no event is a {action}. In the log, {'; '.join(seen)}.\n"
+                f"Mend [{action}] in the mapping, {mapping.name}."
+            )
+    if "participant" in events and "session" in events:
+        events["participant"] = _spread(events["participant"], [events["session"]])
+    owners = [events[role] for role in ("participant", "session") if role in events]
+    for context in mapping.contexts:
+        events[f"context {context}"] = _spread(events[f"context {context}"], owners)
+    return events
+
+
+def _spread(values: pd.Series, owners: Sequence[pd.Series]) -> pd.Series:
+    """Fill a session's blanks with its value, if its events give only one."""
+    given = values.mask(values == "").groupby([owner.mask(owner == "") for owner in owners])
+    only = given.transform("first").where(given.transform("nunique") == 1, "")
+    return values.where(values != "", only)
+
+
+def _judge(
+    events: pd.DataFrame, order: DateOrder
+) -> tuple[dict[int, dict[str, str]], list[BadRow], int]:
+    """The judgements, the actions whose time cannot be read, and the pages never clicked."""
+    sessions: dict[tuple[str, ...], list[tuple[int, _Event]]] = {}
+    times = (
+        {text: read_time(text, order) for text in events["time"].unique()}
+        if "time" in events
+        else {}
+    )
+    bad_rows = []
+    for line, event in events.to_dict("index").items():
+        if not times or times[event["time"]]:
+            key = (fold(event.get(role, "")) for role in ("participant", "session"))
+            sessions.setdefault(tuple(key), []).append((line, event))
+        elif event["action"]:
+            bad_rows.append(BadRow(line, f'"{event["time"]}" is not a time'))
+
+    records, unclicked = {}, 0
+    for session in sessions.values():
+        bounds = {}
+        if times:
+            session.sort(key=lambda item: times[item[1]["time"]] or ())
+            bounds = {"session_start": session[0][1]["time"], "session_end": session[-1][1]["time"]}
+        clicks, bookmarks = _replay(session)
+        unclicked += len(bookmarks - clicks.keys())
+        for page, (line, event) in clicks.items():
+            row = {
+                name.removeprefix("context "): value
+                for name, value in event.items()
+                if name != "action"
+            }
+            records[line] = row | bounds | {"relevant": "yes" if page in bookmarks else "no"}
+    return records, bad_rows, unclicked
+
+
+def _replay(session: list[tuple[int, _Event]]) -> tuple[dict[str, tuple[int, _Event]], set[str]]:
+    """Each page's first click, and the pages that are bookmarked at the end."""
+    clicks: dict[str, tuple[int, _Event]] = {}
+    bookmarks: set[str] = set()
+    for line, event in session:
+        if action := event["action"]:
+            page = event["page"]
+            page = url.key if "://" in page and (url := typed_url(page)) else page
+            if action == "click":
+                clicks.setdefault(page, (line, event))
+            elif action == "bookmark":
+                bookmarks.add(page)
+            else:
+                bookmarks.discard(page)
+    return clicks, bookmarks

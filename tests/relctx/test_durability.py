@@ -1,0 +1,150 @@
+import os
+import signal
+import subprocess
+import sys
+
+import pandas as pd
+import psutil
+import pytest
+
+import relctx
+from relctx import extraction, parallel
+from saving import record
+from support import png, rows, write
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and limits")
+
+# Kills its own process just before the Nth statement that writes to the warehouse.
+KILLED = """
+import os, signal, sys
+import relctx.extraction
+from relctx.cli.app import main
+from relctx_warehouse import bulk
+
+relctx.extraction._PAGES_PER_COMMIT = 25
+left, write = int(sys.argv[1]), bulk._with_incoming
+def doomed(*arguments):
+    global left
+    if (left := left - 1) < 0:
+        os.killpg(0, signal.SIGKILL)
+    write(*arguments)
+bulk._with_incoming = doomed
+main(sys.argv[2:])
+"""
+CRAMPED = """
+import resource, sys
+from relctx.cli.app import main
+resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]),) * 2)
+main(sys.argv[2:])
+"""
+
+
+def run(program, *arguments):
+    command = [sys.executable, "-c", program, *map(str, arguments)]
+    return subprocess.run(command, capture_output=True, text=True, start_new_session=True)
+
+
+def select(sql):
+    return rows(relctx.query(sql))
+
+
+@pytest.mark.parametrize(("statements", "kept"), [(1, 0), (8, 25), (17, 60)])
+def test_a_killed_extraction_is_not_analysed_and_resumes(small_study, statements, kept):
+    assert run(KILLED, statements, "extract", "pages").returncode == -signal.SIGKILL
+    if kept:
+        with pytest.raises(relctx.InputError, match="did not finish"):
+            relctx.context_groups()
+    assert list(relctx.extract_pages("pages")["outcome"]).count("unchanged") == kept
+    relctx.extract_pages("pages", db="whole.duckdb")
+    resumed, whole = (
+        relctx.query("from features order by 1", db=db) for db in (None, "whole.duckdb")
+    )
+    pd.testing.assert_frame_equal(resumed, whole)
+    assert not list(small_study.glob(".*"))
+
+
+@pytest.mark.parametrize("statements", [1, 2])
+def test_a_killed_import_leaves_the_old_study_whole(small_study, statements):
+    relctx.import_judgements("study.csv")
+    write(small_study, {"study.csv": "page,relevant,other\na,1,x"})
+    assert run(KILLED, statements, "import", "study.csv").returncode == -signal.SIGKILL
+    assert select("select count(*), count(phase) from judgements") == [(132, 132)]
+
+
+@pytest.mark.parametrize(
+    "command", [("import", "study.csv"), ("extract", "many"), ("extract", "a.warc")]
+)
+def test_a_full_disk_gets_a_message_and_harms_nothing(small_study, command):
+    relctx.import_judgements("study.csv")
+    noise = [os.urandom(500).hex() for _ in range(200)]
+    files = {
+        "study.csv": "page,relevant\n" + "".join(f"{text},1\n" for text in noise),
+        "a.warc": record("http://x.org/", png(1, 1) + os.urandom(10**5), "image/png"),
+        **{f"many/{n}": f"<a href={text}>" for n, text in enumerate(noise)},
+    }
+    write(small_study, files)
+    result = run(CRAMPED, 50_000, *command)
+    assert (result.returncode, "free space" in result.stderr) == (2, True), result.stderr
+    assert select("select count(*), (select count(*) from pages) from judgements") == [(132, 0)]
+
+
+def test_a_disk_that_fills_while_the_warehouse_is_created_leaves_no_wreck(small_study):
+    assert run(CRAMPED, 5000, "import", "study.csv").returncode == 2
+    assert not list(small_study.glob("*duckdb*"))
+
+
+def test_processes_that_start_together_take_turns(small_study):
+    program = [
+        sys.executable,
+        "-c",
+        "from relctx.cli.app import main; main()",
+        "import",
+        "study.csv",
+    ]
+    processes = [subprocess.Popen([*program, "--study", name]) for name in "ab"]
+    assert [process.wait() for process in processes] == [0, 0]
+    assert select("select study, count(*) from judgements group by 1 order by 1") == [
+        ("a", 132),
+        ("b", 132),
+    ]
+
+
+def test_a_workers_crash_costs_one_page(small_study, monkeypatch):
+    extract = extraction.extract
+
+    def crashing(task):
+        if task.page.place.name == "17.html":
+            os.kill(os.getpid(), signal.SIGKILL)
+        return extract(task)
+
+    monkeypatch.setattr(extraction, "extract", crashing)
+    relctx.extract_pages("pages")
+    assert select("select count(*) from pages") == [(59,)]
+    [(source, reason)] = select("select source, reason from extraction_problems")
+    assert (source.endswith("/17.html"), "crashed" in reason) == (True, True)
+
+
+def test_a_worker_killed_from_outside_costs_nothing(here):
+    def work(number):
+        if number == 5 and not (here / "killed").exists():
+            (here / "killed").touch()
+            os.kill(os.getpid(), signal.SIGKILL)
+        return -number
+
+    assert list(parallel.run_tasks(work, range(30), jobs=2)) == [-n for n in range(30)]
+
+
+@pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
+def test_one_allowed_core_means_one_worker_and_one_thread(small_study, monkeypatch):
+    relctx.import_judgements("study.csv")
+    program = f"""
+import os
+os.sched_setaffinity(0, [{psutil.Process().cpu_affinity()[0]}])
+import relctx, relctx.parallel, threadpoolctl
+threads = relctx.query("select current_setting('threads')").iloc[0, 0]
+pools = max(pool["num_threads"] for pool in threadpoolctl.threadpool_info())
+print(relctx.parallel.usable_cores(), threads, pools)
+"""
+    assert run(program).stdout.split() == ["1", "1", "1"]
+    monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
+    assert parallel.usable_cores() == 1

@@ -1,0 +1,111 @@
+import os
+import shutil
+import socket
+
+import pytest
+
+import relctx
+from relctx_extractors import rendering
+from saving import mhtml, record
+from support import png, rows, write
+
+HAS_CHROMIUM = os.environ.get("RELCTX_CHROMIUM") or any(map(shutil.which, rendering._PROGRAMS))
+needs_chromium = pytest.mark.skipif(not HAS_CHROMIUM, reason="needs Chromium")
+
+HTML = """<!doctype html><link rel=stylesheet href=s.css><div></div>
+<img src=a.png><img src=a.png hidden><img src=unsaved.png alt="some words">
+<script>document.body.style.height = "9000px"</script>"""
+CSS = """html { background: white } body { margin: 0; background: oklch(45% 0.31 264); color: #fe0 }
+div { width: 1500px; height: 1900px }
+img[src="a.png"]:not([hidden]) { display: block; width: 200px }
+img[alt] { position: absolute; top: 0 }"""
+SITE = {"p": ("text/html", HTML), "s.css": ("text/css", CSS), "a.png": ("image/png", png(20, 10))}
+
+
+def select(sql):
+    return rows(relctx.query(sql))
+
+
+@needs_chromium
+def test_sizes_and_colours_come_from_the_saved_assets_with_scripts_off(here):
+    files = {f"in folder/{name}": content for name, (_, content) in SITE.items()}
+    files["a.warc"] = b"".join(
+        record(f"https://x.org/{name}", content, media) for name, (media, content) in SITE.items()
+    )
+    parts = {"http://x.org/p": ("text/html", HTML.replace("s.css", "cid:s@x"))}
+    files["a.mhtml"] = mhtml(
+        parts | {"cid:s@x": SITE["s.css"], "http://x.org/a.png": SITE["a.png"]}
+    )
+    relctx.extract_pages(write(here / "web", files), render=True)
+    found = select("""
+        select layout, page_width, page_height, images, image_mean_width, image_mean_height,
+               round(image_area_pct, 6), color_foreground, color_background
+        from features join pages using (page_id)
+    """)
+    area = round(100 * 200 * 100 / (1500 * 2000), 6)
+    assert found == [("rendered", 1500, 2000, 3, 200, 100, area, "yellow", "blue")] * 3
+
+
+@needs_chromium
+def test_rendering_reaches_no_server_and_no_file_outside_the_folder(here):
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        server.setblocking(False)
+        port = server.getsockname()[1]
+        secret = here / "outside.css"
+        references = [f"http://{host}:{port}/x" for host in ("127.0.0.1", "localhost")]
+        references += [
+            secret.as_uri(),
+            "../outside.css",
+            "%2e%2e/outside.css",
+            str(secret),
+            "link.css",
+        ]
+        markup = "".join(
+            f"""<link rel=stylesheet href={to}><link rel=preconnect href={to}>
+            <link rel=prefetch href={to}><link rel=icon href={to}><script src={to}></script>
+            <style>@import "{to}"; @font-face {{ font-family: f; src: url({to}) }}
+            p {{ background: url({to}); font-family: f }}</style>
+            <p>x<img src={to}><iframe src={to}></iframe><object data={to}></object>
+            <video src={to} autoplay></video><meta http-equiv=refresh content="0;url={to}">"""
+            for to in references
+        )
+        html = f"<!doctype html><link rel=stylesheet href=inside.css>{markup}"
+        files = {"p.html": html, "inside.css": "body { color: red }"}
+        files["a.warc"] = record(references[0], html.replace("inside.css", "/y.css"))
+        write(here, {"outside.css": "body { background: red }"})
+        (write(here / "web", files) / "link.css").symlink_to(secret)
+
+        relctx.extract_pages("web", render=True)
+        with pytest.raises(BlockingIOError):
+            server.accept()
+        with socket.create_connection(("127.0.0.1", port)):  # The server would have noticed.
+            server.accept()[0].close()
+    sql = (
+        "select layout, color_foreground, color_background from features join pages using (page_id)"
+    )
+    assert sorted(select(sql)) == [("rendered", "black", "white"), ("rendered", "red", "white")]
+
+
+@needs_chromium
+def test_a_page_out_of_time_is_estimated_and_a_mixture_is_warned_of(here, caplog):
+    write(here, {"web/a": "a", "web/b": "b", "s.csv": "page,grade\na,1\nb,0"})
+    relctx.import_judgements("s.csv")
+    relctx.extract_pages("web", render=True, render_timeout=0.001)
+    assert select("select distinct layout from pages") == [("estimated",)]
+    assert select("select distinct reason from extraction_problems") == [
+        ("its layout is estimated, because rendering took more than the limit of 0.001 seconds",)
+    ]
+    relctx.extract_pages("web/a", render=True)
+    assert list(relctx.extract_pages("web")["outcome"]) == ["unchanged"] * 2
+    relctx.context_gains()
+    assert "1 judged pages were rendered and 1 were not" in caplog.text
+
+
+def test_without_chromium_or_playwright_the_message_says_how_to_get_them(here, cli, monkeypatch):
+    write(here, {"web/a": "a"})
+    monkeypatch.setenv("RELCTX_CHROMIUM", str(here / "absent"))
+    result = cli("extract", "web", "--render")
+    assert (result.code, "apt install chromium" in result.err) == (2, True)
+    monkeypatch.setattr(rendering, "find_spec", lambda _: None)
+    assert "pip install '.[render]'" in cli("extract", "web", "--render").err
+    assert not (here / "relctx.duckdb").exists()

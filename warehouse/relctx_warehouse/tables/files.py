@@ -1,0 +1,87 @@
+"""A table's file to its bytes, decompressed, and to its text."""
+
+import io
+import os
+from dataclasses import dataclass
+from functools import cached_property
+
+from relctx_extractors.decoding import Decoded, binary_kind, decode
+from relctx_extractors.errors import InputError, Unreadable
+from relctx_extractors.limits import Allowance, PastAllowance
+from relctx_extractors.paths import PathLike, printable
+from relctx_extractors.sources.bundles import zip_files
+from relctx_extractors.sources.kinds import is_hidden
+from relctx_extractors.streams import decompressed
+
+FORMS = "CSV, TSV, Excel, Parquet or JSON Lines"
+_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+
+
+@dataclass(frozen=True)
+class TableFile:
+    name: str
+    data: bytes
+    sheet: str | None = None
+
+    @cached_property
+    def is_text(self) -> bool:
+        return not binary_kind(self.data) and not self.data.startswith(b"PAR1")
+
+    @property
+    def text(self) -> str:
+        if kind := binary_kind(self.data):
+            raise InputError(f"{self.name}: this is {kind}, not a table.\nSave it as {FORMS}.")
+        return self._decoded.text
+
+    @property
+    def encoding_notes(self) -> list[str]:
+        encoding = self._decoded.encoding
+        if self.data.isascii() or encoding.startswith("utf"):
+            return []
+        return [f"The file is not UTF-8 and was read as {encoding}. Check its accented letters."]
+
+    @cached_property
+    def _decoded(self) -> Decoded:
+        return decode(self.data, is_html=False)
+
+
+def split_sheet(path: PathLike) -> tuple[str, str | None]:
+    """`study.xlsx#people` names a sheet, unless a file has that very name."""
+    file, mark, sheet = os.fspath(path).rpartition("#")
+    if mark and not os.path.exists(path) and os.path.isfile(file):
+        return file, sheet
+    return os.fspath(path), None
+
+
+def load(path: PathLike) -> TableFile:
+    name = printable(path)
+    file_path, sheet = split_sheet(path)
+    try:
+        with open(file_path, "rb") as file:
+            allowance = Allowance(os.fstat(file.fileno()).st_size)
+            with decompressed(file, allowance) as stream:
+                data = stream.read()
+        if data.startswith(b"PK\x03\x04"):
+            data = _unzipped(data, allowance, name)
+    except OSError as error:
+        raise InputError(f"{name}: {error.strerror}.\nGive a {FORMS} file.") from None
+    except PastAllowance as error:
+        raise InputError(f"{name}: {error}.") from None
+    except Unreadable as error:
+        raise InputError(f"{name}: {error}.\nCopy or save the file again.") from None
+    return TableFile(name, data, sheet)
+
+
+def _unzipped(data: bytes, allowance: Allowance, name: str) -> bytes:
+    """The one file in a zip. A workbook is a zip too, and stays as it is."""
+    files = list(zip_files(io.BytesIO(data), allowance))
+    if _WORKBOOK_PARTS.intersection(file.path for file in files):
+        allowance.spend(sum(file.size for file in files))
+        return data
+    files = [file for file in files if not any(map(is_hidden, file.path.split("/")))]
+    if len(files) != 1:
+        raise InputError(
+            f"{name}: the zip holds {len(files)} files.\nUnpack it, and give the table."
+        )
+    with files[0].open() as stream:
+        return stream.read()

@@ -1,0 +1,114 @@
+"""A table of text, and the rules that hold whichever format it came in."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, time, timedelta
+from functools import lru_cache
+from typing import NamedTuple, Self
+
+import pandas as pd
+
+from relctx_extractors.errors import InputError
+
+HEADER_WITHIN = 30
+"""Lines that are not empty."""
+
+_WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
+
+
+class BadRow(NamedTuple):
+    line: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Table:
+    path: str
+    cells: pd.DataFrame
+    """Indexed by line number, under headers in snake case. Cells are stripped; blank is ""."""
+    bad_rows: list[BadRow]
+    notes: list[str]
+
+    @classmethod
+    def of_records(
+        cls,
+        path: str,
+        records: Mapping[int, Mapping[str, str]],
+        bad_rows: list[BadRow],
+        notes: list[str],
+    ) -> Self:
+        """From each line's cells by header. A record need not have every header."""
+        cells = pd.DataFrame(list(records.values()), list(records), dtype=object)
+        return cls(path, cells.where(cells.notna(), ""), bad_rows, notes)
+
+
+@lru_cache(maxsize=4096)
+def snake_case(header: str) -> str:
+    words = _WORD_START.sub(" ", unicodedata.normalize("NFC", header)).lower()
+    kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in words)
+    return "_".join("".join(kept).split())
+
+
+def as_text(value: object) -> str:
+    """A typed cell as a person would have typed it. A whole number gets no decimal point."""
+    if isinstance(value, str):
+        return value.strip()
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "backslashreplace").strip()
+    if isinstance(value, timedelta):
+        return as_text(value.total_seconds())
+    return value.isoformat() if isinstance(value, date | time) else str(value)
+
+
+def header_score(cells: Iterable[str], expected: Collection[str]) -> int:
+    """Two expected headers settle that a row is the header."""
+    return min(2, len(set(map(snake_case, cells)).intersection(expected)))
+
+
+def from_rows(path: str, rows: Sequence[tuple[int, list[str]]], notes: list[str]) -> Table:
+    """From rows that are not empty, each with its line. The first is the header."""
+    (header_line, header), *records = rows
+    named = max((position for position, cell in enumerate(header, 1) if cell), default=0)
+    good, bad_rows = {}, []
+    for line, cells in records:
+        if len(cells) < named or any(cells[len(header) :]):
+            bad_rows.append(BadRow(line, f"it has {len(cells)} cells, but the header has {named}"))
+        elif cells == header:
+            bad_rows.append(BadRow(line, "it repeats the header"))
+        else:
+            good[line] = (cells + [""] * len(header))[: len(header)]
+
+    frame = pd.DataFrame(list(good.values()), list(good), range(len(header)), dtype=object)
+    kept = [position for position, cell in enumerate(header) if cell or frame[position].any()]
+    columns = [snake_case(header[position]) or f"column_{position + 1}" for position in kept]
+    for column, count in Counter(columns).items():
+        if count > 1:
+            raise InputError(
+                f'{path}, line {header_line}: {count} columns are named "{column}".\n'
+                "Give each column a name of its own."
+            )
+    return Table(path, frame[kept].set_axis(columns, axis="columns"), bad_rows, notes)
+
+
+def title_note(header_line: int) -> str:
+    return f"The header is on line {header_line}; what stands above it is not read."
+
+
+def empty(path: str) -> InputError:
+    return InputError(f"{path}: the file is empty.\nGive a table with a header and rows.")
+
+
+def refuse_bad_rows(path: str, bad_rows: list[BadRow], mend: str) -> None:
+    if bad_rows:
+        listed = [f"{path}, line {line}: {reason}." for line, reason in sorted(bad_rows)[:5]]
+        more = [f"{len(bad_rows) - 5} more rows are bad too."] if len(bad_rows) > 5 else []
+        raise InputError("\n".join([*listed, *more, mend]))

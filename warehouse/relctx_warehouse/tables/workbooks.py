@@ -1,0 +1,111 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+from collections.abc import Collection
+from typing import NamedTuple
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
+
+from relctx_extractors import limits
+from relctx_extractors.errors import InputError
+from relctx_extractors.streams import DAMAGE
+from relctx_warehouse.tables.files import FORMS, TableFile
+from relctx_warehouse.tables.table import (
+    HEADER_WITHIN,
+    Table,
+    as_text,
+    empty,
+    from_rows,
+    header_score,
+    title_note,
+)
+
+_FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
+
+
+class _Sheet(NamedTuple):
+    name: str
+    rows: list[tuple[int, list[str]]]
+    start: int
+    """Where in `rows` the header stands."""
+    score: int
+
+
+def is_workbook(file: TableFile) -> bool:
+    return file.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
+
+
+def read_workbook(file: TableFile, expected: Collection[str]) -> Table:
+    """The sheet that is named, else the only one that has the expected headers."""
+    sheets = [_locate(name, rows, expected) for name, rows in _sheets(file).items() if rows]
+    if not sheets:
+        raise empty(file.name)
+    best = max(sheet.score for sheet in sheets)
+    chosen, *rivals = (sheet for sheet in sheets if sheet.score == best)
+    if rivals:
+        names = ", ".join(sheet.name for sheet in (chosen, *rivals))
+        raise InputError(
+            f"{file.name}: the sheets {names} could each hold the table.\n"
+            f"Name one after the file, as in '{file.name}#{chosen.name}'."
+        )
+    notes = [title_note(chosen.rows[chosen.start][0])] if chosen.start else []
+    if len(sheets) > 1:
+        notes.append(f'Of the {len(sheets)} sheets in {file.name}, "{chosen.name}" is read.')
+    return from_rows(file.name, chosen.rows[chosen.start :], notes)
+
+
+def _sheets(file: TableFile) -> dict[str, list[tuple[int, list[str]]]]:
+    try:
+        _check_extent(file)
+        with CalamineWorkbook.from_filelike(io.BytesIO(file.data)) as book:
+            names = [
+                each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet
+            ]
+            if file.sheet is not None and file.sheet not in names:
+                raise InputError(
+                    f'{file.name}: there is no sheet "{file.sheet}".\n'
+                    f"Name one of: {', '.join(names)}."
+                )
+            wanted = names if file.sheet is None else [file.sheet]
+            return {name: _rows(book.get_sheet_by_name(name)) for name in wanted}
+    except (CalamineError, *DAMAGE) as error:
+        raise InputError(
+            f"{file.name}: this is no workbook, or is damaged or protected ({error}).\n"
+            f"Save the table as {FORMS}, without a password."
+        ) from None
+
+
+def _check_extent(file: TableFile) -> None:
+    """calamine holds a sheet as a full rectangle, which one stray cell can make enormous."""
+    if not file.data.startswith(b"PK"):
+        return
+    with zipfile.ZipFile(io.BytesIO(file.data)) as parts:
+        for part in parts.namelist():
+            cells = _FILLED_CELL.findall(parts.read(part)) if "worksheets/" in part else []
+            letters = max((column for column, _ in cells), key=lambda c: (len(c), c), default=b"")
+            width = sum((letter - 64) * 26**i for i, letter in enumerate(reversed(letters)))
+            height = max((int(row) for _, row in cells), default=0)
+            if width * height > limits.SHEET_CELLS:
+                raise InputError(
+                    f"{file.name}: a sheet reaches to column {letters.decode()} and row {height}, "
+                    f"past the limit of {limits.SHEET_CELLS:,} cells.\n"
+                    "Delete any stray cells, or save the table as CSV."
+                )
+
+
+def _rows(sheet: CalamineSheet) -> list[tuple[int, list[str]]]:
+    grid = [list(map(as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
+    # Cells merged down a column show their value on each of those rows.
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+        if top < len(grid) and column < len(grid[top]):
+            for row in grid[top + 1 : bottom + 1]:
+                if any(row):
+                    row[column] = grid[top][column]
+    return [(line, row) for line, row in enumerate(grid, 1) if any(row)]
+
+
+def _locate(name: str, rows: list[tuple[int, list[str]]], expected: Collection[str]) -> _Sheet:
+    scores = [header_score(cells, expected) for _, cells in rows[:HEADER_WITHIN]]
+    return _Sheet(name, rows, scores.index(max(scores)), max(scores))
