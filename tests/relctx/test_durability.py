@@ -48,8 +48,9 @@ def select(sql):
     return rows(relctx.query(sql))
 
 
-@pytest.mark.parametrize(("statements", "kept"), [(1, 0), (8, 25), (17, 60)])
+@pytest.mark.parametrize(("statements", "kept"), [(1, 0), (7, 25), (15, 60)])
 def test_a_killed_extraction_is_not_analysed_and_resumes(small_study, statements, kept):
+    relctx.import_judgements("study.csv")
     assert run(KILLED, statements, "extract", "pages").returncode == -signal.SIGKILL
     if kept:
         with pytest.raises(relctx.InputError, match="did not finish"):
