@@ -1,4 +1,6 @@
+from .contexts.impact import context_impact as context_impact
 from .contexts.run import context_gains as context_gains
+from .contexts.scoring import score_pages as score_pages
 from .errors import InputError as InputError
 from .extraction import extract_pages as extract_pages
 from .judgements import context_groups as context_groups
@@ -6,3 +8,4 @@ from .judgements import import_judgements as import_judgements
 from .judgements import study_status as study_status
 from .lookup import feature_catalogue as feature_catalogue
 from .lookup import query as query
+from .report.writing import write_report as write_report

@@ -6,17 +6,26 @@ from pathlib import Path
 
 import pandas as pd
 
+from relctx.contexts.impact import context_impact
 from relctx.contexts.run import context_gains
 from relctx.errors import require_at_least, require_seed
 from relctx.extraction import extract_pages
 from relctx.judgements import import_judgements
+from relctx.report.writing import write_report
 from relctx_studies.example.design import CONTEXTS, PLANTED
 from relctx_studies.example.folder import WAREHOUSE, write_example
 
 log = logging.getLogger("relctx")
 
+_SHUFFLES = 39
+"""The fewest with which two contexts can be significant."""
+_REPORT = "report.html"
 
-def run_demo(folder: Path, *, seed: int = 1, jobs: int | None = None) -> pd.DataFrame:
+
+def run_demo(
+    folder: Path, *, seed: int = 1, jobs: int | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Returns the gains, and the impact of the contexts whose effects were planted."""
     require_seed(seed)
     require_at_least(1, jobs=jobs)
     log.info("Writing two synthetic studies to %s.", folder)
@@ -25,7 +34,11 @@ def run_demo(folder: Path, *, seed: int = 1, jobs: int | None = None) -> pd.Data
     extract_pages(pages, db=db, jobs=jobs)
     for table in tables:
         import_judgements(table, db=db)
-    return context_gains(CONTEXTS, db=db, seed=seed, jobs=jobs)
+    gains = context_gains(CONTEXTS, db=db, seed=seed, jobs=jobs)
+    planted = [effect.context for effect in PLANTED]
+    impact = context_impact(planted, db=db, permutations=_SHUFFLES, seed=seed, jobs=jobs)
+    write_report(folder / _REPORT, db=db, title="Relevance in context: two synthetic studies")
+    return gains, impact
 
 
 def explain_demo(folder: Path) -> None:
@@ -33,4 +46,5 @@ def explain_demo(folder: Path) -> None:
     for effect in PLANTED:
         log.info("  %s", effect)
     db = shlex.quote(str(folder / WAREHOUSE))
-    log.info("Try next: relctx contexts --by interface,search_stage --db %s", db)
+    log.info("Open the report: %s", folder / _REPORT)
+    log.info("Try a context without an effect: relctx impact --by task_complexity --db %s", db)

@@ -37,19 +37,33 @@ def import_judgements(
     join: PathLike | Iterable[PathLike] = (),
     qrels: PathLike | None = None,
     mapping: PathLike | None = None,
+    features: str | Iterable[str] = (),
+    page_features: PathLike | None = None,
 ) -> pd.DataFrame:
     """Store a table or log of judgements as a study, in place of any study of that name.
 
     `columns` maps roles to column names. `relevant` is a list of grades such as "hot,medium", or a
     bound such as ">=2". `date_order` is "dmy" or "mdy". `join` adds the columns of other tables,
     `qrels` gives the grades, and `mapping` is "searchx" or a TOML file that describes an event log.
+    `features` names columns to predict from, and `page_features` is a table of more for each page.
     Returns the rows of `study_status` that count the study's judgements and contexts.
     """
     if date_order not in (None, *DateOrder):
         raise InputError(f'--date-order is "{date_order}".\nGive dmy or mdy.')
     order = DateOrder(date_order) if date_order else None
     joins = [join] if isinstance(join, str | os.PathLike) else list(join)
-    options = Options(columns or {}, relevant, order, skip_bad_rows, joins, qrels, mapping)
+    columns_as_features = [features] if isinstance(features, str) else list(features)
+    options = Options(
+        columns or {},
+        relevant,
+        order,
+        skip_bad_rows,
+        joins,
+        qrels,
+        mapping,
+        columns_as_features,
+        page_features,
+    )
     name = printable(study or _default_name(path))
     parsed, notes = read_study(path, name, options)
 
@@ -63,7 +77,7 @@ def import_judgements(
 
     for note in notes:
         log.info(note)
-    _summarise(f"{verb} study {name}", entries, has_pages)
+    _summarise(f"{verb} study {name}", entries, has_pages, stored.is_pageless)
     return _frame(entries)
 
 
@@ -102,7 +116,7 @@ def _frame(entries: Iterable[Entry]) -> pd.DataFrame:
     return pd.DataFrame(entries).rename(columns={"number": "count"})
 
 
-def _summarise(heading: str, entries: list[Entry], has_pages: bool) -> None:
+def _summarise(heading: str, entries: list[Entry], has_pages: bool, is_pageless: bool) -> None:
     totals = {entry.item: entry.number for entry in entries if entry.name is None}
     contexts = [entry.name for entry in entries if entry.item == "context" and entry.name]
     log.info(
@@ -111,9 +125,9 @@ def _summarise(heading: str, entries: list[Entry], has_pages: bool) -> None:
         *(totals[item] for item in ("rows", "judgements", "unjudged", "rejected")),
     )
     log.info("Contexts: %s.", ", ".join(contexts) or "none")
-    if not has_pages:
+    if not has_pages and not is_pageless:
         log.info("No pages are stored yet. Add them with `relctx extract FOLDER`.")
-    elif totals["unmatched"]:
+    elif has_pages and totals["unmatched"]:
         log.warning(
             "Judgements that match no page: %d. `relctx status` says why.", totals["unmatched"]
         )

@@ -2,6 +2,8 @@
 
 import os
 import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
@@ -18,7 +20,6 @@ _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
 }
 _IDLE_SECONDS = 30
-"""After which a worker leaves, even if the main process was killed."""
 _BATCHES_AHEAD = 4
 """For each worker. Tasks are drawn no faster than they are done, so they may be streamed."""
 
@@ -94,13 +95,26 @@ def run_in_workers(
 
 def _pool(workers: int) -> Any:
     return loky.get_reusable_executor(
-        workers, timeout=_IDLE_SECONDS, env=_ONE_THREAD, initializer=_ignore_interrupts
+        workers,
+        timeout=_IDLE_SECONDS,
+        env=_ONE_THREAD,
+        initializer=_start_worker,
+        initargs=(os.getpid(),),
     )
 
 
-def _ignore_interrupts() -> None:
-    """Ctrl-C reaches every process of the terminal. The main one ends the workers."""
+def _start_worker(main_process: int) -> None:
+    """Ctrl-C reaches every process of the terminal, and the main one ends the workers. If it is
+    killed before it can, they leave by themselves."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    parent = main_process if os.name == "posix" else os.getppid()
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _run_batch(function: Callable[[Task], Result], batch: list[Task]) -> list[Result]:

@@ -20,9 +20,11 @@ import pandas as pd
 import relctx
 from relctx.arrays import MISSING, Codes, Integers
 from relctx.contexts.documents import Documents
+from relctx.contexts.loading import load_divisions
 from relctx.contexts.protocol import Settings, analyse, compile_kernels, make_splits
 from relctx.selection.aode_scorer import AodeScorer
 from relctx.selection.search import best_first
+from relctx_warehouse.connection import reading
 from timing import child_cpu_seconds, cpu_seconds, machine, python_cpu_seconds, verdict
 
 SIZE = 250
@@ -45,10 +47,15 @@ class TrainingSet(NamedTuple):
 def draw_group(pages: Path, urls: Path | None, folder: Path) -> Documents:
     db = folder / "benchmark.duckdb"
     relctx.extract_pages(pages, db=db, urls=urls)
-    sql = "select features.*, content_hash from features join pages using (page_id) order by 2"
-    features = relctx.query(sql, db=db).set_index("page_id")
-    drawn = np.random.default_rng(SEED).choice(features.index, SIZE, replace=False)
-    return Documents.of(features, pd.Series(np.arange(SIZE) % 2 == 0, drawn))
+    names = relctx.query("select name from pages order by name", db=db)["name"]
+    drawn = np.random.default_rng(SEED).choice(names, SIZE, replace=False)
+    pd.DataFrame({"page": drawn, "relevant": np.arange(SIZE) % 2}).to_csv(
+        folder / "s.csv", index=False
+    )
+    relctx.import_judgements(folder / "s.csv", db=db)
+    with reading(db) as connection:
+        [whole] = load_divisions(connection, [], False, None, "content")
+    return whole.votes.of_group(whole.groups[0])[0]
 
 
 def training_sets(documents: Documents) -> Iterator[TrainingSet]:

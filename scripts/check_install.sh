@@ -14,5 +14,6 @@ for source in dist/*.whl "git+file://$checkout"; do
     uv pip install --quiet --compile-bytecode --python env "$source"
     env/bin/relctx demo >demo.txt 2>messages.txt || { cat messages.txt; exit 1; }
     grep -q 'search_stage = stage-3' demo.txt || { cat demo.txt; exit 1; }
+    grep -q '<svg' relctx-demo/report.html
     echo "The demo runs from $source"
 done

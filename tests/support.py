@@ -3,16 +3,43 @@
 import io
 import os
 import re
+from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
 import pytest
 from PIL import Image
+from playwright.sync_api import sync_playwright
 
 from relctx_extractors.extraction import PageRecord, Task, extract
+from relctx_extractors.rendering import Renderer
 from relctx_extractors.sources.folders import find_files
 
 PROJECT = Path(__file__).parent.parent
+CHROMIUM = Renderer.find(os.environ.get("RELCTX_CHROMIUM"), None).program
+needs_chromium = pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+
+
+def blocks(name, language):
+    """The code blocks of a page of the manual."""
+    found = re.findall(rf"```{language}\n(.*?)```", (PROJECT / name).read_text("utf-8"), re.DOTALL)
+    assert found
+    return found
+
+
+@contextmanager
+def opened(path, width=1200):
+    """A file in Chromium. It must ask for nothing else, and cause no error."""
+    with sync_playwright() as driver:
+        flags = ["--host-resolver-rules=MAP * ~NOTFOUND"]
+        browser = driver.chromium.launch(executable_path=CHROMIUM, args=flags)
+        page = browser.new_page(viewport={"width": width, "height": 800})
+        events = []
+        page.on("request", lambda request: events.append(request.url))
+        page.on("console", lambda message: events.append(message.text))
+        page.goto(Path(path).absolute().as_uri())
+        yield page
+        assert events == [page.url]
 
 
 def shared(relative):

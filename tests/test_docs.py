@@ -1,23 +1,19 @@
 import re
+import shlex
+import shutil
 
 import pytest
 from typer.main import get_command
 
 import relctx
 from relctx.cli.app import app
-from support import PROJECT, write
+from support import PROJECT, blocks, shared, write
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 
 
 def page(name):
     return (PROJECT / name).read_text("utf-8")
-
-
-def blocks(name, language):
-    found = re.findall(rf"```{language}\n(.*?)```", page(name), re.DOTALL)
-    assert found
-    return found
 
 
 def test_the_feature_reference_is_the_catalogue():
@@ -40,17 +36,31 @@ def test_every_command_option_and_function_is_documented():
 @pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
 def test_links_lead_somewhere(path):
     for target, anchor in re.findall(r"\]\((?!http)([^)#]+)#?([^)]*)\)", path.read_text("utf-8")):
+        if target.endswith(".png"):
+            assert (path.parent / target).is_file()
+            continue
         headings = re.findall(r"^#+ (.*)", (path.parent / target).read_text("utf-8"), re.MULTILINE)
         assert not anchor or anchor in [heading.lower().replace(" ", "-") for heading in headings]
 
 
 def test_the_python_and_sql_examples_run(small_study, capsys):
-    exec(blocks("docs/commands.md", "python")[0], {})
+    names = {}
+    for code in blocks("docs/python.md", "python"):
+        exec(code, names)
     assert re.search(r"early +layout +50\.0", capsys.readouterr().out)
-    for sql in blocks("docs/sql.md", "sql"):
-        assert len(relctx.query(sql, db="study.duckdb")) > 0
+    assert (small_study / "report.html").exists()
+    for sql in blocks("docs/recipes.md", "sql"):
+        assert len(relctx.query(sql, db="study.duckdb")) > 0, sql
     exec(blocks("docs/models.md", "python")[0], {})
     assert 0 < float(capsys.readouterr().out) <= 1
+
+
+def test_the_pathak_example_prints_what_the_manual_quotes(here, cli):
+    shutil.copy(shared("data/logs/pathak/document_annotation.csv"), here)
+    commands = blocks("docs/examples.md", "sh")[-1].splitlines()
+    printed = "".join(cli(*shlex.split(command)[1:]).out for command in commands).splitlines()
+    quoted = blocks("docs/examples.md", "text")[-1].splitlines()
+    assert [line for line in quoted if line not in printed] == []
 
 
 def test_the_readme_table_gives_search_stages(here):

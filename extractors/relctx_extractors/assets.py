@@ -5,6 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
+from itertools import accumulate
 from typing import BinaryIO, NamedTuple, Protocol
 from urllib.parse import quote, unquote
 
@@ -14,7 +15,8 @@ _REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _QUERY_OR_FRAGMENT = re.compile(r"[?#].*", re.DOTALL)
 _WEB_SCHEME = re.compile(r"https?://")
 _STAND_IN_HOST = "http://saved.invalid"
-_STAND_IN_ROOT = f"{_STAND_IN_HOST}/saved-root/"
+# Deep, so that a path which climbs out of the root cannot pass for one that starts at it.
+_STAND_IN_ROOT = f"{_STAND_IN_HOST}/{'outside/' * 16}root/"
 
 Stamp = str | None
 """Changes whenever an asset does. None where there is no asset."""
@@ -36,6 +38,9 @@ class Store(Protocol):
 
 class Assets(ABC):
     """Finds one page's assets, and remembers every place where it looked."""
+
+    heeds_base = False
+    """A saved file's `<base>` names where it came from, and not where its assets lie."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -95,21 +100,25 @@ class AssetsByPath(Assets):
     def requested(self, url: str) -> Asset | None:
         if url.startswith(_STAND_IN_ROOT):
             return self._first(_paths(url.removeprefix(_STAND_IN_ROOT), ""))
-        return self.find(url.removeprefix(_STAND_IN_HOST))
+        path = url.removeprefix(_STAND_IN_HOST)
+        return None if path.startswith("/outside/") else self.find(path)
 
     def _keys(self, reference: str, referrer: str | None) -> Iterator[str]:
         if _REMOTE.match(reference):
             return
         folder = posixpath.dirname(referrer or self._page_path)
-        yield from _paths(reference, folder)
-        # In a mirror, the site's root is one of the folders above the page.
-        while reference.startswith("/") and folder:
-            folder = posixpath.dirname(folder)
+        if not reference.startswith("/"):
             yield from _paths(reference, folder)
+            return
+        # In a mirror, the site's root is the given folder or one between that and the page.
+        for site_root in accumulate(filter(None, folder.split("/")), posixpath.join, initial=""):
+            yield from _paths(reference, site_root)
 
 
 class AssetsByUrl(Assets):
     """Of a page in a web archive or an MHTML file."""
+
+    heeds_base = True
 
     def __init__(self, store: Store, page_url: str | None) -> None:
         super().__init__(store)
@@ -118,6 +127,10 @@ class AssetsByUrl(Assets):
     @property
     def address(self) -> str:
         return _web_url(self._page_url, None) or _STAND_IN_ROOT
+
+    def match(self, stamps: Mapping[str, Stamp]) -> bool:
+        """An asset that has gone lay in another archive, which this run was not given."""
+        return super().match({key: stamp for key, stamp in stamps.items() if self._store.get(key)})
 
     def requested(self, url: str) -> Asset | None:
         return self.find(url)

@@ -16,6 +16,7 @@ from relctx_extractors.images import Size
 from relctx_extractors.page import Page
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
+_BASE_TAG = re.compile(r"<base(?=\s)", re.IGNORECASE)
 _PART_REFERENCE = re.compile(r"""(?<=[="'(])(?:cid|file):[^"'\s>)]+""", re.IGNORECASE)
 
 
@@ -47,6 +48,8 @@ class Renderer:
         html = page.source.text
         if page.markup.stylesheets or page.markup.images:
             html = _PART_REFERENCE.sub(lambda found: stand_in(found[0]), html)
+        if page.markup.base and not assets.heeds_base:
+            html = _BASE_TAG.sub("<meta", html)
         script = files(__package__).joinpath("measure.js").read_text("utf-8")
         found = Browser.shared(self.program).evaluate(html, assets, script, self.seconds)
         sizes = [Size(*sides) for sides in found["images"]]

@@ -11,7 +11,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeAlias
 
 from relctx_extractors import limits
 from relctx_extractors.errors import Unreadable
@@ -22,7 +22,7 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-Stream = io.BufferedReader
+Stream: TypeAlias = "io.BufferedReader[Any]"
 
 DAMAGE = (
     *(EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError),
@@ -70,8 +70,7 @@ class _Guard(io.RawIOBase):
 def guarded(source: Any, allowance: Allowance | None) -> Iterator[Stream]:
     """A stream that is charged to `allowance`. Any damage that it met is raised on leaving."""
     guard = _Guard(source, allowance)
-    stream: Any = Stream(guard, _BUFFER)
-    with source, stream:
+    with source, io.BufferedReader(guard, _BUFFER) as stream:
         yield stream
     if guard.failure:
         raise damaged(guard.failure)
@@ -112,7 +111,7 @@ def inflate(data: bytes) -> bytes:
     """A page or asset, decompressed if it is compressed."""
     if not is_compressed(data):
         return data
-    with decompressed(Stream(io.BytesIO(data)), Allowance(limits.PAGE_BYTES)) as stream:
+    with decompressed(io.BufferedReader(io.BytesIO(data)), Allowance(limits.PAGE_BYTES)) as stream:
         return read_within_limit(stream)
 
 

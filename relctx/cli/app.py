@@ -11,7 +11,10 @@ from relctx.cli.demo import demo
 from relctx.cli.extract import extract
 from relctx.cli.features import features
 from relctx.cli.groups import groups
+from relctx.cli.impact import impact
 from relctx.cli.import_ import import_
+from relctx.cli.report import report
+from relctx.cli.score import score
 from relctx.cli.sql import sql
 from relctx.cli.status import status
 from relctx.errors import InputError
@@ -22,7 +25,19 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-for command in (demo, extract, import_, status, groups, contexts, sql, features):
+for command in (
+    demo,
+    extract,
+    import_,
+    status,
+    groups,
+    contexts,
+    impact,
+    report,
+    score,
+    sql,
+    features,
+):
     app.command(command.__name__.rstrip("_"))(command)
 
 

@@ -3,7 +3,18 @@ from typing import Annotated
 from typer import Option
 
 import relctx
-from relctx.cli.options import AllContexts, By, Db, Format, Jobs, OutputFormat, Seed, Study
+from relctx.cli.options import (
+    AllContexts,
+    By,
+    Db,
+    FoldBy,
+    Format,
+    Jobs,
+    OutputFormat,
+    Repeats,
+    Seed,
+    Study,
+)
 from relctx.cli.printing import show
 from relctx.report.gains_table import gains_table
 
@@ -13,10 +24,15 @@ def contexts(
     all_contexts: AllContexts = False,
     study: Study = None,
     folds: Annotated[int, Option(metavar="N", help="Folds of the cross-validation.")] = 10,
-    repeats: Annotated[int, Option(metavar="N", help="Repeats of the cross-validation.")] = 10,
+    repeats: Repeats = 10,
     inner_repeats: Annotated[
         int, Option(metavar="N", help="Repeats of the cross-validation that selects features.")
     ] = 1,
+    fold_by: FoldBy = "content",
+    shuffle_labels: Annotated[
+        bool,
+        Option("--shuffle-labels", help="Shuffle each group's labels, to see its noise floor."),
+    ] = False,
     seed: Seed = 1,
     jobs: Jobs = None,
     db: Db = None,
@@ -31,6 +47,8 @@ def contexts(
         folds=folds,
         repeats=repeats,
         inner_repeats=inner_repeats,
+        fold_by=fold_by,
+        shuffle_labels=shuffle_labels,
         seed=seed,
         jobs=jobs,
     )

@@ -6,6 +6,7 @@ from typer import Argument
 from relctx.cli.options import Format, Jobs, OutputFormat, Seed
 from relctx.cli.printing import show
 from relctx.report.gains_table import gains_table
+from relctx.report.impact_table import impact_table
 
 
 def demo(
@@ -16,8 +17,12 @@ def demo(
     jobs: Jobs = None,
     form: OutputFormat = Format.TABLE,
 ) -> None:
-    """Write a synthetic study with known effects, and analyse it."""
+    """Write a synthetic study with known effects, analyse it, and write its report."""
     from relctx.demo import explain_demo, run_demo  # It loads the numerical libraries.
 
-    show(run_demo(folder, seed=seed, jobs=jobs), form, gains_table)
+    gains, impact = run_demo(folder, seed=seed, jobs=jobs)
+    show(gains, form, gains_table)
+    if form is Format.TABLE:
+        print()
+        show(impact, form, impact_table)
     explain_demo(folder)

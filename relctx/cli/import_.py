@@ -33,6 +33,13 @@ def import_(
     mapping: Annotated[
         str | None, Option(metavar="FILE", help="For an event log: a TOML file, or searchx.")
     ] = None,
+    feature: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Predict from this column too. May be repeated."),
+    ] = None,
+    page_features: Annotated[
+        Path | None, Option(metavar="TABLE", help="Features of your own, with a row for each page.")
+    ] = None,
     date_order: Annotated[
         str | None, Option(metavar="dmy|mdy", help="How to read a date such as 03/04/2025.")
     ] = None,
@@ -53,6 +60,8 @@ def import_(
         join=join or [],
         qrels=qrels,
         mapping=mapping,
+        features=feature or [],
+        page_features=page_features,
     )
 
 

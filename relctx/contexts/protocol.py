@@ -4,19 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import expit
 
-from relctx.arrays import Flags, Floats
+from relctx.arrays import Flags, Floats, Integers
 from relctx.classifiers.base import most_probable
 from relctx.compiled import announcing_compilation
 from relctx.contexts.documents import Documents
-from relctx.contexts.results import COMBINED, Gain, GroupResult, HeldOut, ThesisGain
+from relctx.contexts.results import COMBINED, Gain, GroupResult, HeldOut, SplitResults, ThesisGain
 from relctx.contexts.training import Split
 from relctx.evaluation.measures import HeldOutRows
-from relctx.evaluation.significance import TTest, corrected_t, holm
+from relctx.evaluation.significance import TTest, corrected_t, detectable_difference, holm
 from relctx.evaluation.splits import stratified_folds
 from relctx_studies.groups import MIN_CLASS_SIZE
 
 ALPHA = 0.05
+POWER = 0.8
 CUTOFFS = (50, 80, 90)
 """The thesis keeps the features selected in at least these percentages of the splits."""
 
@@ -26,35 +28,36 @@ class Settings:
     folds: int = 10
     repeats: int = 10
     inner_repeats: int = 1
+    fold_by: str = "content"
 
 
 def analyse(documents: Documents, seed: Sequence[int], settings: Settings) -> GroupResult:
     """Select, test and judge each feature category in one group."""
-    names = [*documents.categories, COMBINED]
-    if obstacle := _too_small(documents):
-        return GroupResult.unmodelled(names, obstacle)
     splits = make_splits(documents, seed, settings)
     if splits is None:
-        return GroupResult.unmodelled(
-            names,
-            f"Too few different pages to put both classes in each of {settings.folds} test folds "
-            "(identical pages share a fold). Lower --folds.",
-        )
-
+        names = [*documents.categories, COMBINED]
+        return GroupResult.unmodelled(names, obstacle(documents, settings))
     selected = np.array([split.select(settings.inner_repeats) for split in splits])
+    return judge(documents, splits, selected, settings)
+
+
+def judge(
+    documents: Documents, splits: list[Split], selected: Flags, settings: Settings
+) -> GroupResult:
+    """Both gains, given the features that each split selected."""
+    names = [*documents.categories, COMBINED]
     members = np.zeros((len(names), len(documents.names)), np.bool_)
     members[-1] = True
     for row, columns in zip(members, documents.categories.values(), strict=False):
         row[columns] = True
 
-    tested = HeldOutRows(
-        np.concatenate([documents.labels[split.test] for split in splits]),
-        np.repeat(np.arange(len(splits)), [len(split.test) for split in splits]),
+    tested = _test_rows(documents, splits)
+    details = _split_results(
+        tested, splits, _log_joints(splits, selected[:, None] & members), settings
     )
-    held_out = _held_out(tested, _log_joints(splits, selected[:, None] & members), settings)
+    held_out, detectable = _held_out(details.scores, settings)
     kept = 100 * selected.sum(axis=0) >= np.array(CUTOFFS)[:, None] * len(splits)
-    thesis_sets = members[:, None] & kept
-    thesis = _thesis_gains(tested, splits, thesis_sets, settings)
+    thesis = _thesis_gains(tested, splits, members[:, None] & kept, settings)
 
     rates = selected.mean(axis=0)
     gains = []
@@ -62,7 +65,22 @@ def analyse(documents: Documents, seed: Sequence[int], settings: Settings) -> Gr
         usual = sorted(np.flatnonzero(member & kept[0]), key=lambda column: -rates[column])
         note = None if optimistic else _no_thesis_gain(splits, member, bool(usual))
         gains.append(Gain(name, own, optimistic, [documents.names[j] for j in usual], note))
-    return GroupResult(gains, dict(zip(documents.names, rates.tolist(), strict=True)))
+    return GroupResult(
+        gains, dict(zip(documents.names, rates.tolist(), strict=True)), detectable, details
+    )
+
+
+def combined_gain(documents: Documents, seed: Sequence[int], settings: Settings) -> float | None:
+    """The held-out gain of `combined` alone, or None if the group cannot be modelled."""
+    splits = make_splits(documents, seed, settings)
+    if splits is None:
+        return None
+    tested = _test_rows(documents, splits)
+    selected = [split.select(settings.inner_repeats)[None] for split in splits]
+    predicted = most_probable(_log_joints(splits, selected))
+    return float(
+        50 * (tested.class_rate(predicted, 0) + tested.class_rate(predicted, 1)).mean() - 50
+    )
 
 
 def compile_kernels() -> None:
@@ -81,24 +99,46 @@ def compile_kernels() -> None:
         analyse(toy, [0], Settings(folds=2, repeats=1))
 
 
+def make_folds(
+    documents: Documents, seed: Sequence[int], settings: Settings
+) -> list[tuple[Integers, np.random.Generator]] | None:
+    """Each repeat's folds and generator, or None if the group cannot be modelled."""
+    if np.bincount(documents.labels, minlength=2).min() < MIN_CLASS_SIZE:
+        return None
+    repeats = []
+    for rng in np.random.default_rng(seed).spawn(settings.repeats):
+        folds = stratified_folds(documents.labels, documents.clusters, settings.folds, rng)
+        if not np.bincount(2 * folds + documents.labels, minlength=2 * settings.folds).all():
+            return None
+        repeats.append((folds, rng))
+    return repeats
+
+
 def make_splits(
     documents: Documents, seed: Sequence[int], settings: Settings
 ) -> list[Split] | None:
-    """Every split of the repeated cross-validation, or None if a test fold would lack a class."""
-    splits: list[Split] = []
-    for rng in np.random.default_rng(seed).spawn(settings.repeats):
-        folds = stratified_folds(documents.labels, documents.contents, settings.folds, rng)
-        if not np.bincount(2 * folds + documents.labels, minlength=2 * settings.folds).all():
-            return None
-        own_rngs = rng.spawn(settings.folds)
-        splits += (Split(documents, folds == fold, own) for fold, own in enumerate(own_rngs))
-    return splits
+    """Every split of the repeated cross-validation, or None if the group cannot be modelled."""
+    repeats = make_folds(documents, seed, settings)
+    if repeats is None:
+        return None
+    return [
+        Split(documents, folds == fold, own_rng)
+        for folds, rng in repeats
+        for fold, own_rng in enumerate(rng.spawn(settings.folds))
+    ]
 
 
-def _too_small(documents: Documents) -> str | None:
+def obstacle(documents: Documents, settings: Settings) -> str:
+    """Why a group has no splits."""
     others, relevant = np.bincount(documents.labels, minlength=2)
     if min(relevant, others) >= MIN_CLASS_SIZE:
-        return None
+        kind, sharing = (
+            ("hosts", "a host's") if settings.fold_by == "host" else ("pages", "identical")
+        )
+        return (
+            f"Too few different {kind} to put both classes in each of {settings.folds} test folds "
+            f"({sharing} pages share a fold). Lower --folds."
+        )
     mend = "Merge groups or add judgements."
     if not relevant + others:
         mend = "See `relctx groups` for its missing pages and ties."
@@ -121,14 +161,45 @@ def _test(shares: Floats, settings: Settings) -> TTest:
     return corrected_t((100 * shares - 50).round(10), n_train=settings.folds - 1, n_test=1)
 
 
-def _held_out(tested: HeldOutRows, log_joints: Floats, settings: Settings) -> list[HeldOut]:
+def _test_rows(documents: Documents, splits: list[Split]) -> HeldOutRows:
+    return HeldOutRows(
+        np.concatenate([documents.labels[split.test] for split in splits]),
+        np.repeat(np.arange(len(splits)), [len(split.test) for split in splits]),
+    )
+
+
+def _split_results(
+    tested: HeldOutRows, splits: list[Split], log_joints: Floats, settings: Settings
+) -> SplitResults:
     predicted = most_probable(log_joints)
-    positive, negative = (tested.class_rate(predicted, label) for label in (1, 0))
-    accuracy = tested.accuracy(predicted)
-    auc = tested.auc((log_joints[..., 1] - log_joints[..., 0]).round(9))  # Keeps ties tied.
-    tests = [_test(balanced, settings) for balanced in (positive + negative) / 2]
-    adjusted = holm([test.p_value for test in tests]).tolist()
-    return [
+    log_odds = (log_joints[..., 1] - log_joints[..., 0]).round(9)  # Keeps ties tied.
+    scores = {
+        "accuracy": 100 * tested.accuracy(predicted),
+        "true_positive_rate": 100 * tested.class_rate(predicted, 1),
+        "true_negative_rate": 100 * tested.class_rate(predicted, 0),
+        "auc": tested.auc(log_odds),
+    }
+    repeats, folds = np.divmod(tested.splits, settings.folds)
+    # Each repeat tests every document once.
+    order = np.lexsort((repeats, np.concatenate([split.test for split in splits])))
+    shape = -1, settings.repeats
+    return SplitResults(
+        scores,
+        folds[order].reshape(shape),
+        expit(log_odds[:, order]).reshape(len(log_odds), *shape),
+    )
+
+
+def _held_out(scores: dict[str, Floats], settings: Settings) -> tuple[list[HeldOut], float | None]:
+    """Each category's gain, and the smallest gain that a typical one's test would detect."""
+    balanced = (scores["true_positive_rate"] + scores["true_negative_rate"]) / 200
+    tests = [_test(shares, settings) for shares in balanced]
+    # With a single category, `combined` is the same test again.
+    distinct = len(tests) if len(tests) > 2 else 1
+    adjusted = np.resize(holm([test.p_value for test in tests[:distinct]]), len(tests)).tolist()
+    reaches = [detectable_difference(test, ALPHA / distinct, POWER) for test in tests]
+    varying = [reach for reach in reaches if reach > 0]
+    gains = [
         HeldOut(
             gain=test.mean,
             ci_low=test.ci_low,
@@ -136,13 +207,11 @@ def _held_out(tested: HeldOutRows, log_joints: Floats, settings: Settings) -> li
             p_value=test.p_value,
             p_adjusted=adjusted[i],
             significant=adjusted[i] <= ALPHA and test.mean > 0,
-            accuracy=100 * float(accuracy[i].mean()),
-            true_positive_rate=100 * float(positive[i].mean()),
-            true_negative_rate=100 * float(negative[i].mean()),
-            auc=float(auc[i].mean()),
+            **{measure: float(values[i].mean()) for measure, values in scores.items()},
         )
         for i, test in enumerate(tests)
     ]
+    return gains, float(np.median(varying)) if varying else None
 
 
 def _thesis_gains(

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
+from relctx.arrays import Floats, Integers
+
 COMBINED = "combined"
 
 
@@ -43,9 +45,23 @@ class Gain:
 
 
 @dataclass(frozen=True)
+class SplitResults:
+    """What the held-out gains are made of."""
+
+    scores: dict[str, Floats]
+    """For each measure, by category and split."""
+    folds: Integers
+    """By document and repeat."""
+    probabilities: Floats
+    """Of being relevant, out of fold: by category, document and repeat."""
+
+
+@dataclass(frozen=True)
 class GroupResult:
     gains: list[Gain]
     selection_rates: dict[str, float]
+    detectable_gain: float | None = None
+    splits: SplitResults | None = None
 
     @classmethod
     def unmodelled(cls, categories: list[str], note: str) -> Self:

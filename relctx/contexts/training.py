@@ -24,16 +24,17 @@ class Split:
         self._rng = rng
         self.test = np.flatnonzero(is_test)
         self.train = balanced_sample(np.flatnonzero(~is_test), documents.labels, rng)
-        training = documents.values[self.train]
-        cuts = equal_frequency_cuts(training, BINS)
-        self.sizes = 1 + np.isfinite(cuts).sum(axis=1)
-        codes = bin_codes(documents.values, cuts)
+        self._cuts = equal_frequency_cuts(documents.values[self.train], BINS)
+        self.sizes = 1 + np.isfinite(self._cuts).sum(axis=1)
+        self._seen = {}
         for column in np.flatnonzero(documents.is_nominal):
-            codes[:, column], self.sizes[column] = _seen_values(
-                documents.values[:, column], self.train
-            )
+            seen = np.unique(documents.values[self.train, column])
+            self._seen[column] = seen[~np.isnan(seen)]
+            self.sizes[column] = len(self._seen[column])
         # All of a group's splits are held at once, so each keeps its codes small.
-        self._codes = codes.astype(np.min_scalar_type(-self.sizes.max()))
+        self._codes = self._code(documents.values).astype(
+            np.min_scalar_type(-max(1, self.sizes.max()))
+        )
 
     def encode(self, rows: Integers, columns: Integers) -> Codes:
         """The bins and nominal values of some documents."""
@@ -50,10 +51,10 @@ class Split:
     def select(self, inner_repeats: int) -> Flags:
         """For each category in turn, the features that the wrapper chooses among its own."""
         documents = self._documents
-        labels, contents = documents.labels[self.train], documents.contents[self.train]
+        labels, clusters = documents.labels[self.train], documents.clusters[self.train]
         folds = np.array(
             [
-                stratified_folds(labels, contents, INNER_FOLDS, self._rng)
+                stratified_folds(labels, clusters, INNER_FOLDS, self._rng)
                 for _ in range(inner_repeats)
             ]
         )
@@ -65,24 +66,25 @@ class Split:
             selected[columns[list(best_first(scorer, PATIENCE))]] = True
         return selected
 
-    def log_joints(self, feature_sets: Flags) -> Floats:
-        """AODE's scores for each set of features, test document and class.
+    def log_joints(self, feature_sets: Flags, values: Floats | None = None) -> Floats:
+        """AODE's scores for each set of features, test document (or row of `values`) and class.
 
         One count serves all the sets: AODE skips missing values, so hiding the other features
         gives just the model of a set.
         """
         columns = np.flatnonzero(feature_sets.any(axis=0))
         labels = self._documents.labels[self.train]
-        train, test = self.encode(self.train, columns), self.encode(self.test, columns)
+        train = self.encode(self.train, columns)
+        test = self.encode(self.test, columns) if values is None else self._code(values)[:, columns]
         counts = count(train, self.sizes[columns], labels, 2, with_pairs=True)
         shown = np.where(feature_sets[:, None, columns], test, MISSING)
         rows = np.ascontiguousarray(shown).reshape(len(feature_sets) * len(test), len(columns))
         return aode_log_joint(counts, rows).reshape(len(feature_sets), len(test), 2)
 
-
-def _seen_values(values: Floats, train: Integers) -> tuple[Integers, int]:
-    """A nominal feature's codes, and their number. A value unseen in training is missing."""
-    seen = np.unique(values[train])
-    seen = seen[~np.isnan(seen)]
-    left, right = seen.searchsorted(values, "left"), seen.searchsorted(values, "right")
-    return np.where(left < right, left, MISSING), len(seen)
+    def _code(self, values: Floats) -> Codes:
+        """A nominal value that is unseen in training is missing."""
+        codes = bin_codes(values, self._cuts)
+        for column, seen in self._seen.items():
+            left, right = (seen.searchsorted(values[:, column], side) for side in ("left", "right"))
+            codes[:, column] = np.where(left < right, left, MISSING)
+        return codes

@@ -39,6 +39,13 @@ def corrected_t(differences: ArrayLike, *, n_train: float, n_test: float) -> TTe
     return TTest(mean, t, freedom, 2 * float(stdtr(freedom, -abs(t))), mean - reach, mean + reach)
 
 
+def detectable_difference(test: TTest, alpha: float, power: float) -> float:
+    """The true difference that a two-sided test with this standard error finds with `power`."""
+    quantiles = stdtrit(test.degrees_of_freedom, [0.975, 1 - alpha / 2, power])
+    error = (test.ci_high - test.mean) / quantiles[0]
+    return float(error * (quantiles[1] + quantiles[2]))
+
+
 def holm(p_values: ArrayLike) -> Floats:
     """Holm's step-down adjustment, which bounds the chance of any false finding."""
     values = np.asarray(p_values, np.float64)

@@ -1,4 +1,4 @@
-"""Flat rows as CSV, JSON or LaTeX."""
+"""Flat rows as CSV, JSON, LaTeX or a TREC run."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import csv
 import io
 import json
 import math
+import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -21,8 +22,11 @@ _LATEX = {
     ord("<"): r"\textless{}",
     ord(">"): r"\textgreater{}",
     ord("|"): r"\textbar{}",
-    ord("\n"): " ",
+    ord("`"): r"\textasciigrave{}",
+    ord("\N{MINUS SIGN}"): "$-$",
+    **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " "),
 }
+_LIGATURE = re.compile(r"([-,'])(?=\1)")
 
 
 def as_csv(rows: pd.DataFrame) -> str:
@@ -41,12 +45,16 @@ def as_json(rows: pd.DataFrame) -> str:
 
 
 def as_latex(rows: pd.DataFrame) -> str:
-    """A booktabs tabular."""
+    return latex_tabular(rows, numeric_columns(rows))
+
+
+def latex_tabular(rows: pd.DataFrame, is_right_aligned: list[bool]) -> str:
+    """In the style of booktabs."""
 
     def line(values: list[object]) -> str:
-        return " & ".join(as_text(value).translate(_LATEX) for value in values) + r" \\"
+        return " & ".join(latex_text(as_text(value)) for value in values) + r" \\"
 
-    alignment = "".join("r" if numeric else "l" for numeric in numeric_columns(rows))
+    alignment = "".join("r" if right else "l" for right in is_right_aligned)
     head = [
         rf"\begin{{tabular}}{{{alignment}}}",
         r"\toprule",
@@ -54,6 +62,17 @@ def as_latex(rows: pd.DataFrame) -> str:
         r"\midrule",
     ]
     return "\n".join([*head, *map(line, plain_rows(rows)), r"\bottomrule", r"\end{tabular}", ""])
+
+
+def latex_text(text: str) -> str:
+    return _LIGATURE.sub(r"\g<0>{}", text.translate(_LATEX))
+
+
+def as_trec_run(run: pd.DataFrame) -> str:
+    return "".join(
+        f"{row.topic} Q0 {row.docno} {row.rank} {row.score!r} {row.tag}\n"
+        for row in run.itertuples()
+    )
 
 
 def numeric_columns(rows: pd.DataFrame) -> list[bool]:

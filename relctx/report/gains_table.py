@@ -17,6 +17,13 @@ _LABEL = 19
 _DOCUMENTS = 5
 _THESIS = 11
 _FEATURES_SHOWN = 4
+_STANDARD = 7
+"""Categories of the 116 features."""
+_LISTED = {
+    "detectable_gain": "Smallest gain that each group could have detected, with 80% power",
+    "averaging_gain": "What interaction gains from averaging alone, with its values shuffled",
+}
+_SHUFFLED = "The labels are shuffled within each group, so every gain here is noise."
 _KEY = (
     "Gains are percentage points of accuracy above chance (50%). "
     "* Significant: corrected t-test at 5%, adjusted for the group's categories."
@@ -33,13 +40,19 @@ _NO_THESIS_KEY = (
 
 
 def gains_table(gains: pd.DataFrame) -> Iterator[Text]:
+    if gains["shuffled_labels"].any():
+        yield from wrapped(_SHUFFLED, style="bold")
     for study, own in gains.groupby("study", sort=False):
-        yield from _header(study, list(own["category"].unique()))
-        for context, rows in own.groupby("context", sort=False):
-            if context != "all":
-                yield Text(visible(context), "bold")
-            for group, cells in rows.groupby("group", sort=False):
-                yield from _row(visible(group if context == "all" else f" {group}"), cells)
+        yield Text(visible(f"Study {study}"), "bold")
+        categories = list(own["category"].unique())
+        # Users' own categories get a table of their own where they would not fit.
+        extra = categories[_STANDARD:-1]
+        yield from _block(own, [name for name in categories if name not in extra], has_thesis=True)
+        if extra:
+            yield Text()
+            yield from _block(own[own["gain"].notna()], extra, has_thesis=False)
+        for column, heading in _LISTED.items():
+            yield from _listed(own, column, heading)
         yield Text()
     modelled = gains[gains["gain"].notna()]
     if len(modelled):
@@ -54,15 +67,36 @@ def _width(category: str) -> int:
     return 1 + max(len(category), len("+10.0*"))
 
 
-def _header(study: str, categories: list[str]) -> Iterator[Text]:
+def _block(gains: pd.DataFrame, categories: list[str], *, has_thesis: bool) -> Iterator[Text]:
     span = sum(map(_width, categories))
     names = "".join(pad(name, _width(name), right=True) for name in categories)
-    yield Text(visible(f"Study {study}"), "bold")
-    yield Text(f"{'':{_LABEL + _DOCUMENTS}} {' held-out gain ':-^{span - 1}}{'thesis:':>{_THESIS}}")
-    yield Text(f"{'group':{_LABEL}}{'docs':>{_DOCUMENTS}}{names}{'optimistic':>{_THESIS}}", "bold")
+    upper, lower = (f"{word:>{_THESIS}}" * has_thesis for word in ("thesis:", "optimistic"))
+    yield Text(f"{'':{_LABEL + _DOCUMENTS}} {' held-out gain ':-^{span - 1}}{upper}".rstrip())
+    yield Text(f"{'group':{_LABEL}}{'docs':>{_DOCUMENTS}}{names}{lower}", "bold")
+    for context, rows in gains.groupby("context", sort=False):
+        if context != "all":
+            yield Text(visible(context), "bold")
+        for group, cells in rows.groupby("group", sort=False):
+            label = visible(group if context == "all" else f" {group}")
+            yield from _row(label, cells, categories, has_thesis)
 
 
-def _row(label: str, cells: pd.DataFrame) -> Iterator[Text]:
+def _listed(gains: pd.DataFrame, column: str, heading: str) -> Iterator[Text]:
+    """A figure that each group has once."""
+    groups = gains.dropna(subset=column).drop_duplicates(["context", "group"])
+    if len(groups):
+        yield Text()
+        yield Text(heading, "bold")
+    for context, rows in groups.groupby("context", sort=False):
+        text = "; ".join(
+            f"{group} {points:+z.0f}" for group, points in rows[["group", column]].to_numpy()
+        )
+        yield from wrapped(visible(text if context == "all" else f"{context}: {text}"))
+
+
+def _row(
+    label: str, cells: pd.DataFrame, categories: list[str], has_thesis: bool
+) -> Iterator[Text]:
     if cell_len(label) > _LABEL:
         yield from (Text(label[start : start + WIDTH]) for start in range(0, len(label), WIDTH))
         label = ""
@@ -72,13 +106,13 @@ def _row(label: str, cells: pd.DataFrame) -> Iterator[Text]:
         yield from wrapped(first["note"], start, _LABEL + _DOCUMENTS + 2)
         return
     line = Text(start)
-    for cell in cells.itertuples():
+    for cell in cells[cells["category"].isin(categories)].itertuples():
         style = "bold green" if cell.significant else ""
         line.append(_gain(cell.gain, cell.significant, _width(cell.category)), style)
     thesis = cells.dropna(subset="thesis_gain").sort_values(["thesis_significant", "thesis_gain"])
-    if thesis.empty:
+    if has_thesis and thesis.empty:
         line.append(pad("- ", _THESIS, right=True), "dim")
-    else:
+    elif has_thesis:
         best = thesis.iloc[-1]
         line.append(_gain(best["thesis_gain"], best["thesis_significant"], _THESIS), "dim")
     line.rstrip()
@@ -105,4 +139,8 @@ def _findings(significant: pd.DataFrame, name_study: bool) -> Iterator[Text]:
             names = cell.features.split(", ") if isinstance(cell.features, str) else []
             features = ", ".join(names[:_FEATURES_SHOWN]) or "none in half of the splits"
             interval = f"({cell.ci_low:+.1f} to {cell.ci_high:+.1f})"
-            yield from wrapped(features, f"  {cell.category:<10}{cell.gain:+5.1f} {interval}", 36)
+            yield from wrapped(features, f"  {cell.category:<12}{cell.gain:+5.1f} {interval}", 38)
+            if cell.ci_low <= cell.averaging_gain:
+                yield from wrapped(
+                    f"but averaging alone gives {cell.averaging_gain:+.1f}", indent=38, style="bold"
+                )

@@ -118,9 +118,18 @@ def audit_contexts(study: Study) -> Iterator[Entry]:
         parts = [", ".join(values) if len(values) <= _VALUES_SHOWN else f"{values[0]}, ..."]
         if name == "search_stage" and study.stage_derived:
             parts.append("derived from times")
+        if name in study.features:
+            parts.append("a feature")
         if lacking := column.isna().sum():
             parts.append(f"no value in {lacking} of the judgements")
         yield Entry(study.name, "context", name, len(values), "; ".join(filter(None, parts)))
+    if len(study.page_values):
+        names = list(study.page_values["feature"].unique())
+        pages_described = study.page_values.drop_duplicates("page")["page_id"]
+        extent = f"for {len(pages_described)} pages, {pages_described.notna().sum()} of them stored"
+        yield Entry(
+            study.name, "page_features", None, len(names), f"{_some(sorted(names))}; {extent}"
+        )
 
 
 def _alike(rows: pd.DataFrame, columns: list[str], least: int) -> Iterator[list[Any]]:

@@ -9,35 +9,86 @@ from duckdb import DuckDBPyConnection
 from relctx_extractors.errors import InputError
 from relctx_studies.groups import Context, Group, Splitter
 from relctx_studies.reading import UNDIVIDED
-from relctx_warehouse.judgements import load_study, study_names
+from relctx_studies.values import fold
+from relctx_warehouse.judgements import Study, load_study, study_names
 from relctx_warehouse.state import require_settled
 from relctx_warehouse.tables import snake_case
 
 _SIZES_FOR_ALL = range(2, 13)
+_GROUPS_SHOWN = 30
 
 
-def choose_groups(
-    connection: DuckDBPyConnection, by: str | Sequence[str], all_contexts: bool, study: str | None
-) -> list[Group]:
-    """For each study that has any of the contexts: the undivided study, then their groups."""
+def choose_contexts(
+    connection: DuckDBPyConnection,
+    by: str | Sequence[str],
+    all_contexts: bool,
+    study: str | None,
+    *,
+    ordered: bool = False,
+) -> list[tuple[Splitter, list[Context]]]:
+    """Each study that has any of the contexts, with the undivided study and then those."""
     require_settled(connection)
-    splitters = [Splitter(load_study(connection, name)) for name in _studies(connection, study)]
+    splitters = [
+        Splitter(load_study(connection, name)) for name in choose_studies(connection, study)
+    ]
     asked = [_parse(text, splitters) for text in ([by] if isinstance(by, str) else by)]
-    groups: list[Group] = []
+    chosen = []
     for splitter in splitters:
         contexts = [context for context in asked if _has(splitter, context)]
         if all_contexts:
             contexts += _every_context(splitter)
         elif asked and not contexts:
             continue
-        distinct: dict[frozenset[str], Context] = {}
+        distinct: dict[object, Context] = {}
         for context in [(), *contexts]:
-            distinct.setdefault(frozenset(context), context)
-        groups += (group for context in distinct.values() for group in splitter.split(context))
-    return groups
+            distinct.setdefault(context if ordered else frozenset(context), context)
+        chosen.append((splitter, list(distinct.values())))
+    return chosen
 
 
-def _studies(connection: DuckDBPyConnection, wanted: str | None) -> list[str]:
+def choose_groups(
+    connection: DuckDBPyConnection, by: str | Sequence[str], all_contexts: bool, study: str | None
+) -> list[Group]:
+    chosen = choose_contexts(connection, by, all_contexts, study)
+    return [
+        group for splitter, own in chosen for context in own for group in splitter.split(context)
+    ]
+
+
+def choose_group(
+    connection: DuckDBPyConnection, by: str | Sequence[str], name: str | None, study: str | None
+) -> tuple[Study, Group]:
+    """The one group of that name, in any case and spacing, and its study."""
+    context = by if isinstance(by, str) else ",".join(by)
+    groups = [
+        (splitter.study, group)
+        for splitter, contexts in choose_contexts(
+            connection, [context] if context else [], False, study
+        )
+        for group in splitter.split(contexts[-1])
+        if group.values is not None
+    ]
+
+    def simplified(text: str) -> str:
+        return fold(text).replace(", ", ",")
+
+    wanted = simplified(name or ("" if context else UNDIVIDED))
+    fitting = [(own, group) for own, group in groups if simplified(group.label["group"]) == wanted]
+    if len(fitting) > 1:
+        studies = ", ".join(own.name for own, _ in fitting)
+        raise InputError(f"Several studies have this group.\nGive --study one of: {studies}.")
+    if not fitting:
+        names = "; ".join(
+            dict.fromkeys(group.label["group"] for _, group in groups[:_GROUPS_SHOWN])
+        )
+        mend = f"Give --group one of: {names}." if context else "Give its context in --by."
+        raise InputError(
+            (f'There is no group "{name}".' if name else "No group is named.") + f"\n{mend}"
+        )
+    return fitting[0]
+
+
+def choose_studies(connection: DuckDBPyConnection, wanted: str | None) -> list[str]:
     names = study_names(connection)
     if not names:
         raise InputError("The warehouse holds no judgements.\nAdd some with `relctx import FILE`.")
@@ -79,7 +130,7 @@ def _parse(text: str, splitters: list[Splitter]) -> Context:
         close = difflib.get_close_matches(unknown[0], known, n=1)
         hint = f" Did you mean {close[0]}?" if close else ""
         lines = [f'There is no context "{unknown[0]}".{hint}']
-    lines += (f"{each.study} has: {', '.join(each.columns) or 'none'}." for each in splitters)
+    lines += (f"{each.study.name} has: {', '.join(each.columns) or 'none'}." for each in splitters)
     lines.append("Give --by one of these, or add a column to the table and import it again.")
     if "search_stage" in unknown:
         lines.append("search_stage is derived where the table has a column named time.")
@@ -89,9 +140,8 @@ def _parse(text: str, splitters: list[Splitter]) -> Context:
 def _every_context(splitter: Splitter) -> Iterator[Context]:
     """Each context of 2 to 12 values, and each pair that splits the study further than either of
     its two contexts and has at least two groups large enough to model."""
-    sizes = {
-        name: size for name, size in splitter.contexts.nunique().items() if size in _SIZES_FOR_ALL
-    }
+    counts = splitter.contexts.drop(columns=splitter.study.features).nunique()
+    sizes = {name: size for name, size in counts.items() if size in _SIZES_FOR_ALL}
     yield from ((name,) for name in sizes)
     for pair in combinations(sizes, 2):
         groups = [group for group in splitter.split(pair) if group.values]

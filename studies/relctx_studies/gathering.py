@@ -24,6 +24,8 @@ class Options:
     joins: Sequence[PathLike] = ()
     qrels: PathLike | None = None
     mapping: PathLike | None = None
+    features: Sequence[str] = ()
+    page_features: PathLike | None = None
 
 
 def gather(path: PathLike, options: Options) -> Table:

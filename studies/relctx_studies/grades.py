@@ -8,17 +8,10 @@ from collections.abc import Callable
 import pandas as pd
 
 from relctx_extractors.errors import InputError
-from relctx_studies.values import NOT_GIVEN, as_number, fold, natural_order
+from relctx_studies.values import FLAGS, NOT_GIVEN, as_number, fold, natural_order
 from relctx_warehouse.tables import BadRow
 
-_BINARY: dict[object, bool] = {
-    1: True,
-    "yes": True,
-    "true": True,
-    0: False,
-    "no": False,
-    "false": False,
-}
+_BINARY: dict[object, bool] = {1: True, 0: False}
 _THRESHOLD = re.compile(r"\s*(>=|<=|>|<)(.*)")
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
 
@@ -55,8 +48,8 @@ def judge(
 
 
 def _key(grade: str) -> object:
-    """The same for `2` and `2.0`, and for `Hot` and `hot`."""
-    number = as_number(grade)
+    """The same for `2` and `2.0`, for `Hot` and `hot`, and for `1`, `yes` and `true`."""
+    number = as_number(FLAGS.get(fold(grade), grade))
     return fold(grade) if number is None else number
 
 
@@ -84,6 +77,11 @@ def _threshold(sign: str, text: str) -> Verdict:
 
 def _listed(rule: str, scale: list[str], path: str) -> tuple[Verdict, list[str]]:
     """A listed grade that no row has is refused if it looks like a slip, and noted otherwise."""
+    if comma := next((grade for grade in scale if "," in grade and grade in rule), None):
+        raise InputError(
+            f'--relevant "{rule}" could be a list, or hold the grade "{comma}".\n'
+            "Write decimals with a point, or put a space after each comma of the list."
+        )
     listed = [grade.strip() for grade in rule.split(",")]
     relevant = set(map(_key, listed))
     present = set(map(_key, scale))

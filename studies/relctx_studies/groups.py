@@ -26,6 +26,8 @@ class Group:
     """None for the judgements that lack a value, which are counted but never modelled."""
     documents: pd.DataFrame
     """A row for each page judged: `page_id` (NA if missing), `votes` and `relevant_votes`."""
+    rows: pd.Index
+    """Where its judgements stand in the study."""
 
     @property
     def label(self) -> dict[str, str]:
@@ -45,12 +47,6 @@ class Group:
         return 2 * self.documents["relevant_votes"] - self.documents["votes"]
 
     @property
-    def verdicts(self) -> pd.Series:
-        """Whether each stored, untied document is relevant, indexed by page id."""
-        usable = (self.margins != 0) & self.documents["page_id"].notna()
-        return (self.margins[usable] > 0).set_axis(self.documents["page_id"][usable].astype(int))
-
-    @property
     def is_large_enough(self) -> bool:
         """Whether it could be modelled once all of its pages are stored."""
         smaller_class = min((self.margins > 0).sum(), (self.margins < 0).sum())
@@ -67,19 +63,23 @@ class Group:
         }
 
 
-def document_numbers(rows: pd.DataFrame) -> pd.Series:
-    """Equal for the rows of one page. Spellings of one URL are one even while it is missing."""
+def document_keys(rows: pd.DataFrame) -> pd.Series:
+    """Each row's page id, or a text if its page is missing. Spellings of one URL share it."""
     missing = rows["page"][rows["page_id"].isna()]
     keys = {page: url.key if (url := typed_url(page)) else page for page in missing.unique()}
-    document = rows["page_id"].astype(object).where(rows["page_id"].notna(), missing.map(keys))
-    return pd.Series(pd.factorize(document)[0], rows.index)
+    page_ids = rows["page_id"].astype("Int64").astype(object)
+    return page_ids.where(rows["page_id"].notna(), missing.map(keys).astype(object))
+
+
+def document_numbers(rows: pd.DataFrame) -> pd.Series:
+    return pd.Series(pd.factorize(document_keys(rows))[0], rows.index)
 
 
 class Splitter:
     """Splits one study by any of its contexts."""
 
     def __init__(self, study: Study) -> None:
-        self.study = study.name
+        self.study = study
         rows = study.rows[study.rows["relevant"].notna()]
         people = rows[["participant", "session"]].dropna(axis="columns", how="all")
         self.contexts = study.contexts.loc[rows.index]
@@ -94,7 +94,7 @@ class Splitter:
         if not parts:
             return self.columns[column]
         cells = self.columns[column].set_axis(self._lines)
-        return cut(cells, int(parts), self.study).set_axis(self.columns.index)
+        return cut(cells, int(parts), self.study.name).set_axis(self.columns.index)
 
     def split(self, context: Context) -> Iterator[Group]:
         """Groups in natural order. Together they hold every judgement once."""
@@ -118,4 +118,4 @@ class Splitter:
             "votes": documents.size(),
             "relevant_votes": documents["relevant"].sum().astype(int),
         }
-        return Group(self.study, context, values, pd.DataFrame(tally))
+        return Group(self.study.name, context, values, pd.DataFrame(tally), votes.index)

@@ -16,11 +16,13 @@ from relctx_warehouse.tables import Table, load, parse_table, refuse_bad_rows
 _KEY_ROLES = ("participant", "session", "page")
 _NEVER_KEYS = ("time", "relevance")
 """A questionnaire's timestamp or rating is not a judgement's."""
+_ID_HEADERS = [name for role in _KEY_ROLES for name in HEADERS[role]]
+_ROW_NUMBERS = re.compile(r"column_\d+|unnamed_\d+|index")
 _TOPIC_MAP = re.compile(r"(?:[ \t]*\d+[ \t]+\d+[ \t]*(?:\n+|\Z))+")
 
 
 def join(table: Table, path: PathLike, chosen: Mapping[str, str]) -> Table:
-    other = _read(path, {*table.cells, *(name for role in _KEY_ROLES for name in HEADERS[role])})
+    other = _read(path, {*table.cells, *_ID_HEADERS})
     refuse_bad_rows(other.path, other.bad_rows, "Mend the table, then import again.")
     keys = _keys(table, other, chosen)
     other = tidy(other, keys.values())
@@ -59,7 +61,9 @@ def _read(path: PathLike, expected: set[str]) -> Table:
 def _keys(table: Table, other: Table, chosen: Mapping[str, str]) -> dict[str, str]:
     """Our column and theirs: those of one name, and those of one role, as `user` and `user_id`."""
     barred = {name for role in _NEVER_KEYS for name in columns_for(role, table, chosen)}
-    barred.update(bookkeeping(other))
+    barred.update(bookkeeping(other), filter(_ROW_NUMBERS.fullmatch, other.cells))
+    for cells in (table.cells, other.cells):  # Such as a column of comments in both.
+        barred.update(cells.columns[(cells == "").mean() > 0.5].difference(_ID_HEADERS))
     keys = {name: name for name in table.cells if name in other.cells and name not in barred}
     for role in _KEY_ROLES:
         ours, theirs = columns_for(role, table, chosen), columns_for(role, other, {})

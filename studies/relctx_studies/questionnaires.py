@@ -18,12 +18,15 @@ _QUALTRICS_OWN = (
     *("start_date", "end_date", "status", "progress", "finished", "recorded_date"),
     *("distribution_channel", "user_language"),
 )
-_PERSONAL_NAME = re.compile(
-    r"(?:^|_)(?:e_?mail\w*|mail|ip|ipaddress|ipaddr|location\w*|latitude|longitude|lat|lon|lng|gps"
-    r"|geoip|postcode|zip_?code|postal_code|(?:first|last|full|sur)_?name)(?:_|$)"
+_PERSONAL_HEADER = re.compile(
+    r"(?:(?:recipient|respondent|participant|your|contact|home|remote|client|user|geo)_)?"
+    r"(?:e?_?mail(?:_?address)?|ip(?:_?addr(?:ess)?)?|addr(?:ess)?|street|city|town|(?:tele)?phone"
+    r"(?:_number)?|mobile_number|location(?:_\w+)?|latitude|longitude|lat|lon|lng|gps|geo_?ip\w*"
+    r"|post(?:al_)?code|zip(?:_?code)?|(?:first_?|last_?|full_?|sur)?name)"
 )
-_PERSONAL_VALUE = re.compile(
-    r"[^\s@]@[\w-]+\.\w|^\d{1,3}(?:\.\d{1,3}){3}$|^(?=.*(?:::|(?::.*){7}))[\da-fA-F:]{3,39}$"
+_E_MAIL = re.compile(r"[^\s@]@[\w-]+\.\w")
+_IP_ADDRESS = re.compile(
+    r"\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|(?=.*(?:::|(?::.*){7}))[\da-fA-F:]{3,39}"
 )
 
 
@@ -59,6 +62,9 @@ def _extra_headers(table: Table) -> int:
 
 
 def _is_personal(name: str, cells: pd.Series) -> bool:
-    if _PERSONAL_NAME.search(name):
-        return True
-    return any("://" not in cell and _PERSONAL_VALUE.search(cell) for cell in cells.unique())
+    values = [cell for cell in cells.unique() if "://" not in cell]
+    return bool(
+        _PERSONAL_HEADER.fullmatch(name)
+        or any(map(_E_MAIL.search, values))
+        or ("version" not in name and any(map(_IP_ADDRESS.fullmatch, values)))
+    )

@@ -10,10 +10,11 @@ from relctx_extractors.paths import PathLike
 from relctx_extractors.urls import typed_url
 from relctx_studies.gathering import Options, gather
 from relctx_studies.grades import judge
+from relctx_studies.own_features import choose_features, free_name, measures, read_page_values
 from relctx_studies.roles import HEADERS, find_roles
 from relctx_studies.stages import TIME_ROLES, derive_stages
 from relctx_studies.values import merge_spellings
-from relctx_warehouse.judgements import Study
+from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS, Study
 from relctx_warehouse.schema import JUDGEMENT_COLUMNS
 from relctx_warehouse.tables import BadRow, refuse_bad_rows
 
@@ -46,6 +47,12 @@ def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list
         notes += merges
     contexts = _contexts(table.cells.drop(columns=list(roles.values())).loc[rows.index], notes)
 
+    features = choose_features(options.features, contexts, roles, table.path)
+    bad_rows += (row for name in features for row in measures(contexts[name])[1])
+    page_values = pd.DataFrame(columns=PAGE_VALUE_COLUMNS)
+    if options.page_features:
+        page_values = read_page_values(options.page_features, list(map(free_name, features)), notes)
+
     derives_stage = "time" in roles and "search_stage" not in contexts
     if derives_stage:
         sessions = _sessions(rows, contexts, roles)
@@ -77,6 +84,8 @@ def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list
         contexts[kept].reset_index(drop=True),
         rejected,
         derives_stage,
+        features,
+        page_values,
     )
     return study, notes
 

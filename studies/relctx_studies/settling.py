@@ -1,7 +1,7 @@
 """Joining pages and judgements, whichever arrived first."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from duckdb import DuckDBPyConnection
 
@@ -39,6 +39,19 @@ def settle(connection: DuckDBPyConnection) -> None:
     save_matches(connection, matches)
     update_ranks(connection)
     set_settled(connection, True)
+
+
+def find_pages(connection: DuckDBPyConnection, ids: Iterable[str]) -> dict[str, int]:
+    """The page of each id that names exactly one, by the rules for judgements."""
+    places, urls = page_places(connection), page_urls(connection)
+    names = NameIndex(places)
+    by_url = UrlIndex(
+        ((i, places[i], url) for i, url in urls.items()), stored_redirects(connection), []
+    )
+    matches = {id_: names.find(id_) or by_url.find(id_) for id_ in ids}
+    return {
+        id_: match.page_id for id_, match in matches.items() if match and match.page_id is not None
+    }
 
 
 def _namesakes(

@@ -10,10 +10,12 @@ from typing import NamedTuple
 import pandas as pd
 
 from relctx_studies.times import DateOrder, Kind, Time, possible_orders, read_time, unsettled_order
+from relctx_studies.values import NOT_GIVEN, doubtful_commas, fold
 from relctx_warehouse.tables import BadRow
 
 TIME_ROLES = ["time", "session_start", "session_end"]
-_HALF_DAY = 12 * 3600
+_LONGEST_GAP = 18 * 3600
+"""Between times of day. With more, they would fit a session of a few hours across midnight."""
 
 
 @dataclass
@@ -34,7 +36,9 @@ def derive_stages(
 ) -> Stages:
     """Stages from the text of `TIME_ROLES`, indexed by line. A session of None is unknown."""
     sessions = list(sessions)
-    orders = [order] if order else possible_orders(pd.unique(times.to_numpy().ravel()))
+    texts = pd.unique(times.to_numpy().ravel())
+    times = times.mask(times.isin([text for text in texts if fold(text) in NOT_GIVEN]), "")
+    orders = [order] if order else possible_orders(texts)
     readings = [_derive(times, sessions, each) for each in orders]
     if not readings or readings[0].by_line != readings[-1].by_line:
         raise unsettled_order(path, times, "the search stages depend")
@@ -43,11 +47,15 @@ def derive_stages(
 
 def _derive(times: pd.DataFrame, sessions: list[Hashable], order: DateOrder) -> Stages:
     parsed = {text: read_time(text, order) for text in pd.unique(times.to_numpy().ravel()) if text}
+    flaws = doubtful_commas(parsed) | {
+        text: f'"{text}" is not a number of seconds, a time of day or a whole date'
+        for text, time in parsed.items()
+        if time is None
+    }
     stages = Stages()
     by_session: dict[Hashable, list[_Row]] = defaultdict(list)
     for (line, *texts), session in zip(times.itertuples(), sessions, strict=True):
-        if unread := [text for text in texts if text and parsed[text] is None]:
-            reason = f'"{unread[0]}" is not a number of seconds, a time of day or a whole date'
+        if reason := next((flaws[text] for text in texts if text in flaws), None):
             stages.bad_rows.append(BadRow(line, reason))
             continue
         row = _Row(line, *map(parsed.get, texts))
@@ -85,6 +93,6 @@ def _flaw(times: list[Time]) -> str | None:
     if len(kinds) > 1:
         return f"its session mixes {kinds[0]} with {kinds[1]}"
     clock = sorted(time.seconds for time in times) if kinds == [Kind.CLOCK] else []
-    if max((late - early for early, late in pairwise(clock)), default=Decimal()) > _HALF_DAY:
-        return "its session may cross midnight, so its times need dates"
+    if max((late - early for early, late in pairwise(clock)), default=Decimal()) > _LONGEST_GAP:
+        return "its session may cross midnight, so its times need dates; write minutes as 0:mm:ss"
     return None

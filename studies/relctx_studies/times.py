@@ -17,6 +17,7 @@ from relctx_studies.values import as_number
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?", re.I)
 _NUMERIC_DATE = re.compile(r"(\d{1,2})[/.-](\d{1,2})[/.-](?:\d{4}|\d{2})(?!\d)")
 _YEAR_FIRST = re.compile(r"\d{4}[/.-]\d")
+_COMPACT_DATE = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d[0-2]\d(?:[0-5]\d){1,2}")
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -70,6 +71,8 @@ def _fits_order(text: str, order: DateOrder) -> bool:
 
 def read_time(text: str, order: DateOrder) -> Time | None:
     """None if the text is not a time."""
+    if _COMPACT_DATE.fullmatch(text):
+        text = f"{text[:8]}T{text[8:]}"
     if (number := as_number(text)) is not None:
         return Time(number, Kind.SECONDS)
     if clock := _CLOCK.fullmatch(text):

@@ -3,16 +3,19 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Iterable
 from decimal import Decimal
 
 import pandas as pd
 
 from relctx_warehouse.tables import BadRow
+from relctx_warehouse.tables.table import THOUSANDS
 
-NOT_GIVEN = frozenset({"", "na", "n/a", "null"})
+NOT_GIVEN = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 """What people write where a grade or a number is missing."""
 
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+FLAGS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
+
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
 
 
@@ -26,16 +29,20 @@ def as_number(text: str) -> Decimal | None:
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
+def doubtful_commas(texts: Iterable[str]) -> dict[str, str]:
+    """Numbers such as 1,200 in a column where none such as 1,5 settles what a comma is, and why."""
+    with_commas = [text for text in texts if "," in text and as_number(text) is not None]
+    if not all(map(THOUSANDS.fullmatch, with_commas)):
+        return {}
+    return {text: f'the comma in "{text}" could mark decimals or thousands' for text in with_commas}
+
+
 def read_numbers(cells: pd.Series) -> tuple[dict[int, Decimal], list[BadRow]]:
     """A column's numbers by line, and the lines that hold something else. Blanks are neither."""
     texts = [text for text in cells.dropna().unique() if fold(text) not in NOT_GIVEN]
     numbers = {text: as_number(text) for text in texts}
     reasons = {text: f'"{text}" is not a number' for text in texts if numbers[text] is None}
-    with_commas = [text for text in texts if "," in text and text not in reasons]
-    if all(map(_THOUSANDS.fullmatch, with_commas)):
-        reasons |= {
-            text: f'the comma in "{text}" could mark decimals or thousands' for text in with_commas
-        }
+    reasons |= doubtful_commas(texts)
     bad_rows = [
         BadRow(line, f"in the column {cells.name}, {reasons[text]}")
         for line, text in cells[cells.isin(list(reasons))].items()

@@ -38,6 +38,7 @@ def read(folder, files):
     inventory.survey(inventory.containers, Path(tempfile.mkdtemp(dir=folder)))
     results = [*inventory.problems, *(extract(Task(page)) for page in inventory.pages())]
     pages = {each.place.name: each for each in results if isinstance(each, PageRecord)}
+    assert len(pages) == sum(isinstance(each, PageRecord) for each in results)
     problems = {
         each.place.name: each.reason for each in results if not isinstance(each, PageRecord)
     }
@@ -79,6 +80,17 @@ WAYS = {
         URL,
     ),
     "mhtml": ({"p.mhtml": mhtml(SITE)}, "p.mhtml"),
+    "edited mhtml": ({"p.mhtml": ("\n" + mhtml(SITE).decode()).encode("utf-16")}, "p.mhtml"),
+    "interim answer": (
+        {
+            "a.warc": warc(
+                record(URL, RECORDS[0].split(b"\r\n\r\n", 1)[1][:-4], "", status=100), *RECORDS[1:]
+            )
+        },
+        URL,
+    ),
+    "retried": ({"a.warc": warc(record(URL, HTML[:9], Content_Length=len(HTML)), *RECORDS)}, URL),
+    "revisited": ({"1.warc": warc(*RECORDS), "2.warc": record(URL, kind="revisit")}, URL),
     "mhtml in zip": ({"a.zip": zipped({"p.mht": mhtml(SITE)})}, "p.mht"),
 }
 
@@ -111,6 +123,23 @@ def test_pages_as_rows(here, save):
     assert words(pages) == {"http://x.org/a": 3, "web-1": 0}
     assert pages["web-1"].links.url == "http://x.org/b"
     assert list(problems) == ["http://x.org/c"]
+
+
+def test_rows_keep_their_ids_and_may_begin_with_a_failure(here):
+    lines = (
+        '{"url": "http://x.org/", "error": 1}\n{"id": 1.10, "html": ""}\n{"id": 1.1, "html": ""}'
+    )
+    numbered = parquet([{"id": 7, "html": ""}, {"id": None, "html": ""}])
+    pages, problems = read(
+        here, {"a.json": lines, "b.parquet": numbered, "c.json": '[{"html": ""}]'}
+    )
+    assert sorted(pages) == ["1.1", "1.10", "7"]
+    assert list(problems) == ["http://x.org/", "row 2", "c.json"]
+
+
+def test_a_path_from_the_root_prefers_the_highest_folder(here):
+    files = {"site/sub/p": "<img src=/i.png>", "site/i.png": png(3, 1), "site/sub/i.png": png(9, 1)}
+    assert read(here, files)[0]["site/sub/p"].features["image_mean_width"] == 3
 
 
 def chunked(data):
@@ -184,7 +213,11 @@ def test_an_archives_own_asset_comes_first_and_paths_stay_in_their_zip(here):
         (record(URL, b"%PDF-1.4"), "not HTML but a PDF"),
         (record(URL, "plain words", "text/plain"), "not HTML but text/plain"),
         (record(URL, "<p>hal", warc={"WARC-Truncated": "length"}), "only part"),
-        (record(URL, "", Content_Length=500), "not saved"),
+        (record(URL, "", Content_Length=500), "at 0 of 500 bytes"),
+        (record(URL, "<p>hal", Content_Length=500), "at 6 of 500 bytes"),
+        (record(URL, b"6\r\n<p>hal\r\n", Transfer_Encoding="chunked"), "cut short"),
+        (record(URL, "%!PS", "application/postscript"), "not HTML but application/postscript"),
+        (record(URL, status=302), "answered 302"),
         (record(URL, b"ff\r\n<p>hal", Transfer_Encoding="chunked"), "cut short"),
         (record(URL, gzip.compress(b"<p>hal")[:-9], Content_Encoding="gzip"), "cut short"),
         (record(URL, "<p>hal").replace(b"hal", b"half and more"), "longer than it says"),

@@ -125,6 +125,18 @@ def test_a_workers_crash_costs_one_page(small_study, monkeypatch):
     assert (source.endswith("/17.html"), "crashed" in reason) == (True, True)
 
 
+def test_workers_leave_when_the_main_process_is_killed():
+    program = "import time; from relctx.parallel import *; "
+    program += "results = run_tasks(time.sleep, [0, 0, 99, 99], jobs=2); "
+    program += "next(results); print(flush=True); input()"
+    pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen([sys.executable, "-c", program], **pipes) as main:
+        main.stdout.readline()
+        main.kill()
+        main.communicate(timeout=60)  # The pipes close once no worker holds them.
+    assert main.returncode == -signal.SIGKILL
+
+
 def test_a_worker_killed_from_outside_costs_nothing(here):
     def work(number):
         if number == 5 and not (here / "killed").exists():

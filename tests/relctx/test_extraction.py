@@ -6,6 +6,7 @@ import pytest
 import relctx
 from relctx_extractors import extraction
 from relctx_extractors.sources.folders import find_files
+from saving import record
 from support import png, rows, shared, write
 
 
@@ -26,15 +27,32 @@ def test_which_files_are_pages(here):
         "sub/no-extension": "x",
         "1.10": "x",
         "saved.txt": "<!DOCTYPE html>x",
+        "wide.txt": "<html>x".encode("utf-16"),
+        "Node.js": "<html>x",
+        "script.js": "write('<html>')",
         "notes.txt": "about <html>",
         "table.csv": "a,b",
         "a.png": png(1, 1),
         ".hidden/a.html": "x",
     }
     relctx.extract_pages(write(here / "p", files))
-    names = ["1.10", "other_files/kept.html", "page.html", "saved.txt", "sub/no-extension"]
+    names = ["1.10", "Node.js", "other_files/kept.html", "page.html", "saved.txt"]
+    names += ["sub/no-extension", "wide.txt"]
     assert list(relctx.query("select name from pages order by 1")["name"]) == names
     assert select("select * from extraction_problems") == []
+    assert outcomes("p/table.csv") == {"table.csv": "problem"}
+
+
+def test_a_page_keeps_the_assets_of_an_archive_that_is_not_given_again(here):
+    write(
+        here,
+        {
+            "1.warc": record("http://x/", "<img src=i>"),
+            "2.warc": record("http://x/i", png(4, 4), "image/png"),
+        },
+    )
+    relctx.extract_pages(["1.warc", "2.warc"])
+    assert list(relctx.extract_pages("1.warc")["outcome"]) == ["unchanged"]
 
 
 def test_unreadable_pages_are_recorded_and_the_rest_go_on(here):

@@ -1,5 +1,3 @@
-import os
-import shutil
 import socket
 
 import pytest
@@ -7,10 +5,7 @@ import pytest
 import relctx
 from relctx_extractors import rendering
 from saving import mhtml, record
-from support import png, rows, write
-
-HAS_CHROMIUM = os.environ.get("RELCTX_CHROMIUM") or any(map(shutil.which, rendering._PROGRAMS))
-needs_chromium = pytest.mark.skipif(not HAS_CHROMIUM, reason="needs Chromium")
+from support import needs_chromium, png, rows, write
 
 HTML = """<!doctype html><link rel=stylesheet href=s.css><div></div>
 <img src=a.png><img src=a.png hidden><img src=unsaved.png alt="some words">
@@ -29,6 +24,7 @@ def select(sql):
 @needs_chromium
 def test_sizes_and_colours_come_from_the_saved_assets_with_scripts_off(here):
     files = {f"in folder/{name}": content for name, (_, content) in SITE.items()}
+    files["in folder/p"] = HTML.replace("<link", "<base href=http://x.org/><link")
     files["a.warc"] = b"".join(
         record(f"https://x.org/{name}", content, media) for name, (media, content) in SITE.items()
     )

@@ -82,3 +82,25 @@ def test_ids_that_differ_as_text_stay_apart():
 def test_a_join_that_cannot_be_made_is_refused(table, message):
     with pytest.raises(relctx.InputError, match=message):
         joined("*", table)
+
+
+def test_row_numbers_and_comments_are_no_keys():
+    judgements = ",user,page,grade,comment\n0,p1,a,1,\n1,p1,b,1,odd\n2,p2,c,0,"
+    assert joined("age", ",user,age,comment\n0,p2,40,\n1,p1,30,", judgements=judgements) == [
+        ("30",),
+        ("30",),
+        ("40",),
+    ]
+
+
+def test_personal_columns_are_told_from_answers(caplog):
+    caplog.set_level(logging.INFO)
+    header = (
+        "user,Name,City,RemoteAddr,origin,task_location,How often do you e-mail?,browser_version"
+    )
+    found = joined(
+        "task_location, how_often_do_you_e_mail, browser_version",
+        f"{header}\np1,a,b,c,192.0.2.1:80,lab,daily,120.0.1.5",
+    )
+    assert found[0] == ("lab", "daily", "120.0.1.5")
+    assert "not imported: name, city, remote_addr, origin." in caplog.text

@@ -187,7 +187,9 @@ bookmark.event = "BOOKMARK_ACTION"
     ("mapping", "message"),
     [
         (MAPPING.replace("meta.url", "link"), 'no event has the field "link"'),
-        (MAPPING.replace("BOOKMARK_", ""), "no event is a bookmark. In the log, event is SEARCH"),
+        (MAPPING.replace("BOOKMARK_", ""), r"fits \[bookmark\]. In the log, event is SEARCH"),
+        (MAPPING + 'unbookmark.meta.act = "remove"', r"\[unbookmark\].* meta.act is absent"),
+        (MAPPING + 'unbookmark.meta.action = "Remove"', "meta.action is add, remove"),
         (MAPPING.replace("page", "pages"), '"pages" is not a setting'),
         (MAPPING.replace("session =", "#"), "needs participant or session"),
         (MAPPING + "oops", "not valid TOML"),

@@ -25,6 +25,7 @@ def graded(*grades):
         (["Hot", "medium", "cold"], "hot, Medium", [1, 1, 0]),
         (["-2", "1,5", "2", "10"], ">=2", [0, 0, 1, 1]),
         (["1", "2.0", "3"], "2,4", [0, 1, 0]),
+        (["Yes", "TRUE", "1", "maybe", "#N/A", "NaN"], "yes", [1, 1, 1, 0]),
         (["1", "2", "3"], "<2", [1, 0, 0]),
     ],
 )
@@ -37,6 +38,7 @@ def test_grades(grades, rule, relevant):
     [
         (graded(0, -2, 4, 1, 2), {}, r"line 3: .* -2, 0, 1, 2, 4\.\n.*--relevant '>=1'"),
         (graded(1, "high"), {"relevant": ">=1"}, r'line 3: grade "high" is not a number'),
+        (graded(0, "0,5", 1), {"relevant": "0,5"}, "could be a list, or hold the grade"),
         (graded("hot", "cold"), {"relevant": "good"}, 'no row has the grade "good"'),
         (graded("hot", "medium"), {"relevant": "hot,meduim"}, 'no row has the grade "meduim"'),
         (graded(1), {"relevant": ">=x"}, '"x" is not a number'),

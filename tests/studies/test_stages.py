@@ -89,3 +89,22 @@ def test_an_unsettled_date_order_is_refused_only_where_it_matters():
 def test_times_that_cannot_be_trusted_stop_the_import(lines, message):
     with pytest.raises(InputError, match=message):
         stages("user;session_start;time;session_end", *lines)
+
+
+@pytest.mark.parametrize(
+    ("times", "expected"),
+    [
+        (["20250314095000", "20250314095900", "20250314100100", "20250314102000"], "1123"),
+        (["00:10", "02:00", "15:30"], "113"),
+        (["0", "NA", "9"], "1-3"),
+        (["0", "1,200", "2"], "123"),
+    ],
+)
+def test_times_as_other_programs_write_them(times, expected):
+    assert stages("user;time", *(f"u;{time}" for time in times)) == expected
+
+
+def test_a_comma_that_could_mark_thousands_is_refused():
+    Path("s.csv").write_text('page,grade,user,time\np,1,u,900\np,1,u,"1,200"')
+    with pytest.raises(InputError, match=r"line 3: .* decimals or thousands"):
+        read_study("s.csv", "s", Options())

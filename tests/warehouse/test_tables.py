@@ -1,11 +1,12 @@
 import gzip
 from datetime import datetime, time
 
+import numpy as np
 import pytest
 
 from relctx import InputError
 from relctx_warehouse.tables import read_table, snake_case
-from saving import workbook, zipped
+from saving import parquet, workbook, zipped
 from support import rows, write
 
 CLEAN = "url,grade,group\n001,1,F\n1.1,0,café\n1.10,,NA\n"
@@ -55,6 +56,13 @@ def test_rows_keep_their_line_numbers(here):
 def test_quotation_marks_in_unquoted_tsv_are_text(here):
     table = read(here, 'url\tgrade\tquery\na\t1\t"hi fi" shop\nb\t0\t"open\n')
     assert list(table.cells["query"]) == ['"hi fi" shop', '"open']
+    unbalanced = 'url\tgrade\tquery\na\t1\t"new york\nb\t0\tx\nc\t0\t12 inch"\n'
+    assert list(read(here, unbalanced).cells["url"]) == ["a", "b", "c"]
+    assert "line 2: a quoted cell runs on" in read(here, unbalanced.replace("\t", ",")).notes[0]
+
+
+def test_a_32_bit_float_keeps_its_digits(here):
+    assert rows(read(here, parquet({"grade": np.float32([0.7, 2])})).cells) == [("0.7",), ("2",)]
 
 
 @pytest.mark.parametrize(

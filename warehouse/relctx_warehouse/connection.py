@@ -112,6 +112,10 @@ def _connect(
     try:
         with _wait_for(path, read_only) as connection:
             yield connection
+    except RuntimeError as error:
+        if str(error) == "Query interrupted":  # How DuckDB reports Ctrl-C.
+            raise KeyboardInterrupt from None
+        raise
     except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
         raise WarehouseError(
             f"{shown or path}: {error}\n"

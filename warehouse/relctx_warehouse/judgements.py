@@ -11,6 +11,8 @@ from relctx_warehouse.bulk import delete, insert
 from relctx_warehouse.schema import create_judgements_view
 from relctx_warehouse.tables import BadRow
 
+PAGE_VALUE_COLUMNS = ["page", "feature", "number", "label"]
+
 
 @dataclass(frozen=True)
 class Study:
@@ -22,6 +24,19 @@ class Study:
     """One column for each context, row for row with `rows`."""
     rejected: list[BadRow]
     stage_derived: bool
+    features: list[str]
+    """The contexts that are also features of a judgement."""
+    page_values: pd.DataFrame
+    """Users' features of pages, in `PAGE_VALUE_COLUMNS`. Once stored, also `page_id`."""
+
+    @property
+    def has_pages(self) -> bool:
+        return bool((self.rows["page_id"].notna() & self.rows["relevant"].notna()).any())
+
+    @property
+    def is_pageless(self) -> bool:
+        """Whether it rests on features of its own alone."""
+        return not self.has_pages and bool(self.features or len(self.page_values))
 
 
 class Match(NamedTuple):
@@ -34,13 +49,22 @@ class Match(NamedTuple):
 
 def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     """Store a study in place of any of that name."""
-    delete(connection, ["_studies", "_rows", "_rejected_rows"], "study", [study.name])
+    delete(
+        connection, ["_studies", "_rows", "_rejected_rows", "_page_values"], "study", [study.name]
+    )
     connection.execute(
-        "INSERT INTO _studies VALUES (?, ?, ?, ?)",
-        [study.name, study.source, list(study.contexts.columns), study.stage_derived],
+        "INSERT INTO _studies VALUES (?, ?, ?, ?, ?)",
+        [
+            study.name,
+            study.source,
+            list(study.contexts.columns),
+            study.stage_derived,
+            study.features,
+        ],
     )
     values = study.contexts.astype(object).where(study.contexts.notna(), None).to_numpy().tolist()
     insert(connection, "_rows", study.rows.assign(study=study.name, context_values=values))
+    insert(connection, "_page_values", study.page_values.assign(study=study.name))
     rejected = [{"study": study.name, **row._asdict()} for row in study.rejected]
     insert(connection, "_rejected_rows", rejected)
     names = connection.execute("SELECT contexts FROM _studies ORDER BY study").fetchall()
@@ -54,8 +78,8 @@ def study_names(connection: DuckDBPyConnection) -> list[str]:
 
 
 def load_study(connection: DuckDBPyConnection, name: str) -> Study:
-    [(source, contexts, stage_derived)] = connection.execute(
-        "SELECT source, contexts, stage_derived FROM _studies WHERE study = ?", [name]
+    [(source, contexts, stage_derived, features)] = connection.execute(
+        "SELECT source, contexts, stage_derived, features FROM _studies WHERE study = ?", [name]
     ).fetchall()
     values = [f"context_{position}" for position in range(1, len(contexts) + 1)]
     unpacked = "".join(f", context_values[{i}] AS {value}" for i, value in enumerate(values, 1))
@@ -77,14 +101,18 @@ def load_study(connection: DuckDBPyConnection, name: str) -> Study:
         rows[values].set_axis(contexts, axis="columns"),
         [BadRow(*row) for row in rejected],
         stage_derived,
+        features,
+        connection.execute("FROM custom_features WHERE study = ? ORDER BY ALL", [name]).df(),
     )
 
 
 def page_references(connection: DuckDBPyConnection) -> list[tuple[str, str, str | None, int]]:
     """Each study's page ids, with each URL given beside them and the number of such rows."""
-    return connection.execute(
-        "SELECT study, page, url, count(*) FROM _rows GROUP BY ALL"
-    ).fetchall()
+    return connection.execute("""
+        SELECT study, page, url, count(*) FROM _rows GROUP BY ALL
+        UNION ALL
+        SELECT DISTINCT study, page, NULL, 0 FROM _page_values
+    """).fetchall()
 
 
 def save_matches(connection: DuckDBPyConnection, matches: Mapping[tuple[str, str], Match]) -> None:

@@ -148,17 +148,20 @@ def forget_pages(connection: DuckDBPyConnection, page_ids: Iterable[int]) -> Non
     delete(connection, tables, "page_id", page_ids)
 
 
-def judged_features(connection: DuckDBPyConnection) -> pd.DataFrame:
-    """The features, content hash and layout of each page that a judgement names, by page id."""
-    return (
-        connection.execute("""
-            SELECT features.*, content_hash, layout
-            FROM features JOIN _pages USING (page_id)
-            WHERE page_id IN (SELECT page_id FROM _matches)
-        """)
-        .df()
-        .set_index("page_id")
-    )
+def page_features(
+    connection: DuckDBPyConnection, *, judged_in: str | None, also: Iterable[int] = ()
+) -> pd.DataFrame:
+    """The features, content hash and layout of one study's pages and `also` some others, or of all
+    pages. They are indexed by page id."""
+    sql = """
+        SELECT features.*, content_hash, layout
+        FROM features JOIN _pages USING (page_id)
+        WHERE $study IS NULL
+            OR page_id IN (SELECT page_id FROM _matches WHERE study = $study)
+            OR page_id IN (SELECT unnest($also::BIGINT[]))
+    """
+    pages = connection.execute(sql, {"study": judged_in, "also": list(also)}).df()
+    return pages.set_axis(pages["page_id"].to_numpy(object))
 
 
 def _place(source: str, file: str, name: str, origin: str, url: str | None) -> Place:

@@ -2,14 +2,17 @@
 
 import json
 import uuid
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx_warehouse.bulk import insert
 from relctx_warehouse.connection import transaction
+
+Columns = dict[str, list[Any]]
 
 
 @dataclass(frozen=True)
@@ -20,8 +23,8 @@ class Run:
     settings: dict[str, Any]
     versions: dict[str, str]
     input_hash: str
-    gains: list[dict[str, Any]]
-    selections: list[dict[str, Any]]
+    tables: dict[str, Columns]
+    """Rows for the tables of schema.sql, named without their `_`."""
 
 
 def save_run(connection: DuckDBPyConnection, run: Run) -> int:
@@ -35,8 +38,8 @@ def save_run(connection: DuckDBPyConnection, run: Run) -> int:
             "INSERT INTO _runs VALUES (?, ?, ?, ?, ?, ?, ?)",
             [run_id, run.command, run.finished_at, run.seed, settings, versions, run.input_hash],
         )
-        insert(connection, "_gains", [{"run_id": run_id, **row} for row in run.gains])
-        insert(connection, "_selections", [{"run_id": run_id, **row} for row in run.selections])
+        for name, columns in run.tables.items():
+            insert(connection, f"_{name}", pd.DataFrame(columns).assign(run_id=run_id))
     return int(run_id)
 
 
@@ -44,7 +47,7 @@ def set_aside(warehouse: Path, run: Run) -> Path:
     """Keep a run beside the warehouse, for `save_waiting_runs` to store."""
     path = warehouse.with_name(f"{warehouse.name}.run-{uuid.uuid4().hex[:8]}.json")
     unfinished = path.with_suffix(".part")
-    unfinished.write_text(json.dumps(asdict(run)), "utf-8")
+    unfinished.write_text(json.dumps(vars(run)), "utf-8")
     return unfinished.rename(path)
 
 

@@ -60,7 +60,8 @@ CREATE TABLE _studies (
     study VARCHAR NOT NULL,
     source VARCHAR NOT NULL,
     contexts VARCHAR[] NOT NULL,
-    stage_derived BOOLEAN NOT NULL
+    stage_derived BOOLEAN NOT NULL,
+    features VARCHAR[] NOT NULL  -- the contexts that --feature named
 );
 
 -- One row of a judgement table. `relevant` is NULL where the page was left unjudged.
@@ -77,6 +78,15 @@ CREATE TABLE _rows (
     grade VARCHAR,
     relevant BOOLEAN,
     context_values VARCHAR[] NOT NULL  -- in the order of _studies.contexts
+);
+
+-- From --page-features. A feature has numbers or labels.
+CREATE TABLE _page_values (
+    study VARCHAR NOT NULL,
+    page VARCHAR NOT NULL,
+    feature VARCHAR NOT NULL,
+    number DOUBLE,
+    label VARCHAR
 );
 
 CREATE TABLE _rejected_rows (study VARCHAR NOT NULL, line BIGINT NOT NULL, reason VARCHAR NOT NULL);
@@ -122,7 +132,10 @@ CREATE TABLE _gains (
     true_positive_rate DOUBLE,
     true_negative_rate DOUBLE,
     auc DOUBLE,
-    thesis_cutoff DOUBLE
+    thesis_cutoff DOUBLE,
+    detectable_gain DOUBLE,
+    averaging_gain DOUBLE,
+    shuffled_labels BOOLEAN NOT NULL
 );
 
 CREATE TABLE _selections (
@@ -133,6 +146,59 @@ CREATE TABLE _selections (
     category VARCHAR NOT NULL,
     feature VARCHAR NOT NULL,
     selection_rate DOUBLE NOT NULL
+);
+
+-- Each list has a value for each split, repeat by repeat.
+CREATE TABLE _splits (
+    run_id BIGINT NOT NULL,
+    study VARCHAR NOT NULL,
+    context VARCHAR NOT NULL,
+    "group" VARCHAR NOT NULL,
+    category VARCHAR NOT NULL,
+    folds BIGINT NOT NULL,
+    accuracy DOUBLE[] NOT NULL,
+    true_positive_rate DOUBLE[] NOT NULL,
+    true_negative_rate DOUBLE[] NOT NULL,
+    auc DOUBLE[] NOT NULL
+);
+
+-- Each list has a value for each repeat.
+CREATE TABLE _predictions (
+    run_id BIGINT NOT NULL,
+    study VARCHAR NOT NULL,
+    context VARCHAR NOT NULL,
+    "group" VARCHAR NOT NULL,
+    category VARCHAR NOT NULL,
+    page_id BIGINT,
+    page VARCHAR NOT NULL,
+    relevant BOOLEAN NOT NULL,
+    folds BIGINT[] NOT NULL,
+    probabilities DOUBLE[] NOT NULL
+);
+
+CREATE TABLE _impacts (
+    run_id BIGINT NOT NULL,
+    study VARCHAR NOT NULL,
+    context VARCHAR NOT NULL,
+    gain DOUBLE,
+    shuffled_gain DOUBLE,
+    p_value DOUBLE,
+    p_adjusted DOUBLE,
+    significant BOOLEAN NOT NULL,
+    unit VARCHAR,
+    groups BIGINT NOT NULL,
+    documents BIGINT NOT NULL,
+    permutations BIGINT NOT NULL,
+    note VARCHAR,
+    shuffles DOUBLE[] NOT NULL
+);
+
+-- A hash of what a run read for each context, by which a report knows if that has changed.
+CREATE TABLE _inputs (
+    run_id BIGINT NOT NULL,
+    study VARCHAR NOT NULL,
+    context VARCHAR NOT NULL,
+    digest VARCHAR NOT NULL
 );
 
 CREATE TABLE _catalogue (name VARCHAR NOT NULL, category VARCHAR NOT NULL, description VARCHAR NOT NULL);

@@ -23,3 +23,36 @@ CREATE VIEW runs AS SELECT * FROM _runs;
 CREATE VIEW context_gains AS SELECT * FROM _gains;
 
 CREATE VIEW selected_features AS SELECT * FROM _selections;
+
+CREATE VIEW split_scores AS
+SELECT
+    run_id, study, context, "group", category,
+    (split - 1) // folds + 1 AS "repeat",
+    (split - 1) % folds + 1 AS fold,
+    (true_positive_rate[split] + true_negative_rate[split]) / 2 - 50 AS gain,
+    accuracy[split] AS accuracy,
+    true_positive_rate[split] AS true_positive_rate,
+    true_negative_rate[split] AS true_negative_rate,
+    auc[split] AS auc
+FROM (SELECT *, unnest(generate_series(1, len(auc))) AS split FROM _splits);
+
+CREATE VIEW predictions AS
+SELECT
+    run_id, study, context, "group", category, page_id, page, relevant,
+    unnest(generate_series(1, len(folds))) AS "repeat",
+    unnest(folds) AS fold,
+    unnest(probabilities) AS probability
+FROM _predictions;
+
+CREATE VIEW context_impact AS SELECT * EXCLUDE (shuffles) FROM _impacts;
+
+CREATE VIEW impact_shuffles AS
+SELECT
+    run_id, study, context,
+    unnest(generate_series(1, len(shuffles))) AS shuffle,
+    unnest(shuffles) AS gain
+FROM _impacts;
+
+CREATE VIEW custom_features AS
+SELECT study, page_id, page, feature, number, label
+FROM _page_values LEFT JOIN _matches USING (study, page);

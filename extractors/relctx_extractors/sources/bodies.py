@@ -36,7 +36,7 @@ def _join_chunks(body: bytes) -> bytes:
             break
         chunks.append(body[head.end() : end])
         position = line_end.end()
-    if body[position : position + 1] not in (b"0", b"") or (head and size):
+    if body[position : position + 1] != b"0" or (head and size):
         raise Unreadable("its chunked body is damaged or cut short")
     return b"".join(chunks)
 

@@ -14,7 +14,7 @@ from relctx_extractors.errors import Unreadable
 from relctx_extractors.limits import Allowance, PastAllowance, check_size
 from relctx_extractors.sources.bundles import Packed, tar_files, zip_files
 from relctx_extractors.sources.entries import Entry, Member, member_place
-from relctx_extractors.sources.kinds import Kind, classify, extension, is_hidden, kind_by_name
+from relctx_extractors.sources.kinds import Kind, classify, extension, is_hidden
 from relctx_extractors.sources.page_tables import read_json_lines, read_parquet
 from relctx_extractors.sources.saved import Place, Problem
 from relctx_extractors.sources.warc import read_warc
@@ -70,8 +70,6 @@ class _Unpacker:
                     yield Problem(member_place(container, packed.path), str(error))
 
     def _member(self, packed: Packed, container: Place) -> Iterator[Entry]:
-        if kind_by_name(packed.path) is Kind.OTHER:
-            return
         with packed.open() as raw, decompressed(raw, self.allowance) as stream:
             kind = classify(packed.path, stream.peek)
             if kind is Kind.CONTAINER:

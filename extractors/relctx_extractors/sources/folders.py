@@ -1,5 +1,6 @@
 """The files of a folder. Nothing outside it is read."""
 
+import io
 import os
 import stat
 from collections.abc import Iterator
@@ -14,6 +15,9 @@ from relctx_extractors.paths import PathLike, is_inside, printable
 from relctx_extractors.sources.kinds import Kind, classify, is_asset_folder, is_hidden, stems
 from relctx_extractors.sources.saved import Place, Problem, SavedPage
 from relctx_extractors.streams import decompressed
+
+_NO_PAGE = "not HTML but a table or an asset; pages in a table must be JSON Lines or Parquet"
+_HEAD_BYTES = 2**16
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,7 @@ def find_files(path: PathLike) -> Iterator[Found]:
         yield from _walk(real, Folder(real))
     else:
         folder = Folder(os.path.dirname(real))
-        yield _examine(real, folder) or SavedPage(folder.place(real), folder, folder.key(real))
+        yield _examine(real, folder) or Problem(folder.place(real), _NO_PAGE)
 
 
 def _walk(path: str, folder: Folder) -> Iterator[Found]:
@@ -102,7 +106,10 @@ def _examine(path: str, folder: Folder) -> Found | None:
 def _head(path: str) -> bytes:
     head = b""
     try:
-        with open(path, "rb") as file, decompressed(file, Allowance(0)) as stream:
+        with (
+            io.BufferedReader(io.FileIO(path), _HEAD_BYTES) as file,
+            decompressed(file, Allowance(0)) as stream,
+        ):
             head = stream.peek()
     except (OSError, Unreadable):
         pass  # Whoever reads the file meets the same error, and records it.

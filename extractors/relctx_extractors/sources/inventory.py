@@ -128,7 +128,10 @@ class _Survey:
                 original = by_url
             if original:
                 first, content = original
-                self._place(revisit._replace(is_page=first.is_page, charset=first.charset), content)
+                if first.place.name != revisit.place.name or not first.is_page:
+                    self._place(
+                        revisit._replace(is_page=first.is_page, charset=first.charset), content
+                    )
             elif revisit.is_page:
                 reason = "a revisit of a capture that is in none of the archives given"
                 self._problems.setdefault(revisit.place.source, Problem(revisit.place, reason))

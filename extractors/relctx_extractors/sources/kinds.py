@@ -27,8 +27,9 @@ _TABLES_AND_NOTES = {
     *("csv", "json", "log", "md", "py", "qrels", "r", "toml", "tsv", "txt", "xml", "yaml", "yml")
 }
 _HTML_START = re.compile(rb"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+_SVG_START = re.compile(rb"(?:<[?!][^>]*>\s*)*<svg", re.IGNORECASE)
 _ARCHIVE_START = re.compile(rb"WARC/\d|filedesc://|PAR1\x15|.{257}ustar[\x00 ]", re.DOTALL)
-_JSON_PAGE = re.compile(rb'\s*\{.*"(?:raw_)?html"\s*:', re.IGNORECASE)
+_JSON_PAGE = re.compile(rb'"(?:raw_)?html"\s*:', re.IGNORECASE)
 _RATINGS_INDEX = re.compile(rb"[^|<\n]+\|(?:hot|medium|cold)\|")
 # What browsers add to a page's name for the folder of its assets, in several languages.
 _ASSET_FOLDER = re.compile(r"(.+)[_.-](files|fichiers|Dateien|archivos|arquivos|bestanden|file)$")
@@ -45,19 +46,27 @@ def kind_by_name(name: str) -> Kind | None:
 
 def classify(name: str, read_head: Callable[[], bytes]) -> Kind:
     """By its extension where that is enough, else by its first bytes, decompressed."""
-    if kind := kind_by_name(name):
+    kind = kind_by_name(name)
+    if kind in (Kind.PAGE, Kind.CONTAINER):
         return kind
     ending, head = extension(name), read_head()
-    if _ARCHIVE_START.match(head) or (ending == "json" and _JSON_PAGE.match(head)):
+    if begins_as_html(head):  # A mirror may name a page Node.js or File:Cat.jpg.
+        return Kind.PAGE
+    if kind:
+        return kind
+    if _ARCHIVE_START.match(head) or (ending == "json" and _JSON_PAGE.search(head)):
         return Kind.CONTAINER
-    if ending in _TABLES_AND_NOTES:
-        return Kind.PAGE if begins_as_html(head) else Kind.OTHER
-    return Kind.OTHER if is_ratings_index(name, head) else Kind.PAGE
+    return Kind.OTHER if ending in _TABLES_AND_NOTES or is_ratings_index(name, head) else Kind.PAGE
 
 
 def begins_as_html(head: bytes) -> bool:
-    head = head[:1024].lstrip(b"\xef\xbb\xbf \t\r\n")
-    return head.startswith(b"<") and _HTML_START.search(head) is not None
+    """The NULs are dropped for the sake of UTF-16."""
+    head = head[:1024].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+    return (
+        head.startswith(b"<")
+        and _HTML_START.search(head) is not None
+        and not _SVG_START.match(head)
+    )
 
 
 def is_ratings_index(name: str, head: bytes) -> bool:

@@ -1,5 +1,6 @@
 """MHTML: one page and its assets, as the parts of a MIME message."""
 
+import codecs
 import email
 import hashlib
 import io
@@ -16,6 +17,7 @@ _HEADERS = re.compile(
     rb"(?=[\w-]+:)(?:(?:[\w-]+:|[ \t])[^\n]*\n)*?(?:MIME-Version:|Content-Type:\s*multipart/)",
     re.IGNORECASE,
 )
+_LONGEST_HEADERS = 2**17
 _HTML = ("text/html", "application/xhtml+xml")
 
 
@@ -27,12 +29,12 @@ class MhtmlPage(NamedTuple):
 
 
 def is_mhtml(data: bytes) -> bool:
-    return _HEADERS.match(data[:4096]) is not None
+    return _HEADERS.match(_without_preamble(data[:_LONGEST_HEADERS])) is not None
 
 
 def read_mhtml(data: bytes) -> MhtmlPage:
     """The page is the part that the message names as its start, else the first HTML part."""
-    message = email.message_from_bytes(data)
+    message = email.message_from_bytes(_without_preamble(data))
     unfinished = CloseBoundaryNotFoundDefect | StartBoundaryNotFoundDefect
     if any(isinstance(defect, unfinished) for defect in message.defects):
         raise Unreadable("an MHTML file that is cut short")
@@ -57,6 +59,13 @@ def read_mhtml(data: bytes) -> MhtmlPage:
                 store.setdefault(key, asset)
     url = location if location.lower().startswith(("http:", "https:")) else None
     return MhtmlPage(_content(page), page.get_content_charset(), url, assets)
+
+
+def _without_preamble(data: bytes) -> bytes:
+    """An editor may have added a byte-order mark or a blank line, or saved it as UTF-16."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        data = data.decode("utf-16", "replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8).lstrip()
 
 
 def _location(part: Message, header: str = "Content-Location") -> str:

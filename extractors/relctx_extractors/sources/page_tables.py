@@ -3,7 +3,7 @@
 import glob
 import json
 from collections.abc import Iterator, Mapping
-from itertools import count
+from itertools import chain, count, islice
 
 from relctx_extractors import limits
 from relctx_extractors.errors import Unreadable
@@ -16,28 +16,41 @@ _HTML = ("html", "raw_html")
 _IDS = ("trec_id", "docno", "doc_id", "docid", "id")
 _NO_PAGES = "a table without the column html"
 _ROWS_AT_ONCE = 16
+_ROWS_SAMPLED = 1000
 
 
 def read_json_lines(stream: Stream, container: Place) -> Iterator[Entry]:
+    if stream.peek().lstrip().startswith(b"["):
+        raise Unreadable("a JSON array; save it as JSON Lines, with one page on each line")
+    rows = _json_rows(stream, container)
+    first = []  # A crawl may begin with failures, whose rows have no html.
+    for position, row in islice(rows, _ROWS_SAMPLED):
+        first.append((position, row))
+        if isinstance(row, dict) and any(name in row for name in _HTML):
+            break
+    else:
+        if first:
+            raise Unreadable(_NO_PAGES)
+    for position, row in chain(first, rows):
+        yield row if isinstance(row, Problem) else _entry(row, container, position)
+
+
+def _json_rows(
+    stream: Stream, container: Place
+) -> Iterator[tuple[str, dict[str, object] | Problem]]:
     longest = 6 * limits.PAGE_BYTES  # JSON may spend six characters on one.
-    has_pages = False
-    for number in count(1):
-        line = stream.readline(longest)
-        if not line:
-            return
+    for number, line in enumerate(iter(lambda: stream.readline(longest), b""), 1):
+        position = f"line {number}"
         if len(line) == longest:
-            while line and not line.endswith(b"\n"):
-                line = stream.readline(2**20)
-            yield _problem(container, f"line {number}", "it is far larger than the limit")
+            while (rest := stream.readline(2**20)) and not rest.endswith(b"\n"):
+                pass
+            yield position, _problem(container, position, "it is far larger than the limit")
         elif not line.isspace():
             try:
-                row = {name.lower(): value for name, value in json.loads(line).items()}
+                fields = json.loads(line, parse_float=str).items()  # 1.1 and 1.10 are two ids.
+                yield position, {name.lower(): value for name, value in fields}
             except (ValueError, AttributeError, RecursionError):
-                yield _problem(container, f"line {number}", "it is not one JSON object")
-                continue
-            if not (has_pages := has_pages or any(name in row for name in _HTML)):
-                raise Unreadable(_NO_PAGES)
-            yield _entry(row, container, f"line {number}")
+                yield position, _problem(container, position, "it is not one JSON object")
 
 
 def read_parquet(path: str, container: Place, allowance: Allowance) -> Iterator[Entry]:
@@ -82,6 +95,8 @@ def _entry(row: Mapping[str, object], container: Place, position: str) -> Entry:
 
 
 def _text(value: object) -> str | None:
+    if isinstance(value, float) and value.is_integer():  # As pandas stores ids if one is missing.
+        value = int(value)
     return None if value is None else str(value).encode("utf-8", "replace").decode().strip() or None
 
 

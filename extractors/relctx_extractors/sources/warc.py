@@ -25,7 +25,9 @@ _LONGEST_LINE = 2**20
 _HTML = ("text/html", "application/xhtml+xml")
 _UNSPECIFIC = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "unknown")
 _ASSET = re.compile(r"image/|font/|text/css|application/(?:x-)?font|.*fontobject")
-_UNUSED = re.compile(r"audio/|video/|.*(?:script|json|wasm|protobuf|mpegurl|event-stream)")
+_UNUSED = re.compile(
+    r"audio/|video/|.*(?:javascript|ecmascript|json|wasm|protobuf|mpegurl|event-stream)"
+)
 _NO_DOCUMENT = re.compile(r"/(?:robots\.txt|favicon\.ico)$")
 _QUERY = re.compile(r"\?|%3F")
 _ARC_2_FIELDS = re.compile(r" \S+ \d{14} .*")  # warcio leaves them in the URL.
@@ -91,16 +93,15 @@ def _entry(record: Any, loader: Any, container: Place, allowance: Allowance) -> 
     trec_id = header("WARC-TREC-ID", "").strip()
     place = capture_place(container, trec_id or url, url)
     try:
-        http = loader.load_http_headers(
-            record.rec_type, url.lower(), record.raw_stream, record.length
-        )
+        http = _final_headers(record, loader, url)
     except EOFError:
         return Problem(place, "its record is empty")
 
     sent = http.get_header if http else lambda _, default: default
     status = http.get_statuscode() if http else "200"
-    if status.startswith("3") and (target := resolve(sent("Location", ""), url)):
-        return Redirect(url, target.href) if sent("Location", "") else None
+    location = sent("Location", "")
+    if status.startswith("3") and location and (target := resolve(location, url)):
+        return Redirect(url, target.href)
     content_type = sent("Content-Type", "") if http else record.content_type or ""
     media_type = content_type.partition(";")[0].strip().lower()
     named_as = kind_by_name(_QUERY.split(url)[0])
@@ -126,12 +127,29 @@ def _entry(record: Any, loader: Any, container: Place, allowance: Allowance) -> 
         body = record.raw_stream.read()
         content = decode_body(body, sent("Transfer-Encoding", ""), sent("Content-Encoding", ""))
         allowance.spend(max(0, len(content) - len(body)))
-        if not body and sent("Content-Length", "0").strip() != "0":
-            raise Unreadable("its body was not saved")
+        if content is body:
+            _check_length(body, sent("Content-Length", "").strip())
         is_page = not is_asset and _is_page(media_type, inflate(content), bool(trec_id))
     except Unreadable as error:
         return Problem(place, str(error))
     return Capture(place, container, content, is_page, charset, digest)
+
+
+def _final_headers(record: Any, loader: Any, url: str) -> Any:
+    """The HTTP headers after any interim answer, such as `100 Continue`. None for a resource."""
+    while True:
+        http = loader.load_http_headers(
+            record.rec_type, url.lower(), record.raw_stream, record.length
+        )
+        if not (http and http.get_statuscode().startswith("1") and record.raw_stream.limit):
+            return http
+
+
+def _check_length(body: bytes, promised: str) -> None:
+    """wget does not mark a download that broke off. A crawler that changed a page's line ends or
+    charset keeps its old length, so a page that visibly ends is whole."""
+    if promised.isdigit() and len(body) < int(promised) and b"</html" not in body[-1024:].lower():
+        raise Unreadable(f"its download was cut short, at {len(body):,} of {int(promised):,} bytes")
 
 
 def _is_page(media_type: str, content: bytes, has_trec_id: bool) -> bool:

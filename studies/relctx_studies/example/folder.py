@@ -1,5 +1,6 @@
 """The example as a researcher would hold it: a folder of pages, and a table for each study."""
 
+from itertools import groupby
 from pathlib import Path
 from random import Random
 
@@ -8,7 +9,7 @@ import pandas as pd
 from relctx_extractors.errors import InputError
 from relctx_studies.example.design import PLANTED, STUDIES
 from relctx_studies.example.searchers import judgements
-from relctx_studies.example.web import HtmlWriter, plan_pages, write_assets
+from relctx_studies.example.web import ExamplePage, HtmlWriter, plan_pages, write_assets
 
 WAREHOUSE = "relctx.duckdb"
 _TITLE = "Synthetic example studies, written by `relctx demo`."
@@ -45,5 +46,25 @@ def _write(folder: Path, rng: Random) -> tuple[Path, list[Path]]:
         for page in pages:
             (web / page.file).write_bytes(writer.html(page).encode())
         tables.append(folder / f"{design.name}.csv")
-        pd.DataFrame(judgements(design, pages, rng)).to_csv(tables[-1], index=False)
+        rows = pd.DataFrame(judgements(design, pages, rng))
+        rows.to_csv(tables[-1], index=False)
+        if (effect := design.effect).context in rows:
+            own = rows[rows[effect.context] == effect.favouring]
+            _write_ranking(folder / effect.favouring, own, pages)
     return web, tables
+
+
+def _write_ranking(stem: Path, rows: pd.DataFrame, pages: list[ExamplePage]) -> None:
+    """One group's qrels, and a run of their pages by a ranker that sees only a page's quality."""
+    votes = rows.groupby(["topic", "file"])["relevant"].mean()
+    verdicts = (votes[votes != 0.5] > 0.5).astype(int)
+    qrels = (f"{topic} 0 {file} {grade}\n" for (topic, file), grade in verdicts.items())
+    stem.with_suffix(".qrels").write_text("".join(qrels), "utf-8")
+    judged = [page for page in pages if (page.topic, page.file) in verdicts]
+    judged.sort(key=lambda page: (page.topic, -page.quality))
+    run = (
+        f"{topic} Q0 {page.file} {rank} {page.quality:.6f} synthetic\n"
+        for topic, own in groupby(judged, key=lambda page: page.topic)
+        for rank, page in enumerate(own, 1)
+    )
+    stem.with_suffix(".run").write_text("".join(run), "utf-8")

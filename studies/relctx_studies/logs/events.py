@@ -47,7 +47,8 @@ def read_events(file: TableFile, mapping: LogMapping, order: DateOrder | None) -
     counts = Counter(events["action"])
     notes.append(
         f"The log has {len(log.cells)} events. {counts['click']} are clicks, which make "
-        f"{len(records)} judgements: one for each page and session."
+        f"{len(records)} judgements: one for each page and session. {counts['bookmark']} add a "
+        f"bookmark, and {counts['unbookmark']} remove one."
     )
     if unclicked:
         notes.append(
@@ -98,13 +99,16 @@ def _events(
         tests = [columns[field].isin(values) for field, values in condition.items()]
         fits = pd.concat(tests, axis="columns").all(axis="columns")
         events.loc[fits, "action"] = action
-        if not fits.any() and action != "unbookmark":
+        # Perhaps nobody removed a bookmark. But an absent field or another spelling shows a slip.
+        slips = (_is_slip(columns[field], values) for field, values in condition.items())
+        if not fits.any() and (action != "unbookmark" or any(slips)):
+            given = {field: columns[field][columns[field] != ""] for field in condition}
             seen = (
-                f"{field} is {', '.join(columns[field].value_counts().index[:8]) or 'absent'}"
-                for field in condition
+                f"{field} is {', '.join(values.value_counts().index[:8]) or 'absent'}"
+                for field, values in given.items()
             )
             raise InputError(
-                f"{log.path}: no event is a {action}. In the log, {'; '.join(seen)}.\n"
+                f"{log.path}: no event fits [{action}]. In the log, {'; '.join(seen)}.\n"
                 f"Mend [{action}] in the mapping, {mapping.name}."
             )
     if "participant" in events and "session" in events:
@@ -113,6 +117,14 @@ def _events(
     for context in mapping.contexts:
         events[f"context {context}"] = _spread(events[f"context {context}"], owners)
     return events
+
+
+def _is_slip(column: pd.Series, values: list[str]) -> bool:
+    given = set(column.unique()) - {""}
+    is_misspelt = given.isdisjoint(values) and not set(map(fold, given)).isdisjoint(
+        map(fold, values)
+    )
+    return not given or is_misspelt
 
 
 def _spread(values: pd.Series, owners: Sequence[pd.Series]) -> pd.Series:

@@ -14,6 +14,10 @@ from relctx_warehouse.tables import BadRow, Table, TableFile, load, refuse_bad_r
 
 _LINE = re.compile(r"\s*(\S+)\s+(Q0|\d[\d.]*)\s+(\S+)\s+([-+]?\d+(?:\.\d+)?)\s*")
 _LINES_SAMPLED = 10
+_SUBTOPICS = (
+    "The second field varies, so it is the context subtopic. Each line is one vote: outside "
+    "--by topic,subtopic, a page that serves only a minority of its subtopics is not relevant."
+)
 
 
 def is_qrels(file: TableFile) -> bool:
@@ -34,7 +38,7 @@ def read_qrels(file: TableFile) -> Table:
             bad_rows.append(BadRow(line, "it is not a topic, an iteration, a document and a grade"))
     table = Table.of_records(file.name, records, bad_rows, file.encoding_notes)
     if table.cells["subtopic"].nunique() > 1:
-        return table
+        return replace(table, notes=[*table.notes, _SUBTOPICS])
     return replace(table, cells=table.cells.drop(columns="subtopic"))
 
 

@@ -76,6 +76,11 @@ def test_both_gains_equal_a_plain_computation():
     assert result.gains[0].thesis is not None
     smallest = min((gain.held_out for gain in result.gains), key=lambda own: own.p_value)
     assert smallest.p_adjusted == pytest.approx(4 * smallest.p_value)
+    # The flat category never varies, so it says nothing of what could be detected.
+    varying = [result.gains[position].held_out for position in (0, 1, 3)]
+    error = np.median([own.ci_high - own.gain for own in varying]) / stats.t.ppf(0.975, 19)
+    quantiles = stats.t.ppf(1 - 0.05 / 4 / 2, 19) + stats.t.ppf(0.8, 19)
+    assert result.detectable_gain == pytest.approx(error * quantiles)
 
 
 def test_a_signal_is_found_in_its_category_alone():
@@ -107,12 +112,12 @@ def test_nothing_is_learned_from_the_test_fold():
 
 
 def test_training_folds_are_balanced_and_test_folds_are_whole():
-    data = replace(documents(), contents=np.arange(90) // 2)
+    data = replace(documents(), clusters=np.arange(90) // 2)
     splits = make_splits(data, SEED, Settings(repeats=1))
     assert sorted(np.concatenate([split.test for split in splits])) == list(range(90))
     for split in splits:
         assert data.labels[split.train].mean() == 0.5
-        assert not set(data.contents[split.train]) & set(data.contents[split.test])
+        assert not set(data.clusters[split.train]) & set(data.clusters[split.test])
 
 
 @pytest.mark.parametrize(
@@ -120,7 +125,7 @@ def test_training_folds_are_balanced_and_test_folds_are_whole():
     [
         (documents(n=36, share=0.25), "9 relevant and 27 non-relevant documents; a model needs 10"),
         (documents(share=0), "Check which grades"),
-        (replace(documents(), contents=np.arange(90) // 9), "Lower --folds"),
+        (replace(documents(), clusters=np.arange(90) // 9), "Lower --folds"),
     ],
 )
 def test_a_group_that_cannot_be_modelled_gets_a_note(data, note):

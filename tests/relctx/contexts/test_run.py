@@ -1,10 +1,12 @@
 import json
 import shutil
 
+import numpy as np
 import pytest
 from scipy.stats import false_discovery_control
 
 import relctx
+from relctx.contexts import run
 from relctx.report.gains_table import gains_table
 from support import PROJECT, rows, shared, write
 
@@ -29,10 +31,10 @@ def test_the_run_is_stored_with_its_settings_seed_and_features(study):
         *("p_value", "p_adjusted", "significant", "thesis_gain", "thesis_significant", "note"),
     ]
     assert rows(relctx.query("select * exclude run_id from context_gains")) == rows(gains)
-    [run] = relctx.query("from runs").to_dict("records")
-    settings = json.loads(run["settings"])
-    assert (run["seed"], settings["by"], settings["repeats"]) == (5, ["phase"], 2)
-    assert "numba" in json.loads(run["versions"])
+    [stored] = relctx.query("from runs").to_dict("records")
+    settings = json.loads(stored["settings"])
+    assert (stored["seed"], settings["by"], settings["repeats"]) == (5, ["phase"], 2)
+    assert "numba" in json.loads(stored["versions"])
     usual = "select feature from selected_features where \"group\" = 'early' and selection_rate = 1"
     assert ("tag_hr",) in rows(relctx.query(usual))
     tested = gains.dropna(subset="p_value")
@@ -82,6 +84,81 @@ def test_what_is_left_out_is_counted(study, caplog):
     assert dict(rows(gains[["group", "documents"]]))["early"] == 60
     assert "1 of 61 judged pages are missing" in caplog.text
     assert "lack of a value of phase: 1" in caplog.text
+
+
+def test_split_scores_and_predictions_give_back_the_gains(study):
+    gains = relctx.context_gains("phase", folds=5, **QUICK).dropna(subset="gain")
+    from_splits = (
+        'select "group", category, avg(gain) as gain, count(*) as n from split_scores group by all'
+    )
+    from_predictions = """
+        select "group", category, 100 * avg(rate) - 50 as gain, count(*) / 2 as n
+        from (select "group", category, repeat, fold, relevant,
+                     avg(((probability > 0.5) = relevant)::int) as rate
+              from predictions group by all)
+        group by all
+    """
+    for sql in (from_splits, from_predictions):
+        again = gains.merge(relctx.query(sql), on=["group", "category"], suffixes=("", "_again"))
+        assert list(again["n"]) == [10] * len(gains)
+        assert list(again["gain_again"]) == pytest.approx(list(gains["gain"]))
+    labels = """select distinct page, relevant from predictions join pages using (page_id)
+                where name = page and "group" = 'early'"""
+    assert dict(rows(relctx.query(labels))) == {f"{n}.html": n % 2 == 1 for n in range(60)}
+
+
+def test_shuffled_labels_keep_the_balance_and_lose_the_signal(study, cli):
+    noise = relctx.context_gains("phase", shuffle_labels=True, **QUICK)
+    assert (noise["shuffled_labels"].all(), noise["significant"].any()) == (True, False)
+    sql = "select avg(relevant::int) from predictions where \"group\" = 'early'"
+    assert rows(relctx.query(sql)) == [(0.5,)]
+    assert cli("contexts", "--shuffle-labels", "--repeats", 1).out.startswith(
+        "The labels are shuffled"
+    )
+
+
+def test_folding_by_host_takes_away_a_gain_that_only_recognised_the_site(here):
+    """Each site has its own look and its own verdict, and the two are unrelated."""
+    rng = np.random.default_rng(0)
+    looks = rng.integers(0, 9, (30, 4))
+    pages = {
+        f"{site}-{n}": f"<link rel=canonical href=http://{'www.' * (n % 2)}s{site}.org/{n}>"
+        + "".join(
+            f"<{tag}>" * count for tag, count in zip(("hr", "br", "p", "li"), look, strict=True)
+        )
+        for site, look in enumerate(looks)
+        for n in range(5)
+    }
+    table = "page,grade\n" + "".join(f"{name},{int(name.split('-')[0]) % 2}\n" for name in pages)
+    relctx.extract_pages(write(here / "web", pages))
+    relctx.import_judgements(write(here, {"s.csv": table}) / "s.csv")
+    leaky, sound = (
+        relctx.context_gains(fold_by=fold_by, **QUICK).set_index("category").loc["layout"]
+        for fold_by in ("content", "host")
+    )
+    assert (leaky["significant"], sound["significant"]) == (True, False)
+    sql = """select max(folds) from (select count(distinct fold) as folds from predictions
+             where run_id = 2 group by repeat, split_part(page, '-', 1))"""
+    assert rows(relctx.query(sql)) == [(1,)]
+    assert "Too few different hosts" in relctx.context_gains(fold_by="host", folds=20)["note"][0]
+
+
+def test_an_interrupted_run_resumes_with_the_same_result(study, monkeypatch):
+    whole = relctx.context_gains("phase", **QUICK)
+    analyse, calls = run.analyse, []
+
+    def counted(documents, *rest):
+        calls.append(len(documents.labels))
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return analyse(documents, *rest)
+
+    monkeypatch.setattr(run, "analyse", counted)
+    with pytest.raises(KeyboardInterrupt):
+        relctx.context_gains("phase", **QUICK)
+    assert rows(relctx.context_gains("phase", **QUICK)) == rows(whole)
+    assert len(calls) == 3 + 2  # Two of the four groups were kept.
+    assert not list(study.glob(".*"))
 
 
 def test_syskill_and_webert_by_topic():

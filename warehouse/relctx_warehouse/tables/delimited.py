@@ -3,12 +3,16 @@
 import csv
 import io
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from itertools import islice
+
+import pandas as pd
 
 from relctx_extractors.errors import InputError
 from relctx_warehouse.tables.files import TableFile
 from relctx_warehouse.tables.table import (
     HEADER_WITHIN,
+    THOUSANDS,
     Table,
     empty,
     from_rows,
@@ -29,9 +33,20 @@ def read_delimited(file: TableFile, expected: Collection[str]) -> Table:
     if any(map(_is_filled, lines[:start])):
         notes.append(title_note(start + 1))
     csv.field_size_limit(_LONGEST_CELL)
-    if not (rows := _records(lines, start, delimiter, file.name)):
+    if not (rows := _records(lines, start, delimiter, file.name, notes)):
         raise empty(file.name)
-    return from_rows(file.name, rows, notes)
+    table = from_rows(file.name, rows, notes)
+    if delimiter == ";" and len(table.cells):
+        return replace(table, cells=table.cells.apply(_with_points))
+    return table
+
+
+def _with_points(column: pd.Series) -> pd.Series:
+    """Semicolons settle that the comma in 1,200 is a decimal one, which its column may not."""
+    with_commas = [cell for cell in column.unique() if "," in cell]
+    if with_commas and all(map(THOUSANDS.fullmatch, with_commas)):
+        return column.map(lambda cell: cell.replace(",", ".")).astype(object)
+    return column
 
 
 def _is_filled(line: str) -> bool:
@@ -53,15 +68,24 @@ def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str]
 
 
 def _records(
-    lines: list[str], start: int, delimiter: str, name: str
+    lines: list[str], start: int, delimiter: str, name: str, notes: list[str]
 ) -> list[tuple[int, list[str]]]:
+    """Many programs write TSV without quoting, so that a quotation mark is just a character."""
     try:
-        return list(_parse(lines, start, delimiter, name, quoted=True))
+        rows = list(_parse(lines, start, delimiter, name, quoted=True))
     except InputError:
         if delimiter != "\t":
             raise
-        # Many programs write TSV without quoting, so that a quotation mark is just a character.
         return list(_parse(lines, start, delimiter, name, quoted=False))
+    spanning = next((line for line, cells in rows if any("\n" in cell for cell in cells)), None)
+    if spanning and len({line.count(delimiter) for line in lines[start:] if _is_filled(line)}) == 1:
+        if delimiter == "\t":
+            return list(_parse(lines, start, delimiter, name, quoted=False))
+        notes.append(
+            f"{name}, line {spanning}: a quoted cell runs on over lines that look like rows. "
+            "If they are, double its quotation marks."
+        )
+    return rows
 
 
 def _parse(

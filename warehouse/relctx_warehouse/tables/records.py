@@ -45,10 +45,13 @@ def read_parquet(file: TableFile) -> Table:
         try:
             sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
             Allowance(len(file.data)).spend(db.execute(sizes, [path]).fetchall()[0][0])
-            # JSON gives every type, nested or not, the text that DuckDB would print for it.
-            rows = db.execute(
-                "SELECT to_json(_row) FROM read_parquet(?) AS _row", [path]
-            ).fetchall()
+            # JSON gives every type, nested or not, the text that DuckDB would print for it. But it
+            # would widen a 32-bit 0.7 to 0.699999988.
+            columns = db.execute("FROM read_parquet(?) LIMIT 0", [path]).description
+            narrow = [column[0].replace('"', '""') for column in columns if column[1] == "FLOAT"]
+            casts = ", ".join(f'"{name}"::VARCHAR::DOUBLE AS "{name}"' for name in narrow)
+            table = f"SELECT * {f'REPLACE ({casts})' if casts else ''} FROM read_parquet(?)"
+            rows = db.execute(f"SELECT to_json(_row) FROM ({table}) AS _row", [path]).fetchall()
         except PastAllowance as error:
             raise InputError(f"{file.name}: {error}.") from None
         except duckdb.Error as error:

@@ -15,6 +15,8 @@ from relctx_extractors.errors import InputError
 
 HEADER_WITHIN = 30
 """Lines that are not empty."""
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+"""A number whose comma could mark decimals or thousands."""
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 

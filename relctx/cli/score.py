@@ -1,0 +1,48 @@
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import relctx
+from relctx.cli.options import Db, FoldBy, Format, OutputFormat, Repeats, Seed
+from relctx.cli.printing import show
+from relctx.report.formats import as_trec_run
+
+
+def score(
+    by: Annotated[
+        str | None, Option(metavar="CONTEXT", help="The group's context. Default: the whole study.")
+    ] = None,
+    group: Annotated[
+        str | None, Option(metavar="NAME", help="The group whose model scores.")
+    ] = None,
+    study: Annotated[str | None, Option(metavar="NAME", help="Its study, if several fit.")] = None,
+    category: Annotated[str, Option(metavar="NAME", help="The features to use.")] = "combined",
+    rerank: Annotated[
+        Path | None, Option(metavar="RUN", help="Print this TREC run with the log prior added.")
+    ] = None,
+    weight: Annotated[float, Option(metavar="W", help="The weight of the log prior.")] = 1.0,
+    repeats: Repeats = 10,
+    fold_by: FoldBy = "content",
+    seed: Seed = 1,
+    db: Db = None,
+    form: OutputFormat = Format.TABLE,
+) -> None:
+    """Give each page its probability of being relevant for one group, or rerank a run by it."""
+    rows = relctx.score_pages(
+        by or [],
+        group,
+        db=db,
+        study=study,
+        category=category,
+        rerank=rerank,
+        weight=weight,
+        repeats=repeats,
+        fold_by=fold_by,
+        seed=seed,
+    )
+    if rerank and form is Format.TABLE:
+        sys.stdout.write(as_trec_run(rows))
+    else:
+        show(rows, form)

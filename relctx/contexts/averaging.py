@@ -1,0 +1,41 @@
+"""What the `interaction` category gains from averaging alone.
+
+The mean of many judgements' dwell times lies near the middle, and a single one anywhere. So a mean
+reveals how often a page was judged, and that may go with relevance even if dwell time does not.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from relctx.contexts.documents import Documents
+from relctx.contexts.protocol import Settings, combined_gain
+from relctx.contexts.votes import INTERACTION, Votes
+from relctx_studies.groups import Group
+
+_SHUFFLES = 10
+
+
+def shuffled_interactions(votes: Votes, group: Group, seed: Sequence[int]) -> list[Documents]:
+    """The group with that category alone, its values shuffled among the judgements. None are needed
+    where no page was judged twice."""
+    members = votes.members(group)
+    if not votes.measure_names or len(np.unique(votes.pages[members])) == members.sum():
+        return []
+    rng, versions = np.random.default_rng([*seed, 2]), []
+    for _ in range(_SHUFFLES):
+        measures = votes.measures.copy()
+        measures[members] = rng.permutation(measures[members])
+        documents = votes.documents(replace(votes, measures=measures).vote(members))[0]
+        versions.append(documents.only(INTERACTION))
+    return versions
+
+
+def averaging_gain(
+    versions: list[Documents], seed: Sequence[int], settings: Settings
+) -> float | None:
+    once = replace(settings, repeats=1)
+    gains = [combined_gain(each, [*seed, 2, number], once) for number, each in enumerate(versions)]
+    known = [gain for gain in gains if gain is not None]
+    return float(np.mean(known)) if known else None

@@ -1,0 +1,117 @@
+"""The pages of one study, with their features as numbers: the 116, and the user's own."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
+
+from relctx.arrays import Flags, Floats, Integers
+from relctx.errors import InputError
+from relctx_extractors.catalogue import CATALOGUE
+from relctx_extractors.urls import typed_url
+from relctx_studies.groups import document_keys
+from relctx_warehouse.judgements import Study
+
+CUSTOM = "custom"
+FOLD_BY = ("content", "host")
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Pages stand in an order of their own, so that the order of rows and files cannot matter."""
+
+    pages: pd.DataFrame
+    """`page_id`, `name`, `url` and `layout`, indexed by the keys of `document_keys`."""
+    values: Floats
+    names: list[str]
+    is_nominal: Flags
+    categories: list[str]
+    """Of each feature."""
+    labels: dict[str, list[str]]
+    """What the numbers of each nominal feature stand for."""
+    contents: Integers
+    """Equal for pages with identical content."""
+    hosts: Integers | None
+    """Equal for pages of one host, if hosts are to share a fold."""
+
+    @classmethod
+    def of(cls, study: Study, features: pd.DataFrame, fold_by: str) -> Self:
+        """`features` has the stored pages. A study without any rests on its own features."""
+        declared = [
+            (feature.name, feature.category.value, feature.kind is str) for feature in CATALOGUE
+        ]
+        pages = features
+        if study.is_pageless:
+            declared, pages = [], _bare_pages(study)
+        pages = pages.sort_values(["content_hash", "name", "url"])
+        own = {name: column.reindex(pages.index) for name, column in _own_values(study).items()}
+        declared += ((name, CUSTOM, column.dtype != float) for name, column in own.items())
+        values = np.empty((len(pages), len(declared)))
+        labels = {}
+        for position, (name, _, is_nominal) in enumerate(declared):
+            column = (own if name in own else pages)[name]
+            if is_nominal:
+                numbers, distinct = pd.factorize(column, sort=True)
+                values[:, position] = np.where(numbers < 0, np.nan, numbers)
+                labels[name] = list(distinct)
+            else:
+                values[:, position] = column.to_numpy(float, na_value=np.nan)
+        return cls(
+            pages[["page_id", "name", "url", "layout"]],
+            values,
+            [name for name, _, _ in declared],
+            np.array([is_nominal for _, _, is_nominal in declared], np.bool_),
+            [category for _, category, _ in declared],
+            labels,
+            pd.factorize(pages["content_hash"], sort=True)[0].astype(np.int64),
+            _hosts(pages["url"]) if fold_by == "host" else None,
+        )
+
+    def clusters(self, pages: Integers) -> Integers:
+        """Equal for those of `pages` that their content or host links, however indirectly."""
+        contents = np.unique(self.contents[pages], return_inverse=True)[1]
+        if self.hosts is None or not len(pages):
+            return contents
+        hosts = len(pages) + np.unique(self.hosts[pages], return_inverse=True)[1]
+        links = coo_array((np.ones(len(pages)), (contents, hosts)), shape=(2 * len(pages),) * 2)
+        components = connected_components(links, directed=False)[1][contents]
+        return np.unique(components, return_inverse=True)[1]
+
+
+def _bare_pages(study: Study) -> pd.DataFrame:
+    """Each id that is judged or described stands for a page of its own."""
+    rows = pd.concat([study.rows, study.page_values.drop_duplicates("page")], ignore_index=True)
+    addresses = [page if "://" in page else url for page, url in rows[["page", "url"]].to_numpy()]
+    pages = pd.DataFrame({"name": rows["page"], "url": addresses, "key": document_keys(rows)})
+    pages = pages.sort_values(["name", "url"]).drop_duplicates("key").set_index("key")
+    return pages.assign(page_id=pd.NA, layout=None, content_hash=pages.index)
+
+
+def _own_values(study: Study) -> dict[str, pd.Series]:
+    """Each feature of `--page-features`, by the key of its page."""
+    cells = study.page_values
+    keys = document_keys(cells.assign(page_id=pd.NA) if study.is_pageless else cells)
+    columns = {}
+    for name, rows in cells.assign(key=keys).groupby("feature"):
+        kind = "label" if rows["label"].notna().any() else "number"
+        rows = rows.drop_duplicates(["key", kind])
+        if len(rivals := rows[rows["key"].duplicated(keep=False)]):
+            same = rivals["page"][rivals["key"] == rivals["key"].iloc[0]]
+            raise InputError(
+                f"Study {study.name}: {' and '.join(same)} are one page, but differ in {name}.\n"
+                "Mend the table of --page-features, and import the study again."
+            )
+        columns[name] = rows.set_index("key")[kind]
+    return columns
+
+
+def _hosts(urls: pd.Series) -> Integers:
+    """A page without a URL is a host of its own."""
+    names = [
+        url.host if isinstance(text, str) and (url := typed_url(text)) else None for text in urls
+    ]
+    numbers = pd.factorize(pd.Series(names, dtype=object), sort=True)[0]
+    return np.where(numbers < 0, len(names) + np.arange(len(names)), numbers)

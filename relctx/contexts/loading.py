@@ -1,0 +1,90 @@
+"""From the warehouse to the studies and contexts that an analysis works on."""
+
+import hashlib
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from duckdb import DuckDBPyConnection
+
+from relctx.contexts.corpus import FOLD_BY, Corpus
+from relctx.contexts.coverage import check_coverage, check_pages
+from relctx.contexts.votes import Votes
+from relctx.errors import InputError
+from relctx_studies.choice import choose_contexts
+from relctx_studies.groups import Context, Group, Splitter
+from relctx_studies.values import fold
+from relctx_warehouse.pages import page_features
+
+
+@dataclass(frozen=True)
+class Division:
+    """One study, split by one context."""
+
+    splitter: Splitter
+    votes: Votes
+    context: Context
+    groups: list[Group]
+    """Without the judgements that lack a value."""
+
+    @property
+    def label(self) -> dict[str, str]:
+        return {"study": self.splitter.study.name, "context": ",".join(self.context) or "all"}
+
+    def digest(self) -> str:
+        """A hash of its groups' feature values, labels and folding."""
+        parts = [(group.label, self.votes.of_group(group)[0].digest()) for group in self.groups]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def load_divisions(
+    connection: DuckDBPyConnection,
+    by: str | Sequence[str],
+    all_contexts: bool,
+    study: str | None,
+    fold_by: str,
+    *,
+    ordered: bool = False,
+) -> list[Division]:
+    """With warnings of what is left out. If `ordered`, "a,b" and "b,a" are two contexts."""
+    require_fold_by(fold_by)
+    chosen = choose_contexts(connection, by, all_contexts, study, ordered=ordered)
+    splits = [
+        (splitter, {context: list(splitter.split(context)) for context in contexts})
+        for splitter, contexts in chosen
+    ]
+    check_coverage(
+        connection, [(s.study, [g for own in split.values() for g in own]) for s, split in splits]
+    )
+    divisions: list[Division] = []
+    for splitter, split in splits:
+        votes = load_votes(connection, splitter, fold_by)
+        check_pages(splitter.study, votes)
+        divisions += (divide(splitter, votes, *each) for each in split.items())
+    return divisions
+
+
+def load_votes(connection: DuckDBPyConnection, splitter: Splitter, fold_by: str) -> Votes:
+    features = page_features(connection, judged_in=splitter.study.name)
+    return Votes.of(splitter.study, Corpus.of(splitter.study, features, fold_by))
+
+
+def divide(splitter: Splitter, votes: Votes, context: Context, groups: list[Group]) -> Division:
+    return Division(
+        splitter, votes, context, [group for group in groups if group.values is not None]
+    )
+
+
+def require_fold_by(fold_by: str) -> None:
+    if fold_by not in FOLD_BY:
+        raise InputError(f'--fold-by is "{fold_by}".\nGive {" or ".join(FOLD_BY)}.')
+
+
+def group_seed(seed: int, group: Group) -> list[int]:
+    """Depends on the seed, the study and the group alone; not on spelling or crossing order."""
+    values = sorted(zip(group.context, map(fold, group.values or ()), strict=True))
+    return [seed, number_for([group.study, values])]
+
+
+def number_for(description: object) -> int:
+    return int.from_bytes(hashlib.sha256(json.dumps(description).encode()).digest()[:16])

@@ -1,0 +1,64 @@
+"""Storing a finished analysis with all that is needed to repeat it."""
+
+import hashlib
+import json
+import logging
+import platform
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from relctx.contexts.loading import Division
+from relctx.contexts.protocol import Settings
+from relctx.contexts.training import BINS, INNER_FOLDS, PATIENCE
+from relctx_warehouse.connection import WarehouseError, writing
+from relctx_warehouse.runs import Columns, Run, save_run, save_waiting_runs, set_aside
+
+log = logging.getLogger("relctx")
+
+_PACKAGES = ("relctx", "numpy", "scipy", "numba", "duckdb", "lxml")
+
+
+def describe(
+    by: str | Sequence[str], all_contexts: bool, study: str | None, settings: Settings
+) -> dict[str, Any]:
+    choice = {"by": [by] if isinstance(by, str) else list(by), "all": all_contexts, "study": study}
+    fixed = {"model": "aode", "bins": BINS, "inner_folds": INNER_FOLDS, "patience": PATIENCE}
+    return choice | asdict(settings) | fixed
+
+
+def record(
+    path: Path,
+    command: str,
+    seed: int,
+    settings: dict[str, Any],
+    divisions: Sequence[Division],
+    tables: Mapping[str, Columns],
+) -> None:
+    """A finished analysis is returned even if it cannot be stored."""
+    inputs = [division.label | {"digest": division.digest()} for division in divisions]
+    run = Run(
+        command=command,
+        finished_at=datetime.now(UTC).replace(tzinfo=None).isoformat(),
+        seed=int(seed),
+        settings=settings,
+        versions={"python": platform.python_version()}
+        | {name: version(name) for name in _PACKAGES},
+        input_hash=hashlib.sha256(json.dumps(inputs).encode()).hexdigest(),
+        tables={**tables, "inputs": {name: [row[name] for row in inputs] for name in inputs[0]}},
+    )
+    try:
+        with writing(path) as connection:
+            save_waiting_runs(connection, path)
+            run_id = save_run(connection, run)
+    except WarehouseError as error:
+        log.warning("%s", str(error).splitlines()[0])
+        try:
+            log.warning("The run waits in %s. The next analysis stores it.", set_aside(path, run))
+        except OSError:
+            log.warning("The run could not be stored. Keep this output.")
+    else:
+        log.info("Stored as run %d in %s.", run_id, path)

@@ -1,0 +1,96 @@
+"""One study's judgements as arrays, from which the documents of any group follow quickly."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from relctx.arrays import Flags, Floats, Integers
+from relctx.contexts.corpus import Corpus
+from relctx.contexts.documents import Documents
+from relctx_studies.groups import Group, document_keys
+from relctx_studies.own_features import free_name, measures
+from relctx_warehouse.judgements import Study
+
+INTERACTION = "interaction"
+
+
+@dataclass(frozen=True)
+class Ballot:
+    """The outcome of a vote: each untied page, its label, and its judgements' mean measures."""
+
+    pages: Integers
+    labels: Integers
+    measures: Floats
+
+    def take(self, rows: Integers | Flags) -> Self:
+        return type(self)(self.pages[rows], self.labels[rows], self.measures[rows])
+
+
+@dataclass(frozen=True)
+class Votes:
+    """The judgements whose pages are in the corpus, in an order of their own."""
+
+    corpus: Corpus
+    rows: pd.Index
+    """Where each stands in the study."""
+    pages: Integers
+    relevant: Flags
+    measures: Floats
+    """The values of the features that belong to a judgement, such as dwell time."""
+    measure_names: list[str]
+
+    @classmethod
+    def of(cls, study: Study, corpus: Corpus, *, with_measures: bool = True) -> Self:
+        judged = study.rows[study.rows["relevant"].notna()]
+        pages = corpus.pages.index.get_indexer(document_keys(judged)).astype(np.int64)
+        relevant = judged["relevant"].to_numpy(np.bool_)
+        names = study.features if with_measures else []
+        values = np.empty((len(judged), len(names)))
+        for position, name in enumerate(names):
+            values[:, position] = measures(study.contexts[name])[0][judged.index]
+        order = np.lexsort((*values.T, relevant, pages))
+        order = order[pages[order] >= 0]
+        free_names = [free_name(name) for name in names]
+        return cls(
+            corpus, judged.index[order], pages[order], relevant[order], values[order], free_names
+        )
+
+    def members(self, group: Group) -> Flags:
+        return np.asarray(self.rows.isin(group.rows))
+
+    def vote(self, members: Flags) -> Ballot:
+        """Each page gets the majority of these judgements. Ties are discarded."""
+        pages, page_of = np.unique(self.pages[members], return_inverse=True)
+        margins = np.bincount(page_of, 2.0 * self.relevant[members] - 1)
+        means = np.full((len(pages), self.measures.shape[1]), np.nan)
+        for column, values in enumerate(self.measures[members].T):
+            known = np.bincount(page_of, ~np.isnan(values))
+            np.divide(
+                np.bincount(page_of, np.nan_to_num(values)),
+                known,
+                means[:, column],
+                where=known > 0,
+            )
+        return Ballot(pages, (margins > 0).astype(np.int64), means).take(margins != 0)
+
+    def documents(self, ballot: Ballot) -> tuple[Documents, Integers]:
+        """The documents to model, and the page that each is."""
+        corpus = self.corpus
+        values = np.hstack([corpus.values[ballot.pages], ballot.measures])
+        order = np.lexsort((*values.T, ballot.labels, corpus.contents[ballot.pages]))
+        pages = ballot.pages[order]
+        categories = np.array([*corpus.categories, *[INTERACTION] * len(self.measure_names)])
+        documents = Documents(
+            values[order],
+            ballot.labels[order],
+            corpus.clusters(pages),
+            [*corpus.names, *self.measure_names],
+            np.append(corpus.is_nominal, np.zeros(len(self.measure_names), np.bool_)),
+            {str(name): np.flatnonzero(categories == name) for name in dict.fromkeys(categories)},
+        )
+        return documents, pages
+
+    def of_group(self, group: Group) -> tuple[Documents, Integers]:
+        return self.documents(self.vote(self.members(group)))

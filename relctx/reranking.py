@@ -1,0 +1,79 @@
+"""TREC runs, and adding a document prior to their scores."""
+
+import logging
+import math
+
+import numpy as np
+import pandas as pd
+
+from relctx.arrays import Floats
+from relctx.errors import InputError
+from relctx_extractors.paths import PathLike
+from relctx_warehouse.tables import BadRow, load, refuse_bad_rows
+
+log = logging.getLogger("relctx")
+
+_LEAST_PRIOR = 1e-12
+
+
+def read_run(path: PathLike) -> pd.DataFrame:
+    """The `topic`, `docno`, `score` and `tag` of each line. Evaluators ignore its rank."""
+    file = load(path)
+    rows: dict[tuple[str, str], tuple[float, str]] = {}
+    bad_rows = []
+    for line, fields in enumerate(map(str.split, file.text.split("\n")), 1):
+        if not fields:
+            continue
+        if len(fields) != 6:
+            bad_rows.append(BadRow(line, f"it has {len(fields)} fields, not 6"))
+        elif not math.isfinite(score := _number(fields[4])):
+            bad_rows.append(BadRow(line, f'the score "{fields[4]}" is not a finite number'))
+        elif (key := (fields[0], fields[2])) in rows:
+            bad_rows.append(BadRow(line, f"topic {fields[0]} has {fields[2]} already"))
+        else:
+            rows[key] = score, fields[5]
+    mend = 'Give --rerank a TREC run, of lines such as "201 Q0 doc-17 1 -4.2 bm25".'
+    refuse_bad_rows(file.name, bad_rows, mend)
+    if not rows:
+        raise InputError(f"{file.name}: the file is empty.\n{mend}")
+    return pd.DataFrame(
+        [(*key, *rest) for key, rest in rows.items()], columns=["topic", "docno", "score", "tag"]
+    )
+
+
+def add_priors(run: pd.DataFrame, priors: Floats, weight: float) -> pd.DataFrame:
+    """The run in its new order. A document without a prior gets the mean log prior of the others,
+    which on average neither lifts nor sinks it."""
+    is_unknown = np.isnan(priors)
+    if is_unknown.all():
+        first = ", ".join(run["docno"][:3])
+        raise InputError(
+            f"No document of the run is a stored page. They begin: {first}\n"
+            "Add them with `relctx extract`."
+        )
+    logs = np.log(np.maximum(priors, _LEAST_PRIOR))
+    if is_unknown.any():
+        logs[is_unknown] = logs[~is_unknown].mean()
+        log.warning(
+            "%d of the run's %d lines name no stored page, such as %s. They get the mean log "
+            "prior.",
+            *(is_unknown.sum(), len(run), run["docno"][is_unknown].iloc[0]),
+        )
+    ranked = run.assign(
+        score=run["score"] + weight * logs,
+        tag=run["tag"] + "-prior",
+        original_score=run["score"],
+        probability=priors,
+        position=pd.factorize(run["topic"])[0],
+    )
+    # Equal scores stand as trec_eval orders them.
+    ranked = ranked.sort_values(["position", "score", "docno"], ascending=[True, False, False])
+    ranked.insert(2, "rank", ranked.groupby("topic").cumcount() + 1)
+    return ranked.drop(columns="position").reset_index(drop=True)
+
+
+def _number(text: str) -> float:
+    try:
+        return float(text)
+    except ValueError:
+        return math.nan

@@ -1,0 +1,130 @@
+"""How often `impact` rejects in synthetic studies: where no context matters, and where one does.
+
+The studies go through `import_judgements` and `context_impact`, as a user's would. Their pages have
+six features, given as a table, of which the first predicts relevance.
+"""
+
+import argparse
+import logging
+import sys
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from scipy.stats import binomtest
+
+import relctx
+from relctx.parallel import run_tasks
+from relctx.progress import with_progress
+from timing import verdict
+
+PARTICIPANTS, TOPICS, CLICKS, PAGES_PER_TOPIC, FEATURES = 24, 4, 6, 70, 6
+SHUFFLES = 19
+NULL_CONTEXTS = {
+    "experience": "by participant",
+    "interface": "by session",
+    "stage": "by judgement",
+    "topic": "topics with their own pages",
+    "minority": "by participant, one group barely large enough",
+    "experience,interface": "crossed, by session within experience",
+    "topic,interface": "crossed, by session within topic",
+}
+
+
+def null_study(rng: np.random.Generator, features: pd.DataFrame) -> pd.DataFrame:
+    """Participants differ in strictness and in taste, and sessions in mood. Popular pages are
+    judged many times."""
+    popularity = 1 / np.sqrt(np.arange(1, PAGES_PER_TOPIC + 1))
+    quality = rng.normal(0, 0.5, len(features))
+    sessions = []
+    for participant in range(PARTICIPANTS):
+        strictness, taste = rng.normal(0, 0.8), rng.normal(0, 0.5)
+        for topic, interface in enumerate(rng.permutation(TOPICS) % 2):
+            drawn = rng.choice(
+                PAGES_PER_TOPIC, CLICKS, replace=False, p=popularity / popularity.sum()
+            )
+            pages = topic * PAGES_PER_TOPIC + drawn
+            appeal = 1.5 * features["x0"][pages] + taste * features["x1"][pages] + quality[pages]
+            columns = {
+                "page": pages,
+                "relevant": rng.random(CLICKS) < expit(appeal - strictness + rng.normal(0, 0.3)),
+                "participant": participant,
+                "session": topic,
+                "topic": topic,
+                "interface": interface,
+                "experience": participant % 2,
+                "minority": participant < 2,
+                "stage": np.arange(CLICKS) * 3 // CLICKS,
+            }
+            sessions.append(pd.DataFrame(columns))
+    return pd.concat(sessions)
+
+
+def opposite_study(rng: np.random.Generator, features: pd.DataFrame) -> pd.DataFrame:
+    """Two groups of 250 pages. The first feature's sign foretells 80% of each, in opposite ways."""
+    pages = np.arange(len(features))
+    participants = pages % 20
+    agrees = (features["x0"] > 0) == (participants % 2 == 0)
+    return pd.DataFrame(
+        {
+            "page": pages,
+            "relevant": agrees == (rng.random(len(pages)) < 0.8),
+            "participant": participants,
+            "experience": participants % 2,
+        }
+    )
+
+
+def simulate(task: tuple[bool, int, int]) -> pd.DataFrame:
+    has_effect, seed, number = task
+    logging.disable()
+    rng = np.random.default_rng([seed, has_effect, number])
+    size = 500 if has_effect else TOPICS * PAGES_PER_TOPIC
+    features = pd.DataFrame(rng.normal(size=(size, FEATURES))).add_prefix("x")
+    with tempfile.TemporaryDirectory() as scratch:
+        db, table, pages = (Path(scratch, name) for name in ("s.duckdb", "s.csv", "pages.csv"))
+        features.to_csv(pages, index_label="page")
+        (opposite_study if has_effect else null_study)(rng, features).to_csv(table, index=False)
+        relctx.import_judgements(table, db=db, page_features=pages)
+        by = ["experience"] if has_effect else list(NULL_CONTEXTS)
+        return relctx.context_impact(by, db=db, permutations=SHUFFLES, seed=number, jobs=1)
+
+
+def rejection_rates(has_effect: bool, studies: int, seed: int) -> list[float]:
+    """By each context's own p-value, before any correction."""
+    tasks = [(has_effect, seed, number) for number in range(studies)]
+    results = with_progress(run_tasks(simulate, tasks, jobs=None), "Simulating", studies)
+    rates = []
+    for context, rows in pd.concat(results).dropna(subset="p_value").groupby("context", sort=False):
+        test = binomtest(int((rows["p_value"] <= 0.05).sum()), len(rows))
+        low, high = test.proportion_ci()
+        print(
+            f"{'opposite effects' if has_effect else NULL_CONTEXTS[context]:48}"
+            f"{'/'.join(rows['unit'].unique()):13}gain {rows['gain'].mean():+5.1f}  "
+            f"{test.k:3} of {test.n}  {test.statistic:6.1%} ({low:.1%} to {high:.1%})",
+            flush=True,
+        )
+        rates.append(test.statistic)
+    return rates
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=200)
+    parser.add_argument("--seed", type=int, default=1)
+    arguments = parser.parse_args()
+    null, [power] = (
+        rejection_rates(each, arguments.studies, arguments.seed) for each in (False, True)
+    )
+    return all(
+        [
+            verdict(max(null) <= 0.09, "rejects at most 9% where nothing matters"),
+            verdict(power >= 0.9, "rejects at least 90% with opposite effects"),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

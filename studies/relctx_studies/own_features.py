@@ -1,0 +1,97 @@
+"""Users' own features: columns of the judgements, and a table with a row for each page."""
+
+from collections.abc import Collection, Mapping, Sequence
+
+import pandas as pd
+
+from relctx_extractors.catalogue import CATALOGUE
+from relctx_extractors.errors import InputError
+from relctx_extractors.paths import PathLike
+from relctx_studies.roles import HEADERS
+from relctx_studies.values import FLAGS, NOT_GIVEN, as_number, fold, merge_spellings, read_numbers
+from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS
+from relctx_warehouse.tables import BadRow, read_table, refuse_bad_rows, snake_case
+
+_MOST_LABELS = 100
+
+
+def choose_features(
+    names: Sequence[str], contexts: pd.DataFrame, roles: Mapping[str, str], path: str
+) -> list[str]:
+    """The contexts that `--feature` names, each perhaps as part of a list with commas."""
+    chosen = []
+    for given in (part for name in names for part in name.split(",")):
+        name = snake_case(given)
+        role = next((role for role, column in roles.items() if column == name), None)
+        if role:
+            mend = f"Free it with --column {role}=" if role == "time" else "Give another column."
+            raise InputError(
+                f'{path}: the column "{given}" holds the {role}, and is no feature.\n{mend}'
+            )
+        found = [column for column in (name, f"{name}_column") if column in contexts]
+        if not found:
+            raise InputError(
+                f'{path}: there is no column "{given}".\n'
+                f"Give --feature one of: {', '.join(contexts.columns) or 'none'}."
+            )
+        chosen.append(found[0])
+    return sorted(set(chosen))
+
+
+def measures(cells: pd.Series) -> tuple[pd.Series, list[BadRow]]:
+    """A feature's numbers, NaN where there is none, and the rows that hold something else."""
+    flags = {text: FLAGS[fold(text)] for text in cells.dropna().unique() if fold(text) in FLAGS}
+    numbers, bad_rows = read_numbers(cells.replace(flags) if flags else cells)
+    return pd.Series(numbers, dtype=float).reindex(cells.index), bad_rows
+
+
+def free_name(name: str, taken: Collection[str] = ()) -> str:
+    """A user's feature never shares a name with another."""
+    while name in taken or any(feature.name == name for feature in CATALOGUE):
+        name = f"own_{name}"
+    return name
+
+
+def read_page_values(path: PathLike, taken: Collection[str], notes: list[str]) -> pd.DataFrame:
+    """A row for each page and feature. A column of numbers is numeric, and any other nominal."""
+    ids = HEADERS["page"] + HEADERS["url"]
+    table = read_table(path, ids)
+    keys = sorted((column for column in table.cells if column in ids), key=lambda c: c == "url")
+    if not keys or len(keys) == len(table.cells.columns):
+        raise InputError(
+            f"{table.path}: its columns are: {', '.join(table.cells.columns)}.\n"
+            f"Give --page-features a table with one of the columns {', '.join(ids)}, and features."
+        )
+    notes += table.notes
+    pages = table.cells[keys[0]].where(table.cells[keys[0]] != "", table.cells[keys[-1]])
+    bad_rows = table.bad_rows + [
+        BadRow(line, "it names no page") for line in pages.index[pages == ""]
+    ]
+    parts, taken = [], set(taken)
+    for column, cells in table.cells.drop(columns=keys).items():
+        given = cells[~cells.map(fold).isin(NOT_GIVEN)]
+        if 2 * given.map(as_number).notna().sum() > len(given):
+            numbers, unread = measures(given)
+            bad_rows += unread
+            values = {"number": numbers}
+        elif given.nunique() > _MOST_LABELS:
+            notes.append(
+                f"{table.path}: {column} is left out, as text of over {_MOST_LABELS} values."
+            )
+            continue
+        else:
+            labels, merges = merge_spellings(cells)
+            notes += merges
+            values = {"label": labels.dropna()}
+        taken.add(name := free_name(column, taken))
+        parts.append(pd.DataFrame(values).assign(page=pages, feature=name).drop_duplicates())
+        bad_rows += (
+            BadRow(line, f'"{page}" has another {column} on an earlier line')
+            for line, page in parts[-1]["page"][parts[-1]["page"].duplicated()].items()
+        )
+    refuse_bad_rows(table.path, bad_rows, "Mend the table, then import again.")
+    if not sum(map(len, parts)):
+        raise InputError(
+            f"{table.path}: it holds no feature values.\nGive numbers or short labels."
+        )
+    return pd.concat(parts, ignore_index=True).reindex(columns=PAGE_VALUE_COLUMNS)

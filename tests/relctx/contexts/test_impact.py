@@ -1,0 +1,203 @@
+"""On synthetic studies without pages, whose one feature `x` belongs to the page."""
+
+from collections import Counter
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import relctx
+from relctx.contexts import impact
+from relctx.contexts.loading import load_divisions
+from relctx.contexts.shuffling import make_shuffler
+from relctx_warehouse.connection import reading
+from support import rows
+
+
+def judgements(seed=0):
+    """Twelve participants, with four sessions of twelve judgements. Experts like a high x, and
+    novices a low one. Each topic has its own 30 pages."""
+    rng = np.random.default_rng(seed)
+    x = rng.normal(size=120).round(3)
+    table = pd.DataFrame(
+        {
+            "user": user,
+            "session": topic,
+            "topic": topic,
+            "stage": click // 4,
+            "page": 30 * topic + page,
+        }
+        for user in range(12)
+        for topic in range(4)
+        for click, page in enumerate(rng.choice(30, 12, replace=False))
+    )
+    is_expert = table["user"] % 2 == 0
+    return table.assign(
+        experience=np.where(is_expert, "expert", "novice"),
+        interface=(table["user"] // 2 + table["topic"]) % 2,
+        x=x[table["page"]],
+        grade=((x[table["page"]] > 0) == is_expert) == (rng.random(len(table)) < 0.9),
+    )
+
+
+def store(table, **options):
+    table.to_csv("s.csv", index=False)
+    relctx.import_judgements("s.csv", features="x", **options)
+
+
+def shuffler(by):
+    with reading(Path("relctx.duckdb")) as connection:
+        division = load_divisions(connection, by, False, None, "content")[1]
+    return make_shuffler(division, division.groups), division
+
+
+def dealt(table, by, seed):
+    """The table, with each judgement's value before and after a shuffle."""
+    own, division = shuffler(by)
+    after = own.deck.shuffled(np.random.default_rng(seed))[own.units]
+    return (
+        table.reset_index(drop=True)
+        .loc[division.votes.rows]
+        .assign(before=own.deck.values[own.units], after=after)
+    )
+
+
+@pytest.mark.parametrize(
+    ("by", "dropped", "unit", "whole", "within"),
+    [
+        ("experience", [], "participant", ["user"], []),
+        ("interface", [], "session", ["user", "session"], ["user"]),
+        ("interface", ["session"], "session", ["user", "topic"], ["user"]),
+        ("stage", [], "judgement", None, ["user", "session"]),
+        ("interface", ["user", "session"], "judgement", None, []),
+        ("experience,interface", [], "session", ["user", "session"], ["user"]),
+        ("topic,interface", [], "session", ["user", "session"], ["topic"]),
+        ("topic,experience", [], "participant", ["user"], ["topic"]),
+        ("interface,stage", [], "judgement", None, ["user", "session"]),
+    ],
+)
+def test_values_are_shuffled_as_they_were_assigned(by, dropped, unit, whole, within):
+    table = judgements()
+    store(table.drop(columns=dropped))
+    assert shuffler(by)[0].unit == unit
+    table = dealt(table, by, seed=1).assign(everything=0)
+    assert (table["before"] != table["after"]).mean() > 0.1
+    assert not whole or (table.groupby(whole)["after"].nunique() == 1).all()
+    for _, stratum in table.groupby(within or "everything"):
+        assert Counter(stratum["after"]) == Counter(stratum["before"])
+
+
+def test_a_context_tied_to_its_pages_shuffles_them_within_their_class():
+    store(judgements().assign(grade=lambda table: table["x"] > 0.3))
+    own, division = shuffler("topic")
+    before = [division.votes.vote(division.votes.members(group)) for group in division.groups]
+    after = own.ballots(np.random.default_rng(0))
+    assert own.unit == "page"
+    assert [Counter(ballot.labels) for ballot in after] == [Counter(b.labels) for b in before]
+    assert set(after[0].pages) != set(before[0].pages)
+    everywhere = [
+        sorted(np.concatenate([ballot.pages for ballot in each])) for each in (before, after)
+    ]
+    assert everywhere[0] == everywhere[1]
+
+
+def test_a_few_repeated_pages_do_not_make_a_context_tied_to_them():
+    table = judgements()
+    table["page"] = np.arange(len(table))
+    table.loc[table.query("user == 2").index[:3], "page"] = [0, 1, 2]  # User 0's, also an expert.
+    store(table)
+    assert shuffler("experience")[0].unit == "participant"
+
+
+def test_a_real_context_is_found_and_its_row_follows_from_the_stored_shuffles():
+    store(judgements())
+    found = relctx.context_impact(["experience", "interface"], permutations=39, jobs=1)
+    assert list(found.columns[:8]) == [
+        *(
+            "study",
+            "context",
+            "gain",
+            "shuffled_gain",
+            "p_value",
+            "p_adjusted",
+            "significant",
+            "unit",
+        )
+    ]
+    assert rows(found[["significant", "groups"]]) == [(True, 2), (False, 2)]
+    assert list(found["p_adjusted"]) == pytest.approx(
+        [2 * found["p_value"][0], found["p_value"][1]]
+    )
+    assert rows(relctx.query("select * exclude run_id from context_impact")) == rows(found)
+
+    gains = relctx.context_gains(["experience", "interface"], repeats=1).query(
+        "category == 'combined'"
+    )
+    shuffles = relctx.query("from impact_shuffles")
+    for row in found.itertuples():
+        own, rivals = (
+            gains[gains["context"] == row.context],
+            shuffles[shuffles["context"] == row.context]["gain"],
+        )
+        assert row.gain == pytest.approx(np.average(own["gain"], weights=own["documents"]))
+        assert (len(rivals), row.shuffled_gain) == (39, pytest.approx(rivals.mean()))
+        assert row.p_value == (1 + (rivals >= row.gain).sum()) / 40
+
+
+def test_results_do_not_depend_on_row_order_or_jobs():
+    contexts, table = ["stage", "topic", "experience,interface"], judgements()
+    store(table)
+    first = relctx.context_impact(contexts, permutations=15, jobs=1)
+    store(table.sample(frac=1, random_state=0))
+    assert rows(relctx.context_impact(contexts, permutations=15, jobs=2)) == rows(first)
+
+
+def test_a_context_that_cannot_be_tested_says_why(caplog):
+    table = judgements()
+    store(
+        table.assign(
+            copy=table["experience"],
+            rare=table.index < 8,
+            trio=np.where(table.index < 8, 9, table["stage"] % 2),
+        )
+    )
+    found = relctx.context_impact(["rare", "experience,copy", "trio"], permutations=3, jobs=1)
+    assert rows(found[["note", "permutations", "significant"]]) == [
+        ("Fewer than two groups can be modelled; `relctx contexts` says why.", 0, False),
+        ("Nothing to shuffle: copy does not vary within experience.", 0, False),
+        ("Groups left out, which cannot be modelled: 1.", 3, False),
+    ]
+    assert "Give --permutations 19 or more" in caplog.text
+
+
+def test_a_shuffle_that_loses_a_group_is_drawn_again(monkeypatch):
+    table = judgements().assign(page=lambda t: t.index, pair=lambda t: t["user"] == 0)
+    table.loc[table["user"] > 5, "grade"] = False  # None of these six could make a group alone.
+    store(table)
+    gain, gains = impact.combined_gain, []
+    monkeypatch.setattr(impact, "combined_gain", lambda *a: gains.append(gain(*a)) or gains[-1])
+    assert (
+        "Only 12 different shuffles"
+        in relctx.context_impact("pair", permutations=12, jobs=1)["note"][0]
+    )
+    assert len(gains) == 26
+    assert None not in gains
+
+
+def test_an_interrupted_test_resumes_with_the_same_result(monkeypatch):
+    store(judgements())
+    whole = relctx.context_impact("stage", permutations=11, jobs=1)
+    statistics, calls = impact._statistics, []
+
+    def counted(task):
+        calls.append(task[1][0])
+        if len(calls) == 3:
+            raise KeyboardInterrupt
+        return statistics(task)
+
+    monkeypatch.setattr(impact, "_statistics", counted)
+    with pytest.raises(KeyboardInterrupt):
+        relctx.context_impact("stage", permutations=11, jobs=1)
+    assert rows(relctx.context_impact("stage", permutations=11, jobs=1)) == rows(whole)
+    assert calls == [0, 4, 8, 8]

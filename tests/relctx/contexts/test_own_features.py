@@ -1,0 +1,116 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import relctx
+from relctx.contexts.loading import load_divisions
+from relctx_warehouse.connection import reading
+from support import rows, write
+
+
+def documents(by=()):
+    """For each group: each page's name, to its own features."""
+    with reading(Path("relctx.duckdb")) as connection:
+        division = load_divisions(connection, by, False, None, "content")[-1]
+    found = {}
+    for group in division.groups:
+        own, pages = division.votes.of_group(group)
+        values = np.where(np.isnan(own.values), None, own.values).tolist()
+        names = division.votes.corpus.pages["name"].iloc[pages]
+        found[group.label["group"]] = {
+            n: dict(zip(own.names, v, strict=True)) for n, v in zip(names, values, strict=True)
+        }
+    return found
+
+
+def test_a_judgements_features_are_averaged_within_its_group(here):
+    table = "page;grade;g;Dwell Time;saved\n"
+    table += "a;1;x;1,5;yes\na;1;x;2,5;no\na;1;x;;no\na;1;y;9;no\nb;0;x;NA;\n"
+    relctx.import_judgements(write(here, {"s.csv": table}) / "s.csv", features=["Dwell Time,saved"])
+    assert documents("g") == {
+        "x": {"a": {"dwell_time": 2, "saved": 1 / 3}, "b": {"dwell_time": None, "saved": None}},
+        "y": {"a": {"dwell_time": 9, "saved": 0}},
+    }
+    assert set(relctx.context_groups(all_contexts=True)["context"]) == {"all", "g"}
+
+
+def test_page_features_follow_the_page_under_any_of_its_ids(here, caplog):
+    files = {
+        "web/a.html": "<link rel=canonical href=http://x.org/a>",
+        "web/b.html": "<img>",
+        "web/c.html": "c",
+        "s.csv": "page,grade\na,1\nb.html,0\nc,0",
+        "own.csv": "page,images,genre\nhttps://x.org/a/,7,News\nweb/b.html,,blog\ngone,1,news",
+    }
+    write(here, files)
+    relctx.import_judgements("s.csv", page_features="own.csv")
+    relctx.extract_pages("web")
+    found = {
+        name: [own[f] for f in ("images", "own_images", "genre")]
+        for name, own in documents()["all"].items()
+    }
+    assert found == {"a.html": [0, 7, 0], "b.html": [1, None, 1], "c.html": [0, None, None]}
+    assert "1 of 3 judged pages have no row in --page-features, such as c.html" in caplog.text
+
+
+def test_own_categories_stand_beside_the_seven(small_study, cli):
+    lines = (small_study / "study.csv").read_text().splitlines()
+    dwell = [f"{line},{10 * int(line.split(',')[1]) + n % 7}" for n, line in enumerate(lines[1:])]
+    own = "page,noise\n" + "".join(f"{n}.html,{n * 11 % 13}\n" for n in range(60))
+    write(small_study, {"study.csv": "\n".join([lines[0] + ",dwell", *dwell]), "own.csv": own})
+    cli("extract", "pages")
+    cli("import", "study.csv", "--feature", "dwell", "--page-features", "own.csv")
+    out = cli("contexts", "--by", "phase", "--repeats", 2, "--jobs", 1).out
+    assert max(map(len, out.splitlines())) <= 100
+    assert "group docs custom interaction" in " ".join(out.split())
+    late = relctx.query("select category, significant from context_gains where \"group\" = 'late'")
+    assert list(late["category"][7:]) == ["custom", "interaction", "combined"]
+    assert list(late["significant"][7:]) == [False, True, True]
+
+
+def test_a_gain_that_only_shows_how_often_a_page_was_judged_is_flagged(here, cli):
+    """Relevant pages are judged twenty times and others once. Only `real` depends on the grade."""
+    rng = np.random.default_rng(0)
+    lines = [
+        f"{page},{page % 2},{rng.normal():.3f},{rng.normal(8 * (page % 2)):.3f}"
+        for page in range(200)
+        for _ in range(20 if page % 2 else 1)
+    ]
+    write(here, {"s.csv": "\n".join(["page,grade,noise,real", *lines])})
+    for feature, is_flagged in (("noise", True), ("real", False)):
+        relctx.import_judgements("s.csv", features=feature)
+        out = cli("contexts", "--repeats", 2).out
+        assert ("interaction +" in out, "but averaging alone" in out) == (True, is_flagged)
+        assert (
+            "how often a page was judged" in relctx.write_report().read_text("utf-8")
+        ) == is_flagged
+
+
+@pytest.mark.parametrize(
+    ("options", "own", "message"),
+    [
+        ({"features": "nope"}, "", "Give --feature one of: dwell"),
+        ({"features": "dwell"}, "", 'line 3: in the column dwell, "long" is not a number'),
+        ({"features": "grade"}, "", "holds the relevance"),
+        ({"page_features": "own.csv"}, "name,x\na,1", "one of the columns page"),
+        ({"page_features": "own.csv"}, "page,x\na,1\nb,2\nc,3o", 'line 4: .*"3o" is not a number'),
+        ({"page_features": "own.csv"}, "page,x\na,1\na,1\na,2", 'line 4: "a" has another x'),
+    ],
+)
+def test_bad_features_are_refused(here, options, own, message):
+    write(here, {"s.csv": "page,grade,dwell\na,1,3\nb,0,long", "own.csv": own})
+    with pytest.raises(relctx.InputError, match=message):
+        relctx.import_judgements("s.csv", **options)
+
+
+def test_two_ids_of_one_page_may_not_disagree(here):
+    write(here, {"web/a.html": "", "s.csv": "page,grade\na,1", "own.csv": "page,x\na,1\na.html,2"})
+    relctx.extract_pages("web")
+    relctx.import_judgements("s.csv", page_features="own.csv")
+    assert rows(relctx.query("select page_id, number from custom_features order by 2")) == [
+        (1, 1),
+        (1, 2),
+    ]
+    with pytest.raises(relctx.InputError, match=r"a and a\.html are one page, but differ in x"):
+        relctx.context_gains()
