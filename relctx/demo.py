@@ -47,4 +47,6 @@ def explain_demo(folder: Path) -> None:
         log.info("  %s", effect)
     db = shlex.quote(str(folder / WAREHOUSE))
     log.info("Open the report: %s", folder / _REPORT)
-    log.info("Try a context without an effect: relctx impact --by task_complexity --db %s", db)
+    planted = [effect.context for effect in PLANTED]
+    others = " ".join(f"--by {context}" for context in CONTEXTS if context not in planted)
+    log.info("Test the contexts without an effect: relctx impact %s --db %s", others, db)

@@ -83,17 +83,28 @@ class Corpus:
 
 def _bare_pages(study: Study) -> pd.DataFrame:
     """Each id that is judged or described stands for a page of its own."""
-    rows = pd.concat([study.rows, study.page_values.drop_duplicates("page")], ignore_index=True)
+    rows = pd.concat([study.rows, _described(study).drop_duplicates("page")], ignore_index=True)
     addresses = [page if "://" in page else url for page, url in rows[["page", "url"]].to_numpy()]
     pages = pd.DataFrame({"name": rows["page"], "url": addresses, "key": document_keys(rows)})
     pages = pages.sort_values(["name", "url"]).drop_duplicates("key").set_index("key")
     return pages.assign(page_id=pd.NA, layout=None, content_hash=pages.index)
 
 
+def _described(study: Study) -> pd.DataFrame:
+    """The page table of a study without pages. A URL that the judgements list names their id."""
+    cells = study.page_values.assign(page_id=pd.NA)
+    listed = study.rows.dropna(subset="url").assign(page_id=pd.NA)
+    ids = pd.DataFrame(
+        {"url": document_keys(listed.assign(page=listed["url"])), "id": listed["page"]}
+    )
+    ids = ids.drop_duplicates().drop_duplicates("url", keep=False).set_index("url")["id"]
+    return cells.assign(page=document_keys(cells).map(ids).fillna(cells["page"]))
+
+
 def _own_values(study: Study) -> dict[str, pd.Series]:
     """Each feature of `--page-features`, by the key of its page."""
-    cells = study.page_values
-    keys = document_keys(cells.assign(page_id=pd.NA) if study.is_pageless else cells)
+    cells = _described(study) if study.is_pageless else study.page_values
+    keys = document_keys(cells)
     columns = {}
     for name, rows in cells.assign(key=keys).groupby("feature"):
         kind = "label" if rows["label"].notna().any() else "number"

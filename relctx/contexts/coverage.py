@@ -58,7 +58,7 @@ def check_pages(study: Study, votes: Votes) -> None:
         if without_url == len(pages):
             raise InputError(
                 f"Study {study.name}: no judged page has a URL, so their hosts are unknown.\n"
-                "Give them with `relctx extract --urls`, or leave out --fold-by host."
+                "Give the judgements a url column, or leave out --fold-by host."
             )
         log.warning("%s: pages without a URL, each a host of its own: %d.", study.name, without_url)
 

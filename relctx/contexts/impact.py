@@ -12,7 +12,7 @@ from relctx.contexts.documents import Documents
 from relctx.contexts.loading import Division, group_seed, load_divisions, number_for
 from relctx.contexts.protocol import ALPHA, Settings, combined_gain, compile_kernels, make_folds
 from relctx.contexts.recording import describe, record
-from relctx.contexts.shuffling import Shuffler, few_arrangements, make_shuffler
+from relctx.contexts.shuffling import Shuffler, few_splits, make_shuffler, unnamed
 from relctx.contexts.votes import Votes
 from relctx.errors import InputError, require_at_least, require_seed
 from relctx.evaluation.significance import holm
@@ -25,7 +25,8 @@ log = logging.getLogger("relctx")
 
 _SHUFFLES_PER_TASK = 4
 _MOST_DRAWS = 200
-_FEW_ARRANGEMENTS = 40
+_FEW_SPLITS = 40
+_FEW_MOVABLE = 0.5
 _COLUMNS = {
     **dict.fromkeys(["study", "context"], object),
     **dict.fromkeys(["gain", "shuffled_gain", "p_value", "p_adjusted"], float),
@@ -55,12 +56,16 @@ class _Test:
 
     def _shuffled(self, draw: int) -> list[tuple[Documents, list[int]]]:
         """The study's own groups were kept because they can be modelled. A shuffle that loses one
-        is no fair rival, so it is drawn again."""
-        rng = np.random.default_rng([*self.seed, draw])
+        is no fair rival, so it is drawn again. One that gives the study's own groups ties."""
+        shuffler, rng = self.shuffler, np.random.default_rng([*self.seed, draw])
+        own = unnamed(shuffler.split(shuffler.deck.values))
         for _ in range(_MOST_DRAWS):
+            split = shuffler.split(shuffler.deck.shuffled(rng))
+            if unnamed(split) == own:
+                return self.observed
             groups = [
                 (self.votes.documents(ballot)[0], [int(rng.integers(2**63))])
-                for ballot in self.shuffler.ballots(rng)
+                for ballot in shuffler.ballots(split)
             ]
             if all(make_folds(documents, seed, self.settings) for documents, seed in groups):
                 break
@@ -150,20 +155,23 @@ def _prepare(
         }, None
 
     shuffler = make_shuffler(division, kept)
-    few = few_arrangements(shuffler, _FEW_ARRANGEMENTS)
+    few = few_splits(shuffler, _FEW_SPLITS)
     if few == 1:
         *held, last = division.context
-        cause = (
-            f"{last} does not vary within {', '.join(held)}"
-            if held
-            else "no two units can trade values"
-        )
+        cause = f"every shuffle of {shuffler.unit}s gives the same groups"
+        if held and not shuffler.deck.movable_share:
+            cause = f"{last} does not vary within {', '.join(held)}"
         return row | {"note": f"Nothing to shuffle: {cause}."}, None
     notes = []
     if left_out := len(division.groups) - len(kept):
         notes.append(f"Groups left out, which cannot be modelled: {left_out}.")
     if few:
         notes.append(f"Only {few} different shuffles exist, so a real effect can be missed.")
+    if (share := shuffler.deck.movable_share) < _FEW_MOVABLE:
+        notes.append(
+            f"Only {share:.0%} of the {shuffler.unit}s can trade values, so a real effect can be "
+            "missed. Is a value mistyped?"
+        )
     test_seed = [seed, number_for(list(division.label.values()))]
     test = _Test(division.votes, shuffler, observed, test_seed, settings)
     return row | {"unit": shuffler.unit, "note": " ".join(notes) or None}, test
@@ -184,9 +192,13 @@ def _outcome(statistics: Any) -> dict[str, Any]:
     }
 
 
+def least_shuffles(tests: int) -> int:
+    """The fewest with which one of so many contexts can be significant on its own."""
+    return round(tests / ALPHA) - 1
+
+
 def _warn_of_floor(tests: int, permutations: int) -> None:
-    needed = round(tests / ALPHA) - 1
-    if permutations < needed:
+    if permutations < (needed := least_shuffles(tests)):
         log.warning(
             "With %d shuffles, no context can be significant after the correction for %d. "
             "Give --permutations %d or more.",

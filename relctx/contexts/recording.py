@@ -13,6 +13,7 @@ from typing import Any
 
 from relctx.contexts.loading import Division
 from relctx.contexts.protocol import Settings
+from relctx.contexts.shuffling import assignment_digest
 from relctx.contexts.training import BINS, INNER_FOLDS, PATIENCE
 from relctx_warehouse.connection import WarehouseError, writing
 from relctx_warehouse.runs import Columns, Run, save_run, save_waiting_runs, set_aside
@@ -26,8 +27,13 @@ def describe(
     by: str | Sequence[str], all_contexts: bool, study: str | None, settings: Settings
 ) -> dict[str, Any]:
     choice = {"by": [by] if isinstance(by, str) else list(by), "all": all_contexts, "study": study}
-    fixed = {"model": "aode", "bins": BINS, "inner_folds": INNER_FOLDS, "patience": PATIENCE}
+    fixed = {"bins": BINS, "inner_folds": INNER_FOLDS, "patience": PATIENCE}
     return choice | asdict(settings) | fixed
+
+
+def input_digest(command: str, division: Division) -> str:
+    """A hash of all that the command's result for a context depends on."""
+    return division.digest() + (assignment_digest(division) if command == "impact" else "")
 
 
 def record(
@@ -39,7 +45,9 @@ def record(
     tables: Mapping[str, Columns],
 ) -> None:
     """A finished analysis is returned even if it cannot be stored."""
-    inputs = [division.label | {"digest": division.digest()} for division in divisions]
+    inputs = [
+        division.label | {"digest": input_digest(command, division)} for division in divisions
+    ]
     run = Run(
         command=command,
         finished_at=datetime.now(UTC).replace(tzinfo=None).isoformat(),

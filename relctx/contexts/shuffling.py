@@ -1,7 +1,6 @@
 """Dealing a context's values anew, in the way in which the study assigned them."""
 
 import hashlib
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -9,7 +8,6 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.special import gammaln
 
 from relctx.arrays import Flags, Integers
 from relctx.contexts.loading import Division
@@ -21,6 +19,8 @@ _TIED_SHARE = 0.9
 _LEAST_REPEATED = 10
 """Fewer repeated pages could all have a single value by chance."""
 _CHANCE_DRAWS = 10
+_DRAWS_PER_SPLIT = 25
+"""With that many for each split sought, the chance of overlooking one is negligible."""
 
 
 @dataclass(frozen=True)
@@ -37,13 +37,6 @@ class Deck:
         return values
 
     @property
-    def log_arrangements(self) -> float:
-        cells = np.unique(np.column_stack([self.strata, self.values]), axis=0, return_counts=True)[
-            1
-        ]
-        return float(gammaln(np.bincount(self.strata) + 1).sum() - gammaln(cells + 1).sum())
-
-    @property
     def movable_share(self) -> float:
         variety = pd.Series(self.values).groupby(self.strata).transform("nunique")
         return float((variety > 1).mean())
@@ -56,8 +49,11 @@ class Shuffler(Protocol):
     @property
     def deck(self) -> Deck: ...
 
-    def ballots(self, rng: np.random.Generator) -> list[Ballot]:
-        """The groups' documents after one shuffle."""
+    def split(self, values: Integers) -> Integers:
+        """The group of each judgement or page, or -1, when the deck's units hold `values`."""
+
+    def ballots(self, split: Integers) -> list[Ballot]:
+        """Each group's documents."""
 
     def digest(self) -> str:
         """A hash of what decides the shuffles, beside the groups' own documents."""
@@ -77,11 +73,15 @@ class _UnitShuffler:
     cells: list[tuple[int, int]]
     """The level and value of each group."""
 
-    def ballots(self, rng: np.random.Generator) -> list[Ballot]:
-        values = np.where(self.units < 0, -1, self.deck.shuffled(rng)[self.units])
-        return [
-            self.votes.vote((self.levels == at) & (values == value)) for at, value in self.cells
-        ]
+    def split(self, values: Integers) -> Integers:
+        held = np.where(self.units < 0, -1, values[self.units])
+        groups = np.full(len(held), -1)
+        for group, (level, value) in enumerate(self.cells):
+            groups[(self.levels == level) & (held == value)] = group
+        return groups
+
+    def ballots(self, split: Integers) -> list[Ballot]:
+        return [self.votes.vote(split == group) for group in range(len(self.cells))]
 
     def digest(self) -> str:
         votes = self.votes
@@ -97,9 +97,11 @@ class _PageShuffler:
     documents: Ballot
     unit: str = "page"
 
-    def ballots(self, rng: np.random.Generator) -> list[Ballot]:
-        groups = self.deck.shuffled(rng)
-        return [self.documents.take(groups == group) for group in range(groups.max() + 1)]
+    def split(self, values: Integers) -> Integers:
+        return values
+
+    def ballots(self, split: Integers) -> list[Ballot]:
+        return [self.documents.take(split == group) for group in range(split.max() + 1)]
 
     def digest(self) -> str:
         return _digest(self.deck.values, self.deck.strata, self.documents.pages)
@@ -118,9 +120,11 @@ def make_shuffler(division: Division, groups: list[Group]) -> Shuffler:
     """For `groups` alone. The last of crossed contexts is shuffled, and the others are held."""
     votes, each = division.votes, _judgements(division)
     members = [votes.members(group) for group in groups]
+    is_counted = np.any(members, axis=0)
+    each = each._replace(value=np.where(is_counted, each.value, -1))
     unit, owners, within = next(_assignments(each, votes))
 
-    counted = np.flatnonzero(np.any(members, axis=0))
+    counted = np.flatnonzero(is_counted)
     units = np.full(len(owners), -1)
     _, first, units[counted] = np.unique(owners[counted], return_index=True, return_inverse=True)
     first = counted[first]
@@ -156,10 +160,27 @@ def make_shuffler(division: Division, groups: list[Group]) -> Shuffler:
     return _PageShuffler(Deck(group_of, _renumber(levels, documents.labels, stays)), documents)
 
 
-def few_arrangements(shuffler: Shuffler, bound: int) -> int | None:
-    """How many different shuffles there are, if that is under `bound`."""
-    logarithm = shuffler.deck.log_arrangements
-    return round(math.exp(logarithm)) if logarithm < math.log(bound - 0.5) else None
+def unnamed(split: Integers) -> bytes:
+    """Equal for splits that differ only in what their groups are called."""
+    return hashlib.sha256(np.where(split < 0, -1, pd.factorize(split)[0]).tobytes()).digest()
+
+
+def few_splits(shuffler: Shuffler, bound: int) -> int | None:
+    """How many different splits the shuffles give, if that is under `bound`."""
+    rng = np.random.default_rng(0)
+    seen = {unnamed(shuffler.split(shuffler.deck.values))}
+    for _ in range(_DRAWS_PER_SPLIT * bound):
+        seen.add(unnamed(shuffler.split(shuffler.deck.shuffled(rng))))
+        if len(seen) >= bound:
+            return None
+    return len(seen)
+
+
+def assignment_digest(division: Division) -> str:
+    """A hash of who judged what in which session, and under which of the context's values."""
+    votes = division.votes
+    table = np.column_stack([votes.pages, votes.relevant, votes.measures, *_judgements(division)])
+    return _digest(table[np.lexsort(table.T)])
 
 
 def _judgements(division: Division) -> _Judgements:

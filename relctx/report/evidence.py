@@ -9,6 +9,7 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx.contexts.loading import Division, divide, load_votes
+from relctx.contexts.recording import input_digest
 from relctx.contexts.votes import Votes
 from relctx.errors import InputError
 from relctx_studies.audit import Entry, audit
@@ -35,6 +36,8 @@ class Evidence:
     selections: pd.DataFrame
     impact: pd.DataFrame
     shuffles: pd.DataFrame
+    tests_in_run: dict[int, int]
+    """How many contexts each run of `impact` corrected for."""
     runs: pd.DataFrame
     audit: list[Entry]
     outdated: list[str]
@@ -69,8 +72,10 @@ def gather(connection: DuckDBPyConnection, study: str | None, run_ids: Collectio
     for row in inputs.itertuples():
         kind = "noise" if row.settings.get("shuffle_labels") else row.command
         names = row.context if kind == "impact" else frozenset(row.context.split(","))
-        division, digest = current.division(row.study, row.context, row.settings["fold_by"])
-        if division and digest == row.digest:
+        place = row.study, row.context, row.settings["fold_by"]
+        if (division := current.division(*place)) and current.digest(
+            row.command, *place
+        ) == row.digest:
             latest[kind, row.study, names] = kind, row.run_id, row.study, row.context
             divisions[row.study, row.context] = division
         else:
@@ -79,6 +84,8 @@ def gather(connection: DuckDBPyConnection, study: str | None, run_ids: Collectio
     chosen = pd.DataFrame(list(latest.values()), columns=["kind", *_CONTEXT])
     if not chosen["kind"].isin(["contexts", "impact"]).any():
         cause = "The data has changed since it was analysed" if stale else "No analysis is stored"
+        if len(chosen) and not stale:
+            cause = "Runs with shuffled labels have no findings"
         raise InputError(
             f"{cause}.\nRun `relctx contexts --all`, and perhaps `relctx impact --by CONTEXT`."
         )
@@ -102,6 +109,11 @@ def gather(connection: DuckDBPyConnection, study: str | None, run_ids: Collectio
         selections=rows("selected_features", "contexts"),
         impact=impact,
         shuffles=rows("impact_shuffles", "impact"),
+        tests_in_run=dict(
+            connection.execute(
+                "SELECT run_id, count(p_value) FROM _impacts GROUP BY ALL"
+            ).fetchall()
+        ),
         runs=runs[runs["run_id"].isin(chosen["run_id"])],
         audit=[entry for entry in audit(connection) if entry.study in (None, *studies)],
         outdated=stale,
@@ -114,20 +126,24 @@ class _Current:
     def __init__(self, connection: DuckDBPyConnection) -> None:
         self._connection = connection
         self.division = cache(self._division)
+        self.digest = cache(self._digest)
         self._study = cache(self._load)
 
-    def _division(self, study: str, context: str, fold_by: str) -> tuple[Division | None, str]:
+    def _division(self, study: str, context: str, fold_by: str) -> Division | None:
         names = () if context == UNDIVIDED else tuple(context.split(","))
         if study not in study_names(self._connection):
-            return None, ""
+            return None
         try:
             splitter, votes = self._study(study, fold_by)
             if not all(name.partition(":")[0] in splitter.columns for name in names):
-                return None, ""
-            division = divide(splitter, votes, names, list(splitter.split(names)))
+                return None
+            return divide(splitter, votes, names, list(splitter.split(names)))
         except InputError:  # Such as a column that can no longer be cut.
-            return None, ""
-        return division, division.digest()
+            return None
+
+    def _digest(self, command: str, *place: str) -> str | None:
+        division = self.division(*place)
+        return input_digest(command, division) if division else None
 
     def _load(self, study: str, fold_by: str) -> tuple[Splitter, Votes]:
         splitter = Splitter(load_study(self._connection, study))

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from relctx.contexts.impact import least_shuffles
 from relctx.contexts.protocol import ALPHA
 from relctx.contexts.results import COMBINED
 from relctx.report.evidence import GROUP, Evidence
@@ -24,7 +25,7 @@ def findings(evidence: Evidence, study: str) -> list[Finding]:
     gains, impact, noise = (
         rows[rows["study"] == study] for rows in (evidence.gains, evidence.impact, evidence.noise)
     )
-    found = [*_predictability(evidence, gains), *_impact(impact, gains)]
+    found = [*_predictability(evidence, gains), *_impact(evidence, impact, gains)]
     return [*found, *_cautions(evidence, study, gains, noise)]
 
 
@@ -102,7 +103,7 @@ def _gain_sentence(evidence: Evidence, row: Any) -> str:
     return sentence
 
 
-def _impact(impact: pd.DataFrame, gains: pd.DataFrame) -> Iterator[Finding]:
+def _impact(evidence: Evidence, impact: pd.DataFrame, gains: pd.DataFrame) -> Iterator[Finding]:
     for row in impact.sort_values("significant", ascending=False, kind="stable").itertuples():
         *held, last = row.context.split(",")
         given = f", once {' and '.join(held)} is known" * bool(held)
@@ -117,7 +118,11 @@ def _impact(impact: pd.DataFrame, gains: pd.DataFrame) -> Iterator[Finding]:
             f"{_count(row.permutations, 'shuffle')} did at least as well (adjusted p = "
             f"{row.p_adjusted:.2g})."
         )
-        yield Finding(f"The context {last} {verdict}{given}.", [detail])
+        details = [detail, *([row.note] if pd.notna(row.note) else [])]
+        needed = least_shuffles(evidence.tests_in_run[row.run_id])
+        if row.permutations < needed and not row.significant:
+            details.append(f"The shuffles were too few to show it: that needs {needed} or more.")
+        yield Finding(f"The context {last} {verdict}{given}.", details)
     untested = [
         name for name in gains["context"].unique() if name not in ("all", *impact["context"])
     ]
@@ -141,8 +146,9 @@ def _cautions(
     if gains["gain"].notna().any():
         detail = "Its test pages help to choose its features, so it often finds gains in noise."
         if noise["gain"].notna().any():
+            contexts = "; ".join(noise["context"].unique())
             detail += (
-                " With this study's labels shuffled, it finds one in "
+                f" With this study's labels shuffled (contexts: {contexts}), it finds one in "
                 f"{tally(noise, 'thesis_significant')}, and the held-out test in "
                 f"{tally(noise, 'significant')}."
             )
@@ -150,7 +156,7 @@ def _cautions(
         yield Finding(f"The thesis's optimistic procedure finds a gain in {found}.", [detail])
     totals = {e.item: e.number for e in evidence.audit if e.study == study and e.name is None}
     if not totals["matched"]:
-        yield Finding("No judged page is stored.", ["Only the study's own features can be used."])
+        yield Finding("No judged page is stored.", ["So the 116 page features are not used."])
     elif totals["unmatched"]:
         yield Finding(
             f"{totals['unmatched']:,} of {totals['judgements']:,} judgements match no page.",

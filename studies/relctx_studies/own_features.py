@@ -1,5 +1,6 @@
 """Users' own features: columns of the judgements, and a table with a row for each page."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
@@ -13,6 +14,8 @@ from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS
 from relctx_warehouse.tables import BadRow, read_table, refuse_bad_rows, snake_case
 
 _MOST_LABELS = 100
+_DRESSED_NUMBER = re.compile(r"[-+]?[$€£]?\s*\d[\d\s.,']*[%$€£]?")
+"""Such as 45% or 1 200. As labels they would lose their order, so they count as faulty numbers."""
 
 
 def choose_features(
@@ -68,9 +71,10 @@ def read_page_values(path: PathLike, taken: Collection[str], notes: list[str]) -
         BadRow(line, "it names no page") for line in pages.index[pages == ""]
     ]
     parts, taken = [], set(taken)
+    kinds: dict[str, list[str]] = {"numeric": [], "nominal": []}
     for column, cells in table.cells.drop(columns=keys).items():
         given = cells[~cells.map(fold).isin(NOT_GIVEN)]
-        if 2 * given.map(as_number).notna().sum() > len(given):
+        if 2 * sum(map(_is_meant_as_number, given)) > len(given):
             numbers, unread = measures(given)
             bad_rows += unread
             values = {"number": numbers}
@@ -80,10 +84,11 @@ def read_page_values(path: PathLike, taken: Collection[str], notes: list[str]) -
             )
             continue
         else:
-            labels, merges = merge_spellings(cells)
+            labels, merges = merge_spellings(given)
             notes += merges
             values = {"label": labels.dropna()}
         taken.add(name := free_name(column, taken))
+        kinds["numeric" if "number" in values else "nominal"].append(name)
         parts.append(pd.DataFrame(values).assign(page=pages, feature=name).drop_duplicates())
         bad_rows += (
             BadRow(line, f'"{page}" has another {column} on an earlier line')
@@ -94,4 +99,9 @@ def read_page_values(path: PathLike, taken: Collection[str], notes: list[str]) -
         raise InputError(
             f"{table.path}: it holds no feature values.\nGive numbers or short labels."
         )
+    notes += (f"Page features, {kind}: {', '.join(own)}." for kind, own in kinds.items() if own)
     return pd.concat(parts, ignore_index=True).reindex(columns=PAGE_VALUE_COLUMNS)
+
+
+def _is_meant_as_number(text: str) -> bool:
+    return as_number(text) is not None or bool(_DRESSED_NUMBER.fullmatch(text))

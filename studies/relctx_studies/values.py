@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection
 from decimal import Decimal
 
 import pandas as pd
@@ -16,6 +16,7 @@ NOT_GIVEN = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 
 FLAGS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
+_SWAPPED = str.maketrans(".,", ",.")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
 
 
@@ -29,11 +30,12 @@ def as_number(text: str) -> Decimal | None:
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
-def doubtful_commas(texts: Iterable[str]) -> dict[str, str]:
-    """Numbers such as 1,200 in a column where none such as 1,5 settles what a comma is, and why."""
+def doubtful_commas(texts: Collection[str]) -> dict[str, str]:
+    """Numbers that a column leaves open, and why: 1,200 without one such as 1,5, or 1.200 with."""
     with_commas = [text for text in texts if "," in text and as_number(text) is not None]
     if not all(map(THOUSANDS.fullmatch, with_commas)):
-        return {}
+        with_points = (text for text in texts if THOUSANDS.fullmatch(text.translate(_SWAPPED)))
+        return {text: f'the point in "{text}" could mark thousands' for text in with_points}
     return {text: f'the comma in "{text}" could mark decimals or thousands' for text in with_commas}
 
 

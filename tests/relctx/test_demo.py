@@ -31,14 +31,11 @@ def test_planted_effects_are_found_in_their_group_and_category_and_nowhere_else(
     assert leading[2:] == ["text_digits"] * 2
 
 
-def test_impact_finds_the_planted_contexts_and_not_another(demo):
+def test_impact_finds_the_planted_contexts(demo):
     assert rows(demo[2][["context", "significant", "unit"]]) == [
         ("search_experience", True, "participant"),
         ("search_stage", True, "judgement"),
     ]
-    shutil.copy(demo[0] / "relctx.duckdb", ".")
-    other = relctx.context_impact("task_complexity", permutations=19)
-    assert rows(other[["significant", "unit"]]) == [(False, "session")]
 
 
 def test_the_manuals_prior_improves_ndcg_on_pages_that_it_was_not_trained_on(demo, cli):

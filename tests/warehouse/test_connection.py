@@ -51,13 +51,13 @@ def test_a_plain_client_reads_every_view(warehouse):
         "feature_catalogue": (116, 3),
         "judgements": (132, 9 + 2),
         "context_gains": (0, 25),
-        "split_scores": (0, 12),
-        "predictions": (0, 11),
+        "split_scores": (0, 13),
+        "predictions": (0, 12),
         "context_impact": (0, 13),
         "impact_shuffles": (0, 5),
         "custom_features": (0, 6),
         "runs": (0, 7),
-        "selected_features": (0, 7),
+        "selected_features": (0, 8),
         "extraction_problems": (0, 3),
     }
 

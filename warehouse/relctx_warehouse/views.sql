@@ -22,7 +22,9 @@ CREATE VIEW runs AS SELECT * FROM _runs;
 
 CREATE VIEW context_gains AS SELECT * FROM _gains;
 
-CREATE VIEW selected_features AS SELECT * FROM _selections;
+CREATE VIEW selected_features AS
+SELECT * FROM _selections
+JOIN (SELECT DISTINCT run_id, shuffled_labels FROM _gains) USING (run_id);
 
 CREATE VIEW split_scores AS
 SELECT
@@ -33,16 +35,20 @@ SELECT
     accuracy[split] AS accuracy,
     true_positive_rate[split] AS true_positive_rate,
     true_negative_rate[split] AS true_negative_rate,
-    auc[split] AS auc
-FROM (SELECT *, unnest(generate_series(1, len(auc))) AS split FROM _splits);
+    auc[split] AS auc,
+    shuffled_labels
+FROM (SELECT *, unnest(generate_series(1, len(auc))) AS split FROM _splits)
+JOIN (SELECT DISTINCT run_id, shuffled_labels FROM _gains) USING (run_id);
 
 CREATE VIEW predictions AS
 SELECT
     run_id, study, context, "group", category, page_id, page, relevant,
     unnest(generate_series(1, len(folds))) AS "repeat",
     unnest(folds) AS fold,
-    unnest(probabilities) AS probability
-FROM _predictions;
+    unnest(probabilities) AS probability,
+    shuffled_labels
+FROM _predictions
+JOIN (SELECT DISTINCT run_id, shuffled_labels FROM _gains) USING (run_id);
 
 CREATE VIEW context_impact AS SELECT * EXCLUDE (shuffles) FROM _impacts;
 

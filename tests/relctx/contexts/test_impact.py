@@ -92,7 +92,7 @@ def test_a_context_tied_to_its_pages_shuffles_them_within_their_class():
     store(judgements().assign(grade=lambda table: table["x"] > 0.3))
     own, division = shuffler("topic")
     before = [division.votes.vote(division.votes.members(group)) for group in division.groups]
-    after = own.ballots(np.random.default_rng(0))
+    after = own.ballots(own.deck.shuffled(np.random.default_rng(0)))
     assert own.unit == "page"
     assert [Counter(ballot.labels) for ballot in after] == [Counter(b.labels) for b in before]
     assert set(after[0].pages) != set(before[0].pages)
@@ -183,6 +183,44 @@ def test_a_shuffle_that_loses_a_group_is_drawn_again(monkeypatch):
     )
     assert len(gains) == 26
     assert None not in gains
+
+
+def test_shuffles_that_only_rename_the_groups_are_no_test():
+    store(judgements().query("user < 4").assign(session=0, name=lambda table: table["user"]))
+    found = relctx.context_impact(["participant", "name", "experience"], permutations=19, jobs=1)
+    assert list(found["note"]) == [
+        "Nothing to shuffle: every shuffle of sessions gives the same groups.",
+        "Nothing to shuffle: every shuffle of participants gives the same groups.",
+        "Only 3 different shuffles exist, so a real effect can be missed.",
+    ]
+    shuffles = relctx.query("from impact_shuffles")["gain"]
+    assert (shuffles == found["gain"][2]).sum() >= 3  # A third of them are the study's own.
+
+
+@pytest.mark.parametrize(
+    ("slip", "unit", "note"),
+    [("exprt", "participant", "Groups left out"), ("novice", "judgement", "Only 2% of the judg")],
+)
+def test_a_mistyped_value_does_not_silently_spoil_the_test(slip, unit, note):
+    table = judgements()
+    table.loc[0, "experience"] = slip
+    store(table)
+    [(found_unit, found_note)] = rows(
+        relctx.context_impact("experience", permutations=1, jobs=1)[["unit", "note"]]
+    )
+    assert found_unit == unit
+    assert note in found_note
+    report = relctx.write_report().read_text("utf-8").partition('id="findings"')[2]
+    assert note in report.partition("</section>")[0]
+    assert "too few to show it: that needs 19" in report
+
+
+def test_a_result_is_outdated_once_the_participants_change():
+    store(judgements().drop(columns=["user", "session"]))
+    relctx.context_impact("experience", permutations=1, jobs=1)
+    store(judgements())
+    with pytest.raises(relctx.InputError, match="data has changed"):
+        relctx.write_report()
 
 
 def test_an_interrupted_test_resumes_with_the_same_result(monkeypatch):

@@ -54,6 +54,15 @@ def test_page_features_follow_the_page_under_any_of_its_ids(here, caplog):
     assert "1 of 3 judged pages have no row in --page-features, such as c.html" in caplog.text
 
 
+def test_without_pages_a_url_still_names_its_id(here):
+    files = {
+        "s.csv": "page,url,grade\nd1,http://x.org/1,1\nd2,http://x.org/2,0",
+        "own.csv": "url,size,genre\nhttps://x.org/1/,7,news\nhttp://x.org/2,8,NA",
+    }
+    relctx.import_judgements(write(here, files) / "s.csv", page_features="own.csv")
+    assert documents()["all"] == {"d1": {"genre": 0, "size": 7}, "d2": {"genre": None, "size": 8}}
+
+
 def test_own_categories_stand_beside_the_seven(small_study, cli):
     lines = (small_study / "study.csv").read_text().splitlines()
     dwell = [f"{line},{10 * int(line.split(',')[1]) + n % 7}" for n, line in enumerate(lines[1:])]
@@ -95,6 +104,9 @@ def test_a_gain_that_only_shows_how_often_a_page_was_judged_is_flagged(here, cli
         ({"features": "grade"}, "", "holds the relevance"),
         ({"page_features": "own.csv"}, "name,x\na,1", "one of the columns page"),
         ({"page_features": "own.csv"}, "page,x\na,1\nb,2\nc,3o", 'line 4: .*"3o" is not a number'),
+        ({"page_features": "own.csv"}, "page,x\na,45%\nb,5%", 'line 2: .*"45%" is not a number'),
+        ({"page_features": "own.csv"}, "page,x\na,1 200\nb,900", '"1 200" is not a number'),
+        ({"page_features": "own.csv"}, "page;x\na;1.200\nb;9,5", 'point in "1.200" could mark'),
         ({"page_features": "own.csv"}, "page,x\na,1\na,1\na,2", 'line 4: "a" has another x'),
     ],
 )
