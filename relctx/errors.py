@@ -1,8 +1,10 @@
 """The one error that relctx's functions raise for bad input, and checks of their settings."""
 
+from collections.abc import Collection
+
 from relctx_extractors.errors import InputError
 
-__all__ = ["InputError", "require_at_least", "require_seed"]
+__all__ = ["InputError", "require_at_least", "require_one_of", "require_seed"]
 
 
 def require_at_least(minimum: int, **settings: int | None) -> None:
@@ -10,6 +12,11 @@ def require_at_least(minimum: int, **settings: int | None) -> None:
         if value is not None and value < minimum:
             option = name.replace("_", "-")
             raise InputError(f"--{option} is {value}.\nGive a whole number of {minimum} or more.")
+
+
+def require_one_of(option: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f'--{option} is "{value}".\nGive one of: {", ".join(choices)}.')
 
 
 def require_seed(seed: int) -> None:

@@ -1,16 +1,19 @@
 """Helpers for the tests."""
 
 import io
+import json
 import os
 import re
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
+from relctx.comparison.datasets import read_dataset
 from relctx_extractors.extraction import PageRecord, Task, extract
 from relctx_extractors.rendering import Renderer
 from relctx_extractors.sources.folders import find_files
@@ -84,19 +87,21 @@ def rows(frame):
 
 
 def read_uci(name):
-    """A dense ARFF file as a DataFrame, in which nominal columns keep their declared values."""
+    """The features and the classes of a UCI data set."""
+    table, target = read_dataset(shared(f"data/uci/{name}.arff"), None)
+    return table, table.pop(target)
 
-    def cells(line):
-        return [cell.strip().strip("'") for cell in re.findall(r"\s*'[^']*'|[^,]+", line)]
 
-    lines = [line.strip() for line in shared(f"data/uci/{name}.arff").read_text().splitlines()]
-    lines = [line for line in lines if line and not line.startswith("%")]
-    kinds = [re.search(r"\{(.*)\}", line) for line in lines if line.lower().startswith("@attr")]
-    text = pd.DataFrame([cells(line) for line in lines if not line.startswith("@")])
-    text = text.mask(text == "?")
-    return pd.DataFrame(
-        {
-            j: pd.Categorical(text[j], cells(kind[1])) if kind else text[j].astype(float)
-            for j, kind in enumerate(kinds)
-        }
-    )
+def weka_output(dataset):
+    return json.loads(shared(f"reference/weka/{dataset}.json").read_text())
+
+
+def dependent_table(seed, rows=60, features=5):
+    """Synthetic codes in which features depend on the class and on their neighbours."""
+    rng = np.random.default_rng(seed)
+    y = rng.integers(0, 3, rows)
+    X = rng.integers(0, 3, (rows, features))
+    for j in range(features):
+        copied = y if j % 2 == 0 else (X[:, j - 1] + y * (j == 3)) % 3
+        X[:, j] = np.where(rng.random(rows) < 0.5, copied, X[:, j])
+    return X, y

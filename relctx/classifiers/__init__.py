@@ -1,7 +1,8 @@
-"""Bayesian classifiers and their preparation, as scikit-learn estimators."""
+"""Bayesian classifiers and their preparation, as scikit-learn estimators.
 
-from relctx.classifiers.aode import AODE
-from relctx.classifiers.binning import EqualFrequencyBinner
-from relctx.classifiers.naive_bayes import NaiveBayes
+The public names are listed in `__init__.pyi`, and load on first use.
+"""
 
-__all__ = ["AODE", "EqualFrequencyBinner", "NaiveBayes"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

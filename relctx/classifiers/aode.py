@@ -6,8 +6,10 @@ from typing import Any
 import numpy as np
 
 from relctx.arrays import MISSING, Codes, Floats, Integers
-from relctx.classifiers.base import Categories, CountingClassifier
-from relctx.classifiers.counts import Counts, Table
+from relctx.classifiers.base import CountingClassifier, require_count
+from relctx.classifiers.coding import Categories
+from relctx.classifiers.counts import Counts, Table, count_sample
+from relctx.classifiers.frames import Sample
 from relctx.classifiers.naive_bayes import naive_log_joint
 from relctx.compiled import kernel
 
@@ -26,8 +28,6 @@ class AODE(CountingClassifier):
         As for `NaiveBayes`.
     """
 
-    _counts_pairs = True
-
     def __init__(
         self,
         *,
@@ -35,12 +35,17 @@ class AODE(CountingClassifier):
         categories: Categories = None,
         classes: Sequence[Any] | None = None,
     ) -> None:
+        super().__init__(categories=categories, classes=classes)
         self.min_parent_count = min_parent_count
-        self.categories = categories
-        self.classes = classes
+
+    def _learn(self, sample: Sample) -> None:
+        require_count("min_parent_count", self.min_parent_count, 0)
+        self._counts = count_sample(sample, with_pairs=True)
+        values = int(sample.sizes.sum())
+        self.n_parameters_ = sample.n_classes * (values**2 + values + 1)
 
     def _log_joint(self, codes: Codes) -> Floats:
-        return aode_log_joint(self.counts_, codes, self.min_parent_count)
+        return aode_log_joint(self._counts, codes, self.min_parent_count)
 
 
 def aode_log_joint(counts: Counts, codes: Codes, min_parent_count: int = 1) -> Floats:

@@ -1,19 +1,19 @@
-"""What the counting classifiers share: coding the input, and predicting from a log joint."""
+"""What the classifiers share: preparing their input, and predicting from a log joint."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, ClassVar, Self
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from scipy.special import log_softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_is_fitted
 
 from relctx.arrays import Codes, Floats, Integers
-from relctx.classifiers.counts import count
+from relctx.classifiers.coding import MOST_CODES, Categories, read_columns, read_training
+from relctx.classifiers.counts import TooManyValues
+from relctx.classifiers.frames import Frame, Sample
+from relctx.classifiers.preparation import Preparation, as_codes
 
 TIE = 1e-9
 """Classes whose scores differ by less than this fraction are tied, and the earlier one wins.
@@ -21,44 +21,57 @@ TIE = 1e-9
 Counts often give exactly equal scores. Without a margin, rounding would decide among them.
 """
 
-Categories = Sequence[Sequence[Any] | None] | None
-
 
 def most_probable(log_joint: Floats) -> Integers:
     by_class = np.ascontiguousarray(np.moveaxis(log_joint, -1, 0))  # Short last axes are slow.
     return np.asarray((by_class >= by_class.max(axis=0) - TIE).argmax(axis=0))
 
 
-class CountingClassifier(ClassifierMixin, BaseEstimator, ABC):
-    """A classifier over nominal features that counts, then scores."""
+def confident(log_probabilities: Floats, threshold: float) -> Integers:
+    """Each row's likeliest class, or -1 if its probability is under the threshold."""
+    is_sure = np.exp(log_probabilities.max(axis=1)) >= threshold
+    return np.where(is_sure, most_probable(log_probabilities), -1)
 
-    _counts_pairs: ClassVar[bool]
-    categories: Categories
-    classes: Sequence[Any] | None
+
+class Classifier(ClassifierMixin, BaseEstimator, ABC):
+    """Learns from a `Frame`. After fitting, `n_parameters_` is the size of the model."""
+
+    _most_codes: ClassVar[int] = MOST_CODES
+    _steps: ClassVar[tuple[str, ...]] = ()
+    """What it does to a frame first. A model that needs complete data imputes."""
+    _names: list[str]
+    _preparation: Preparation
+    n_parameters_: float
+
+    def __init__(
+        self, *, categories: Categories = None, classes: Sequence[Any] | None = None
+    ) -> None:
+        self.categories = categories
+        self.classes = classes
 
     @abstractmethod
-    def _log_joint(self, codes: Codes) -> Floats:
+    def _learn_frame(self, frame: Frame) -> None: ...
+
+    @abstractmethod
+    def _score_prepared(self, values: Floats) -> Floats:
         """log P(class, row) for each row and class, up to a constant for each row."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        values, target = validate_data(self, _uniform(X), y, dtype=None, ensure_all_finite=False)
-        check_classification_targets(target)
-        self.classes_ = np.unique(target) if self.classes is None else np.asarray(self.classes)
-        labels = pd.Index(self.classes_).get_indexer(target).astype(np.int64)
-        if (labels < 0).any():
-            raise ValueError(f"y holds {target[labels < 0].tolist()[0]!r}, which `classes` lacks.")
-        declared = self._declared(X)
-        self.categories_ = [_categories(values[:, j], declared[j], j) for j in range(len(declared))]
-        sizes = np.array([len(known) for known in self.categories_], np.int64)
-        self.counts_ = count(
-            self._encode(values), sizes, labels, len(self.classes_), with_pairs=self._counts_pairs
+        self._coder, frame = read_training(
+            self,
+            X,
+            y,
+            categories=self.categories,
+            classes=self.classes,
+            most_codes=self._most_codes,
         )
+        self.classes_, self.categories_ = self._coder.classes, self._coder.categories
+        train(self, frame)
         return self
 
     def predict_log_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
-        values = validate_data(self, _uniform(X), dtype=None, ensure_all_finite=False, reset=False)
-        return np.asarray(log_softmax(self._log_joint(self._encode(values)), axis=1))
+        return log_probabilities(self, self._coder.values(read_columns(self, X, reset=False)))
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         return np.exp(self.predict_log_proba(X))
@@ -67,47 +80,74 @@ class CountingClassifier(ClassifierMixin, BaseEstimator, ABC):
         winners = most_probable(self.predict_log_proba(X))
         return self.classes_[winners]
 
+    def predict_or_abstain(self, X: ArrayLike, threshold: float) -> NDArray[Any]:
+        """As `predict`, but None for a row whose likeliest class has under `threshold`."""
+        winners = confident(self.predict_log_proba(X), threshold)
+        return np.where(winners < 0, np.array(None), self.classes_.astype(object)[winners])
+
+    def _named(self, columns: Sequence[int]) -> list[str]:
+        return [self._names[j] for j in columns]
+
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.categorical = tags.input_tags.string = tags.input_tags.allow_nan = True
         return tags
 
-    def _declared(self, X: ArrayLike) -> Sequence[Sequence[Any] | None]:
-        if self.categories is not None:
-            if len(self.categories) != self.n_features_in_:
-                raise ValueError(
-                    f"`categories` has {len(self.categories)} entries for "
-                    f"{self.n_features_in_} features."
-                )
-            return self.categories
-        dtypes = X.dtypes if isinstance(X, pd.DataFrame) else [None] * self.n_features_in_
-        return [getattr(dtype, "categories", None) for dtype in dtypes]
 
-    def _encode(self, values: NDArray[Any]) -> Codes:
-        """Unseen values become `MISSING`, like missing ones."""
-        codes = np.empty(values.shape, np.int32)
-        for j, known in enumerate(self.categories_):
-            codes[:, j] = known.get_indexer(values[:, j].astype(object))
-        return codes
+class CountingClassifier(Classifier):
+    """A classifier over nominal features that counts, then scores."""
 
+    _steps: ClassVar[tuple[str, ...]] = ("mdl",)
 
-def _uniform(X: ArrayLike) -> ArrayLike:
-    """Stop numpy and scikit-learn from casting a table of mixed columns to text or to floats."""
-    if isinstance(X, pd.DataFrame):
-        return X.astype(object)  # type: ignore[no-any-return]
-    return np.array(X, dtype=object) if isinstance(X, list) else X
+    @abstractmethod
+    def _learn(self, sample: Sample) -> None: ...
+
+    @abstractmethod
+    def _log_joint(self, codes: Codes) -> Floats: ...
+
+    def _learn_frame(self, frame: Frame) -> None:
+        self._learn(Sample(as_codes(frame.values), frame.sizes, frame.labels, frame.n_classes))
+
+    def _score_prepared(self, values: Floats) -> Floats:
+        return self._log_joint(as_codes(values))
 
 
-def _categories(column: NDArray[Any], declared: Sequence[Any] | None, position: int) -> pd.Index:
-    seen = pd.Index(column, dtype=object).dropna().unique()
-    if declared is not None:
-        known = pd.Index(list(declared), dtype=object)
-        if len(others := seen[~seen.isin(known)]):
-            raise ValueError(f"Feature {position} holds {others[0]!r}, which `categories` lacks.")
-        return known
-    if any(isinstance(value, float | np.floating) and not value.is_integer() for value in seen):
+def train(model: Classifier, frame: Frame) -> Classifier:
+    """Fit to data that is coded already. Such a model predicts through `log_probabilities`."""
+    model._names = frame.names
+    model._preparation, frame = Preparation.learn(frame, model._steps)
+    try:
+        model._learn_frame(frame)
+    except TooManyValues as error:
+        widest = int(frame.sizes.argmax())
         raise ValueError(
-            f"Feature {position} holds fractions, but this model takes each value as a category. "
-            "Put an EqualFrequencyBinner before it, or declare the values in `categories`."
-        )
-    return seen
+            f"{error} The feature with the most values is {frame.names[widest]}, with "
+            f"{frame.sizes[widest]}. Drop identifiers, or select fewer features."
+        ) from None
+    return model
+
+
+def needs_bins(model: Classifier) -> bool:
+    return model._most_codes > 0
+
+
+def log_probabilities(model: Classifier, values: Floats) -> Floats:
+    scores = model._score_prepared(model._preparation(values))
+    by_class = np.ascontiguousarray(scores.T)  # Short last axes are slow.
+    by_class -= by_class.max(axis=0)
+    return np.asarray((by_class - np.log(np.exp(by_class).sum(axis=0))).T)
+
+
+def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
+    if value not in choices:
+        raise ValueError(f"`{name}` must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def require_count(name: str, value: object, least: int) -> None:
+    if not isinstance(value, int | np.integer) or value < least:
+        raise ValueError(f"`{name}` must be a whole number of at least {least}, not {value!r}.")
+
+
+def require_between(name: str, value: object, above: float, most: float) -> None:
+    if not isinstance(value, int | float | np.number) or not above < float(value) <= most:
+        raise ValueError(f"`{name}` must be above {above:g} and at most {most:g}, not {value!r}.")

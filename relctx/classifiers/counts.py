@@ -6,11 +6,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relctx.arrays import Codes, Integers
+from relctx.classifiers.frames import Sample
 from relctx.compiled import kernel
 
-_MOST_PAIR_BYTES = 4 * 2**30
+MOST_BYTES = 2**30
+"""Of one model."""
 
 Table = NDArray[np.int32]
+
+
+class TooManyValues(ValueError):
+    """A table would not fit in memory."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +33,23 @@ class Counts:
     pairs: Table
     """n(slot, later slot, c). Empty unless it was asked for."""
 
+    def single(self, j: int) -> Table:
+        """n(x_j, c), with a first row for `MISSING`."""
+        return self.singles[self._slots(j)]
+
+    def pair(self, i: int, j: int) -> Table:
+        """n(x_i, x_j, c), with a first row and column for `MISSING`."""
+        if i > j:
+            return self.pair(j, i).transpose(1, 0, 2)
+        return self.pairs[self._slots(i), self._slots(j)]
+
+    def _slots(self, j: int) -> slice:
+        return slice(self.first[j] - 1, self.first[j] + self.sizes[j])
+
+
+def count_sample(sample: Sample, *, with_pairs: bool) -> Counts:
+    return count(sample.codes, sample.sizes, sample.labels, sample.n_classes, with_pairs=with_pairs)
+
 
 def count(
     codes: Codes, sizes: Integers, labels: Integers, n_classes: int, *, with_pairs: bool
@@ -34,10 +57,9 @@ def count(
     first = np.cumsum(sizes + 1) - sizes
     slots = int(sizes.sum()) + len(sizes)
     paired = slots if with_pairs else 0
-    if (needed := 4 * n_classes * paired**2) > _MOST_PAIR_BYTES:
-        raise ValueError(
-            f"Counting pairs of {sizes.sum()} values would take {needed / 2**30:.0f} GiB. "
-            "Bin the numeric features, and drop identifiers or select fewer features."
+    if (needed := 4 * n_classes * paired**2) > MOST_BYTES:
+        raise TooManyValues(
+            f"Counting pairs of {sizes.sum()} values would take {needed / 2**30:.1f} GiB."
         )
     singles = np.zeros((slots, n_classes), np.int32)
     pairs = np.zeros((paired, paired, n_classes), np.int32)

@@ -6,10 +6,12 @@ import sys
 
 from typer import Typer
 
+from relctx.cli.compare import compare
 from relctx.cli.contexts import contexts
 from relctx.cli.demo import demo
 from relctx.cli.extract import extract
 from relctx.cli.features import features
+from relctx.cli.genes import genes
 from relctx.cli.groups import groups
 from relctx.cli.impact import impact
 from relctx.cli.import_ import import_
@@ -37,6 +39,8 @@ for command in (
     score,
     sql,
     features,
+    compare,
+    genes,
 ):
     app.command(command.__name__.rstrip("_"))(command)
 

@@ -13,6 +13,7 @@ from relctx.cli.options import (
     OutputFormat,
     Repeats,
     Seed,
+    ShuffleLabels,
     Study,
 )
 from relctx.cli.printing import show
@@ -23,16 +24,14 @@ def contexts(
     by: By = None,
     all_contexts: AllContexts = False,
     study: Study = None,
+    model: Annotated[str, Option(metavar="NAME", help="Any model of `relctx compare`.")] = "aode",
     folds: Annotated[int, Option(metavar="N", help="Folds of the cross-validation.")] = 10,
     repeats: Repeats = 10,
     inner_repeats: Annotated[
         int, Option(metavar="N", help="Repeats of the cross-validation that selects features.")
     ] = 1,
     fold_by: FoldBy = "content",
-    shuffle_labels: Annotated[
-        bool,
-        Option("--shuffle-labels", help="Shuffle each group's labels, to see its noise floor."),
-    ] = False,
+    shuffle_labels: ShuffleLabels = False,
     seed: Seed = 1,
     jobs: Jobs = None,
     db: Db = None,
@@ -44,6 +43,7 @@ def contexts(
         db=db,
         all_contexts=all_contexts,
         study=study,
+        model=model,
         folds=folds,
         repeats=repeats,
         inner_repeats=inner_repeats,

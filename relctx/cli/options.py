@@ -41,3 +41,9 @@ Repeats = Annotated[int, Option(metavar="N", help="Repeats of the cross-validati
 FoldBy = Annotated[
     str, Option(metavar="content|host", help="Keep identical pages, or whole sites, in one fold.")
 ]
+ShuffleLabels = Annotated[
+    bool, Option("--shuffle-labels", help="Shuffle the labels, to see what noise alone gives.")
+]
+Scheme = Annotated[
+    str, Option(metavar="TEXT", help="cv:REPEATSxFOLDS, holdout:REPEATSxSHARE or halves:REPEATS.")
+]

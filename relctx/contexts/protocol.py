@@ -10,6 +10,7 @@ from relctx.arrays import Flags, Floats, Integers
 from relctx.classifiers.base import most_probable
 from relctx.compiled import announcing_compilation
 from relctx.contexts.documents import Documents
+from relctx.contexts.modelling import DEFAULT_MODEL
 from relctx.contexts.results import COMBINED, Gain, GroupResult, HeldOut, SplitResults, ThesisGain
 from relctx.contexts.training import Split
 from relctx.evaluation.measures import HeldOutRows
@@ -29,6 +30,7 @@ class Settings:
     repeats: int = 10
     inner_repeats: int = 1
     fold_by: str = "content"
+    model: str = DEFAULT_MODEL
 
 
 def analyse(documents: Documents, seed: Sequence[int], settings: Settings) -> GroupResult:
@@ -122,7 +124,7 @@ def make_splits(
     if repeats is None:
         return None
     return [
-        Split(documents, folds == fold, own_rng)
+        Split(documents, folds == fold, own_rng, settings.model)
         for folds, rng in repeats
         for fold, own_rng in enumerate(rng.spawn(settings.folds))
     ]

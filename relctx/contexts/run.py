@@ -11,6 +11,7 @@ from scipy.stats import false_discovery_control
 from relctx.contexts.averaging import averaging_gain, shuffled_interactions
 from relctx.contexts.documents import Documents
 from relctx.contexts.loading import group_seed, load_divisions
+from relctx.contexts.modelling import DEFAULT_MODEL, choose_model
 from relctx.contexts.protocol import CUTOFFS, Settings, analyse, compile_kernels
 from relctx.contexts.recording import describe, record
 from relctx.contexts.rows import gains_frame, group_tables
@@ -39,6 +40,7 @@ def context_gains(
     db: PathLike | None = None,
     all_contexts: bool = False,
     study: str | None = None,
+    model: str = DEFAULT_MODEL,
     folds: int = 10,
     repeats: int = 10,
     inner_repeats: int = 1,
@@ -55,7 +57,8 @@ def context_gains(
     require_at_least(2, folds=folds)
     require_at_least(1, repeats=repeats, inner_repeats=inner_repeats, jobs=jobs)
     require_seed(seed)
-    settings = Settings(folds, repeats, inner_repeats, fold_by)
+    name = model if model == DEFAULT_MODEL else choose_model(model)
+    settings = Settings(folds, repeats, inner_repeats, fold_by, name)
 
     path = locate(db)
     with reading(path) as connection:

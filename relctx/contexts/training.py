@@ -6,10 +6,12 @@ from relctx.arrays import MISSING, Codes, Flags, Floats, Integers
 from relctx.classifiers.aode import aode_log_joint
 from relctx.classifiers.binning import bin_codes, equal_frequency_cuts
 from relctx.classifiers.counts import count
+from relctx.classifiers.frames import NUMERIC, Frame
 from relctx.contexts.documents import Documents
+from relctx.contexts.modelling import DEFAULT_MODEL, make_scorer, predict, takes_bins
 from relctx.evaluation.splits import balanced_sample, stratified_folds
 from relctx.selection.aode_scorer import AodeScorer
-from relctx.selection.search import best_first
+from relctx.selection.search import Scorer, best_first
 
 BINS = 10
 INNER_FOLDS = 5
@@ -19,7 +21,14 @@ PATIENCE = 5
 class Split:
     """A balanced training fold with its bins, and the test fold that it never sees."""
 
-    def __init__(self, documents: Documents, is_test: Flags, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        documents: Documents,
+        is_test: Flags,
+        rng: np.random.Generator,
+        model: str = DEFAULT_MODEL,
+    ) -> None:
+        self._model = model
         self._documents = documents
         self._rng = rng
         self.test = np.flatnonzero(is_test)
@@ -60,18 +69,29 @@ class Split:
         )
         selected = np.zeros(len(documents.names), np.bool_)
         for columns in map(self.candidates, documents.categories.values()):
-            scorer = AodeScorer(
-                self.encode(self.train, columns), self.sizes[columns], labels, folds
-            )
+            scorer: Scorer
+            if self._model == DEFAULT_MODEL:
+                scorer = AodeScorer(
+                    self.encode(self.train, columns), self.sizes[columns], labels, folds
+                )
+            else:
+                scorer = make_scorer(self._model, self._frame().columns(columns.tolist()), folds)
             selected[columns[list(best_first(scorer, PATIENCE))]] = True
         return selected
 
     def log_joints(self, feature_sets: Flags, values: Floats | None = None) -> Floats:
-        """AODE's scores for each set of features, test document (or row of `values`) and class.
+        """Scores for each set of features, test document (or row of `values`) and class.
 
-        One count serves all the sets: AODE skips missing values, so hiding the other features
-        gives just the model of a set.
+        For AODE, one count serves all the sets: it skips missing values, so hiding the other
+        features gives just the model of a set.
         """
+        if self._model != DEFAULT_MODEL:
+            frame, raw = (
+                self._frame(),
+                self._documents.values[self.test] if values is None else values,
+            )
+            chosen = (np.flatnonzero(own).tolist() for own in feature_sets)
+            return np.array([predict(self._model, frame, own, self._values(raw)) for own in chosen])
         columns = np.flatnonzero(feature_sets.any(axis=0))
         labels = self._documents.labels[self.train]
         train = self.encode(self.train, columns)
@@ -80,6 +100,20 @@ class Split:
         shown = np.where(feature_sets[:, None, columns], test, MISSING)
         rows = np.ascontiguousarray(shown).reshape(len(feature_sets) * len(test), len(columns))
         return aode_log_joint(counts, rows).reshape(len(feature_sets), len(test), 2)
+
+    def _frame(self) -> Frame:
+        """The training fold. A model that takes numbers as they are gets no bins."""
+        documents = self._documents
+        sizes = np.where(self._is_coded(), np.maximum(self.sizes, 1), NUMERIC)
+        values, labels = self._values(documents.values[self.train]), documents.labels[self.train]
+        return Frame(values, sizes, labels, 2, documents.names)
+
+    def _values(self, values: Floats) -> Floats:
+        codes = self._code(values)
+        return np.where(self._is_coded(), np.where(codes == MISSING, np.nan, codes), values)
+
+    def _is_coded(self) -> Flags:
+        return self._documents.is_nominal | takes_bins(self._model)
 
     def _code(self, values: Floats) -> Codes:
         """A nominal value that is unseen in training is missing."""

@@ -1,5 +1,8 @@
-"""Splits, measures and significance tests."""
+"""Splits, measures and significance tests.
 
-from relctx.evaluation.significance import TTest, corrected_t
+The public names are listed in `__init__.pyi`, and load on first use.
+"""
 
-__all__ = ["TTest", "corrected_t"]
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

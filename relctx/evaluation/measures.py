@@ -1,15 +1,16 @@
-"""Measures of two-class predictions, for each test fold of a repeated cross-validation."""
+"""Measures of predictions on test folds."""
 
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import logsumexp
 
 from relctx.arrays import Flags, Floats, Integers
 
 
 @dataclass(frozen=True)
 class HeldOutRows:
-    """The test rows of all splits, one split after another. Each split holds both classes.
+    """The test rows of all splits, one split after another. Each holds both of two classes.
 
     A measure takes a row of predictions for each model, and gives a row of results for each model.
     """
@@ -42,3 +43,22 @@ class HeldOutRows:
     def _means(self, values: Floats | Flags, counted: Flags) -> Floats:
         splits = self.splits[counted]
         return np.array([np.bincount(splits, own[counted]) for own in values]) / np.bincount(splits)
+
+
+def weighted_auc(log_probabilities: Floats, labels: Integers) -> float:
+    """Each class against the rest, weighted by its share of the rows. NaN with a single class.
+
+    It ranks by log odds, since probabilities near 1 would tie by rounding.
+    """
+    present, total = np.unique(labels), 0.0
+    if len(present) < 2:
+        return np.nan
+    for label in present:
+        others = np.delete(log_probabilities, label, axis=1)
+        rest = others[:, 0] if others.shape[1] == 1 else logsumexp(others, axis=1)
+        odds, is_own = (log_probabilities[:, label] - rest).round(9), labels == label
+        rivals, own = np.sort(odds[~is_own]), odds[is_own]
+        total += (rivals.searchsorted(own, "left") + rivals.searchsorted(own, "right")).sum() / (
+            2 * len(rivals)
+        )
+    return total / len(labels)

@@ -18,33 +18,15 @@ from matplotlib.ticker import MaxNLocator
 from relctx.contexts.results import COMBINED
 from relctx.report.evidence import GROUP, Evidence
 from relctx.report.paper_tables import pivot
+from relctx.report.style import BLUE, GREY, ORANGE
 from relctx.report.terminal import visible
 from relctx.report.trends import Trend, trends
 
-STYLE: dict[Any, Any] = {
-    "font.size": 9,
-    "font.family": "sans-serif",
-    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
-    "text.parse_math": False,  # Users' text may hold dollar signs.
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": "#777777",
-    "axes.titlesize": 9,
-    "axes.titlelocation": "left",
-    "legend.frameon": False,
-    "figure.constrained_layout.use": True,
-    "svg.fonttype": "none",
-    "pdf.fonttype": 42,
-}
-"""Charts must be both drawn and saved under it."""
-
-# Okabe and Ito's palette, which colour-blind readers can tell apart.
-_BLUE, _ORANGE, _GREY = "#0072b2", "#d55e00", "#8a8a8a"
 _SERIES = [
-    *((_BLUE, "o", "-"), (_ORANGE, "s", "--"), ("#009e73", "^", ":")),
+    *((BLUE, "o", "-"), (ORANGE, "s", "--"), ("#009e73", "^", ":")),
     *(("#cc79a7", "D", "-."), ("#000000", "v", "-"), ("#e69f00", "X", "--")),
 ]
-_DIVERGING = LinearSegmentedColormap.from_list("gain", ["#e69f00", "#ffffff", _BLUE])
+_DIVERGING = LinearSegmentedColormap.from_list("gain", ["#e69f00", "#ffffff", BLUE])
 _WIDE, _PANEL = 5.9, (3.4, 2.5)  # inches
 _ROWS_PER_CHART = 32
 _LONGEST_LABEL = 22
@@ -90,7 +72,7 @@ def draw_charts(evidence: Evidence) -> Iterator[Chart]:
 
 def _intervals(gains: pd.DataFrame, limits: tuple[float, float]) -> Figure:
     figure, axes, heights = _group_rows(gains, 0.28)
-    axes.axvline(0, color=_GREY, linewidth=0.8)
+    axes.axvline(0, color=GREY, linewidth=0.8)
     for height, (_, rows) in zip(heights, gains.groupby(GROUP, sort=False), strict=True):
         [combined] = rows[rows["category"] == COMBINED].itertuples()
         best = max(
@@ -117,15 +99,15 @@ def _intervals(gains: pd.DataFrame, limits: tuple[float, float]) -> Figure:
             axes.get_yaxis_transform(),
             "offset points",
             va="center",
-            color=_BLUE,
+            color=BLUE,
             weight="bold" if best.significant else "normal",
         )
     axes.set(xlim=limits, xlabel="Held-out gain in points, with its 95% interval")
     axes.grid(axis="x", color="#e8e8e8")
     axes.set_axisbelow(True)
     keys = [
-        Line2D([], [], color=_BLUE, marker="o", markerfacecolor="white", label="best category"),
-        Line2D([], [], color=_ORANGE, marker="s", markerfacecolor="white", label="combined"),
+        Line2D([], [], color=BLUE, marker="o", markerfacecolor="white", label="best category"),
+        Line2D([], [], color=ORANGE, marker="s", markerfacecolor="white", label="combined"),
         Line2D([], [], color="black", marker="o", linestyle="", label="filled: significant"),
     ]
     figure.legend(handles=keys, loc="outside lower center", ncols=3)
@@ -191,7 +173,7 @@ def _shuffles(row: Any, shuffles: pd.Series) -> Figure:
         linewidth=0.5,
         label="shuffles",
     )
-    axes.axvline(row.gain, color=_BLUE, linewidth=2, label="the context itself")
+    axes.axvline(row.gain, color=BLUE, linewidth=2, label="the context itself")
     axes.set(xlabel="Held-out combined gain", ylabel="Shuffles")
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     figure.legend(loc="outside lower center", ncols=2, fontsize=8)

@@ -6,6 +6,8 @@ from typing import Any
 
 from relctx.report.evidence import Evidence
 
+_AODE = "AODE (Webb, Boughton and Wang, 2005)"
+
 
 @dataclass(frozen=True)
 class RunAccount:
@@ -24,6 +26,10 @@ def method_paragraphs(evidence: Evidence) -> list[str]:
     sharers = " or, in some runs, ".join(
         dict.fromkeys(sharing[each["fold_by"]] for each in settings)
     )
+    names = (
+        _AODE if each["model"] == "aode" else f"the model {each['model']}" for each in of_gains
+    )
+    model = " or ".join(dict.fromkeys(names))
     paragraphs = [
         "The analysis follows chapter 8 of Masegosa's thesis (University of Granada, 2009), with "
         "features chosen inside each training fold. In each group, a page took the majority of its "
@@ -31,8 +37,8 @@ def method_paragraphs(evidence: Evidence) -> list[str]:
         f"{value('folds')}-fold cross-validation, in {value('repeats')} repeats, with {sharers} "
         "kept in one fold. Each training fold was balanced by dropping documents at random, and "
         f"its numeric features were cut into up to {value('bins')} equal-frequency bins. For each "
-        "feature category, a forward best-first search then chose the features on which AODE "
-        "(Webb, Boughton and Wang, 2005) was most accurate in an inner "
+        "feature category, a forward best-first search then chose the features on which "
+        f"{model} was most accurate in an inner "
         f"{value('inner_folds')}-fold cross-validation.",
         "The held-out gain is the balanced accuracy on the test folds, in percent, minus 50. It "
         "was tested with Nadeau and Bengio's (2003) corrected t, two-sided at 5%, with Holm's "
@@ -66,7 +72,15 @@ def _account(run: Any, evidence: Evidence) -> RunAccount:
     contexts: dict[str, list[str]] = {}
     for study, context in dict.fromkeys(pairs):
         contexts.setdefault(study, []).append(context)
-    names = ("folds", "repeats", "inner_repeats", "fold_by", "shuffle_labels", "permutations")
+    names = (
+        "model",
+        "folds",
+        "repeats",
+        "inner_repeats",
+        "fold_by",
+        "shuffle_labels",
+        "permutations",
+    )
     facts = {
         "Used for": ". ".join(f"{study}: {'; '.join(own)}" for study, own in contexts.items()),
         "Seed": str(run.seed),

@@ -1,1 +1,8 @@
-"""Feature selection: one search, and the scorers that guide it."""
+"""Feature selection, as scikit-learn transformers.
+
+The public names are listed in `__init__.pyi`, and load on first use.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -26,12 +26,15 @@ def read_table(path: PathLike, expected: Collection[str]) -> Table:
     return parse_table(load(path), expected)
 
 
-def parse_table(file: TableFile, expected: Collection[str], *, others: bool = True) -> Table:
-    """Without `others`, columns that are not expected may be left out."""
+def parse_table(
+    file: TableFile, expected: Collection[str], *, others: bool = True, is_matrix: bool = False
+) -> Table:
+    """Without `others`, columns that are not expected may be left out. For `is_matrix`, see
+    `from_rows`."""
     if is_workbook(file):
-        return read_workbook(file, expected)
+        return read_workbook(file, expected, is_matrix)
     if file.data.startswith(b"PAR1"):
         return read_parquet(file)
     if is_json(file):
         return read_json(file, None if others else expected)
-    return read_delimited(file, expected)
+    return read_delimited(file, expected, is_matrix)

@@ -24,7 +24,7 @@ _DELIMITERS = ",\t;|"
 _LONGEST_CELL = 2**31 - 1
 
 
-def read_delimited(file: TableFile, expected: Collection[str]) -> Table:
+def read_delimited(file: TableFile, expected: Collection[str], is_matrix: bool) -> Table:
     lines = io.StringIO(file.text).readlines()
     if not any(map(_is_filled, lines)):
         raise empty(file.name)
@@ -35,7 +35,7 @@ def read_delimited(file: TableFile, expected: Collection[str]) -> Table:
     csv.field_size_limit(_LONGEST_CELL)
     if not (rows := _records(lines, start, delimiter, file.name, notes)):
         raise empty(file.name)
-    table = from_rows(file.name, rows, notes)
+    table = from_rows(file.name, rows, notes, is_matrix)
     if delimiter == ";" and len(table.cells):
         return replace(table, cells=table.cells.apply(_with_points))
     return table

@@ -76,9 +76,16 @@ def header_score(cells: Iterable[str], expected: Collection[str]) -> int:
     return min(2, len(set(map(snake_case, cells)).intersection(expected)))
 
 
-def from_rows(path: str, rows: Sequence[tuple[int, list[str]]], notes: list[str]) -> Table:
-    """From rows that are not empty, each with its line. The first is the header."""
+def from_rows(
+    path: str, rows: Sequence[tuple[int, list[str]]], notes: list[str], is_matrix: bool
+) -> Table:
+    """From rows that are not empty, each with its line. The first is the header.
+
+    A matrix keeps its headers as they are typed, repeats too, and may lack the first, as R's do.
+    """
     (header_line, header), *records = rows
+    if is_matrix and {len(cells) for _, cells in records} == {len(header) + 1}:
+        header = ["", *header] if any(cells[-1] for _, cells in records) else header
     named = max((position for position, cell in enumerate(header, 1) if cell), default=0)
     good, bad_rows = {}, []
     for line, cells in records:
@@ -91,6 +98,8 @@ def from_rows(path: str, rows: Sequence[tuple[int, list[str]]], notes: list[str]
 
     frame = pd.DataFrame(list(good.values()), list(good), range(len(header)), dtype=object)
     kept = [position for position, cell in enumerate(header) if cell or frame[position].any()]
+    if is_matrix:
+        return Table(path, frame[kept].set_axis([header[j] for j in kept], axis=1), bad_rows, notes)
     columns = [snake_case(header[position]) or f"column_{position + 1}" for position in kept]
     for column, count in Counter(columns).items():
         if count > 1:

@@ -37,7 +37,7 @@ def is_workbook(file: TableFile) -> bool:
     return file.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def read_workbook(file: TableFile, expected: Collection[str]) -> Table:
+def read_workbook(file: TableFile, expected: Collection[str], is_matrix: bool) -> Table:
     """The sheet that is named, else the only one that has the expected headers."""
     sheets = [_locate(name, rows, expected) for name, rows in _sheets(file).items() if rows]
     if not sheets:
@@ -53,7 +53,7 @@ def read_workbook(file: TableFile, expected: Collection[str]) -> Table:
     notes = [title_note(chosen.rows[chosen.start][0])] if chosen.start else []
     if len(sheets) > 1:
         notes.append(f'Of the {len(sheets)} sheets in {file.name}, "{chosen.name}" is read.')
-    return from_rows(file.name, chosen.rows[chosen.start :], notes)
+    return from_rows(file.name, chosen.rows[chosen.start :], notes, is_matrix)
 
 
 def _sheets(file: TableFile) -> dict[str, list[tuple[int, list[str]]]]:

@@ -1,0 +1,135 @@
+"""Normal densities for each class and feature: fitted once, or without each row in turn.
+
+Log densities omit the constant that all classes share. That of a missing value, and of a feature
+that does not vary, is 0.
+"""
+
+import math
+
+import numpy as np
+
+from relctx.arrays import Floats, Integers
+from relctx.compiled import kernel
+
+_Moments = tuple[float, float, float]
+"""A count, a mean, and the sum of squares about it."""
+
+_NOTHING = (0.0, 0.0, 0.0)
+
+
+def class_moments(values: Floats, labels: Integers, n_classes: int) -> Floats:
+    """The three of `_Moments`, by class and feature. Missing values are skipped."""
+    moments = np.zeros((3, n_classes, values.shape[1]))
+    _accumulate(np.ascontiguousarray(values), labels, moments)
+    return moments
+
+
+def fit_normals(values: Floats, labels: Integers, n_classes: int) -> Floats:
+    """The means and the variances, by class and feature."""
+    normals = np.empty((2, n_classes, values.shape[1]))
+    _estimate_all(class_moments(values, labels, n_classes), normals)
+    return normals
+
+
+def log_densities(values: Floats, means: Floats, variances: Floats) -> Floats:
+    """By feature, row and class."""
+    found = np.empty((values.shape[1], len(values), len(means)))
+    _evaluate(np.ascontiguousarray(values), means.copy(), variances.copy(), found)
+    return found
+
+
+def summed_log_densities(values: Floats, means: Floats, variances: Floats) -> Floats:
+    """By row and class. Every variance must be positive."""
+    is_missing = np.isnan(values)
+    sums = ~is_missing @ np.log(variances).T
+    for c, (mean, variance) in enumerate(zip(means, variances, strict=True)):
+        deviations = values - mean
+        deviations[is_missing] = 0
+        sums[:, c] += deviations**2 @ (1 / variance)
+    return np.asarray(-sums / 2)
+
+
+def left_out_log_densities(values: Floats, labels: Integers, n_classes: int) -> Floats:
+    """By feature, row and class, each from the normals of all the other rows."""
+    found = np.empty((values.shape[1], len(values), n_classes))
+    _leave_each_out(np.ascontiguousarray(values.T), labels, found)
+    return found
+
+
+@kernel
+def _merged(a: _Moments, b: _Moments) -> _Moments:
+    """Chan's formula. Equal values give a sum of exactly 0, and nothing is ever subtracted."""
+    if not a[0] or not b[0]:
+        return a if a[0] else b
+    gap, share = b[1] - a[1], b[0] / (a[0] + b[0])
+    return a[0] + b[0], a[1] + gap * share, a[2] + b[2] + gap * gap * a[0] * share
+
+
+@kernel
+def _normal(own: _Moments, whole: _Moments) -> tuple[float, float]:
+    """A class's mean and variance. If its values do not vary, the feature's variance serves as
+    one more observation."""
+    if own[2]:
+        return own[1], own[2] / own[0]
+    return own[1] if own[0] else whole[1], whole[2] / max(whole[0], 1) / (own[0] + 1)
+
+
+@kernel
+def _log_density(value: float, mean: float, variance: float) -> float:
+    if np.isnan(value) or not variance:
+        return 0.0
+    return -((value - mean) ** 2 / variance + math.log(variance)) / 2
+
+
+@kernel
+def _accumulate(values: Floats, labels: Integers, moments: Floats) -> None:
+    counts, means, squares = moments[0], moments[1], moments[2]
+    for row in range(len(values)):
+        c = labels[row]
+        for j in range(values.shape[1]):
+            if not np.isnan(values[row, j]):
+                old = counts[c, j], means[c, j], squares[c, j]
+                counts[c, j], means[c, j], squares[c, j] = _merged(old, (1.0, values[row, j], 0.0))
+
+
+@kernel
+def _estimate_all(moments: Floats, normals: Floats) -> None:
+    for j in range(moments.shape[2]):
+        whole = _NOTHING
+        for c in range(moments.shape[1]):
+            whole = _merged(whole, (moments[0, c, j], moments[1, c, j], moments[2, c, j]))
+        for c in range(moments.shape[1]):
+            own = moments[0, c, j], moments[1, c, j], moments[2, c, j]
+            normals[0, c, j], normals[1, c, j] = _normal(own, whole)
+
+
+@kernel
+def _evaluate(values: Floats, means: Floats, variances: Floats, found: Floats) -> None:
+    for j in range(values.shape[1]):
+        for row in range(len(values)):
+            for c in range(len(means)):
+                found[j, row, c] = _log_density(values[row, j], means[c, j], variances[c, j])
+
+
+@kernel
+def _leave_each_out(columns: Floats, labels: Integers, found: Floats) -> None:
+    """A class without one of its rows is the rows before it merged with those after it."""
+    n_rows, n_classes = len(labels), found.shape[2]
+    before, classes, after = [_NOTHING] * n_rows, [_NOTHING] * n_classes, [_NOTHING] * n_classes
+    for j in range(len(columns)):
+        for c in range(n_classes):
+            classes[c] = after[c] = _NOTHING
+        for row in range(n_rows):
+            before[row] = classes[labels[row]]
+            if not np.isnan(columns[j, row]):
+                classes[labels[row]] = _merged(before[row], (1.0, columns[j, row], 0.0))
+        for row in range(n_rows - 1, -1, -1):
+            value, label = columns[j, row], labels[row]
+            whole = rest = _merged(before[row], after[label])
+            for c in range(n_classes):
+                whole = whole if c == label else _merged(whole, classes[c])
+            for c in range(n_classes):
+                mean, variance = _normal(rest if c == label else classes[c], whole)
+                found[j, row, c] = _log_density(value, mean, variance)
+            if not np.isnan(value):
+                after[label] = _merged(after[label], (1.0, value, 0.0))

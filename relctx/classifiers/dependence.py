@@ -1,0 +1,86 @@
+"""How strongly features depend on the class and on each other, from counts of complete data."""
+
+import math
+
+import numpy as np
+from scipy.special import gammaln
+
+from relctx.arrays import Floats, Integers
+from relctx.classifiers.counts import Counts, Table
+from relctx.compiled import kernel
+
+WEKA_FLOOR = 1e-6
+"""Weka omits a term of an information whose ratio has a side under this."""
+
+
+def class_information(counts: Counts, floor: float = 0) -> Floats:
+    """I(X_j; C) for each feature, in nats."""
+    joint = counts.singles / counts.classes.sum()
+    independent = np.outer(joint.sum(axis=1), counts.classes / counts.classes.sum())
+    counted = (joint > 0) & (np.minimum(joint, independent) >= floor)
+    ratios = np.divide(joint, independent, np.ones_like(joint), where=counted)
+    return np.add.reduceat((joint * np.log(ratios)).sum(axis=1), counts.first - 1)
+
+
+def conditional_information(counts: Counts, floor: float = 0) -> Floats:
+    """I(X_i; X_j | C) for each pair of features, in nats."""
+    found = np.zeros((len(counts.sizes),) * 2)
+    _informations(
+        counts.sizes, counts.first, counts.classes, counts.singles, counts.pairs, floor, found
+    )
+    return found + found.T
+
+
+def bayesian_gains(counts: Counts, prior: float) -> Floats:
+    """[a, b] is what the log marginal likelihood of a, given the class, gains from b."""
+    sizes, first, singles = counts.sizes, counts.first, counts.singles
+    cell_terms = gammaln(np.arange(counts.classes.max() + 1) + prior) - gammaln(prior)
+    gains = np.zeros((len(sizes),) * 2)
+    _sum_cells(sizes, first, counts.pairs, cell_terms, gains)
+    gains += gains.T
+    gains -= np.add.reduceat(cell_terms[singles].sum(axis=1), first - 1)[:, None]
+    for size in np.unique(sizes):
+        # What the rows of a table cost, if they hold `size` cells each.
+        row_terms = gammaln(size * prior) - gammaln(np.arange(len(cell_terms)) + size * prior)
+        given = np.add.reduceat(row_terms[singles].sum(axis=1), first - 1)
+        gains[sizes == size] += given - row_terms[counts.classes].sum()
+    return gains
+
+
+@kernel
+def _informations(
+    sizes: Integers,
+    first: Integers,
+    classes: Integers,
+    singles: Table,
+    pairs: Table,
+    floor: float,
+    found: Floats,
+) -> None:
+    rows = float(classes.sum())
+    least = floor * rows * rows
+    for i in range(len(sizes)):
+        for a in range(first[i], first[i] + sizes[i]):
+            for j in range(i + 1, len(sizes)):
+                for b in range(first[j], first[j] + sizes[j]):
+                    for c in range(len(classes)):
+                        both = pairs[a, b, c]
+                        if both:
+                            above, below = (
+                                float(both) * classes[c],
+                                float(singles[a, c]) * singles[b, c],
+                            )
+                            if above >= least and below >= least:
+                                found[i, j] += both / rows * math.log(above / below)
+
+
+@kernel
+def _sum_cells(
+    sizes: Integers, first: Integers, pairs: Table, terms: Floats, found: Floats
+) -> None:
+    for i in range(len(sizes)):
+        for a in range(first[i], first[i] + sizes[i]):
+            for j in range(i + 1, len(sizes)):
+                for b in range(first[j], first[j] + sizes[j]):
+                    for c in range(pairs.shape[2]):
+                        found[i, j] += terms[pairs[a, b, c]]

@@ -1,0 +1,129 @@
+"""Leave-one-out merits without refitting: a row's prediction uses the counts less that row.
+
+Scores and factors are arrays of classes by rows, which need not sum to 1.
+"""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from relctx.arrays import MISSING, Codes, Floats, Integers
+from relctx.classifiers.attributes import Attribute
+from relctx.classifiers.base import TIE, require_choice
+from relctx.classifiers.frames import Sample
+from relctx.compiled import kernel
+
+MERITS = ("accuracy", "auc")
+
+
+class LeaveOneOut:
+    def __init__(self, sample: Sample, merit: str = "accuracy") -> None:
+        require_choice("merit", merit, MERITS)
+        self.sample = sample
+        self._merit = _auc if merit == "auc" else _accuracy
+        self._classes = sample.class_counts
+        is_own = sample.labels == np.arange(sample.n_classes)[:, None]
+        self.prior: Floats = self._classes[:, None] + 1.0 - is_own
+
+    def merit(self, scores: Floats) -> float:
+        return self._merit(scores, self.sample.labels)
+
+    def times(self, scores: Floats, attribute: Attribute) -> Floats:
+        """The scores with one more factor of naive Bayes, P(case | class)."""
+        product = np.empty_like(scores)
+        counts = attribute.counts(self.sample)
+        totals = self._classes - counts[MISSING] + attribute.size
+        _times(scores, attribute.cases, self.sample.labels, counts, totals, product)
+        return product
+
+    def product(self, start: Floats, attributes: Iterable[Attribute]) -> Floats:
+        """Each row is rescaled along the way, so that its best class cannot underflow."""
+        scores = start
+        for attribute in attributes:
+            scores = self.times(scores, attribute)
+            scores /= scores.max(axis=0)
+        return scores
+
+    def table(self, attribute: Attribute) -> Floats:
+        """A decision table's P(class | case). A row that is alone in its case gets the prior."""
+        scores = np.empty_like(self.prior)
+        _look_up(
+            attribute.cases, self.sample.labels, attribute.counts(self.sample), self.prior, scores
+        )
+        return scores
+
+    def log_likelihood(self, scores: Floats) -> float:
+        own = scores[self.sample.labels, np.arange(scores.shape[1])]
+        return float(np.log(own / scores.sum(axis=0)).sum())
+
+
+@kernel
+def _times(
+    scores: Floats,
+    cases: Codes,
+    labels: Integers,
+    counts: Integers,
+    totals: Floats,
+    product: Floats,
+) -> None:
+    for c in range(len(scores)):
+        shares = 1 / totals[c], 1 / max(totals[c] - 1, 1)
+        for row in range(len(cases)):
+            is_own = labels[row] == c
+            factor = (counts[cases[row], c] + 1 - is_own) * (shares[1] if is_own else shares[0])
+            product[c, row] = scores[c, row] * (1.0 if cases[row] == MISSING else factor)
+
+
+@kernel
+def _look_up(
+    cases: Codes, labels: Integers, counts: Integers, prior: Floats, scores: Floats
+) -> None:
+    for row in range(len(cases)):
+        size = 0
+        for c in range(len(scores)):
+            size += counts[cases[row], c]
+        for c in range(len(scores)):
+            own = counts[cases[row], c] + 1 - (labels[row] == c)
+            scores[c, row] = own if size > 1 else prior[c, row]
+
+
+@kernel
+def _accuracy(scores: Floats, labels: Integers) -> float:
+    highest, winners = scores[0].copy(), np.zeros(len(labels), np.int64)
+    for c in range(1, len(scores)):
+        for row in range(len(labels)):
+            is_better = scores[c, row] > highest[row] * (1 + TIE)
+            highest[row] = scores[c, row] if is_better else highest[row]
+            winners[row] = c if is_better else winners[row]
+    correct = 0
+    for row in range(len(labels)):
+        correct += winners[row] == labels[row]
+    return correct / len(labels)
+
+
+def _auc(scores: Floats, labels: Integers) -> float:
+    """Each class against the rest, weighted by its share of the rows."""
+    shares = scores / scores.sum(axis=0)
+    total = 0.0
+    for c, own in enumerate(shares):
+        is_positive = labels == c
+        positives, negatives = own[is_positive], own[~is_positive]
+        if len(positives) and len(negatives):
+            positives.sort()
+            negatives.sort()
+            total += _pairs_won(positives, negatives) / len(negatives)
+    return total / len(labels)
+
+
+@kernel
+def _pairs_won(positives: Floats, negatives: Floats) -> float:
+    """Both are sorted. A tie counts half."""
+    below = up_to = halves = 0
+    for score in positives:
+        while below < len(negatives) and negatives[below] < score:
+            below += 1
+        up_to = max(up_to, below)
+        while up_to < len(negatives) and negatives[up_to] == score:
+            up_to += 1
+        halves += below + up_to
+    return halves / 2

@@ -1,0 +1,1 @@
+"""Classification trees, all from one grower."""

@@ -1,0 +1,124 @@
+"""Ensembles of trees whose splits are drawn at random, and whose probabilities are averaged."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from relctx.arrays import Floats
+from relctx.classifiers.base import Classifier, require_choice, require_count
+from relctx.classifiers.coding import NO_CODES, Categories
+from relctx.classifiers.frames import Frame
+from relctx.classifiers.trees.growing import SAMPLED_BAYES, Columns, Rule, grow
+from relctx.classifiers.trees.nodes import LEAF, Nodes, leaf_estimates
+from relctx.classifiers.trees.single import CRITERIA
+
+
+class Forest(Classifier):
+    """A smaller forest with the same seed is the start of a larger one."""
+
+    def __init__(
+        self,
+        *,
+        trees: int = 100,
+        features: int | None = None,
+        seed: int = 1,
+        categories: Categories = None,
+        classes: Sequence[Any] | None = None,
+    ) -> None:
+        super().__init__(categories=categories, classes=classes)
+        self.trees = trees
+        self.features = features
+        self.seed = seed
+
+    @abstractmethod
+    def _grow(self, columns: Columns, draw: int, rng: np.random.Generator) -> Nodes: ...
+
+    @abstractmethod
+    def _votes(self, values: Floats) -> Iterator[Floats]:
+        """Each tree's probabilities for prepared values."""
+
+    def _learn_frame(self, frame: Frame) -> None:
+        usual = int(math.log2(len(frame.sizes))) + 1
+        draw = usual if self.features is None else self.features
+        require_count("trees", self.trees, 1)
+        require_count("features", draw, 1)
+        require_count("seed", self.seed, 0)
+        columns, rng = Columns.of(frame), np.random.default_rng(self.seed)
+        self._trees = [self._grow(columns, int(draw), rng) for _ in range(self.trees)]
+        used = np.bincount(np.concatenate([tree.feature for tree in self._trees]) - LEAF)
+        self.selected_ = self._named(np.flatnonzero(used[1:]).tolist())
+        self.n_parameters_ = frame.n_classes * int(used[0])
+
+    def _score_prepared(self, values: Floats) -> Floats:
+        return np.log(sum(self._votes(np.ascontiguousarray(values))))
+
+
+def staged_votes(forest: Forest, values: Floats) -> Floats:
+    """For each number of trees, the sum of their probabilities for each row and class."""
+    return np.cumsum(list(forest._votes(forest._preparation(values))), axis=0)
+
+
+class RandomForest(Forest):
+    """Breiman's random forest (2001). Every column of numbers gets thresholds.
+
+    One more vote is shared among all the classes, so that no probability is 0.
+
+    Parameters
+    ----------
+    trees
+        Each is grown in full from a bootstrap sample.
+    features
+        How many are drawn for a split. By default, 1 + log2 of their number.
+    criterion
+        As for `ID3`.
+    seed, categories, classes
+        Of the draws; and as for `NaiveBayes`.
+    """
+
+    _most_codes = NO_CODES
+
+    def __init__(
+        self,
+        *,
+        trees: int = 100,
+        features: int | None = None,
+        criterion: str = "information_gain",
+        seed: int = 1,
+        categories: Categories = None,
+        classes: Sequence[Any] | None = None,
+    ) -> None:
+        super().__init__(
+            trees=trees, features=features, seed=seed, categories=categories, classes=classes
+        )
+        self.criterion = criterion
+
+    def _grow(self, columns: Columns, draw: int, rng: np.random.Generator) -> Nodes:
+        require_choice("criterion", self.criterion, list(CRITERIA))
+        n = len(columns.labels)
+        weights = np.bincount(rng.integers(n, size=n), minlength=n).astype(np.float64)
+        rule = Rule(CRITERIA[self.criterion], least=1.0, draw=draw)
+        return grow(columns, rule, weights, rng, trees=self.trees)
+
+    def _votes(self, values: Floats) -> Iterator[Floats]:
+        spare = 1 / (self._trees[0].counts.shape[1] * len(self._trees))
+        return (leaf_estimates(tree, values, tree.counts) + spare for tree in self._trees)
+
+
+class BayesianRandomSplit(Forest):
+    """Each split, or a stop, is drawn from the posterior (the thesis's section 4.4).
+
+    After a stop, other features are drawn until none is left. Every tree sees all the rows.
+    The parameters are as for `RandomForest`.
+    """
+
+    _steps = ("impute", "bins5")
+
+    def _grow(self, columns: Columns, draw: int, rng: np.random.Generator) -> Nodes:
+        return grow(columns, Rule(SAMPLED_BAYES, draw=draw), None, rng, trees=self.trees)
+
+    def _votes(self, values: Floats) -> Iterator[Floats]:
+        prior = 1 / self._trees[0].counts.shape[1]
+        return (leaf_estimates(tree, values, tree.counts, prior) for tree in self._trees)

@@ -1,0 +1,154 @@
+"""C4.5's pruning, by a pessimistic estimate of each subtree's errors."""
+
+import math
+
+import numpy as np
+from scipy.special import ndtri
+
+from relctx.arrays import Floats, Integers
+from relctx.classifiers.frames import Frame
+from relctx.classifiers.trees.nodes import LEAF, Nodes
+from relctx.compiled import kernel
+
+_SLACK = 0.1 + 1e-6
+"""The smaller tree wins unless it is expected to make so many more errors."""
+
+
+def prune(nodes: Nodes, frame: Frame, confidence: float) -> Nodes:
+    """From the leaves up, a subtree may give way to a leaf or to its own largest branch."""
+    values, z = np.ascontiguousarray(frame.values.T), float(ndtri(1 - confidence))
+    _collapse(nodes)
+    _prune(nodes, values, frame.labels, confidence, z)
+    kept = _reachable(nodes)
+    places = np.zeros(len(nodes.feature), np.int64)
+    places[kept] = np.arange(len(kept))
+    return Nodes(*(field[kept] for field in nodes._replace(first_child=places[nodes.first_child])))
+
+
+@kernel
+def _collapse(nodes: Nodes) -> None:
+    """A subtree that makes no fewer training errors than a leaf becomes one."""
+    errors = np.zeros(len(nodes.feature))
+    for node in range(len(errors) - 1, -1, -1):
+        errors[node] = as_leaf = nodes.counts[node].sum() - nodes.counts[node].max()
+        if nodes.feature[node] != LEAF:
+            first = nodes.first_child[node]
+            errors[node] = errors[first : first + nodes.n_children[node]].sum()
+            if errors[node] >= as_leaf - 1e-3:
+                nodes.feature[node] = LEAF
+
+
+@kernel
+def _prune(nodes: Nodes, values: Floats, labels: Integers, confidence: float, z: float) -> None:
+    errors = np.zeros(len(nodes.feature))
+    waiting = [(0, np.arange(len(labels)), np.ones(len(labels)))]
+    is_opened = np.zeros(len(errors), np.bool_)
+    while waiting:
+        node, rows, weights = waiting[-1]
+        if not is_opened[node]:  # After a branch was raised, other rows come this way.
+            _count(labels, rows, weights, nodes.counts[node])
+        as_leaf = _expected_errors(nodes.counts[node], confidence, z)
+        if nodes.feature[node] != LEAF and not is_opened[node]:
+            is_opened[node] = True
+            waiting += _branches(nodes, node, values, rows, weights)
+            continue
+        is_opened[node], errors[node] = False, as_leaf
+        if nodes.feature[node] != LEAF:
+            largest, as_tree = nodes.first_child[node], 0.0
+            for child in range(largest, largest + nodes.n_children[node]):
+                as_tree += errors[child]
+                if nodes.counts[child].sum() > nodes.counts[largest].sum() - 1e-6:
+                    largest = child
+            as_branch = _errors_below(nodes, largest, values, labels, rows, weights, confidence, z)
+            if as_leaf < min(as_tree, as_branch) + _SLACK:
+                nodes.feature[node] = LEAF
+            elif as_branch < as_tree + _SLACK:
+                nodes.feature[node] = nodes.feature[largest]
+                nodes.threshold[node] = nodes.threshold[largest]
+                nodes.first_child[node] = nodes.first_child[largest]
+                nodes.n_children[node] = nodes.n_children[largest]
+                continue
+            else:
+                errors[node] = as_tree
+        waiting.pop()
+
+
+@kernel
+def _errors_below(
+    nodes: Nodes,
+    top: int,
+    values: Floats,
+    labels: Integers,
+    all_rows: Integers,
+    all_weights: Floats,
+    confidence: float,
+    z: float,
+) -> float:
+    """What a subtree is expected to make if these rows came to it."""
+    waiting, errors = [(top, all_rows, all_weights)], 0.0
+    counts = np.empty(nodes.counts.shape[1])
+    while waiting:
+        node, rows, weights = waiting.pop()
+        if nodes.feature[node] == LEAF:
+            _count(labels, rows, weights, counts)
+            errors += _expected_errors(counts, confidence, z)
+        else:
+            waiting += _branches(nodes, node, values, rows, weights)
+    return errors
+
+
+@kernel
+def _branches(
+    nodes: Nodes, node: int, values: Floats, rows: Integers, weights: Floats
+) -> list[tuple[int, Integers, Floats]]:
+    """Each child, with the rows that reach it and their weights."""
+    taken, threshold = values[nodes.feature[node]][rows], nodes.threshold[node]
+    known = np.zeros(nodes.n_children[node])
+    for i in range(len(rows)):
+        if not np.isnan(taken[i]):
+            taken[i] = taken[i] if np.isnan(threshold) else taken[i] > threshold
+            known[int(taken[i])] += weights[i]
+    children, total = [], known.sum()
+    for branch in range(len(known)):
+        room = len(rows) if known[branch] else 0
+        own_rows, own_weights, n = np.empty(room, np.int64), np.empty(room), 0
+        for i in range(room):
+            share = known[branch] / total if np.isnan(taken[i]) else 1.0 * (taken[i] == branch)
+            own_rows[n], own_weights[n] = rows[i], weights[i] * share
+            n += share > 0
+        children.append((nodes.first_child[node] + branch, own_rows[:n], own_weights[:n]))
+    return children
+
+
+@kernel
+def _count(labels: Integers, rows: Integers, weights: Floats, counts: Floats) -> None:
+    counts[:] = 0.0
+    for i in range(len(rows)):
+        counts[labels[rows[i]]] += weights[i]
+
+
+@kernel
+def _expected_errors(counts: Floats, confidence: float, z: float) -> float:
+    """The upper confidence limit of a leaf's errors: exact for none, normal from one, and linear
+    between the two."""
+    n = counts.sum()
+    if n < 1e-6:
+        return 0.0
+    seen = n - counts.max()
+    wrong = max(seen, 1.0)
+    limit, rate = max(n, wrong), (wrong + 0.5) / n
+    if rate < 1:
+        reach = z * math.sqrt(rate * (1 - rate) / n + z * z / (4 * n * n))
+        limit = n * (rate + z * z / (2 * n) + reach) / (1 + z * z / n)
+    flawless = n * (1 - confidence ** (1 / n))
+    return float(limit if seen >= 1 else flawless + seen * (limit - flawless))
+
+
+@kernel
+def _reachable(nodes: Nodes) -> Integers:
+    kept, done = [0], 0
+    while done < len(kept):
+        node, done = kept[done], done + 1
+        for child in range(nodes.n_children[node] if nodes.feature[node] != LEAF else 0):
+            kept.append(nodes.first_child[node] + child)
+    return np.array(kept)

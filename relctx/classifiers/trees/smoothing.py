@@ -1,0 +1,37 @@
+"""The thesis's Algorithm 7, in logarithms: a leaf's estimate averages those along its path."""
+
+import numpy as np
+from scipy.special import gammaln
+
+from relctx.arrays import Floats, Integers
+from relctx.classifiers.trees.growing import Rule, fill_priors
+from relctx.classifiers.trees.nodes import Nodes
+from relctx.compiled import kernel
+
+
+def smoothed_estimates(nodes: Nodes, rule: Rule) -> Floats:
+    """Each node outweighs its parent by the Bayes factor of the parent's split."""
+    counts, parents = nodes.counts, nodes.parents
+    priors = np.empty_like(counts)
+    fill_priors(counts, rule.sample_size, rule.nonuniform, priors)
+    priors = priors[parents]  # A node's prior follows from its parent's counts.
+    priors[0] = rule.sample_size / counts.shape[1]
+    totals = counts.sum(axis=1) + rule.sample_size
+    evidence = (gammaln(counts + priors) - gammaln(priors)).sum(axis=1) - gammaln(totals)
+    evidence += gammaln(rule.sample_size)
+    gains = np.bincount(parents[1:], evidence[1:], len(counts)) - evidence
+    estimates = (counts + priors) / totals[:, None]
+    _mix_down(parents, gains, estimates)
+    return np.asarray(estimates)
+
+
+@kernel
+def _mix_down(parents: Integers, gains: Floats, estimates: Floats) -> None:
+    own, path = np.zeros((2, len(parents)))  # The log weight of a node, and of its whole path.
+    for node in range(1, len(parents)):
+        parent = parents[node]
+        own[node] = own[parent] + gains[parent]
+        path[node] = np.logaddexp(path[parent], own[node])
+        new, old = np.exp(own[node] - path[node]), np.exp(path[parent] - path[node])
+        for c in range(estimates.shape[1]):
+            estimates[node, c] = new * estimates[node, c] + old * estimates[parent, c]

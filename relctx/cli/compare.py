@@ -1,0 +1,64 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import relctx
+from relctx.cli.options import Format, Jobs, OutputFormat, Scheme, Seed
+from relctx.cli.printing import show
+from relctx.report.comparison_table import comparison_table
+
+
+def compare(
+    data: Annotated[list[Path], Argument(help="ARFF files, or tables such as CSV.")],
+    models: Annotated[
+        str,
+        Option(metavar="A,B", help="The first is the reference. Settings follow, as in kdb:k=3."),
+    ] = "nb,aode",
+    preprocess: Annotated[
+        str,
+        Option(
+            metavar="STEPS", help="Such as impute,mdl or bins5. With none, each model does its own."
+        ),
+    ] = "none",
+    scheme: Scheme = "cv:10x10",
+    target: Annotated[
+        str | None, Option(metavar="COLUMN", help="The class. Default: the last column.")
+    ] = None,
+    drop: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMNS", help="Leave these out, by name or position from 1."),
+    ] = None,
+    two_class: Annotated[
+        bool, Option("--two-class", help="Set the largest class against the rest.")
+    ] = False,
+    measure: Annotated[
+        str, Option(metavar="NAME", help="What the tests compare: accuracy, log_likelihood or auc.")
+    ] = "accuracy",
+    diagram: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Draw the critical-difference diagram: PDF, PNG or SVG."),
+    ] = None,
+    bias_variance: Annotated[
+        bool, Option("--bias-variance", help="Split each error rate into bias and variance.")
+    ] = False,
+    seed: Seed = 1,
+    jobs: Jobs = None,
+    form: OutputFormat = Format.TABLE,
+) -> None:
+    """Compare classifiers on data sets, with significance tests."""
+    rows = relctx.compare_models(
+        data,
+        models,
+        preprocess=preprocess,
+        scheme=scheme,
+        target=target,
+        drop=drop or [],
+        two_class=two_class,
+        measure=measure,
+        diagram=diagram,
+        bias_variance=bias_variance,
+        seed=seed,
+        jobs=jobs,
+    )
+    show(rows, form, comparison_table)

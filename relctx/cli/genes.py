@@ -1,0 +1,61 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import relctx
+from relctx.cli import printing
+from relctx.cli.options import Format, Jobs, OutputFormat, Scheme, Seed, ShuffleLabels
+from relctx.report.genes_table import genes_table
+from relctx.report.terminal import plain_table
+
+
+def genes(
+    matrix: Annotated[Path, Argument(help="Expression values, with samples in rows or columns.")],
+    method: Annotated[
+        str, Option(metavar="A,B", help="lfss, lfss-ve, anova or abduction. Settings may follow.")
+    ] = "lfss-ve",
+    target: Annotated[
+        str | None, Option(metavar="NAME", help="The column or row of classes. Default: the last.")
+    ] = None,
+    labels: Annotated[
+        Path | None, Option(metavar="TABLE", help="Samples and their classes, beside the matrix.")
+    ] = None,
+    samples: Annotated[
+        str | None, Option(metavar="rows|columns", help="Where they are, if that is unclear.")
+    ] = None,
+    leave_out: Annotated[
+        list[str] | None, Option(metavar="CLASS", help="Classify its samples without learning it.")
+    ] = None,
+    classify: Annotated[
+        Path | None, Option(metavar="MATRIX", help="Further samples with the same genes.")
+    ] = None,
+    scheme: Scheme = "cv:3x10",
+    reject_below: Annotated[
+        float, Option(metavar="P", help="Leave a sample unclassified under this probability.")
+    ] = 0,
+    shuffle_labels: ShuffleLabels = False,
+    show: Annotated[
+        str, Option(metavar="TABLE", help="summary, confusion, genes or samples.")
+    ] = "summary",
+    seed: Seed = 1,
+    jobs: Jobs = None,
+    form: OutputFormat = Format.TABLE,
+) -> None:
+    """Select genes that tell classes of samples apart, and test them on held-out samples."""
+    rows = relctx.select_genes(
+        matrix,
+        method,
+        target=target,
+        labels=labels,
+        samples=samples,
+        leave_out=leave_out or [],
+        classify=classify,
+        scheme=scheme,
+        reject_below=reject_below,
+        shuffle_labels=shuffle_labels,
+        show=show,
+        seed=seed,
+        jobs=jobs,
+    )
+    printing.show(rows, form, genes_table if show == "summary" else plain_table)

@@ -1,0 +1,1 @@
+"""`relctx compare`: classifiers side by side on ARFF and CSV files."""

@@ -1,0 +1,148 @@
+"""ARFF files, read as Weka reads them."""
+
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import numpy as np
+import pandas as pd
+
+from relctx.errors import InputError
+from relctx_warehouse.tables import TableFile
+
+_TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\s,{}%'"]+|['"]""")
+_SPECIAL = re.compile(r"""['"%{}]""")
+_ESCAPE = re.compile(r"\\(.)")
+_ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
+_START = re.compile(r"(?:\s*%[^\n]*)*+\s*@(?:relation|attribute)\b", re.IGNORECASE)
+_MISSING = "?"
+
+
+class _Malformed(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class _Attribute:
+    name: str
+    kind: str
+    """numeric, nominal, string or date."""
+    values: dict[str, int]
+
+    def number(self, token: str) -> float:
+        if token == _MISSING:
+            return math.nan
+        text = _unquoted(token)
+        if self.kind == "string":
+            return self.values.setdefault(text, len(self.values))
+        try:
+            if self.kind == "nominal":
+                return self.values[text]
+            if self.kind == "date":
+                date = datetime.fromisoformat(text)
+                return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
+            if not math.isinf(number := float(text)) and "_" not in text:
+                return number
+        except (KeyError, ValueError):
+            pass
+        wanted = {"nominal": "one of its declared values", "date": "an ISO date"}
+        raise _Malformed(
+            f'"{text}" in {self.name} is not {wanted.get(self.kind, "a finite number")}'
+        )
+
+
+def is_arff(file: TableFile) -> bool:
+    return ".arff" in file.name.lower().rpartition("/")[2] or (
+        file.is_text and bool(_START.match(file.text))
+    )
+
+
+def read_arff(file: TableFile) -> pd.DataFrame:
+    """Nominal and string attributes become categorical columns."""
+    attributes: list[_Attribute] = []
+    rows: list[list[float]] | None = None
+    line = 0
+    try:
+        for line, text in enumerate(file.text.split("\n"), 1):  # noqa: B007
+            if not (tokens := _tokens(text)):
+                continue
+            keyword = tokens[0].lower()
+            if rows is not None:
+                rows.append(_row(tokens, attributes))
+            elif keyword == "@attribute":
+                attributes.append(_attribute(tokens[1:], attributes))
+            elif keyword == "@data" and attributes:
+                rows = []
+            elif keyword != "@relation":
+                raise _Malformed(
+                    f'"{tokens[0]}" stands where @relation, @attribute or @data should'
+                )
+        if not rows:
+            raise _Malformed("the file ends without any rows after @data")
+    except _Malformed as error:
+        raise InputError(f"{file.name}, line {line}: {error}.\nMend that line.") from None
+    return pd.DataFrame(dict(_columns(attributes, np.array(rows, np.float64))))
+
+
+def _tokens(text: str) -> list[str]:
+    """Commas and spaces alike part them, so a trailing comma does no harm."""
+    if not _SPECIAL.search(text):
+        return text.replace(",", " ").split()
+    tokens = [token for token in _TOKEN.findall(text) if token[0] != "%"]
+    if "'" in tokens or '"' in tokens:
+        raise _Malformed("a quotation mark is not closed")
+    return tokens
+
+
+def _unquoted(token: str) -> str:
+    if token[0] not in "'\"":
+        return token
+    return _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[1]), token[1:-1])
+
+
+def _attribute(tokens: list[str], earlier: list[_Attribute]) -> _Attribute:
+    if len(tokens) < 2:
+        raise _Malformed("an attribute needs a name and a type")
+    name, kind = _unquoted(tokens[0]), tokens[1].lower()
+    if any(attribute.name == name for attribute in earlier):
+        raise _Malformed(f"the attribute {name} is declared twice")
+    if kind == "{":
+        values = list(map(_unquoted, tokens[2:-1]))
+        if tokens[-1] != "}" or len(set(values)) < len(values):
+            raise _Malformed(f"the values of {name} must differ, and end with }}")
+        return _Attribute(name, "nominal", {value: number for number, value in enumerate(values)})
+    if kind not in ("numeric", "real", "integer", "string", "date"):
+        raise _Malformed(f'the type "{tokens[1]}" is not numeric, string, date or a list in braces')
+    return _Attribute(name, kind if kind in ("string", "date") else "numeric", {})
+
+
+def _row(tokens: list[str], attributes: list[_Attribute]) -> list[float]:
+    if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
+        if tokens[-2] not in ("1", "1.0"):
+            raise _Malformed("the row has a weight, which these models cannot use")
+        tokens = tokens[:-3]
+    if tokens[0] != "{":
+        if len(tokens) != len(attributes):
+            raise _Malformed(f"it has {len(tokens)} values for {len(attributes)} attributes")
+        return [each.number(token) for each, token in zip(attributes, tokens, strict=True)]
+
+    if tokens[-1] != "}" or len(tokens) % 2:
+        raise _Malformed("a sparse row must be pairs of a position and a value, in braces")
+    row, previous = [0.0] * len(attributes), -1
+    for position, token in zip(tokens[1:-1:2], tokens[2:-1:2], strict=True):
+        if not position.isdecimal() or not previous < int(position) < len(attributes):
+            raise _Malformed(f"the position {position} is out of order, or past the last attribute")
+        previous = int(position)
+        row[previous] = attributes[previous].number(token)
+    return row
+
+
+def _columns(attributes: list[_Attribute], rows: np.ndarray) -> Iterator[tuple[str, object]]:
+    for attribute, column in zip(attributes, rows.T, strict=True):
+        if attribute.kind in ("nominal", "string"):
+            codes = np.where(column < len(attribute.values), column, -1).astype(np.int64)
+            yield attribute.name, pd.Categorical.from_codes(codes, list(attribute.values))
+        else:
+            yield attribute.name, column

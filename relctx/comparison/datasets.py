@@ -1,0 +1,123 @@
+"""A file of rows and classes, as a `Frame`."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from relctx.classifiers.frames import NUMERIC, Frame
+from relctx.comparison.arff import is_arff, read_arff
+from relctx.errors import InputError
+from relctx_extractors.paths import PathLike
+from relctx_extractors.streams import plain_name
+from relctx_studies.values import NOT_GIVEN, as_number, fold, read_numbers
+from relctx_warehouse.tables import TableFile, load, parse_table, refuse_bad_rows, snake_case
+
+log = logging.getLogger("relctx")
+
+_MOST_NUMERIC_CLASSES = 100
+_FEW_VALUES = 20
+
+
+def dataset_name(path: PathLike) -> str:
+    return Path(plain_name(Path(path).name)).stem
+
+
+def read_dataset(path: PathLike, target: str | None) -> tuple[pd.DataFrame, str]:
+    """Categorical and float columns, and the name of that of the classes."""
+    file = load(path)
+    table = read_arff(file) if is_arff(file) else _read_table(file, target)
+    return table, _target(table, target, file.name)
+
+
+def find_column(table: pd.DataFrame, given: str) -> str | None:
+    """By its name, in any case if need be, or else by its position from 1."""
+    for fits in (given.__eq__, lambda name: snake_case(name) == snake_case(given)):
+        if found := [name for name in table if fits(name)]:
+            return str(found[0])
+    is_position = given.isdecimal() and 1 <= int(given) <= len(table.columns)
+    return str(table.columns[int(given) - 1]) if is_position else None
+
+
+def as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool) -> Frame:
+    features = list(table.columns.drop(target))
+    if not features:
+        raise InputError(
+            f"{source}: no column is left beside the class.\nGive a table with features."
+        )
+    if unlabelled := int(table[target].isna().sum()):
+        log.warning("%s: rows without a class are left out: %d.", source, unlabelled)
+        table = table[table[target].notna()]
+    classes = table[target].astype("category").cat
+    if table[target].nunique() < 2 or _is_measurement(table[target]):
+        raise InputError(
+            f"{source}: the column {target} has {table[target].nunique()} different values, and "
+            "does not hold classes.\nName the column of classes with --target."
+        )
+    columns = [table[name] for name in features]
+    nominal = [column.cat if column.dtype == "category" else None for column in columns]
+    for name, own in zip(features, nominal, strict=True):
+        if own is not None and len(own.categories) > max(_FEW_VALUES, 0.9 * len(table)):
+            log.warning("%s: %s looks like an id, which misleads models. See --drop.", source, name)
+    frame = Frame(
+        np.column_stack(
+            [
+                column.to_numpy(float)
+                if own is None
+                else own.codes.where(own.codes >= 0).to_numpy(float)
+                for column, own in zip(columns, nominal, strict=True)
+            ]
+        ),
+        np.array([NUMERIC if own is None else max(1, len(own.categories)) for own in nominal]),
+        classes.codes.to_numpy(np.int64),
+        len(classes.categories),
+        list(features),
+    )
+    if two_class and frame.n_classes > 2:
+        is_largest = frame.labels == np.bincount(frame.labels).argmax()
+        return replace(frame, labels=is_largest.astype(np.int64), n_classes=2)
+    return frame
+
+
+def _is_measurement(column: pd.Series) -> bool:
+    values = column.astype(str).map(as_number).dropna()
+    if len(values) < len(column):
+        return False
+    is_fractional = any(value % 1 for value in values.unique())
+    return bool(
+        values.nunique() > (_MOST_NUMERIC_CLASSES / 5 if is_fractional else _MOST_NUMERIC_CLASSES)
+    )
+
+
+def _target(table: pd.DataFrame, target: str | None, source: str) -> str:
+    name = table.columns[-1] if target is None else find_column(table, target)
+    if name is None:
+        raise InputError(
+            f'{source}: there is no column "{target}".\n'
+            f"Give --target one of: {', '.join(table.columns)}."
+        )
+    return str(name)
+
+
+def _read_table(file: TableFile, target: str | None) -> pd.DataFrame:
+    """A column of mostly numbers is numeric. Values count in the order in which they appear."""
+    table = parse_table(file, [snake_case(target)] if target else [])
+    for note in table.notes:
+        log.info("%s: %s", file.name, note)
+    name, bad_rows = _target(table.cells, target, file.name), list(table.bad_rows)
+    columns = {}
+    for column, cells in table.cells.items():
+        absent = {"", "?"} if column == name else {*NOT_GIVEN, "?"}
+        cells = cells.mask(cells.isin([text for text in cells.unique() if fold(text) in absent]))
+        counts = cells.value_counts()
+        numbers = sum(count for text, count in counts.items() if as_number(text) is not None)
+        if column != name and 2 * numbers > counts.sum():
+            values, unread = read_numbers(cells)
+            bad_rows += unread
+            columns[column] = pd.Series(values, dtype=float).reindex(cells.index)
+        else:
+            columns[column] = cells.astype(pd.CategoricalDtype(cells.dropna().unique()))
+    refuse_bad_rows(table.path, bad_rows, "Mend the table. A missing value is blank, NA or ?.")
+    return pd.DataFrame(columns)

@@ -1,0 +1,36 @@
+"""`--scheme`: how a data set is split."""
+
+import re
+from typing import Any
+
+import pandas as pd
+from sklearn.model_selection import RepeatedKFold
+
+from relctx.classifiers.frames import Frame
+from relctx.errors import InputError
+from relctx.evaluation.weka_splits import Split, WekaHoldout, WekaKFold
+
+_SCHEME = re.compile(r"cv:0*([1-9]\d*)x(\d+)|holdout:0*([1-9]\d*)x(0?\.\d+)|halves:0*([1-9]\d*)")
+
+
+def make_splitter(scheme: str, seed: int) -> Any:
+    """One of scikit-learn's kind."""
+    found = _SCHEME.fullmatch(scheme.lower())
+    if found and found[1] and int(found[2]) >= 2:
+        return WekaKFold(int(found[2]), int(found[1]), seed)
+    if found and found[3]:
+        return WekaHoldout(int(found[3]), float(found[4]), seed)
+    if found and found[5]:
+        return RepeatedKFold(n_splits=2, n_repeats=int(found[5]), random_state=seed % 2**32)
+    raise InputError(
+        f'--scheme is "{scheme}".\nGive cv:REPEATSxFOLDS, holdout:REPEATSxSHARE or halves:REPEATS, '
+        "as in cv:10x10 or holdout:50x0.9."
+    )
+
+
+def make_splits(splitter: Any, frame: Frame, source: str) -> list[Split]:
+    classes = pd.Categorical(frame.labels, range(frame.n_classes))
+    try:
+        return list(splitter.split(frame.labels, classes))
+    except ValueError as error:
+        raise InputError(f"{source}: {error}\nGive another --scheme.") from None

@@ -1,0 +1,63 @@
+"""Training and testing some models on each split of one data set."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relctx.classifiers.base import log_probabilities, most_probable, train
+from relctx.classifiers.frames import Frame
+from relctx.classifiers.preparation import Preparation
+from relctx.comparison.models import check_model, make_model
+from relctx.evaluation.measures import weighted_auc
+from relctx.evaluation.weka_splits import Split
+
+
+class Trial(NamedTuple):
+    model: str
+    accuracy: float = np.nan
+    log_likelihood: float = np.nan
+    auc: float = np.nan
+    parameters: float = np.nan
+    seconds: float = np.nan
+    test_seconds: float = np.nan
+    predicted: NDArray[np.int32] | None = None
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Trials:
+    frame: Frame
+    splits: Sequence[Split]
+    steps: Sequence[str]
+    models: Sequence[str]
+
+    def run(self) -> list[Trial]:
+        """Split by split. All preparation is learned from the training rows alone."""
+        for name in self.models:
+            check_model(name)  # So that no trial is timed with the loading of its code.
+        trials = []
+        for train_rows, test_rows in self.splits:
+            preparation, training = Preparation.learn(self.frame.rows(train_rows), self.steps)
+            values, labels = preparation(self.frame.values[test_rows]), self.frame.labels[test_rows]
+            for name in self.models:
+                start = time.process_time()
+                try:
+                    model = train(make_model(name), training)
+                except ValueError as error:  # Its settings were checked, so the data is too large.
+                    trials.append(Trial(name, note=str(error)))
+                    continue
+                trained = time.process_time()
+                logs = log_probabilities(model, values)
+                times = trained - start, time.process_time() - trained
+                predicted = most_probable(logs).astype(np.int32)
+                measures = (
+                    100 * float((predicted == labels).mean()),
+                    float(logs[np.arange(len(labels)), labels].mean()),
+                    weighted_auc(logs, labels),
+                )
+                trials.append(Trial(name, *measures, model.n_parameters_, *times, predicted))
+        return trials

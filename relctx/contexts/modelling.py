@@ -1,0 +1,63 @@
+"""The protocol with any model of the library in AODE's place."""
+
+import logging
+
+import numpy as np
+
+from relctx.arrays import Floats, Integers
+from relctx.classifiers.base import log_probabilities, most_probable, needs_bins, train
+from relctx.classifiers.frames import Frame, Sample
+from relctx.classifiers.naive_bayes import log_prior
+from relctx.classifiers.preparation import as_codes
+from relctx.comparison.models import check_model, make_model
+from relctx.selection.naive_scorer import NaiveScorer
+from relctx.selection.refit_scorer import RefitScorer
+from relctx.selection.search import Scorer, Subset
+
+DEFAULT_MODEL = "aode"
+_FAST_MODELS = (DEFAULT_MODEL, "nb")
+
+
+def choose_model(text: str) -> str:
+    name = text.strip().lower()
+    check_model(name)
+    if name not in _FAST_MODELS:
+        logging.getLogger("relctx").warning(
+            "The model %s has no fast path, so it is fitted anew for each subset of features. That "
+            "takes hundreds of times longer than %s do; lower --repeats to try it.",
+            *(name, " and ".join(_FAST_MODELS)),
+        )
+    return name
+
+
+def takes_bins(model: str) -> bool:
+    return needs_bins(make_model(model))
+
+
+def make_scorer(model: str, frame: Frame, folds: Integers) -> Scorer:
+    """Accuracy over the cross-validations given as rows of `folds`."""
+    if model == "nb":
+        return NaiveScorer(Sample(as_codes(frame.values), frame.sizes, frame.labels, 2), folds)
+    parts = [
+        (frame.rows(own != fold), frame.rows(own == fold))
+        for own in folds
+        for fold in np.unique(own)
+    ]
+
+    def merit(subset: Subset) -> float:
+        hits = (
+            most_probable(predict(model, training, list(subset), test.values)) == test.labels
+            for training, test in parts
+        )
+        return float(np.concatenate(list(hits)).mean())
+
+    return RefitScorer(merit, len(frame.sizes))
+
+
+def predict(model: str, training: Frame, columns: list[int], values: Floats) -> Floats:
+    """Log probabilities from some columns. Without any, they are the prior's."""
+    if not columns or not len(training.labels):
+        return np.tile(log_prior(np.bincount(training.labels, minlength=2)), (len(values), 1))
+    return log_probabilities(
+        train(make_model(model), training.columns(columns)), values[:, columns]
+    )

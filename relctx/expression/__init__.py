@@ -1,0 +1,1 @@
+"""`relctx genes`: gene selection on an expression matrix."""

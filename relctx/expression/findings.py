@@ -1,0 +1,120 @@
+"""One method's outcomes as the four tables of `relctx genes`."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import binomtest
+
+from relctx.arrays import Integers
+from relctx.classifiers.base import confident, most_probable
+from relctx.evaluation.significance import corrected_t
+from relctx.expression.matrix import Matrix
+from relctx.expression.trials import Outcome
+
+UNCLASSIFIED = "unclassified"
+NO_CLASS = "(no class)"
+
+
+@dataclass(frozen=True)
+class Findings:
+    method: str
+    matrix: Matrix
+    """The labelled samples come first."""
+    classes: list[str]
+    labels: Integers
+    tested: list[Integers]
+    """Each split's test samples."""
+    outcomes: list[Outcome]
+    final: Outcome
+    """Of all the labelled samples, on the further ones."""
+    reject_below: float
+
+    def summary(self) -> pd.DataFrame:
+        truth = self.labels[np.concatenate(self.tested)]
+        logs = np.concatenate([outcome.logs for outcome in self.outcomes])
+        is_right, is_sure = most_probable(logs) == truth, confident(logs, self.reject_below) >= 0
+        low, high = self._interval(float(is_right.mean()))
+        row = {
+            "accuracy": 100 * is_right.mean(),
+            "log_likelihood": logs[np.arange(len(truth)), truth].mean(),
+            "genes": np.mean([len(outcome.genes) for outcome in self.outcomes]),
+            "evaluations": np.mean([outcome.evaluations for outcome in self.outcomes]),
+            "unclassified": 100 * (~is_sure).mean(),
+            "selected": ", ".join(self.matrix.genes[j] for j in self.final.genes),
+            "ci_low": 100 * low,
+            "ci_high": 100 * high,
+            "majority": 100 * np.bincount(truth).max() / len(truth),
+            "classified_accuracy": 100 * is_right[is_sure].mean() if is_sure.any() else np.nan,
+        }
+        return self._frame([row], list(row))
+
+    def confusion(self) -> pd.DataFrame:
+        """Each labelled sample counts once in all, shared among its held-out predictions."""
+        rows = np.concatenate([*self.tested, self._further])
+        logs = np.concatenate([outcome.logs for outcome in (*self.outcomes, self.final)])
+        actual, places = pd.factorize(pd.Series(self.matrix.labels).fillna(NO_CLASS))[::-1]
+        counts = np.zeros((len(actual), len(self.classes) + 1))
+        shares = 1 / np.bincount(rows)[rows]
+        np.add.at(counts, (places[rows], confident(logs, self.reject_below)), shares)
+        cells = [
+            (name, predicted, round(count, 9), name in self.classes)
+            for name in dict.fromkeys([*self.classes, *actual])
+            for predicted, count in zip(
+                [*self.classes, UNCLASSIFIED], counts[actual.get_loc(name)], strict=True
+            )
+        ]
+        return self._frame(cells, ["actual", "predicted", "samples", "held_out"])
+
+    def genes(self) -> pd.DataFrame:
+        times = Counter(j for outcome in self.outcomes for j in outcome.genes)
+        final = set(self.final.genes)
+        ranked = sorted({*times, *final}, key=lambda j: (-times[j], j))
+        rows = [(self.matrix.genes[j], times[j] / len(self.outcomes), j in final) for j in ranked]
+        return self._frame(rows, ["gene", "selection_rate", "selected"])
+
+    def samples(self) -> pd.DataFrame:
+        """A labelled sample's probabilities are the mean of its held-out ones."""
+        sums = np.zeros((len(self.matrix.samples), len(self.classes)))
+        for rows, outcome in zip(
+            [*self.tested, self._further], [*self.outcomes, self.final], strict=True
+        ):
+            sums[rows] += np.exp(outcome.logs)
+        tested = np.flatnonzero(sums.any(axis=1))
+        means = sums[tested] / sums[tested].sum(axis=1, keepdims=True)
+        winners = confident(np.log(means.clip(1e-300)), self.reject_below)
+        names = [*self.classes, UNCLASSIFIED]
+        cells = [
+            (
+                self.matrix.samples[i],
+                self.matrix.labels[i],
+                names[winner],
+                own,
+                i < len(self.labels),
+            )
+            for i, winner, own in zip(tested, winners, means.max(axis=1), strict=True)
+        ]
+        return self._frame(cells, ["sample", "actual", "predicted", "probability", "held_out"])
+
+    @property
+    def _further(self) -> Integers:
+        return np.arange(len(self.labels), len(self.matrix.samples))
+
+    def _interval(self, accuracy: float) -> tuple[float, float]:
+        """The corrected t's interval, but never narrower than Wilson's for so many samples: folds
+        that all agree would otherwise give an interval of no width."""
+        n = len(np.unique(np.concatenate(self.tested)))
+        low, high = binomtest(round(accuracy * n), n).proportion_ci(method="wilson")
+        if len(self.tested) > 1:
+            pairs = zip(self.tested, self.outcomes, strict=True)
+            shares = [(most_probable(own.logs) == self.labels[rows]).mean() for rows, own in pairs]
+            size = float(np.mean(list(map(len, self.tested))))
+            test = corrected_t(shares, n_train=len(self.labels) - size, n_test=size)
+            reach = test.ci_high - test.mean
+            low, high = min(low, accuracy - reach), max(high, accuracy + reach)
+        return max(low, 0), min(high, 1)
+
+    def _frame(self, rows: list[Any], columns: list[str]) -> pd.DataFrame:
+        return pd.DataFrame(rows, columns=columns).assign(method=self.method)[["method", *columns]]

@@ -1,0 +1,189 @@
+"""An expression matrix as people save it, to samples by genes."""
+
+import logging
+import re
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from relctx.arrays import Floats
+from relctx.errors import InputError, require_one_of
+from relctx.expression.sheet import Sheet
+from relctx_extractors.paths import PathLike
+from relctx_studies.values import fold, merge_spellings
+from relctx_warehouse.tables import load, parse_table, refuse_bad_rows, snake_case
+
+log = logging.getLogger("relctx")
+
+_ID = re.compile(r"|id|ids|name|index|unnamed_0|(.+_)?id(_ref)?|(sample|patient|array)s?(_\w+)?")
+_CLASS = ("class", "classes", "label", "labels", "target")
+_UNLABELLED = ("", "?", "na", "n/a", "nan", "null")
+
+
+@dataclass(frozen=True)
+class Matrix:
+    values: Floats
+    """Samples by genes. NaN is missing."""
+    samples: list[str]
+    genes: list[str]
+    labels: NDArray[np.object_]
+    """None where a sample has no class."""
+
+
+def read_matrix(
+    path: PathLike, target: str | None, labels: PathLike | None, layout: str | None
+) -> Matrix:
+    """The classes stand in the matrix, or in the table `labels`. `layout` is where samples are."""
+    sheets = _both_ways(path, layout)
+    source = next(iter(sheets.values())).source
+    if labels is not None:
+        classes = _read_labels(labels, target)
+        sheet = _only(
+            {way: s for way, s in sheets.items() if _has_most(s.cells[:, 0], classes.index)},
+            f"{source}: its samples are not those of {labels}.\n"
+            "Give a table whose first column has the matrix's sample names.",
+        )
+        if unknown := classes.index.difference(sheet.cells[:, 0]).tolist():
+            log.warning("Labels of no sample: %d, such as %s.", len(unknown), unknown[0])
+        return _matrix(sheet, pd.Series(sheet.cells[:, 0]).map(classes).fillna(""), has_ids=True)
+
+    places = {way: _find_classes(sheet, target, len(sheets) == 1) for way, sheet in sheets.items()}
+    cause = f'no column or row is named "{target}"' if target else "it seems to hold no classes"
+    found = {way: sheets[way] for way, place in places.items() if place is not None}
+    sheet = _only(
+        found, f"{source}: {cause}.\nName them with --target, or give a table with --labels."
+    )
+    place = places[next(iter(found))] or 0
+    log.info("%s: the classes are in %s.", source, sheet.headers[place] or "the last column")
+    return _matrix(sheet.without([place]), pd.Series(sheet.cells[:, place]), may_have_ids=place > 0)
+
+
+def read_further(path: PathLike, genes: list[str]) -> Matrix:
+    """More samples with the same genes, in any order. Other genes are left out."""
+    sheets = _both_ways(path, None)
+    source = sheets["rows"].source
+    sheet = _only(
+        {way: s for way, s in sheets.items() if _has_most(np.array(genes), _distinct(s.headers))},
+        f"{source}: it lacks most of the matrix's genes.\nGive a matrix with the same gene names.",
+    )
+    names = pd.Index(_distinct(sheet.headers))
+    has_ids = names[0] not in genes
+    places = names.get_indexer(genes)
+    if (places < 0).any():
+        log.warning("%s: genes that it lacks count as missing: %d.", source, (places < 0).sum())
+    values = np.full((len(sheet.cells), len(genes)), np.nan)
+    values[:, places >= 0] = sheet.numbers(places[places >= 0])
+    return Matrix(values, _samples(sheet, has_ids), genes, np.full(len(values), None))
+
+
+def _both_ways(path: PathLike, layout: str | None) -> dict[str, Sheet]:
+    require_one_of("samples", layout or "rows", ("rows", "columns"))
+    sheet = Sheet.read(path)
+    ways = {"rows": sheet, "columns": sheet.transposed()}
+    return ways if layout is None else {layout: ways[layout]}
+
+
+def _only(fitting: dict[str, Sheet], otherwise: str) -> Sheet:
+    if not fitting:
+        raise InputError(otherwise)
+    if len(fitting) > 1:
+        raise InputError(
+            f"{fitting['rows'].source}: its samples could be the rows or the columns.\n"
+            "Say which with --samples."
+        )
+    return next(iter(fitting.values()))
+
+
+def _has_most(names: NDArray[np.object_], known: pd.Index | list[str]) -> bool:
+    """Whether the two share over half of the shorter one."""
+    return bool(2 * len(set(names).intersection(known)) > min(len(names), len(known)))
+
+
+def _find_classes(sheet: Sheet, target: str | None, is_settled: bool) -> int | None:
+    """The column that is named, else one with a usual name, else the last if it may be classes."""
+    names = [snake_case(header) for header in sheet.headers]
+    for name in [snake_case(target)] if target else _CLASS:
+        if name in names:
+            return len(names) - 1 - names[::-1].index(name)
+    last = sheet.cells[:, -1]
+    is_few = 2 <= len(set(last)) <= max(2, len(last) / 3)
+    is_whole = not any(re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*", cell) for cell in last)
+    # With genes in rows, whole numbers such as read counts repeat too.
+    could_be = is_few and is_whole and (len(set(last)) <= 20 or sheet.is_text(len(names) - 1))
+    return len(names) - 1 if not target and (could_be or (is_settled and is_few)) else None
+
+
+def _read_labels(path: PathLike, target: str | None) -> pd.Series:
+    """The class of each sample, whose name is in the first column."""
+    table = parse_table(load(path), [snake_case(target)] if target else [])
+    refuse_bad_rows(table.path, table.bad_rows, "Mend the table.")
+    columns = list(table.cells.columns[1:])
+    usual = [name for name in columns if name in _CLASS] or columns[-1:]
+    name = snake_case(target) if target else next(iter(usual), None)
+    if name not in columns:
+        raise InputError(
+            f"{table.path}: beside the samples, its columns are: {', '.join(columns) or 'none'}.\n"
+            "Give a table of samples and classes, and name the latter with --target."
+        )
+    pairs = table.cells[[table.cells.columns[0], name]].drop_duplicates()
+    for line, sample in pairs.iloc[:, 0][pairs.iloc[:, 0].duplicated()].items():
+        raise InputError(f'{table.path}, line {line}: "{sample}" has two classes.\nKeep one.')
+    log.info("%s: the classes are in %s.", table.path, name)
+    return pairs.set_index(pairs.columns[0])[name]
+
+
+def _matrix(
+    sheet: Sheet, classes: pd.Series, *, has_ids: bool = False, may_have_ids: bool = True
+) -> Matrix:
+    """From a sheet without its classes."""
+    has_ids = has_ids or _leads_with_ids(sheet, may_have_ids)
+    is_note = sheet.note_rows(start=int(has_ids))
+    if is_note.any():
+        log.info("Left out, as text: %s.", ", ".join(sheet.cells[is_note, 0]))
+        sheet, classes = sheet.rows(~is_note), classes[~is_note]
+    texts = [j for j in range(has_ids, len(sheet.headers)) if sheet.is_text(j)]
+    if texts:
+        log.info("Left out, as text: %s.", ", ".join(sheet.headers[j] for j in texts[:10]))
+        sheet = sheet.without(texts)
+    genes = _distinct(sheet.headers)[has_ids:]
+    if not genes:
+        raise InputError(f"{sheet.source}: no gene has numbers.\nGive a matrix of numbers.")
+    if repeated := len(genes) - len(set(sheet.headers[has_ids:])):
+        log.warning('Genes that repeat a name stay apart, as "name (2)": %d.', repeated)
+    samples = _samples(sheet, has_ids)
+    for sample, times in Counter(samples).most_common(1):
+        if times > 1:
+            log.warning("%s is the name of %d samples. If they are one, keep one.", sample, times)
+    labels, merges = merge_spellings(classes.mask(classes.map(fold).isin(_UNLABELLED), ""))
+    for note in merges:
+        log.info(note)
+    values = sheet.numbers(np.arange(has_ids, len(sheet.headers)))
+    return Matrix(values, samples, genes, np.where(labels.isna(), np.array(None), labels))
+
+
+def _leads_with_ids(sheet: Sheet, is_first: bool) -> bool:
+    """Ids often follow the classes, so a doubtful column is rather lost than taken for a gene."""
+    if not sheet.headers:
+        return False
+    if sheet.is_transposed or sheet.is_text(0) or _ID.fullmatch(snake_case(sheet.headers[0])):
+        return True
+    cells = sheet.cells[:, 0]
+    if is_id := is_first and len(set(cells)) == len(cells) and all(map(str.isdecimal, cells)):
+        log.info("The first column, %s, is taken for the samples' ids.", sheet.headers[0])
+    return is_id
+
+
+def _samples(sheet: Sheet, has_ids: bool) -> list[str]:
+    return list(sheet.cells[:, 0]) if has_ids else [str(n + 1) for n in range(len(sheet.cells))]
+
+
+def _distinct(names: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return distinct

@@ -1,0 +1,98 @@
+"""A table's cells as text, which can be turned round and read as numbers in bulk."""
+
+import logging
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from relctx.arrays import Flags, Floats, Integers
+from relctx.errors import InputError
+from relctx_extractors.paths import PathLike
+from relctx_studies.values import NOT_GIVEN, as_number, doubtful_commas, fold
+from relctx_warehouse.tables import BadRow, load, parse_table, refuse_bad_rows
+
+_GAPS = NOT_GIVEN | {"?"}
+_MEND = "Mend the matrix. A missing value is blank, NA or ?."
+
+
+@dataclass(frozen=True)
+class Sheet:
+    source: str
+    headers: list[str]
+    cells: NDArray[np.object_]
+    lines: Integers
+    """In the file: of each row or, if it is transposed, of each column."""
+    is_transposed: bool = False
+
+    @classmethod
+    def read(cls, path: PathLike) -> Self:
+        table = parse_table(load(path), [], is_matrix=True)
+        refuse_bad_rows(table.path, table.bad_rows, _MEND)
+        for note in table.notes:
+            logging.getLogger("relctx").info("%s: %s", table.path, note)
+        if min(table.cells.shape) < 1 or len(table.cells.columns) < 2:
+            raise InputError(
+                f"{table.path}: it has no rows, or one column.\n"
+                "Give a header and rows, with commas or tabs between the cells."
+            )
+        cells = table.cells
+        return cls(table.path, list(cells.columns), cells.to_numpy(object), cells.index.to_numpy())
+
+    def transposed(self) -> Self:
+        """The first column becomes the header, and the header the first column."""
+        cells = np.column_stack([np.array(self.headers[1:], object), self.cells[:, 1:].T])
+        headers = [self.headers[0], *self.cells[:, 0]]
+        return type(self)(self.source, headers, cells, np.append(1, self.lines), True)
+
+    def without(self, columns: list[int]) -> Self:
+        return replace(
+            self,
+            headers=np.delete(np.array(self.headers, object), columns).tolist(),
+            cells=np.delete(self.cells, columns, axis=1),
+            lines=np.delete(self.lines, columns) if self.is_transposed else self.lines,
+        )
+
+    def rows(self, kept: Flags) -> Self:
+        lines = self.lines if self.is_transposed else self.lines[kept]
+        return replace(self, cells=self.cells[kept], lines=lines)
+
+    def is_text(self, column: int) -> bool:
+        return _is_text(self.cells[:, column])
+
+    def note_rows(self, start: int) -> Flags:
+        """Those that hold text, such as each gene's description."""
+        return np.array([_is_text(row[start:]) for row in self.cells])
+
+    def numbers(self, columns: Integers) -> Floats:
+        cells = self.cells[:, columns]
+        codes, texts = pd.factorize(cells.ravel())
+        numbers = np.array(pd.to_numeric(texts, errors="coerce"), np.float64)
+        odd = {code: texts[code] for code in np.flatnonzero(~np.isfinite(numbers))}
+        reasons = doubtful_commas(texts) if any("," in text for text in odd.values()) else {}
+        for code, text in odd.items():
+            number = as_number(text)
+            numbers[code] = np.nan if number is None else number
+            if number is None and fold(text) not in _GAPS:
+                reasons[text] = f'"{text}" is not a number'
+        if reasons:
+            places = np.argwhere(
+                pd.Series(cells.ravel()).isin(reasons).to_numpy().reshape(cells.shape)
+            )
+            bad_rows = [
+                BadRow(
+                    int(self.lines[columns[j] if self.is_transposed else row]),
+                    f"in the gene {self.headers[columns[j]]}, {reasons[cells[row, j]]}",
+                )
+                for row, j in places[:1000]
+            ]
+            refuse_bad_rows(self.source, bad_rows, _MEND)
+        return np.asarray(numbers[codes].reshape(cells.shape))
+
+
+def _is_text(cells: NDArray[np.object_]) -> bool:
+    """Whether it holds words, and not one number."""
+    has_numbers = any(as_number(cell) is not None for cell in cells)
+    return not has_numbers and any(fold(cell) not in _GAPS for cell in cells)

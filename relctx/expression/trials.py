@@ -1,0 +1,63 @@
+"""Selecting genes from some samples, and classifying others."""
+
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from relctx import selection
+from relctx.arrays import Floats, Integers
+from relctx.classifiers.base import log_probabilities, train
+from relctx.classifiers.frames import Frame
+from relctx.classifiers.gaussian import GaussianNaiveBayes
+from relctx.errors import InputError
+from relctx.naming import Presets, build
+from relctx.selection.genes.base import choose
+
+METHODS: Presets = {
+    "lfss": ("LFSS", {}),
+    "lfss-ve": ("LFSS", {"eliminate": 0.02}),
+    "anova": ("AnovaFilter", {}),
+    "abduction": ("AbductionSelector", {}),
+}
+
+
+class Outcome(NamedTuple):
+    genes: list[int]
+    evaluations: int
+    logs: Floats
+    """The log probability of each class for each tested sample."""
+
+
+@dataclass(frozen=True)
+class Trials:
+    method: str
+    frame: Frame
+    """The labelled samples."""
+    everyone: Floats
+    """The values of those, and after them of the further samples."""
+    splits: list[tuple[Integers, Integers]]
+
+    def run(self) -> list[Outcome]:
+        selector, outcomes = build(self.method, "method", METHODS, selection), []
+        for train_rows, test_rows in self.splits:
+            training = self.frame.rows(train_rows)
+            genes, evaluations = choose(selector, training)
+            model = train(GaussianNaiveBayes(), training.columns(genes))
+            logs = log_probabilities(model, self.everyone[test_rows][:, genes])
+            outcomes.append(Outcome(genes, evaluations, logs))
+        return outcomes
+
+
+@cache
+def check_method(text: str) -> None:
+    """Run it on a toy, which refuses bad settings early, and compiles or loads its kernels."""
+    rows = np.arange(12)
+    toy = Frame(np.column_stack([rows, rows % 5.0]), np.zeros(2, np.int64), rows % 2, 2, ["a", "b"])
+    try:
+        Trials(text, toy, toy.values, [(rows, rows)]).run()
+    except InputError:
+        raise
+    except ValueError as error:
+        raise InputError(f"The method {text} has a bad setting.\n{error}") from None

@@ -1,0 +1,78 @@
+"""Demšar's critical-difference diagram, for Bonferroni and Dunn's test against one reference."""
+
+from pathlib import Path
+
+import matplotlib.style
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from relctx.errors import InputError
+from relctx.report.comparison_table import rank_models
+from relctx.report.style import BLUE, GREY, STYLE
+from relctx_extractors.paths import PathLike
+
+_FORMATS = (".pdf", ".png", ".svg")
+_TOO_FEW = "--diagram needs two or more models that ran on two or more data sets.\nGive more."
+
+
+def check_diagram(path: PathLike, datasets: int, models: int) -> None:
+    """Before the work is done."""
+    if Path(path).suffix.lower() not in _FORMATS or not Path(path).parent.is_dir():
+        raise InputError(
+            f"{path}: the diagram cannot be written here.\nGive a {', '.join(_FORMATS)} file in a "
+            "folder that exists."
+        )
+    if min(datasets, models) < 2:
+        raise InputError(_TOO_FEW)
+
+
+def draw_diagram(rows: pd.DataFrame, path: PathLike) -> None:
+    if (ranked := rank_models(rows)) is None:
+        raise InputError(_TOO_FEW)
+    (ranking, datasets), models = ranked, rows["model"].unique()
+    ranks, reach = ranking.mean_ranks, ranking.critical_difference
+    order = np.argsort(ranks, kind="stable")
+    with matplotlib.style.context(["default", STYLE]):
+        figure = Figure((6, 1.5 + 0.24 * len(models)))
+        axes = figure.subplots()
+        for height, model in enumerate(order):
+            axes.plot(
+                [1, ranks[model], ranks[model]],
+                [height, height, -1],
+                color=GREY,
+                linewidth=0.8,
+                clip_on=False,
+            )
+        axes.plot(ranks[order], range(len(order)), "o", color="black", markersize=4, clip_on=False)
+        span = np.clip([ranks[0] - reach, ranks[0] + reach], 1, len(models))
+        label = f"within the critical difference ({reach:.2f}) of {models[0]}"
+        axes.plot(
+            span,
+            [-1, -1],
+            color=BLUE,
+            linewidth=5,
+            solid_capstyle="butt",
+            clip_on=False,
+            label=label,
+            zorder=3,
+        )
+        axes.set_yticks(range(len(order)), [f"{models[i]}  {ranks[i]:.2f}" for i in order])
+        axes.set(
+            xlim=(1, len(models)), ylim=(len(models) - 0.5, -1), xticks=range(1, len(models) + 1)
+        )
+        axes.tick_params(labeltop=True, labelbottom=False, top=True, bottom=False, left=False)
+        axes.spines[["left", "bottom"]].set_visible(False)
+        axes.spines["top"].set_visible(True)
+        measure = rows["measure"].iloc[0]
+        axes.set_title(
+            f"Mean rank by {measure} over {datasets} data sets (Friedman's p = "
+            f"{ranking.p_value:.2g})"
+        )
+        figure.legend(loc="outside lower center")
+        try:
+            figure.savefig(Path(path), dpi=200)
+        except OSError as error:
+            raise InputError(
+                f"{path}: {error.strerror}.\nGive a place that can be written."
+            ) from None

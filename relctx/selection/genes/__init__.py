@@ -1,0 +1,1 @@
+"""Gene selection for Gaussian naive Bayes (the thesis's chapter 6)."""

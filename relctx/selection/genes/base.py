@@ -1,0 +1,63 @@
+"""What the gene selectors share."""
+
+from abc import abstractmethod
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import validate_data
+
+from relctx.arrays import Floats, Integers
+from relctx.classifiers.densities import class_moments
+from relctx.classifiers.frames import NUMERIC, Frame
+from relctx.selection.base import Selector
+
+
+class GeneSelector(Selector):
+    """Chooses among columns of numbers, and never a constant one.
+
+    `genes_` has their positions in the order of choice, and `n_evaluations_` counts the subsets
+    that were scored.
+    """
+
+    @abstractmethod
+    def _choose(self, frame: Frame) -> tuple[list[int], int]:
+        """`genes_` and `n_evaluations_`."""
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        values, target = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
+        check_classification_targets(target)
+        classes, labels = np.unique(target, return_inverse=True)
+        sizes = np.full(values.shape[1], NUMERIC)
+        frame = Frame(values, sizes, labels, len(classes), list(map(str, range(len(sizes)))))
+        self.genes_, self.n_evaluations_ = choose(self, frame)
+        self._keep(self.genes_)
+        return self
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = False
+        return tags
+
+
+def choose(selector: GeneSelector, frame: Frame) -> tuple[list[int], int]:
+    """From data that is coded already."""
+    return selector._choose(frame)
+
+
+def f_statistics(frame: Frame) -> Floats:
+    """Of each gene's one-way analysis of variance. NaN for a constant gene."""
+    counts, means, squares = class_moments(frame.values, frame.labels, frame.n_classes)
+    known, groups = counts.sum(axis=0), (counts > 0).sum(axis=0)
+    varies = np.fmax.reduce(frame.values) > np.fmin.reduce(frame.values)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        between = (counts * (means - (counts * means).sum(axis=0) / known) ** 2).sum(axis=0)
+        found = between / (groups - 1) / (squares.sum(axis=0) / (known - groups))
+    return np.where(varies, np.where((groups > 1) & (known > groups), found, 0), np.nan)
+
+
+def anova_ranking(frame: Frame) -> Integers:
+    """The genes that vary, from the highest F down. Ties go to the earlier column."""
+    scores = f_statistics(frame)
+    return np.argsort(-scores, kind="stable")[: np.count_nonzero(scores == scores)]

@@ -1,0 +1,78 @@
+"""A Bayesian network over yes-or-no variables, and its most probable configurations."""
+
+import heapq
+from collections.abc import Iterator
+from functools import partial
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import gammaln
+
+from relctx.arrays import Flags, Floats, Integers
+from relctx.selection.search import Subset, climb
+
+_MOST_PARENTS = 3
+
+
+class Node(NamedTuple):
+    parents: Subset
+    """Earlier variables."""
+    logs: Floats
+    """log P(value | parents), with an axis for each parent and then its own."""
+
+
+def learn_network(cases: Flags) -> list[Node]:
+    """By K2 (Cooper and Herskovits, 1992), with the variables in the order of the columns."""
+    network = []
+    for j in range(cases.shape[1]):
+        nothing: Subset = ()
+        parents = climb(
+            nothing, float(_score(_counts(cases, j, ()))), partial(_more_parents, cases, j)
+        )
+        counts = _counts(cases, j, parents) + 1
+        logs = np.log(counts / counts.sum(axis=1, keepdims=True))
+        network.append(Node(parents, logs.reshape((2,) * (len(parents) + 1))))
+    return network
+
+
+def likeliest(network: list[Node]) -> Iterator[tuple[tuple[int, ...], float]]:
+    """Every configuration with its log probability, the most probable first.
+
+    An A* search: a partial one is ranked as if each variable to come had its best table entry.
+    """
+    bests = [float(node.logs.max()) for node in network]
+    arrivals = count(0, -1)  # Among equals the latest goes first, so that the search gets deep.
+    queue: list[tuple[float, int, tuple[int, ...]]] = [(0.0, next(arrivals), ())]
+    while queue:
+        shortfall, _, values = heapq.heappop(queue)
+        if len(values) == len(network):
+            yield values, sum(bests) - shortfall
+            continue
+        parents, logs = network[len(values)]
+        for value, own in enumerate(logs[tuple(values[i] for i in parents)].tolist()):
+            extended = shortfall + (bests[len(values)] - own), next(arrivals), (*values, value)
+            heapq.heappush(queue, extended)
+
+
+def _more_parents(cases: Flags, j: int, parents: Subset) -> Iterator[tuple[float, Subset]]:
+    others = [i for i in range(j if len(parents) < _MOST_PARENTS else 0) if i not in parents]
+    # One count serves every candidate: the cases of each cell in which the candidate is true.
+    cells = _cells(cases, j, parents)[:, None] == np.arange(2 ** (len(parents) + 1))
+    true = (cases[:, others].T.astype(np.int64) @ cells).reshape(len(others), len(cells.T) // 2, 2)
+    scores = _score(true) + _score(_counts(cases, j, parents) - true)
+    return ((score, (*parents, i)) for i, score in zip(others, scores.tolist(), strict=True))
+
+
+def _cells(cases: Flags, j: int, parents: Subset) -> Integers:
+    return np.asarray(cases[:, [*parents, j]] @ 2 ** np.arange(len(parents), -1, -1))
+
+
+def _counts(cases: Flags, j: int, parents: Subset) -> Integers:
+    """By the parents' configuration, and then the variable's value."""
+    return np.bincount(_cells(cases, j, parents), minlength=2 ** (len(parents) + 1)).reshape(-1, 2)
+
+
+def _score(counts: Integers) -> Floats:
+    rows = gammaln(counts + 1).sum(axis=-1) - gammaln(counts.sum(axis=-1) + 2)
+    return np.asarray(rows.sum(axis=-1))

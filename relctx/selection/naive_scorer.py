@@ -1,0 +1,111 @@
+"""Naive Bayes's cross-validated accuracy on subsets of features, from one count of each fold."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from relctx.arrays import Floats, Integers
+from relctx.classifiers.base import TIE
+from relctx.classifiers.counts import Counts, count, count_sample
+from relctx.classifiers.frames import Sample
+from relctx.classifiers.naive_bayes import likelihoods, log_prior
+from relctx.compiled import kernel
+from relctx.selection.search import Subset
+
+
+class NaiveScorer:
+    """Scores subsets by accuracy, averaged over the cross-validations given as rows of `folds`.
+
+    From the second on, they stop once the errors' standard deviation is within `settled` times
+    their mean.
+    """
+
+    def __init__(self, sample: Sample, folds: Integers, settled: float = -1) -> None:
+        whole, n_folds = count_sample(sample, with_pairs=False), int(folds.max()) + 1
+        # For each repeat and fold: a row of log likelihoods for each slot, and then the prior.
+        tables = np.empty((len(folds), n_folds, len(whole.singles) + 1, sample.n_classes))
+        for repeat, fold in np.ndindex(len(folds), n_folds):
+            rows = folds[repeat] == fold
+            own = count(
+                sample.codes[rows],
+                sample.sizes,
+                sample.labels[rows],
+                sample.n_classes,
+                with_pairs=False,
+            )
+            rest = Counts(
+                whole.sizes,
+                whole.first,
+                whole.classes - own.classes,
+                whole.singles - own.singles,
+                whole.pairs,
+            )
+            tables[repeat, fold] = np.vstack([np.log(likelihoods(rest)), log_prior(rest.classes)])
+        # A last feature, always missing, adds nothing.
+        slots = np.vstack([(sample.codes + whole.first).T, np.zeros(len(sample.labels))]).astype(
+            np.uint32
+        )
+        self._data = (
+            np.ascontiguousarray(slots),
+            sample.labels,
+            folds.astype(np.uint32),
+            tables,
+            float(settled),
+        )
+
+    def empty_merit(self) -> float:
+        return self._merits(())[-1]
+
+    def merits_of_additions(self, subset: Subset) -> list[float]:
+        return self._merits(subset)[:-1]
+
+    def _merits(self, subset: Subset) -> list[float]:
+        merits = np.zeros(len(self._data[0]))
+        _score_additions(np.array(subset, np.int64), *self._data, merits)
+        return list(merits.tolist())
+
+
+@kernel
+def _score_additions(
+    members: Integers,
+    slots: NDArray[np.uint32],
+    labels: Integers,
+    folds: NDArray[np.uint32],
+    tables: Floats,
+    settled: float,
+    merits: Floats,
+) -> None:
+    repeats, n_rows, n_classes = len(folds), len(labels), tables.shape[3]
+    scores = np.empty((repeats, n_rows, n_classes))
+    for repeat in range(repeats):
+        for row in range(n_rows):
+            fold = folds[repeat, row]
+            for c in range(n_classes):
+                total = tables[repeat, fold, -1, c]
+                for j in members:
+                    total += tables[repeat, fold, slots[j, row], c]
+                scores[repeat, row, c] = total
+
+    for j in range(len(slots)):
+        if j in members:
+            continue
+        errors = squares = done = 0
+        while done < repeats:
+            wrong = 0
+            for row in range(n_rows):
+                fold, slot = folds[done, row], slots[j, row]
+                highest, winner = -np.inf, 0
+                for c in range(n_classes):
+                    score = scores[done, row, c] + tables[done, fold, slot, c]
+                    is_better = score > highest + TIE
+                    highest, winner = score if is_better else highest, c if is_better else winner
+                wrong += winner != labels[row]
+            errors, squares, done = errors + wrong, squares + wrong * wrong, done + 1
+            if (
+                done > 1
+                and settled >= 0
+                and math.sqrt(done * squares - errors * errors) <= settled * errors
+            ):
+                break
+        merits[j] = 1 - errors / (done * n_rows)

@@ -1,0 +1,146 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import friedmanchisquare
+from sklearn.model_selection import cross_validate
+
+import relctx
+from relctx.classifiers import KDB
+from relctx.evaluation import WekaKFold, friedman
+from support import dependent_table, rows, shared, write
+
+
+def save(name, X, y):
+    pd.DataFrame(X).map("v{}".format).add_prefix("x").assign(kind=y).to_csv(name, index=False)
+    return name
+
+
+def test_the_figures_are_scikit_learns_on_the_same_folds():
+    X, y = dependent_table(0, rows=120)
+    scoring = ["accuracy", "neg_log_loss", "roc_auc_ovr_weighted"]
+    scores = cross_validate(KDB(k=1), X, y, cv=WekaKFold(4, 2, 7), scoring=scoring)
+    found = relctx.compare_models(save("d.csv", X, y), "kdb:k=1", scheme="cv:2x4", seed=7)
+    expected = [scores[f"test_{name}"].mean() for name in scoring] * np.array([100, 1, 1])
+    assert rows(found[["accuracy", "log_likelihood", "auc"]]) == [pytest.approx(expected, abs=1e-9)]
+
+
+def test_preparation_and_selection_learn_nothing_from_the_test_rows():
+    rng = np.random.default_rng(0)
+    noise = pd.DataFrame(rng.normal(size=(40, 1000))).add_prefix("x")
+    noise.assign(kind=np.arange(40) % 2).to_csv("noise.csv", index=False)
+    found = relctx.compare_models("noise.csv", "nb,selective-nb", preprocess="mdl", scheme="cv:2x5")
+    assert (found["accuracy"] < 65).all()  # Cuts from all rows would give nearly 100.
+
+
+def test_the_command_prints_verdicts_ranks_and_a_diagram(cli, here):
+    X = np.random.default_rng(0).integers(0, 2, (3, 200, 2))
+    files = [save(f"xor{n}.csv", own, own[:, 0] ^ own[:, 1]) for n, own in enumerate(X)]
+    arguments = (
+        "compare",
+        *files,
+        "--models",
+        "nb,snbg:joining=bde,grouping=none",
+        "--scheme",
+        "cv:2x5",
+    )
+    printed = cli(*arguments, "--diagram", "ranks.svg", "--jobs", 1).out
+    assert "snbg:joining=bde,grouping=none: 3/0/0" in printed
+    assert "  nb: 2.00" in printed
+    assert "critical difference" in (here / "ranks.svg").read_text()
+    once, again = (
+        pd.DataFrame(json.loads(cli(*arguments, "--format", "json", "--jobs", jobs).out))
+        for jobs in (1, 2)
+    )
+    assert list(once)[:8] == [
+        *(
+            "dataset",
+            "model",
+            "accuracy",
+            "log_likelihood",
+            "auc",
+            "parameters",
+            "seconds",
+            "verdict",
+        )
+    ]
+    assert rows(once.drop(columns="seconds")) == rows(again.drop(columns="seconds"))
+
+
+def test_a_table_that_would_not_fit_is_refused_by_name(here, caplog):
+    lines = "".join(f"id{n},{'ab'[n % 2]},{n % 2}\n" for n in range(15_000))
+    write(here, {"d.csv": "serial,x,kind\n" + lines})
+    found = relctx.compare_models("d.csv", scheme="cv:1x2")
+    assert rows(found[["accuracy", "verdict"]]) == [(100, "reference"), (None, None)]
+    assert "with the most values is serial" in found["note"][1]
+    assert "serial looks like an id" in caplog.text
+    assert list(relctx.compare_models("d.csv", drop="1", scheme="cv:1x2")["accuracy"]) == [100] * 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--models", "aod"], "Did you mean aode?"),
+        (["--models", "kdb:n=3"], "one of: k."),
+        (["--models", "kdb:k=-1"], "`k` must be a whole number"),
+        (["--scheme", "cv:10"], "cv:REPEATSxFOLDS"),
+        (["--scheme", "cv:1x99"], "60 rows cannot make 99 folds"),
+        (["--preprocess", "bins1"], "binsN"),
+        (["--target", "nope"], "Give --target one of: x0"),
+        (["--drop", "nope"], 'No file has the column "nope"'),
+        (["--drop", "kind"], "is the class"),
+        (["--diagram", "d.pdf"], "two or more"),
+        (["d.csv"], "another data set is named d"),
+    ],
+)
+def test_misuse_is_explained(cli, options, message):
+    result = cli("compare", save("d.csv", *dependent_table(0)), *options)
+    assert (result.code, result.out) == (2, "")
+    assert message in " ".join(result.err.split())
+
+
+def test_friedman_is_scipys_and_the_critical_difference_is_demsars():
+    scores = np.random.default_rng(0).integers(0, 5, (14, 4))
+    found, expected = friedman(scores), friedmanchisquare(*scores.T)
+    assert (found.statistic, found.p_value) == pytest.approx(tuple(expected))
+    assert found.critical_difference == pytest.approx(2.394 * (20 / 84) ** 0.5, abs=1e-3)
+    assert list(friedman([[3, 1, 1], [2, 1, 0]]).mean_ranks) == [1, 2.25, 2.75]
+
+
+def test_other_models_run_the_protocol(small_study, caplog):
+    relctx.extract_pages("pages")
+    relctx.import_judgements("study.csv")
+    settings = {"repeats": 1, "folds": 3, "jobs": 1}
+    fast = relctx.context_gains("phase", model="nb", **settings)
+    assert "no fast path" not in caplog.text
+    slow = relctx.context_gains("phase", model="nb:", **settings)
+    assert "no fast path" in caplog.text
+    assert rows(slow) == rows(fast)
+    assert fast.query("group == 'early' and category == 'layout'")["gain"].item() == 50
+    assert "nb" in relctx.query("select settings ->> 'model' as m from runs")["m"][0]
+
+
+@pytest.mark.parametrize(
+    ("table", "measure", "scale", "dataset", "tolerances"),
+    [
+        ("thesis_A3_accuracy", "accuracy", 1, "glass", {"NB": 0.05, "AODE": 0.05, "TAN": 0.05}),
+        ("thesis_A3_accuracy", "accuracy", 1, "labor", {"WAODE": 0.05, "HNB": 0.05, "SNB-G": 0.5}),
+        ("thesis_A4_loglik_bits", "log_likelihood", np.log(2), "diabetes", {"SNB-G": 0.03}),
+        ("slides_auc", "auc", 1, "diabetes", {"DT": 0.002, "DTNB": 0.002}),
+        ("slides_auc_as", "auc", 1, "glass", {"DTNB_AS": 0.002, "NB_AS": 0.01}),
+        ("slides_auc_as", "auc", 1, "labor", {"NB_AS": 0.01}),
+        ("thesis_A3_accuracy", "accuracy", 1, "autos", {"J48": 1}),
+    ],
+)
+def test_printed_figures_come_out(table, measure, scale, dataset, tolerances):
+    printed = pd.read_csv(shared(f"reference/published/{table}.csv"), index_col="dataset")
+    names = {"SNB-G": "snbg", "TAN": "tan-bayes", "J48": "c45"}
+    found = relctx.compare_models(
+        shared(f"data/uci/{dataset}.arff"),
+        [names.get(name, name.lower().replace("_", "-")) for name in tolerances],
+        **({"scheme": "holdout:50x0.9", "two_class": True} if measure == "auc" else {}),
+        jobs=1,
+    )
+    for ours, (name, tolerance) in zip(found[measure], tolerances.items(), strict=True):
+        assert ours == pytest.approx(printed.loc[dataset, name] * scale, abs=tolerance), name

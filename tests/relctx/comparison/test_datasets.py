@@ -1,0 +1,81 @@
+import gzip
+
+import pytest
+
+import relctx
+from relctx.comparison.datasets import read_dataset
+from support import rows, shared, write
+
+HEADER = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"
+
+
+def read(here, content, name="d.arff", target=None):
+    return read_dataset(write(here, {name: content}) / name, target)
+
+
+def test_arff_is_read_as_weka_reads_it(here):
+    text = """% A comment.
+@RELATION 'a name'
+@attribute 'wind speed' REAL % Another.
+@attribute "sky" { 'very, very dark' , it\\s , '?', 'o\\'clock' }
+@attribute\tclass\t{no,yes}
+
+@DATA
+1.5, 'very, very dark', yes,
+% Between rows.
+?,'?',no % After one.
+-2e1 'o\\'clock' ?
+{1 ?, 2 yes}
+{}
+"""
+    for content in (text, "\ufeff" + text.replace("\n", "\r\n"), gzip.compress(text.encode())):
+        table, target = read(here, content)
+        assert (list(table), target) == (["wind speed", "sky", "class"], "class")
+        assert rows(table) == [
+            (1.5, "very, very dark", "yes"),
+            (None, "?", "no"),
+            (-20, "o'clock", None),
+            (0, None, "yes"),
+            (0, "very, very dark", "no"),
+        ]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (HEADER + "1,a\n2", "line 6: it has 1 values for 2"),
+        (HEADER + "1,a,a", "line 5: it has 3 values"),
+        (HEADER + "1,c", 'line 5: "c" in c is not one of its declared'),
+        (HEADER + "1o,a", 'line 5: "1o" in x is not a finite number'),
+        (HEADER + "inf,a", "line 5: .*not a finite number"),
+        (HEADER + "1,'a", "line 5: a quotation mark"),
+        (HEADER + "1,a,{2}", "line 5: the row has a weight"),
+        (HEADER + "{1 a, 0 2}", "line 5: the position 0 is out of order"),
+        (HEADER + "{2 a}", "line 5: the position 2"),
+        (HEADER, "without any rows"),
+        (HEADER.replace("numeric", "numbr"), 'line 2: the type "numbr"'),
+        (HEADER.replace("{a,b}", "{a,b"), "line 3: the values of c"),
+        (HEADER.replace(" c ", " x "), "line 3: the attribute x is declared twice"),
+        (HEADER.replace("@data", "1,a"), 'line 4: "1" stands where'),
+    ],
+)
+def test_a_malformed_arff_file_is_refused_with_its_line(here, text, message):
+    with pytest.raises(relctx.InputError, match=message):
+        read(here, text)
+
+
+def test_a_table_has_numbers_labels_and_gaps(here):
+    table, target = read(here, "Kind;Size;colour\n1;1,5;red\n2;?;NA\nNA;3;", "d.csv", "kind")
+    assert rows(table[[target, "size", "colour"]]) == [
+        ("1", 1.5, "red"),
+        ("2", None, None),
+        ("NA", 3, None),
+    ]
+    with pytest.raises(relctx.InputError, match=r'line 4: .*"3o" is not a number'):
+        read(here, "x,c\n1,a\n2,b\n3o,a", "d.csv")
+
+
+def test_every_uci_file_has_as_many_rows_as_data_lines():
+    for path in shared("data/uci").glob("*.arff"):
+        lines = [line.strip() for line in path.read_text("latin-1").split("\n")]
+        assert len(read_dataset(path, None)[0]) == sum(line[:1] not in "%@" for line in lines), path
