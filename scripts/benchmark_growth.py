@@ -14,6 +14,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import relctx
+import timing
 from relctx_extractors.extraction import PageRecord, Task, extract
 from relctx_extractors.sources.inventory import Inventory
 from timing import cpu_seconds, machine, verdict
@@ -77,8 +78,7 @@ def measure(shape: str, scale: int) -> tuple[float, float]:
     """CPU seconds, and the megabytes by which the process's peak grew."""
 
     def peak() -> float:
-        unit = 1 if sys.platform == "darwin" else 1024
-        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * unit / 1e6
+        return timing.megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 
     logging.disable()
     _ = relctx.extract_pages, relctx.import_judgements

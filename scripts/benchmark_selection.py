@@ -19,13 +19,15 @@ import pandas as pd
 
 import relctx
 from relctx.arrays import MISSING, Codes, Integers
+from relctx.classifiers.frames import Frame
 from relctx.contexts.documents import Documents
 from relctx.contexts.loading import load_divisions
 from relctx.contexts.protocol import Settings, analyse, compile_kernels, make_splits
 from relctx.selection.aode_scorer import AodeScorer
 from relctx.selection.search import best_first
 from relctx_warehouse.connection import reading
-from timing import child_cpu_seconds, cpu_seconds, machine, python_cpu_seconds, verdict
+from timing import cpu_seconds, machine, measure, python_cpu_seconds, verdict
+from weka import JAR, java_command, write_arff
 
 SIZE = 250
 SEED = [1]
@@ -36,12 +38,8 @@ class TrainingSet(NamedTuple):
     sizes: Integers
     labels: Integers
 
-    def arff(self) -> str:
-        values = [",".join(map(str, range(size))) for size in (*self.sizes, 2)]
-        header = [f"@attribute a{j} {{{listed}}}" for j, listed in enumerate(values)]
-        table = np.column_stack([self.codes, self.labels])
-        rows = [",".join("?" if code == MISSING else str(code) for code in row) for row in table]
-        return "\n".join(["@relation split", *header, "@data", *rows])
+    def frame(self) -> Frame:
+        return Frame(np.where(self.codes == MISSING, np.nan, self.codes), *self[1:], 2, [])
 
 
 def draw_group(pages: Path, urls: Path | None, folder: Path) -> Documents:
@@ -68,12 +66,8 @@ def training_sets(documents: Documents) -> Iterator[TrainingSet]:
 
 def run_weka(sets: list[TrainingSet], jar: Path, folder: Path) -> tuple[float, float, int]:
     """Its time in selection, its start-up, and how many subsets equal ours on its inner folds."""
-    driver = Path(__file__).with_name("WekaSelection.java")
-    subprocess.run(["javac", "-cp", jar, "-d", folder, driver], check=True)
-    files = [folder / f"{number}.arff" for number in range(len(sets))]
-    for file, training in zip(files, sets, strict=True):
-        file.write_text(training.arff())
-    java = ["java", "-cp", f"{jar}:{folder}", "WekaSelection"]
+    java = java_command("WekaSelection", jar, folder)
+    files = [write_arff(own.frame(), folder / f"{n}.arff") for n, own in enumerate(sets)]
     output = subprocess.run([*java, *files], check=True, capture_output=True, text=True).stdout
 
     total, agreeing = 0.0, 0
@@ -81,14 +75,14 @@ def run_weka(sets: list[TrainingSet], jar: Path, folder: Path) -> tuple[float, f
         seconds, subset, folds = map(json.loads, line.split("\t"))
         total += seconds
         agreeing += best_first(AodeScorer(*training, np.array([folds]))) == tuple(subset)
-    return total, child_cpu_seconds(java), agreeing
+    return total, measure(java).cpu, agreeing
 
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("pages", type=Path, help=f"a folder of {SIZE} or more saved pages")
     parser.add_argument("--urls", type=Path, help="a table with the columns file and url")
-    parser.add_argument("--weka", type=Path, default=Path("/usr/share/java/weka.jar"))
+    parser.add_argument("--weka", type=Path, default=JAR)
     arguments = parser.parse_args()
 
     with tempfile.TemporaryDirectory() as scratch:

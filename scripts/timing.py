@@ -1,16 +1,37 @@
-"""CPU time, as the benchmarks measure it."""
+"""Time and memory, as the benchmarks measure them."""
 
 import gc
 import os
 import platform
-import resource
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import IO, NamedTuple
 
 import psutil
+
+RELCTX = [sys.executable, "-c", "from relctx.cli.app import main; main()"]
+
+# A program inherits its parent's peak memory, so a small process stands between the two.
+_WATCHER = """
+import pathlib, resource, subprocess, sys
+subprocess.run(sys.argv[2:], check=True)
+used = resource.getrusage(resource.RUSAGE_CHILDREN)
+pathlib.Path(sys.argv[1]).write_text(f"{used.ru_utime + used.ru_stime} {used.ru_maxrss}")
+"""
+
+
+class Usage(NamedTuple):
+    cpu: float
+    wall: float
+    peak_mb: float
+    """Of its largest process."""
+
+    def __str__(self) -> str:
+        return f"{self.cpu:.1f} s of CPU, {self.wall:.1f} s in all, {self.peak_mb:.0f} MB"
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
@@ -26,20 +47,35 @@ def cpu_seconds(work: Callable[[], object]) -> float:
     return used() - start
 
 
-def child_cpu_seconds(
-    command: Sequence[str], environment: Mapping[str, str] | None = None
-) -> float:
-    def used() -> float:
-        usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-        return usage.ru_utime + usage.ru_stime
+def measure(
+    command: Sequence[str | Path],
+    environment: Mapping[str, str] | None = None,
+    output: IO[bytes] | None = None,
+) -> Usage:
+    """Of a program and its workers."""
+    with tempfile.NamedTemporaryFile("r") as report:
+        start = time.perf_counter()
+        done = subprocess.run(
+            [sys.executable, "-c", _WATCHER, report.name, *command],
+            env=os.environ | dict(environment or {}),
+            stdout=output or subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            check=False,
+        )
+        if done.returncode:
+            sys.exit(done.stderr)
+        cpu, peak = map(float, report.read().split())
+    return Usage(cpu, time.perf_counter() - start, megabytes(peak))
 
-    start = used()
-    subprocess.run(command, env=os.environ | dict(environment or {}), check=True)
-    return used() - start
+
+def megabytes(max_rss: float) -> float:
+    """macOS counts bytes, and Linux kilobytes."""
+    return max_rss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def python_cpu_seconds(code: str, environment: Mapping[str, str] | None = None) -> float:
-    return child_cpu_seconds([sys.executable, "-c", code], environment)
+    return measure([sys.executable, "-c", code], environment).cpu
 
 
 def machine() -> str:

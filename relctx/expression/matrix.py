@@ -3,6 +3,7 @@
 import logging
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,7 +14,7 @@ from relctx.arrays import Floats
 from relctx.errors import InputError, require_one_of
 from relctx.expression.sheet import Sheet
 from relctx_extractors.paths import PathLike
-from relctx_studies.values import fold, merge_spellings
+from relctx_studies.values import as_number, fold, merge_spellings
 from relctx_warehouse.tables import load, parse_table, refuse_bad_rows, snake_case
 
 log = logging.getLogger("relctx")
@@ -50,15 +51,19 @@ def read_matrix(
             log.warning("Labels of no sample: %d, such as %s.", len(unknown), unknown[0])
         return _matrix(sheet, pd.Series(sheet.cells[:, 0]).map(classes).fillna(""), has_ids=True)
 
-    places = {way: _find_classes(sheet, target, len(sheets) == 1) for way, sheet in sheets.items()}
+    places = _named_classes(sheets, [snake_case(target)] if target else _CLASS)
+    if not places and not target:
+        places = {way: -1 for way, sheet in sheets.items() if _may_be_classes(sheet.cells[:, -1])}
     cause = f'no column or row is named "{target}"' if target else "it seems to hold no classes"
-    found = {way: sheets[way] for way, place in places.items() if place is not None}
     sheet = _only(
-        found, f"{source}: {cause}.\nName them with --target, or give a table with --labels."
+        {way: sheets[way] for way in places},
+        f"{source}: {cause}.\nName them with --target, or give a table with --labels.",
     )
-    place = places[next(iter(found))] or 0
+    [place] = places.values()
     log.info("%s: the classes are in %s.", source, sheet.headers[place] or "the last column")
-    return _matrix(sheet.without([place]), pd.Series(sheet.cells[:, place]), may_have_ids=place > 0)
+    return _matrix(
+        sheet.without([place]), pd.Series(sheet.cells[:, place]), may_have_ids=place != 0
+    )
 
 
 def read_further(path: PathLike, genes: list[str]) -> Matrix:
@@ -102,18 +107,28 @@ def _has_most(names: NDArray[np.object_], known: pd.Index | list[str]) -> bool:
     return bool(2 * len(set(names).intersection(known)) > min(len(names), len(known)))
 
 
-def _find_classes(sheet: Sheet, target: str | None, is_settled: bool) -> int | None:
-    """The column that is named, else one with a usual name, else the last if it may be classes."""
-    names = [snake_case(header) for header in sheet.headers]
-    for name in [snake_case(target)] if target else _CLASS:
-        if name in names:
-            return len(names) - 1 - names[::-1].index(name)
-    last = sheet.cells[:, -1]
-    is_few = 2 <= len(set(last)) <= max(2, len(last) / 3)
-    is_whole = not any(re.fullmatch(r"[-+]?\d*[.,]\d*[1-9]\d*", cell) for cell in last)
-    # With genes in rows, whole numbers such as read counts repeat too.
-    could_be = is_few and is_whole and (len(set(last)) <= 20 or sheet.is_text(len(names) - 1))
-    return len(names) - 1 if not target and (could_be or (is_settled and is_few)) else None
+def _named_classes(sheets: dict[str, Sheet], names: Sequence[str]) -> dict[str, int]:
+    """For the first of `names` that is found: its last column in each way of reading."""
+    headers = {way: list(map(snake_case, sheet.headers)) for way, sheet in sheets.items()}
+    for name in names:
+        places = {
+            way: j
+            for way, own in headers.items()
+            for j, header in enumerate(own)
+            if header == name and (j or way == "rows")
+        }
+        if places:
+            return places
+    return {}
+
+
+def _may_be_classes(cells: NDArray[np.object_]) -> bool:
+    """A few words, or a few whole numbers."""
+    values = {fold(cell) for cell in cells}.difference(_UNLABELLED)
+    numbers = [number for number in map(as_number, values) if number is not None]
+    if numbers and (len(numbers) != len(values) or len(values) > 20 or any(n % 1 for n in numbers)):
+        return False
+    return 2 <= len(values) <= max(2, len(cells) / 3)
 
 
 def _read_labels(path: PathLike, target: str | None) -> pd.Series:
@@ -140,8 +155,9 @@ def _matrix(
 ) -> Matrix:
     """From a sheet without its classes."""
     has_ids = has_ids or _leads_with_ids(sheet, may_have_ids)
-    is_note = sheet.note_rows(start=int(has_ids))
-    if is_note.any():
+    classes = classes.mask(classes.map(fold).isin(_UNLABELLED), "")
+    is_note = sheet.note_rows(start=int(has_ids)) & (classes == "").to_numpy()
+    if sheet.is_transposed and is_note.any():
         log.info("Left out, as text: %s.", ", ".join(sheet.cells[is_note, 0]))
         sheet, classes = sheet.rows(~is_note), classes[~is_note]
     texts = [j for j in range(has_ids, len(sheet.headers)) if sheet.is_text(j)]
@@ -157,7 +173,7 @@ def _matrix(
     for sample, times in Counter(samples).most_common(1):
         if times > 1:
             log.warning("%s is the name of %d samples. If they are one, keep one.", sample, times)
-    labels, merges = merge_spellings(classes.mask(classes.map(fold).isin(_UNLABELLED), ""))
+    labels, merges = merge_spellings(classes)
     for note in merges:
         log.info(note)
     values = sheet.numbers(np.arange(has_ids, len(sheet.headers)))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import pandas as pd
+from scipy.stats import wilcoxon
 
 from relctx.classifiers.frames import Frame
 from relctx.comparison.run import Outcome, load_frames, run_trials, summarise
@@ -107,10 +108,9 @@ def ranks(title: str, scores: pd.DataFrame, printed: Sequence[float]) -> None:
     if len(scores) > 1:
         found = friedman(scores)
         cells = zip(scores, found.mean_ranks, printed, strict=True)
-        print(
-            f"{title}: {', '.join(f'{name} {ours:.1f} ({theirs})' for name, ours, theirs in cells)}; "
-            f"Friedman's p {found.p_value:.2g}, critical difference {found.critical_difference:.2f}"
-        )
+        listed = ", ".join(f"{name} {ours:.1f} ({theirs})" for name, ours, theirs in cells)
+        test = f"p {found.p_value:.2g}, critical difference {found.critical_difference:.2f}"
+        print(f"{title}: {listed}; Friedman's {test}")
 
 
 def tallies(ours: pd.DataFrame, signs: pd.DataFrame | None = None) -> None:
@@ -121,3 +121,9 @@ def tallies(ours: pd.DataFrame, signs: pd.DataFrame | None = None) -> None:
             marks = signs[name].astype(object).fillna("")
             line += " (" + "/".join(str((marks == mark).sum()) for mark in ("+", "", "-")) + ")"
         print(f"  {name} against {ours.columns[0]}, wins/ties/losses: {line}")
+
+
+def advantage(title: str, gains: pd.Series) -> None:
+    """Of one model over another, on each data set."""
+    wins, test = f"{(gains > 0).sum()} of {len(gains)}", f"p {wilcoxon(gains).pvalue:.2g}"
+    print(f"  {title}: on {wins} data sets, by {gains.mean():.3f} on average (Wilcoxon's {test})")

@@ -5,7 +5,6 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
-from scipy.stats import wilcoxon
 
 from relctx.classifiers import BayesianRandomSplit, RandomForest
 from relctx.classifiers.base import most_probable, train
@@ -16,7 +15,7 @@ from relctx.comparison.schemes import make_splits, make_splitter
 from relctx.evaluation.decomposition import decompose
 from relctx.parallel import run_tasks
 from relctx.progress import with_progress
-from reproduction.beside import Reproduction, ranks
+from reproduction.beside import Reproduction, advantage, ranks
 from reproduction.trees import DROPPED
 
 KINDS = {"BRS": BayesianRandomSplit, "RF": RandomForest}
@@ -114,11 +113,7 @@ def ensembles(work: Reproduction) -> None:
 
     print("\nAt 10 trees, does the random split with M = 1 beat a random forest?")
     for draw in DRAWS:
-        gains = ours["error"][f"RF_M{draw}_T10"] - ours["error"]["BRS_M1_T10"]
-        print(
-            f"  M = {draw}: on {(gains > 0).sum()} of {len(gains)} data sets, by {gains.mean():.3f} "
-            f"on average (Wilcoxon's p {wilcoxon(gains).pvalue:.2g})"
-        )
+        advantage(f"M = {draw}", ours["error"][f"RF_M{draw}_T10"] - ours["error"]["BRS_M1_T10"])
 
 
 def _decompose(task: tuple[Frame, str, str, str]) -> list[dict[str, object]]:

@@ -1,8 +1,6 @@
 """The thesis's Tables 4.2 to 4.4."""
 
-from scipy.stats import wilcoxon
-
-from reproduction.beside import BITS_PER_NAT, Reproduction, ranks, run
+from reproduction.beside import BITS_PER_NAT, Reproduction, advantage, ranks, run
 
 DROPPED = {"vowel": ["1"], "zoo": ["1"], "sponge": ["1"]}
 SIZES = {"1": "1", "2": "2", "K": "classes"}
@@ -42,11 +40,7 @@ def trees(work: Reproduction) -> None:
 
     print("\nDoes smoothing improve the log likelihood?")
     for size in SIZES:
-        gains = bits[f"smooth_S{size}"] - bits[f"plain_S{size}"]
-        print(
-            f"  S = {size}: on {(gains > 0).sum()} of {len(gains)} data sets, by {gains.mean():.3f} "
-            f"bits on average (Wilcoxon's p {wilcoxon(gains).pvalue:.2g})"
-        )
+        advantage(f"S = {size}", bits[f"smooth_S{size}"] - bits[f"plain_S{size}"])
 
 
 def _points(name: str, dataset: str) -> float | None:

@@ -8,7 +8,7 @@ from sklearn.model_selection import cross_validate
 
 import relctx
 from relctx.classifiers import KDB
-from relctx.evaluation import WekaKFold, friedman
+from relctx.evaluation import WekaKFold, bias_variance, friedman
 from support import dependent_table, rows, shared, write
 
 
@@ -108,6 +108,40 @@ def test_friedman_is_scipys_and_the_critical_difference_is_demsars():
     assert list(friedman([[3, 1, 1], [2, 1, 0]]).mean_ranks) == [1, 2.25, 2.75]
 
 
+def test_bias_and_variance_by_hand():
+    # Two of the first row's three pairs of predictions differ, and none of the second's.
+    found = bias_variance(["a", "a"], [["a", "b"], ["a", "b"], ["c", "b"]])
+    assert (found.error, found.variance, found.bias) == pytest.approx((2 / 3, 1 / 6, 1 / 2))
+
+
+def test_compare_splits_the_error_into_bias_and_variance(cli):
+    X, y = dependent_table(0, rows=120)
+    found = relctx.compare_models(
+        save("d.csv", X, y), "nb,id3", scheme="halves:10", bias_variance=True
+    )
+    assert list(found["bias"] + found["variance"]) == pytest.approx(1 - found["accuracy"] / 100)
+    assert found["variance"][1] > found["variance"][0] > 0
+    assert "variance" in cli("compare", "d.csv", "--scheme", "cv:2x2", "--bias-variance").out
+    assert cli("compare", "d.csv", "--scheme", "cv:1x2", "--bias-variance").code == 2
+
+
+def test_a_probability_of_zero_gives_no_verdict_on_the_log_likelihood():
+    found = relctx.compare_models(
+        save("d.csv", *dependent_table(0)), "nb,c45:laplace=false", measure="log_likelihood"
+    )
+    assert rows(found[["log_likelihood", "verdict"]])[1] == (-np.inf, None)
+    assert 0.5 < found["auc"][1] < 1
+
+
+@pytest.mark.parametrize("model", ["c45", "bayes-tree", "gaussian-nb"])
+def test_a_tree_or_density_finds_the_planted_feature(small_study, model):
+    lines = [f"{n},{n % 2},{n % 2 * 5 + n % 3},{n * 7 % 11}" for n in range(40)]
+    write(small_study, {"s.csv": "\n".join(["page,grade,real,noise", *lines])})
+    relctx.import_judgements("s.csv", features="real,noise")
+    gains = relctx.context_gains(model=model, repeats=1, folds=3)
+    assert rows(gains[["gain", "features"]])[0] == (50, "real")
+
+
 def test_other_models_run_the_protocol(small_study, caplog):
     relctx.extract_pages("pages")
     relctx.import_judgements("study.csv")
@@ -131,11 +165,19 @@ def test_other_models_run_the_protocol(small_study, caplog):
         ("slides_auc_as", "auc", 1, "glass", {"DTNB_AS": 0.002, "NB_AS": 0.01}),
         ("slides_auc_as", "auc", 1, "labor", {"NB_AS": 0.01}),
         ("thesis_A3_accuracy", "accuracy", 1, "autos", {"J48": 1}),
+        ("thesis_A5_tree_accuracy", "accuracy", 1, "anneal", {"smooth_nup_S2": 1.5}),
+        (
+            "thesis_A6_tree_loglik_bits",
+            "log_likelihood",
+            np.log(2),
+            "lymph",
+            {"smooth_nup_S2": 0.08},
+        ),
     ],
 )
 def test_printed_figures_come_out(table, measure, scale, dataset, tolerances):
     printed = pd.read_csv(shared(f"reference/published/{table}.csv"), index_col="dataset")
-    names = {"SNB-G": "snbg", "TAN": "tan-bayes", "J48": "c45"}
+    names = {"SNB-G": "snbg", "TAN": "tan-bayes", "J48": "c45", "smooth_nup_S2": "bayes-tree"}
     found = relctx.compare_models(
         shared(f"data/uci/{dataset}.arff"),
         [names.get(name, name.lower().replace("_", "-")) for name in tolerances],

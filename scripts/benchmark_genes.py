@@ -1,0 +1,64 @@
+"""Leave-one-out forward selection beside scikit-learn's, in CPU time on the same genes; and the
+peak memory of `relctx genes` on a synthetic matrix of 200 samples and 20,000 genes."""
+
+import argparse
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_selection import SequentialFeatureSelector
+from sklearn.model_selection import LeaveOneOut
+from sklearn.naive_bayes import GaussianNB
+
+from relctx.expression.matrix import read_matrix
+from relctx.expression.trials import METHODS
+from relctx.selection import LFSS
+from timing import RELCTX, cpu_seconds, machine, measure, verdict
+
+GENES = 40
+STEPS = 3
+
+
+def speed(path: Path) -> float:
+    matrix = read_matrix(path, None, None, None)
+    X, y = matrix.values[:, :GENES], matrix.labels.astype(str)
+    ours = LFSS(limit=None, patience=STEPS)  # So it takes more steps than scikit-learn's.
+    theirs = SequentialFeatureSelector(GaussianNB(), n_features_to_select=STEPS, cv=LeaveOneOut())
+    own = median(cpu_seconds(lambda: ours.fit(X, y)) for _ in range(9))
+    rival = cpu_seconds(lambda: theirs.fit(X, y))
+    print(f"scikit-learn, {STEPS} of {GENES} genes: {rival:.1f} s")
+    print(f"relctx, {ours.n_evaluations_} evaluations: {own:.4f} s; ratio {rival / own:.0f}")
+    return rival / own
+
+
+def memory(folder: Path) -> float:
+    rng, labels = np.random.default_rng(1), np.arange(200) % 4
+    values = rng.normal(size=(200, 20_000)).round(4)
+    values[:, :40] += labels[:, None] == np.arange(40) % 4
+    values[rng.random(values.shape) < 0.01] = np.nan
+    path = folder / "synthetic.csv"
+    table = pd.DataFrame(values).add_prefix("g").assign(**{"class": labels})
+    table.to_csv(path, index_label="sample")
+    peaks = []
+    for method in METHODS:
+        usage = measure([*RELCTX, "genes", str(path), "--method", method, "--scheme", "cv:1x3"])
+        print(f"{method}, 200 x 20,000, three folds: {usage}")
+        peaks.append(usage.peak_mb)
+    return max(peaks)
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("matrix", type=Path, help="one without missing values, such as Golub's")
+    arguments = parser.parse_args()
+    print(machine())
+    is_fast = verdict(speed(arguments.matrix) >= 100, "100 times as fast")
+    with tempfile.TemporaryDirectory() as scratch:
+        return verdict(memory(Path(scratch)) < 2000, "under 2 GB") and is_fast
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

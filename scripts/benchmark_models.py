@@ -1,0 +1,143 @@
+"""Training and testing each model beside Weka's and scikit-bayes's, in CPU time on the same rows.
+
+Every third row is tested. Weka and relctx both start from their own coded form of the data, and
+beside scikit-bayes, relctx starts from the same arrays.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from skbn import AnDE, MixedNB
+
+from relctx.classifiers.base import log_probabilities, needs_bins, train
+from relctx.classifiers.frames import NUMERIC, Frame
+from relctx.classifiers.preparation import Preparation
+from relctx.comparison.models import check_model, make_model
+from relctx.comparison.run import load_frames
+from timing import machine, verdict
+from weka import JAR, java_command, write_arff
+
+DATASETS = "iris glass vote diabetes credit-g soybean vehicle segment sick mushroom"
+_SELECTION = "weka.attributeSelection"
+WEKA = {
+    "nb": ("bayes.NaiveBayes", ""),
+    "gaussian-nb": ("bayes.NaiveBayes", ""),
+    "aode": ("bayes.AODE", ""),
+    "waode": ("bayes.WAODE", ""),
+    "hnb": ("bayes.HNB", ""),
+    "tan-bayes": ("bayes.BayesNet", "-D -Q weka.classifiers.bayes.net.search.local.TAN"),
+    "dt": ("rules.DecisionTable", f"-X 1 -E auc -S {_SELECTION}.GreedyStepwise"),
+    "dtnb-as": ("rules.DTNB", "-X 1 -E auc"),
+    "wrapper-nb": (
+        "meta.AttributeSelectedClassifier",
+        f'-E "{_SELECTION}.WrapperSubsetEval -B weka.classifiers.bayes.NaiveBayes" '
+        "-W weka.classifiers.bayes.NaiveBayes",
+    ),
+    "id3": ("trees.Id3", ""),
+    "c45": ("trees.J48", "-A"),
+    "bagging": ("meta.Bagging", "-I 10 -W weka.classifiers.trees.J48"),
+    "adaboost": ("meta.AdaBoostM1", "-Q -I 10 -W weka.classifiers.trees.J48"),
+    "random-forest": ("trees.RandomForest", "-I 100"),
+}
+TENFOLD = ("dtnb-as", "wrapper-nb")
+
+Parts = tuple[Frame, Frame]
+
+
+def seconds(work: Callable[[], object]) -> float:
+    work()
+    start, rounds = time.process_time(), 0
+    while time.process_time() - start < 0.2:
+        work()
+        rounds += 1
+    return (time.process_time() - start) / rounds
+
+
+def parts(frame: Frame, steps: list[str]) -> Parts:
+    is_test = np.arange(len(frame.labels)) % 3 == 0
+    preparation, training = Preparation.learn(frame.rows(~is_test), steps)
+    test = frame.rows(is_test)
+    return training, replace(test, values=preparation(test.values), sizes=training.sizes)
+
+
+def run_coded(name: str, training: Frame, test: Frame) -> None:
+    log_probabilities(train(make_model(name), training), test.values)
+
+
+def run_arrays(model: Any, training: Frame, test: Frame) -> None:
+    model.fit(training.values, training.labels).predict_proba(test.values)
+
+
+def beside_weka(frames: dict[str, Frame], jar: Path, folder: Path) -> Iterator[tuple[Any, ...]]:
+    command = java_command("WekaModels", jar, folder)
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as jvm:
+        assert jvm.stdin
+        assert jvm.stdout
+        for name, (theirs, options) in WEKA.items():
+            check_model(name)
+            for dataset, frame in frames.items():
+                data = parts(frame, ["impute", "mdl"] * needs_bins(make_model(name)))
+                files = [write_arff(part, folder / f"{n}.arff") for n, part in enumerate(data)]
+                print(f"weka.classifiers.{theirs}", options, *files, sep="\t", file=jvm.stdin)
+                jvm.stdin.flush()
+                rival = float(jvm.stdout.readline())
+                yield "Weka", name, dataset, rival, seconds(partial(run_coded, name, *data))
+
+
+def beside_skbn(frames: dict[str, Frame]) -> Iterator[tuple[Any, ...]]:
+    for dataset, frame in frames.items():
+        for name, kind, steps in (
+            ("nb", MixedNB, ["impute", "mdl"]),
+            ("gaussian-nb", MixedNB, ["impute"]),
+            ("aode", AnDE, ["impute", "mdl"]),
+        ):
+            data = parts(frame, steps)
+            sizes = data[0].sizes
+            categories = [None if size == NUMERIC else range(size) for size in sizes]
+            ours = make_model(name).set_params(categories=categories)
+            theirs = kind(categorical_features=np.flatnonzero(sizes != NUMERIC).tolist())
+            times = (seconds(partial(run_arrays, model, *data)) for model in (theirs, ours))
+            yield "scikit-bayes", name, dataset, *times
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder of the UCI data sets as ARFF files")
+    parser.add_argument("--weka", type=Path, default=JAR)
+    arguments = parser.parse_args()
+    paths = [arguments.data / f"{name}.arff" for name in DATASETS.split()]
+    frames = load_frames(paths, None, [], two_class=False)
+    with tempfile.TemporaryDirectory() as scratch:
+        found = [*beside_skbn(frames), *beside_weka(frames, arguments.weka, Path(scratch))]
+
+    times = pd.DataFrame(found, columns=["rival", "model", "dataset", "theirs", "ours"])
+    times = times.assign(ratio=times["theirs"] / times["ours"]).set_index("dataset")
+    table = times.groupby(["rival", "model"], sort=False).agg(
+        theirs=("theirs", "sum"),
+        ours=("ours", "sum"),
+        least=("ratio", "min"),
+        on=("ratio", "idxmin"),
+    )
+    table.insert(2, "ratio", table["theirs"] / table["ours"])
+    print(f"{machine()}\n{table.to_string(float_format='{:.3g}'.format)}")
+    tenfold = table.loc["Weka", "ratio"][list(TENFOLD)]
+    return all(
+        [
+            verdict(table["ratio"].min() >= 1, "no model is slower"),
+            verdict(tenfold.min() >= 10, "DTNB and wrapper naive Bayes 10 times as fast"),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    sys.exit(not main())
