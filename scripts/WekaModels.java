@@ -1,6 +1,8 @@
 import java.io.BufferedReader;
 import java.io.FileReader;
 import java.io.InputStreamReader;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.lang.management.ManagementFactory;
 import weka.classifiers.Classifier;
 import weka.core.Instances;
@@ -12,6 +14,7 @@ import weka.core.Utils;
  */
 public class WekaModels {
     public static void main(String[] unused) throws Exception {
+        System.setErr(new PrintStream(OutputStream.nullOutputStream())); // Its warnings cost time.
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null; ) {
             String[] fields = line.split("\t");

@@ -23,8 +23,7 @@ from relctx.classifiers.frames import Frame
 from relctx.contexts.documents import Documents
 from relctx.contexts.loading import load_divisions
 from relctx.contexts.protocol import Settings, analyse, compile_kernels, make_splits
-from relctx.selection.aode_scorer import AodeScorer
-from relctx.selection.search import best_first
+from relctx.selection.aode_scorer import select_features
 from relctx_warehouse.connection import reading
 from timing import cpu_seconds, machine, measure, python_cpu_seconds, verdict
 from weka import JAR, java_command, write_arff
@@ -74,7 +73,7 @@ def run_weka(sets: list[TrainingSet], jar: Path, folder: Path) -> tuple[float, f
     for line, training in zip(output.splitlines(), sets, strict=True):
         seconds, subset, folds = map(json.loads, line.split("\t"))
         total += seconds
-        agreeing += best_first(AodeScorer(*training, np.array([folds]))) == tuple(subset)
+        agreeing += list(np.flatnonzero(select_features(*training, np.array([folds])))) == subset
     return total, measure(java).cpu, agreeing
 
 

@@ -13,6 +13,10 @@ from relctx.classifiers.frames import Sample
 from relctx.classifiers.naive_bayes import naive_log_joint
 from relctx.compiled import kernel
 
+_TINY = 2.0**-400
+_BLOCK = 8
+"""Twice so many factors cannot make a product of `_TINY` underflow."""
+
 
 class AODE(CountingClassifier):
     """Averaged one-dependence estimators (Webb, Boughton and Wang, 2005).
@@ -54,63 +58,91 @@ def aode_log_joint(counts: Counts, codes: Codes, min_parent_count: int = 1) -> F
     (n(c, x_p) + 1) / (n(p known) + K v_p)
         *  prod_j (n(c, x_p, x_j) + 1) / (n(c, x_p, j known) + v_j).
     """
-    scores = np.full((len(codes), len(counts.classes)), -np.inf)
+    starts = np.empty(counts.singles.shape)
+    scales = np.empty((len(counts.singles), len(counts.sizes), len(counts.classes)))
     tables = counts.sizes, counts.first, counts.singles, counts.pairs
-    _sum_over_parents(codes, *tables, int(counts.classes.sum()), min_parent_count, scores)
-    orphans = np.isneginf(scores[:, 0])
+    _fill_denominators(*tables, int(counts.classes.sum()), min_parent_count, starts, scales)
+    scores = sum_over_parents(counts, codes, starts, np.ones(len(counts.sizes)), scales)
+    orphans = scores[:, 0] == -np.inf
     if orphans.any():
         scores[orphans] = naive_log_joint(counts, codes[orphans])
     return scores
 
 
+def sum_over_parents(
+    counts: Counts, codes: Codes, starts: Floats, priors: Floats, scales: Floats
+) -> Floats:
+    """For each row and class c, the log of the sum over its known features p of
+
+    starts[x_p, c]  *  prod_j (n(c, x_p, x_j) + priors[j]) * scales[x_p, j, c].
+    """
+    scores = np.empty((len(codes), len(counts.classes)))
+    _sum_products(codes, counts.first, counts.pairs, starts, priors, scales, scores)
+    return scores
+
+
 @kernel
-def _sum_over_parents(
-    codes: Codes,
+def _fill_denominators(
     sizes: Integers,
     first: Integers,
     singles: Table,
     pairs: Table,
     n_rows: int,
     min_parent_count: int,
-    scores: Floats,
+    starts: Floats,
+    scales: Floats,
 ) -> None:
     n_classes = singles.shape[1]
-    # For each of a row's known features: its value's slot, its slot for MISSING, and its size.
-    slots, gaps, widths = np.empty((3, codes.shape[1]), np.uint32)
+    for p in range(len(sizes)):
+        known = n_rows - singles[first[p] + MISSING].sum()
+        for slot in range(first[p], first[p] + sizes[p]):
+            share = (singles[slot].sum() >= min_parent_count) / (known + n_classes * sizes[p])
+            for c in range(n_classes):
+                starts[slot, c] = (singles[slot, c] + 1) * share
+                for j in range(len(sizes)):
+                    gap = first[j] + MISSING
+                    lacking = pairs[np.uint64(min(slot, gap)), np.uint64(max(slot, gap)), c]
+                    scales[slot, j, c] = 1 / (singles[slot, c] - lacking + sizes[j])
+
+
+@kernel
+def _sum_products(
+    codes: Codes,
+    first: Integers,
+    pairs: Table,
+    starts: Floats,
+    priors: Floats,
+    scales: Floats,
+    scores: Floats,
+) -> None:
+    """A parent's product is `products[p] * _TINY ** powers[p]`. Thousands of factors would
+    underflow a plain one, and a logarithm for each would be slow."""
+    slots, features = np.empty((2, codes.shape[1]), np.uint64)
+    products, powers = np.empty(codes.shape[1]), np.empty(codes.shape[1], np.int64)
     for row in range(len(codes)):
         known = 0
         for j in range(codes.shape[1]):
-            slots[known], gaps[known] = first[j] + codes[row, j], first[j] + MISSING
-            widths[known] = sizes[j]
+            slots[known], features[known] = first[j] + codes[row, j], j
             known += codes[row, j] != MISSING
-        for c in range(n_classes):
-            # The sum so far is `total * 2 ** total_exponent`. Thousands of factors would
-            # underflow a plain product, and a logarithm for each would be slow.
-            total, total_exponent = 0.0, -np.inf
+        for c in range(scores.shape[1]):
             for p in range(known):
-                parent, seen, p_known = slots[p], 0, n_rows
-                for other in range(n_classes):
-                    seen += singles[parent, other]
-                    p_known -= singles[gaps[p], other]
-                if seen < min_parent_count:
-                    continue
-                in_class = singles[parent, c]
-                product, exponent = (in_class + 1) / (p_known + n_classes * widths[p]), 0.0
-                for j in range(known):
-                    if j < p:
-                        both, lacking = pairs[slots[j], parent, c], pairs[gaps[j], parent, c]
-                    elif j > p:
-                        both, lacking = pairs[parent, slots[j], c], pairs[parent, gaps[j], c]
-                    else:
-                        continue
-                    product *= (both + 1) / (in_class - lacking + widths[j])
-                    if product < 2.0**-512:
-                        product, exponent = product * 2.0**512, exponent - 512
-                if exponent > total_exponent:
-                    total = total * 2.0 ** (total_exponent - exponent) if total else 0.0
-                    total_exponent = exponent
-                elif exponent < total_exponent:
-                    product *= 2.0 ** (exponent - total_exponent)
-                total += product
-            if total > 0:
-                scores[row, c] = np.log(total) + total_exponent * np.log(2.0)
+                products[p], powers[p] = starts[slots[p], c], 0
+            total, total_power = 0.0, 0
+            for p in range(known):
+                slot, feature, product = slots[p], features[p], products[p]
+                for block in range(p + 1, known, _BLOCK):
+                    # Each pair's count serves both directions.
+                    for q in range(np.uint64(block), np.uint64(min(block + _BLOCK, known))):
+                        both = float(pairs[slot, slots[q], c])
+                        product *= (both + priors[features[q]]) * scales[slot, features[q], c]
+                        products[q] *= (both + priors[feature]) * scales[slots[q], feature, c]
+                    if product < _TINY:
+                        product, powers[p] = product / _TINY, powers[p] + 1
+                for q in range(p + 1, known if p % _BLOCK == _BLOCK - 1 else 0):
+                    if products[q] < _TINY:
+                        products[q], powers[q] = products[q] / _TINY, powers[q] + 1
+                if product and (not total or powers[p] < total_power):
+                    total, total_power = total * _TINY ** max(total_power - powers[p], 0), powers[p]
+                if product:
+                    total += product * _TINY ** (powers[p] - total_power)
+            scores[row, c] = np.log(total) + total_power * np.log(_TINY)

@@ -6,9 +6,9 @@ Q(j | p) = (n(c, x_p, x_j) + 1 / v_j) / (n(c, x_p) + 1).
 import math
 
 import numpy as np
-from scipy.special import logsumexp
 
 from relctx.arrays import Codes, Floats, Integers
+from relctx.classifiers.aode import sum_over_parents
 from relctx.classifiers.base import CountingClassifier
 from relctx.classifiers.counts import Table, count_sample
 from relctx.classifiers.dependence import WEKA_FLOOR, class_information, conditional_information
@@ -17,7 +17,6 @@ from relctx.compiled import kernel
 
 _TINY = 1e-250
 """A product is moved into its logarithm before it can underflow."""
-_ROWS_AT_ONCE = 1000
 
 
 class WAODE(CountingClassifier):
@@ -37,12 +36,13 @@ class WAODE(CountingClassifier):
         self.n_parameters_ = sample.n_classes * (values**2 + values + 1) + len(weights)
 
     def _log_joint(self, codes: Codes) -> Floats:
-        counts, parts = self._counts, []
-        for slots in np.array_split(codes + counts.first, 1 + len(codes) // _ROWS_AT_ONCE):
-            logs = np.empty((*slots.shape, len(counts.classes)))
-            _each_parent(slots, 1 / counts.sizes, counts.singles, counts.pairs, logs)
-            parts.append(logsumexp(logs, axis=1, b=self.weights_[:, None]))
-        return np.concatenate(parts)
+        counts = self._counts
+        shares, weights = (
+            np.repeat(own, counts.sizes + 1) for own in (1 / counts.sizes, self.weights_)
+        )
+        starts = (counts.singles + shares[:, None] / len(counts.classes)) * weights[:, None]
+        scales = np.repeat(1 / (counts.singles[:, None] + 1), len(counts.sizes), axis=1)
+        return sum_over_parents(counts, codes, starts, 1 / counts.sizes, scales)
 
 
 class HNB(CountingClassifier):
@@ -66,28 +66,6 @@ class HNB(CountingClassifier):
         tables = counts.classes, counts.singles, counts.pairs
         _mix_parents(codes + counts.first, 1 / counts.sizes, *tables, self.weights_, totals, scores)
         return scores
-
-
-@kernel
-def _each_parent(
-    slots: Integers, shares: Floats, singles: Table, pairs: Table, logs: Floats
-) -> None:
-    """logs[row, p, c] = log((n(c, x_p) + 1 / (K v_p)) * prod_j Q(j | p))."""
-    n_features, n_classes = logs.shape[1:]
-    for row in range(len(slots)):
-        for p in range(n_features):
-            parent = np.uint64(slots[row, p])
-            for c in range(n_classes):
-                product, moved = singles[parent, c] + shares[p] / n_classes, 0.0
-                scale = 1 / (singles[parent, c] + 1)
-                for j in range(n_features):
-                    child = np.uint64(slots[row, j])
-                    if j != p:
-                        both = pairs[min(parent, child), max(parent, child), c]
-                        product *= (both + shares[j]) * scale
-                    if product < _TINY:
-                        product, moved = 1.0, moved + math.log(product)
-                logs[row, p, c] = moved + math.log(product)
 
 
 @kernel

@@ -15,8 +15,9 @@ from relctx.classifiers.frames import Sample
 from relctx.classifiers.leave_one_out import LeaveOneOut
 from relctx.classifiers.naive_bayes import naive_log_joint
 from relctx.evaluation.weka_splits import wrapper_folds
+from relctx.selection.best_first import best_first
 from relctx.selection.naive_scorer import NaiveScorer
-from relctx.selection.search import Subset, backward, best_first, forward
+from relctx.selection.search import Subset, backward, forward
 
 _WRAPPER_REPEATS = 5
 _SETTLED = 0.01

@@ -54,12 +54,15 @@ def judge(
         row[columns] = True
 
     tested = _test_rows(documents, splits)
-    details = _split_results(
-        tested, splits, _log_joints(splits, selected[:, None] & members), settings
-    )
-    held_out, detectable = _held_out(details.scores, settings)
     kept = 100 * selected.sum(axis=0) >= np.array(CUTOFFS)[:, None] * len(splits)
-    thesis = _thesis_gains(tested, splits, members[:, None] & kept, settings)
+    # The thesis's sets are the same in every split. One count serves them and the split's own.
+    fixed, places = np.unique(np.vstack(list(members[:, None] & kept)), axis=0, return_inverse=True)
+    log_joints = _log_joints(splits, [np.vstack([own & members, fixed]) for own in selected])
+    details = _split_results(tested, splits, log_joints[: len(names)], settings)
+    held_out, detectable = _held_out(details.scores, settings)
+    thesis = _thesis_gains(
+        tested, log_joints[len(names) :], places.reshape(len(names), -1), settings
+    )
 
     rates = selected.mean(axis=0)
     gains = []
@@ -217,15 +220,15 @@ def _held_out(scores: dict[str, Floats], settings: Settings) -> tuple[list[HeldO
 
 
 def _thesis_gains(
-    tested: HeldOutRows, splits: list[Split], sets: Flags, settings: Settings
+    tested: HeldOutRows, log_joints: Floats, places: Integers, settings: Settings
 ) -> list[ThesisGain | None]:
-    """For each category, the best of its sets (one for each cut-off) that is not degenerate."""
-    distinct, places = np.unique(sets.reshape(-1, sets.shape[-1]), axis=0, return_inverse=True)
-    predicted = most_probable(_log_joints(splits, [distinct] * len(splits)))
+    """For each category, the best of its sets that is not degenerate. `places` says where the set
+    of each category and cut-off stands in `log_joints`."""
+    predicted = most_probable(log_joints)
     accuracy = tested.accuracy(predicted)
     weaker_rate = np.minimum(*(tested.class_rate(predicted, c).mean(axis=1) for c in (0, 1)))
     gains = []
-    for own_places in places.reshape(sets.shape[:2]):
+    for own_places in places:
         tests = [
             (_test(accuracy[place], settings), cutoff)
             for place, cutoff in zip(own_places, CUTOFFS, strict=True)

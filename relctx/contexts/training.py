@@ -7,15 +7,15 @@ from relctx.classifiers.aode import aode_log_joint
 from relctx.classifiers.binning import bin_codes, equal_frequency_cuts
 from relctx.classifiers.counts import count
 from relctx.classifiers.frames import NUMERIC, Frame
+from relctx.compiled import kernel
 from relctx.contexts.documents import Documents
 from relctx.contexts.modelling import DEFAULT_MODEL, make_scorer, predict, takes_bins
 from relctx.evaluation.splits import balanced_sample, stratified_folds
-from relctx.selection.aode_scorer import AodeScorer
-from relctx.selection.search import Scorer, best_first
+from relctx.selection.aode_scorer import select_features
+from relctx.selection.best_first import best_first
 
 BINS = 10
 INNER_FOLDS = 5
-PATIENCE = 5
 
 
 class Split:
@@ -35,15 +35,9 @@ class Split:
         self.train = balanced_sample(np.flatnonzero(~is_test), documents.labels, rng)
         self._cuts = equal_frequency_cuts(documents.values[self.train], BINS)
         self.sizes = 1 + np.isfinite(self._cuts).sum(axis=1)
-        self._seen = {}
-        for column in np.flatnonzero(documents.is_nominal):
-            seen = np.unique(documents.values[self.train, column])
-            self._seen[column] = seen[~np.isnan(seen)]
-            self.sizes[column] = len(self._seen[column])
+        codes = self._code(documents.values)
         # All of a group's splits are held at once, so each keeps its codes small.
-        self._codes = self._code(documents.values).astype(
-            np.min_scalar_type(-max(1, self.sizes.max()))
-        )
+        self._codes = codes.astype(np.min_scalar_type(-max(1, self.sizes.max())))
 
     def encode(self, rows: Integers, columns: Integers) -> Codes:
         """The bins and nominal values of some documents."""
@@ -68,15 +62,14 @@ class Split:
             ]
         )
         selected = np.zeros(len(documents.names), np.bool_)
+        codes = self._codes[self.train].astype(np.int32)
         for columns in map(self.candidates, documents.categories.values()):
-            scorer: Scorer
             if self._model == DEFAULT_MODEL:
-                scorer = AodeScorer(
-                    self.encode(self.train, columns), self.sizes[columns], labels, folds
-                )
+                own = codes.take(columns, axis=1), self.sizes[columns]
+                selected[columns] = select_features(*own, labels, folds)
             else:
                 scorer = make_scorer(self._model, self._frame().columns(columns.tolist()), folds)
-            selected[columns[list(best_first(scorer, PATIENCE))]] = True
+                selected[columns[list(best_first(scorer))]] = True
         return selected
 
     def log_joints(self, feature_sets: Flags, values: Floats | None = None) -> Floats:
@@ -118,7 +111,36 @@ class Split:
     def _code(self, values: Floats) -> Codes:
         """A nominal value that is unseen in training is missing."""
         codes = bin_codes(values, self._cuts)
-        for column, seen in self._seen.items():
-            left, right = (seen.searchsorted(values[:, column], side) for side in ("left", "right"))
-            codes[:, column] = np.where(left < right, left, MISSING)
+        documents = self._documents
+        _code_nominal(documents.values, self.train, documents.is_nominal, values, codes, self.sizes)
         return codes
+
+
+@kernel
+def _code_nominal(
+    documents: Floats,
+    train: Integers,
+    is_nominal: Flags,
+    values: Floats,
+    codes: Codes,
+    sizes: Integers,
+) -> None:
+    """Number each nominal feature's training values in order, and note how many there are."""
+    for j in range(len(is_nominal)):
+        if not is_nominal[j]:
+            continue
+        largest = -1
+        for row in train:
+            largest = int(documents[row, j]) if documents[row, j] > largest else largest
+        known = np.full(largest + 1, MISSING)
+        for row in train:
+            if documents[row, j] >= 0:
+                known[int(documents[row, j])] = 0
+        sizes[j] = 0
+        for value in range(len(known)):
+            if known[value] != MISSING:
+                known[value], sizes[j] = sizes[j], sizes[j] + 1
+        for row in range(len(values)):
+            codes[row, j] = (
+                known[int(values[row, j])] if 0 <= values[row, j] <= largest else MISSING
+            )

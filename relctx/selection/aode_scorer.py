@@ -9,13 +9,15 @@ A factor is a vector with every row's value for class 0, then every row's for cl
 along these vectors, and so compile to SIMD instructions.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
 from relctx.arrays import MISSING, Codes, Flags, Floats, Integers
 from relctx.classifiers.base import TIE
 from relctx.compiled import kernel
-from relctx.selection.search import Subset
+from relctx.selection.best_first import BEST, CURRENT, advance, start
 
 Keys = NDArray[np.uint32]
 """Unsigned, which spares numba a test for negative indices. A missing value is key 0."""
@@ -24,177 +26,180 @@ Keys = NDArray[np.uint32]
 _COUNT, _AS_PARENT, _AS_NAIVE = range(3)
 # One 64-bit cell counts both classes: class 0 in its low half and class 1 in its high half.
 _HALF = 32
+_LOW = 2**_HALF - 1
 # A factor is at least 1 / (rows + values), so this many of them cannot underflow.
 _RESCALE_EVERY = 16
 
 
-class AodeScorer:
-    """Scores subsets by accuracy, averaged over the cross-validations given as rows of `folds`."""
+class Factors(NamedTuple):
+    """The repeats of the cross-validation stand one after another, as further rows."""
 
-    def __init__(self, codes: Codes, sizes: Integers, labels: Integers, folds: Integers) -> None:
-        # Repeats stand side by side as further rows, and each is counted on its own.
-        repeats, n_features = len(folds), len(sizes)
-        keys = np.concatenate([codes.T - MISSING] * repeats, axis=1).astype(np.uint32, order="C")
-        self._labels = np.concatenate([labels] * repeats)
-        self._prior = np.empty(2 * folds.size)
-        own = np.empty((3, n_features, 2 * folds.size))
-        given = np.empty((n_features, n_features, 2 * folds.size))
-        is_paired = np.zeros(n_features, np.bool_)
-        self._merits = np.empty(n_features)
-        data = keys, sizes, self._labels, folds, self._prior, own
-        _fill_own(*data)
-        self._state = *data, is_paired, given, self._merits
-
-    def empty_merit(self) -> float:
-        return _accuracy(self._prior, self._labels)
-
-    def merits_of_additions(self, subset: Subset) -> list[float]:
-        _expand(np.array(subset, np.int64), *self._state)
-        merits: list[float] = self._merits.tolist()
-        return merits
+    keys: Keys
+    """By feature and row."""
+    sizes: Integers
+    has_gaps: Flags
+    labels: Integers
+    folds: Keys
+    """Numbered through all the repeats."""
+    n_folds: int
+    repeats: int
+    prior: Floats
+    own: Floats
+    is_paired: Flags
+    given: Floats
+    """[parent, child] is P(x_child | c, x_parent), once either of them is paired."""
 
 
 @kernel
-def _expand(
-    members: Integers,
-    keys: Keys,
-    sizes: Integers,
-    labels: Integers,
-    folds: Integers,
-    prior: Floats,
-    own: Floats,
-    is_paired: Flags,
-    given: Floats,
-    merits: Floats,
-) -> None:
-    for member in members:
-        if not is_paired[member]:
-            _fill_pairs(member, keys, sizes, labels, folds, own, is_paired, given)
-    _score_additions(members, prior, own, given, labels, merits)
+def select_features(codes: Codes, sizes: Integers, labels: Integers, folds: Integers) -> Flags:
+    """By best-first search. `folds` has a row for each repeat of the cross-validation."""
+    factors = prepare(codes, sizes, labels, folds)
+    search = start(len(sizes), accuracy(factors.prior, factors.labels))
+    members, merits = np.empty(len(sizes), np.int64), np.empty(len(sizes))
+    while True:
+        size = 0
+        for feature in range(len(sizes)):
+            if search.subsets[CURRENT, feature]:
+                members[size], size = feature, size + 1
+        score_additions(factors, members[:size], merits)
+        if not advance(search, merits):
+            return search.subsets[BEST]  # type: ignore[no-any-return]
 
 
 @kernel
-def _tally(keys: Keys, labels: Integers, folds: Integers, table: Integers) -> None:
-    """Count the rows in table[repeat, fold, key], and sum the folds into the last."""
-    repeats, n_rows = folds.shape
-    total, n_keys = table.shape[1] - 1, table.shape[2]
-    table.fill(0)
+def prepare(codes: Codes, sizes: Integers, labels: Integers, folds: Integers) -> Factors:
+    (repeats, n_rows), n_features, n = folds.shape, len(sizes), folds.size
+    n_folds = folds.max() + 1
+    keys, has_gaps = np.empty((n_features, n), np.uint32), np.zeros(n_features, np.bool_)
+    all_labels, all_folds = np.empty(n, np.int64), np.empty(n, np.uint32)
     for repeat in range(repeats):
         for i in range(n_rows):
-            row, fold = np.uint64(repeat * n_rows + i), np.uint64(folds[repeat, i])
-            table[repeat, fold, keys[row]] += 1 << (_HALF * labels[row])
-        for fold_number in range(total):
-            for key in range(n_keys):
-                table[repeat, total, key] += table[repeat, fold_number, key]
+            row = repeat * n_rows + i
+            all_labels[row], all_folds[row] = labels[i], repeat * n_folds + folds[repeat, i]
+            for j in range(n_features):
+                keys[j, row] = codes[i, j] - MISSING
+                has_gaps[j] |= codes[i, j] == MISSING
+    own, given = np.empty((3, n_features, 2 * n)), np.empty((n_features, n_features, 2 * n))
+    data = keys, sizes, has_gaps, all_labels, all_folds, repeats * n_folds, repeats
+    factors = Factors(*data, np.empty(2 * n), own, np.zeros(n_features, np.bool_), given)
+    _fill_own(factors)
+    return factors
 
 
 @kernel
-def _look_up(keys: Keys, folds: Integers, table: Integers, counts: NDArray[np.int32]) -> None:
-    """For each class and row, how many rows outside its fold have its key."""
-    repeats, n_rows = folds.shape
-    total, second_class = table.shape[1] - 1, np.uint64(folds.size)
-    for repeat in range(repeats):
-        for i in range(n_rows):
-            row, fold = np.uint64(repeat * n_rows + i), np.uint64(folds[repeat, i])
-            both = table[repeat, total, keys[row]] - table[repeat, fold, keys[row]]
-            counts[row] = both & (2**_HALF - 1)
-            counts[second_class + row] = both >> _HALF
+def _count_outside(cells: Keys, labels: Integers, repeats: int, table: Integers) -> None:
+    """A row's cell is its place in table[fold, key]. Each place gets the count of its key in the
+    other folds of its repeat. The table's last row is scratch."""
+    flat, width, n_folds = table.reshape(table.size), table.shape[1], (len(table) - 1) // repeats
+    flat[:] = 0
+    for row in range(len(cells)):
+        flat[cells[row]] += 1 + labels[row] * _LOW
+    total = table[-1]
+    for first in range(0, repeats * n_folds, n_folds):
+        total[:] = 0
+        for fold in range(first, first + n_folds):
+            own = table[fold]
+            for key in range(width):
+                total[key] += own[key]
+        for fold in range(first, first + n_folds):
+            own = table[fold]
+            for key in range(width):
+                own[key] = total[key] - own[key]
 
 
 @kernel
-def _new_table(folds: Integers, n_keys: int) -> Integers:
-    """Room for each repeat's folds and, after them, their total."""
-    return np.empty((len(folds), folds.max() + 2, n_keys), np.int64)
-
-
-@kernel
-def _fill_own(
-    keys: Keys, sizes: Integers, labels: Integers, folds: Integers, prior: Floats, own: Floats
-) -> None:
+def _fill_own(factors: Factors) -> None:
+    keys, sizes, _, labels, folds, n_folds, repeats, prior, own, _, _ = factors
     n = len(labels)
-    missing = np.zeros(n, np.uint32)
-    in_class, count = np.empty(2 * n, np.int32), np.empty(2 * n, np.int32)
-    lacking = np.empty(2 * n, np.int32)
-    table = _new_table(folds, 1)
-    _tally(missing, labels, folds, table)
-    _look_up(missing, folds, table, in_class)
-    for i in range(2 * n):
-        prior[i] = in_class[i] + 1
+    cells, classes = np.empty(n, np.uint32), np.empty((n_folds + 1, 1), np.int64)
+    _count_outside(folds, labels, repeats, classes)
+    for row in range(n):
+        both = classes[folds[row], 0]
+        prior[row], prior[n + row] = (both & _LOW) + 1, (both >> _HALF) + 1
 
     for j in range(len(sizes)):
-        table = _new_table(folds, sizes[j] + 1)
-        _tally(keys[j], labels, folds, table)
-        _look_up(keys[j], folds, table, count)
-        _look_up(missing, folds, table, lacking)
-        size = float(sizes[j])
-        for i in range(2 * n):
-            own[_COUNT, j, i] = count[i]
-            own[_AS_NAIVE, j, i] = (count[i] + 1.0) / (in_class[i] - lacking[i] + size)
+        width = sizes[j] + 1
+        table, found = np.empty((n_folds + 1, width), np.int64), np.empty((n_folds * width, 3, 2))
         for row in range(n):
-            known = in_class[row] + in_class[n + row] - lacking[row] - lacking[n + row]
-            is_parent = keys[j, row] != 0 and count[row] + count[n + row] > 0
-            share = 1 / (known + 2 * size) if is_parent else 0.0
-            own[_AS_PARENT, j, row] = (count[row] + 1) * share
-            own[_AS_PARENT, j, n + row] = (count[n + row] + 1) * share
-            if keys[j, row] == 0:
-                own[_AS_NAIVE, j, row] = own[_AS_NAIVE, j, n + row] = 1.0
+            cells[row] = folds[row] * width + keys[j, row]
+        _count_outside(cells, labels, repeats, table)
+        for fold in range(n_folds):
+            known = classes[fold, 0] - table[fold, 0]
+            share = 1 / ((known & _LOW) + (known >> _HALF) + 2 * sizes[j])
+            for c in range(2):
+                naive_share = 1 / (((known >> _HALF * c) & _LOW) + sizes[j])
+                for key in range(width):
+                    count, cell = (table[fold, key] >> _HALF * c) & _LOW, fold * width + key
+                    found[cell, _COUNT, c] = count
+                    found[cell, _AS_PARENT, c] = (
+                        (count + 1) * share if key and table[fold, key] else 0
+                    )
+                    found[cell, _AS_NAIVE, c] = (count + 1) * naive_share if key else 1
+        for vector in range(3):
+            low, high = own[vector, j, :n], own[vector, j, n:]
+            for row in range(n):
+                low[row], high[row] = found[cells[row], vector, 0], found[cells[row], vector, 1]
 
 
 @kernel
-def _fill_pairs(
-    member: int,
-    keys: Keys,
-    sizes: Integers,
-    labels: Integers,
-    folds: Integers,
-    own: Floats,
-    is_paired: Flags,
-    given: Floats,
-) -> None:
-    """Set given[parent, child] to P(x_child | c, x_parent), both ways between `member` and the
-    other features. It is 1 where the child is missing."""
-    n = len(labels)
-    width = np.uint32(sizes.max() + 1)
-    table = _new_table(folds, (sizes[member] + 1) * width)
-    both, lacking = np.empty(2 * n, np.int32), np.empty(2 * n, np.int32)
-    member_part, cell = np.empty(n, np.uint32), np.empty(n, np.uint32)
-    for row in range(n):
-        member_part[row] = keys[member, row] * width
+def _padded(length: int) -> int:
+    """To whole SIMD steps, since a scalar loop over the rest would take longer."""
+    return length + -length % 32
 
+
+@kernel
+def _fill_pairs(factors: Factors, member: int) -> None:
+    """Both ways between `member` and the other features. A missing child has the factor 1."""
+    keys, sizes, has_gaps, labels, folds, n_folds, repeats, _, own, is_paired, given = factors
+    n, step = len(labels), sizes[member] + 1
+    room = np.empty((n_folds + 1) * _padded(step * (sizes.max() + 1)), np.int64)
+    cells, both = np.empty(n, np.uint32), np.empty(2 * n, np.int32)
+    others, lacking = np.empty_like(cells), np.empty_like(both)
     is_paired[member] = True
     for j in range(len(sizes)):
         if is_paired[j]:
             continue
+        width = _padded(step * (sizes[j] + 1))
         for row in range(n):
-            cell[row] = member_part[row] + keys[j, row]
-        _tally(cell, labels, folds, table)
-        _look_up(cell, folds, table, both)
-        for side in range(2):
-            parent, child = (j, member) if side else (member, j)
-            size, gaps = float(sizes[child]), 0
-            for row in range(n):
-                gaps += keys[child, row] == 0
-            if not gaps:
+            cells[row] = folds[row] * width + keys[j, row] * step + keys[member, row]
+        _count_outside(cells, labels, repeats, room[: (n_folds + 1) * width].reshape(-1, width))
+        _look_up(room, cells, both)
+        size, own_size = float(sizes[j]), float(sizes[member])
+        for i in range(2 * n):  # One division serves both directions.
+            down, up = own[_COUNT, member, i] + size, own[_COUNT, j, i] + own_size
+            ratio = (both[i] + 1.0) / (down * up)
+            given[member, j, i], given[j, member, i] = ratio * up, ratio * down
+        for parent, child, stride in ((member, j, step), (j, member, 1)):
+            if has_gaps[child]:
+                for row in range(n):  # The cell that pairs the parent's value with no value.
+                    others[row] = cells[row] - keys[child, row] * stride
+                _look_up(room, others, lacking)
+                factor, size = given[parent, child], float(sizes[child])
                 for i in range(2 * n):
-                    given[parent, child, i] = (both[i] + 1.0) / (own[_COUNT, parent, i] + size)
-                continue
-            # The cell that pairs the parent's value with a missing child.
-            _look_up(keys[j] if side else member_part, folds, table, lacking)
-            for i in range(2 * n):
-                known = own[_COUNT, parent, i] - lacking[i]
-                given[parent, child, i] = (both[i] + 1.0) / (known + size)
-            for row in range(n):
-                if keys[child, row] == 0:
-                    given[parent, child, row] = given[parent, child, n + row] = 1.0
+                    factor[i] = (both[i] + 1.0) / (own[_COUNT, parent, i] - lacking[i] + size)
+                for half in (factor[:n], factor[n:]):
+                    for row in range(n):
+                        half[row] = half[row] if keys[child, row] else 1.0
 
 
 @kernel
-def _score_additions(
-    members: Integers, prior: Floats, own: Floats, given: Floats, labels: Integers, merits: Floats
-) -> None:
-    size, length = len(members), len(prior)
+def _look_up(table: Integers, cells: Keys, counts: NDArray[np.int32]) -> None:
+    low, high = counts[: len(cells)], counts[len(cells) :]
+    for row in range(len(cells)):
+        both = table[cells[row]]
+        low[row], high[row] = both & _LOW, both >> _HALF
+
+
+@kernel
+def score_additions(factors: Factors, members: Integers, merits: Floats) -> None:
+    """For each other feature, the accuracy of the members with it."""
+    for member in members:
+        if not factors.is_paired[member]:
+            _fill_pairs(factors, member)
+    labels, own, given = factors.labels, factors.own, factors.given
+    size, length = len(members), len(factors.prior)
     # Each member's product as a parent, and naive Bayes's product.
-    products, naive = np.empty((size, length)), prior.copy()
+    products, naive = np.empty((size, length)), factors.prior.copy()
     scales = np.empty((size // _RESCALE_EVERY, length))
     for p in range(size):
         for i in range(length):
@@ -237,7 +242,7 @@ def _score_additions(
         for i in range(length if orphans else 0):  # With no eligible parent, naive Bayes steps in.
             if as_child[i] == 0:
                 as_child[i] = naive[i] * own[_AS_NAIVE, feature, i]
-        merits[feature] = _accuracy(as_child, labels)
+        merits[feature] = accuracy(as_child, labels)
 
 
 @kernel
@@ -256,7 +261,7 @@ def _rescale(products: Floats, naive: Floats, scale: Floats) -> None:
 
 
 @kernel
-def _accuracy(scores: Floats, labels: Integers) -> float:
+def accuracy(scores: Floats, labels: Integers) -> float:
     n, correct = len(labels), 0
     second_class = scores[n:]
     for row in range(n):

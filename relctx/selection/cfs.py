@@ -9,8 +9,9 @@ from numpy.typing import ArrayLike
 from relctx.arrays import Floats
 from relctx.classifiers.counts import Counts
 from relctx.selection.base import Selector
+from relctx.selection.best_first import best_first
 from relctx.selection.filters import class_table, spread_missing, symmetrical_uncertainty
-from relctx.selection.search import Subset, best_first
+from relctx.selection.search import Subset
 
 
 class CFS(Selector):

@@ -1,9 +1,6 @@
-"""The searches that every wrapper uses: hill climbing, and Weka's forward best-first search."""
+"""Hill climbing, and what a search asks of the scorer of subsets."""
 
-import math
-from bisect import insort
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import count
 from typing import Protocol, TypeVar
 
 Subset = tuple[int, ...]
@@ -11,7 +8,6 @@ Subset = tuple[int, ...]
 
 State = TypeVar("State")
 
-_MIN_GAIN = 1e-5
 _ROUNDING = 1e-12
 
 
@@ -68,33 +64,3 @@ def backward(pruner: Pruner, n_features: int) -> Subset:
 
     everything = tuple(range(n_features))
     return climb(everything, pruner.merit(everything), removals)
-
-
-def best_first(scorer: Scorer, patience: int = 5) -> Subset:
-    """The best subset found before `patience` expansions in a row bring no gain.
-
-    The queue holds the `patience` best subsets that wait to be expanded. Ties go to the earlier.
-    """
-    best: Subset = ()
-    best_merit = scorer.empty_merit()
-    arrivals = count()
-    queue = [(-best_merit, next(arrivals), best)]
-    expanded: dict[frozenset[int], Sequence[float]] = {}  # A subset can be reached twice.
-    stale = 0
-    while queue and stale < patience:
-        *_, subset = queue.pop(0)
-        stale += 1
-        bar = -math.inf  # What a subset must beat to enter the queue.
-        if (members := frozenset(subset)) not in expanded:
-            expanded[members] = scorer.merits_of_additions(subset)
-        for feature, merit in enumerate(expanded[members]):
-            if merit <= bar or feature in members:
-                continue
-            larger = (*subset, feature)
-            if merit - best_merit > _MIN_GAIN:
-                best, best_merit, stale = larger, merit, 0
-            insort(queue, (-merit, next(arrivals), larger))
-            if len(queue) >= patience:
-                del queue[patience:]
-                bar = -queue[-1][0]
-    return tuple(sorted(best))

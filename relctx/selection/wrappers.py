@@ -15,8 +15,9 @@ from sklearn.utils.validation import validate_data
 from relctx.classifiers.base import require_choice
 from relctx.classifiers.coding import read_columns
 from relctx.selection.base import Selector
+from relctx.selection.best_first import best_first
 from relctx.selection.refit_scorer import RefitScorer
-from relctx.selection.search import Subset, backward, best_first, forward
+from relctx.selection.search import Subset, backward, forward
 
 
 class WrapperSelector(MetaEstimatorMixin, Selector):

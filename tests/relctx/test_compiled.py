@@ -1,4 +1,8 @@
+import subprocess
+import sys
+
 from relctx.compiled import kernel
+from support import write
 
 
 def test_a_kernel_runs_where_no_cache_can_be_written():
@@ -8,3 +12,13 @@ def test_a_kernel_runs_where_no_cache_can_be_written():
     double = kernel(namespace["double"])
     assert double(21) == 42
     assert double.signatures
+
+
+def test_an_edit_to_a_callee_in_another_file_is_noticed(here):
+    head = "from relctx.compiled import kernel\n"
+    write(
+        here, {"caller.py": head + "from callee import f\n@kernel\ndef g(): return f()\nprint(g())"}
+    )
+    for value in (1, 22):
+        write(here, {"callee.py": head + f"@kernel\ndef f(): return {value}"})
+        assert int(subprocess.check_output([sys.executable, "caller.py"])) == value

@@ -6,8 +6,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plain_wrapper import RefitScorer
-from relctx.selection.aode_scorer import AodeScorer
-from relctx.selection.search import best_first
+from relctx.selection.aode_scorer import accuracy, prepare, score_additions, select_features
+from relctx.selection.best_first import best_first
+
+
+class AodeScorer:
+    def __init__(self, *data):
+        self.factors = prepare(*data)
+
+    def empty_merit(self):
+        return accuracy(self.factors.prior, self.factors.labels)
+
+    def merits_of_additions(self, subset):
+        merits = np.zeros(len(self.factors.sizes))
+        score_additions(self.factors, np.array(subset, np.int64), merits)
+        return merits
 
 
 def problem(seed, n_rows, n_features, missing, repeats=1):
@@ -46,7 +59,7 @@ def test_the_kernel_scores_every_subset_as_refitting_does(data):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_kernel_selects_what_refitting_selects(seed):
     data = problem(seed, 80, 8, missing=0.2)
-    selected = best_first(AodeScorer(*data))
+    selected = tuple(np.flatnonzero(select_features(*data)))
     assert selected
     assert selected == best_first(RefitScorer(*data))
 
