@@ -8,6 +8,7 @@ from .extraction import extract_pages as extract_pages
 from .judgements import context_groups as context_groups
 from .judgements import import_judgements as import_judgements
 from .judgements import study_status as study_status
+from .lookup import export_parquet as export_parquet
 from .lookup import feature_catalogue as feature_catalogue
 from .lookup import query as query
 from .report.writing import write_report as write_report

@@ -9,8 +9,9 @@ from itertools import chain
 
 import pandas as pd
 
-from relctx.errors import InputError, require_at_least
-from relctx.parallel import run_in_workers, workers_for
+from relctx.errors import InputError
+from relctx.parallel import Workers
+from relctx.parallel.pool import stream
 from relctx.progress import with_progress
 from relctx_extractors.extraction import PageRecord, Result, Task, Unchanged, extract
 from relctx_extractors.paths import PathLike
@@ -43,6 +44,7 @@ def extract_pages(
     chromium: str | None = None,
     render_timeout: float | None = None,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Compute the features of the pages in some folders, files or archives, and store them.
 
@@ -50,12 +52,12 @@ def extract_pages(
     host that replace PageRank. Returns a row for each page: its `source`, its `outcome` (extracted,
     unchanged or problem), and the `reason` for a problem or for anything left unmeasured.
     """
-    require_at_least(1, jobs=jobs)
+    workers = Workers(jobs, scheduler)
     given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
     inventory = Inventory(given)
     url_list = UrlList(urls) if urls else None
     scores = read_page_scores(page_scores) if page_scores else None
-    renderer = _renderer(render, chromium, render_timeout)
+    renderer = _renderer(render, chromium, render_timeout, workers)
 
     path = locate(db)
     with writing(path) as connection, scratch_folder(path) as scratch:
@@ -68,15 +70,16 @@ def extract_pages(
 
         writer = PageWriter(connection, listed)
         tasks = (writer.task(page, renderer) for page in inventory.pages())
-        workers = workers_for(len(places), jobs, 2 if renderer else 2 * _PAGES_PER_BATCH)
-        results = run_in_workers(extract, _batches(tasks), workers, _crashed)
-        rows: list[tuple[str, str, str | None]] = []
-        for batch in _commits(
-            with_progress(results, "Extracting", len(places)), inventory.problems
-        ):
-            writer.save(batch)
-            rows += map(_row, batch)
         roots = [os.path.realpath(each) for each in given]
+        needed = [*roots, str(scratch)] if containers else roots
+        rows: list[tuple[str, str, str | None]] = []
+        with workers.pool(len(places), 2 if renderer else 2 * _PAGES_PER_BATCH, needed) as pool:
+            results = with_progress(
+                stream(pool, extract, _batches(tasks), _crashed), "Extracting", len(places)
+            )
+            for batch in _commits(results, inventory.problems):
+                writer.save(batch)
+                rows += map(_row, batch)
         gone = writer.finish(roots, inventory.redirects, scores)
         unscored = unscored_pages(connection)
 
@@ -97,7 +100,9 @@ def extract_pages(
     return outcomes
 
 
-def _renderer(render: bool, chromium: str | None, seconds: float | None) -> Renderer | None:
+def _renderer(
+    render: bool, chromium: str | None, seconds: float | None, workers: Workers
+) -> Renderer | None:
     if seconds is not None and not seconds > 0:
         raise InputError(f"--render-timeout is {seconds}.\nGive a positive number of seconds.")
     if not render:
@@ -106,7 +111,8 @@ def _renderer(render: bool, chromium: str | None, seconds: float | None) -> Rend
         return None
     renderer = Renderer.find(chromium or os.environ.get("RELCTX_CHROMIUM"), seconds)
     # In a worker, since a notebook's event loop would be in Playwright's way.
-    list(run_in_workers(Renderer.check, [[renderer]], 1, lambda _: None))
+    with workers.pool(1, 1) as pool:
+        list(stream(pool, Renderer.check, [[renderer]], lambda _: None))
     return renderer
 
 

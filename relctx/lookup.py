@@ -1,14 +1,16 @@
-"""Looking things up: the warehouse by SQL, and the feature catalogue."""
+"""Getting data out: the warehouse by SQL or as files, and the feature catalogue."""
 
 import logging
+from pathlib import Path
 
 import pandas as pd
 
 from relctx_extractors.catalogue import catalogue_rows
 from relctx_extractors.paths import PathLike
 from relctx_warehouse.connection import locate, reading
+from relctx_warehouse.export import export_views
 from relctx_warehouse.sql import run_query
-from relctx_warehouse.state import UNSETTLED, is_settled
+from relctx_warehouse.state import UNSETTLED, is_settled, require_settled
 
 log = logging.getLogger("relctx")
 
@@ -19,6 +21,14 @@ def query(sql: str, *, db: PathLike | None = None) -> pd.DataFrame:
         if not is_settled(connection):
             log.warning(UNSETTLED)
         return run_query(connection, sql)
+
+
+def export_parquet(folder: PathLike, *, db: PathLike | None = None) -> pd.DataFrame:
+    """Write each SQL view to a Parquet file of its name. Returns each `view`, `rows` and `file`."""
+    with reading(locate(db)) as connection:
+        require_settled(connection)
+        written = list(export_views(connection, Path(folder)))
+    return pd.DataFrame(written, columns=["view", "rows", "file"])
 
 
 def feature_catalogue() -> pd.DataFrame:

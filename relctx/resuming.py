@@ -9,7 +9,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from relctx.parallel import Task, run_tasks
+from relctx.parallel import Workers
+from relctx.parallel.pool import Task
 from relctx.progress import with_progress
 
 log = logging.getLogger("relctx")
@@ -27,7 +28,7 @@ class Checkpoints:
         function: Callable[[Task], Any],
         tasks: Sequence[tuple[object, Task]],
         *,
-        jobs: int | None,
+        workers: Workers,
         label: str,
         worth_a_process: int,
     ) -> list[Any]:
@@ -42,9 +43,7 @@ class Checkpoints:
             log.info(
                 "Resuming: %d of %d parts were done before.", len(tasks) - len(left), len(tasks)
             )
-        fresh = run_tasks(
-            function, [tasks[n][1] for n in left], jobs=jobs, worth_a_process=worth_a_process
-        )
+        fresh = workers.run(function, [tasks[n][1] for n in left], worth_a_process=worth_a_process)
         for result, number in zip(with_progress(fresh, label, len(left)), left, strict=True):
             results[number] = result
             _write(self._files[number], result)

@@ -15,7 +15,8 @@ from statistics import median
 from bs4 import BeautifulSoup
 
 import relctx
-from relctx.parallel import run_in_workers
+from relctx.parallel.local import LocalPool
+from relctx.parallel.pool import stream
 from relctx_extractors import cascade, css
 from relctx_extractors.decoding import decode
 from relctx_extractors.extraction import Task, extract
@@ -51,7 +52,7 @@ def main() -> bool:
             extract(Task(file))
 
     def whole() -> None:
-        list(run_in_workers(forget_pages, [[None]], 1, print))
+        list(stream(LocalPool(1), forget_pages, [[None]], print))
         with tempfile.TemporaryDirectory() as folder:
             db = Path(folder, "benchmark.duckdb")
             relctx.extract_pages(arguments.pages, db=db, urls=arguments.urls, jobs=1)

@@ -16,7 +16,7 @@ from scipy.special import expit
 from scipy.stats import binomtest
 
 import relctx
-from relctx.parallel import run_tasks
+from relctx.parallel import Workers
 from relctx.progress import with_progress
 from timing import verdict
 
@@ -95,7 +95,7 @@ def simulate(task: tuple[bool, int, int]) -> pd.DataFrame:
 def rejection_rates(has_effect: bool, studies: int, seed: int) -> list[float]:
     """By each context's own p-value, before any correction."""
     tasks = [(has_effect, seed, number) for number in range(studies)]
-    results = with_progress(run_tasks(simulate, tasks, jobs=None), "Simulating", studies)
+    results = with_progress(Workers().run(simulate, tasks), "Simulating", studies)
     rates = []
     for context, rows in pd.concat(results).dropna(subset="p_value").groupby("context", sort=False):
         test = binomtest(int((rows["p_value"] <= 0.05).sum()), len(rows))

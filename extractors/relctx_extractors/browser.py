@@ -3,6 +3,7 @@
 import asyncio
 import atexit
 import os
+import threading
 from contextlib import suppress
 from functools import cache
 from typing import Any, Self
@@ -27,7 +28,7 @@ _CLOSING_SECONDS = 5
 
 
 class Browser:
-    """One for each process. Each page gets a tab of its own."""
+    """One for each thread. Each page gets a tab of its own."""
 
     def __init__(self, program: str | None) -> None:
         self._program = program
@@ -36,8 +37,12 @@ class Browser:
         self._context: playwright.BrowserContext | None = None
 
     @classmethod
-    @cache
     def shared(cls, program: str | None) -> Self:
+        return cls._of_thread(program, threading.get_ident())
+
+    @classmethod
+    @cache
+    def _of_thread(cls, program: str | None, _: int) -> Self:
         browser = cls(program)
         atexit.register(browser.stop)
         return browser

@@ -57,6 +57,8 @@ def _paragraph(text: str, boxes: Iterator[tuple[float, float]]) -> float:
 
 def _run(text: str, boxes: Iterator[tuple[float, float]]) -> float:
     """Images fill rows from the left. Text starts beside the last of them and wraps."""
+    if len(text) * _CHARACTER_WIDTH <= _LINE_WIDTH and IMAGE not in text:  # Most are.
+        return _LINE_HEIGHT if text.strip() else 0
     images = text.count(IMAGE)
     text_width = _CHARACTER_WIDTH * (len(" ".join(text.split())) - images)
     height = row_width = row_height = 0.0

@@ -45,6 +45,8 @@ _NOTED_STARTS = _HIDDEN | {
 _NOTED_ENDS = frozenset({"a", "pre", "table", "td", "template", "th", "tr"})
 
 _END_SIGN = "\x01"
+_PLAIN_ENDS = {_END_SIGN + tag: mark for tag, mark in _END_MARKS.items() if tag not in _NOTED_ENDS}
+"""The comments of the commonest end tags, which only leave a mark."""
 _END_TAG = re.compile(rf"</(?!(?:{'|'.join(_RAW_TEXT)})[\s/>])(?=[a-z])".encode(), re.IGNORECASE)
 _ROOT_TAG = re.compile(rb"<(?:html|head|body)(?=[\s/>])", re.IGNORECASE)
 _TAG_NAME = re.compile(r"[^\s/]*")
@@ -99,8 +101,7 @@ class Scan:
 
     def start(self, tag: str, attributes: Attributes) -> None:
         self._tags.append(tag)
-        if mark := _START_MARKS.get(tag, " "):
-            self._chunks.append(mark)
+        self._chunks.append(_START_MARKS.get(tag, " "))
         if attributes:
             self._attributes += attributes
             if "style" in attributes:
@@ -121,6 +122,9 @@ class Scan:
             self._chunks.append(" ")
 
     def comment(self, text: str) -> None:
+        if (mark := _PLAIN_ENDS.get(text)) is not None:
+            self.data(mark)
+            return
         if text[:1] != _END_SIGN:
             if self.saved_from is None and (found := _SAVED_FROM.match(text)):
                 self.saved_from = found[1]
@@ -130,8 +134,7 @@ class Scan:
             tag = name[0].lower()
         if tag in _NOTED_ENDS:
             self._shut(tag)
-        if mark := _END_MARKS.get(tag, " "):
-            self._chunks.append(mark)
+        self._chunks.append(_END_MARKS.get(tag, " "))
 
     def close(self) -> None:
         while self._templates_from:

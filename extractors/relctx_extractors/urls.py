@@ -9,6 +9,13 @@ import ada_url
 _PARTS = re.compile(
     r"([^:]+)://(?:[^/@]*@)?(\[[^\]]*\]|[^/:?#]+)(:\d+)?([^?#]*)(?:\?([^#]*))?", re.DOTALL
 )
+_PLAIN = re.compile(
+    r"(https?)://((?:(?!xn--)[a-z0-9-]++\.)++[a-z]++)()"
+    r"((?:/(?!\.)[\w.,:;=+~-]*+)++)(?:\?([\w.,:;=+~%&/-]++))?",
+    re.ASCII,
+)
+"""With the groups of `_PARTS`: a URL that parsing would leave as it is, as it does most links."""
+_ORIGIN = re.compile(r"https?://[^/]+(?=/)")
 _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[^\W\d_]{2,}(?::\d+)?(?:[/?#]|$)")
 
 
@@ -28,7 +35,7 @@ class Url(NamedTuple):
         if self.query:
             kept = [part for part in self.query.split("&") if not part.startswith("utm_")]
             key += "?" + "&".join(kept) if kept else ""
-        return unquote(key, errors="backslashreplace")
+        return unquote(key, errors="backslashreplace") if "%" in key else key
 
     @property
     def domain(self) -> str | None:
@@ -39,11 +46,15 @@ class Url(NamedTuple):
 
 def resolve(reference: str, base: str | None = None) -> Url | None:
     """The absolute URL, or None if the reference is malformed or names no host."""
-    try:
-        href = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
-    except ValueError:
-        return None
-    parts = _PARTS.match(href)
+    href = reference
+    if base and reference[:1] == "/" and reference[1:2] != "/" and (origin := _ORIGIN.match(base)):
+        href = origin[0] + reference
+    if not (parts := _PLAIN.fullmatch(href)):
+        try:
+            href = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
+        except ValueError:
+            return None
+        parts = _PARTS.match(href)
     if parts is None:
         return None
     scheme, host, port, path, query = parts.groups("")

@@ -2,11 +2,10 @@
 
 import math
 import re
-import string
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass
-from itertools import filterfalse
+from itertools import chain, filterfalse
 
 import regex
 
@@ -16,7 +15,8 @@ _WORD = regex.compile(rf"{_IN_RUN}+|{_OWN_WORD}\p{{M}}*", regex.VERSION1)
 _HYPHENATED_EMAIL = regex.compile(
     rf"[-\u2010\u2011](?i:mail)(?<=(?<!{_IN_RUN})[eE].....)(?!{_IN_RUN})", regex.VERSION1
 )
-_OTHER_DIGIT = re.compile(r"[^\D0-9]")
+_BEYOND_ALPHABETS = re.compile("[^\0-\u2e7f]")  # Han and kana all lie above.
+_DIGIT = re.compile(r"\d")
 _ASCII_SEPARATORS_TO_SPACES = bytes(
     byte if byte > 127 or chr(byte).isalnum() else ord(" ") for byte in range(256)
 )
@@ -47,13 +47,13 @@ class Words:
 
 def count_words(text: str) -> Words:
     plain, other = _split(text)
-    words = plain + other
-    spaced = " ".join(words)
-    folded = Counter(spaced.casefold().split())
-    digits = sum(map(spaced.count, string.digits)) + len(_OTHER_DIGIT.findall("".join(other)))
-    upper = sum(map(_all_capitals, filter(str.isupper, words)))
+    plain_text, other_text = " ".join(plain), " ".join(other)
+    folded = Counter(plain_text.lower().split() + other_text.casefold().split())
+    digits = len(plain_text) - len(plain_text.encode().translate(None, b"0123456789"))
+    digits += len(_DIGIT.findall(other_text))
+    upper = sum(map(_all_capitals, filter(str.isupper, chain(plain, other))))
     emails = len(_HYPHENATED_EMAIL.findall(text)) if "mail" in folded else 0
-    return Words(folded, len(words), digits, upper, _entropy(folded), emails)
+    return Words(folded, len(plain) + len(other), digits, upper, _entropy(folded), emails)
 
 
 def _split(text: str) -> tuple[list[str], list[str]]:
@@ -65,11 +65,21 @@ def _split(text: str) -> tuple[list[str], list[str]]:
     if text.isascii():
         return pieces, []
     other = unicodedata.normalize("NFC", " ".join(filterfalse(str.isascii, pieces)))
-    return list(filter(str.isascii, pieces)), _WORD.findall(other)
+    if not _BEYOND_ALPHABETS.search(other):  # Then a piece of letters alone is one word.
+        rest = other.split()
+        words = [
+            *filter(str.isalpha, rest),
+            *_WORD.findall(" ".join(filterfalse(str.isalpha, rest))),
+        ]
+    else:
+        words = _WORD.findall(other)
+    return list(filter(str.isascii, pieces)), words
 
 
 def _all_capitals(word: str) -> bool:
     """`str.isupper` alone would pass "A4", and letters of scripts without case."""
+    if word.isascii() and word.isalpha():
+        return len(word) >= 2
     letters = list(filter(str.isalpha, word))
     return len(letters) >= 2 and all(map(str.isupper, letters))
 

@@ -9,6 +9,7 @@ from typer import Typer
 from relctx.cli.compare import compare
 from relctx.cli.contexts import contexts
 from relctx.cli.demo import demo
+from relctx.cli.export import export
 from relctx.cli.extract import extract
 from relctx.cli.features import features
 from relctx.cli.genes import genes
@@ -38,6 +39,7 @@ for command in (
     report,
     score,
     sql,
+    export,
     features,
     compare,
     genes,

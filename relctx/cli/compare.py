@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import relctx
-from relctx.cli.options import Format, Jobs, OutputFormat, Scheme, Seed
+from relctx.cli.options import Format, Jobs, OutputFormat, Scheduler, Scheme, Seed
 from relctx.cli.printing import show
 from relctx.report.comparison_table import comparison_table
 
@@ -44,6 +44,7 @@ def compare(
     ] = False,
     seed: Seed = 1,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     form: OutputFormat = Format.TABLE,
 ) -> None:
     """Compare classifiers on data sets, with significance tests."""
@@ -60,5 +61,6 @@ def compare(
         bias_variance=bias_variance,
         seed=seed,
         jobs=jobs,
+        scheduler=scheduler,
     )
     show(rows, form, comparison_table)

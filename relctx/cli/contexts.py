@@ -12,6 +12,7 @@ from relctx.cli.options import (
     Jobs,
     OutputFormat,
     Repeats,
+    Scheduler,
     Seed,
     ShuffleLabels,
     Study,
@@ -34,6 +35,7 @@ def contexts(
     shuffle_labels: ShuffleLabels = False,
     seed: Seed = 1,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     db: Db = None,
     form: OutputFormat = Format.TABLE,
 ) -> None:
@@ -51,5 +53,6 @@ def contexts(
         shuffle_labels=shuffle_labels,
         seed=seed,
         jobs=jobs,
+        scheduler=scheduler,
     )
     show(gains, form, gains_table)

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import relctx
-from relctx.cli.options import Db, Jobs
+from relctx.cli.options import Db, Jobs, Scheduler
 
 
 def extract(
@@ -30,6 +30,7 @@ def extract(
     ] = None,
     db: Db = None,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Compute the features of saved pages. Unchanged pages are skipped."""
     relctx.extract_pages(
@@ -41,4 +42,5 @@ def extract(
         chromium=chromium,
         render_timeout=render_timeout,
         jobs=jobs,
+        scheduler=scheduler,
     )

@@ -5,7 +5,7 @@ from typer import Argument, Option
 
 import relctx
 from relctx.cli import printing
-from relctx.cli.options import Format, Jobs, OutputFormat, Scheme, Seed, ShuffleLabels
+from relctx.cli.options import Format, Jobs, OutputFormat, Scheduler, Scheme, Seed, ShuffleLabels
 from relctx.report.genes_table import genes_table
 from relctx.report.terminal import plain_table
 
@@ -40,6 +40,7 @@ def genes(
     ] = "summary",
     seed: Seed = 1,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     form: OutputFormat = Format.TABLE,
 ) -> None:
     """Select genes that tell classes of samples apart, and test them on held-out samples."""
@@ -57,5 +58,6 @@ def genes(
         show=show,
         seed=seed,
         jobs=jobs,
+        scheduler=scheduler,
     )
     printing.show(rows, form, genes_table if show == "summary" else plain_table)

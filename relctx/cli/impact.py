@@ -3,7 +3,18 @@ from typing import Annotated
 from typer import Option
 
 import relctx
-from relctx.cli.options import AllContexts, By, Db, FoldBy, Format, Jobs, OutputFormat, Seed, Study
+from relctx.cli.options import (
+    AllContexts,
+    By,
+    Db,
+    FoldBy,
+    Format,
+    Jobs,
+    OutputFormat,
+    Scheduler,
+    Seed,
+    Study,
+)
 from relctx.cli.printing import show
 from relctx.report.impact_table import impact_table
 
@@ -16,6 +27,7 @@ def impact(
     fold_by: FoldBy = "content",
     seed: Seed = 1,
     jobs: Jobs = None,
+    scheduler: Scheduler = None,
     db: Db = None,
     form: OutputFormat = Format.TABLE,
 ) -> None:
@@ -29,5 +41,6 @@ def impact(
         fold_by=fold_by,
         seed=seed,
         jobs=jobs,
+        scheduler=scheduler,
     )
     show(rows, form, impact_table)

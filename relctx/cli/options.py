@@ -22,6 +22,9 @@ OutputFormat = Annotated[Format, Option("--format", help="How to print the rows.
 Jobs = Annotated[
     int | None, Option(metavar="N", help="Processes to use. Default: one for each usable core.")
 ]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, in place of --jobs.")
+]
 Seed = Annotated[int, Option(metavar="N", help="Seed of every random draw.")]
 By = Annotated[
     list[str] | None,

@@ -17,11 +17,11 @@ from relctx.comparison.models import check_model
 from relctx.comparison.schemes import make_splits, make_splitter
 from relctx.comparison.trials import Trial, Trials
 from relctx.compiled import announcing_compilation
-from relctx.errors import InputError, require_at_least, require_one_of, require_seed
+from relctx.errors import InputError, require_one_of, require_seed
 from relctx.evaluation.decomposition import Decomposition, decompose
 from relctx.evaluation.significance import corrected_t
 from relctx.naming import split_names
-from relctx.parallel import run_tasks
+from relctx.parallel import Workers
 from relctx.progress import with_progress
 from relctx_extractors.paths import PathLike, printable
 
@@ -62,6 +62,7 @@ def compare_models(
     bias_variance: bool = False,
     seed: int = 1,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Compare classifiers on ARFF files or tables, on the splits that Weka would make.
 
@@ -69,7 +70,7 @@ def compare_models(
     first model's. `diagram` is a file for the critical-difference diagram. `bias_variance` adds
     the columns `bias` and `variance`, which sum to the error rate.
     """
-    require_at_least(1, jobs=jobs)
+    workers = Workers(jobs, scheduler)
     require_seed(seed)
     require_one_of("measure", measure, MEASURES)
     paths = [data] if isinstance(data, str | os.PathLike) else list(data)
@@ -82,7 +83,7 @@ def compare_models(
     if bias_variance and splitter.n_repeats < 2:
         raise InputError("--bias-variance needs repeats.\nGive a scheme such as halves:10.")
     frames = load_frames(paths, target, _listed(drop), two_class=two_class)
-    outcomes = run_trials(frames, names, _steps(preprocess), splitter, jobs)
+    outcomes = run_trials(frames, names, _steps(preprocess), splitter, workers)
     rows = pd.concat([summarise(outcome, measure) for outcome in outcomes], ignore_index=True)
     if bias_variance:
         parts = [part for outcome in outcomes for part in decompositions(outcome)]
@@ -127,7 +128,7 @@ def run_trials(
     models: Sequence[str],
     steps: Sequence[str],
     splitter: Any,
-    jobs: int | None,
+    workers: Workers,
 ) -> list[Outcome]:
     if not models:
         raise InputError("No model is given.\nGive --models, as in nb,aode.")
@@ -142,7 +143,7 @@ def run_trials(
         for start in starts
     ]
     results = with_progress(
-        run_tasks(Trials.run, tasks, jobs=jobs, worth_a_process=4), "Comparing", len(tasks)
+        workers.run(Trials.run, tasks, worth_a_process=4), "Comparing", len(tasks)
     )
     batches, outcomes = iter(list(results)), []
     for name, own in splits.items():

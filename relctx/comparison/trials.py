@@ -44,15 +44,15 @@ class Trials:
             preparation, training = Preparation.learn(self.frame.rows(train_rows), self.steps)
             values, labels = preparation(self.frame.values[test_rows]), self.frame.labels[test_rows]
             for name in self.models:
-                start = time.process_time()
+                start = time.thread_time()
                 try:
                     model = train(make_model(name), training)
                 except ValueError as error:  # Its settings were checked, so the data is too large.
                     trials.append(Trial(name, note=str(error)))
                     continue
-                trained = time.process_time()
+                trained = time.thread_time()
                 logs = log_probabilities(model, values)
-                times = trained - start, time.process_time() - trained
+                times = trained - start, time.thread_time() - trained
                 predicted = most_probable(logs).astype(np.int32)
                 measures = (
                     100 * float((predicted == labels).mean()),

@@ -10,12 +10,20 @@ import pandas as pd
 
 from relctx.contexts.documents import Documents
 from relctx.contexts.loading import Division, group_seed, load_divisions, number_for
-from relctx.contexts.protocol import ALPHA, Settings, combined_gain, compile_kernels, make_folds
+from relctx.contexts.protocol import (
+    ALPHA,
+    Settings,
+    combined_gain,
+    compile_kernels,
+    make_folds,
+    worth_a_process,
+)
 from relctx.contexts.recording import describe, record
 from relctx.contexts.shuffling import Shuffler, few_splits, make_shuffler, unnamed
 from relctx.contexts.votes import Votes
 from relctx.errors import InputError, require_at_least, require_seed
 from relctx.evaluation.significance import holm
+from relctx.parallel import Workers
 from relctx.resuming import Checkpoints
 from relctx_extractors.paths import PathLike
 from relctx_studies.groups import Group
@@ -82,13 +90,15 @@ def context_impact(
     fold_by: str = "content",
     seed: int = 1,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Whether each context of `by` matters, by a permutation test.
 
     "a,b" asks what b adds once a is known. Returns a row for each study and context, and stores
     the run.
     """
-    require_at_least(1, permutations=permutations, jobs=jobs)
+    require_at_least(1, permutations=permutations)
+    workers = Workers(jobs, scheduler)
     require_seed(seed)
     settings = Settings(repeats=1, fold_by=fold_by)
     path = locate(db)
@@ -115,7 +125,11 @@ def context_impact(
         for batch in batches
     ]
     checkpoints = Checkpoints(path)
-    results = checkpoints.run(_statistics, tasks, jobs=jobs, label="Shuffling", worth_a_process=5)
+    size = max((row["documents"] for row, _ in prepared), default=0)
+    worth = worth_a_process(size * _SHUFFLES_PER_TASK, settings)
+    results = checkpoints.run(
+        _statistics, tasks, workers=workers, label="Shuffling", worth_a_process=worth
+    )
     statistics = iter(np.reshape([each for batch in results for each in batch], (-1, len(draws))))
 
     rows = [

@@ -1,5 +1,6 @@
 """Both gains of one group: the held-out gain, and the thesis's optimistic one."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -22,6 +23,9 @@ ALPHA = 0.05
 POWER = 0.8
 CUTOFFS = (50, 80, 90)
 """The thesis keeps the features selected in at least these percentages of the splits."""
+
+_ANALYSED_IN_A_START = 20_000
+"""Documents times repeats, in the time that a process takes to start."""
 
 
 @dataclass(frozen=True)
@@ -102,6 +106,13 @@ def compile_kernels() -> None:
     )
     with announcing_compilation():
         analyse(toy, [0], Settings(folds=2, repeats=1))
+
+
+def worth_a_process(documents: float, settings: Settings) -> int:
+    """How many tasks of so many documents repay the start of a process."""
+    if settings.model != DEFAULT_MODEL:
+        return 1
+    return math.ceil(_ANALYSED_IN_A_START / max(1, documents * settings.repeats))
 
 
 def make_folds(

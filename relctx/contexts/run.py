@@ -12,10 +12,11 @@ from relctx.contexts.averaging import averaging_gain, shuffled_interactions
 from relctx.contexts.documents import Documents
 from relctx.contexts.loading import group_seed, load_divisions
 from relctx.contexts.modelling import DEFAULT_MODEL, choose_model
-from relctx.contexts.protocol import CUTOFFS, Settings, analyse, compile_kernels
+from relctx.contexts.protocol import CUTOFFS, Settings, analyse, compile_kernels, worth_a_process
 from relctx.contexts.recording import describe, record
 from relctx.contexts.rows import gains_frame, group_tables
 from relctx.errors import require_at_least, require_seed
+from relctx.parallel import Workers
 from relctx.resuming import Checkpoints
 from relctx_extractors.paths import PathLike
 from relctx_warehouse.connection import locate, reading
@@ -48,6 +49,7 @@ def context_gains(
     shuffle_labels: bool = False,
     seed: int = 1,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """How well each feature category predicts relevance in each group of the contexts `by`.
 
@@ -55,7 +57,8 @@ def context_gains(
     shows what noise alone gives. Returns a row for each group and category, and stores the run.
     """
     require_at_least(2, folds=folds)
-    require_at_least(1, repeats=repeats, inner_repeats=inner_repeats, jobs=jobs)
+    require_at_least(1, repeats=repeats, inner_repeats=inner_repeats)
+    workers = Workers(jobs, scheduler)
     require_seed(seed)
     name = model if model == DEFAULT_MODEL else choose_model(model)
     settings = Settings(folds, repeats, inner_repeats, fold_by, name)
@@ -82,7 +85,10 @@ def context_gains(
     if any(group.is_large_enough for division in divisions for group in division.groups):
         compile_kernels()
     checkpoints = Checkpoints(path)
-    results = checkpoints.run(_analyse, tasks, jobs=jobs, label="Modelling", worth_a_process=3)
+    worth = worth_a_process(sum(map(len, pages)) / len(pages), settings)
+    results = checkpoints.run(
+        _analyse, tasks, workers=workers, label="Modelling", worth_a_process=worth
+    )
 
     tables = _stack(results, labels, pages)
     gains = gains_frame(tables["gains"]).assign(shuffled_labels=bool(shuffle_labels))

@@ -11,12 +11,12 @@ import pandas as pd
 from relctx.classifiers.frames import NUMERIC, Frame
 from relctx.comparison.schemes import make_splits, make_splitter
 from relctx.compiled import announcing_compilation
-from relctx.errors import InputError, require_at_least, require_one_of, require_seed
+from relctx.errors import InputError, require_one_of, require_seed
 from relctx.expression.findings import NO_CLASS, UNCLASSIFIED, Findings
 from relctx.expression.matrix import Matrix, read_further, read_matrix
 from relctx.expression.trials import Trials, check_method
 from relctx.naming import split_names
-from relctx.parallel import run_tasks
+from relctx.parallel import Workers
 from relctx.progress import with_progress
 from relctx_extractors.paths import PathLike
 from relctx_studies.values import fold, natural_order
@@ -45,6 +45,7 @@ def select_genes(
     show: str = "summary",
     seed: int = 1,
     jobs: int | None = None,
+    scheduler: str | None = None,
 ) -> pd.DataFrame:
     """Select genes for Gaussian naive Bayes, and measure it on samples that took no part in that.
 
@@ -53,7 +54,7 @@ def select_genes(
     are classified by the model of all the others. Returns the table `show`: "summary", "confusion",
     "genes" or "samples". The summary's `attrs` hold the other three, as lists of records.
     """
-    require_at_least(1, jobs=jobs)
+    workers = Workers(jobs, scheduler)
     require_seed(seed)
     require_one_of("show", show, TABLES)
     if not 0 <= reject_below <= 1:
@@ -78,7 +79,7 @@ def select_genes(
         for name in methods
         for start in range(0, len(rounds), _SPLITS_PER_TASK)
     ]
-    batches = run_tasks(Trials.run, tasks, jobs=jobs, worth_a_process=5)
+    batches = workers.run(Trials.run, tasks, worth_a_process=5)
     outcomes = chain(*with_progress(batches, "Selecting", len(tasks)))
     findings = []
     for name in methods:

@@ -11,6 +11,7 @@ from relctx.classifiers.frames import Frame
 from relctx.comparison.run import Outcome, load_frames, run_trials, summarise
 from relctx.comparison.schemes import make_splitter
 from relctx.evaluation import friedman
+from relctx.parallel import Workers
 
 BITS_PER_NAT = 1.4426950408889634
 
@@ -96,7 +97,7 @@ def run(
 ) -> Experiment:
     """`models` has the command line's name for each printed one."""
     splitter = make_splitter(scheme, 1)
-    return Experiment(run_trials(frames, list(models.values()), steps, splitter, None), models)
+    return Experiment(run_trials(frames, list(models.values()), steps, splitter, Workers()), models)
 
 
 def by_name(tolerances: Mapping[str, float]) -> Tolerance:

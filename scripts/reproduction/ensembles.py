@@ -13,7 +13,7 @@ from relctx.classifiers.preparation import Preparation
 from relctx.classifiers.trees.forests import staged_votes
 from relctx.comparison.schemes import make_splits, make_splitter
 from relctx.evaluation.decomposition import decompose
-from relctx.parallel import run_tasks
+from relctx.parallel import Workers
 from relctx.progress import with_progress
 from reproduction.beside import Reproduction, advantage, ranks
 from reproduction.trees import DROPPED
@@ -96,7 +96,7 @@ def ensembles(work: Reproduction) -> None:
     printed = pd.concat([work.printed(f"thesis_{file}_error") for file in FILES], axis=1)
     frames = work.frames(printed.index, DROPPED)
     tasks = [(frames[name], name, kind, draw) for name, kind, draw in product(frames, KINDS, DRAWS)]
-    results = with_progress(run_tasks(_decompose, tasks, jobs=None), "Growing", len(tasks))
+    results = with_progress(Workers().run(_decompose, tasks), "Growing", len(tasks))
     found = pd.DataFrame([row for rows in results for row in rows])
     ours = {name: found.pivot(index="dataset", columns="model", values=name) for name in TABLE_4_10}
 

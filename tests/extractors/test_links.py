@@ -1,5 +1,10 @@
-import pytest
+import re
 
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from relctx_extractors import urls
 from relctx_extractors.pagerank import pagerank
 from support import features_of
 
@@ -66,3 +71,19 @@ def test_pagerank_of_a_star():
     ranks = pagerank("habc", [edge for node in "abc" for edge in (("h", node), (node, "h"))])
     assert ranks["h"] == pytest.approx(4 - 3 * leaf, rel=1e-7)
     assert ranks["a"] == ranks["b"] == ranks["c"] == pytest.approx(leaf, rel=1e-7)
+
+
+PIECES = "http:// https:// / // /. . .. a.org 0x1 1 xn--a.de b-c :80 @ ? # % %2e A _ ; ~ ' \\ é"
+
+
+@settings(max_examples=1000)
+@given(
+    st.sampled_from(["", "/", "http://a.org", "https://www.a.", "http://"]),
+    st.lists(st.sampled_from([*PIECES.split(), " "]), max_size=5).map("".join),
+    st.sampled_from([None, "http://a.org/b/c?d", "https://u@a.org:8/", "ftp://a.org/"]),
+)
+def test_the_shortcut_for_plain_urls_agrees_with_the_parser(start, rest, base):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(urls, "_PLAIN", re.compile("(?!)"))
+        parsed = urls.resolve(start + rest, base)
+    assert urls.resolve(start + rest, base) == parsed

@@ -8,7 +8,9 @@ import psutil
 import pytest
 
 import relctx
-from relctx import extraction, parallel
+from relctx import extraction
+from relctx.parallel import Workers
+from relctx.parallel.local import usable_cores
 from saving import record
 from support import png, rows, write
 
@@ -127,7 +129,7 @@ def test_a_workers_crash_costs_one_page(small_study, monkeypatch):
 
 def test_workers_leave_when_the_main_process_is_killed():
     program = "import time; from relctx.parallel import *; "
-    program += "results = run_tasks(time.sleep, [0, 0, 99, 99], jobs=2); "
+    program += "results = Workers(2).run(time.sleep, [0, 0, 99, 99]); "
     program += "next(results); print(flush=True); input()"
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([sys.executable, "-c", program], **pipes) as main:
@@ -144,7 +146,7 @@ def test_a_worker_killed_from_outside_costs_nothing(here):
             os.kill(os.getpid(), signal.SIGKILL)
         return -number
 
-    assert list(parallel.run_tasks(work, range(30), jobs=2)) == [-n for n in range(30)]
+    assert list(Workers(2).run(work, range(30))) == [-n for n in range(30)]
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
@@ -153,11 +155,11 @@ def test_one_allowed_core_means_one_worker_and_one_thread(small_study, monkeypat
     program = f"""
 import os
 os.sched_setaffinity(0, [{psutil.Process().cpu_affinity()[0]}])
-import relctx, relctx.parallel, threadpoolctl
+import relctx, relctx.parallel.local, threadpoolctl
 threads = relctx.query("select current_setting('threads')").iloc[0, 0]
 pools = max(pool["num_threads"] for pool in threadpoolctl.threadpool_info())
-print(relctx.parallel.usable_cores(), threads, pools)
+print(relctx.parallel.local.usable_cores(), threads, pools)
 """
     assert run(program).stdout.split() == ["1", "1", "1"]
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
-    assert parallel.usable_cores() == 1
+    assert usable_cores() == 1

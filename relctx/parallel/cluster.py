@@ -1,0 +1,91 @@
+"""A pool on a Dask cluster. Dask itself does a lost worker's tasks again elsewhere."""
+
+import logging
+import os
+import socket
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
+from contextlib import contextmanager
+from importlib.metadata import version
+from typing import Any
+
+import cloudpickle
+import dask
+from distributed import Client, KilledWorker
+from distributed.client import ClosedClientError
+
+from relctx.errors import InputError
+from relctx.parallel.pool import Result, Task, run_batch
+
+log = logging.getLogger("relctx")
+
+_RELEASE = version("relctx")
+_CONNECTING_SECONDS = 10
+_LEAST_AHEAD = 64
+"""A backlog is what makes an adaptive cluster grow."""
+
+
+@contextmanager
+def connect(address: str, needed: Sequence[str]) -> Iterator["ClusterPool"]:
+    """`needed` are the paths that a worker must see."""
+    try:
+        client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(
+            f"--scheduler {address}: no Dask scheduler answers there ({error}).\n"
+            "Give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786."
+        ) from None
+    try:
+        with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+            yield ClusterPool(client, needed)
+    except (CancelledError, ConnectionError, ClosedClientError):
+        raise InputError(
+            f"--scheduler {address}: the scheduler went away, or cancelled the work.\n"
+            "Start it again, and repeat the command."
+        ) from None
+
+
+class ClusterPool:
+    def __init__(self, client: Any, needed: Sequence[str]) -> None:
+        self._client, self._demands = client, (_RELEASE, list(needed))
+        if not client.nthreads():
+            log.info("Waiting for the cluster's first worker.")
+            client.wait_for_workers(1)
+        threads = client.nthreads()
+        self.ahead = max(_LEAST_AHEAD, 4 * sum(threads.values()))
+        log.info("Workers on the cluster: %d.", len(threads))
+        try:
+            client.run(version, "relctx", on_error="raise")
+        except ImportError:
+            raise InputError(
+                "A worker of the cluster lacks relctx.\nStart the workers in its environment."
+            ) from None
+
+    def submit(self, function: Callable[[Task], Result], batch: list[Task]) -> Any:
+        # As bytes, since Dask would search the tasks for its own objects, and rebuild them.
+        return self._client.submit(
+            _run, cloudpickle.dumps((function, batch)), *self._demands, pure=False
+        )
+
+    def collect(self, future: Any) -> list[Any] | None:
+        try:
+            return list(future.result())
+        except KilledWorker:
+            return None
+
+    def abandon(self, futures: list[Any]) -> None:
+        """Closing the client releases them."""
+
+
+def _run(work: bytes, release: str, needed: list[str]) -> list[Any]:
+    """Each batch checks its worker, which may have joined late."""
+    worker = f"The worker on {socket.gethostname()}"
+    if release != _RELEASE:
+        raise InputError(f"{worker} has relctx {_RELEASE}.\nGive it {release}, as here.")
+    for path in needed:
+        if not os.path.exists(path):
+            raise InputError(
+                f"{worker} cannot see {path}.\n"
+                "Keep the pages and the warehouse on a file system that all the machines share."
+            )
+    return run_batch(*cloudpickle.loads(work))

@@ -1,0 +1,63 @@
+"""Where tasks run: `--jobs` and `--scheduler`."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from importlib.util import find_spec
+from typing import Any
+
+from relctx.errors import InputError, require_at_least
+from relctx.parallel.local import LocalPool, usable_cores
+from relctx.parallel.pool import Pool, Result, Task, stream
+
+
+@dataclass(frozen=True)
+class Workers:
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        require_at_least(1, jobs=self.jobs)
+        if self.scheduler is not None and self.jobs is not None:
+            raise InputError(
+                "--jobs is for this machine, and --scheduler for a cluster.\nGive one."
+            )
+        if self.scheduler is not None and not self.scheduler.strip():
+            raise InputError("--scheduler is empty.\nGive an address such as tcp://10.0.0.5:8786.")
+        if self.scheduler and find_spec("distributed") is None:
+            raise InputError(
+                "--scheduler needs Dask.\nIn relctx's folder, run `uv tool install "
+                "--reinstall '.[cluster]'` or `pip install '.[cluster]'`."
+            )
+
+    def run(
+        self, function: Callable[[Task], Result], tasks: Sequence[Task], *, worth_a_process: int = 1
+    ) -> Iterator[Result]:
+        """Results in the order of `tasks`. Unless `jobs` is given, no process starts for under
+        `worth_a_process` tasks."""
+        if not self.scheduler and self._processes(len(tasks), worth_a_process) == 1:
+            yield from map(function, tasks)
+            return
+        with self.pool(len(tasks), worth_a_process) as pool:
+            yield from stream(pool, function, ([task] for task in tasks), _give_up)
+
+    def pool(
+        self, tasks: int, worth_a_process: int, needed: Sequence[str] = ()
+    ) -> AbstractContextManager[Pool]:
+        """Of other processes, even for one task. They must see the paths `needed`."""
+        if self.scheduler:
+            from relctx.parallel.cluster import connect  # Dask is optional, and slow to load.
+
+            return connect(self.scheduler, needed)
+        return nullcontext(LocalPool(self._processes(tasks, worth_a_process)))
+
+    def _processes(self, tasks: int, worth_a_process: int) -> int:
+        wanted = self.jobs or min(usable_cores(), tasks // worth_a_process)
+        return max(1, min(wanted, tasks))
+
+
+def _give_up(_: object) -> Any:
+    raise InputError(
+        "A worker process was killed twice on the same work, perhaps for lack of memory.\n"
+        "Lower --jobs, or give the run more memory."
+    )

@@ -1,0 +1,139 @@
+"""On a real Dask scheduler and two workers, each a process of its own on the loopback address."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+from contextlib import ExitStack
+
+import numpy as np
+import pandas as pd
+import pytest
+from distributed import Client
+
+import relctx
+from relctx import extraction
+from relctx.contexts import run
+from relctx.parallel import Workers, cluster
+from support import rows, write
+
+pytestmark = pytest.mark.xdist_group("cluster")
+
+
+@pytest.fixture(scope="module")
+def scheduler(tmp_path_factory):
+    """Each worker has a nanny, which starts another if it dies."""
+    folder = tmp_path_factory.mktemp("cluster")
+    file = folder / "scheduler.json"
+    settings = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1"}
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            command = [sys.executable, "-m", "dask", *arguments, *local, "--scheduler-file", file]
+            process = subprocess.Popen(
+                command, cwd=folder, env=os.environ | settings, stderr=subprocess.DEVNULL
+            )
+            stack.enter_context(process)
+            stack.callback(process.terminate)
+
+        start("scheduler", "--port", "0")
+        for _ in range(2):
+            start("worker", "--nthreads", "1", "--local-directory", folder)
+        deadline = time.monotonic() + 60
+        while not (file.exists() and file.read_text().endswith("}")):
+            assert time.monotonic() < deadline
+            time.sleep(0.1)
+        address = json.loads(file.read_text())["address"]
+        with Client(address, set_as_default=False) as client:
+            client.wait_for_workers(2, timeout=60)
+        yield address
+
+
+def dying_once(function, marker):
+    def work(task):
+        try:
+            marker.touch(exist_ok=False)
+        except FileExistsError:
+            return function(task)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    return work
+
+
+def test_tasks_run_on_both_workers(scheduler):
+    def where(_):
+        time.sleep(0.05)
+        return os.getpid()
+
+    processes = set(Workers(scheduler=scheduler).run(where, range(12)))
+    assert len(processes - {os.getpid()}) == 2
+
+
+def test_every_command_gives_the_results_of_one_process(scheduler, small_study):
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 9))).add_prefix("g")
+    table.assign(**{"class": np.arange(30) % 2}).to_csv("m.csv", index=False)
+    write(small_study, {"more.jsonl": '{"url": "http://a.org/", "html": "<img src=a.png>"}'})
+
+    def results(db, **where):
+        relctx.extract_pages(["pages", "more.jsonl"], db=db, **where)
+        relctx.import_judgements("study.csv", db=db)
+        found = [
+            relctx.query("from features order by page_id", db=db),
+            relctx.context_gains("phase", repeats=2, db=db, **where),
+            relctx.context_impact("phase", permutations=7, db=db, **where),
+            relctx.compare_models("m.csv", scheme="cv:2x5", **where).drop(columns="seconds"),
+            relctx.select_genes("m.csv", **where),
+        ]
+        return list(map(rows, found))
+
+    assert results("cluster.duckdb", scheduler=scheduler) == results("one.duckdb", jobs=1)
+
+
+def test_a_killed_worker_changes_no_result(scheduler, small_study, monkeypatch):
+    relctx.extract_pages("pages")
+    relctx.import_judgements("study.csv")
+    expected = rows(relctx.context_gains("phase", repeats=2, jobs=1))
+    monkeypatch.setattr(extraction, "extract", dying_once(extraction.extract, small_study / "a"))
+    monkeypatch.setattr(run, "_analyse", dying_once(run._analyse, small_study / "b"))
+    relctx.extract_pages("pages", db="cluster.duckdb", scheduler=scheduler)
+    relctx.import_judgements("study.csv", db="cluster.duckdb")
+    found = relctx.context_gains("phase", repeats=2, db="cluster.duckdb", scheduler=scheduler)
+    assert rows(found) == expected
+    assert [(small_study / marker).exists() for marker in "ab"] == [True, True]
+
+
+def test_a_task_that_kills_every_worker_is_named(scheduler):
+    def work(number):
+        return os.kill(os.getpid(), signal.SIGKILL) if number == 1 else number
+
+    with Workers(scheduler=scheduler).pool(3, 1) as pool:
+        assert list(extraction.stream(pool, work, [[0, 1], [2]], "crash {}".format)) == [
+            0,
+            "crash 1",
+            2,
+        ]
+
+
+def test_a_worker_must_see_the_files_and_have_the_same_release(scheduler, here, monkeypatch):
+    workers = Workers(scheduler=scheduler)
+    with (
+        pytest.raises(relctx.InputError, match=r"cannot see .*elsewhere"),
+        workers.pool(1, 1, [str(here / "elsewhere")]) as pool,
+    ):
+        pool.collect(pool.submit(abs, [1]))
+    monkeypatch.setattr(cluster, "_RELEASE", "0.0")
+    with pytest.raises(relctx.InputError, match=r"Give it 0\.0"):
+        list(workers.run(abs, [1]))
+
+
+def test_misuse_is_explained(small_study, cli):
+    for options, message in (
+        (["--scheduler", "nonsense://x"], "no Dask scheduler answers"),
+        (["--scheduler", "tcp://127.0.0.1:1", "--jobs", "2"], "Give one"),
+    ):
+        result = cli("extract", "pages", *options)
+        assert (result.code, message in result.err) == (2, True)
