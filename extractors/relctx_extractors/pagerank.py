@@ -1,24 +1,30 @@
-"""PageRank among a collection's pages or hosts."""
+"""PageRank among a collection's pages or hosts.
 
-from collections.abc import Hashable, Iterable
-from typing import TypeVar
+It equals networkx's, whose graph would take gigabytes for a few million links.
+"""
 
-import networkx as nx
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.sparse import csr_array
 
-Node = TypeVar("Node", bound=Hashable)
+_DAMPING = 0.85
+_ROUNDS = 200
+"""The error falls by the damping factor in each round, and so ends under 1e-14."""
 
 
-def pagerank(nodes: Iterable[Node], edges: Iterable[tuple[Node, Node]]) -> dict[Node, float]:
-    """PageRank with damping 0.85, scaled to mean 1.
+def pagerank(size: int, origins: ArrayLike, targets: ArrayLike) -> list[float]:
+    """Of nodes numbered from 0, scaled to mean 1. A repeated edge counts once.
 
     Scores are rounded to eight digits. Nodes in like positions then get the same number
     whatever the order of summation, so binning cannot part them.
     """
-    graph = nx.DiGraph()
-    graph.add_nodes_from(nodes)
-    graph.add_edges_from(edges)
-    size = len(graph)
     if not size:
-        return {}
-    scores = nx.pagerank(graph, alpha=0.85, tol=1e-13 / size, max_iter=1000)
-    return {node: float(f"{score * size:.8g}") for node, score in scores.items()}
+        return []
+    links = csr_array((np.ones(np.size(origins)), (targets, origins)), shape=(size, size))
+    degrees = np.bincount(links.indices, minlength=size)
+    links.data = _DAMPING / degrees[links.indices]
+    scores = np.ones(size)
+    for _ in range(_ROUNDS):
+        scores = links @ scores
+        scores += 1 - scores.mean()  # Random jumps, and what pages without links hold.
+    return [float(f"{score:.8g}") for score in scores]

@@ -1,7 +1,6 @@
 """From what scikit-learn's users pass, arrays and DataFrames of anything, to a `Frame`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -11,12 +10,16 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, validate_data
 
-from relctx.arrays import Floats
+from relctx.arrays import Flags, Floats, Integers
 from relctx.classifiers.frames import NUMERIC, Frame
+from relctx.compiled import kernel
 
 Categories = Sequence[Sequence[Any] | None] | None
 Column = Any
 """A numpy array, or a `pd.Categorical`."""
+
+_Values = NDArray[Any]
+_NONE = np.empty(0)
 
 MOST_CODES = 32
 """A column of whole numbers with no more different values is taken for the codes of categories."""
@@ -24,26 +27,40 @@ NO_CODES = -1
 """In its place, for a model that takes every column of numbers as numeric."""
 
 
-@dataclass(frozen=True)
 class Coder:
-    categories: list[pd.Index | None]
-    """None for a numeric feature."""
-    classes: NDArray[Any]
-    names: list[str]
+    def __init__(
+        self, categories: list[_Values | None], classes: _Values, names: list[str]
+    ) -> None:
+        """A numeric feature has None for its categories."""
+        self.categories, self.classes, self.names = categories, classes, names
+        # Categories that are numbers are looked up all together, in a compiled loop.
+        self._holds_numbers = [known is None or _is_numbers(known) for known in categories]
+        own = [known if known is not None and _is_numbers(known) else _NONE for known in categories]
+        self._starts = np.cumsum([0, *map(len, own)])
+        keys, owners = (
+            np.concatenate(own, dtype=np.float64),
+            np.repeat(np.arange(len(own)), np.diff(self._starts)),
+        )
+        order = np.lexsort((keys, owners))
+        self._keys, self._codes = keys[order], order - self._starts[owners]
+        self._is_numeric = np.array([known is None for known in categories])
 
     def values(self, columns: list[Column]) -> Floats:
         """A nominal value that was not seen in training is missing."""
-        values = np.empty((len(columns[0]), len(columns)), order="F")
+        values, is_raw = np.empty((len(columns), len(columns[0]))), np.ones(len(columns), np.bool_)
         for j, (column, known) in enumerate(zip(columns, self.categories, strict=True)):
-            if known is None:
+            if self._holds_numbers[j] and _is_numbers(column):
+                values[j] = column
+            elif known is None:
                 numbers = as_numbers(np.asarray(column))
-                if numbers is None or np.isinf(numbers).any():
-                    raise ValueError(f"Feature {self.names[j]} is numeric, but holds text or inf.")
-                values[:, j] = numbers
+                values[j] = np.inf if numbers is None else numbers
             else:
-                codes = known.get_indexer(column)
-                values[:, j] = np.where(codes < 0, np.nan, codes)
-        return values
+                codes = pd.Index(known).get_indexer(column)
+                values[j], is_raw[j] = np.where(codes < 0, np.nan, codes), False
+        _look_up(values, is_raw & ~self._is_numeric, self._starts, self._keys, self._codes)
+        for j in np.flatnonzero(np.isinf(values).any(axis=1))[:1]:
+            raise ValueError(f"Feature {self.names[j]} is numeric, but holds text or inf.")
+        return values.T
 
 
 def read_columns(estimator: BaseEstimator, X: ArrayLike, *, reset: bool) -> list[Column]:
@@ -68,12 +85,18 @@ def read_training(
     classes: Sequence[Any] | None = None,
     most_codes: int = MOST_CODES,
 ) -> tuple[Coder, Frame]:
-    target = validate_data(estimator, y=y)
-    check_classification_targets(target)
+    target = y
+    if not (isinstance(target, np.ndarray) and target.ndim == 1 and target.dtype.kind in "iubU"):
+        target = validate_data(estimator, y=y)  # These checks take longer than many a fit.
+        check_classification_targets(target)
     columns = read_columns(estimator, X, reset=True)
-    check_consistent_length(columns[0], target)
-    known_classes = np.unique(target) if classes is None else np.asarray(classes)
-    labels = pd.Index(known_classes).get_indexer(target).astype(np.int64)
+    if len(columns[0]) != len(target):
+        check_consistent_length(columns[0], target)
+    if classes is None:
+        known_classes, labels = np.unique(target, return_inverse=True)
+    else:
+        known_classes = np.asarray(classes)
+        labels = pd.Index(known_classes).get_indexer(target).astype(np.int64)
     if (labels < 0).any():
         raise ValueError(f"y holds {target[labels < 0].tolist()[0]!r}, which `classes` lacks.")
     if categories is not None and len(categories) != len(columns):
@@ -81,13 +104,15 @@ def read_training(
 
     default_names = (f"x{j}" for j in range(len(columns)))
     names = list(getattr(estimator, "feature_names_in_", default_names))
-    known = [
-        _categories(column, None if categories is None else categories[j], names[j], most_codes)
-        for j, column in enumerate(columns)
-    ]
+    declared = [None] * len(columns) if categories is None else categories
+    known = [_categories(*each, most_codes) for each in zip(columns, declared, strict=True)]
     coder = Coder(known, known_classes, names)
+    values = coder.values(columns)
+    for j in np.flatnonzero(np.isnan(values).any(axis=0)) if categories is not None else ():
+        for other in columns[j][np.isnan(values[:, j]) & ~pd.isna(columns[j])][:1].tolist():
+            raise ValueError(f"Feature {names[j]} holds {other!r}, which `categories` lacks.")
     sizes = np.array([NUMERIC if each is None else max(1, len(each)) for each in known], np.int64)
-    return coder, Frame(coder.values(columns), sizes, labels, len(known_classes), names)
+    return coder, Frame(values, sizes, labels, len(known_classes), names)
 
 
 def as_numbers(column: Column) -> Floats | None:
@@ -102,21 +127,53 @@ def as_numbers(column: Column) -> Floats | None:
     return None
 
 
-def _categories(
-    column: Column, declared: Sequence[Any] | None, name: str, most_codes: int
-) -> pd.Index | None:
-    if declared is None and isinstance(column, pd.Categorical):
-        return column.categories
-    seen = pd.Index(pd.unique(column)).dropna()
+def _is_numbers(column: Column) -> bool:
+    return isinstance(column, np.ndarray) and column.dtype.kind in "iuf"
+
+
+def _categories(column: Column, declared: Sequence[Any] | None, most_codes: int) -> _Values | None:
     if declared is not None:
-        known = pd.Index(list(declared))
-        if len(others := seen[known.get_indexer(seen) < 0]):
-            raise ValueError(f"Feature {name} holds {others[0]!r}, which `categories` lacks.")
-        return known
-    numbers = as_numbers(seen.to_numpy())
-    if numbers is not None and (len(numbers) > most_codes or (numbers != numbers.round()).any()):
-        return None
+        listed = np.array(declared)
+        return listed if _is_numbers(listed) else np.array(list(declared), object)
+    if isinstance(column, pd.Categorical):
+        return np.asarray(column.categories)
+    if (numbers := as_numbers(column)) is not None:
+        found = np.empty(max(most_codes, 0))
+        size = _whole_numbers(np.require(numbers, requirements=["C", "W"]), found)
+        return None if most_codes < 0 or size < 0 else np.sort(found[:size]).astype(np.int64)
+    seen = pd.Index(pd.unique(column)).dropna()
     try:
-        return seen.sort_values()  # So that ties do not depend on the order of the rows.
+        return np.asarray(seen.sort_values())  # So that ties do not depend on the order of rows.
     except TypeError:
-        return seen
+        return np.asarray(seen)
+
+
+@kernel
+def _whole_numbers(column: Floats, found: Floats) -> int:
+    """How many different ones it holds. -1 if there are too many for `found`, or other numbers."""
+    size = 0
+    for value in column:
+        is_known = np.isnan(value)
+        for i in range(size):
+            is_known |= found[i] == value
+        if not is_known:
+            if size == len(found) or value != np.floor(value) or abs(value) > 2.0**53:
+                return -1
+            found[size], size = value, size + 1
+    return size
+
+
+@kernel
+def _look_up(
+    values: Floats, is_wanted: Flags, starts: Integers, keys: Floats, codes: Integers
+) -> None:
+    """Replace the values of the wanted features by their codes. Each one's keys are sorted."""
+    for j in np.flatnonzero(is_wanted):
+        first, size = starts[j], starts[j + 1] - starts[j]
+        for row in range(values.shape[1]):
+            value = values[j, row]
+            place = int(value) if 0 <= value < size else 0  # Most codes are their own place.
+            if size and keys[first + place] != value:
+                place = min(np.searchsorted(keys[first : first + size], value), size - 1)
+            is_known = size and keys[first + place] == value
+            values[j, row] = codes[first + place] if is_known else np.nan

@@ -1,5 +1,7 @@
 import re
 
+import networkx as nx
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -68,9 +70,17 @@ def test_a_page_may_give_its_own_url(here, html, url):
 def test_pagerank_of_a_star():
     # leaf = 0.15 + 0.85 * hub / 3, and hub + 3 * leaf = 4.
     leaf = (0.15 + 0.85 * 4 / 3) / 1.85
-    ranks = pagerank("habc", [edge for node in "abc" for edge in (("h", node), (node, "h"))])
-    assert ranks["h"] == pytest.approx(4 - 3 * leaf, rel=1e-7)
-    assert ranks["a"] == ranks["b"] == ranks["c"] == pytest.approx(leaf, rel=1e-7)
+    hub, *leaves = pagerank(4, [0, 0, 0, 1, 2, 3], [1, 2, 3, 0, 0, 0])
+    assert hub == pytest.approx(4 - 3 * leaf, rel=1e-7)
+    assert leaves[0] == leaves[1] == leaves[2] == pytest.approx(leaf, rel=1e-7)
+
+
+def test_pagerank_equals_networkxs_with_repeated_edges_and_dead_ends():
+    edges = np.random.default_rng(0).integers([20, 30], size=(150, 2))
+    graph = nx.empty_graph(32, nx.DiGraph)
+    graph.add_edges_from(edges.tolist())
+    expected = [32 * score for score in nx.pagerank(graph, tol=1e-15, max_iter=1000).values()]
+    assert pagerank(32, *edges.T) == pytest.approx(expected, rel=1e-7)
 
 
 PIECES = "http:// https:// / // /. . .. a.org 0x1 1 xn--a.de b-c :80 @ ? # % %2e A _ ; ~ ' \\ é"

@@ -19,8 +19,6 @@ from relctx.contexts import run
 from relctx.parallel import Workers, cluster
 from support import rows, write
 
-pytestmark = pytest.mark.xdist_group("cluster")
-
 
 @pytest.fixture(scope="module")
 def scheduler(tmp_path_factory):
@@ -59,7 +57,7 @@ def dying_once(function, marker):
             marker.touch(exist_ok=False)
         except FileExistsError:
             return function(task)
-        os.kill(os.getpid(), signal.SIGKILL)
+        return os.kill(os.getpid(), signal.SIGKILL)
 
     return work
 

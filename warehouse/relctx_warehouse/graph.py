@@ -42,31 +42,34 @@ def update_urls(connection: DuckDBPyConnection, judged_urls: Mapping[int, str]) 
 
 def update_ranks(connection: DuckDBPyConnection) -> None:
     """Rank the pages that have a URL. Links to oneself, or out of the collection, are no edges."""
-    hosts = dict(
-        connection.execute(
-            "SELECT page_id, host FROM _addresses WHERE host IS NOT NULL ORDER BY url, page_id"
-        ).fetchall()
-    )
-    page_edges = connection.execute("""
-        SELECT origin.page_id, target.page_id
+    pages = connection.execute(
+        "SELECT page_id, host FROM _addresses WHERE host IS NOT NULL ORDER BY url, page_id"
+    ).df()
+    page_edges = """
+        SELECT origin.page_id AS origin, target.page_id AS target
         FROM _links AS link
         JOIN _addresses AS origin ON origin.page_id = link.page_id
         JOIN _addresses AS target ON target.url_key = link.url_key
         WHERE origin.url_key <> target.url_key
-    """).fetchall()
-    host_edges = connection.execute("""
-        SELECT DISTINCT origin.host, link.host
-        FROM _links AS link JOIN _addresses AS origin USING (page_id)
-        WHERE origin.host <> link.host AND link.host IN (SELECT host FROM _addresses)
-    """).fetchall()
-    page_ranks = pagerank(hosts, page_edges)
-    host_ranks = pagerank(hosts.values(), host_edges)
+    """
+    # A host is known by its first page.
+    host_edges = """
+        WITH hosts AS (SELECT host, min(page_id) AS id FROM _addresses GROUP BY host)
+        SELECT DISTINCT origin.id AS origin, target.id AS target
+        FROM _links AS link
+        JOIN _addresses AS page USING (page_id)
+        JOIN hosts AS origin ON origin.host = page.host
+        JOIN hosts AS target ON target.host = link.host
+        WHERE origin.id <> target.id
+    """
+    hosts = pages.groupby("host")["page_id"].transform("min")
+    ranks = {
+        "page_id": pages["page_id"],
+        "pagerank": _ranks(connection, pages["page_id"], page_edges),
+        "host_pagerank": _ranks(connection, hosts, host_edges),
+    }
     connection.execute("DELETE FROM _ranks")
-    rows = [
-        {"page_id": page_id, "pagerank": page_ranks[page_id], "host_pagerank": host_ranks[host]}
-        for page_id, host in hosts.items()
-    ]
-    insert(connection, "_ranks", rows)
+    insert(connection, "_ranks", pd.DataFrame(ranks))
     for feature in _scored_features(connection):
         connection.execute(f"""
             UPDATE _ranks SET {feature} = score
@@ -96,3 +99,10 @@ def unscored_pages(connection: DuckDBPyConnection) -> dict[str, int]:
 def _scored_features(connection: DuckDBPyConnection) -> list[str]:
     given = connection.execute("SELECT DISTINCT feature FROM _page_scores").fetchall()
     return [feature for feature in _SCORE_KEYS if (feature,) in given]
+
+
+def _ranks(connection: DuckDBPyConnection, nodes: pd.Series, edges: str) -> pd.Series:
+    """For each of `nodes`, which may repeat."""
+    distinct, found = pd.Index(nodes.unique()), connection.execute(edges).fetchnumpy()
+    scores = pagerank(len(distinct), *map(distinct.get_indexer, (found["origin"], found["target"])))
+    return nodes.map(pd.Series(scores, distinct, float))

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from relctx.arrays import Floats
 from relctx.classifiers.trees.nodes import LEAF, Nodes
@@ -14,7 +15,7 @@ class Wording(NamedTuple):
     """What a feature's branches mean. With neither `values` nor `cuts`, it has thresholds."""
 
     name: str
-    values: Sequence[Any] | None
+    values: NDArray[Any] | None
     cuts: Floats | None
 
 

@@ -96,7 +96,6 @@ SINGLES = [(j,) for j in range(5)]
         (DTNB(merit="accuracy"), ([], range(5)), departures),
         (DTNB(merit="accuracy", select=True), ([], range(5)), lambda *s: departures(*s, drop=True)),
     ],
-    ids=repr,
 )
 def test_a_search_finds_the_same_model(model, start, moves, seed):
     X, y = dependent_table(seed)
