@@ -7,6 +7,7 @@ from typer.main import get_command
 
 import relctx
 from relctx.cli.app import app
+from relctx.comparison.models import MODELS
 from support import PROJECT, blocks, shared, write
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
@@ -52,7 +53,21 @@ def test_the_python_and_sql_examples_run(small_study, capsys):
     for sql in blocks("docs/recipes.md", "sql"):
         assert len(relctx.query(sql, db="study.duckdb")) > 0, sql
     exec(blocks("docs/models.md", "python")[0], {})
-    assert 0 < float(capsys.readouterr().out) <= 1
+    p_value, rule, *_ = capsys.readouterr().out.splitlines()
+    assert (0 < float(p_value) <= 1, rule.startswith("if petal")) == (True, True)
+
+
+def test_the_tutorial_runs(small_study, cli):
+    assert (small_study / "study.csv").read_text().startswith(blocks("docs/tutorial.md", "csv")[0])
+    for command in "".join(blocks("docs/tutorial.md", "sh")).splitlines():
+        assert cli(*shlex.split(command)[1:]).code == 0, command
+    assert "Where phase is “early”" in (small_study / "report.html").read_text("utf-8")
+    assert (small_study / "parquet" / "context_impact.parquet").exists()
+
+
+def test_every_model_and_page_is_listed():
+    assert [name for name in MODELS if f"`{name}`" not in page("docs/models.md")] == []
+    assert [path.name for path in PAGES[1:] if f"(docs/{path.name})" not in page("README.md")] == []
 
 
 def test_the_pathak_example_prints_what_the_manual_quotes(here, cli):

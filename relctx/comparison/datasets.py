@@ -75,6 +75,8 @@ def as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool) 
         len(classes.categories),
         list(features),
     )
+    shape = len(table), len(features), table[target].nunique(), target
+    log.info("%s: %d rows, %d features, and %d classes in the column %s.", source, *shape)
     if two_class and frame.n_classes > 2:
         is_largest = frame.labels == np.bincount(frame.labels).argmax()
         return replace(frame, labels=is_largest.astype(np.int64), n_classes=2)

@@ -164,6 +164,9 @@ def _matrix(
     if texts:
         log.info("Left out, as text: %s.", ", ".join(sheet.headers[j] for j in texts[:10]))
         sheet = sheet.without(texts)
+    fractions = sum(bool((as_number(name) or 0) % 1) for name in sheet.headers)
+    if sheet.is_transposed and 2 * fractions > len(sheet.headers):
+        raise InputError(f"{sheet.source}: its first column holds values.\nPut gene names there.")
     genes = _distinct(sheet.headers)[has_ids:]
     if not genes:
         raise InputError(f"{sheet.source}: no gene has numbers.\nGive a matrix of numbers.")

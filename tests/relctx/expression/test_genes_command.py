@@ -21,6 +21,7 @@ LAYOUTS = {
     "unnamed ids": "no,TP53,A-b,class\n1,1.5,7,x\n2,NA,8,y\n3,2,9,",
     "from R": 'TP53,A-b,class\n"1",1.5,7,"x"\n"2",NA,8,"y"\n"3",2,9,NA',
     "columns": "gene,1,2,3\nTP53,1.5,NA,2\nA-b,7,8,9\nclass,x,y,",
+    "titled": "#1.2\nA title,,,\ngene,1,2,3\nTP53,1.5,NA,2\nA-b,7,8,9\nclass,x,y,NA",
     "described": "gene,about,1,2,3\nclass,,x,y,\nTP53,a gene,1.5,NA,2\nA-b,another,7,8,9",
 }
 
@@ -143,6 +144,7 @@ GOOD = "s,g,class\n" + "".join(f"s{n},{n}.5,{'xy'[n % 2]}\n" for n in range(12))
         (GOOD + "t,1", [], "line 14: it has 2 cells"),
         ("gene,a,b\ng,1,2\nh,3,4o\nclass,x,y", [], "line 3: in the gene h"),
         ("gene,a,b\ng,1.5,2.5\nh,3.5,4.5", [], "it seems to hold no classes"),
+        ("a,b,c\n1.5,2,3\n2.5,3,4\n0.5,1,1\nx,x,y", [], "its first column holds values"),
         ("s,g,class\n" + "s,1,x\nt,1,y\n" * 3, [], "No gene varies"),
         (GOOD, ["--target", "kind"], 'no column or row is named "kind"'),
         (GOOD, ["--leave-out", "x"], "Under two classes"),

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -21,6 +22,7 @@ from relctx_warehouse.tables.table import (
 )
 
 _DELIMITERS = ",\t;|"
+_CELL = re.compile(rf"[^{_DELIMITERS}\n]+")
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -28,7 +30,7 @@ def read_delimited(file: TableFile, expected: Collection[str], is_matrix: bool) 
     lines = io.StringIO(file.text).readlines()
     if not any(map(_is_filled, lines)):
         raise empty(file.name)
-    start, delimiter = _find_header(lines, expected)
+    start, delimiter = _find_matrix(lines) if is_matrix else _find_header(lines, expected)
     notes = file.encoding_notes
     if any(map(_is_filled, lines[:start])):
         notes.append(title_note(start + 1))
@@ -65,6 +67,14 @@ def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str]
         if max(candidates)[0][0] == 2:
             break
     return max(candidates, key=lambda candidate: candidate[0])[1:]
+
+
+def _find_matrix(lines: list[str]) -> tuple[int, str]:
+    """Its header is the first line that is about as full as the last."""
+    last = next(filter(_is_filled, reversed(lines)))
+    least = len(_CELL.findall(last)) / 3  # A decimal comma makes two of one.
+    start = next(n for n, line in enumerate(lines) if len(_CELL.findall(line)) > least)
+    return start, max(_DELIMITERS, key=lines[start].count)
 
 
 def _records(

@@ -1,0 +1,46 @@
+"""Runs the benchmarks, each in a process of its own, and ends with the verdict on every target."""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+
+def benchmarks(data: Path) -> dict[str, list[str | Path]]:
+    return {
+        "selection": [data / "syskill-webert", "--urls", data / "syskill-webert.csv"],
+        "impact": [],
+        "extraction": [data / "pages"],
+        "models": [data / "uci"],
+        "memory": [data / "uci"],
+        "genes": [data / "genes" / "golub.csv.gz"],
+        "workers": [data / "uci"],
+        "scale": [],
+        "growth": [],
+        "demo": [],
+    }
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="a folder laid out as docs/performance.md says")
+    parser.add_argument("--only", nargs="+", choices=benchmarks(Path()))
+    arguments = parser.parse_args()
+    verdicts: list[str] = []
+    failures = 0
+    for name, inputs in benchmarks(arguments.data).items():
+        if name not in (arguments.only or [name]):
+            continue
+        print(f"\n== {name}", flush=True)
+        script = Path(__file__).with_name(f"benchmark_{name}.py")
+        done = subprocess.run([sys.executable, script, *inputs], stdout=subprocess.PIPE, text=True)
+        print(done.stdout, end="", flush=True)
+        own = [line for line in done.stdout.splitlines() if line.startswith("Target")]
+        verdicts += (f"{name:11}{line}" for line in own or ["It did not finish."])
+        failures += done.returncode != 0
+    print("", *verdicts, sep="\n")
+    return not failures
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

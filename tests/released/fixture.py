@@ -1,0 +1,67 @@
+"""Writes this format's warehouse, which every later release must open. Run it once for each format.
+
+Its study is synthetic.
+"""
+
+import contextlib
+import gzip
+import hashlib
+import json
+import tempfile
+from itertools import product
+from pathlib import Path
+
+import duckdb
+
+import relctx
+from relctx_warehouse.schema import FORMAT_VERSION
+
+HERE = Path(__file__).absolute().parent
+
+
+def contents(db, view, columns):
+    listed = ", ".join(f'"{name}"::varchar' for name in columns)
+    found = relctx.query(f"select {listed} from {view} order by all", db=db).fillna("NULL")
+    digest = hashlib.sha256(json.dumps(found.to_numpy().tolist()).encode()).hexdigest()
+    return {"columns": list(columns), "rows": len(found), "sha256": digest}
+
+
+def build():
+    Path("pages").mkdir()
+    Path("pages/scan.html").write_bytes(b"%PDF-1.4")
+    for n in range(40):
+        links = f"<link rel=canonical href=http://h{n % 3}.example/{n}><a href=/{n % 9}>more</a>"
+        Path(f"pages/{n}.html").write_text(f"{links}<p>Page {n}" + "<hr>" * (3 * (n % 2) + n % 3))
+    rows = (f"{n % 40}.html,{n % 2},p{n % 6},{'ab'[n // 40]},{n % 7}\n" for n in range(80))
+    Path("study.csv").write_text(
+        "page,relevant,user,phase,dwell\n" + "".join(rows) + "gone,1,p0,a,1"
+    )
+    Path("own.csv").write_text(
+        "page,genre\n" + "".join(f"{n}.html,{'xyz'[n % 3]}\n" for n in range(40))
+    )
+    relctx.extract_pages("pages", db="draft")
+    relctx.import_judgements("study.csv", features="dwell", page_features="own.csv", db="draft")
+    relctx.context_gains("phase", repeats=1, db="draft")
+    relctx.context_impact("phase", permutations=3, db="draft")
+    with duckdb.connect("draft") as draft:  # A copy keeps no trace of the folder.
+        for table, column in [
+            *product(("_pages", "_problems"), ("source", "file")),
+            ("_studies", "source"),
+        ]:
+            draft.execute(
+                f"update {table} set {column} = replace({column}, ?, '')", [str(Path.cwd())]
+            )
+        draft.execute("attach 'db' (storage_version 'v1.0.0'); copy from database draft to db")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
+        build()
+        expected = {
+            view: contents("db", view, relctx.query(f"from {view} limit 0", db="db").columns)
+            for view in relctx.export_parquet("parquet", db="db")["view"]
+        }
+        with open(HERE / f"format-{FORMAT_VERSION}.duckdb.gz", "xb") as file:
+            file.write(gzip.compress(Path("db").read_bytes(), mtime=0))
+    lines = (f"{json.dumps(view)}: {json.dumps(own)}" for view, own in expected.items())
+    (HERE / f"format-{FORMAT_VERSION}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

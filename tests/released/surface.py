@@ -1,0 +1,86 @@
+"""What a release promises. Run this file to pin additions: `python tests/released/surface.py`."""
+
+import dataclasses
+import inspect
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from typer.main import get_command
+
+import relctx
+from relctx import classifiers, evaluation, selection
+from relctx.cli.app import app
+
+PINNED = Path(__file__).with_name("surface.txt")
+
+
+def signatures():
+    for package in (relctx, classifiers, selection, evaluation):
+        for name in package.__all__:
+            item, full = getattr(package, name), f"{package.__name__}.{name}"
+            yield full
+            if dataclasses.is_dataclass(item):
+                yield from (f"{full}.{field.name}" for field in dataclasses.fields(item))
+            if item is relctx.InputError:
+                continue
+            for place, own in enumerate(inspect.signature(item).parameters.values(), 1):
+                position = "" if own.kind is own.KEYWORD_ONLY else f"{place}: "
+                default = "" if own.default is own.empty else f"={own.default!r}"
+                yield f"{full}({position}{own.name}{default})"
+
+
+def options():
+    for name, command in get_command(app).commands.items():
+        yield from (f"relctx {name} {option}" for own in command.params for option in own.opts)
+
+
+def outputs():
+    """Each table's columns in order, from a tiny synthetic study."""
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        db, table, matrix, run = (folder / name for name in ("db", "s.csv", "m.csv", "run"))
+        (folder / "pages").mkdir()
+        for n in range(40):
+            (folder / "pages" / f"{n}.html").write_text(f"{n}" + "<hr>" * (n % 2))
+        table.write_text(
+            "page,relevant,g\n" + "".join(f"{n},{n % 2},{n // 20}\n" for n in range(40))
+        )
+        values = pd.DataFrame(np.random.default_rng(0).normal(size=(20, 3))).add_prefix("g")
+        values.assign(**{"class": np.arange(20) % 2}).to_csv(matrix, index=False)
+        run.write_text("1 Q0 0.html 1 1.0 tag\n")
+        tables = {
+            "extract": relctx.extract_pages(folder / "pages", db=db),
+            "import": relctx.import_judgements(table, db=db),
+            "status": relctx.study_status(db=db),
+            "groups": relctx.context_groups(db=db),
+            "contexts": relctx.context_gains(db=db, repeats=1),
+            "impact": relctx.context_impact("g", db=db, permutations=1),
+            "score": relctx.score_pages(db=db, repeats=1),
+            "score --rerank": relctx.score_pages(db=db, repeats=1, rerank=run),
+            "export": relctx.export_parquet(folder / "parquet", db=db),
+            "features": relctx.feature_catalogue(),
+            "compare": relctx.compare_models(matrix, scheme="cv:2x2", bias_variance=True),
+        }
+        for show in ("summary", "confusion", "genes", "samples"):
+            tables[f"genes {show}"] = relctx.select_genes(matrix, show=show, scheme="cv:1x2")
+        for view in tables["export"]["view"]:
+            tables[f"view {view}"] = relctx.query(f"from {view} limit 0", db=db)
+    tables["view judgements"].pop("g")
+    return (f"{name}: {' '.join(rows.columns)}" for name, rows in tables.items())
+
+
+def names():
+    from relctx.comparison.models import MODELS
+    from relctx.expression.trials import METHODS
+
+    return (f"name {name}" for name in (*MODELS, *METHODS))
+
+
+def surface():
+    return [*signatures(), *options(), *names(), *outputs()]
+
+
+if __name__ == "__main__":
+    PINNED.write_text("".join(f"{line}\n" for line in surface()))
