@@ -137,7 +137,8 @@ def _alike(rows: pd.DataFrame, columns: list[str], least: int) -> Iterator[list[
     numbers = rows.groupby(columns, dropna=False).ngroup()
     is_wanted = numbers.map(numbers.value_counts()) >= least
     sets = defaultdict(list)
-    for number, row in zip(numbers[is_wanted], rows[is_wanted].itertuples(), strict=True):
+    shown = rows.loc[is_wanted, ["line", "page", "reason", "likely"]].astype(object)
+    for number, row in zip(numbers[is_wanted].tolist(), shown.itertuples(index=False), strict=True):
         sets[number].append(row)
     yield from sets.values()
 

@@ -123,4 +123,6 @@ def _sessions(
         return [None] * len(rows)
     if "session" not in roles:
         parts += [contexts[name] for name in ("topic", "topic_id") if name in contexts][:1]
-    return [None if any(map(pd.isna, key)) else key for key in zip(*parts, strict=True)]
+    is_known = pd.concat(parts, axis="columns").notna().all(axis="columns").tolist()
+    keys = zip(*(part.tolist() for part in parts), strict=True)
+    return [key if known else None for key, known in zip(keys, is_known, strict=True)]

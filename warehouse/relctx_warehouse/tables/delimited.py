@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import sys
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -87,7 +88,7 @@ def _records(
         if delimiter != "\t":
             raise
         return list(_parse(lines, start, delimiter, name, quoted=False))
-    spanning = next((line for line, cells in rows if any("\n" in cell for cell in cells)), None)
+    spanning = next((line for line, cells in rows if "\n" in "".join(cells)), None)
     if spanning and len({line.count(delimiter) for line in lines[start:] if _is_filled(line)}) == 1:
         if delimiter == "\t":
             return list(_parse(lines, start, delimiter, name, quoted=False))
@@ -112,7 +113,7 @@ def _parse(
     line = start + 1
     try:
         for record in reader:
-            cells = [cell.strip() for cell in record]
+            cells = list(map(sys.intern, map(str.strip, record)))  # Most cells repeat.
             if any(cells):
                 yield line, cells
             line = start + reader.line_num + 1

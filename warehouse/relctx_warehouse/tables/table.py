@@ -94,7 +94,8 @@ def from_rows(
         elif cells == header:
             bad_rows.append(BadRow(line, "it repeats the header"))
         else:
-            good[line] = (cells + [""] * len(header))[: len(header)]
+            is_exact = len(cells) == len(header)
+            good[line] = cells if is_exact else (cells + [""] * len(header))[: len(header)]
 
     frame = pd.DataFrame(list(good.values()), list(good), range(len(header)), dtype=object)
     kept = [position for position, cell in enumerate(header) if cell or frame[position].any()]
