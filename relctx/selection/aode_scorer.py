@@ -235,14 +235,9 @@ def score_additions(factors: Factors, members: Integers, merits: Floats) -> None
             if (p + 1) % _RESCALE_EVERY == 0:
                 for i in range(length):
                     as_parent[i] *= scales[p // _RESCALE_EVERY, i]
-        orphans = 0
-        for i in range(length):
-            as_child[i] += as_parent[i]
-            orphans += as_child[i] == 0
-        for i in range(length if orphans else 0):  # With no eligible parent, naive Bayes steps in.
-            if as_child[i] == 0:
-                as_child[i] = naive[i] * own[_AS_NAIVE, feature, i]
-        merits[feature] = accuracy(as_child, labels)
+        merits[feature] = _accuracy_of_sum(
+            as_parent, as_child, naive, own[_AS_NAIVE, feature], labels
+        )
 
 
 @kernel
@@ -267,3 +262,18 @@ def accuracy(scores: Floats, labels: Integers) -> float:
     for row in range(n):
         correct += (second_class[row] > scores[row] * (1 + TIE)) == labels[row]
     return correct / n
+
+
+@kernel
+def _accuracy_of_sum(
+    a: Floats, b: Floats, naive: Floats, factor: Floats, labels: Integers
+) -> float:
+    """Where a row has no eligible parent, the sum is 0, and naive Bayes with `factor` steps in."""
+    n, correct = np.uint64(len(labels)), 0
+    for row in range(n):
+        first, second = a[row] + b[row], a[n + row] + b[n + row]
+        is_orphan = first + second == 0
+        first += is_orphan * naive[row] * factor[row]
+        second += is_orphan * naive[n + row] * factor[n + row]
+        correct += (second > first * (1 + TIE)) == labels[row]
+    return correct / len(labels)
