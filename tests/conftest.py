@@ -10,6 +10,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Bytes stay out of a test's name. Parallel workers must agree on the names, and a compressed
+    file holds the time when it was made."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(autouse=True)
 def here(tmp_path, monkeypatch):
     """Each test works in a folder of its own, where the default warehouse then lies."""
