@@ -10,6 +10,7 @@ from typing import ParamSpec, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.dispatcher import Dispatcher
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -18,13 +19,14 @@ R = TypeVar("R")
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use, and keep the machine code on disk if any folder can be written.
 
-    numba's cache misses edits to a callee in another file. So the hash of each such file becomes
-    part of the name under which the caller is cached.
+    numba's cache misses edits to a callee in another file. So a hash of the files of all
+    imported kernels becomes part of the name under which this one is cached.
     """
-    for name in function.__code__.co_names:
-        callee = getattr(function.__globals__.get(name), "py_func", function)
-        if callee.__module__ != function.__module__:
-            function.__qualname__ += f"_{zlib.crc32(Path(inspect.getfile(callee)).read_bytes()):x}"
+    for other in list(function.__globals__.values()):
+        if isinstance(other, Dispatcher) and other.__module__ != function.__module__:
+            source = Path(inspect.getfile(other.py_func)).read_bytes()
+            stamp = zlib.crc32(f"{function.__qualname__} {other.__qualname__}".encode() + source)
+            function.__qualname__ = f"{function.__name__}_{stamp:x}"
     try:
         compiled = numba.njit(function, cache=True, error_model="numpy")
     except RuntimeError:  # A read-only install with no home folder.

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from relctx.errors import InputError
+from relctx.errors import require_one_of
 from relctx_extractors.paths import PathLike, printable
 from relctx_extractors.streams import plain_name
 from relctx_studies.audit import Entry, audit, audit_contexts, audit_rows
@@ -48,8 +48,7 @@ def import_judgements(
     `features` names columns to predict from, and `page_features` is a table of more for each page.
     Returns the rows of `study_status` that count the study's judgements and contexts.
     """
-    if date_order not in (None, *DateOrder):
-        raise InputError(f'--date-order is "{date_order}".\nGive dmy or mdy.')
+    require_one_of("date-order", date_order or "dmy", list(DateOrder))
     order = DateOrder(date_order) if date_order else None
     joins = [join] if isinstance(join, str | os.PathLike) else list(join)
     columns_as_features = [features] if isinstance(features, str) else list(features)

@@ -12,7 +12,7 @@ from relctx.errors import InputError
 Presets = Mapping[str, tuple[str, dict[str, Any]]]
 """For each name, a class and the settings that make it so."""
 
-_WORDS = {"true": True, "false": False, "none": None}
+_WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 _BETWEEN_NAMES = re.compile(r",(?![^,:]*=)")
 
 

@@ -21,8 +21,9 @@ import relctx
 from relctx.arrays import MISSING, Codes, Integers
 from relctx.classifiers.frames import Frame
 from relctx.contexts.documents import Documents
+from relctx.contexts.folding import Settings, make_splits
 from relctx.contexts.loading import load_divisions
-from relctx.contexts.protocol import Settings, analyse, compile_kernels, make_splits
+from relctx.contexts.protocol import analyse, compile_kernels
 from relctx.selection.aode_scorer import select_features
 from relctx_warehouse.connection import reading
 from timing import cpu_seconds, machine, measure, python_cpu_seconds, verdict

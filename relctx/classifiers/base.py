@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from relctx.arrays import Codes, Floats, Integers
-from relctx.classifiers.coding import MOST_CODES, Categories, read_columns, read_training
+from relctx.classifiers.coding import LARGEST_CODE, Categories, read_columns, read_training
 from relctx.classifiers.counts import TooManyValues
 from relctx.classifiers.frames import Frame, Sample
 from relctx.classifiers.preparation import Preparation, as_codes
@@ -36,7 +36,7 @@ def confident(log_probabilities: Floats, threshold: float) -> Integers:
 class Classifier(ClassifierMixin, BaseEstimator, ABC):
     """Learns from a `Frame`. After fitting, `n_parameters_` is the size of the model."""
 
-    _most_codes: ClassVar[int] = MOST_CODES
+    _largest_code: ClassVar[int] = LARGEST_CODE
     _steps: ClassVar[tuple[str, ...]] = ()
     """What it does to a frame first. A model that needs complete data imputes."""
     _names: list[str]
@@ -63,7 +63,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
             y,
             categories=self.categories,
             classes=self.classes,
-            most_codes=self._most_codes,
+            largest_code=self._largest_code,
         )
         self.classes_, self.categories_ = self._coder.classes, self._coder.categories
         train(self, frame)
@@ -128,7 +128,7 @@ def train(model: Classifier, frame: Frame) -> Classifier:
 
 
 def needs_bins(model: Classifier) -> bool:
-    return model._most_codes > 0
+    return model._largest_code > 0
 
 
 def log_probabilities(model: Classifier, values: Floats) -> Floats:

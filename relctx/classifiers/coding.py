@@ -21,8 +21,8 @@ Column = Any
 _Values = NDArray[Any]
 _NONE = np.empty(0)
 
-MOST_CODES = 32
-"""A column of whole numbers with no more different values is taken for the codes of categories."""
+LARGEST_CODE = 32
+"""A column of only whole numbers from -1 to this is taken for the codes of categories."""
 NO_CODES = -1
 """In its place, for a model that takes every column of numbers as numeric."""
 
@@ -52,10 +52,11 @@ class Coder:
             if self._holds_numbers[j] and _is_numbers(column):
                 values[j] = column
             elif known is None:
-                numbers = as_numbers(np.asarray(column))
+                plain = np.asarray(column)
+                numbers = plain if plain.dtype == bool else as_numbers(plain)
                 values[j] = np.inf if numbers is None else numbers
             else:
-                codes = pd.Index(known).get_indexer(column)
+                codes = _places(column, known, self.names[j])
                 values[j], is_raw[j] = np.where(codes < 0, np.nan, codes), False
         _look_up(values, is_raw & ~self._is_numeric, self._starts, self._keys, self._codes)
         for j in np.flatnonzero(np.isinf(values).any(axis=1))[:1]:
@@ -65,12 +66,11 @@ class Coder:
 
 def read_columns(estimator: BaseEstimator, X: ArrayLike, *, reset: bool) -> list[Column]:
     """Validated as scikit-learn does, but without casting mixed columns to text or to floats."""
+    if isinstance(X, pd.DataFrame) and X.columns.empty:
+        raise ValueError("X has no features. Did an earlier step select none?")
     if isinstance(X, pd.DataFrame) and X.size:
         validate_data(estimator, X, skip_check_array=True, reset=reset)
-        return [
-            column.array if isinstance(column.dtype, pd.CategoricalDtype) else column.to_numpy()
-            for _, column in X.items()
-        ]
+        return [_column(series) for _, series in X.items()]
     uniform = np.array(X, dtype=object) if isinstance(X, list) else X
     checked = validate_data(estimator, uniform, dtype=None, ensure_all_finite=False, reset=reset)
     return list(np.asfortranarray(checked).T)
@@ -83,7 +83,7 @@ def read_training(
     *,
     categories: Categories = None,
     classes: Sequence[Any] | None = None,
-    most_codes: int = MOST_CODES,
+    largest_code: int = LARGEST_CODE,
 ) -> tuple[Coder, Frame]:
     target = y
     if not (isinstance(target, np.ndarray) and target.ndim == 1 and target.dtype.kind in "iubU"):
@@ -95,7 +95,7 @@ def read_training(
     if classes is None:
         known_classes, labels = np.unique(target, return_inverse=True)
     else:
-        known_classes = np.asarray(classes)
+        known_classes = np.unique(classes)  # scikit-learn's scores assume this order.
         labels = pd.Index(known_classes).get_indexer(target).astype(np.int64)
     if (labels < 0).any():
         raise ValueError(f"y holds {target[labels < 0].tolist()[0]!r}, which `classes` lacks.")
@@ -105,7 +105,7 @@ def read_training(
     default_names = (f"x{j}" for j in range(len(columns)))
     names = list(getattr(estimator, "feature_names_in_", default_names))
     declared = [None] * len(columns) if categories is None else categories
-    known = [_categories(*each, most_codes) for each in zip(columns, declared, strict=True)]
+    known = [_categories(*each, largest_code) for each in zip(columns, declared, strict=True)]
     coder = Coder(known, known_classes, names)
     values = coder.values(columns)
     for j in np.flatnonzero(np.isnan(values).any(axis=0)) if categories is not None else ():
@@ -127,20 +127,40 @@ def as_numbers(column: Column) -> Floats | None:
     return None
 
 
+def _places(column: Column, known: _Values, name: str) -> Integers:
+    """-1 for a value that is missing or unknown. True is 1, but text is never a number."""
+    codes, seen = pd.factorize(column)
+    kinds = {isinstance(value, str) for value in seen}
+    if kinds and len(known) and kinds.isdisjoint(isinstance(value, str) for value in known):
+        raise ValueError(f"Feature {name} holds {seen[0]!r}, but its values are like {known[0]!r}.")
+    places = {value: place for place, value in enumerate(known.tolist())}
+    found: Integers = np.take([*(places.get(value, -1) for value in seen.tolist()), -1], codes)
+    return found
+
+
+def _column(series: pd.Series) -> Column:
+    """Dates and durations become seconds."""
+    if isinstance(series.dtype, pd.CategoricalDtype):
+        return series.array
+    if series.dtype.kind == "M":
+        series = series - pd.Timestamp(0, tz=series.dt.tz)
+    return (series.dt.total_seconds() if series.dtype.kind == "m" else series).to_numpy()
+
+
 def _is_numbers(column: Column) -> bool:
     return isinstance(column, np.ndarray) and column.dtype.kind in "iuf"
 
 
-def _categories(column: Column, declared: Sequence[Any] | None, most_codes: int) -> _Values | None:
+def _categories(
+    column: Column, declared: Sequence[Any] | None, largest_code: int
+) -> _Values | None:
     if declared is not None:
         listed = np.array(declared)
         return listed if _is_numbers(listed) else np.array(list(declared), object)
     if isinstance(column, pd.Categorical):
         return np.asarray(column.categories)
     if (numbers := as_numbers(column)) is not None:
-        found = np.empty(max(most_codes, 0))
-        size = _whole_numbers(np.require(numbers, requirements=["C", "W"]), found)
-        return None if most_codes < 0 or size < 0 else np.sort(found[:size]).astype(np.int64)
+        return _codes_among(np.require(numbers, requirements=["C", "W"]), largest_code)
     seen = pd.Index(pd.unique(column)).dropna()
     try:
         return np.asarray(seen.sort_values())  # So that ties do not depend on the order of rows.
@@ -149,18 +169,15 @@ def _categories(column: Column, declared: Sequence[Any] | None, most_codes: int)
 
 
 @kernel
-def _whole_numbers(column: Floats, found: Floats) -> int:
-    """How many different ones it holds. -1 if there are too many for `found`, or other numbers."""
-    size = 0
+def _codes_among(column: Floats, largest: int) -> Integers | None:
+    """Its different values, unless one of them is no code."""
+    is_seen = np.zeros(largest + 2, np.bool_)
     for value in column:
-        is_known = np.isnan(value)
-        for i in range(size):
-            is_known |= found[i] == value
-        if not is_known:
-            if size == len(found) or value != np.floor(value) or abs(value) > 2.0**53:
-                return -1
-            found[size], size = value, size + 1
-    return size
+        if -1 <= value <= largest and value == int(value):
+            is_seen[int(value) + 1] = True
+        elif not np.isnan(value):
+            return None
+    return None if largest < 0 else np.flatnonzero(is_seen) - 1
 
 
 @kernel

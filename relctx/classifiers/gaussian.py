@@ -19,7 +19,7 @@ class GaussianNaiveBayes(Classifier):
     class's n values do not vary, their variance is the feature's own over n + 1.
     """
 
-    _most_codes = NO_CODES
+    _largest_code = NO_CODES
 
     def _learn_frame(self, frame: Frame) -> None:
         self._nominal = np.flatnonzero(frame.sizes != NUMERIC)

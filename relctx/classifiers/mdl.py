@@ -34,7 +34,7 @@ class MDLDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         self.count_candidates = count_candidates
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        self._coder, frame = read_training(self, X, y, most_codes=NO_CODES)
+        self._coder, frame = read_training(self, X, y, largest_code=NO_CODES)
         numeric = np.flatnonzero(frame.sizes == NUMERIC)
         found = mdl_cuts(
             frame.values[:, numeric],

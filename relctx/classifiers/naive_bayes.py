@@ -18,7 +18,7 @@ class NaiveBayes(CountingClassifier):
         Each feature's possible values, whose number enters the smoothing. By default, or for an
         entry of None: a categorical column's categories, else the values seen in training.
     classes
-        The possible classes. By default, those seen in training.
+        The possible classes. By default, those seen in training. They are kept in sorted order.
     """
 
     def _learn(self, sample: Sample) -> None:

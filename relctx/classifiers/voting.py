@@ -44,8 +44,8 @@ class _Committee(Classifier):
         """The members, and the weight of each one's vote."""
 
     @property
-    def _most_codes(self) -> int:  # type: ignore[override]
-        return self._new_member()._most_codes
+    def _largest_code(self) -> int:  # type: ignore[override]
+        return self._new_member()._largest_code
 
     def _new_member(self) -> Classifier:
         if self.estimator is not None and not isinstance(self.estimator, Classifier):

@@ -1,5 +1,6 @@
 """The `relctx` program: its commands, its messages, and the one place that catches errors."""
 
+import gc
 import io
 import logging
 import sys
@@ -57,6 +58,7 @@ class _Messages(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # A Windows pipe cannot hold all of users' text.
+    gc.set_threshold(50_000)  # Python's 700 would search a large table for cycles again and again.
     log, handler = logging.getLogger("relctx"), _Messages()
     log.setLevel(logging.INFO)
     log.addHandler(handler)

@@ -1,6 +1,7 @@
 """A file of rows and classes, as a `Frame`."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,8 +10,9 @@ import pandas as pd
 
 from relctx.classifiers.frames import NUMERIC, Frame
 from relctx.comparison.arff import is_arff, read_arff
+from relctx.comparison.columns import class_labels, counts_rows, is_id_name
 from relctx.errors import InputError
-from relctx_extractors.paths import PathLike
+from relctx_extractors.paths import PathLike, printable
 from relctx_extractors.streams import plain_name
 from relctx_studies.values import NOT_GIVEN, as_number, fold, read_numbers
 from relctx_warehouse.tables import TableFile, load, parse_table, refuse_bad_rows, snake_case
@@ -21,7 +23,7 @@ _MOST_NUMERIC_CLASSES = 100
 _FEW_VALUES = 20
 
 
-def dataset_name(path: PathLike) -> str:
+def _dataset_name(path: PathLike) -> str:
     return Path(plain_name(Path(path).name)).stem
 
 
@@ -32,7 +34,7 @@ def read_dataset(path: PathLike, target: str | None) -> tuple[pd.DataFrame, str]
     return table, _target(table, target, file.name)
 
 
-def find_column(table: pd.DataFrame, given: str) -> str | None:
+def _find_column(table: pd.DataFrame, given: str) -> str | None:
     """By its name, in any case if need be, or else by its position from 1."""
     for fits in (given.__eq__, lambda name: snake_case(name) == snake_case(given)):
         if found := [name for name in table if fits(name)]:
@@ -41,7 +43,7 @@ def find_column(table: pd.DataFrame, given: str) -> str | None:
     return str(table.columns[int(given) - 1]) if is_position else None
 
 
-def as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool) -> Frame:
+def _as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool) -> Frame:
     features = list(table.columns.drop(target))
     if not features:
         raise InputError(
@@ -58,8 +60,9 @@ def as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool) 
         )
     columns = [table[name] for name in features]
     nominal = [column.cat if column.dtype == "category" else None for column in columns]
-    for name, own in zip(features, nominal, strict=True):
-        if own is not None and len(own.categories) > max(_FEW_VALUES, 0.9 * len(table)):
+    for name, column, own in zip(features, columns, nominal, strict=True):
+        is_distinct = column.nunique() > max(_FEW_VALUES, 0.9 * len(table))
+        if is_distinct and (own is not None or is_id_name(name) or counts_rows(column.to_numpy())):
             log.warning("%s: %s looks like an id, which misleads models. See --drop.", source, name)
     frame = Frame(
         np.column_stack(
@@ -94,7 +97,7 @@ def _is_measurement(column: pd.Series) -> bool:
 
 
 def _target(table: pd.DataFrame, target: str | None, source: str) -> str:
-    name = table.columns[-1] if target is None else find_column(table, target)
+    name = table.columns[-1] if target is None else _find_column(table, target)
     if name is None:
         raise InputError(
             f'{source}: there is no column "{target}".\n'
@@ -111,8 +114,14 @@ def _read_table(file: TableFile, target: str | None) -> pd.DataFrame:
     name, bad_rows = _target(table.cells, target, file.name), list(table.bad_rows)
     columns = {}
     for column, cells in table.cells.items():
-        absent = {"", "?"} if column == name else {*NOT_GIVEN, "?"}
-        cells = cells.mask(cells.isin([text for text in cells.unique() if fold(text) in absent]))
+        if column == name:
+            cells = class_labels(cells, name, file.name)
+        elif column == "column_1" and counts_rows(cells.to_numpy()):
+            log.info("%s: the first column only numbers the rows, and is left out.", file.name)
+            continue
+        else:
+            gaps = [text for text in cells.unique() if fold(text) in {*NOT_GIVEN, "?"}]
+            cells = cells.mask(cells.isin(gaps))
         counts = cells.value_counts()
         numbers = sum(count for text, count in counts.items() if as_number(text) is not None)
         if column != name and 2 * numbers > counts.sum():
@@ -123,3 +132,31 @@ def _read_table(file: TableFile, target: str | None) -> pd.DataFrame:
             columns[column] = cells.astype(pd.CategoricalDtype(cells.dropna().unique()))
     refuse_bad_rows(table.path, bad_rows, "Mend the table. A missing value is blank, NA or ?.")
     return pd.DataFrame(columns)
+
+
+def load_frames(
+    paths: Sequence[PathLike], target: str | None, drop: Sequence[str], *, two_class: bool
+) -> dict[str, Frame]:
+    """A column to drop need only be in one of the files."""
+    frames: dict[str, Frame] = {}
+    unfound = set(drop)
+    for path in paths:
+        if (name := printable(_dataset_name(path))) in frames:
+            raise InputError(
+                f"{path}: another data set is named {name} too.\nRename one of the files."
+            )
+        table, classes = read_dataset(path, target)
+        found = {given: column for given in drop if (column := _find_column(table, given))}
+        if classes in found.values():
+            raise InputError(
+                f"{path}: {classes} is the class, and cannot be dropped.\nName another with "
+                "--target."
+            )
+        unfound -= found.keys()
+        frames[name] = _as_frame(
+            table.drop(columns=list(found.values())), classes, printable(path), two_class=two_class
+        )
+    if unfound or not frames:
+        cause = f'No file has the column "{min(unfound)}"' if unfound else "No file is given"
+        raise InputError(f"{cause}.\nGive ARFF or CSV files, and --drop names or positions from 1.")
+    return frames

@@ -10,7 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from relctx.contexts.documents import Documents
-from relctx.contexts.protocol import Settings, combined_gain
+from relctx.contexts.folding import Settings
+from relctx.contexts.protocol import combined_gain
 from relctx.contexts.votes import INTERACTION, Votes
 from relctx_studies.groups import Group
 

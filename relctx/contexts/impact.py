@@ -9,17 +9,12 @@ import numpy as np
 import pandas as pd
 
 from relctx.contexts.documents import Documents
+from relctx.contexts.folding import Settings, make_folds
 from relctx.contexts.loading import Division, group_seed, load_divisions, number_for
-from relctx.contexts.protocol import (
-    ALPHA,
-    Settings,
-    combined_gain,
-    compile_kernels,
-    make_folds,
-    worth_a_process,
-)
+from relctx.contexts.protocol import combined_gain, compile_kernels, worth_a_process
 from relctx.contexts.recording import describe, record
 from relctx.contexts.shuffling import Shuffler, few_splits, make_shuffler, unnamed
+from relctx.contexts.testing import ALPHA
 from relctx.contexts.votes import Votes
 from relctx.errors import InputError, require_at_least, require_seed
 from relctx.evaluation.significance import holm

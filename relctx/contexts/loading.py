@@ -10,7 +10,7 @@ from duckdb import DuckDBPyConnection
 from relctx.contexts.corpus import FOLD_BY, Corpus
 from relctx.contexts.coverage import check_coverage, check_pages
 from relctx.contexts.votes import Votes
-from relctx.errors import InputError
+from relctx.errors import require_one_of
 from relctx_studies.choice import choose_contexts
 from relctx_studies.groups import Context, Group, Splitter
 from relctx_studies.values import fold
@@ -47,7 +47,7 @@ def load_divisions(
     ordered: bool = False,
 ) -> list[Division]:
     """With warnings of what is left out. If `ordered`, "a,b" and "b,a" are two contexts."""
-    require_fold_by(fold_by)
+    require_one_of("fold-by", fold_by, FOLD_BY)
     chosen = choose_contexts(connection, by, all_contexts, study, ordered=ordered)
     splits = [
         (splitter, {context: list(splitter.split(context)) for context in contexts})
@@ -73,11 +73,6 @@ def divide(splitter: Splitter, votes: Votes, context: Context, groups: list[Grou
     return Division(
         splitter, votes, context, [group for group in groups if group.values is not None]
     )
-
-
-def require_fold_by(fold_by: str) -> None:
-    if fold_by not in FOLD_BY:
-        raise InputError(f'--fold-by is "{fold_by}".\nGive {" or ".join(FOLD_BY)}.')
 
 
 def group_seed(seed: int, group: Group) -> list[int]:

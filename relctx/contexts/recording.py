@@ -11,8 +11,8 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from relctx.contexts.folding import Settings
 from relctx.contexts.loading import Division
-from relctx.contexts.protocol import Settings
 from relctx.contexts.shuffling import assignment_digest
 from relctx.contexts.training import BINS, INNER_FOLDS
 from relctx.selection.best_first import PATIENCE

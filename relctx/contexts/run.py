@@ -10,11 +10,13 @@ from scipy.stats import false_discovery_control
 
 from relctx.contexts.averaging import averaging_gain, shuffled_interactions
 from relctx.contexts.documents import Documents
+from relctx.contexts.folding import Settings
 from relctx.contexts.loading import group_seed, load_divisions
 from relctx.contexts.modelling import DEFAULT_MODEL, choose_model
-from relctx.contexts.protocol import CUTOFFS, Settings, analyse, compile_kernels, worth_a_process
+from relctx.contexts.protocol import analyse, compile_kernels, worth_a_process
 from relctx.contexts.recording import describe, record
 from relctx.contexts.rows import gains_frame, group_tables
+from relctx.contexts.testing import CUTOFFS
 from relctx.errors import require_at_least, require_seed
 from relctx.parallel import Workers
 from relctx.resuming import Checkpoints

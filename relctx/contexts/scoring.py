@@ -9,15 +9,16 @@ from duckdb import DuckDBPyConnection
 from scipy.special import expit
 
 from relctx.arrays import Flags, Floats, Integers
-from relctx.contexts.corpus import Corpus
+from relctx.contexts.corpus import FOLD_BY, Corpus
 from relctx.contexts.coverage import check_coverage, check_pages
 from relctx.contexts.documents import Documents
-from relctx.contexts.loading import group_seed, require_fold_by
-from relctx.contexts.protocol import Settings, compile_kernels, judge, make_splits, obstacle
+from relctx.contexts.folding import Settings, make_splits, obstacle
+from relctx.contexts.loading import group_seed
+from relctx.contexts.protocol import compile_kernels, judge
 from relctx.contexts.results import COMBINED
 from relctx.contexts.training import Split
 from relctx.contexts.votes import Votes
-from relctx.errors import InputError, require_at_least, require_seed
+from relctx.errors import InputError, require_at_least, require_one_of, require_seed
 from relctx.progress import with_progress
 from relctx.reranking import add_priors, read_run
 from relctx_extractors.paths import PathLike
@@ -53,7 +54,7 @@ def score_pages(
     """
     require_at_least(1, repeats=repeats)
     require_seed(seed)
-    require_fold_by(fold_by)
+    require_one_of("fold-by", fold_by, FOLD_BY)
     if not np.isfinite(weight) or (weight != 1 and not rerank):
         raise InputError(
             f"--weight is {weight}.\nGive a finite number, together with --rerank RUN."

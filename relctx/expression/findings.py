@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from relctx.arrays import Integers
+from relctx.arrays import Floats, Integers
 from relctx.classifiers.base import confident, most_probable
 from relctx.evaluation.significance import corrected_t
 from relctx.expression.matrix import Matrix
@@ -58,7 +58,7 @@ class Findings:
         actual, places = pd.factorize(pd.Series(self.matrix.labels).fillna(NO_CLASS))[::-1]
         counts = np.zeros((len(actual), len(self.classes) + 1))
         shares = 1 / np.bincount(rows)[rows]
-        np.add.at(counts, (places[rows], confident(logs, self.reject_below)), shares)
+        np.add.at(counts, (places[rows], self._decisions(rows, logs)), shares)
         cells = [
             (name, predicted, round(count, 9), name in self.classes)
             for name in dict.fromkeys([*self.classes, *actual])
@@ -84,7 +84,7 @@ class Findings:
             sums[rows] += np.exp(outcome.logs)
         tested = np.flatnonzero(sums.any(axis=1))
         means = sums[tested] / sums[tested].sum(axis=1, keepdims=True)
-        winners = confident(np.log(means.clip(1e-300)), self.reject_below)
+        winners = self._decisions(tested, np.log(means.clip(1e-300)))
         names = [*self.classes, UNCLASSIFIED]
         cells = [
             (
@@ -97,6 +97,12 @@ class Findings:
             for i, winner, own in zip(tested, winners, means.max(axis=1), strict=True)
         ]
         return self._frame(cells, ["sample", "actual", "predicted", "probability", "held_out"])
+
+    def _decisions(self, rows: Integers, logs: Floats) -> Integers:
+        """A further sample without any of the selected genes is unclassified too."""
+        selected = self.matrix.values[:, self.final.genes][rows]
+        is_blind = np.isnan(selected).all(axis=1) & (rows >= len(self.labels))
+        return np.where(is_blind, -1, confident(logs, self.reject_below))
 
     @property
     def _further(self) -> Integers:

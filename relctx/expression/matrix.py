@@ -1,7 +1,6 @@
 """An expression matrix as people save it, to samples by genes."""
 
 import logging
-import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,18 +9,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from relctx.arrays import Floats
+from relctx.arrays import Flags, Floats
+from relctx.comparison.columns import UNLABELLED, class_labels, counts_rows, is_id_name
 from relctx.errors import InputError, require_one_of
 from relctx.expression.sheet import Sheet
 from relctx_extractors.paths import PathLike
-from relctx_studies.values import as_number, fold, merge_spellings
+from relctx_studies.values import as_number, fold
 from relctx_warehouse.tables import load, parse_table, refuse_bad_rows, snake_case
 
 log = logging.getLogger("relctx")
 
-_ID = re.compile(r"|id|ids|name|index|unnamed_0|(.+_)?id(_ref)?|(sample|patient|array)s?(_\w+)?")
 _CLASS = ("class", "classes", "label", "labels", "target")
-_UNLABELLED = ("", "?", "na", "n/a", "nan", "null")
 
 
 @dataclass(frozen=True)
@@ -49,7 +47,9 @@ def read_matrix(
         )
         if unknown := classes.index.difference(sheet.cells[:, 0]).tolist():
             log.warning("Labels of no sample: %d, such as %s.", len(unknown), unknown[0])
-        return _matrix(sheet, pd.Series(sheet.cells[:, 0]).map(classes).fillna(""), has_ids=True)
+        if classes.index.name in map(snake_case, sheet.cells[:, 0]):
+            raise InputError(f"{labels}: its first line is a sample's.\nPut a header above it.")
+        return _matrix(sheet, pd.Series(sheet.cells[:, 0]).map(classes), has_ids=True)
 
     places = _named_classes(sheets, [snake_case(target)] if target else _CLASS)
     if not places and not target:
@@ -61,9 +61,9 @@ def read_matrix(
     )
     [place] = places.values()
     log.info("%s: the classes are in %s.", source, sheet.headers[place] or "the last column")
-    return _matrix(
-        sheet.without([place]), pd.Series(sheet.cells[:, place]), may_have_ids=place != 0
-    )
+    classes = class_labels(pd.Series(sheet.cells[:, place]), sheet.headers[place], source)
+    sheet = sheet.without([place])
+    return _matrix(sheet, classes, has_ids=_leads_with_ids(sheet))
 
 
 def read_further(path: PathLike, genes: list[str]) -> Matrix:
@@ -74,6 +74,7 @@ def read_further(path: PathLike, genes: list[str]) -> Matrix:
         {way: s for way, s in sheets.items() if _has_most(np.array(genes), _distinct(s.headers))},
         f"{source}: it lacks most of the matrix's genes.\nGive a matrix with the same gene names.",
     )
+    sheet = sheet.rows(_are_samples(sheet, np.zeros(len(sheet.cells), np.bool_)))
     names = pd.Index(_distinct(sheet.headers))
     has_ids = names[0] not in genes
     places = names.get_indexer(genes)
@@ -99,7 +100,11 @@ def _only(fitting: dict[str, Sheet], otherwise: str) -> Sheet:
             f"{fitting['rows'].source}: its samples could be the rows or the columns.\n"
             "Say which with --samples."
         )
-    return next(iter(fitting.values()))
+    [sheet] = fitting.values()
+    fractions = sum(bool((as_number(name) or 0) % 1) for name in sheet.headers)
+    if sheet.is_transposed and 2 * fractions > len(sheet.headers):
+        raise InputError(f"{sheet.source}: its first column holds values.\nPut gene names there.")
+    return sheet
 
 
 def _has_most(names: NDArray[np.object_], known: pd.Index | list[str]) -> bool:
@@ -124,7 +129,7 @@ def _named_classes(sheets: dict[str, Sheet], names: Sequence[str]) -> dict[str, 
 
 def _may_be_classes(cells: NDArray[np.object_]) -> bool:
     """A few words, or a few whole numbers."""
-    values = {fold(cell) for cell in cells}.difference(_UNLABELLED)
+    values = {fold(cell) for cell in cells}.difference(UNLABELLED)
     numbers = [number for number in map(as_number, values) if number is not None]
     if numbers and (len(numbers) != len(values) or len(values) > 20 or any(n % 1 for n in numbers)):
         return False
@@ -135,7 +140,14 @@ def _read_labels(path: PathLike, target: str | None) -> pd.Series:
     """The class of each sample, whose name is in the first column."""
     table = parse_table(load(path), [snake_case(target)] if target else [])
     refuse_bad_rows(table.path, table.bad_rows, "Mend the table.")
-    columns = list(table.cells.columns[1:])
+    cells = table.cells
+    if (
+        len(cells.columns) > 2
+        and cells.columns[0] == "column_1"
+        and counts_rows(list(cells.iloc[:, 0]))
+    ):
+        cells = cells.iloc[:, 1:]  # R and pandas number the rows.
+    columns = list(cells.columns[1:])
     usual = [name for name in columns if name in _CLASS] or columns[-1:]
     name = snake_case(target) if target else next(iter(usual), None)
     if name not in columns:
@@ -143,30 +155,21 @@ def _read_labels(path: PathLike, target: str | None) -> pd.Series:
             f"{table.path}: beside the samples, its columns are: {', '.join(columns) or 'none'}.\n"
             "Give a table of samples and classes, and name the latter with --target."
         )
-    pairs = table.cells[[table.cells.columns[0], name]].drop_duplicates()
+    pairs = cells[[cells.columns[0], name]].drop_duplicates()
     for line, sample in pairs.iloc[:, 0][pairs.iloc[:, 0].duplicated()].items():
         raise InputError(f'{table.path}, line {line}: "{sample}" has two classes.\nKeep one.')
     log.info("%s: the classes are in %s.", table.path, name)
-    return pairs.set_index(pairs.columns[0])[name]
+    return class_labels(pairs.set_index(pairs.columns[0])[name], "", table.path)
 
 
-def _matrix(
-    sheet: Sheet, classes: pd.Series, *, has_ids: bool = False, may_have_ids: bool = True
-) -> Matrix:
+def _matrix(sheet: Sheet, classes: pd.Series, *, has_ids: bool) -> Matrix:
     """From a sheet without its classes."""
-    has_ids = has_ids or _leads_with_ids(sheet, may_have_ids)
-    classes = classes.mask(classes.map(fold).isin(_UNLABELLED), "")
-    is_note = sheet.note_rows(start=int(has_ids)) & (classes == "").to_numpy()
-    if sheet.is_transposed and is_note.any():
-        log.info("Left out, as text: %s.", ", ".join(sheet.cells[is_note, 0]))
-        sheet, classes = sheet.rows(~is_note), classes[~is_note]
-    texts = [j for j in range(has_ids, len(sheet.headers)) if sheet.is_text(j)]
-    if texts:
-        log.info("Left out, as text: %s.", ", ".join(sheet.headers[j] for j in texts[:10]))
-        sheet = sheet.without(texts)
-    fractions = sum(bool((as_number(name) or 0) % 1) for name in sheet.headers)
-    if sheet.is_transposed and 2 * fractions > len(sheet.headers):
-        raise InputError(f"{sheet.source}: its first column holds values.\nPut gene names there.")
+    kept = _are_samples(sheet, classes.notna().to_numpy())
+    sheet, classes = sheet.rows(kept), classes[kept]
+    if others := [j for j in range(has_ids, len(sheet.headers)) if not _is_gene(sheet, j)]:
+        names = ", ".join(sheet.headers[j] for j in others[:10])
+        log.info("Left out as text, ids or classes: %s%s.", names, ", ..." * (len(others) > 10))
+        sheet = sheet.without(others)
     genes = _distinct(sheet.headers)[has_ids:]
     if not genes:
         raise InputError(f"{sheet.source}: no gene has numbers.\nGive a matrix of numbers.")
@@ -176,21 +179,39 @@ def _matrix(
     for sample, times in Counter(samples).most_common(1):
         if times > 1:
             log.warning("%s is the name of %d samples. If they are one, keep one.", sample, times)
-    labels, merges = merge_spellings(classes)
-    for note in merges:
-        log.info(note)
     values = sheet.numbers(np.arange(has_ids, len(sheet.headers)))
-    return Matrix(values, samples, genes, np.where(labels.isna(), np.array(None), labels))
+    return Matrix(values, samples, genes, np.where(classes.isna(), np.array(None), classes))
 
 
-def _leads_with_ids(sheet: Sheet, is_first: bool) -> bool:
+def _are_samples(sheet: Sheet, is_labelled: Flags) -> Flags:
+    """Beside samples in columns there may be columns that describe the genes."""
+    is_note = np.array(
+        [
+            sheet.is_transposed and not known and sheet.has_words(i)
+            for i, known in enumerate(is_labelled)
+        ]
+    )
+    if is_note.any():
+        log.info(
+            "%s: left out, as they hold text: %s.", sheet.source, ", ".join(sheet.cells[is_note, 0])
+        )
+    return ~is_note
+
+
+def _is_gene(sheet: Sheet, column: int) -> bool:
+    name = sheet.headers[column]
+    is_other = is_id_name(name) or snake_case(name) in _CLASS or sheet.is_text(column)
+    return not (is_other or counts_rows(sheet.cells[:, column]))
+
+
+def _leads_with_ids(sheet: Sheet) -> bool:
     """Ids often follow the classes, so a doubtful column is rather lost than taken for a gene."""
     if not sheet.headers:
         return False
-    if sheet.is_transposed or sheet.is_text(0) or _ID.fullmatch(snake_case(sheet.headers[0])):
+    if sheet.is_transposed or not sheet.headers[0] or not _is_gene(sheet, 0):
         return True
     cells = sheet.cells[:, 0]
-    if is_id := is_first and len(set(cells)) == len(cells) and all(map(str.isdecimal, cells)):
+    if is_id := len(set(cells)) == len(cells) and all(map(str.isdecimal, cells)):
         log.info("The first column, %s, is taken for the samples' ids.", sheet.headers[0])
     return is_id
 

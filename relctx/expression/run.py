@@ -84,6 +84,13 @@ def select_genes(
     findings = []
     for name in methods:
         *own, final = islice(outcomes, len(rounds))
+        further = data.values[len(codes) :]
+        if lacking := [data.genes[j] for j in final.genes if np.isnan(further[:, j]).any()]:
+            log.warning(
+                "Some further samples lack genes that %s selects: %s.",
+                name,
+                ", ".join(lacking[:10]),
+            )
         tested = [test for _, test in splits]
         findings.append(Findings(name, data, classes, codes, tested, own, final, reject_below))
 

@@ -62,9 +62,11 @@ class Sheet:
     def is_text(self, column: int) -> bool:
         return _is_text(self.cells[:, column])
 
-    def note_rows(self, start: int) -> Flags:
-        """Those that hold text, such as each gene's description."""
-        return np.array([_is_text(row[start:]) for row in self.cells])
+    def has_words(self, row: int) -> bool:
+        """After its first cell."""
+        texts = pd.unique(self.cells[row, 1:])
+        odd = texts[np.isnan(pd.to_numeric(texts, errors="coerce").astype(np.float64))]
+        return any(as_number(text) is None and fold(text) not in _GAPS for text in odd)
 
     def numbers(self, columns: Integers) -> Floats:
         cells = self.cells[:, columns]

@@ -17,8 +17,6 @@ _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
 }
 _IDLE_SECONDS = 30
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""A page makes many thousands that live only as long as it does."""
 
 
 def usable_cores() -> int:
@@ -68,7 +66,7 @@ def _start_worker(main_process: int) -> None:
             time.sleep(1)
         os._exit(1)
 
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(50_000)  # A page makes thousands of objects that die with it.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = main_process if os.name == "posix" else os.getppid()
     threading.Thread(target=watch, daemon=True).start()

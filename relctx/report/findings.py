@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from relctx.contexts.impact import least_shuffles
-from relctx.contexts.protocol import ALPHA
 from relctx.contexts.results import COMBINED
+from relctx.contexts.testing import ALPHA
 from relctx.report.evidence import GROUP, Evidence
 from relctx.report.trends import direction, leading_features
 

@@ -8,7 +8,9 @@ import pandas as pd
 from scipy.stats import wilcoxon
 
 from relctx.classifiers.frames import Frame
-from relctx.comparison.run import Outcome, load_frames, run_trials, summarise
+from relctx.comparison.datasets import load_frames
+from relctx.comparison.outcomes import Outcome, summarise
+from relctx.comparison.run import run_trials
 from relctx.comparison.schemes import make_splitter
 from relctx.evaluation import friedman
 from relctx.parallel import Workers

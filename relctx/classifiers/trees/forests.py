@@ -11,9 +11,11 @@ from relctx.arrays import Floats
 from relctx.classifiers.base import Classifier, require_choice, require_count
 from relctx.classifiers.coding import NO_CODES, Categories
 from relctx.classifiers.frames import Frame
-from relctx.classifiers.trees.growing import SAMPLED_BAYES, Columns, Rule, grow
+from relctx.classifiers.trees.columns import Columns
+from relctx.classifiers.trees.growing import grow
 from relctx.classifiers.trees.nodes import LEAF, Nodes, leaf_estimates
 from relctx.classifiers.trees.single import CRITERIA
+from relctx.classifiers.trees.split_rules import SAMPLED_BAYES, Rule
 
 
 class Forest(Classifier):
@@ -78,7 +80,7 @@ class RandomForest(Forest):
         Of the draws; and as for `NaiveBayes`.
     """
 
-    _most_codes = NO_CODES
+    _largest_code = NO_CODES
 
     def __init__(
         self,

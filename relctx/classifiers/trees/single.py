@@ -10,17 +10,19 @@ from relctx.arrays import Floats
 from relctx.classifiers.base import Classifier, require_between, require_choice, require_count
 from relctx.classifiers.coding import NO_CODES, Categories
 from relctx.classifiers.frames import Frame
-from relctx.classifiers.trees import growing
-from relctx.classifiers.trees.growing import Columns, Rule, grow
+from relctx.classifiers.trees import split_rules
+from relctx.classifiers.trees.columns import Columns
+from relctx.classifiers.trees.growing import grow
 from relctx.classifiers.trees.nodes import LEAF, Nodes, leaf_estimates
+from relctx.classifiers.trees.printing import Wording, rules
 from relctx.classifiers.trees.pruning import prune
-from relctx.classifiers.trees.rules import Wording, rules
 from relctx.classifiers.trees.smoothing import smoothed_estimates
+from relctx.classifiers.trees.split_rules import Rule
 
 CRITERIA = {
-    "information_gain": growing.INFORMATION_GAIN,
-    "gain_ratio": growing.GAIN_RATIO,
-    "gini": growing.GINI,
+    "information_gain": split_rules.INFORMATION_GAIN,
+    "gain_ratio": split_rules.GAIN_RATIO,
+    "gini": split_rules.GINI,
 }
 
 
@@ -98,7 +100,7 @@ class C45(Tree):
         As for `NaiveBayes`.
     """
 
-    _most_codes = NO_CODES
+    _largest_code = NO_CODES
 
     def __init__(
         self,
@@ -117,7 +119,7 @@ class C45(Tree):
     def _grow(self, frame: Frame) -> Nodes:
         require_count("min_rows", self.min_rows, 1)
         require_choice("laplace", self.laplace, (False, True))
-        nodes = grow(Columns.of(frame), Rule(growing.C45, least=float(self.min_rows)))
+        nodes = grow(Columns.of(frame), Rule(split_rules.C45, least=float(self.min_rows)))
         if self.confidence is None:
             return nodes
         require_between("confidence", self.confidence, 0, 0.5)
@@ -163,7 +165,9 @@ class BayesianTree(Tree):
         require_between("sample_size", size, 0, 1e6)
         require_choice("smooth", self.smooth, (False, True))
         require_choice("nonuniform", self.nonuniform, (False, True))
-        self._rule = Rule(growing.BAYES, sample_size=float(size), nonuniform=bool(self.nonuniform))
+        self._rule = Rule(
+            split_rules.BAYES, sample_size=float(size), nonuniform=bool(self.nonuniform)
+        )
         return grow(Columns.of(frame), self._rule)
 
     def _estimates(self, nodes: Nodes) -> Floats:

@@ -4,8 +4,8 @@ import numpy as np
 from scipy.special import gammaln
 
 from relctx.arrays import Floats, Integers
-from relctx.classifiers.trees.growing import Rule, fill_priors
 from relctx.classifiers.trees.nodes import Nodes
+from relctx.classifiers.trees.split_rules import Rule, fill_priors
 from relctx.compiled import kernel
 
 

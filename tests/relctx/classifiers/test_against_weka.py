@@ -59,7 +59,7 @@ def test_probabilities(dataset, key, monkeypatch):
     if (dataset, name) == ("soybean", "TAN"):  # Rounding error decides among its tied edges.
         parents = [(j,) * (j >= 0) for j in weka_output(dataset)["models"][key]["parent"][:35]]
         monkeypatch.setattr(TAN, "_choose_parents", lambda *_: parents)
-    model = MODELS[key].set_params(classes=list(y.cat.categories)).fit(X, y)
+    model = MODELS[key].set_params(classes=range(len(y.cat.categories))).fit(X, y.cat.codes)
 
     weka = pd.read_csv(shared(f"reference/weka/probs/{dataset}.csv"))
     weka = weka[(weka["filters"] == chain) & (weka["model"] == name)]
@@ -101,7 +101,7 @@ def test_selection(dataset, chain):
     assert list(cfs.get_support(indices=True)) == weka["CFS"]["final_subset"]
     assert cfs.merit_ == pytest.approx(weka["CFS"]["search_merit"], abs=1e-9)
     if chain == "rmv_mdl":
-        wrapper = WrapperNaiveBayes(classes=list(y.cat.categories)).fit(X, y)
+        wrapper = WrapperNaiveBayes(classes=range(len(y.cat.categories))).fit(X, y.cat.codes)
         assert wrapper.selected_ == list(X.columns[weka["WrapperNB"]["final_subset"]])
 
 

@@ -67,6 +67,33 @@ def test_thousands_of_features_do_not_underflow(name):
     assert probabilities.sum(axis=1) == pytest.approx(1)
 
 
+def test_whole_numbers_are_codes_only_if_they_are_small():
+    y = np.arange(20) // 10
+    X = np.column_stack([np.arange(20) % 7, np.arange(20) * 50])
+    assert [own is None for own in NaiveBayes().fit(X, y).categories_] == [False, True]
+    assert NaiveBayes().fit(X[::2], y[::2]).score(X[1::2] - 1, y[1::2]) == 1
+
+
+def test_a_columns_type_may_change_only_where_its_meaning_does_not():
+    y = np.arange(20) % 2
+    table = pd.DataFrame({"x": y})
+    for trained, tested in ((bool, float), (int, bool), ("boolean", int), (int, "category")):
+        assert NaiveBayes().fit(table.astype(trained), y).score(table.astype(tested), y) == 1
+    with pytest.raises(ValueError, match="x holds '0', but its values are like"):
+        NaiveBayes().fit(table, y).predict(table.astype(str))
+
+
+@pytest.mark.parametrize("zone", [None, "Europe/Madrid"])
+def test_dates_are_numbers(zone):
+    table, y = pd.DataFrame({"day": pd.date_range("2020", periods=20, tz=zone)}), np.arange(20) > 9
+    assert NaiveBayes().fit(table[::2], y[::2]).score(table[1::2], y[1::2]) == 1
+
+
+def test_declared_classes_are_sorted_as_scikit_learn_expects():
+    model = NaiveBayes(classes=["yes", "no"]).fit([[0], [1]], ["no", "yes"])
+    assert (list(model.classes_), model.predict_proba([[1]]).argmax()) == (["no", "yes"], 1)
+
+
 def test_a_grid_search_over_a_pipeline():
     values = np.random.default_rng(0).normal(size=(200, 2))
     pipeline = make_pipeline(EqualFrequencyBinner(), AODE())

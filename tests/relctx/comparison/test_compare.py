@@ -89,6 +89,7 @@ def test_a_table_that_would_not_fit_is_refused_by_name(here, caplog):
         (["--preprocess", "bins1"], "binsN"),
         (["--target", "nope"], "Give --target one of: x0"),
         (["--drop", "nope"], 'No file has the column "nope"'),
+        (["--scheme", "holdout:9x0.9", "--bias-variance"], "every row tested several times"),
         (["--drop", "kind"], "is the class"),
         (["--diagram", "d.pdf"], "two or more"),
         (["d.csv"], "another data set is named d"),

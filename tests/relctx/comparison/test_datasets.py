@@ -69,10 +69,17 @@ def test_a_table_has_numbers_labels_and_gaps(here):
     assert rows(table[[target, "size", "colour"]]) == [
         ("1", 1.5, "red"),
         ("2", None, None),
-        ("NA", 3, None),
+        (None, 3, None),
     ]
     with pytest.raises(relctx.InputError, match=r'line 4: .*"3o" is not a number'):
         read(here, "x,c\n1,a\n2,b\n3o,a", "d.csv")
+
+
+def test_row_numbers_are_no_feature_and_a_header_is_needed(here):
+    lines = "".join(f"{n},{n * n},{'ab'[n % 2]}\n" for n in range(5))
+    assert list(read(here, ",x,kind\n" + lines, "d.csv")[0]) == ["x", "kind"]
+    with pytest.raises(relctx.InputError, match="If the file has no header"):
+        read(here, "7,9,a\n" + lines, "d.csv")
 
 
 def test_every_uci_file_has_as_many_rows_as_data_lines():

@@ -8,7 +8,8 @@ from sklearn.metrics import balanced_accuracy_score
 from plain_wrapper import fit_and_predict
 from relctx.classifiers import EqualFrequencyBinner
 from relctx.contexts.documents import Documents
-from relctx.contexts.protocol import Settings, analyse, make_splits
+from relctx.contexts.folding import Settings, make_splits
+from relctx.contexts.protocol import analyse
 from relctx.contexts.training import Split
 
 SEED = [1]

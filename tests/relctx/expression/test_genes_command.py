@@ -44,6 +44,41 @@ def test_labels_beside_the_matrix_and_repeated_gene_names(here, text, caplog):
     assert "such as z" in caplog.text
 
 
+@pytest.mark.parametrize(
+    "header", [",sample", "name,sample_id", "name,mouse", "sample,label", "patient_no,Target"]
+)
+def test_other_ids_and_classes_are_no_genes(here, header):
+    second = range(101, 105) if "mouse" in header else [0, 0, 7, 7]
+    lines = "".join(f"{n},{own},{n * n}.5,{'xy'[n // 2]}\n" for n, own in enumerate(second))
+    write(here, {"m.csv": f"{header},g,class\n{lines}"})
+    assert read_matrix("m.csv", None, None, None).genes == ["g"]
+
+
+def test_classes_keep_their_case_and_numbers_their_value(here, caplog):
+    lines = (
+        f"s{n},{n * n}.5,{own}\n" for n, own in enumerate(["AA", "Aa", "null", "1", "1.0", "NA"])
+    )
+    write(here, {"m.csv": "s,g,class\n" + "".join(lines)})
+    assert list(read_matrix("m.csv", None, None, None).labels) == [
+        "AA",
+        "Aa",
+        "null",
+        "1",
+        "1",
+        None,
+    ]
+    assert "differ only in case" in caplog.text
+
+
+def test_annotations_and_row_numbers_beside_labelled_columns(here):
+    labels = '"",sample,kind\n' + "".join(f"{n},{own},{n % 2}\n" for n, own in enumerate("abcd", 1))
+    write(here, {"m.csv": "gene,chr,a,b,c,d\ng,1,1,5,2,7\nh,X,3,4,6,9", "l.csv": labels})
+    found = read_matrix("m.csv", None, "l.csv", None)
+    assert (found.samples, list(found.labels)) == (list("abcd"), list("1010"))
+    with pytest.raises(relctx.InputError, match="Put a header above it"):
+        read_matrix("m.csv", None, write(here, {"l.csv": "a,x\nb,y\nc,x\nd,y"}) / "l.csv", None)
+
+
 def matrix(name="m.csv", effect=2.0, genes=50):
     """Synthetic: 30 samples of a and b, told apart by g0, and four of c."""
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(34, genes))).add_prefix("g")
@@ -107,6 +142,13 @@ def test_further_samples_are_matched_by_gene_name(caplog):
     assert "count as missing: 1" in caplog.text
 
 
+def test_a_further_sample_without_the_selected_genes_is_unclassified(caplog):
+    matrix(effect=20)[:2].drop(columns=["class", "g0"]).to_csv("more.csv")
+    found = relctx.select_genes("m.csv", leave_out="c", classify="more.csv", show="samples")
+    assert list(found["predicted"][-2:]) == ["unclassified"] * 2
+    assert "lack genes that lfss-ve selects: g0" in caplog.text
+
+
 def test_the_command_prints_every_part(cli):
     matrix()
     printed = cli("genes", "m.csv", "--leave-out", "c", "--scheme", "cv:1x3").out
@@ -132,7 +174,7 @@ def test_the_command_prints_every_part(cli):
     ]
 
 
-GOOD = "s,g,class\n" + "".join(f"s{n},{n}.5,{'xy'[n % 2]}\n" for n in range(12))
+GOOD = "s,g,class\n" + "".join(f"s{n},{n * n}.5,{'xy'[n % 2]}\n" for n in range(12))
 
 
 @pytest.mark.parametrize(

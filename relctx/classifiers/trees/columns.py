@@ -1,0 +1,100 @@
+"""A frame as the tree grower reads it, and how it tallies and parts a node's rows."""
+
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import xlogy
+
+from relctx.arrays import MISSING, Codes, Flags, Floats, Integers
+from relctx.classifiers.frames import NUMERIC, Frame
+from relctx.compiled import kernel
+
+
+class Columns(NamedTuple):
+    """A frame as the grower reads it. A number is replaced by its rank among the distinct ones."""
+
+    codes: Codes
+    """Features by rows."""
+    levels: Integers
+    """How many codes each feature has."""
+    is_numeric: Flags
+    numbers: Floats
+    """By feature and code."""
+    labels: Integers
+    n_classes: int
+    n_log_n: Floats
+
+    @classmethod
+    def of(cls, frame: Frame) -> Self:
+        values = np.array(frame.values.T, order="C")
+        is_numeric, levels = frame.sizes == NUMERIC, frame.sizes.copy()
+        numbers = np.empty(values.shape if is_numeric.any() else (0, 0))
+        for j in np.flatnonzero(is_numeric):
+            is_known = values[j] == values[j]
+            distinct, values[j, is_known] = np.unique(values[j, is_known], return_inverse=True)
+            levels[j], numbers[j, : len(distinct)] = len(distinct), distinct
+        codes, n = np.fmax(values, MISSING).astype(np.int32), np.arange(len(frame.labels) + 1.0)
+        return cls(codes, levels, is_numeric, numbers, frame.labels, frame.n_classes, xlogy(n, n))
+
+
+@kernel
+def tally(
+    columns: Columns,
+    j: int,
+    rows: Integers,
+    weights: Floats,
+    table: Floats,
+    is_seen: Flags,
+    order: Integers,
+) -> Integers:
+    """Add the rows to table[code, class]. Returns the codes seen, ascending for a number."""
+    codes, labels, n = columns.codes[j], columns.labels, 0
+    for i in range(len(rows)):
+        row = np.uint64(rows[i])
+        if codes[row] != MISSING:
+            code = np.uint64(codes[row])
+            table[code, np.uint64(labels[row])] += weights[i]
+            order[n] = code
+            n += not is_seen[code]
+            is_seen[code] = True
+    if columns.is_numeric[j] and n * n > 8 * columns.levels[j]:
+        n = 0
+        for level in range(columns.levels[j]):
+            order[n] = level
+            n += is_seen[level]
+    elif columns.is_numeric[j]:  # They are so few that an insertion sort is faster.
+        for i in range(1, n):
+            moved, place = order[i], i
+            while place and order[place - 1] > moved:
+                order[place], place = order[place - 1], place - 1
+            order[place] = moved
+    return order[:n]
+
+
+@kernel
+def partition(
+    codes: Codes, cut: int, size: int, rows: Integers, weights: Floats
+) -> tuple[Integers, Integers, Floats]:
+    """Where each branch starts, then all their rows and weights. A row without a value goes down
+    every branch that has others, with a share of its weight."""
+    branches, known = np.empty(len(rows), np.int64), np.zeros(size)
+    ends, lacking = np.zeros(size + 2, np.int64), 0
+    for i in range(len(rows)):
+        code = codes[rows[i]]
+        branches[i] = code if cut < 0 or code == MISSING else int(code > cut)
+        if code == MISSING:
+            lacking += 1
+        else:
+            known[branches[i]] += weights[i]
+            ends[branches[i] + 2] += 1
+    for branch in range(size):
+        ends[branch + 2] += ends[branch + 1] + lacking * (known[branch] > 0)
+    own_rows, own_weights, total = np.empty(ends[-1], np.int64), np.empty(ends[-1]), known.sum()
+    for i in range(len(rows)):
+        is_known = branches[i] != MISSING
+        for branch in range(branches[i], branches[i] + 1) if is_known else range(size):
+            if known[branch]:
+                own_rows[ends[branch + 1]] = rows[i]
+                own_weights[ends[branch + 1]] = weights[i] * (is_known or known[branch] / total)
+                ends[branch + 1] += 1
+    return ends, own_rows, own_weights

@@ -1,0 +1,164 @@
+"""The split rules: how each judges a feature's table of values by classes, and which it takes."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from relctx.arrays import Floats, Integers
+from relctx.classifiers.trees.columns import Columns
+from relctx.classifiers.trees.nodes import LEAF
+from relctx.compiled import kernel
+
+INFORMATION_GAIN, GAIN_RATIO, GINI, C45, BAYES, SAMPLED_BAYES = range(6)
+SMALL = 1e-6
+"""As in Weka, weights and scores that are closer count as equal."""
+_NEAR_AVERAGE = 1e-3 * math.log(2)
+_MANY_VALUES = 0.3
+"""C4.5 leaves a feature out of the average gain if it has that many values for each row."""
+
+
+class Rule(NamedTuple):
+    kind: int
+    least: float = 0.0
+    """The weight that two branches of a split must each have."""
+    draw: int = 0
+    """Features are drawn so many at a time, until one is chosen. 0 considers all."""
+    sample_size: float = 1.0
+    """Of the Bayesian score's prior."""
+    nonuniform: bool = False
+
+
+@kernel
+def choose(
+    features: Integers, verdicts: Floats, rule: Rule, columns: Columns, rng: np.random.Generator
+) -> int:
+    """From each feature's gain and, for a ratio, the information of its split. NaN is no split."""
+    chosen, best, floor = LEAF, 0.0, -np.inf
+    if rule.kind == C45:
+        many = _MANY_VALUES * len(columns.labels) - SMALL
+        are_all_many = not columns.is_numeric.any() and columns.levels.min() >= many
+        gains, n = 0.0, 0
+        for j in features:
+            is_fair = columns.is_numeric[j] or are_all_many or columns.levels[j] < many
+            if is_fair and not np.isnan(verdicts[j, 0]):
+                gains, n = gains + verdicts[j, 0], n + 1
+        floor = gains / n - _NEAR_AVERAGE if n else np.inf
+    elif rule.kind == SAMPLED_BAYES:  # With Gumbel noise, the best is a draw from the posterior.
+        best = -math.log(rng.standard_exponential())
+    for j in features:
+        score = verdicts[j, 0]
+        if rule.kind == SAMPLED_BAYES:
+            score -= math.log(rng.standard_exponential())
+        elif rule.kind == GAIN_RATIO or rule.kind == C45:
+            score = score / verdicts[j, 1] if score >= floor else 0.0
+        if score > best + SMALL:
+            chosen, best = j, score
+    return chosen
+
+
+@kernel
+def nominal_gain(
+    table: Floats, seen: Integers, total: float, rule: Rule, n_log_n: Floats
+) -> tuple[float, float, float]:
+    """The gain for each row of the node, and the information of the split, in nats."""
+    known, impurity, terms, large = table[-1], 0.0, 0.0, 0
+    known[:] = 0.0
+    for code in seen:
+        weight = 0.0
+        for c in range(len(known)):
+            known[c], weight = known[c] + table[code, c], weight + table[code, c]
+        impurity += _impurity(table[code], rule.kind, n_log_n)
+        terms, large = terms + _x_log_x(weight, n_log_n), large + (weight > rule.least - SMALL)
+    if large < 2:
+        return np.nan, np.nan, np.nan
+    gain = (_impurity(known, rule.kind, n_log_n) - impurity) / total
+    return gain, _split_information(terms, known.sum(), total, n_log_n), np.nan
+
+
+@kernel
+def best_cut(
+    table: Floats, seen: Integers, total: float, rule: Rule, n_log_n: Floats
+) -> tuple[float, float, float]:
+    """As `nominal_gain`, and the last code to the left. C4.5 charges for the choice of the cut."""
+    left, right = table[-2], table[-1]
+    left[:], right[:] = 0.0, 0.0
+    for code in seen:
+        for c in range(len(right)):
+            right[c] += table[code, c]
+    known, whole, least = right.sum(), _impurity(right, rule.kind, n_log_n), rule.least
+    if rule.kind == C45 and 0.1 * known / len(right) > least:
+        least = min(0.1 * known / len(right), 25.0)
+    gain, cut, cut_weight, weight, tried = 0.0, -1, 0.0, 0.0, 0
+    for code in seen[:-1]:
+        for c in range(len(right)):
+            left[c], right[c] = left[c] + table[code, c], right[c] - table[code, c]
+            weight += table[code, c]
+        if min(weight, known - weight) > least - SMALL:
+            tried += 1
+            rest = _impurity(left, rule.kind, n_log_n) + _impurity(right, rule.kind, n_log_n)
+            if (whole - rest) / total > gain + SMALL:
+                gain, cut, cut_weight = (whole - rest) / total, code, weight
+    if rule.kind == C45 and tried:
+        gain -= math.log(tried) / total
+    if gain < SMALL:
+        return np.nan, np.nan, np.nan
+    terms = _x_log_x(cut_weight, n_log_n) + _x_log_x(known - cut_weight, n_log_n)
+    return gain, _split_information(terms, known, total, n_log_n), float(cut)
+
+
+@kernel
+def _split_information(terms: float, known: float, total: float, n_log_n: Floats) -> float:
+    """The rows without a value count as one more branch."""
+    return (_x_log_x(total, n_log_n) - terms - _x_log_x(total - known, n_log_n)) / total
+
+
+@kernel
+def _impurity(counts: Floats, kind: int, n_log_n: Floats) -> float:
+    """The entropy or Gini's index, times the weight."""
+    weight, terms = 0.0, 0.0
+    for c in range(len(counts)):
+        weight += counts[c]
+        terms += counts[c] * counts[c] if kind == GINI else _x_log_x(counts[c], n_log_n)
+    return weight - terms / weight if kind == GINI else _x_log_x(weight, n_log_n) - terms
+
+
+@kernel
+def _x_log_x(x: float, n_log_n: Floats) -> float:
+    whole = int(x)
+    if whole == x and 0 <= whole < len(n_log_n):
+        return float(n_log_n[whole])
+    return x * math.log(x) if x > SMALL else 0.0
+
+
+@kernel
+def bayesian_gain(table: Floats, seen: Integers, counts: Floats, prior: Floats) -> float:
+    gain = -_evidence(counts, prior)
+    for code in seen:
+        gain += _evidence(table[code], prior)
+    return gain
+
+
+@kernel
+def _evidence(counts: Floats, prior: Floats) -> float:
+    """The log marginal likelihood of class counts under a Dirichlet prior."""
+    score, size, weight = 0.0, 0.0, 0.0
+    for c in range(len(counts)):
+        size, weight = size + prior[c], weight + counts[c]
+        if counts[c]:
+            score += math.lgamma(counts[c] + prior[c]) - math.lgamma(prior[c])
+    return score + math.lgamma(size) - math.lgamma(size + weight)
+
+
+@kernel
+def fill_priors(counts: Floats, sample_size: float, nonuniform: bool, priors: Floats) -> None:
+    """For each row of counts. If `nonuniform`, its absent classes share one class's weight."""
+    n_classes = counts.shape[1]
+    for node in range(len(counts)):
+        absent = 0
+        for c in range(n_classes if nonuniform else 0):
+            absent += counts[node, c] == 0
+        absent = max(absent, 1)
+        for c in range(n_classes):
+            share = sample_size / (n_classes - absent + 1)
+            priors[node, c] = share if counts[node, c] else share / absent

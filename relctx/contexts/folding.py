@@ -1,0 +1,73 @@
+"""The protocol's settings, and a group's splits or the reason why it has none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from relctx.arrays import Integers
+from relctx.contexts.documents import Documents
+from relctx.contexts.modelling import DEFAULT_MODEL
+from relctx.contexts.training import Split
+from relctx.evaluation.splits import stratified_folds
+from relctx_studies.groups import MIN_CLASS_SIZE
+
+
+@dataclass(frozen=True)
+class Settings:
+    folds: int = 10
+    repeats: int = 10
+    inner_repeats: int = 1
+    fold_by: str = "content"
+    model: str = DEFAULT_MODEL
+
+
+def make_folds(
+    documents: Documents, seed: Sequence[int], settings: Settings
+) -> list[tuple[Integers, np.random.Generator]] | None:
+    """Each repeat's folds and generator, or None if the group cannot be modelled."""
+    if np.bincount(documents.labels, minlength=2).min() < MIN_CLASS_SIZE:
+        return None
+    repeats = []
+    for rng in np.random.default_rng(seed).spawn(settings.repeats):
+        folds = stratified_folds(documents.labels, documents.clusters, settings.folds, rng)
+        if not np.bincount(2 * folds + documents.labels, minlength=2 * settings.folds).all():
+            return None
+        repeats.append((folds, rng))
+    return repeats
+
+
+def make_splits(
+    documents: Documents, seed: Sequence[int], settings: Settings
+) -> list[Split] | None:
+    """Every split of the repeated cross-validation, or None if the group cannot be modelled."""
+    repeats = make_folds(documents, seed, settings)
+    if repeats is None:
+        return None
+    return [
+        Split(documents, folds == fold, own_rng, settings.model)
+        for folds, rng in repeats
+        for fold, own_rng in enumerate(rng.spawn(settings.folds))
+    ]
+
+
+def obstacle(documents: Documents, settings: Settings) -> str:
+    """Why a group has no splits."""
+    others, relevant = np.bincount(documents.labels, minlength=2)
+    if min(relevant, others) >= MIN_CLASS_SIZE:
+        kind, sharing = (
+            ("hosts", "a host's") if settings.fold_by == "host" else ("pages", "identical")
+        )
+        return (
+            f"Too few different {kind} to put both classes in each of {settings.folds} test folds "
+            f"({sharing} pages share a fold). Lower --folds."
+        )
+    mend = "Merge groups or add judgements."
+    if not relevant + others:
+        mend = "See `relctx groups` for its missing pages and ties."
+    elif not relevant or not others:
+        mend = "Check which grades `relctx import --relevant` counts, or merge groups."
+    return (
+        f"{relevant} relevant and {others} non-relevant documents; "
+        f"a model needs {MIN_CLASS_SIZE} of each. {mend}"
+    )

@@ -1,0 +1,93 @@
+"""From the predictions on the test folds to both gains and their tests."""
+
+import numpy as np
+from scipy.special import expit
+
+from relctx.arrays import Floats, Integers
+from relctx.classifiers.base import most_probable
+from relctx.contexts.folding import Settings
+from relctx.contexts.results import HeldOut, SplitResults, ThesisGain
+from relctx.contexts.training import Split
+from relctx.evaluation.measures import HeldOutRows
+from relctx.evaluation.significance import TTest, corrected_t, detectable_difference, holm
+
+ALPHA = 0.05
+POWER = 0.8
+CUTOFFS = (50, 80, 90)
+"""The thesis keeps the features selected in at least these percentages of the splits."""
+
+
+def _test(shares: Floats, settings: Settings) -> TTest:
+    # Rounding error alone must not look like a steady gain.
+    return corrected_t((100 * shares - 50).round(10), n_train=settings.folds - 1, n_test=1)
+
+
+def split_results(
+    tested: HeldOutRows, splits: list[Split], log_joints: Floats, settings: Settings
+) -> SplitResults:
+    predicted = most_probable(log_joints)
+    log_odds = (log_joints[..., 1] - log_joints[..., 0]).round(9)  # Keeps ties tied.
+    scores = {
+        "accuracy": 100 * tested.accuracy(predicted),
+        "true_positive_rate": 100 * tested.class_rate(predicted, 1),
+        "true_negative_rate": 100 * tested.class_rate(predicted, 0),
+        "auc": tested.auc(log_odds),
+    }
+    repeats, folds = np.divmod(tested.splits, settings.folds)
+    # Each repeat tests every document once.
+    order = np.lexsort((repeats, np.concatenate([split.test for split in splits])))
+    shape = -1, settings.repeats
+    return SplitResults(
+        scores,
+        folds[order].reshape(shape),
+        expit(log_odds[:, order]).reshape(len(log_odds), *shape),
+    )
+
+
+def held_out_gains(
+    scores: dict[str, Floats], settings: Settings
+) -> tuple[list[HeldOut], float | None]:
+    """Each category's gain, and the smallest gain that a typical one's test would detect."""
+    balanced = (scores["true_positive_rate"] + scores["true_negative_rate"]) / 200
+    tests = [_test(shares, settings) for shares in balanced]
+    # With a single category, `combined` is the same test again.
+    distinct = len(tests) if len(tests) > 2 else 1
+    adjusted = np.resize(holm([test.p_value for test in tests[:distinct]]), len(tests)).tolist()
+    reaches = [detectable_difference(test, ALPHA / distinct, POWER) for test in tests]
+    varying = [reach for reach in reaches if reach > 0]
+    gains = [
+        HeldOut(
+            gain=test.mean,
+            ci_low=test.ci_low,
+            ci_high=test.ci_high,
+            p_value=test.p_value,
+            p_adjusted=adjusted[i],
+            significant=adjusted[i] <= ALPHA and test.mean > 0,
+            **{measure: float(values[i].mean()) for measure, values in scores.items()},
+        )
+        for i, test in enumerate(tests)
+    ]
+    return gains, float(np.median(varying)) if varying else None
+
+
+def thesis_gains(
+    tested: HeldOutRows, log_joints: Floats, places: Integers, settings: Settings
+) -> list[ThesisGain | None]:
+    """For each category, the best of its sets that is not degenerate. `places` says where the set
+    of each category and cut-off stands in `log_joints`."""
+    predicted = most_probable(log_joints)
+    accuracy = tested.accuracy(predicted)
+    weaker_rate = np.minimum(*(tested.class_rate(predicted, c).mean(axis=1) for c in (0, 1)))
+    gains = []
+    for own_places in places:
+        tests = [
+            (_test(accuracy[place], settings), cutoff)
+            for place, cutoff in zip(own_places, CUTOFFS, strict=True)
+            if weaker_rate[place].round(12) >= 0.5
+        ]
+        sound = (
+            ThesisGain(test.mean, test.mean > 0 and test.p_value <= ALPHA / len(CUTOFFS), cutoff)
+            for test, cutoff in tests
+        )
+        gains.append(max(sound, key=lambda result: result.thesis_gain, default=None))
+    return gains
