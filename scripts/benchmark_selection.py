@@ -34,12 +34,12 @@ SEED = [1]
 
 
 class TrainingSet(NamedTuple):
-    codes: Codes
+    columns: Codes
     sizes: Integers
     labels: Integers
 
     def frame(self) -> Frame:
-        return Frame(np.where(self.codes == MISSING, np.nan, self.codes), *self[1:], 2, [])
+        return Frame(np.where(self.columns == MISSING, np.nan, self.columns).T, *self[1:], 2, [])
 
 
 def draw_group(pages: Path, urls: Path | None, folder: Path) -> Documents:
@@ -61,7 +61,7 @@ def training_sets(documents: Documents) -> Iterator[TrainingSet]:
         labels = documents.labels[split.train]
         for columns in map(split.candidates, documents.categories.values()):
             if len(columns):
-                yield TrainingSet(split.encode(split.train, columns), split.sizes[columns], labels)
+                yield TrainingSet(split.codes(columns), split.sizes[columns], labels)
 
 
 def run_weka(sets: list[TrainingSet], jar: Path, folder: Path) -> tuple[float, float, int]:
@@ -107,7 +107,7 @@ def main() -> bool:
     )
     print(f"Ratio {weka / median(ours):.0f}x ({weka / max(ours):.0f} to {weka / min(ours):.0f})")
     print(f"On Weka's inner folds, {agreeing} of {len(sets)} selected subsets are identical.")
-    return verdict(weka / median(ours) >= 50, "50 times as fast")
+    return verdict(weka / median(ours) >= 150, "150 times as fast")
 
 
 if __name__ == "__main__":

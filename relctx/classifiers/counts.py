@@ -71,9 +71,12 @@ def count(
 def _fill(slots: NDArray[np.uint32], labels: Integers, singles: Table, pairs: Table) -> None:
     n_features, n_rows = slots.shape
     classes = labels.astype(np.uint32)  # Unsigned indices need no test for being negative.
+    n_slots, n_classes = np.uint32(len(singles)), np.uint32(singles.shape[1])
+    flat, starts = pairs.reshape(-1), np.empty(n_rows, np.uint32)
     for one in range(n_features):
         for row in range(n_rows):
             singles[slots[one, row], classes[row]] += 1
+            starts[row] = slots[one, row] * n_slots * n_classes + classes[row]
         for other in range(one + 1, n_features if len(pairs) else 0):
             for row in range(n_rows):
-                pairs[slots[one, row], slots[other, row], classes[row]] += 1
+                flat[starts[row] + slots[other, row] * n_classes] += 1

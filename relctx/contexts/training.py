@@ -33,15 +33,16 @@ class Split:
         self._rng = rng
         self.test = np.flatnonzero(is_test)
         self.train = balanced_sample(np.flatnonzero(~is_test), documents.labels, rng)
-        self._cuts = equal_frequency_cuts(documents.values[self.train], BINS)
+        training = documents.values[self.train]
+        self._cuts = equal_frequency_cuts(training, BINS)
         self.sizes = 1 + np.isfinite(self._cuts).sum(axis=1)
-        codes = self._code(documents.values)
+        codes = self._code(training).T
         # All of a group's splits are held at once, so each keeps its codes small.
-        self._codes = codes.astype(np.min_scalar_type(-max(1, self.sizes.max())))
+        self._codes = codes.astype(np.min_scalar_type(-max(1, self.sizes.max())), order="C")
 
-    def encode(self, rows: Integers, columns: Integers) -> Codes:
-        """The bins and nominal values of some documents."""
-        return self._codes[rows].take(columns, axis=1).astype(np.int32)
+    def codes(self, columns: Integers) -> Codes:
+        """The training fold's bins and nominal values, with a row for each feature."""
+        return self._codes.take(columns, axis=0).astype(np.int32)
 
     def candidates(self, columns: Integers) -> Integers:
         """The features that vary in training.
@@ -62,10 +63,9 @@ class Split:
             ]
         )
         selected = np.zeros(len(documents.names), np.bool_)
-        codes = self._codes[self.train].astype(np.int32)
         for columns in map(self.candidates, documents.categories.values()):
             if self._model == DEFAULT_MODEL:
-                own = codes.take(columns, axis=1), self.sizes[columns]
+                own = self.codes(columns), self.sizes[columns]
                 selected[columns] = select_features(*own, labels, folds)
             else:
                 scorer = make_scorer(self._model, self._frame().columns(columns.tolist()), folds)
@@ -78,20 +78,17 @@ class Split:
         For AODE, one count serves all the sets: it skips missing values, so hiding the other
         features gives just the model of a set.
         """
+        raw = self._documents.values[self.test] if values is None else values
         if self._model != DEFAULT_MODEL:
-            frame, raw = (
-                self._frame(),
-                self._documents.values[self.test] if values is None else values,
-            )
+            frame = self._frame()
             chosen = (np.flatnonzero(own).tolist() for own in feature_sets)
             return np.array([predict(self._model, frame, own, self._values(raw)) for own in chosen])
         columns = np.flatnonzero(feature_sets.any(axis=0))
         labels = self._documents.labels[self.train]
-        train = self.encode(self.train, columns)
-        test = self.encode(self.test, columns) if values is None else self._code(values)[:, columns]
-        counts = count(train, self.sizes[columns], labels, 2, with_pairs=True)
-        shown = np.where(feature_sets[:, None, columns], test, MISSING)
-        rows = np.ascontiguousarray(shown).reshape(len(feature_sets) * len(test), len(columns))
+        test = self._code(raw).take(columns, axis=1)
+        counts = count(self.codes(columns).T, self.sizes[columns], labels, 2, with_pairs=True)
+        shown = (test - MISSING) * feature_sets.take(columns, axis=1)[:, None] + MISSING
+        rows = shown.reshape(len(feature_sets) * len(test), len(columns))
         return aode_log_joint(counts, rows).reshape(len(feature_sets), len(test), 2)
 
     def _frame(self) -> Frame:

@@ -55,6 +55,8 @@ def advance(search: Search, offered: Floats) -> bool:
         while place > _QUEUE and merits[place - 1] < offered[feature]:
             _copy(search, place - 1, place)
             place -= 1
+        if place == _QUEUE + PATIENCE:  # Nor can it beat the best, if all of these did not.
+            continue
         _copy(search, CURRENT, place)
         subsets[place, feature], merits[place] = True, offered[feature]
         counts[_WAITING] = min(counts[_WAITING] + 1, PATIENCE)

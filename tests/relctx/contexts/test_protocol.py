@@ -108,7 +108,7 @@ def test_nothing_is_learned_from_the_test_fold():
         for each in (data, replace(data, values=values, labels=labels))
     )
     columns = np.arange(6)
-    assert np.array_equal(one.encode(one.train, columns), other.encode(other.train, columns))
+    assert np.array_equal(one.codes(columns), other.codes(columns))
     assert np.array_equal(one.select(1), other.select(1))
 
 

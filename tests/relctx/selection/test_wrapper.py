@@ -6,16 +6,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plain_wrapper import RefitScorer
-from relctx.selection.aode_scorer import accuracy, prepare, score_additions, select_features
+from relctx.selection.aode_factors import prepare
+from relctx.selection.aode_scorer import accuracy, score_additions, select_features
 from relctx.selection.best_first import best_first
 
 
 class AodeScorer:
-    def __init__(self, *data):
-        self.factors = prepare(*data)
+    def __init__(self, codes, *rest):
+        self.factors = prepare(codes.T.copy(), *rest)
 
     def empty_merit(self):
-        return accuracy(self.factors.prior, self.factors.labels)
+        return accuracy(self.factors.prior, self.factors.rows)
 
     def merits_of_additions(self, subset):
         merits = np.zeros(len(self.factors.sizes))
@@ -59,7 +60,7 @@ def test_the_kernel_scores_every_subset_as_refitting_does(data):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_kernel_selects_what_refitting_selects(seed):
     data = problem(seed, 80, 8, missing=0.2)
-    selected = tuple(np.flatnonzero(select_features(*data)))
+    selected = tuple(np.flatnonzero(select_features(data[0].T.copy(), *data[1:])))
     assert selected
     assert selected == best_first(RefitScorer(*data))
 
