@@ -5,16 +5,18 @@ import os
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, tee
 
 import pandas as pd
 
+from relctx.arguments import Paths, as_paths
 from relctx.errors import InputError
 from relctx.parallel import Workers
-from relctx.parallel.pool import stream
+from relctx.parallel.pool import Pool, stream
 from relctx.progress import with_progress
 from relctx_extractors.extraction import PageRecord, Result, Task, Unchanged, extract
 from relctx_extractors.paths import PathLike
+from relctx_extractors.remote import packed, vouched
 from relctx_extractors.rendering import Renderer
 from relctx_extractors.sources.inventory import Inventory
 from relctx_extractors.sources.saved import Origin, Problem
@@ -35,7 +37,7 @@ _PROBLEMS_SHOWN = 5
 
 
 def extract_pages(
-    paths: PathLike | Iterable[PathLike],
+    paths: Paths,
     *,
     db: PathLike | None = None,
     urls: PathLike | None = None,
@@ -53,7 +55,7 @@ def extract_pages(
     unchanged or problem), and the `reason` for a problem or for anything left unmeasured.
     """
     workers = Workers(jobs, scheduler)
-    given = [paths] if isinstance(paths, str | os.PathLike) else list(paths)
+    given = as_paths("paths", paths)
     inventory = Inventory(given)
     url_list = UrlList(urls) if urls else None
     scores = read_page_scores(page_scores) if page_scores else None
@@ -74,9 +76,8 @@ def extract_pages(
         needed = [*roots, str(scratch)] if containers else roots
         rows: list[tuple[str, str, str | None]] = []
         with workers.pool(len(places), 2 if renderer else 2 * _PAGES_PER_BATCH, needed) as pool:
-            results = with_progress(
-                stream(pool, extract, _batches(tasks), _crashed), "Extracting", len(places)
-            )
+            dispatch = _on_cluster if scheduler else _on_pool
+            results = with_progress(dispatch(pool, tasks), "Extracting", len(places))
             for batch in _commits(results, inventory.problems):
                 writer.save(batch)
                 rows += map(_row, batch)
@@ -114,6 +115,16 @@ def _renderer(
     with workers.pool(1, 1) as pool:
         list(stream(pool, Renderer.check, [[renderer]], lambda _: None))
     return renderer
+
+
+def _on_pool(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result]:
+    return stream(pool, extract, _batches(tasks), _crashed)
+
+
+def _on_cluster(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result]:
+    sent, awaited = tee(map(packed, tasks))
+    for result in _on_pool(pool, sent):
+        yield vouched(next(awaited), result)
 
 
 def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from relctx.arguments import Paths, Texts, as_path, as_paths, as_texts
 from relctx.errors import require_one_of
 from relctx_extractors.paths import PathLike, printable
 from relctx_extractors.streams import plain_name
@@ -31,10 +32,10 @@ def import_judgements(
     db: PathLike | None = None,
     study: str | None = None,
     columns: Mapping[str, str] | None = None,
-    relevant: str | None = None,
+    relevant: Texts | None = None,
     date_order: str | None = None,
     skip_bad_rows: bool = False,
-    join: PathLike | Iterable[PathLike] = (),
+    join: Paths = (),
     qrels: PathLike | None = None,
     mapping: PathLike | None = None,
     features: str | Iterable[str] = (),
@@ -50,17 +51,16 @@ def import_judgements(
     """
     require_one_of("date-order", date_order or "dmy", list(DateOrder))
     order = DateOrder(date_order) if date_order else None
-    joins = [join] if isinstance(join, str | os.PathLike) else list(join)
-    columns_as_features = [features] if isinstance(features, str) else list(features)
+    path = as_path("path", path)
     options = Options(
         columns or {},
-        relevant,
+        None if relevant is None else ",".join(as_texts("relevant", relevant)),
         order,
         skip_bad_rows,
-        joins,
+        as_paths("join", join),
         qrels,
         mapping,
-        columns_as_features,
+        as_texts("features", features),
         page_features,
     )
     name = printable(study or _default_name(path))

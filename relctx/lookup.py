@@ -1,10 +1,12 @@
 """Getting data out: the warehouse by SQL or as files, and the feature catalogue."""
 
 import logging
+import os
 from pathlib import Path
 
 import pandas as pd
 
+from relctx.errors import InputError
 from relctx_extractors.catalogue import catalogue_rows
 from relctx_extractors.paths import PathLike
 from relctx_warehouse.connection import locate, reading
@@ -25,6 +27,8 @@ def query(sql: str, *, db: PathLike | None = None) -> pd.DataFrame:
 
 def export_parquet(folder: PathLike, *, db: PathLike | None = None) -> pd.DataFrame:
     """Write each SQL view to a Parquet file of its name. Returns each `view`, `rows` and `file`."""
+    if not os.fspath(folder):
+        raise InputError("The folder's name is empty.\nGive one, or . for the current folder.")
     with reading(locate(db)) as connection:
         require_settled(connection)
         written = list(export_views(connection, Path(folder)))

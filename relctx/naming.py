@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from types import ModuleType
 from typing import Any
@@ -16,9 +16,8 @@ _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 _BETWEEN_NAMES = re.compile(r",(?![^,:]*=)")
 
 
-def split_names(given: str | Sequence[str]) -> list[str]:
+def split_names(texts: Iterable[str]) -> list[str]:
     """In `nb,snbg:joining=bde,grouping=none`, a setting belongs to the name before it."""
-    texts = [given] if isinstance(given, str) else given
     names = (name.strip() for text in texts for name in _BETWEEN_NAMES.split(text))
     return list(dict.fromkeys(filter(None, names)))
 

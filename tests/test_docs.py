@@ -25,7 +25,8 @@ def test_the_feature_reference_is_the_catalogue():
 
 def test_every_command_option_and_function_is_documented():
     commands = get_command(app).commands
-    options = {o for c in commands.values() for p in c.params for o in p.opts if o.startswith("--")}
+    parameters = (p for c in (get_command(app), *commands.values()) for p in c.params)
+    options = {o for p in parameters for o in p.opts if o.startswith("--")}
     manual = page("docs/commands.md")
     assert set(re.findall(r"`relctx (\w+)", manual)) == set(commands)
     assert set(re.findall(r"`(--[\w-]+)", manual)) == options

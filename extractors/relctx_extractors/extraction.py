@@ -99,6 +99,12 @@ def link_record(hrefs: Mapping[str, int], base_href: str | None, url: str | None
     return LinkRecord(url, key, host, measure(Basis.LINKS, links), links.targets)
 
 
+def read_file(path: str) -> bytes:
+    with open(path, "rb") as file:
+        check_size(os.fstat(file.fileno()).st_size)
+        return file.read()
+
+
 def _extract(task: Task, store: Store) -> Result:
     place, stored = task.page.place, task.stored
     data, charset, url, assets = _open(task.page, store)
@@ -139,12 +145,7 @@ def _extract(task: Task, store: Store) -> Result:
 
 def _open(page: SavedPage, store: Store) -> tuple[bytes, str | None, str | None, Assets]:
     """The page's bytes, the charset and URL that its archive gives, and its assets."""
-    data = page.content
-    if data is None:
-        with open(page.place.file, "rb") as file:
-            check_size(os.fstat(file.fileno()).st_size)
-            data = file.read()
-    data = inflate(data)
+    data = inflate(read_file(page.place.file) if page.content is None else page.content)
     if page.path is None:
         return data, page.charset, page.place.url, AssetsByUrl(store, page.place.url)
     if is_mhtml(data):

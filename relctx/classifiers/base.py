@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from relctx.arrays import Codes, Floats, Integers
@@ -14,6 +15,8 @@ from relctx.classifiers.coding import LARGEST_CODE, Categories, read_columns, re
 from relctx.classifiers.counts import TooManyValues
 from relctx.classifiers.frames import Frame, Sample
 from relctx.classifiers.preparation import Preparation, as_codes
+
+Seed = int | np.random.RandomState | None
 
 TIE = 1e-9
 """Classes whose scores differ by less than this fraction are tied, and the earlier one wins.
@@ -146,6 +149,14 @@ def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
 def require_count(name: str, value: object, least: int) -> None:
     if not isinstance(value, int | np.integer) or value < least:
         raise ValueError(f"`{name}` must be a whole number of at least {least}, not {value!r}.")
+
+
+def draw_seed(random_state: Seed) -> int:
+    """A number is its own seed. Anything else is drawn from, as scikit-learn does."""
+    if random_state is None or isinstance(random_state, np.random.RandomState):
+        return int(check_random_state(random_state).randint(2**31 - 1))
+    require_count("random_state", random_state, 0)
+    return int(random_state)
 
 
 def require_between(name: str, value: object, above: float, most: float) -> None:

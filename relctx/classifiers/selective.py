@@ -8,7 +8,13 @@ import numpy as np
 
 from relctx.arrays import Codes, Floats
 from relctx.classifiers.attributes import Attribute
-from relctx.classifiers.base import CountingClassifier, require_choice, require_count
+from relctx.classifiers.base import (
+    CountingClassifier,
+    Seed,
+    draw_seed,
+    require_choice,
+    require_count,
+)
 from relctx.classifiers.coding import Categories
 from relctx.classifiers.counts import count
 from relctx.classifiers.frames import Sample
@@ -84,7 +90,7 @@ class WrapperNaiveBayes(_Subset):
 
     Parameters
     ----------
-    folds, seed
+    folds, random_state
         Of the cross-validation.
     categories, classes
         As for `NaiveBayes`.
@@ -96,19 +102,19 @@ class WrapperNaiveBayes(_Subset):
         self,
         *,
         folds: int = 5,
-        seed: int = 1,
+        random_state: Seed = 1,
         categories: Categories = None,
         classes: Sequence[Any] | None = None,
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.folds = folds
-        self.seed = seed
+        self.random_state = random_state
 
     def _select(self, sample: Sample) -> Subset:
         require_count("folds", self.folds, 2)
-        require_count("seed", self.seed, 0)
+        seed = draw_seed(self.random_state)
         folds = wrapper_folds(
-            sample.labels, min(self.folds, len(sample.labels)), _WRAPPER_REPEATS, self.seed
+            sample.labels, min(self.folds, len(sample.labels)), _WRAPPER_REPEATS, seed
         )
         return best_first(NaiveScorer(sample, folds, settled=_SETTLED))
 

@@ -14,6 +14,8 @@ from sklearn.base import clone
 from relctx.arrays import Floats, Integers
 from relctx.classifiers.base import (
     Classifier,
+    Seed,
+    draw_seed,
     log_probabilities,
     most_probable,
     require_count,
@@ -30,14 +32,14 @@ class _Committee(Classifier):
         estimator: Classifier | None = None,
         *,
         trees: int = 10,
-        seed: int = 1,
+        random_state: Seed = 1,
         categories: Categories = None,
         classes: Sequence[Any] | None = None,
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.estimator = estimator
         self.trees = trees
-        self.seed = seed
+        self.random_state = random_state
 
     @abstractmethod
     def _elect(self, frame: Frame, rng: np.random.Generator) -> Iterator[tuple[Classifier, float]]:
@@ -54,8 +56,8 @@ class _Committee(Classifier):
 
     def _learn_frame(self, frame: Frame) -> None:
         require_count("trees", self.trees, 1)
-        require_count("seed", self.seed, 0)
-        self._members = list(self._elect(frame, np.random.default_rng(self.seed)))
+        seed = draw_seed(self.random_state)
+        self._members = list(self._elect(frame, np.random.default_rng(seed)))
         self._n_classes = frame.n_classes
         self.weights_ = np.array([weight for _, weight in self._members])
         self.n_parameters_ = sum(member.n_parameters_ for member, _ in self._members)
@@ -76,7 +78,7 @@ class Bagging(_Committee):
     ----------
     estimator
         By default `C45()`.
-    trees, seed
+    trees, random_state
         How many members there are, and the seed of their samples.
     categories, classes
         As for `NaiveBayes`.

@@ -4,8 +4,10 @@ import gc
 import io
 import logging
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
-from typer import Typer
+from typer import Exit, Option, Typer
 
 from relctx.cli.compare import compare
 from relctx.cli.contexts import contexts
@@ -29,6 +31,23 @@ app = Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"relctx {version('relctx')}")
+        raise Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the release.")
+    ] = False,
+) -> None:
+    """Those before a command's name."""
+
+
 for command in (
     demo,
     extract,

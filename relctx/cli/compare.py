@@ -10,7 +10,9 @@ from relctx.report.comparison_table import comparison_table
 
 
 def compare(
-    data: Annotated[list[Path], Argument(help="ARFF files, or tables such as CSV.")],
+    data: Annotated[
+        list[Path], Argument(metavar="DATA...", help="ARFF files, or tables such as CSV.")
+    ],
     models: Annotated[
         str,
         Option(metavar="A,B", help="The first is the reference. Settings follow, as in kdb:k=3."),

@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument
@@ -9,7 +8,7 @@ from relctx.cli.printing import show
 
 
 def export(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Where to write the files.")],
+    folder: Annotated[str, Argument(metavar="DIR", help="Where to write the files.")],
     db: Db = None,
     form: OutputFormat = Format.TABLE,
 ) -> None:

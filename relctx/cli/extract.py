@@ -9,7 +9,10 @@ from relctx.cli.options import Db, Jobs, Scheduler
 
 def extract(
     paths: Annotated[
-        list[Path], Argument(help="Folders, single pages, or archives such as WARC, WACZ and zip.")
+        list[Path],
+        Argument(
+            metavar="PATH...", help="Folders, single pages, or archives such as WARC, WACZ and zip."
+        ),
     ],
     urls: Annotated[
         Path | None, Option(metavar="TABLE", help="A table with the columns file and url.")

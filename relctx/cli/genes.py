@@ -11,7 +11,9 @@ from relctx.report.terminal import plain_table
 
 
 def genes(
-    matrix: Annotated[Path, Argument(help="Expression values, with samples in rows or columns.")],
+    matrix: Annotated[
+        Path, Argument(metavar="MATRIX", help="Expression values, with samples in rows or columns.")
+    ],
     method: Annotated[
         str, Option(metavar="A,B", help="lfss, lfss-ve, anova or abduction. Settings may follow.")
     ] = "lfss-ve",

@@ -9,7 +9,10 @@ from relctx.cli.options import Db
 
 def import_(
     file: Annotated[
-        Path, Argument(help="A table (CSV, Excel, Parquet, JSON Lines), TREC qrels, or a log.")
+        Path,
+        Argument(
+            metavar="FILE", help="A table (CSV, Excel, Parquet, JSON Lines), TREC qrels, or a log."
+        ),
     ],
     study: Annotated[
         str | None, Option(metavar="NAME", help="The study's name. Default: the file's stem.")

@@ -25,7 +25,7 @@ Jobs = Annotated[
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, in place of --jobs.")
 ]
-Seed = Annotated[int, Option(metavar="N", help="Seed of every random draw.")]
+Seed = Annotated[int, Option(metavar="N", help="Seed of the folds and other random draws.")]
 By = Annotated[
     list[str] | None,
     Option(

@@ -8,7 +8,9 @@ from relctx.cli.printing import show
 
 
 def sql(
-    query: Annotated[str, Argument(help='Such as "select name, images from features".')],
+    query: Annotated[
+        str, Argument(metavar="QUERY", help='Such as "select name, images from features".')
+    ],
     db: Db = None,
     form: OutputFormat = Format.TABLE,
 ) -> None:

@@ -1,17 +1,15 @@
 """`compare_models`: every model on the same splits of every data set."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import islice
 from typing import Any
 
 import pandas as pd
 
+from relctx.arguments import Paths, Texts, as_paths, as_texts
 from relctx.classifiers.frames import Frame
 from relctx.classifiers.preparation import STEP
-from relctx.comparison.datasets import (
-    load_frames,
-)
+from relctx.comparison.datasets import load_frames
 from relctx.comparison.models import check_model
 from relctx.comparison.outcomes import MEASURES, Outcome, decompositions, summarise
 from relctx.comparison.schemes import make_splits, make_splitter
@@ -28,13 +26,13 @@ _SPLITS_PER_TASK = 5
 
 
 def compare_models(
-    data: PathLike | Iterable[PathLike],
+    data: Paths,
     models: str | Sequence[str] = ("nb", "aode"),
     *,
     preprocess: str | Sequence[str] = "none",
     scheme: str = "cv:10x10",
     target: str | None = None,
-    drop: str | Sequence[str] = (),
+    drop: Texts = (),
     two_class: bool = False,
     measure: str = "accuracy",
     diagram: PathLike | None = None,
@@ -52,8 +50,8 @@ def compare_models(
     workers = Workers(jobs, scheduler)
     require_seed(seed)
     require_one_of("measure", measure, MEASURES)
-    paths = [data] if isinstance(data, str | os.PathLike) else list(data)
-    names = split_names(models)
+    paths = as_paths("data", data)
+    names = split_names(as_texts("models", models))
     if diagram is not None:
         from relctx.report.rank_diagram import check_diagram  # It loads matplotlib.
 
@@ -63,7 +61,7 @@ def compare_models(
         raise InputError(
             "--bias-variance needs every row tested several times.\nGive --scheme halves:10."
         )
-    frames = load_frames(paths, target, _listed(drop), two_class=two_class)
+    frames = load_frames(paths, target, _listed("drop", drop), two_class=two_class)
     outcomes = run_trials(frames, names, _steps(preprocess), splitter, workers)
     rows = pd.concat([summarise(outcome, measure) for outcome in outcomes], ignore_index=True)
     if bias_variance:
@@ -106,13 +104,13 @@ def run_trials(
     return outcomes
 
 
-def _listed(given: str | Sequence[str]) -> list[str]:
-    texts = [given] if isinstance(given, str) else given
+def _listed(name: str, given: Texts) -> list[str]:
+    texts = as_texts(name, given)
     return [part.strip() for text in texts for part in text.split(",") if part.strip()]
 
 
 def _steps(preprocess: str | Sequence[str]) -> list[str]:
-    steps = [step.lower() for step in _listed(preprocess) if step.lower() != "none"]
+    steps = [step.lower() for step in _listed("preprocess", preprocess) if step.lower() != "none"]
     for step in steps:
         if not STEP.fullmatch(step):
             raise InputError(

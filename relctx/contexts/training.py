@@ -63,7 +63,7 @@ class Split:
             ]
         )
         selected = np.zeros(len(documents.names), np.bool_)
-        for columns in map(self.candidates, documents.categories.values()):
+        for columns in filter(len, map(self.candidates, documents.categories.values())):
             if self._model == DEFAULT_MODEL:
                 own = self.codes(columns), self.sizes[columns]
                 selected[columns] = select_features(*own, labels, folds)

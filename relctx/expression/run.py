@@ -8,6 +8,7 @@ from itertools import chain, islice
 import numpy as np
 import pandas as pd
 
+from relctx.arguments import Texts, as_path, as_texts
 from relctx.classifiers.frames import NUMERIC, Frame
 from relctx.comparison.schemes import make_splits, make_splitter
 from relctx.compiled import announcing_compilation
@@ -37,7 +38,7 @@ def select_genes(
     target: str | None = None,
     labels: PathLike | None = None,
     samples: str | None = None,
-    leave_out: str | Sequence[str] = (),
+    leave_out: Texts = (),
     classify: PathLike | None = None,
     scheme: str = "cv:3x10",
     reject_below: float = 0,
@@ -59,12 +60,13 @@ def select_genes(
     require_one_of("show", show, TABLES)
     if not 0 <= reject_below <= 1:
         raise InputError(f"--reject-below is {reject_below}.\nGive a probability from 0 to 1.")
-    splitter, methods = make_splitter(scheme, seed), split_names(method) or [""]
-    data = read_matrix(matrix, target, labels, samples)
+    splitter = make_splitter(scheme, seed)
+    methods = split_names(as_texts("method", method)) or [""]
+    data = read_matrix(as_path("matrix", matrix), target, labels, samples)
     with announcing_compilation():
         for name in methods:
             check_method(name)
-    classes = _classes(data, [leave_out] if isinstance(leave_out, str) else leave_out)
+    classes = _classes(data, as_texts("leave_out", leave_out))
     data = _arranged(data, classes, classify, seed if shuffle_labels else None)
     codes = pd.Index(classes).get_indexer(data.labels).astype(np.int64)
     codes = codes[codes >= 0]

@@ -1,17 +1,18 @@
 """A pool on a Dask cluster. Dask itself does a lost worker's tasks again elsewhere."""
 
+import asyncio
 import logging
 import os
 import socket
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError
-from contextlib import contextmanager
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from importlib.metadata import version
 from typing import Any
 
 import cloudpickle
 import dask
-from distributed import Client, KilledWorker
+from distributed import Client, KilledWorker, Security, rpc
 from distributed.client import ClosedClientError
 
 from relctx.errors import InputError
@@ -29,20 +30,47 @@ _LEAST_AHEAD = 64
 def connect(address: str, needed: Sequence[str]) -> Iterator["ClusterPool"]:
     """`needed` are the paths that a worker must see."""
     try:
+        with ThreadPoolExecutor() as aside:  # A notebook's own event loop is in the way here.
+            kind = aside.submit(asyncio.run, _kind_of_server(address)).result()
+        if kind != "Scheduler":
+            raise ValueError(f"it is a {kind.lower()}")
         client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
     except (OSError, ValueError, RuntimeError) as error:
         raise InputError(
-            f"--scheduler {address}: no Dask scheduler answers there ({error}).\n"
+            f"--scheduler {address}: no Dask scheduler answers there "
+            f"({str(error) or 'no reply in time'}).\n"
             "Give the address that `dask scheduler` prints, such as tcp://10.0.0.5:8786."
         ) from None
+    quiet = dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"})
     try:
-        with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "1 TB"}):
+        with quiet, _without_tracebacks(), client:
             yield ClusterPool(client, needed)
     except (CancelledError, ConnectionError, ClosedClientError):
         raise InputError(
             f"--scheduler {address}: the scheduler went away, or cancelled the work.\n"
             "Start it again, and repeat the command."
         ) from None
+
+
+async def _kind_of_server(address: str) -> str:
+    """Dask's client would wait for ever on a port that speaks HTTP, such as the dashboard's."""
+    access = Security().get_connection_args("client")
+    async with asyncio.timeout(_CONNECTING_SECONDS), rpc(address, connection_args=access) as server:
+        return str((await server.identity())["type"])
+
+
+@contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask's client logs several when it loses its scheduler."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    with ExitStack() as stack:
+        for name in ("distributed.client", "distributed.batched"):
+            logging.getLogger(name).addFilter(is_plain)
+            stack.callback(logging.getLogger(name).removeFilter, is_plain)
+        yield
 
 
 class ClusterPool:

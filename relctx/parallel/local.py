@@ -5,6 +5,7 @@ import os
 import signal
 import threading
 import time
+import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
 from typing import Any
@@ -17,6 +18,9 @@ _ONE_THREAD = {
     f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL", "NUMBA", "NUMEXPR")
 }
 _IDLE_SECONDS = 30
+
+# A worker that has grown by 300 MB is replaced between tasks, which loses nothing.
+warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
 
 
 def usable_cores() -> int:

@@ -26,7 +26,7 @@ def write_report(
     db: PathLike | None = None,
     tables: PathLike | None = None,
     study: str | None = None,
-    runs: Iterable[int] = (),
+    runs: int | Iterable[int] = (),
     title: str = "Relevance in context",
 ) -> Path:
     """Write each context's latest results, or those of some `runs`, as one self-contained page.
@@ -37,7 +37,7 @@ def write_report(
     if page.suffix.lower() not in (".html", ".htm"):  # A slip could overwrite a study's own files.
         raise InputError(f"{page}: the report is an HTML page.\nGive a name that ends in .html.")
     with reading(locate(db)) as connection:
-        evidence = gather(connection, study, list(runs))
+        evidence = gather(connection, study, list(runs) if isinstance(runs, Iterable) else [runs])
     if evidence.outdated:
         log.warning("Left out, since the data has changed: %s.", "; ".join(evidence.outdated))
 

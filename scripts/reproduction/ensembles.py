@@ -124,7 +124,7 @@ def _decompose(task: tuple[Frame, str, str, str]) -> list[dict[str, object]]:
         make_splits(make_splitter("halves:10", 1), frame, dataset)
     ):
         preparation, training = Preparation.learn(frame.rows(rows), ["impute", "bins5"])
-        forest = KINDS[kind](trees=max(TREES), features=DRAWS[draw], seed=seed)
+        forest = KINDS[kind](trees=max(TREES), features=DRAWS[draw], random_state=seed)
         train(forest, training)
         staged = staged_votes(forest, preparation(frame.values[tested]))
         for own, trees in zip(votes, TREES, strict=True):

@@ -26,7 +26,7 @@ class PageWriter:
         self._listed_urls = listed_urls
         self._unseen = {page.place.source: page for page in pages.stored_pages(connection)}
         self._old_problems = {p.place.source: p.place for p in pages.stored_problems(connection)}
-        self._new_ids = count(1 + max((page.page_id for page in self._unseen.values()), default=0))
+        self._new_ids = count(pages.unused_page_id(connection))
         self._alike: dict[tuple[str, str], list[Place]] = defaultdict(list)
         for page in self._unseen.values():
             self._alike[page.place.name, page.fingerprint.content_hash].append(page.place)

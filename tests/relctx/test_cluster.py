@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
 import time
@@ -17,6 +18,7 @@ import relctx
 from relctx import extraction
 from relctx.contexts import run
 from relctx.parallel import Workers, cluster
+from relctx_extractors.extraction import extract
 from support import rows, write
 
 
@@ -126,6 +128,42 @@ def test_a_worker_must_see_the_files_and_have_the_same_release(scheduler, here, 
     monkeypatch.setattr(cluster, "_RELEASE", "0.0")
     with pytest.raises(relctx.InputError, match=r"Give it 0\.0"):
         list(workers.run(abs, [1]))
+
+
+@pytest.mark.parametrize("is_stored", [False, True])
+def test_a_worker_with_a_partial_copy_spoils_nothing(scheduler, here, monkeypatch, is_stored):
+    def without(name):
+        def work(task):
+            (here / name).rename(here / "hidden")
+            try:
+                return extract(task)
+            finally:
+                (here / "hidden").rename(here / name)
+
+        monkeypatch.setattr(extraction, "extract", work)
+
+    write(here, {"p/a.html": "<link rel=stylesheet href=a.css><p>a"})
+    if is_stored:  # The worker will find it unchanged.
+        relctx.extract_pages("p")
+    write(here, {"p/a.css": "body { color: red }"})
+    without("p/a.css")
+    with pytest.raises(relctx.InputError, match=r"a\.html: a worker sees other images"):
+        relctx.extract_pages("p", scheduler=scheduler)
+    without("p/a.html")
+    assert list(relctx.extract_pages("p", scheduler=scheduler)["outcome"]) == ["extracted"]
+
+
+def test_another_server_is_not_taken_for_a_scheduler(scheduler, monkeypatch):
+    monkeypatch.setattr(cluster, "_CONNECTING_SECONDS", 1)
+    with Client(scheduler, set_as_default=False) as client:
+        worker = next(iter(client.nthreads()))
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        for address, cause in (
+            (worker, "it is a worker"),
+            (f"127.0.0.1:{silent.getsockname()[1]}", "no reply"),
+        ):
+            with pytest.raises(relctx.InputError, match=cause):
+                list(Workers(scheduler=address).run(abs, [1]))
 
 
 def test_misuse_is_explained(small_study, cli):

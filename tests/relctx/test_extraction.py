@@ -202,3 +202,14 @@ def test_real_pages_all_extract_and_alike_on_one_core_or_two():
     one, two = (relctx.query("from features order by name", db=f"{jobs}.db") for jobs in (1, 2))
     pd.testing.assert_frame_equal(one, two, check_exact=True)
     assert one["pagerank"].mean() == pytest.approx(1)
+
+
+def test_a_new_page_does_not_inherit_the_predictions_of_a_removed_one(small_study):
+    relctx.extract_pages("pages")
+    relctx.import_judgements("study.csv")
+    relctx.context_gains("phase", repeats=1)
+    [[last]] = rows(relctx.query("select arg_max(name, page_id) from pages"))
+    for name, content in ((last, b"%PDF-1.4"), ("new.html", "<p>new")):
+        relctx.extract_pages(write(small_study, {f"pages/{name}": content}) / "pages")
+    joined = relctx.query("select distinct page, name from predictions join pages using (page_id)")
+    assert (len(joined), list(joined["page"])) == (59, list(joined["name"]))

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from sklearn.base import BaseEstimator
 from typer.main import get_command
 
 import relctx
@@ -31,9 +32,26 @@ def signatures():
                 yield f"{full}({position}{own.name}{default})"
 
 
+def members():
+    """The methods and fitted attributes that an estimator has beyond scikit-learn's."""
+    y = np.arange(40) % 2
+    X = y[:, None] + np.random.default_rng(0).normal(size=(40, 3)) / 2
+    inherited = set(dir(BaseEstimator))
+    for package in (classifiers, selection):
+        for name in package.__all__:
+            needs = [classifiers.NaiveBayes()] if name == "WrapperSelector" else []
+            fitted = getattr(package, name)(*needs).fit(X, y)
+            own = (x for x in dir(fitted) if x not in inherited and not x.startswith(("_", "set_")))
+            yield f"{name}: {' '.join(x for x in own if x not in fitted.get_params())}"
+
+
 def options():
-    for name, command in get_command(app).commands.items():
-        yield from (f"relctx {name} {option}" for own in command.params for option in own.opts)
+    program = get_command(app)
+    yield from (f"relctx {option}" for own in program.params for option in own.opts)
+    for name, command in program.commands.items():
+        for own in command.params:
+            default = "" if own.default in (None, False) else f"={own.default}"
+            yield from (f"relctx {name} {option}{default}" for option in own.opts)
 
 
 def outputs():
@@ -79,7 +97,7 @@ def names():
 
 
 def surface():
-    return [*signatures(), *options(), *names(), *outputs()]
+    return [*signatures(), *members(), *options(), *names(), *outputs()]
 
 
 if __name__ == "__main__":

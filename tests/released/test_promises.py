@@ -54,3 +54,13 @@ def test_the_export_holds_every_view_as_it_is(expected, cli, here):
             )
             assert rows(exported.df()) == rows(relctx.query(f"from {view} order by all"))
     assert cli("export", "relctx.duckdb").code == 2
+
+
+def test_an_export_replaces_only_an_export(expected, cli, here):
+    assert [cli("export", "a[1]").code for _ in range(2)] == [0, 0]
+    duckdb.sql("select 1 as mine").write_parquet("a[1]/pages.parquet")
+    before = {file: file.stat().st_mtime_ns for file in (here / "a[1]").iterdir()}
+    for folder, cause in (("a[1]", "did not write it"), ("", "empty"), ("\udcff", "not UTF-8")):
+        result = cli("export", folder)
+        assert (result.code, cause in result.err) == (2, True)
+    assert {file: file.stat().st_mtime_ns for file in (here / "a[1]").iterdir()} == before

@@ -45,6 +45,15 @@ def stored_pages(connection: DuckDBPyConnection) -> list[StoredPage]:
     return pages
 
 
+def unused_page_id(connection: DuckDBPyConnection) -> int:
+    """A run's predictions outlive a page that is removed, and must not pass to another."""
+    [(highest,)] = connection.execute("""
+        SELECT max(page_id)
+        FROM (SELECT page_id FROM _pages UNION ALL SELECT page_id FROM _predictions)
+    """).fetchall()
+    return int(highest or 0) + 1
+
+
 def page_places(connection: DuckDBPyConnection) -> dict[int, Place]:
     """By page id, in order of name."""
     rows = connection.execute(f"SELECT page_id, {_PLACE} FROM _pages ORDER BY name, source")

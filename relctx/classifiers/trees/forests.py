@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from relctx.arrays import Floats
-from relctx.classifiers.base import Classifier, require_choice, require_count
+from relctx.classifiers.base import Classifier, Seed, draw_seed, require_choice, require_count
 from relctx.classifiers.coding import NO_CODES, Categories
 from relctx.classifiers.frames import Frame
 from relctx.classifiers.trees.columns import Columns
@@ -26,14 +26,14 @@ class Forest(Classifier):
         *,
         trees: int = 100,
         features: int | None = None,
-        seed: int = 1,
+        random_state: Seed = 1,
         categories: Categories = None,
         classes: Sequence[Any] | None = None,
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.trees = trees
         self.features = features
-        self.seed = seed
+        self.random_state = random_state
 
     @abstractmethod
     def _grow(self, columns: Columns, draw: int, rng: np.random.Generator) -> Nodes: ...
@@ -47,8 +47,8 @@ class Forest(Classifier):
         draw = usual if self.features is None else self.features
         require_count("trees", self.trees, 1)
         require_count("features", draw, 1)
-        require_count("seed", self.seed, 0)
-        columns, rng = Columns.of(frame), np.random.default_rng(self.seed)
+        seed = draw_seed(self.random_state)
+        columns, rng = Columns.of(frame), np.random.default_rng(seed)
         self._trees = [self._grow(columns, int(draw), rng) for _ in range(self.trees)]
         used = np.bincount(np.concatenate([tree.feature for tree in self._trees]) - LEAF)
         self.selected_ = self._named(np.flatnonzero(used[1:]).tolist())
@@ -76,7 +76,7 @@ class RandomForest(Forest):
         How many are drawn for a split. By default, 1 + log2 of their number.
     criterion
         As for `ID3`.
-    seed, categories, classes
+    random_state, categories, classes
         Of the draws; and as for `NaiveBayes`.
     """
 
@@ -88,12 +88,16 @@ class RandomForest(Forest):
         trees: int = 100,
         features: int | None = None,
         criterion: str = "information_gain",
-        seed: int = 1,
+        random_state: Seed = 1,
         categories: Categories = None,
         classes: Sequence[Any] | None = None,
     ) -> None:
         super().__init__(
-            trees=trees, features=features, seed=seed, categories=categories, classes=classes
+            trees=trees,
+            features=features,
+            random_state=random_state,
+            categories=categories,
+            classes=classes,
         )
         self.criterion = criterion
 

@@ -6,7 +6,7 @@ from itertools import compress, islice
 import numpy as np
 from scipy.special import log_softmax
 
-from relctx.classifiers.base import most_probable, require_count
+from relctx.classifiers.base import Seed, draw_seed, most_probable, require_count
 from relctx.classifiers.frames import Frame
 from relctx.evaluation.weka_splits import WekaKFold
 from relctx.selection.genes.additions import Additions
@@ -24,7 +24,7 @@ class AbductionSelector(AnovaFilter):
 
     Parameters
     ----------
-    folds, repeats, seed
+    folds, repeats, random_state
         Of the cross-validation.
     configurations
         How many of the likeliest sets are scored.
@@ -40,24 +40,24 @@ class AbductionSelector(AnovaFilter):
         configurations: int = 20,
         threshold: float = 0.15,
         combine: str = "intersection",
-        seed: int = 1,
+        random_state: Seed = 1,
     ) -> None:
         super().__init__(threshold=threshold, combine=combine)
         self.folds = folds
         self.repeats = repeats
         self.configurations = configurations
-        self.seed = seed
+        self.random_state = random_state
 
     def _choose(self, frame: Frame) -> tuple[list[int], int]:
         require_count("folds", self.folds, 2)
         require_count("repeats", self.repeats, 1)
         require_count("configurations", self.configurations, 1)
-        require_count("seed", self.seed, 0)
+        seed = draw_seed(self.random_state)
         filtered = choose(AnovaFilter(threshold=self.threshold, combine=self.combine), frame)[0]
         if not filtered:
             return [], 0
         frame = frame.columns(filtered)
-        splitter = WekaKFold(min(self.folds, len(frame.labels)), self.repeats, self.seed)
+        splitter = WekaKFold(min(self.folds, len(frame.labels)), self.repeats, seed)
         searches = [
             _search(Additions.holding_out(frame.rows(train), frame.rows(test)), len(filtered))
             for train, test in splitter.split(None, frame.labels)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relctx.classifiers.base import require_between, require_choice, require_count
+from relctx.classifiers.base import Seed, draw_seed, require_between, require_choice, require_count
 from relctx.classifiers.frames import Frame
 from relctx.selection.genes.additions import Additions
 from relctx.selection.genes.base import GeneSelector, anova_ranking
@@ -24,7 +24,7 @@ class LFSS(GeneSelector):
     eliminate
         With a share such as 0.02, this is LFSS-VE: after each step, it drops every gene that alone
         would put right less than that share of the samples.
-    seed
+    random_state
         Of the random ranking.
     """
 
@@ -35,26 +35,26 @@ class LFSS(GeneSelector):
         limit: int | None = 10,
         patience: int = 2,
         eliminate: float | None = None,
-        seed: int = 1,
+        random_state: Seed = 1,
     ) -> None:
         self.ranking = ranking
         self.limit = limit
         self.patience = patience
         self.eliminate = eliminate
-        self.seed = seed
+        self.random_state = random_state
 
     def _choose(self, frame: Frame) -> tuple[list[int], int]:
         require_choice("ranking", self.ranking, ("accuracy", "anova", "random"))
         require_count("limit", 1 if self.limit is None else self.limit, 1)
         require_count("patience", self.patience, 1)
         require_between("eliminate", 1 if self.eliminate is None else self.eliminate, 0, 1)
-        require_count("seed", self.seed, 0)
+        seed = draw_seed(self.random_state)
         model, genes = Additions.leaving_one_out(frame), anova_ranking(frame)
         alone = model.hits(np.arange(len(frame.sizes)))
         if self.ranking == "accuracy":
             genes = genes[np.argsort(-alone.sum(axis=1)[genes], kind="stable")]
         elif self.ranking == "random":
-            genes = np.random.default_rng(self.seed).permutation(np.sort(genes))
+            genes = np.random.default_rng(seed).permutation(np.sort(genes))
 
         path: list[int] = []
         best_length, most_hits, evaluations = 0, -1, 0

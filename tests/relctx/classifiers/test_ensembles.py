@@ -21,7 +21,7 @@ def test_bagging_counts_the_votes_of_bootstrap_samples():
     rng = np.random.default_rng(5)
     samples = [rng.integers(150, size=150) for _ in range(7)]
     votes = sum(np.eye(3)[C45().fit(X[rows], Y[rows]).predict(NEW)] for rows in samples)
-    found = Bagging(trees=7, seed=5).fit(X, Y).predict_proba(NEW)
+    found = Bagging(trees=7, random_state=5).fit(X, Y).predict_proba(NEW)
     assert found == pytest.approx((votes + 1 / 3) / 8)
 
 
@@ -35,7 +35,7 @@ def test_boosting_equals_algorithm_3_with_logarithmic_votes():
         votes += log(1 / beta) * np.eye(3)[tree.predict(NEW)]
         weights = np.where(is_right, beta * weights, weights)
         weights /= weights.sum()
-    found = AdaBoost(trees=4, seed=5).fit(X, Y).predict_proba(NEW)
+    found = AdaBoost(trees=4, random_state=5).fit(X, Y).predict_proba(NEW)
     assert found == pytest.approx(np.exp(votes) / np.exp(votes).sum(axis=1, keepdims=True))
 
 
@@ -65,9 +65,14 @@ def test_features_are_drawn_until_one_splits(kind):
 
 @pytest.mark.parametrize("kind", [RandomForest, BayesianRandomSplit, Bagging, AdaBoost])
 def test_the_seed_decides_an_ensemble(kind):
-    first, again, other = (kind(trees=5, seed=s).fit(X, Y).predict_proba(NEW) for s in (1, 1, 2))
+    first, again, other = (
+        kind(trees=5, random_state=s).fit(X, Y).predict_proba(NEW) for s in (1, 1, 2)
+    )
     assert (first == again).all()
     assert (first != other).any()
+    shared = np.random.RandomState(0)
+    one, next_one = (kind(trees=5, random_state=shared).fit(X, Y).predict_proba(NEW) for _ in "ab")
+    assert (one != next_one).any()
 
 
 def test_a_forest_that_would_not_fit_is_refused_by_name():

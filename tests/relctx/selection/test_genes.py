@@ -85,7 +85,10 @@ def test_lfss_equals_a_plain_search(ranking, eliminate, seed):
 
 
 def test_a_random_ranking_follows_its_seed():
-    found = [LFSS(ranking="random", limit=1, seed=s).fit(*expression(0)).genes_ for s in (1, 1, 2)]
+    found = [
+        LFSS(ranking="random", limit=1, random_state=s).fit(*expression(0)).genes_
+        for s in (1, 1, 2)
+    ]
     assert found[0] == found[1] != found[2]
 
 
