@@ -2,17 +2,20 @@
 
 relctx's side is all of `extract_pages` with one worker, whose time is counted too: finding and
 reading the files, the 116 features, PageRank, and writing a new warehouse. BeautifulSoup is handed
-decoded text from memory.
+decoded text from memory. So is lxml's tokeniser, which builds and reports nothing: it is the floor.
 """
 
 import argparse
+import os
 import sys
 import tempfile
 import warnings
+from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
 from bs4 import BeautifulSoup
+from lxml import etree
 
 import relctx
 from relctx.parallel.local import LocalPool
@@ -21,6 +24,7 @@ from relctx_extractors import cascade, css
 from relctx_extractors.decoding import decode
 from relctx_extractors.extraction import Task, extract
 from relctx_extractors.sources.inventory import Inventory
+from relctx_extractors.sources.saved import SavedPage
 from timing import cpu_seconds, machine, python_cpu_seconds, verdict
 
 
@@ -30,6 +34,19 @@ def forget_pages(_: object = None) -> None:
         for function in vars(module).values():
             if hasattr(function, "cache_clear"):
                 function.cache_clear()
+
+
+def features_alone(files: list[SavedPage]) -> None:
+    forget_pages()
+    for file in files:
+        extract(Task(file))
+
+
+class Deaf:
+    """A parser target that asks for no events."""
+
+    def close(self) -> None:
+        """lxml requires it."""
 
 
 def main() -> bool:
@@ -46,18 +63,26 @@ def main() -> bool:
         for page in pages:
             BeautifulSoup(page, "lxml")
 
-    def features_alone() -> None:
-        forget_pages()
-        for file in files:
-            extract(Task(file))
+    def tokenise() -> None:
+        for page in pages:
+            etree.fromstring(page.encode(), etree.HTMLParser(target=Deaf(), encoding="utf-8"))
 
-    def whole() -> None:
-        list(stream(LocalPool(1), forget_pages, [[None]], print))
+    def in_worker(work: Callable[[list[SavedPage]], None]) -> None:
+        list(stream(LocalPool(1), work, [[files]], print))
+
+    def whole(path: Path, urls: Path | None = None) -> None:
+        in_worker(forget_pages)
         with tempfile.TemporaryDirectory() as folder:
-            db = Path(folder, "benchmark.duckdb")
-            relctx.extract_pages(arguments.pages, db=db, urls=arguments.urls, jobs=1)
+            relctx.extract_pages(path, db=Path(folder, "benchmark.duckdb"), urls=urls, jobs=1)
 
-    sides = {"BeautifulSoup": parse, "relctx, whole": whole, "relctx, pages only": features_alone}
+    smallest = min((Path(file.place.file) for file in files), key=os.path.getsize)
+    sides = {
+        "BeautifulSoup": parse,
+        "relctx, whole": lambda: whole(arguments.pages, arguments.urls),
+        "relctx, pages only": lambda: in_worker(features_alone),
+        "relctx, one page": lambda: whole(smallest),
+        "lxml's tokeniser": tokenise,
+    }
     for work in sides.values():  # Loads whatever is imported on first use.
         work()
     rounds = [[cpu_seconds(work) for work in sides.values()] for _ in range(arguments.rounds)]
@@ -67,12 +92,12 @@ def main() -> bool:
     for side, name in enumerate(sides):
         ratios = [times[0] / times[side] for times in rounds]
         print(
-            f"{name:20}{median(times[side] for times in rounds):6.2f} s   "
+            f"{name:20}{median(times[side] for times in rounds):6.3f} s   "
             f"{median(ratios):4.1f}x ({min(ratios):.1f} to {max(ratios):.1f})"
         )
     theirs, ours = map(python_cpu_seconds, ("import bs4", "import relctx.extraction, scipy.sparse"))
     print(f"Start-up: BeautifulSoup {theirs:.1f} s, relctx {ours:.1f} s")
-    return verdict(median(times[0] / times[1] for times in rounds) >= 2, "twice as fast")
+    return verdict(median(times[0] / times[1] for times in rounds) >= 4, "4 times as fast")
 
 
 if __name__ == "__main__":
