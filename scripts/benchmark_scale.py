@@ -103,12 +103,11 @@ def main() -> bool:
             continue
         _, tiny, small, large = (run(prepare, n) for n in (60, 60, size, 10 * size))
         for name, start in tiny.items():
-            less, more = small[name].cpu - start.cpu, large[name].cpu - start.cpu
             ratios.append(large[name].cpu / small[name].cpu)
             peaks.append(large[name].peak_mb)
             print(
                 f"{name}, {size:,} to {10 * size:,} {prepare.__name__}: {small[name].cpu:.1f} to "
-                f"{large[name].cpu:.1f} s ({ratios[-1]:.1f}x; {more / less:.1f}x less start-up), "
+                f"{large[name].cpu:.1f} s ({ratios[-1]:.1f}x), start-up {start.cpu:.1f} s, "
                 f"{small[name].peak_mb:.0f} to {peaks[-1]:.0f} MB",
                 flush=True,
             )
