@@ -5,6 +5,7 @@ that does not vary, is 0.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -15,6 +16,22 @@ _Moments = tuple[float, float, float]
 """A count, a mean, and the sum of squares about it."""
 
 _NOTHING = (0.0, 0.0, 0.0)
+
+_LARGEST = 1e50
+_NEGLIGIBLE = 1e-150
+"""A smaller sum of squares counts as 0. With `_LARGEST`, that keeps every log density finite."""
+
+
+def require_scale(values: Floats, names: Sequence[str], *, is_training: bool) -> None:
+    """Refuse a feature whose squares would overflow or, in training, vanish."""
+    peaks = np.fmax.reduce(np.abs(values), initial=0)
+    is_extreme = (peaks > _LARGEST) | (is_training & (peaks > 0) & (peaks < 1 / _LARGEST))
+    if is_extreme.any():
+        j = is_extreme.argmax()
+        raise ValueError(
+            f"The largest magnitude in {names[j]} is {peaks[j]:g}, and a normal density needs "
+            f"one from {1 / _LARGEST:g} to {_LARGEST:g}. Rescale it, or take logarithms."
+        )
 
 
 def class_moments(values: Floats, labels: Integers, n_classes: int) -> Floats:
@@ -69,9 +86,10 @@ def _merged(a: _Moments, b: _Moments) -> _Moments:
 def _normal(own: _Moments, whole: _Moments) -> tuple[float, float]:
     """A class's mean and variance. If its values do not vary, the feature's variance serves as
     one more observation."""
-    if own[2]:
+    if own[2] > _NEGLIGIBLE:
         return own[1], own[2] / own[0]
-    return own[1] if own[0] else whole[1], whole[2] / max(whole[0], 1) / (own[0] + 1)
+    variance = whole[2] / whole[0] if whole[2] > _NEGLIGIBLE else 0.0
+    return own[1] if own[0] else whole[1], variance / (own[0] + 1)
 
 
 @kernel

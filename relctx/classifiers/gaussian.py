@@ -6,7 +6,7 @@ from relctx.arrays import Floats
 from relctx.classifiers.base import Classifier
 from relctx.classifiers.coding import NO_CODES
 from relctx.classifiers.counts import count
-from relctx.classifiers.densities import fit_normals, summed_log_densities
+from relctx.classifiers.densities import fit_normals, require_scale, summed_log_densities
 from relctx.classifiers.frames import NUMERIC, Frame
 from relctx.classifiers.naive_bayes import naive_log_joint
 from relctx.classifiers.preparation import as_codes
@@ -27,7 +27,9 @@ class GaussianNaiveBayes(Classifier):
         self._counts = count(codes, sizes, frame.labels, frame.n_classes, with_pairs=False)
 
         numeric = np.flatnonzero(frame.sizes == NUMERIC)
-        means, variances = fit_normals(frame.values[:, numeric], frame.labels, frame.n_classes)
+        numbers = frame.values[:, numeric]
+        require_scale(numbers, self._named(numeric.tolist()), is_training=True)
+        means, variances = fit_normals(numbers, frame.labels, frame.n_classes)
         varies = variances[0] > 0
         self._numeric = numeric[varies]
         self.means_, self.variances_ = means[:, varies], variances[:, varies]
@@ -36,6 +38,6 @@ class GaussianNaiveBayes(Classifier):
 
     def _score_prepared(self, values: Floats) -> Floats:
         nominal = naive_log_joint(self._counts, as_codes(values[:, self._nominal]))
-        return nominal + summed_log_densities(
-            values[:, self._numeric], self.means_, self.variances_
-        )
+        numbers = values[:, self._numeric]
+        require_scale(numbers, self._named(self._numeric.tolist()), is_training=False)
+        return nominal + summed_log_densities(numbers, self.means_, self.variances_)

@@ -45,7 +45,7 @@ def summarise(outcome: Outcome, measure: str) -> pd.DataFrame:
         else:
             verdict, p_value = _verdict((scores - reference).round(12).dropna(), outcome.test_share)
             if verdict is None and note is None:
-                note = f"No test, as it and the reference share under two splits with a {measure}."
+                note = f"No test, as under two splits give the {measure} of it and the reference."
         if np.isinf(figures[measure]).any():  # It gave a true class the probability 0.
             verdict, p_value, note = None, np.nan, "Its log likelihood is infinite in some splits."
             scores[:] = np.nan

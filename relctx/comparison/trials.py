@@ -47,11 +47,11 @@ class Trials:
                 start = time.thread_time()
                 try:
                     model = train(make_model(name), training)
-                except ValueError as error:  # Its settings were checked, so the data is too large.
+                    trained = time.thread_time()
+                    logs = log_probabilities(model, values)
+                except ValueError as error:  # Its settings were checked, so it refuses the data.
                     trials.append(Trial(name, note=str(error)))
                     continue
-                trained = time.thread_time()
-                logs = log_probabilities(model, values)
                 times = trained - start, time.thread_time() - trained
                 predicted = most_probable(logs).astype(np.int32)
                 measures = (

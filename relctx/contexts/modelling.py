@@ -10,6 +10,7 @@ from relctx.classifiers.frames import Frame, Sample
 from relctx.classifiers.naive_bayes import log_prior
 from relctx.classifiers.preparation import as_codes
 from relctx.comparison.models import check_model, make_model
+from relctx.errors import InputError
 from relctx.selection.naive_scorer import NaiveScorer
 from relctx.selection.refit_scorer import RefitScorer
 from relctx.selection.search import Scorer, Subset
@@ -58,6 +59,8 @@ def predict(model: str, training: Frame, columns: list[int], values: Floats) -> 
     """Log probabilities from some columns. Without any, they are the prior's."""
     if not columns or not len(training.labels):
         return np.tile(log_prior(np.bincount(training.labels, minlength=2)), (len(values), 1))
-    return log_probabilities(
-        train(make_model(model), training.columns(columns)), values[:, columns]
-    )
+    try:
+        fitted = train(make_model(model), training.columns(columns))
+        return log_probabilities(fitted, values[:, columns])
+    except ValueError as error:  # Its settings were checked, so it refuses the data.
+        raise InputError(f"The model {model} cannot take these features.\n{error}") from None

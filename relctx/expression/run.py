@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from relctx.arguments import Texts, as_path, as_texts
+from relctx.arrays import Floats
+from relctx.classifiers.densities import require_scale
 from relctx.classifiers.frames import NUMERIC, Frame
 from relctx.comparison.schemes import make_splits, make_splitter
 from relctx.compiled import announcing_compilation
@@ -72,6 +74,7 @@ def select_genes(
     codes = codes[codes >= 0]
     sizes = np.full(len(data.genes), NUMERIC)
     frame = Frame(data.values[: len(codes)], sizes, codes, len(classes), data.genes)
+    _require_scale(frame, data.values)
     _describe(frame, classes, len(data.samples))
 
     splits = make_splits(splitter, frame, str(matrix))
@@ -140,6 +143,14 @@ def _arranged(
         values, labels = np.vstack([values, more.values]), np.append(labels, more.labels)
         names += more.samples
     return Matrix(values, names, data.genes, labels)
+
+
+def _require_scale(labelled: Frame, everyone: Floats) -> None:
+    try:
+        require_scale(labelled.values, labelled.names, is_training=True)
+        require_scale(everyone, labelled.names, is_training=False)
+    except ValueError as error:
+        raise InputError(str(error)) from None
 
 
 def _describe(frame: Frame, classes: list[str], everyone: int) -> None:

@@ -9,7 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from relctx.arrays import Floats, Integers
-from relctx.classifiers.densities import class_moments
+from relctx.classifiers.densities import class_moments, require_scale
 from relctx.classifiers.frames import NUMERIC, Frame
 from relctx.selection.base import Selector
 
@@ -30,7 +30,9 @@ class GeneSelector(Selector):
         check_classification_targets(target)
         classes, labels = np.unique(target, return_inverse=True)
         sizes = np.full(values.shape[1], NUMERIC)
-        frame = Frame(values, sizes, labels, len(classes), list(map(str, range(len(sizes)))))
+        names = list(getattr(self, "feature_names_in_", (f"x{j}" for j in range(len(sizes)))))
+        require_scale(values, names, is_training=True)
+        frame = Frame(values, sizes, labels, len(classes), names)
         self.genes_, self.n_evaluations_ = choose(self, frame)
         self._keep(self.genes_)
         return self
@@ -51,7 +53,7 @@ def f_statistics(frame: Frame) -> Floats:
     counts, means, squares = class_moments(frame.values, frame.labels, frame.n_classes)
     known, groups = counts.sum(axis=0), (counts > 0).sum(axis=0)
     varies = np.fmax.reduce(frame.values) > np.fmin.reduce(frame.values)
-    with np.errstate(divide="ignore", invalid="ignore"):
+    with np.errstate(divide="ignore", over="ignore", invalid="ignore"):
         between = (counts * (means - (counts * means).sum(axis=0) / known) ** 2).sum(axis=0)
         found = between / (groups - 1) / (squares.sum(axis=0) / (known - groups))
     return np.where(varies, np.where((groups > 1) & (known > groups), found, 0), np.nan)

@@ -143,6 +143,17 @@ def test_a_tree_or_density_finds_the_planted_feature(small_study, model):
     assert rows(gains[["gain", "features"]])[0] == (50, "real")
 
 
+def test_a_value_too_large_for_a_density_is_refused_by_name(cli, here):
+    lines = [f"{n},{n % 2},{n % 2 * 5 + n % 3 if n else '1e60'}" for n in range(40)]
+    write(here, {"s.csv": "\n".join(["page,grade,dwell", *lines])})
+    found = relctx.compare_models("s.csv", models="gaussian-nb", target="grade", scheme="cv:1x3")
+    assert "dwell is 1e+60" in found["note"][0]
+    relctx.import_judgements("s.csv", features="dwell")
+    done = cli("contexts", "--model", "gaussian-nb", "--repeats", 1, "--folds", 3)
+    assert done.code == 2
+    assert "dwell is 1e+60" in done.err
+
+
 def test_other_models_run_the_protocol(small_study, caplog):
     relctx.extract_pages("pages")
     relctx.import_judgements("study.csv")

@@ -209,3 +209,12 @@ def test_golub_is_told_apart_by_few_genes_and_not_with_shuffled_labels():
     assert real["genes"] <= 15
     assert noise["ci_low"] < noise["majority"]
     assert noise["accuracy"] < noise["majority"] + 5
+
+
+@pytest.mark.parametrize("label", ["x", ""])
+def test_a_value_too_large_to_square_is_refused_by_its_gene(here, cli, label):
+    lines = "".join(f"s{n},{n * n}.5,{'xy'[n % 2]}\n" for n in range(12))
+    write(here, {"m.csv": f"sample,TP53,class\n{lines}s12,1e200,{label}"})
+    done = cli("genes", "m.csv", "--scheme", "cv:1x3")
+    assert done.code == 2
+    assert "TP53 is 1e+200" in done.err

@@ -151,3 +151,34 @@ def test_two_planted_genes_are_found_among_noise_and_constants(selector):
     assert {20, 70} <= set(selector.fit(X, y).genes_) <= set(range(10, 100))
     assert len(selector.genes_) <= 4
     assert selector.fit(X[:, :10], y).genes_ == []
+
+
+@pytest.mark.parametrize("model", [GaussianNaiveBayes, LFSS, AnovaFilter, AbductionSelector])
+@pytest.mark.parametrize("scale", [1e200, -1e200, 1e-200])
+def test_a_gene_too_extreme_to_square_is_refused_by_name(model, scale):
+    X, y = expression(0)
+    X[:, 2] *= scale
+    with pytest.raises(ValueError, match="largest magnitude in g2 "):
+        model().fit(pd.DataFrame(X).add_prefix("g"), y)
+
+
+def test_a_value_too_large_to_square_is_not_classified():
+    X, y = expression(0)
+    model = GaussianNaiveBayes().fit(X, y)
+    X[0, 2] = 1e200
+    with pytest.raises(ValueError, match=r"x2 is 1e\+200"):
+        model.predict(X)
+
+
+@pytest.mark.parametrize("scale", [1e49, 1e-49])
+def test_the_scale_changes_nothing_within_the_limits(scale):
+    X, y = expression(0)
+    assert refitted(X * scale, y) == pytest.approx(refitted(X, y))
+    for selector in LFSS(), AnovaFilter():
+        assert selector.fit(X * scale, y).genes_ == selector.fit(X, y).genes_
+
+
+def test_a_class_of_vanishing_values_is_one_of_zeros():
+    X, y = expression(0, gaps=0)
+    tiny, zeros = (X * np.where(y[:, None], 1, scale) for scale in (1e-160, 0))
+    assert refitted(tiny, y) == pytest.approx(refitted(zeros, y))
