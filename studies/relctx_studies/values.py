@@ -17,7 +17,8 @@ NOT_GIVEN = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 FLAGS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
 _SWAPPED = str.maketrans(".,", ",.")
-_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE][-+]?\d{1,2})?")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE](?:-\d{1,3}|\+?0?\d{1,2}))?")
+"""Older Windows programs pad an exponent to three digits. One over 99 could overflow later."""
 
 
 def fold(text: str) -> str:

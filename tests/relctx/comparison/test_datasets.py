@@ -86,3 +86,8 @@ def test_every_uci_file_has_as_many_rows_as_data_lines():
     for path in shared("data/uci").glob("*.arff"):
         lines = [line.strip() for line in path.read_text("latin-1").split("\n")]
         assert len(read_dataset(path, None)[0]) == sum(line[:1] not in "%@" for line in lines), path
+
+
+def test_an_exponent_may_have_three_digits(here):
+    table, _ = read(here, "x,c\n1.5e-005,a\n2E+003,b\n3e-120,a", "d.csv")
+    assert list(table["x"]) == [0.000015, 2000, 3e-120]
