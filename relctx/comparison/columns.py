@@ -31,7 +31,7 @@ def class_labels(cells: pd.Series, header: str, source: str) -> pd.Series:
     folded = pd.Series(list(first.values()), dtype=object)
     if len(alike := folded[folded.map(fold).duplicated(keep=False)]):
         logging.getLogger("relctx").warning(
-            "%s: these differ only in case, and are different classes: %s.",
+            "%s: these differ only in case or spacing, and are different classes: %s.",
             source,
             ", ".join(alike),
         )

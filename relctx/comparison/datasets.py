@@ -14,7 +14,7 @@ from relctx.comparison.columns import class_labels, counts_rows, is_id_name
 from relctx.errors import InputError
 from relctx_extractors.paths import PathLike, printable
 from relctx_extractors.streams import plain_name
-from relctx_studies.values import NOT_GIVEN, as_number, fold, read_numbers
+from relctx_studies.values import NOT_GIVEN, as_number, fold, is_meant_as_number, read_numbers
 from relctx_warehouse.tables import TableFile, load, parse_table, refuse_bad_rows, snake_case
 
 log = logging.getLogger("relctx")
@@ -27,10 +27,15 @@ def _dataset_name(path: PathLike) -> str:
     return Path(plain_name(Path(path).name)).stem
 
 
-def read_dataset(path: PathLike, target: str | None) -> tuple[pd.DataFrame, str]:
-    """Categorical and float columns, and the name of that of the classes."""
+def read_dataset(
+    path: PathLike, target: str | None, drop: Sequence[str] = ()
+) -> tuple[pd.DataFrame, str]:
+    """Categorical and float columns, and the name of that of the classes.
+
+    A column in `drop` is returned too, but may hold anything.
+    """
     file = load(path)
-    table = read_arff(file) if is_arff(file) else _read_table(file, target)
+    table = read_arff(file) if is_arff(file) else _read_table(file, target, drop)
     return table, _target(table, target, file.name)
 
 
@@ -106,13 +111,13 @@ def _target(table: pd.DataFrame, target: str | None, source: str) -> str:
     return str(name)
 
 
-def _read_table(file: TableFile, target: str | None) -> pd.DataFrame:
+def _read_table(file: TableFile, target: str | None, drop: Sequence[str]) -> pd.DataFrame:
     """A column of mostly numbers is numeric. Values count in the order in which they appear."""
     table = parse_table(file, [snake_case(target)] if target else [])
     for note in table.notes:
         log.info("%s: %s", file.name, note)
     name, bad_rows = _target(table.cells, target, file.name), list(table.bad_rows)
-    columns = {}
+    columns, unparsed = {}, {name, *(_find_column(table.cells, given) for given in drop)}
     for column, cells in table.cells.items():
         if column == name:
             cells = class_labels(cells, name, file.name)
@@ -123,8 +128,8 @@ def _read_table(file: TableFile, target: str | None) -> pd.DataFrame:
             gaps = [text for text in cells.unique() if fold(text) in {*NOT_GIVEN, "?"}]
             cells = cells.mask(cells.isin(gaps))
         counts = cells.value_counts()
-        numbers = sum(count for text, count in counts.items() if as_number(text) is not None)
-        if column != name and 2 * numbers > counts.sum():
+        numbers = sum(count for text, count in counts.items() if is_meant_as_number(text))
+        if column not in unparsed and 2 * numbers > counts.sum():
             values, unread = read_numbers(cells)
             bad_rows += unread
             columns[column] = pd.Series(values, dtype=float).reindex(cells.index)
@@ -145,7 +150,7 @@ def load_frames(
             raise InputError(
                 f"{path}: another data set is named {name} too.\nRename one of the files."
             )
-        table, classes = read_dataset(path, target)
+        table, classes = read_dataset(path, target, drop)
         found = {given: column for given in drop if (column := _find_column(table, given))}
         if classes in found.values():
             raise InputError(

@@ -1,6 +1,5 @@
 """Users' own features: columns of the judgements, and a table with a row for each page."""
 
-import re
 from collections.abc import Collection, Mapping, Sequence
 
 import pandas as pd
@@ -9,13 +8,18 @@ from relctx_extractors.catalogue import CATALOGUE
 from relctx_extractors.errors import InputError
 from relctx_extractors.paths import PathLike
 from relctx_studies.roles import HEADERS
-from relctx_studies.values import FLAGS, NOT_GIVEN, as_number, fold, merge_spellings, read_numbers
+from relctx_studies.values import (
+    FLAGS,
+    NOT_GIVEN,
+    fold,
+    is_meant_as_number,
+    merge_spellings,
+    read_numbers,
+)
 from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS
 from relctx_warehouse.tables import BadRow, read_table, refuse_bad_rows, snake_case
 
 _MOST_LABELS = 100
-_DRESSED_NUMBER = re.compile(r"[-+]?[$€£]?\s*\d[\d\s.,']*[%$€£]?")
-"""Such as 45% or 1 200. As labels they would lose their order, so they count as faulty numbers."""
 
 
 def choose_features(
@@ -74,7 +78,7 @@ def read_page_values(path: PathLike, taken: Collection[str], notes: list[str]) -
     kinds: dict[str, list[str]] = {"numeric": [], "nominal": []}
     for column, cells in table.cells.drop(columns=keys).items():
         given = cells[~cells.map(fold).isin(NOT_GIVEN)]
-        if 2 * sum(map(_is_meant_as_number, given)) > len(given):
+        if 2 * sum(map(is_meant_as_number, given)) > len(given):
             numbers, unread = measures(given)
             bad_rows += unread
             values = {"number": numbers}
@@ -101,7 +105,3 @@ def read_page_values(path: PathLike, taken: Collection[str], notes: list[str]) -
         )
     notes += (f"Page features, {kind}: {', '.join(own)}." for kind, own in kinds.items() if own)
     return pd.concat(parts, ignore_index=True).reindex(columns=PAGE_VALUE_COLUMNS)
-
-
-def _is_meant_as_number(text: str) -> bool:
-    return as_number(text) is not None or bool(_DRESSED_NUMBER.fullmatch(text))

@@ -19,6 +19,8 @@ FLAGS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 _SWAPPED = str.maketrans(".,", ",.")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE](?:-\d{1,3}|\+?0?\d{1,2}))?")
 """Older Windows programs pad an exponent to three digits. One over 99 could overflow later."""
+_DRESSED_NUMBER = re.compile(r"[-+]?[$€£]?\s*\d[\d\s.,']*[%$€£]?")
+"""Such as 45% or 1 200. As labels they would lose their order, so they count as faulty numbers."""
 
 
 def fold(text: str) -> str:
@@ -29,6 +31,10 @@ def as_number(text: str) -> Decimal | None:
     """The number written with a decimal point or comma, if the text is one."""
     text = text.replace("\N{MINUS SIGN}", "-")
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def is_meant_as_number(text: str) -> bool:
+    return as_number(text) is not None or bool(_DRESSED_NUMBER.fullmatch(text))
 
 
 def doubtful_commas(texts: Collection[str]) -> dict[str, str]:

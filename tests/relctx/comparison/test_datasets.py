@@ -91,3 +91,18 @@ def test_every_uci_file_has_as_many_rows_as_data_lines():
 def test_an_exponent_may_have_three_digits(here):
     table, _ = read(here, "x,c\n1.5e-005,a\n2E+003,b\n3e-120,a", "d.csv")
     assert list(table["x"]) == [0.000015, 2000, 3e-120]
+
+
+@pytest.mark.parametrize("form", ['"2,29{}.39"', "2 29{}", "4{}%", "$1{}"])
+def test_dressed_numbers_are_refused_unless_dropped(here, form):
+    lines = "".join(f"{form.format(n)},{n % 2}.5,{'ab'[n % 2]}\n" for n in range(8))
+    write(here, {"d.csv": "x,y,c\n" + lines})
+    with pytest.raises(relctx.InputError, match=r"line 2: in the column x, .* is not a number"):
+        relctx.compare_models("d.csv")
+    found = relctx.compare_models("d.csv", models="gaussian-nb", drop="x", scheme="cv:1x2")
+    assert list(found["accuracy"]) == [100]
+
+
+def test_excels_line_that_names_the_separator_is_no_header(here):
+    table, target = read(here, "sep=;\r\nx;c\r\n1,5;a\r\n2;b", "d.csv")
+    assert (rows(table), target) == ([(1.5, "a"), (2, "b")], "c")

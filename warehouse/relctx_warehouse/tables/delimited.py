@@ -24,6 +24,7 @@ from relctx_warehouse.tables.table import (
 
 _DELIMITERS = ",\t;|"
 _CELL = re.compile(rf"[^{_DELIMITERS}\n]+")
+_EXCEL_HINT = re.compile(r'"?sep=."?\n')
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -58,7 +59,8 @@ def _is_filled(line: str) -> bool:
 
 def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str]:
     """The first line with two expected headers; failing that, the likeliest of the first lines."""
-    filled = ((position, line) for position, line in enumerate(lines) if _is_filled(line))
+    first = int(bool(_EXCEL_HINT.fullmatch(lines[0])) and any(map(_is_filled, lines[1:])))
+    filled = ((n, line) for n, line in enumerate(lines[first:], first) if _is_filled(line))
     candidates = []
     for position, line in islice(filled, HEADER_WITHIN):
         for delimiter in _DELIMITERS:
