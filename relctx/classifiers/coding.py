@@ -76,6 +76,11 @@ def read_columns(estimator: BaseEstimator, X: ArrayLike, *, reset: bool) -> list
     return list(np.asfortranarray(checked).T)
 
 
+def feature_names(estimator: BaseEstimator, n_features: int) -> list[str]:
+    """Those of the table that it was given, or else x0, x1 and so on."""
+    return list(getattr(estimator, "feature_names_in_", (f"x{j}" for j in range(n_features))))
+
+
 def read_training(
     estimator: BaseEstimator,
     X: ArrayLike,
@@ -102,8 +107,7 @@ def read_training(
     if categories is not None and len(categories) != len(columns):
         raise ValueError(f"`categories` has {len(categories)} entries for {len(columns)} features.")
 
-    default_names = (f"x{j}" for j in range(len(columns)))
-    names = list(getattr(estimator, "feature_names_in_", default_names))
+    names = feature_names(estimator, len(columns))
     declared = [None] * len(columns) if categories is None else categories
     known = [_categories(*each, largest_code) for each in zip(columns, declared, strict=True)]
     coder = Coder(known, known_classes, names)

@@ -9,6 +9,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from relctx.arrays import Floats, Integers
+from relctx.classifiers.coding import feature_names
 from relctx.classifiers.densities import class_moments, require_scale
 from relctx.classifiers.frames import NUMERIC, Frame
 from relctx.selection.base import Selector
@@ -30,7 +31,7 @@ class GeneSelector(Selector):
         check_classification_targets(target)
         classes, labels = np.unique(target, return_inverse=True)
         sizes = np.full(values.shape[1], NUMERIC)
-        names = list(getattr(self, "feature_names_in_", (f"x{j}" for j in range(len(sizes)))))
+        names = feature_names(self, len(sizes))
         require_scale(values, names, is_training=True)
         frame = Frame(values, sizes, labels, len(classes), names)
         self.genes_, self.n_evaluations_ = choose(self, frame)
