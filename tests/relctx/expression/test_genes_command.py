@@ -218,3 +218,8 @@ def test_a_value_too_large_to_square_is_refused_by_its_gene(here, cli, label):
     done = cli("genes", "m.csv", "--scheme", "cv:1x3")
     assert done.code == 2
     assert "TP53 is 1e+200" in done.err
+
+
+def test_excels_separator_line_is_no_header_even_of_a_narrow_matrix(here):
+    write(here, {"m.csv": "sep=,\ng,class\n1.5,x\n2.5,y"})
+    assert read_matrix("m.csv", None, None, None).values.tolist() == [[1.5], [2.5]]

@@ -30,9 +30,10 @@ _LONGEST_CELL = 2**31 - 1
 
 def read_delimited(file: TableFile, expected: Collection[str], is_matrix: bool) -> Table:
     lines = io.StringIO(file.text).readlines()
-    if not any(map(_is_filled, lines)):
+    body = ["", *lines[1:]] if lines and _EXCEL_HINT.fullmatch(lines[0]) else lines
+    if not any(map(_is_filled, body)):
         raise empty(file.name)
-    start, delimiter = _find_matrix(lines) if is_matrix else _find_header(lines, expected)
+    start, delimiter = _find_matrix(body) if is_matrix else _find_header(body, expected)
     notes = file.encoding_notes
     if any(map(_is_filled, lines[:start])):
         notes.append(title_note(start + 1))
@@ -59,8 +60,7 @@ def _is_filled(line: str) -> bool:
 
 def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str]:
     """The first line with two expected headers; failing that, the likeliest of the first lines."""
-    first = int(bool(_EXCEL_HINT.fullmatch(lines[0])) and any(map(_is_filled, lines[1:])))
-    filled = ((n, line) for n, line in enumerate(lines[first:], first) if _is_filled(line))
+    filled = ((position, line) for position, line in enumerate(lines) if _is_filled(line))
     candidates = []
     for position, line in islice(filled, HEADER_WITHIN):
         for delimiter in _DELIMITERS:
