@@ -44,7 +44,10 @@ class Trials:
         for train_rows, test_rows in self.splits:
             training = self.frame.rows(train_rows)
             genes, evaluations = choose(selector, training)
-            model = train(GaussianNaiveBayes(), training.columns(genes))
+            try:
+                model = train(GaussianNaiveBayes(), training.columns(genes))
+            except ValueError as error:
+                raise InputError(f"One split's training samples are unusable.\n{error}") from None
             logs = log_probabilities(model, self.everyone[test_rows][:, genes])
             outcomes.append(Outcome(genes, evaluations, logs))
         return outcomes

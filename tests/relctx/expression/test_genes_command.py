@@ -223,3 +223,11 @@ def test_a_value_too_large_to_square_is_refused_by_its_gene(here, cli, label):
 def test_excels_separator_line_is_no_header_even_of_a_narrow_matrix(here):
     write(here, {"m.csv": "sep=,\ng,class\n1.5,x\n2.5,y"})
     assert read_matrix("m.csv", None, None, None).values.tolist() == [[1.5], [2.5]]
+
+
+def test_a_gene_that_vanishes_in_one_training_set_is_refused_by_name(here, cli):
+    lines = "".join(f"s{n},{n % 2 * 20 + n}e-60,{'xy'[n % 2]}\n" for n in range(12))
+    write(here, {"m.csv": f"sample,TP53,class\n{lines}s12,1,y"})
+    done = cli("genes", "m.csv", "--method", "anova", "--scheme", "cv:1x3")
+    assert done.code == 2
+    assert "largest magnitude in TP53" in done.err
