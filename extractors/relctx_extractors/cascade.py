@@ -12,7 +12,7 @@ from relctx_extractors.css import Declaration, Rule, declarations
 from relctx_extractors.scan import Attributes
 
 _INLINE_SPECIFICITY = (1_000_000, 0, 0)
-_SELECTOR = re.compile(r"(?:[^,(]++|\([^()]*+\))++")  # One of a comma-separated list.
+_SELECTOR = re.compile(r"(?>(?:[^,(]++|\([^()]*+\))+)")  # One of a comma-separated list.
 _FIRST_NAME = re.compile(r"[.#:]?[\w-]+|[*\[]")
 
 

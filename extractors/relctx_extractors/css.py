@@ -22,6 +22,8 @@ WINDOW_HEIGHT = 800
 Token = Any
 """One of tinycss2's component values."""
 
+# Python 3.11.2 mismatches a possessive group if a repetition fails partway, so none here may.
+# Atomic groups would be safe, but they take memory for each repetition.
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
 _BARE_URL = r"""\((?<=url\()[^"'()]*+\)"""
 _COMMENT = r"/\*.*?(?:\*/|\Z)"

@@ -10,8 +10,8 @@ _PARTS = re.compile(
     r"([^:]+)://(?:[^/@]*@)?(\[[^\]]*\]|[^/:?#]+)(:\d+)?([^?#]*)(?:\?([^#]*))?", re.DOTALL
 )
 _PLAIN = re.compile(
-    r"(https?)://((?:(?!xn--)[a-z0-9-]++\.)++[a-z]++)()"
-    r"((?:/(?!\.)[\w.,:;=+~-]*+)++)(?:\?([\w.,:;=+~%&/-]++))?",
+    r"(https?)://((?>(?:(?!xn--)[a-z0-9-]++\.)+)[a-z]++)()"
+    r"((?>(?:/(?!\.)[\w.,:;=+~-]*+)+))(?:\?([\w.,:;=+~%&/-]++))?",
     re.ASCII,
 )
 """With the groups of `_PARTS`: a URL that parsing would leave as it is, as it does most links."""

@@ -16,7 +16,7 @@ _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\s,{}%'"]
 _SPECIAL = re.compile(r"""['"%{}]""")
 _ESCAPE = re.compile(r"\\(.)")
 _ESCAPED = {"n": "\n", "t": "\t", "r": "\r"}
-_START = re.compile(r"(?:\s*%[^\n]*)*+\s*@(?:relation|attribute)\b", re.IGNORECASE)
+_START = re.compile(r"(?>(?:\s*%[^\n]*)*)\s*@(?:relation|attribute)\b", re.IGNORECASE)
 _MISSING = "?"
 
 

@@ -97,3 +97,8 @@ def test_the_shortcut_for_plain_urls_agrees_with_the_parser(start, rest, base):
         patch.setattr(urls, "_PLAIN", re.compile("(?!)"))
         parsed = urls.resolve(start + rest, base)
     assert urls.resolve(start + rest, base) == parsed
+
+
+@pytest.mark.parametrize(("written", "path"), [("//.", "//"), ("/b/..", "/"), ("/b/./c", "/b/c")])
+def test_dot_segments_are_resolved(written, path):
+    assert urls.resolve("http://a.org" + written).path == path

@@ -10,7 +10,7 @@ from relctx_extractors.errors import InputError
 
 # A read-only connection protects the warehouse, but COPY and EXPORT would write other files.
 _WRITES_FILES = re.compile(
-    r"(?:explain|analy[sz]e|\([^()]*\)|/\*.*?\*/|--[^\n]*|[\s;])*+(?:copy|export)\b",
+    r"(?>(?:explain|analy[sz]e|\([^()]*\)|/\*.*?\*/|--[^\n]*|[\s;])*)(?:copy|export)\b",
     re.IGNORECASE | re.DOTALL,
 )
 
