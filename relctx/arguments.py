@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from relctx.errors import InputError
-from relctx_extractors.paths import PathLike
+from relctx_files.paths import PathLike
 
 Texts = str | float | Iterable[str | float]
 Paths = PathLike | Iterable[PathLike]

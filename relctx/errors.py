@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from relctx_extractors.errors import InputError
+from relctx_files.errors import InputError
 
 __all__ = ["InputError", "require_at_least", "require_one_of", "require_seed"]
 

@@ -15,11 +15,11 @@ from relctx.parallel import Workers
 from relctx.parallel.pool import Pool, stream
 from relctx.progress import with_progress
 from relctx_extractors.extraction import PageRecord, Result, Task, Unchanged, extract
-from relctx_extractors.paths import PathLike
 from relctx_extractors.remote import packed, vouched
 from relctx_extractors.rendering import Renderer
 from relctx_extractors.sources.inventory import Inventory
 from relctx_extractors.sources.saved import Origin, Problem
+from relctx_files.paths import PathLike
 from relctx_studies.page_scores import read_page_scores
 from relctx_studies.page_writer import PageWriter
 from relctx_studies.url_list import UrlList

@@ -9,8 +9,9 @@ import pandas as pd
 
 from relctx.arguments import Paths, Texts, as_path, as_paths, as_texts
 from relctx.errors import require_one_of
-from relctx_extractors.paths import PathLike, printable
-from relctx_extractors.streams import plain_name
+from relctx_files.compression import plain_name
+from relctx_files.paths import PathLike, printable
+from relctx_files.tables.files import split_sheet
 from relctx_studies.audit import Entry, audit, audit_contexts, audit_rows
 from relctx_studies.choice import choose_groups
 from relctx_studies.gathering import Options
@@ -21,7 +22,6 @@ from relctx_warehouse.connection import locate, reading, transaction, writing
 from relctx_warehouse.judgements import load_study, save_study, study_names
 from relctx_warehouse.pages import page_places
 from relctx_warehouse.state import UNSETTLED, is_settled
-from relctx_warehouse.tables.files import split_sheet
 
 log = logging.getLogger("relctx")
 

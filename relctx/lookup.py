@@ -8,7 +8,7 @@ import pandas as pd
 
 from relctx.errors import InputError
 from relctx_extractors.catalogue import catalogue_rows
-from relctx_extractors.paths import PathLike
+from relctx_files.paths import PathLike
 from relctx_warehouse.connection import locate, reading
 from relctx_warehouse.export import export_views
 from relctx_warehouse.sql import run_query

@@ -8,8 +8,8 @@ import pandas as pd
 
 from relctx.arrays import Floats
 from relctx.errors import InputError
-from relctx_extractors.paths import PathLike
-from relctx_warehouse.tables import BadRow, load, refuse_bad_rows
+from relctx_files.paths import PathLike
+from relctx_files.tables import BadRow, load, refuse_bad_rows
 
 log = logging.getLogger("relctx")
 

@@ -12,9 +12,9 @@ from playwright import async_api as playwright
 
 from relctx_extractors.assets import Assets
 from relctx_extractors.css import WINDOW_HEIGHT, WINDOW_WIDTH
-from relctx_extractors.errors import InputError, Unreadable
 from relctx_extractors.images import oversize
-from relctx_extractors.limits import check_size
+from relctx_files.errors import InputError, Unreadable
+from relctx_files.limits import check_size
 
 _FLAGS = [
     # Requests are answered or refused below. This also stops connections that are no request,

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import tinycss2
 
 from relctx_extractors.assets import Assets
-from relctx_extractors.errors import Unreadable
-from relctx_extractors.limits import check_size
 from relctx_extractors.scan import Stylesheet
+from relctx_files.errors import Unreadable
+from relctx_files.limits import check_size
 
 WINDOW_WIDTH = 1280
 WINDOW_HEIGHT = 800

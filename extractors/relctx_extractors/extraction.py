@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 
 from relctx_extractors.assets import Assets, AssetsByPath, AssetsByUrl, Stamp, Store
 from relctx_extractors.catalogue import Basis, Value, measure
-from relctx_extractors.decoding import binary_kind
-from relctx_extractors.errors import InputError, Unreadable
-from relctx_extractors.limits import check_size
 from relctx_extractors.links import sort_links
 from relctx_extractors.page import read_page
 from relctx_extractors.rendering import Renderer
 from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
 from relctx_extractors.sources.saved import Place, Problem, SavedPage
-from relctx_extractors.streams import inflate
+from relctx_files.compression import inflate
+from relctx_files.decoding import binary_kind
+from relctx_files.errors import InputError, Unreadable
+from relctx_files.limits import check_size
 
 EXTRACTOR_VERSION = 1
 """Raise it when a feature's value can change, so that stored pages are extracted again."""

@@ -12,11 +12,11 @@ from urllib.parse import unquote_to_bytes
 
 from PIL import Image
 
-from relctx_extractors import limits
 from relctx_extractors.assets import Assets
 from relctx_extractors.css import background_urls, declarations
-from relctx_extractors.errors import Unreadable
 from relctx_extractors.scan import Attributes, as_written
+from relctx_files import limits
+from relctx_files.errors import Unreadable
 
 # Pillow knows many more formats, some of which it would hand to outside programs.
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "ICO", "AVIF", "TIFF", "XBM")

@@ -4,9 +4,9 @@ from contextlib import suppress
 from dataclasses import replace
 
 from relctx_extractors.assets import AssetsByPath
-from relctx_extractors.errors import InputError, Unreadable
 from relctx_extractors.extraction import PageRecord, Result, Task, Unchanged, read_file
 from relctx_extractors.sources.folders import Folder
+from relctx_files.errors import InputError, Unreadable
 
 
 def packed(task: Task) -> Task:

@@ -7,13 +7,13 @@ from importlib.resources import files
 from importlib.util import find_spec
 from typing import Self
 
-from relctx_extractors import limits
 from relctx_extractors.assets import Assets, stand_in
 from relctx_extractors.colors import Colors, nearest_basic
-from relctx_extractors.errors import InputError
 from relctx_extractors.flow import PageSize
 from relctx_extractors.images import Size
 from relctx_extractors.page import Page
+from relctx_files import limits
+from relctx_files.errors import InputError
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _BASE_TAG = re.compile(r"<base(?=\s)", re.IGNORECASE)

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from relctx.errors import InputError
-from relctx_warehouse.tables import TableFile
+from relctx_files.tables import TableFile
 
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\s,{}%'"]+|['"]""")
 _SPECIAL = re.compile(r"""['"%{}]""")

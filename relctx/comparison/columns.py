@@ -9,8 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from relctx.errors import InputError
+from relctx_files.tables import snake_case
 from relctx_studies.values import NOT_GIVEN, as_number, fold
-from relctx_warehouse.tables import snake_case
 
 UNLABELLED = (NOT_GIVEN | {"?"}) - {"null"}
 """A class can be called null, as a genotype is."""

@@ -12,10 +12,10 @@ from relctx.classifiers.frames import NUMERIC, Frame
 from relctx.comparison.arff import is_arff, read_arff
 from relctx.comparison.columns import class_labels, counts_rows, is_id_name
 from relctx.errors import InputError
-from relctx_extractors.paths import PathLike, printable
-from relctx_extractors.streams import plain_name
+from relctx_files.compression import plain_name
+from relctx_files.paths import PathLike, printable
+from relctx_files.tables import TableFile, load, parse_table, refuse_bad_rows, snake_case
 from relctx_studies.values import NOT_GIVEN, as_number, fold, is_meant_as_number, read_numbers
-from relctx_warehouse.tables import TableFile, load, parse_table, refuse_bad_rows, snake_case
 
 log = logging.getLogger("relctx")
 

@@ -20,7 +20,7 @@ from relctx.evaluation.weka_splits import WekaHoldout
 from relctx.naming import split_names
 from relctx.parallel import Workers
 from relctx.progress import with_progress
-from relctx_extractors.paths import PathLike
+from relctx_files.paths import PathLike
 
 _SPLITS_PER_TASK = 5
 

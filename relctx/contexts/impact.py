@@ -20,7 +20,7 @@ from relctx.errors import InputError, require_at_least, require_seed
 from relctx.evaluation.significance import holm
 from relctx.parallel import Workers
 from relctx.resuming import Checkpoints
-from relctx_extractors.paths import PathLike
+from relctx_files.paths import PathLike
 from relctx_studies.groups import Group
 from relctx_warehouse.connection import locate, reading
 

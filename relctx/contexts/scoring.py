@@ -21,7 +21,7 @@ from relctx.contexts.votes import Votes
 from relctx.errors import InputError, require_at_least, require_one_of, require_seed
 from relctx.progress import with_progress
 from relctx.reranking import add_priors, read_run
-from relctx_extractors.paths import PathLike
+from relctx_files.paths import PathLike
 from relctx_studies.choice import choose_group
 from relctx_studies.groups import Group, document_keys
 from relctx_studies.settling import find_pages

@@ -13,9 +13,9 @@ from relctx.arrays import Flags, Floats
 from relctx.comparison.columns import UNLABELLED, class_labels, counts_rows, is_id_name
 from relctx.errors import InputError, require_one_of
 from relctx.expression.sheet import Sheet
-from relctx_extractors.paths import PathLike
+from relctx_files.paths import PathLike
+from relctx_files.tables import load, parse_table, refuse_bad_rows, snake_case
 from relctx_studies.values import as_number, fold
-from relctx_warehouse.tables import load, parse_table, refuse_bad_rows, snake_case
 
 log = logging.getLogger("relctx")
 

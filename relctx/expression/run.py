@@ -21,7 +21,7 @@ from relctx.expression.trials import Trials, check_method
 from relctx.naming import split_names
 from relctx.parallel import Workers
 from relctx.progress import with_progress
-from relctx_extractors.paths import PathLike
+from relctx_files.paths import PathLike
 from relctx_studies.values import fold, natural_order
 
 log = logging.getLogger("relctx")

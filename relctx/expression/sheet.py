@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 
 from relctx.arrays import Flags, Floats, Integers
 from relctx.errors import InputError
-from relctx_extractors.paths import PathLike
+from relctx_files.paths import PathLike
+from relctx_files.tables import BadRow, load, parse_table, refuse_bad_rows
 from relctx_studies.values import NOT_GIVEN, as_number, doubtful_commas, fold
-from relctx_warehouse.tables import BadRow, load, parse_table, refuse_bad_rows
 
 _GAPS = NOT_GIVEN | {"?"}
 _MEND = "Mend the matrix. A missing value is blank, NA or ?."

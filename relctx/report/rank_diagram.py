@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 from relctx.errors import InputError
 from relctx.report.comparison_table import rank_models
 from relctx.report.style import BLUE, GREY, STYLE
-from relctx_extractors.paths import PathLike
+from relctx_files.paths import PathLike
 
 _FORMATS = (".pdf", ".png", ".svg")
 _TOO_FEW = "--diagram needs two or more models that ran on two or more data sets.\nGive more."

@@ -14,7 +14,7 @@ from relctx.report.export import export
 from relctx.report.page import render_page
 from relctx.report.paper_tables import audit_table, result_tables
 from relctx.report.style import STYLE
-from relctx_extractors.paths import PathLike
+from relctx_files.paths import PathLike
 from relctx_warehouse.connection import locate, reading
 
 log = logging.getLogger("relctx")

@@ -6,13 +6,13 @@ from itertools import combinations
 
 from duckdb import DuckDBPyConnection
 
-from relctx_extractors.errors import InputError
+from relctx_files.errors import InputError
+from relctx_files.tables import snake_case
 from relctx_studies.groups import Context, Group, Splitter
 from relctx_studies.reading import UNDIVIDED
 from relctx_studies.values import fold
 from relctx_warehouse.judgements import Study, load_study, study_names
 from relctx_warehouse.state import require_settled
-from relctx_warehouse.tables import snake_case
 
 _SIZES_FOR_ALL = range(2, 13)
 _GROUPS_SHOWN = 30

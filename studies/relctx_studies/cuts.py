@@ -5,7 +5,7 @@ from itertools import count
 
 import pandas as pd
 
-from relctx_extractors.errors import InputError
+from relctx_files.errors import InputError
 from relctx_studies.values import read_numbers
 
 

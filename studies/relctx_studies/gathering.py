@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from relctx_extractors.paths import PathLike
+from relctx_files.paths import PathLike
+from relctx_files.tables import Table, load, parse_table
 from relctx_studies.joining import join
 from relctx_studies.logs.events import read_events
 from relctx_studies.logs.mapping import read_mapping
@@ -12,7 +13,6 @@ from relctx_studies.logs.ratings import is_ratings, read_ratings
 from relctx_studies.logs.sessions import is_xml, read_sessions
 from relctx_studies.roles import expected_headers
 from relctx_studies.times import DateOrder
-from relctx_warehouse.tables import Table, load, parse_table
 
 
 @dataclass(frozen=True)

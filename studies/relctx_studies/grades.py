@@ -7,9 +7,9 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from relctx_extractors.errors import InputError
+from relctx_files.errors import InputError
+from relctx_files.tables import BadRow
 from relctx_studies.values import FLAGS, NOT_GIVEN, as_number, fold, natural_order
-from relctx_warehouse.tables import BadRow
 
 _BINARY: dict[object, bool] = {1: True, 0: False}
 _THRESHOLD = re.compile(r"\s*(>=|<=|>|<)(.*)")

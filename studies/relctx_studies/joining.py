@@ -6,12 +6,12 @@ from dataclasses import replace
 
 import pandas as pd
 
-from relctx_extractors.errors import InputError
-from relctx_extractors.paths import PathLike
+from relctx_files.errors import InputError
+from relctx_files.paths import PathLike
+from relctx_files.tables import Table, load, parse_table, refuse_bad_rows
 from relctx_studies.questionnaires import bookkeeping, tidy
 from relctx_studies.roles import HEADERS, columns_for
 from relctx_studies.values import fold
-from relctx_warehouse.tables import Table, load, parse_table, refuse_bad_rows
 
 _KEY_ROLES = ("participant", "session", "page")
 _NEVER_KEYS = ("time", "relevance")

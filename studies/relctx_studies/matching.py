@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from relctx_extractors.links import PAGE_EXTENSIONS
 from relctx_extractors.sources.saved import Origin, Place, Problem
-from relctx_extractors.streams import plain_name
 from relctx_extractors.urls import Url, typed_url
+from relctx_files.compression import plain_name
 from relctx_warehouse.judgements import Match
 
 EXTENSION = re.compile(rf"\.(?:{'|'.join(PAGE_EXTENSIONS)}|mht|mhtml)$", re.IGNORECASE)

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from difflib import SequenceMatcher
 
-from relctx_extractors.streams import plain_name
+from relctx_files.compression import plain_name
 from relctx_studies.matching import EXTENSION
 from relctx_studies.values import fold
 

@@ -5,8 +5,9 @@ from collections.abc import Collection, Mapping, Sequence
 import pandas as pd
 
 from relctx_extractors.catalogue import CATALOGUE
-from relctx_extractors.errors import InputError
-from relctx_extractors.paths import PathLike
+from relctx_files.errors import InputError
+from relctx_files.paths import PathLike
+from relctx_files.tables import BadRow, read_table, refuse_bad_rows, snake_case
 from relctx_studies.roles import HEADERS
 from relctx_studies.values import (
     FLAGS,
@@ -17,7 +18,6 @@ from relctx_studies.values import (
     read_numbers,
 )
 from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS
-from relctx_warehouse.tables import BadRow, read_table, refuse_bad_rows, snake_case
 
 _MOST_LABELS = 100
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from relctx_extractors.errors import InputError
-from relctx_extractors.paths import PathLike
 from relctx_extractors.urls import typed_url
+from relctx_files.errors import InputError
+from relctx_files.paths import PathLike
+from relctx_files.tables import BadRow, read_table, refuse_bad_rows
 from relctx_studies.values import read_numbers
 from relctx_warehouse.graph import PageScores
-from relctx_warehouse.tables import BadRow, read_table, refuse_bad_rows
 
 _KEYS = ("url", "host", "domain")
 _SCORES = ("score", "pagerank", "page_rank", "host_pagerank", "host_score")

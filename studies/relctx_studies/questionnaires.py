@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from relctx_files.tables import Table
 from relctx_studies.values import fold
-from relctx_warehouse.tables import Table
 
 _QUALTRICS_TITLES = {
     "start_date": "start date",

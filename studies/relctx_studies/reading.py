@@ -5,9 +5,10 @@ from collections.abc import Hashable, Mapping
 
 import pandas as pd
 
-from relctx_extractors.errors import InputError
-from relctx_extractors.paths import PathLike
 from relctx_extractors.urls import typed_url
+from relctx_files.errors import InputError
+from relctx_files.paths import PathLike
+from relctx_files.tables import BadRow, refuse_bad_rows
 from relctx_studies.gathering import Options, gather
 from relctx_studies.grades import judge
 from relctx_studies.own_features import choose_features, free_name, measures, read_page_values
@@ -16,7 +17,6 @@ from relctx_studies.stages import TIME_ROLES, derive_stages
 from relctx_studies.values import merge_spellings
 from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS, Study
 from relctx_warehouse.schema import JUDGEMENT_COLUMNS
-from relctx_warehouse.tables import BadRow, refuse_bad_rows
 
 UNDIVIDED = "all"
 """The name of the context, and of its one group, that takes a whole study."""

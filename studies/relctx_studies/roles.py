@@ -2,8 +2,8 @@
 
 from collections.abc import Mapping
 
-from relctx_extractors.errors import InputError
-from relctx_warehouse.tables import Table, snake_case
+from relctx_files.errors import InputError
+from relctx_files.tables import Table, snake_case
 
 HEADERS = {
     "page": ("page", "file", "doc_id", "docno", "docid", "filename", "file_name"),

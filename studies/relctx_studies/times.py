@@ -11,7 +11,7 @@ from typing import NamedTuple
 import pandas as pd
 from dateutil import parser
 
-from relctx_extractors.errors import InputError
+from relctx_files.errors import InputError
 from relctx_studies.values import as_number
 
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s*(?:([ap])\.?m\.?)?", re.I)

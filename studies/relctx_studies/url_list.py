@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from relctx_extractors.errors import InputError
-from relctx_extractors.paths import PathLike
 from relctx_extractors.sources.saved import Place
 from relctx_extractors.urls import typed_url
+from relctx_files.errors import InputError
+from relctx_files.paths import PathLike
+from relctx_files.tables import BadRow, read_table, refuse_bad_rows
 from relctx_studies.matching import NameIndex
-from relctx_warehouse.tables import BadRow, read_table, refuse_bad_rows
 
 _MEND = "Mend the table, then extract again."
 

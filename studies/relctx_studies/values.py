@@ -8,8 +8,8 @@ from decimal import Decimal
 
 import pandas as pd
 
-from relctx_warehouse.tables import BadRow
-from relctx_warehouse.tables.table import THOUSANDS
+from relctx_files.tables import BadRow
+from relctx_files.tables.table import THOUSANDS
 
 NOT_GIVEN = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 """What people write where a grade or a number is missing."""

@@ -12,10 +12,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relctx_extractors import limits
 from relctx_extractors.extraction import PageRecord, Task, extract
 from relctx_extractors.sources.inventory import Inventory
-from relctx_extractors.streams import zstd
+from relctx_files import limits
+from relctx_files.compression import zstd
 from saving import arc, json_lines, mhtml, parquet, record, tarred, warc, warc_gz, zipped
 from support import png, write
 

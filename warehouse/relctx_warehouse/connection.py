@@ -10,8 +10,8 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from relctx_extractors.errors import InputError
-from relctx_extractors.paths import PathLike
+from relctx_files.errors import InputError
+from relctx_files.paths import PathLike
 from relctx_warehouse import schema
 
 PATIENCE_SECONDS = 5.0

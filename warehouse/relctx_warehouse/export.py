@@ -8,8 +8,8 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from relctx_extractors.errors import InputError
-from relctx_extractors.paths import printable
+from relctx_files.errors import InputError
+from relctx_files.paths import printable
 
 _MARK = "relctx_view"
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from relctx_files.tables import BadRow
 from relctx_warehouse.bulk import delete, insert
 from relctx_warehouse.schema import create_judgements_view
-from relctx_warehouse.tables import BadRow
 
 PAGE_VALUE_COLUMNS = ["page", "feature", "number", "label"]
 

@@ -8,8 +8,8 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx_extractors.extraction import Fingerprint, LinkRecord, PageRecord
-from relctx_extractors.paths import printable
 from relctx_extractors.sources.saved import Origin, Place, Problem
+from relctx_files.paths import printable
 from relctx_warehouse.bulk import delete, insert
 
 _PLACE = "source, file, name, origin, archive_url"

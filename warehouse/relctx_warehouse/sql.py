@@ -6,7 +6,7 @@ import duckdb
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from relctx_extractors.errors import InputError
+from relctx_files.errors import InputError
 
 # A read-only connection protects the warehouse, but COPY and EXPORT would write other files.
 _WRITES_FILES = re.compile(

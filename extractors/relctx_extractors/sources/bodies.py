@@ -9,11 +9,11 @@ import zlib
 
 import brotli
 
-from relctx_extractors import limits
-from relctx_extractors.decoding import binary_kind
-from relctx_extractors.errors import Unreadable
-from relctx_extractors.limits import check_size
-from relctx_extractors.streams import inflate
+from relctx_files import limits
+from relctx_files.compression import inflate
+from relctx_files.decoding import binary_kind
+from relctx_files.errors import Unreadable
+from relctx_files.limits import check_size
 
 _CHUNK_HEAD = re.compile(rb"([0-9a-fA-F]{1,8})[ \t]*(?:;[^\r\n]*)?\r?\n")
 _LINE_END = re.compile(rb"\r?\n|\Z")

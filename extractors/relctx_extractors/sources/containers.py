@@ -9,16 +9,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from relctx_extractors import limits
-from relctx_extractors.errors import Unreadable
-from relctx_extractors.limits import Allowance, PastAllowance, check_size
-from relctx_extractors.sources.bundles import Packed, tar_files, zip_files
 from relctx_extractors.sources.entries import Entry, Member, member_place
-from relctx_extractors.sources.kinds import Kind, classify, extension, is_hidden
+from relctx_extractors.sources.kinds import Kind, classify, extension
 from relctx_extractors.sources.page_tables import read_json_lines, read_parquet
 from relctx_extractors.sources.saved import Place, Problem
 from relctx_extractors.sources.warc import read_warc
-from relctx_extractors.streams import Stream, decompressed, read_within_limit
+from relctx_files import limits
+from relctx_files.archives import Packed, tar_files, zip_files
+from relctx_files.compression import Stream, decompressed, read_within_limit
+from relctx_files.errors import Unreadable
+from relctx_files.limits import Allowance, PastAllowance, check_size
+from relctx_files.paths import is_hidden
 
 
 def unpack(container: Place, scratch: Path) -> Iterator[Entry]:

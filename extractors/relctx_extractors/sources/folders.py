@@ -9,12 +9,12 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from relctx_extractors.assets import Asset
-from relctx_extractors.errors import InputError, Unreadable
-from relctx_extractors.limits import Allowance
-from relctx_extractors.paths import PathLike, is_inside, printable
-from relctx_extractors.sources.kinds import Kind, classify, is_asset_folder, is_hidden, stems
+from relctx_extractors.sources.kinds import Kind, classify, is_asset_folder, stems
 from relctx_extractors.sources.saved import Place, Problem, SavedPage
-from relctx_extractors.streams import decompressed
+from relctx_files.compression import decompressed
+from relctx_files.errors import InputError, Unreadable
+from relctx_files.limits import Allowance
+from relctx_files.paths import PathLike, is_hidden, is_inside, printable
 
 _NO_PAGE = "not HTML but a table or an asset; pages in a table must be JSON Lines or Parquet"
 _HEAD_BYTES = 2**16

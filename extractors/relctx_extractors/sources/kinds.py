@@ -6,7 +6,7 @@ from collections.abc import Callable, Container, Iterable
 from enum import Enum, auto
 
 from relctx_extractors.links import PAGE_EXTENSIONS
-from relctx_extractors.streams import plain_name
+from relctx_files.compression import plain_name
 
 
 class Kind(Enum):
@@ -33,7 +33,6 @@ _JSON_PAGE = re.compile(rb'"(?:raw_)?html"\s*:', re.IGNORECASE)
 _RATINGS_INDEX = re.compile(rb"[^|<\n]+\|(?:hot|medium|cold)\|")
 # What browsers add to a page's name for the folder of its assets, in several languages.
 _ASSET_FOLDER = re.compile(r"(.+)[_.-](files|fichiers|Dateien|archivos|arquivos|bestanden|file)$")
-_CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def extension(name: str) -> str:
@@ -72,10 +71,6 @@ def begins_as_html(head: bytes) -> bool:
 def is_ratings_index(name: str, head: bytes) -> bool:
     """Syskill and Webert's list of ratings, which lies among the pages."""
     return posixpath.basename(name) == "index" and _RATINGS_INDEX.match(head) is not None
-
-
-def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in _CLUTTER
 
 
 def stems(files: Iterable[str]) -> set[str]:

@@ -11,7 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from relctx_extractors.assets import Asset, AssetsByUrl, url_key
-from relctx_extractors.errors import Unreadable
+from relctx_files.errors import Unreadable
 
 _HEADERS = re.compile(
     rb"(?=[\w-]+:)(?:(?:[\w-]+:|[ \t])[^\n]*\n)*?(?:MIME-Version:|Content-Type:\s*multipart/)",

@@ -5,12 +5,12 @@ import json
 from collections.abc import Iterator, Mapping
 from itertools import chain, count, islice
 
-from relctx_extractors import limits
-from relctx_extractors.errors import Unreadable
-from relctx_extractors.limits import Allowance, check_size
 from relctx_extractors.sources.entries import Capture, Entry, capture_place
 from relctx_extractors.sources.saved import Place, Problem
-from relctx_extractors.streams import Stream
+from relctx_files import limits
+from relctx_files.compression import Stream
+from relctx_files.errors import Unreadable
+from relctx_files.limits import Allowance, check_size
 
 _HTML = ("html", "raw_html")
 _IDS = ("trec_id", "docno", "doc_id", "docid", "id")

@@ -11,15 +11,15 @@ from typing import Any
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
-from relctx_extractors.decoding import binary_kind, charset_of
-from relctx_extractors.errors import Unreadable
-from relctx_extractors.limits import Allowance, check_size
 from relctx_extractors.sources.bodies import decode_body
 from relctx_extractors.sources.entries import Capture, Entry, Redirect, capture_place
 from relctx_extractors.sources.kinds import Kind, begins_as_html, kind_by_name
 from relctx_extractors.sources.saved import Place, Problem
-from relctx_extractors.streams import Stream, failed_checksum, inflate
 from relctx_extractors.urls import resolve
+from relctx_files.compression import Stream, failed_checksum, inflate
+from relctx_files.decoding import binary_kind, charset_of
+from relctx_files.errors import Unreadable
+from relctx_files.limits import Allowance, check_size
 
 _LONGEST_LINE = 2**20
 _HTML = ("text/html", "application/xhtml+xml")

@@ -6,7 +6,7 @@ from random import Random
 
 import pandas as pd
 
-from relctx_extractors.errors import InputError
+from relctx_files.errors import InputError
 from relctx_studies.example.design import PLANTED, STUDIES
 from relctx_studies.example.searchers import judgements
 from relctx_studies.example.web import ExamplePage, HtmlWriter, plan_pages, write_assets

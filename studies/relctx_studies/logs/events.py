@@ -8,13 +8,13 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from relctx_extractors.errors import InputError
 from relctx_extractors.urls import typed_url
+from relctx_files.errors import InputError
+from relctx_files.tables import BadRow, Table, TableFile, parse_table, snake_case
+from relctx_files.tables.records import parse_fields
 from relctx_studies.logs.mapping import LogMapping
 from relctx_studies.times import DateOrder, possible_orders, read_time, unsettled_order
 from relctx_studies.values import fold
-from relctx_warehouse.tables import BadRow, Table, TableFile, parse_table, snake_case
-from relctx_warehouse.tables.records import parse_fields
 
 _Event = dict[str, str]
 

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from importlib.resources import files
 from typing import Any
 
-from relctx_extractors.errors import InputError
-from relctx_extractors.paths import PathLike
-from relctx_warehouse.tables import load, snake_case
-from relctx_warehouse.tables.table import as_text
+from relctx_files.errors import InputError
+from relctx_files.paths import PathLike
+from relctx_files.tables import load, snake_case
+from relctx_files.tables.table import as_text
 
 ACTIONS = ("click", "bookmark", "unbookmark")
 _FIELDS = ("participant", "session", "time", "page")

@@ -6,11 +6,11 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import islice
 
-from relctx_extractors.errors import InputError
-from relctx_extractors.paths import PathLike
+from relctx_files.errors import InputError
+from relctx_files.paths import PathLike
+from relctx_files.tables import BadRow, Table, TableFile, load, refuse_bad_rows
 from relctx_studies.roles import columns_for
 from relctx_studies.values import fold
-from relctx_warehouse.tables import BadRow, Table, TableFile, load, refuse_bad_rows
 
 _LINE = re.compile(r"\s*(\S+)\s+(Q0|\d[\d.]*)\s+(\S+)\s+([-+]?\d+(?:\.\d+)?)\s*")
 _LINES_SAMPLED = 10

@@ -4,9 +4,9 @@ import os
 import re
 from pathlib import Path
 
-from relctx_extractors.errors import InputError
-from relctx_extractors.paths import PathLike, printable
-from relctx_warehouse.tables import BadRow, Table, load
+from relctx_files.errors import InputError
+from relctx_files.paths import PathLike, printable
+from relctx_files.tables import BadRow, Table, load
 
 _ENTRY = re.compile(r"([^|\s]+)\|([^|]*)\|([^|]*)\|")  # The date and title follow.
 _BROKEN_ENTRY = re.compile(r"[^|\s]+\|")

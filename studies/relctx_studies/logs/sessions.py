@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
-from relctx_extractors.errors import InputError
+from relctx_files.errors import InputError
+from relctx_files.tables import BadRow, Table, TableFile, snake_case
 from relctx_studies.times import DateOrder, Time, read_time
-from relctx_warehouse.tables import BadRow, Table, TableFile, snake_case
 
 _XML_START = re.compile(r"\s*<(?:[?!]|[\w:-]+[^>\n]*>\s*<)")
 _ID_TAG = re.compile(r"clueweb\d+id|id|docno")

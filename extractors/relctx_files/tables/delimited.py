@@ -10,9 +10,9 @@ from itertools import islice
 
 import pandas as pd
 
-from relctx_extractors.errors import InputError
-from relctx_warehouse.tables.files import TableFile
-from relctx_warehouse.tables.table import (
+from relctx_files.errors import InputError
+from relctx_files.tables.files import TableFile
+from relctx_files.tables.table import (
     HEADER_WITHIN,
     THOUSANDS,
     Table,

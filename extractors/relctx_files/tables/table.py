@@ -11,7 +11,7 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from relctx_extractors.errors import InputError
+from relctx_files.errors import InputError
 
 HEADER_WITHIN = 30
 """Lines that are not empty."""

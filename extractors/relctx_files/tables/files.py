@@ -5,13 +5,12 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 
-from relctx_extractors.decoding import Decoded, binary_kind, decode
-from relctx_extractors.errors import InputError, Unreadable
-from relctx_extractors.limits import Allowance, PastAllowance
-from relctx_extractors.paths import PathLike, printable
-from relctx_extractors.sources.bundles import zip_files
-from relctx_extractors.sources.kinds import is_hidden
-from relctx_extractors.streams import decompressed
+from relctx_files.archives import zip_files
+from relctx_files.compression import decompressed
+from relctx_files.decoding import Decoded, binary_kind, decode
+from relctx_files.errors import InputError, Unreadable
+from relctx_files.limits import Allowance, PastAllowance
+from relctx_files.paths import PathLike, is_hidden, printable
 
 FORMS = "CSV, TSV, Excel, Parquet or JSON Lines"
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from relctx import InputError
-from relctx_warehouse.tables import read_table, snake_case
+from relctx_files.tables import read_table, snake_case
 from saving import parquet, workbook, zipped
 from support import rows, write
 

@@ -1,6 +1,6 @@
 """The sizes past which input is refused. Below them, time and memory grow linearly."""
 
-from relctx_extractors.errors import Unreadable
+from relctx_files.errors import Unreadable
 
 PAGE_BYTES = 64 * 2**20
 """Of a page, a stylesheet, or any one file in an archive, once decompressed."""

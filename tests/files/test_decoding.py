@@ -1,7 +1,7 @@
 import pytest
 import webencodings
 
-from relctx_extractors.decoding import binary_kind, decode
+from relctx_files.decoding import binary_kind, decode
 from support import png, shared
 
 RUSSIAN = "Съешь же ещё этих мягких французских булок, да выпей чаю. " * 2

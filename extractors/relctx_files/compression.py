@@ -13,9 +13,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any, TypeAlias
 
-from relctx_extractors import limits
-from relctx_extractors.errors import Unreadable
-from relctx_extractors.limits import Allowance, check_size
+from relctx_files import limits
+from relctx_files.errors import Unreadable
+from relctx_files.limits import Allowance, check_size
 
 if sys.version_info >= (3, 14):
     from compression import zstd

@@ -2,12 +2,12 @@
 
 from collections.abc import Collection
 
-from relctx_extractors.paths import PathLike
-from relctx_warehouse.tables.delimited import read_delimited
-from relctx_warehouse.tables.files import TableFile, load
-from relctx_warehouse.tables.records import is_json, read_json, read_parquet
-from relctx_warehouse.tables.table import BadRow, Table, refuse_bad_rows, snake_case
-from relctx_warehouse.tables.workbooks import is_workbook, read_workbook
+from relctx_files.paths import PathLike
+from relctx_files.tables.delimited import read_delimited
+from relctx_files.tables.files import TableFile, load
+from relctx_files.tables.records import is_json, read_json, read_parquet
+from relctx_files.tables.table import BadRow, Table, refuse_bad_rows, snake_case
+from relctx_files.tables.workbooks import is_workbook, read_workbook
 
 __all__ = [
     "BadRow",

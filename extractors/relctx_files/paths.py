@@ -12,3 +12,10 @@ def is_inside(path: str, folder: str) -> bool:
 def printable(path: PathLike) -> str:
     """File names need not be UTF-8, but the warehouse's text must be."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+_CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name in _CLUTTER

@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
-from relctx_extractors import limits
-from relctx_extractors.errors import InputError
-from relctx_extractors.streams import DAMAGE
-from relctx_warehouse.tables.files import FORMS, TableFile
-from relctx_warehouse.tables.table import (
+from relctx_files import limits
+from relctx_files.compression import DAMAGE
+from relctx_files.errors import InputError
+from relctx_files.tables.files import FORMS, TableFile
+from relctx_files.tables.table import (
     HEADER_WITHIN,
     Table,
     as_text,

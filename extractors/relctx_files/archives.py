@@ -9,10 +9,10 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, BinaryIO, NamedTuple, Self
 
-from relctx_extractors.errors import Unreadable
-from relctx_extractors.limits import Allowance
-from relctx_extractors.paths import printable
-from relctx_extractors.streams import DAMAGE, Stream, damaged, guarded
+from relctx_files.compression import DAMAGE, Stream, damaged, guarded
+from relctx_files.errors import Unreadable
+from relctx_files.limits import Allowance
+from relctx_files.paths import printable
 
 _UTF8_NAME = 0x800
 _ENCRYPTED = 0x1

@@ -9,10 +9,10 @@ from typing import Any
 
 import duckdb
 
-from relctx_extractors.errors import InputError
-from relctx_extractors.limits import Allowance, PastAllowance
-from relctx_warehouse.tables.files import TableFile
-from relctx_warehouse.tables.table import BadRow, Table, as_text, empty, snake_case
+from relctx_files.errors import InputError
+from relctx_files.limits import Allowance, PastAllowance
+from relctx_files.tables.files import TableFile
+from relctx_files.tables.table import BadRow, Table, as_text, empty, snake_case
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*["}]|\s*\[\s*\]')
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
