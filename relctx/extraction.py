@@ -16,7 +16,7 @@ from relctx.parallel.pool import Pool, stream
 from relctx.progress import with_progress
 from relctx_extractors.extraction import PageRecord, Result, Task, Unchanged, extract
 from relctx_extractors.remote import packed, vouched
-from relctx_extractors.rendering import Renderer
+from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.inventory import Inventory
 from relctx_extractors.sources.saved import Origin, Problem
 from relctx_files.paths import PathLike

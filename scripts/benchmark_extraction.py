@@ -20,10 +20,10 @@ from lxml import etree
 import relctx
 from relctx.parallel.local import LocalPool
 from relctx.parallel.pool import stream
-from relctx_extractors import cascade, css
 from relctx_extractors.extraction import Task, extract
 from relctx_extractors.sources.inventory import Inventory
 from relctx_extractors.sources.saved import SavedPage
+from relctx_extractors.style import cascade, css
 from relctx_files.decoding import decode
 from timing import cpu_seconds, machine, python_cpu_seconds, verdict
 

@@ -15,7 +15,7 @@ from playwright.sync_api import sync_playwright
 
 from relctx.comparison.datasets import read_dataset
 from relctx_extractors.extraction import PageRecord, Task, extract
-from relctx_extractors.rendering import Renderer
+from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.folders import find_files
 
 PROJECT = Path(__file__).parent.parent

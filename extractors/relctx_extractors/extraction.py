@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 
 from relctx_extractors.assets import Assets, AssetsByPath, AssetsByUrl, Stamp, Store
 from relctx_extractors.catalogue import Basis, Value, measure
-from relctx_extractors.links import sort_links
+from relctx_extractors.markup.links import sort_links
 from relctx_extractors.page import read_page
-from relctx_extractors.rendering import Renderer
+from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
 from relctx_extractors.sources.saved import Place, Problem, SavedPage
 from relctx_files.compression import inflate

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 
 from relctx_extractors.assets import Assets
-from relctx_extractors.colors import Colors, body_colors
-from relctx_extractors.css import background_urls, image_variables, page_rules
-from relctx_extractors.flow import PageSize, estimate_size
-from relctx_extractors.images import ImageReader, Images, is_placeholder
-from relctx_extractors.scan import Scan, scan
+from relctx_extractors.layout.flow import PageSize, estimate_size
+from relctx_extractors.layout.images import ImageReader, Images, is_placeholder
+from relctx_extractors.markup.scan import Scan, scan
+from relctx_extractors.markup.words import Words, count_words
+from relctx_extractors.style.colors import Colors, body_colors
+from relctx_extractors.style.css import background_urls, image_variables, page_rules
 from relctx_extractors.urls import resolve
-from relctx_extractors.words import Words, count_words
 from relctx_files.decoding import Decoded, decode
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from relctx_extractors.links import PAGE_EXTENSIONS
+from relctx_extractors.markup.links import PAGE_EXTENSIONS
 from relctx_extractors.sources.saved import Origin, Place, Problem
 from relctx_extractors.urls import Url, typed_url
 from relctx_files.compression import plain_name

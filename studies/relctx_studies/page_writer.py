@@ -8,7 +8,7 @@ from itertools import count
 from duckdb import DuckDBPyConnection
 
 from relctx_extractors.extraction import PageRecord, Result, Task
-from relctx_extractors.rendering import Renderer
+from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.saved import Place, Problem, SavedPage
 from relctx_files.paths import is_inside, printable
 from relctx_studies.settling import settle

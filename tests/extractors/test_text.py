@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from relctx_extractors.assets import AssetsByUrl
+from relctx_extractors.markup.words import count_words
 from relctx_extractors.page import read_page
-from relctx_extractors.words import count_words
 from support import features_of
 
 CASES = {

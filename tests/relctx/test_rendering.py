@@ -3,7 +3,7 @@ import socket
 import pytest
 
 import relctx
-from relctx_extractors import rendering
+from relctx_extractors.rendering import renderer as rendering
 from saving import mhtml, record
 from support import needs_chromium, png, rows, write
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from relctx_extractors.sources.entries import Entry, Member, member_place
-from relctx_extractors.sources.kinds import Kind, classify, extension
+from relctx_extractors.sources.file_types import Kind, classify, extension
 from relctx_extractors.sources.page_tables import read_json_lines, read_parquet
 from relctx_extractors.sources.saved import Place, Problem
 from relctx_extractors.sources.warc import read_warc

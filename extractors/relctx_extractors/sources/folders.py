@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from relctx_extractors.assets import Asset
-from relctx_extractors.sources.kinds import Kind, classify, is_asset_folder, stems
+from relctx_extractors.sources.file_types import Kind, classify, is_asset_folder, stems
 from relctx_extractors.sources.saved import Place, Problem, SavedPage
 from relctx_files.compression import decompressed
 from relctx_files.errors import InputError, Unreadable

@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from relctx_extractors.assets import url_key
+from relctx_extractors.sources.asset_cache import SpoolShelf, SpoolWriter
 from relctx_extractors.sources.containers import unpack
 from relctx_extractors.sources.entries import Capture, Entry, Member, Redirect, member_place
+from relctx_extractors.sources.file_types import is_asset_folder, stems
 from relctx_extractors.sources.folders import ContainerFile, Found, find_files
-from relctx_extractors.sources.kinds import is_asset_folder, stems
 from relctx_extractors.sources.saved import Origin, Place, Problem, SavedPage
-from relctx_extractors.sources.spool import SpoolShelf, SpoolWriter
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 

@@ -13,7 +13,7 @@ from warcio.recordloader import ArcWarcRecordLoader
 
 from relctx_extractors.sources.bodies import decode_body
 from relctx_extractors.sources.entries import Capture, Entry, Redirect, capture_place
-from relctx_extractors.sources.kinds import Kind, begins_as_html, kind_by_name
+from relctx_extractors.sources.file_types import Kind, begins_as_html, kind_by_name
 from relctx_extractors.sources.saved import Place, Problem
 from relctx_extractors.urls import resolve
 from relctx_files.compression import Stream, failed_checksum, inflate

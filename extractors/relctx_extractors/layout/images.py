@@ -13,8 +13,8 @@ from urllib.parse import unquote_to_bytes
 from PIL import Image
 
 from relctx_extractors.assets import Assets
-from relctx_extractors.css import background_urls, declarations
-from relctx_extractors.scan import Attributes, as_written
+from relctx_extractors.markup.scan import Attributes, as_written
+from relctx_extractors.style.css import background_urls, declarations
 from relctx_files import limits
 from relctx_files.errors import Unreadable
 

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import tinycss2
 
 from relctx_extractors.assets import Assets
-from relctx_extractors.scan import Stylesheet
+from relctx_extractors.markup.scan import Stylesheet
 from relctx_files.errors import Unreadable
 from relctx_files.limits import check_size
 

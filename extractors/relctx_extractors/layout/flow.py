@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from relctx_extractors.css import WINDOW_HEIGHT, WINDOW_WIDTH
-from relctx_extractors.images import Size
-from relctx_extractors.scan import BLOCK_EDGE, IMAGE, LINE_BREAK, PARAGRAPH_EDGE
+from relctx_extractors.layout.images import Size
+from relctx_extractors.markup.scan import BLOCK_EDGE, IMAGE, LINE_BREAK, PARAGRAPH_EDGE
+from relctx_extractors.style.css import WINDOW_HEIGHT, WINDOW_WIDTH
 
 # A browser's defaults, in pixels.
 _PAGE_MARGIN = 8

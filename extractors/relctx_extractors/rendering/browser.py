@@ -11,8 +11,8 @@ from typing import Any, Self
 from playwright import async_api as playwright
 
 from relctx_extractors.assets import Assets
-from relctx_extractors.css import WINDOW_HEIGHT, WINDOW_WIDTH
-from relctx_extractors.images import oversize
+from relctx_extractors.layout.images import oversize
+from relctx_extractors.style.css import WINDOW_HEIGHT, WINDOW_WIDTH
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import check_size
 

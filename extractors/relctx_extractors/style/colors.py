@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from tinycss2 import color4
 
-from relctx_extractors.cascade import root_styles
-from relctx_extractors.css import Declaration, Rule, Token
-from relctx_extractors.scan import Attributes
+from relctx_extractors.markup.scan import Attributes
+from relctx_extractors.style.cascade import root_styles
+from relctx_extractors.style.css import Declaration, Rule, Token
 
 Rgba = tuple[float, float, float, float]
 """Red, green and blue from 0 to 255, and opacity from 0 to 1."""

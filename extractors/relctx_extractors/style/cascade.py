@@ -8,8 +8,8 @@ from xml.etree.ElementTree import Element, SubElement
 
 import cssselect2
 
-from relctx_extractors.css import Declaration, Rule, declarations
-from relctx_extractors.scan import Attributes
+from relctx_extractors.markup.scan import Attributes
+from relctx_extractors.style.css import Declaration, Rule, declarations
 
 _INLINE_SPECIFICITY = (1_000_000, 0, 0)
 _SELECTOR = re.compile(r"(?>(?:[^,(]++|\([^()]*+\))+)")  # One of a comma-separated list.

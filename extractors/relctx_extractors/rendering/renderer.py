@@ -8,10 +8,10 @@ from importlib.util import find_spec
 from typing import Self
 
 from relctx_extractors.assets import Assets, stand_in
-from relctx_extractors.colors import Colors, nearest_basic
-from relctx_extractors.flow import PageSize
-from relctx_extractors.images import Size
+from relctx_extractors.layout.flow import PageSize
+from relctx_extractors.layout.images import Size
 from relctx_extractors.page import Page
+from relctx_extractors.style.colors import Colors, nearest_basic
 from relctx_files import limits
 from relctx_files.errors import InputError
 
@@ -38,12 +38,14 @@ class Renderer:
 
     def check(self) -> None:
         """Start the browser, which raises InputError if it cannot be started."""
-        from relctx_extractors.browser import Browser
+        from relctx_extractors.rendering.browser import Browser
 
         Browser.shared(self.program).start()
 
     def render(self, page: Page, assets: Assets) -> Page:
-        from relctx_extractors.browser import Browser  # Playwright is optional, and slow to load.
+        from relctx_extractors.rendering.browser import (
+            Browser,  # Playwright is optional, and slow to load.
+        )
 
         html = page.source.text
         if page.markup.stylesheets or page.markup.images:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Container, Iterable
 from enum import Enum, auto
 
-from relctx_extractors.links import PAGE_EXTENSIONS
+from relctx_extractors.markup.links import PAGE_EXTENSIONS
 from relctx_files.compression import plain_name
 
 

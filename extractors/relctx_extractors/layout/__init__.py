@@ -1,0 +1,1 @@
+"""The sizes of a page and its images, estimated without a browser."""

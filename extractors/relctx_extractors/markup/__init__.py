@@ -1,0 +1,1 @@
+"""A page's HTML: its tags, words and links."""

@@ -1,0 +1,1 @@
+"""A page's CSS: its rules, the cascade and the body's colours."""
