@@ -13,11 +13,11 @@ from relctx_files.compression import plain_name
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables.files import split_sheet
 from relctx_studies.audit import Entry, audit, audit_contexts, audit_rows
-from relctx_studies.choice import choose_groups
-from relctx_studies.gathering import Options
-from relctx_studies.reading import read_study
-from relctx_studies.settling import settle
-from relctx_studies.times import DateOrder
+from relctx_studies.grouping.requested_groups import choose_groups
+from relctx_studies.importing.formats import Options
+from relctx_studies.importing.reading import read_study
+from relctx_studies.importing.times import DateOrder
+from relctx_studies.matching.relink import settle
 from relctx_warehouse.connection import locate, reading, transaction, writing
 from relctx_warehouse.judgements import load_study, save_study, study_names
 from relctx_warehouse.pages import page_places

@@ -13,7 +13,7 @@ from relctx.contexts.documents import Documents
 from relctx.contexts.folding import Settings
 from relctx.contexts.protocol import combined_gain
 from relctx.contexts.votes import INTERACTION, Votes
-from relctx_studies.groups import Group
+from relctx_studies.grouping.groups import Group
 
 _SHUFFLES = 10
 

@@ -12,7 +12,7 @@ from relctx.arrays import Flags, Floats, Integers
 from relctx.errors import InputError
 from relctx_extractors.catalogue import CATALOGUE
 from relctx_extractors.urls import typed_url
-from relctx_studies.groups import document_keys
+from relctx_studies.grouping.groups import document_keys
 from relctx_warehouse.judgements import Study
 
 CUSTOM = "custom"

@@ -10,7 +10,7 @@ from relctx.contexts.documents import Documents
 from relctx.contexts.modelling import DEFAULT_MODEL
 from relctx.contexts.training import Split
 from relctx.evaluation.splits import stratified_folds
-from relctx_studies.groups import MIN_CLASS_SIZE
+from relctx_studies.grouping.groups import MIN_CLASS_SIZE
 
 
 @dataclass(frozen=True)

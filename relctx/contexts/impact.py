@@ -21,7 +21,7 @@ from relctx.evaluation.significance import holm
 from relctx.parallel import Workers
 from relctx.resuming import Checkpoints
 from relctx_files.paths import PathLike
-from relctx_studies.groups import Group
+from relctx_studies.grouping.groups import Group
 from relctx_warehouse.connection import locate, reading
 
 log = logging.getLogger("relctx")

@@ -20,7 +20,7 @@ from relctx.contexts.testing import (
 )
 from relctx.contexts.training import Split
 from relctx.evaluation.measures import HeldOutRows
-from relctx_studies.groups import MIN_CLASS_SIZE
+from relctx_studies.grouping.groups import MIN_CLASS_SIZE
 
 _ANALYSED_IN_A_START = 20_000
 """Documents times repeats, in the time that a process takes to start."""

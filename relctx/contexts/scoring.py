@@ -22,9 +22,9 @@ from relctx.errors import InputError, require_at_least, require_one_of, require_
 from relctx.progress import with_progress
 from relctx.reranking import add_priors, read_run
 from relctx_files.paths import PathLike
-from relctx_studies.choice import choose_group
-from relctx_studies.groups import Group, document_keys
-from relctx_studies.settling import find_pages
+from relctx_studies.grouping.groups import Group, document_keys
+from relctx_studies.grouping.requested_groups import choose_group
+from relctx_studies.matching.relink import find_pages
 from relctx_warehouse.connection import locate, reading
 from relctx_warehouse.judgements import Study
 from relctx_warehouse.pages import page_features

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from relctx.arrays import Flags, Integers
 from relctx.contexts.loading import Division
 from relctx.contexts.votes import Ballot, Votes
-from relctx_studies.groups import Group
+from relctx_studies.grouping.groups import Group
 from relctx_studies.values import fold
 
 _TIED_SHARE = 0.9

@@ -9,8 +9,8 @@ import pandas as pd
 from relctx.arrays import Flags, Floats, Integers
 from relctx.contexts.corpus import Corpus
 from relctx.contexts.documents import Documents
-from relctx_studies.groups import Group, document_keys
-from relctx_studies.own_features import free_name, measures
+from relctx_studies.grouping.groups import Group, document_keys
+from relctx_studies.importing.own_features import free_name, measures
 from relctx_warehouse.judgements import Study
 
 INTERACTION = "interaction"

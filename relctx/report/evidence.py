@@ -13,9 +13,9 @@ from relctx.contexts.recording import input_digest
 from relctx.contexts.votes import Votes
 from relctx.errors import InputError
 from relctx_studies.audit import Entry, audit
-from relctx_studies.choice import choose_studies
-from relctx_studies.groups import Splitter
-from relctx_studies.reading import UNDIVIDED
+from relctx_studies.grouping.groups import Splitter
+from relctx_studies.grouping.requested_groups import choose_studies
+from relctx_studies.importing.reading import UNDIVIDED
 from relctx_warehouse.judgements import load_study, study_names
 from relctx_warehouse.state import require_settled
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from relctx_studies.groups import document_numbers
+from relctx_studies.grouping.groups import document_numbers
 from relctx_studies.values import natural_order
 from relctx_warehouse import pages
 from relctx_warehouse.judgements import Study, load_study, study_names

@@ -11,7 +11,7 @@ from relctx_extractors.extraction import PageRecord, Result, Task
 from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.saved import Place, Problem, SavedPage
 from relctx_files.paths import is_inside, printable
-from relctx_studies.settling import settle
+from relctx_studies.matching.relink import settle
 from relctx_warehouse import pages
 from relctx_warehouse.connection import transaction
 from relctx_warehouse.graph import PageScores, save_page_scores

@@ -7,7 +7,7 @@ from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, read_table, refuse_bad_rows
-from relctx_studies.matching import NameIndex
+from relctx_studies.matching.indexes import NameIndex
 
 _MEND = "Mend the table, then extract again."
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher
 
 from relctx_files.compression import plain_name
-from relctx_studies.matching import EXTENSION
+from relctx_studies.matching.indexes import EXTENSION
 from relctx_studies.values import fold
 
 _URL_START = re.compile(r"^(?:https?://)?(?:www\.)?")

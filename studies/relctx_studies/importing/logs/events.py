@@ -12,8 +12,8 @@ from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
 from relctx_files.tables import BadRow, Table, TableFile, parse_table, snake_case
 from relctx_files.tables.records import parse_fields
-from relctx_studies.logs.mapping import LogMapping
-from relctx_studies.times import DateOrder, possible_orders, read_time, unsettled_order
+from relctx_studies.importing.logs.mapping import LogMapping
+from relctx_studies.importing.times import DateOrder, possible_orders, read_time, unsettled_order
 from relctx_studies.values import fold
 
 _Event = dict[str, str]

@@ -10,7 +10,14 @@ from typing import NamedTuple
 import pandas as pd
 
 from relctx_files.tables import BadRow
-from relctx_studies.times import DateOrder, Kind, Time, possible_orders, read_time, unsettled_order
+from relctx_studies.importing.times import (
+    DateOrder,
+    Kind,
+    Time,
+    possible_orders,
+    read_time,
+    unsettled_order,
+)
 from relctx_studies.values import NOT_GIVEN, doubtful_commas, fold
 
 TIME_ROLES = ["time", "session_start", "session_end"]

@@ -3,8 +3,8 @@ from pathlib import Path
 import pytest
 
 from relctx import InputError
-from relctx_studies.reading import Options, read_study
-from relctx_studies.times import DateOrder
+from relctx_studies.importing.reading import Options, read_study
+from relctx_studies.importing.times import DateOrder
 
 
 def stages(header, *lines, **options):

@@ -7,8 +7,8 @@ from duckdb import DuckDBPyConnection
 
 from relctx_extractors.sources.saved import Place
 from relctx_extractors.urls import typed_url
-from relctx_studies.matching import NameIndex, UrlIndex
-from relctx_studies.near_misses import NearMisses
+from relctx_studies.matching.indexes import NameIndex, UrlIndex
+from relctx_studies.matching.near_misses import NearMisses
 from relctx_warehouse.graph import update_ranks, update_urls
 from relctx_warehouse.judgements import Match, page_references, save_matches
 from relctx_warehouse.pages import page_places, page_urls, stored_problems, stored_redirects

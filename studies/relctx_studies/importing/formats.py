@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 from relctx_files.paths import PathLike
 from relctx_files.tables import Table, load, parse_table
-from relctx_studies.joining import join
-from relctx_studies.logs.events import read_events
-from relctx_studies.logs.mapping import read_mapping
-from relctx_studies.logs.qrels import grade_by_qrels, is_qrels, read_qrels
-from relctx_studies.logs.ratings import is_ratings, read_ratings
-from relctx_studies.logs.sessions import is_xml, read_sessions
-from relctx_studies.roles import expected_headers
-from relctx_studies.times import DateOrder
+from relctx_studies.importing.joining import join
+from relctx_studies.importing.logs.events import read_events
+from relctx_studies.importing.logs.mapping import read_mapping
+from relctx_studies.importing.logs.qrels import grade_by_qrels, is_qrels, read_qrels
+from relctx_studies.importing.logs.ratings import is_ratings, read_ratings
+from relctx_studies.importing.logs.sessions import is_xml, read_sessions
+from relctx_studies.importing.roles import expected_headers
+from relctx_studies.importing.times import DateOrder
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from relctx_extractors.urls import typed_url
-from relctx_studies.cuts import cut
-from relctx_studies.reading import UNDIVIDED
+from relctx_studies.grouping.cuts import cut
+from relctx_studies.importing.reading import UNDIVIDED
 from relctx_studies.values import natural_order
 from relctx_warehouse.judgements import Study
 

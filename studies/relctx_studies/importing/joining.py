@@ -9,8 +9,8 @@ import pandas as pd
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import Table, load, parse_table, refuse_bad_rows
-from relctx_studies.questionnaires import bookkeeping, tidy
-from relctx_studies.roles import HEADERS, columns_for
+from relctx_studies.importing.questionnaires import bookkeeping, tidy
+from relctx_studies.importing.roles import HEADERS, columns_for
 from relctx_studies.values import fold
 
 _KEY_ROLES = ("participant", "session", "page")

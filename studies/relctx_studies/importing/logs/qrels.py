@@ -9,7 +9,7 @@ from itertools import islice
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, Table, TableFile, load, refuse_bad_rows
-from relctx_studies.roles import columns_for
+from relctx_studies.importing.roles import columns_for
 from relctx_studies.values import fold
 
 _LINE = re.compile(r"\s*(\S+)\s+(Q0|\d[\d.]*)\s+(\S+)\s+([-+]?\d+(?:\.\d+)?)\s*")

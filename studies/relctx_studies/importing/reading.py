@@ -9,11 +9,16 @@ from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, refuse_bad_rows
-from relctx_studies.gathering import Options, gather
-from relctx_studies.grades import judge
-from relctx_studies.own_features import choose_features, free_name, measures, read_page_values
-from relctx_studies.roles import HEADERS, find_roles
-from relctx_studies.stages import TIME_ROLES, derive_stages
+from relctx_studies.importing.formats import Options, gather
+from relctx_studies.importing.grades import judge
+from relctx_studies.importing.own_features import (
+    choose_features,
+    free_name,
+    measures,
+    read_page_values,
+)
+from relctx_studies.importing.roles import HEADERS, find_roles
+from relctx_studies.importing.stages import TIME_ROLES, derive_stages
 from relctx_studies.values import merge_spellings
 from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS, Study
 from relctx_warehouse.schema import JUDGEMENT_COLUMNS

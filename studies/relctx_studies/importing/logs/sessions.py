@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from relctx_files.errors import InputError
 from relctx_files.tables import BadRow, Table, TableFile, snake_case
-from relctx_studies.times import DateOrder, Time, read_time
+from relctx_studies.importing.times import DateOrder, Time, read_time
 
 _XML_START = re.compile(r"\s*<(?:[?!]|[\w:-]+[^>\n]*>\s*<)")
 _ID_TAG = re.compile(r"clueweb\d+id|id|docno")

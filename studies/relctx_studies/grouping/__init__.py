@@ -1,0 +1,1 @@
+"""Splitting a study's judgements into groups by context."""

@@ -1,0 +1,1 @@
+"""Reading a table or a log of judgements as a study."""

@@ -1,0 +1,1 @@
+"""Finding the stored page that each judgement names."""
