@@ -18,13 +18,13 @@ import numpy as np
 import pandas as pd
 
 import relctx
-from relctx.arrays import MISSING, Codes, Integers
-from relctx.classifiers.frames import Frame
 from relctx.contexts.documents import Documents
 from relctx.contexts.folding import Settings, make_splits
 from relctx.contexts.loading import load_divisions
 from relctx.contexts.protocol import analyse, compile_kernels
-from relctx.selection.aode_scorer import select_features
+from relctx.learning.arrays import MISSING, Codes, Integers
+from relctx.learning.frames import Frame
+from relctx.learning.search.aode_scorer import select_features
 from relctx_warehouse.connection import reading
 from timing import cpu_seconds, machine, measure, python_cpu_seconds, verdict
 from weka import JAR, java_command, write_arff

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from relctx.classifiers.frames import NUMERIC, Frame
+from relctx.learning.frames import NUMERIC, Frame
 
 JAR = Path("/usr/share/java/weka.jar")
 

@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from relctx.arrays import MISSING, Codes, Floats, Integers
-from relctx.classifiers.base import CountingClassifier, require_count
-from relctx.classifiers.coding import Categories
-from relctx.classifiers.counts import Counts, Table, count_sample
-from relctx.classifiers.frames import Sample
-from relctx.classifiers.naive_bayes import naive_log_joint
-from relctx.compiled import kernel
+from relctx.classifiers.base import CountingClassifier
+from relctx.learning.arrays import MISSING, Codes, Floats, Integers
+from relctx.learning.coding import Categories
+from relctx.learning.compiled import kernel
+from relctx.learning.counts import Counts, Table, count_sample
+from relctx.learning.frames import Sample
+from relctx.learning.likelihoods import naive_log_joint
+from relctx.learning.parameters import require_count
 
 _TINY = 2.0**-400
 _BLOCK = 8

@@ -8,10 +8,10 @@ from typing import Self
 
 import numpy as np
 
-from relctx.arrays import MISSING, Codes, Floats, Integers
-from relctx.classifiers.frames import Sample
-from relctx.classifiers.naive_bayes import log_prior
-from relctx.compiled import kernel
+from relctx.learning.arrays import MISSING, Codes, Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.frames import Sample
+from relctx.learning.likelihoods import log_prior
 
 _LARGEST_SIZE = 1e150
 

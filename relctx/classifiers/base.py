@@ -7,33 +7,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from relctx.arrays import Codes, Floats, Integers
-from relctx.classifiers.coding import LARGEST_CODE, Categories, read_columns, read_training
-from relctx.classifiers.counts import TooManyValues
-from relctx.classifiers.frames import Frame, Sample
-from relctx.classifiers.preparation import Preparation, as_codes
-
-Seed = int | np.random.RandomState | None
-
-TIE = 1e-9
-"""Classes whose scores differ by less than this fraction are tied, and the earlier one wins.
-
-Counts often give exactly equal scores. Without a margin, rounding would decide among them.
-"""
-
-
-def most_probable(log_joint: Floats) -> Integers:
-    by_class = np.ascontiguousarray(np.moveaxis(log_joint, -1, 0))  # Short last axes are slow.
-    return np.asarray((by_class >= by_class.max(axis=0) - TIE).argmax(axis=0))
-
-
-def confident(log_probabilities: Floats, threshold: float) -> Integers:
-    """Each row's likeliest class, or -1 if its probability is under the threshold."""
-    is_sure = np.exp(log_probabilities.max(axis=1)) >= threshold
-    return np.where(is_sure, most_probable(log_probabilities), -1)
+from relctx.learning.arrays import Codes, Floats
+from relctx.learning.coding import LARGEST_CODE, Categories, read_columns, read_training
+from relctx.learning.counts import TooManyValues
+from relctx.learning.decisions import confident, most_probable
+from relctx.learning.frames import Frame, Sample
+from relctx.learning.preparation import Preparation, as_codes
 
 
 class Classifier(ClassifierMixin, BaseEstimator, ABC):
@@ -139,26 +120,3 @@ def log_probabilities(model: Classifier, values: Floats) -> Floats:
     by_class = np.ascontiguousarray(scores.T)  # Short last axes are slow.
     by_class -= by_class.max(axis=0)
     return np.asarray((by_class - np.log(np.exp(by_class).sum(axis=0))).T)
-
-
-def require_choice(name: str, value: object, choices: Sequence[object]) -> None:
-    if value not in choices:
-        raise ValueError(f"`{name}` must be one of {', '.join(map(repr, choices))}, not {value!r}.")
-
-
-def require_count(name: str, value: object, least: int) -> None:
-    if not isinstance(value, int | np.integer) or value < least:
-        raise ValueError(f"`{name}` must be a whole number of at least {least}, not {value!r}.")
-
-
-def draw_seed(random_state: Seed) -> int:
-    """A number is its own seed. Anything else is drawn from, as scikit-learn does."""
-    if random_state is None or isinstance(random_state, np.random.RandomState):
-        return int(check_random_state(random_state).randint(2**31 - 1))
-    require_count("random_state", random_state, 0)
-    return int(random_state)
-
-
-def require_between(name: str, value: object, above: float, most: float) -> None:
-    if not isinstance(value, int | float | np.number) or not above < float(value) <= most:
-        raise ValueError(f"`{name}` must be above {above:g} and at most {most:g}, not {value!r}.")

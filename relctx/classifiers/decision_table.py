@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relctx.arrays import Codes, Floats
 from relctx.classifiers.attributes import Attribute, Compound
-from relctx.classifiers.base import CountingClassifier, require_choice
-from relctx.classifiers.coding import Categories
-from relctx.classifiers.counts import count
-from relctx.classifiers.frames import Sample
+from relctx.classifiers.base import CountingClassifier
 from relctx.classifiers.leave_one_out import LeaveOneOut
-from relctx.classifiers.naive_bayes import log_prior, naive_log_joint
-from relctx.selection.search import Subset, climb, forward
+from relctx.learning.arrays import Codes, Floats
+from relctx.learning.coding import Categories
+from relctx.learning.counts import count
+from relctx.learning.frames import Sample
+from relctx.learning.likelihoods import log_prior, naive_log_joint
+from relctx.learning.parameters import require_choice
+from relctx.learning.search.climbing import Subset, climb, forward
 
 
 class _Split(NamedTuple):

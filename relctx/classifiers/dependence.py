@@ -5,9 +5,9 @@ import math
 import numpy as np
 from scipy.special import gammaln
 
-from relctx.arrays import Floats, Integers
-from relctx.classifiers.counts import Counts, Table
-from relctx.compiled import kernel
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.counts import Counts, Table
 
 WEKA_FLOOR = 1e-6
 """Weka omits a term of an information whose ratio has a side under this."""

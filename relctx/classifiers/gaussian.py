@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from relctx.arrays import Floats
 from relctx.classifiers.base import Classifier
-from relctx.classifiers.coding import NO_CODES
-from relctx.classifiers.counts import count
-from relctx.classifiers.densities import fit_normals, require_scale, summed_log_densities
-from relctx.classifiers.frames import NUMERIC, Frame
-from relctx.classifiers.naive_bayes import naive_log_joint
-from relctx.classifiers.preparation import as_codes
+from relctx.learning.arrays import Floats
+from relctx.learning.coding import NO_CODES
+from relctx.learning.counts import count
+from relctx.learning.densities import fit_normals, require_scale, summed_log_densities
+from relctx.learning.frames import NUMERIC, Frame
+from relctx.learning.likelihoods import naive_log_joint
+from relctx.learning.preparation import as_codes
 
 
 class GaussianNaiveBayes(Classifier):

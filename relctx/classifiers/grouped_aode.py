@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
-from relctx.arrays import MISSING, Codes, Floats
 from relctx.classifiers.aode import AODE
 from relctx.classifiers.attributes import Attribute
-from relctx.classifiers.base import require_choice
-from relctx.classifiers.coding import Categories
-from relctx.classifiers.frames import Sample
 from relctx.classifiers.grouping import CRITERIA, group_cases
+from relctx.learning.arrays import MISSING, Codes, Floats
+from relctx.learning.coding import Categories
+from relctx.learning.frames import Sample
+from relctx.learning.parameters import require_choice
 
 
 class GroupedAODE(AODE):

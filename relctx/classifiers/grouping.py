@@ -7,8 +7,8 @@ class counts, less a term of their total. The lowest pair is merged for as long 
 import numpy as np
 from scipy.special import chdtri, digamma, gammaln, xlogy
 
-from relctx.arrays import Flags, Floats, Integers
-from relctx.compiled import kernel
+from relctx.learning.arrays import Flags, Floats, Integers
+from relctx.learning.compiled import kernel
 
 CRITERIA = ("bde", "l1o", "lrt")
 

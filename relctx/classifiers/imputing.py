@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from relctx.classifiers.coding import Column, as_numbers, read_columns
+from relctx.learning.coding import Column, as_numbers, read_columns
 
 
 class Imputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):

@@ -7,11 +7,12 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from relctx.arrays import MISSING, Codes, Floats, Integers
 from relctx.classifiers.attributes import Attribute
-from relctx.classifiers.base import TIE, require_choice
-from relctx.classifiers.frames import Sample
-from relctx.compiled import kernel
+from relctx.learning.arrays import MISSING, Codes, Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.decisions import TIE
+from relctx.learning.frames import Sample
+from relctx.learning.parameters import require_choice
 
 MERITS = ("accuracy", "auc")
 

@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from relctx.arrays import Codes, Floats
 from relctx.classifiers.attributes import Compound
-from relctx.classifiers.base import CountingClassifier, require_choice, require_count
-from relctx.classifiers.coding import Categories
-from relctx.classifiers.counts import Counts, count_sample
+from relctx.classifiers.base import CountingClassifier
 from relctx.classifiers.dependence import bayesian_gains, class_information, conditional_information
-from relctx.classifiers.frames import Sample
+from relctx.learning.arrays import Codes, Floats
+from relctx.learning.coding import Categories
+from relctx.learning.counts import Counts, count_sample
+from relctx.learning.frames import Sample
+from relctx.learning.parameters import require_choice, require_count
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -7,13 +7,13 @@ import math
 
 import numpy as np
 
-from relctx.arrays import Codes, Floats, Integers
 from relctx.classifiers.aode import sum_over_parents
 from relctx.classifiers.base import CountingClassifier
-from relctx.classifiers.counts import Table, count_sample
 from relctx.classifiers.dependence import WEKA_FLOOR, class_information, conditional_information
-from relctx.classifiers.frames import Sample
-from relctx.compiled import kernel
+from relctx.learning.arrays import Codes, Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.counts import Table, count_sample
+from relctx.learning.frames import Sample
 
 _TINY = 1e-250
 """A product is moved into its logarithm before it can underflow."""

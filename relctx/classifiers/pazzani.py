@@ -7,12 +7,12 @@ from itertools import combinations
 
 import numpy as np
 
-from relctx.arrays import Codes, Floats
 from relctx.classifiers.attributes import Attribute, Compound, Product
 from relctx.classifiers.base import CountingClassifier
-from relctx.classifiers.frames import Sample
 from relctx.classifiers.leave_one_out import LeaveOneOut
-from relctx.selection.search import climb
+from relctx.learning.arrays import Codes, Floats
+from relctx.learning.frames import Sample
+from relctx.learning.search.climbing import climb
 
 _State = list[Attribute]
 

@@ -6,24 +6,19 @@ from typing import Any
 
 import numpy as np
 
-from relctx.arrays import Codes, Floats
 from relctx.classifiers.attributes import Attribute
-from relctx.classifiers.base import (
-    CountingClassifier,
-    Seed,
-    draw_seed,
-    require_choice,
-    require_count,
-)
-from relctx.classifiers.coding import Categories
-from relctx.classifiers.counts import count
-from relctx.classifiers.frames import Sample
+from relctx.classifiers.base import CountingClassifier
 from relctx.classifiers.leave_one_out import LeaveOneOut
-from relctx.classifiers.naive_bayes import naive_log_joint
 from relctx.evaluation.weka_splits import wrapper_folds
-from relctx.selection.best_first import best_first
-from relctx.selection.naive_scorer import NaiveScorer
-from relctx.selection.search import Subset, backward, forward
+from relctx.learning.arrays import Codes, Floats
+from relctx.learning.coding import Categories
+from relctx.learning.counts import count
+from relctx.learning.frames import Sample
+from relctx.learning.likelihoods import naive_log_joint
+from relctx.learning.parameters import Seed, draw_seed, require_choice, require_count
+from relctx.learning.search.best_first import best_first
+from relctx.learning.search.climbing import Subset, backward, forward
+from relctx.learning.search.naive_scorer import NaiveScorer
 
 _WRAPPER_REPEATS = 5
 _SETTLED = 0.01

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc, gammaln, xlogy
 
-from relctx.arrays import Codes, Floats
 from relctx.classifiers.attributes import Attribute, Compound, Product
-from relctx.classifiers.base import CountingClassifier, require_choice
-from relctx.classifiers.coding import Categories
-from relctx.classifiers.frames import Sample
+from relctx.classifiers.base import CountingClassifier
 from relctx.classifiers.grouping import CRITERIA, group_cases, harmonic
 from relctx.classifiers.leave_one_out import LeaveOneOut
+from relctx.learning.arrays import Codes, Floats
+from relctx.learning.coding import Categories
+from relctx.learning.frames import Sample
+from relctx.learning.parameters import require_choice
 
 _SAMPLE_SIZE = 1
 _ALPHA = 0.05

@@ -11,19 +11,13 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 
-from relctx.arrays import Floats, Integers
-from relctx.classifiers.base import (
-    Classifier,
-    Seed,
-    draw_seed,
-    log_probabilities,
-    most_probable,
-    require_count,
-    train,
-)
-from relctx.classifiers.coding import Categories
-from relctx.classifiers.frames import Frame
+from relctx.classifiers.base import Classifier, log_probabilities, train
 from relctx.classifiers.trees.single import C45
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.coding import Categories
+from relctx.learning.decisions import most_probable
+from relctx.learning.frames import Frame
+from relctx.learning.parameters import Seed, draw_seed, require_count
 
 
 class _Committee(Classifier):

@@ -7,8 +7,8 @@ import numpy as np
 
 from relctx import classifiers
 from relctx.classifiers.base import Classifier, log_probabilities, train
-from relctx.classifiers.frames import Frame
 from relctx.errors import InputError
+from relctx.learning.frames import Frame
 from relctx.naming import build
 
 MODELS: dict[str, tuple[str, dict[str, Any]]] = {

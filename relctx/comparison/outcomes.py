@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from relctx.arrays import Integers
-from relctx.classifiers.frames import Frame
 from relctx.evaluation.decomposition import Decomposition, decompose
 from relctx.evaluation.significance import corrected_t
+from relctx.learning.arrays import Integers
+from relctx.learning.frames import Frame
 
 MEASURES = ("accuracy", "log_likelihood", "auc")
 _ALPHA = 0.05

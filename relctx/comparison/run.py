@@ -7,16 +7,16 @@ from typing import Any
 import pandas as pd
 
 from relctx.arguments import Paths, Texts, as_paths, as_texts
-from relctx.classifiers.frames import Frame
-from relctx.classifiers.preparation import STEP
 from relctx.comparison.datasets import load_frames
 from relctx.comparison.models import check_model
 from relctx.comparison.outcomes import MEASURES, Outcome, decompositions, summarise
 from relctx.comparison.schemes import make_splits, make_splitter
 from relctx.comparison.trials import Trial, Trials
-from relctx.compiled import announcing_compilation
 from relctx.errors import InputError, require_one_of, require_seed
 from relctx.evaluation.weka_splits import WekaHoldout
+from relctx.learning.compiled import announcing_compilation
+from relctx.learning.frames import Frame
+from relctx.learning.preparation import STEP
 from relctx.naming import split_names
 from relctx.parallel import Workers
 from relctx.progress import with_progress

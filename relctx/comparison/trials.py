@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from relctx.classifiers.base import log_probabilities, most_probable, train
-from relctx.classifiers.frames import Frame
-from relctx.classifiers.preparation import Preparation
+from relctx.classifiers.base import log_probabilities, train
 from relctx.comparison.models import check_model, make_model
 from relctx.evaluation.measures import weighted_auc
 from relctx.evaluation.weka_splits import Split
+from relctx.learning.decisions import most_probable
+from relctx.learning.frames import Frame
+from relctx.learning.preparation import Preparation
 
 
 class Trial(NamedTuple):

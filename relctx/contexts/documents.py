@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from relctx.arrays import Flags, Floats, Integers
+from relctx.learning.arrays import Flags, Floats, Integers
 
 
 @dataclass(frozen=True)

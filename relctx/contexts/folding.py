@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relctx.arrays import Integers
 from relctx.contexts.documents import Documents
 from relctx.contexts.modelling import DEFAULT_MODEL
 from relctx.contexts.training import Split
 from relctx.evaluation.splits import stratified_folds
+from relctx.learning.arrays import Integers
 from relctx_studies.grouping.groups import MIN_CLASS_SIZE
 
 

@@ -4,16 +4,17 @@ import logging
 
 import numpy as np
 
-from relctx.arrays import Floats, Integers
-from relctx.classifiers.base import log_probabilities, most_probable, needs_bins, train
-from relctx.classifiers.frames import Frame, Sample
-from relctx.classifiers.naive_bayes import log_prior
-from relctx.classifiers.preparation import as_codes
+from relctx.classifiers.base import log_probabilities, needs_bins, train
 from relctx.comparison.models import check_model, make_model
 from relctx.errors import InputError
-from relctx.selection.naive_scorer import NaiveScorer
-from relctx.selection.refit_scorer import RefitScorer
-from relctx.selection.search import Scorer, Subset
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.decisions import most_probable
+from relctx.learning.frames import Frame, Sample
+from relctx.learning.likelihoods import log_prior
+from relctx.learning.preparation import as_codes
+from relctx.learning.search.climbing import Scorer, Subset
+from relctx.learning.search.naive_scorer import NaiveScorer
+from relctx.learning.search.refit_scorer import RefitScorer
 
 DEFAULT_MODEL = "aode"
 _FAST_MODELS = (DEFAULT_MODEL, "nb")

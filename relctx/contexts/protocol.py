@@ -5,9 +5,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from relctx.arrays import Flags, Floats
-from relctx.classifiers.base import most_probable
-from relctx.compiled import announcing_compilation
 from relctx.contexts.documents import Documents
 from relctx.contexts.folding import Settings, make_splits, obstacle
 from relctx.contexts.modelling import DEFAULT_MODEL
@@ -20,6 +17,9 @@ from relctx.contexts.testing import (
 )
 from relctx.contexts.training import Split
 from relctx.evaluation.measures import HeldOutRows
+from relctx.learning.arrays import Flags, Floats
+from relctx.learning.compiled import announcing_compilation
+from relctx.learning.decisions import most_probable
 from relctx_studies.grouping.groups import MIN_CLASS_SIZE
 
 _ANALYSED_IN_A_START = 20_000

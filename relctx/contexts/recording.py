@@ -15,7 +15,7 @@ from relctx.contexts.folding import Settings
 from relctx.contexts.loading import Division
 from relctx.contexts.shuffling import assignment_digest
 from relctx.contexts.training import BINS, INNER_FOLDS
-from relctx.selection.best_first import PATIENCE
+from relctx.learning.search.best_first import PATIENCE
 from relctx_warehouse.connection import WarehouseError, writing
 from relctx_warehouse.runs import Columns, Run, save_run, save_waiting_runs, set_aside
 

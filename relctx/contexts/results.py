@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from relctx.arrays import Floats, Integers
+from relctx.learning.arrays import Floats, Integers
 
 COMBINED = "combined"
 

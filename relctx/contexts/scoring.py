@@ -8,7 +8,6 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 from scipy.special import expit
 
-from relctx.arrays import Flags, Floats, Integers
 from relctx.contexts.corpus import FOLD_BY, Corpus
 from relctx.contexts.coverage import check_coverage, check_pages
 from relctx.contexts.documents import Documents
@@ -19,6 +18,7 @@ from relctx.contexts.results import COMBINED
 from relctx.contexts.training import Split
 from relctx.contexts.votes import Votes
 from relctx.errors import InputError, require_at_least, require_one_of, require_seed
+from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.progress import with_progress
 from relctx.reranking import add_priors, read_run
 from relctx_files.paths import PathLike

@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from relctx.arrays import Flags, Integers
 from relctx.contexts.loading import Division
 from relctx.contexts.votes import Ballot, Votes
+from relctx.learning.arrays import Flags, Integers
 from relctx_studies.grouping.groups import Group
 from relctx_studies.values import fold
 

@@ -3,13 +3,13 @@
 import numpy as np
 from scipy.special import expit
 
-from relctx.arrays import Floats, Integers
-from relctx.classifiers.base import most_probable
 from relctx.contexts.folding import Settings
 from relctx.contexts.results import HeldOut, SplitResults, ThesisGain
 from relctx.contexts.training import Split
 from relctx.evaluation.measures import HeldOutRows
 from relctx.evaluation.significance import TTest, corrected_t, detectable_difference, holm
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.decisions import most_probable
 
 ALPHA = 0.05
 POWER = 0.8

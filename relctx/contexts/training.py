@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from relctx.arrays import MISSING, Codes, Flags, Floats, Integers
 from relctx.classifiers.aode import aode_log_joint
-from relctx.classifiers.binning import bin_codes, equal_frequency_cuts
-from relctx.classifiers.counts import count
-from relctx.classifiers.frames import NUMERIC, Frame
-from relctx.compiled import kernel
 from relctx.contexts.documents import Documents
 from relctx.contexts.modelling import DEFAULT_MODEL, make_scorer, predict, takes_bins
 from relctx.evaluation.splits import balanced_sample, stratified_folds
-from relctx.selection.aode_scorer import select_features
-from relctx.selection.best_first import best_first
+from relctx.learning.arrays import MISSING, Codes, Flags, Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.counts import count
+from relctx.learning.frames import NUMERIC, Frame
+from relctx.learning.frequency_cuts import bin_codes, equal_frequency_cuts
+from relctx.learning.search.aode_scorer import select_features
+from relctx.learning.search.best_first import best_first
 
 BINS = 10
 INNER_FOLDS = 5

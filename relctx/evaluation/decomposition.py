@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from relctx.arrays import Integers
+from relctx.learning.arrays import Integers
 
 
 @dataclass(frozen=True)

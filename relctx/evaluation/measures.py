@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import logsumexp
 
-from relctx.arrays import Flags, Floats, Integers
+from relctx.learning.arrays import Flags, Floats, Integers
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from scipy.special import chdtrc, ndtri
 from scipy.stats import rankdata
 
-from relctx.arrays import Floats
+from relctx.learning.arrays import Floats
 
 
 @dataclass(frozen=True)

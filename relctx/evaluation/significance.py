@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
-from relctx.arrays import Floats
+from relctx.learning.arrays import Floats
 
 
 @dataclass(frozen=True)

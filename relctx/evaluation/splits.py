@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from relctx.arrays import Integers
-from relctx.compiled import kernel
+from relctx.learning.arrays import Integers
+from relctx.learning.compiled import kernel
 
 
 def stratified_folds(

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from relctx.arrays import Integers
-from relctx.compiled import kernel
+from relctx.learning.arrays import Integers
+from relctx.learning.compiled import kernel
 
 Split = tuple[Integers, Integers]
 """Training rows and test rows."""

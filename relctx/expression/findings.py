@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from scipy.stats import binomtest
 
-from relctx.arrays import Floats, Integers
-from relctx.classifiers.base import confident, most_probable
 from relctx.evaluation.significance import corrected_t
 from relctx.expression.matrix import Matrix
 from relctx.expression.trials import Outcome
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.decisions import confident, most_probable
 
 UNCLASSIFIED = "unclassified"
 NO_CLASS = "(no class)"

@@ -9,15 +9,15 @@ import numpy as np
 import pandas as pd
 
 from relctx.arguments import Texts, as_path, as_texts
-from relctx.arrays import Floats
-from relctx.classifiers.densities import require_scale
-from relctx.classifiers.frames import NUMERIC, Frame
 from relctx.comparison.schemes import make_splits, make_splitter
-from relctx.compiled import announcing_compilation
 from relctx.errors import InputError, require_one_of, require_seed
 from relctx.expression.findings import NO_CLASS, UNCLASSIFIED, Findings
 from relctx.expression.matrix import Matrix, read_further, read_matrix
 from relctx.expression.trials import Trials, check_method
+from relctx.learning.arrays import Floats
+from relctx.learning.compiled import announcing_compilation
+from relctx.learning.densities import require_scale
+from relctx.learning.frames import NUMERIC, Frame
 from relctx.naming import split_names
 from relctx.parallel import Workers
 from relctx.progress import with_progress

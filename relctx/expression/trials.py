@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from relctx import selection
-from relctx.arrays import Floats, Integers
 from relctx.classifiers.base import log_probabilities, train
-from relctx.classifiers.frames import Frame
 from relctx.classifiers.gaussian import GaussianNaiveBayes
 from relctx.errors import InputError
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.frames import Frame
 from relctx.naming import Presets, build
 from relctx.selection.genes.base import choose
 

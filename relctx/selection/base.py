@@ -10,10 +10,10 @@ from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from relctx.arrays import Flags
-from relctx.classifiers.coding import read_training
-from relctx.classifiers.counts import Counts, count
-from relctx.classifiers.preparation import Preparation, as_codes
+from relctx.learning.arrays import Flags
+from relctx.learning.coding import read_training
+from relctx.learning.counts import Counts, count
+from relctx.learning.preparation import Preparation, as_codes
 
 
 class Selector(SelectorMixin, BaseEstimator):

@@ -6,12 +6,12 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from relctx.arrays import Floats
-from relctx.classifiers.counts import Counts
+from relctx.learning.arrays import Floats
+from relctx.learning.counts import Counts
+from relctx.learning.search.best_first import best_first
+from relctx.learning.search.climbing import Subset
 from relctx.selection.base import Selector
-from relctx.selection.best_first import best_first
 from relctx.selection.filters import class_table, spread_missing, symmetrical_uncertainty
-from relctx.selection.search import Subset
 
 
 class CFS(Selector):

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import entr
 
-from relctx.arrays import Floats
-from relctx.classifiers.base import require_choice, require_count
-from relctx.classifiers.counts import Counts, Table
+from relctx.learning.arrays import Floats
+from relctx.learning.counts import Counts, Table
+from relctx.learning.parameters import require_choice, require_count
 from relctx.selection.base import Selector
 
 _ROUNDING = 1e-12

@@ -12,12 +12,12 @@ from sklearn.utils import get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from relctx.classifiers.base import require_choice
-from relctx.classifiers.coding import read_columns
+from relctx.learning.coding import read_columns
+from relctx.learning.parameters import require_choice
+from relctx.learning.search.best_first import best_first
+from relctx.learning.search.climbing import Subset, backward, forward
+from relctx.learning.search.refit_scorer import RefitScorer
 from relctx.selection.base import Selector
-from relctx.selection.best_first import best_first
-from relctx.selection.refit_scorer import RefitScorer
-from relctx.selection.search import Subset, backward, forward
 
 
 class WrapperSelector(MetaEstimatorMixin, Selector):

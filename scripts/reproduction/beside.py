@@ -7,12 +7,12 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import wilcoxon
 
-from relctx.classifiers.frames import Frame
 from relctx.comparison.datasets import load_frames
 from relctx.comparison.outcomes import Outcome, summarise
 from relctx.comparison.run import run_trials
 from relctx.comparison.schemes import make_splitter
 from relctx.evaluation import friedman
+from relctx.learning.frames import Frame
 from relctx.parallel import Workers
 
 BITS_PER_NAT = 1.4426950408889634

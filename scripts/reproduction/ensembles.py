@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 
 from relctx.classifiers import BayesianRandomSplit, RandomForest
-from relctx.classifiers.base import most_probable, train
-from relctx.classifiers.frames import Frame
-from relctx.classifiers.preparation import Preparation
+from relctx.classifiers.base import train
 from relctx.classifiers.trees.forests import staged_votes
 from relctx.comparison.schemes import make_splits, make_splitter
 from relctx.evaluation.decomposition import decompose
+from relctx.learning.decisions import most_probable
+from relctx.learning.frames import Frame
+from relctx.learning.preparation import Preparation
 from relctx.parallel import Workers
 from relctx.progress import with_progress
 from reproduction.beside import Reproduction, advantage, ranks

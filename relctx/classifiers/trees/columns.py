@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import xlogy
 
-from relctx.arrays import MISSING, Codes, Flags, Floats, Integers
-from relctx.classifiers.frames import NUMERIC, Frame
-from relctx.compiled import kernel
+from relctx.learning.arrays import MISSING, Codes, Flags, Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.frames import NUMERIC, Frame
 
 
 class Columns(NamedTuple):

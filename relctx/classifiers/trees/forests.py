@@ -7,15 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from relctx.arrays import Floats
-from relctx.classifiers.base import Classifier, Seed, draw_seed, require_choice, require_count
-from relctx.classifiers.coding import NO_CODES, Categories
-from relctx.classifiers.frames import Frame
+from relctx.classifiers.base import Classifier
 from relctx.classifiers.trees.columns import Columns
 from relctx.classifiers.trees.growing import grow
 from relctx.classifiers.trees.nodes import LEAF, Nodes, leaf_estimates
 from relctx.classifiers.trees.single import CRITERIA
 from relctx.classifiers.trees.split_rules import SAMPLED_BAYES, Rule
+from relctx.learning.arrays import Floats
+from relctx.learning.coding import NO_CODES, Categories
+from relctx.learning.frames import Frame
+from relctx.learning.parameters import Seed, draw_seed, require_choice, require_count
 
 
 class Forest(Classifier):

@@ -5,8 +5,6 @@ At each node, a feature's values are tallied by class into a table, and a rule j
 
 import numpy as np
 
-from relctx.arrays import Floats, Integers
-from relctx.classifiers.counts import MOST_BYTES, TooManyValues
 from relctx.classifiers.trees.columns import Columns, partition, tally
 from relctx.classifiers.trees.nodes import LEAF, Nodes
 from relctx.classifiers.trees.split_rules import (
@@ -20,7 +18,9 @@ from relctx.classifiers.trees.split_rules import (
     fill_priors,
     nominal_gain,
 )
-from relctx.compiled import kernel
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.counts import MOST_BYTES, TooManyValues
 
 
 def grow(

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relctx.arrays import Floats, Integers
-from relctx.compiled import kernel
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.compiled import kernel
 
 LEAF = -1
 

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from relctx.arrays import Floats
 from relctx.classifiers.trees.nodes import LEAF, Nodes
+from relctx.learning.arrays import Floats
 
 
 class Wording(NamedTuple):

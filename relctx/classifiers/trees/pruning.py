@@ -5,10 +5,10 @@ import math
 import numpy as np
 from scipy.special import ndtri
 
-from relctx.arrays import Floats, Integers
-from relctx.classifiers.frames import Frame
 from relctx.classifiers.trees.nodes import LEAF, Nodes
-from relctx.compiled import kernel
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.frames import Frame
 
 _SLACK = 0.1 + 1e-6
 """The smaller tree wins unless it is expected to make so many more errors."""

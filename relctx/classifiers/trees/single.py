@@ -6,10 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from relctx.arrays import Floats
-from relctx.classifiers.base import Classifier, require_between, require_choice, require_count
-from relctx.classifiers.coding import NO_CODES, Categories
-from relctx.classifiers.frames import Frame
+from relctx.classifiers.base import Classifier
 from relctx.classifiers.trees import split_rules
 from relctx.classifiers.trees.columns import Columns
 from relctx.classifiers.trees.growing import grow
@@ -18,6 +15,10 @@ from relctx.classifiers.trees.printing import Wording, rules
 from relctx.classifiers.trees.pruning import prune
 from relctx.classifiers.trees.smoothing import smoothed_estimates
 from relctx.classifiers.trees.split_rules import Rule
+from relctx.learning.arrays import Floats
+from relctx.learning.coding import NO_CODES, Categories
+from relctx.learning.frames import Frame
+from relctx.learning.parameters import require_between, require_choice, require_count
 
 CRITERIA = {
     "information_gain": split_rules.INFORMATION_GAIN,

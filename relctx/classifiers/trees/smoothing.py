@@ -3,10 +3,10 @@
 import numpy as np
 from scipy.special import gammaln
 
-from relctx.arrays import Floats, Integers
 from relctx.classifiers.trees.nodes import Nodes
 from relctx.classifiers.trees.split_rules import Rule, fill_priors
-from relctx.compiled import kernel
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.compiled import kernel
 
 
 def smoothed_estimates(nodes: Nodes, rule: Rule) -> Floats:

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relctx.arrays import Floats, Integers
 from relctx.classifiers.trees.columns import Columns
 from relctx.classifiers.trees.nodes import LEAF
-from relctx.compiled import kernel
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.compiled import kernel
 
 INFORMATION_GAIN, GAIN_RATIO, GINI, C45, BAYES, SAMPLED_BAYES = range(6)
 SMALL = 1e-6

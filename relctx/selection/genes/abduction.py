@@ -6,9 +6,10 @@ from itertools import compress, islice
 import numpy as np
 from scipy.special import log_softmax
 
-from relctx.classifiers.base import Seed, draw_seed, most_probable, require_count
-from relctx.classifiers.frames import Frame
 from relctx.evaluation.weka_splits import WekaKFold
+from relctx.learning.decisions import most_probable
+from relctx.learning.frames import Frame
+from relctx.learning.parameters import Seed, draw_seed, require_count
 from relctx.selection.genes.additions import Additions
 from relctx.selection.genes.anova import AnovaFilter
 from relctx.selection.genes.base import choose

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from relctx.arrays import Flags, Floats, Integers
-from relctx.classifiers.base import TIE
-from relctx.classifiers.densities import fit_normals, left_out_log_densities, log_densities
-from relctx.classifiers.frames import Frame
-from relctx.classifiers.naive_bayes import log_prior
-from relctx.compiled import kernel
+from relctx.learning.arrays import Flags, Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.decisions import TIE
+from relctx.learning.densities import fit_normals, left_out_log_densities, log_densities
+from relctx.learning.frames import Frame
+from relctx.learning.likelihoods import log_prior
 
 
 class Additions:

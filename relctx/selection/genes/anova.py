@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import ndtri
 
-from relctx.arrays import Flags, Floats, Integers
-from relctx.classifiers.base import require_between, require_choice
-from relctx.classifiers.frames import Frame
+from relctx.learning.arrays import Flags, Floats, Integers
+from relctx.learning.frames import Frame
+from relctx.learning.parameters import require_between, require_choice
 from relctx.selection.genes.base import GeneSelector, anova_ranking
 
 _BLOCK = 128

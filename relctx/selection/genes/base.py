@@ -8,10 +8,10 @@ from numpy.typing import ArrayLike
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
-from relctx.arrays import Floats, Integers
-from relctx.classifiers.coding import feature_names
-from relctx.classifiers.densities import class_moments, require_scale
-from relctx.classifiers.frames import NUMERIC, Frame
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.coding import feature_names
+from relctx.learning.densities import class_moments, require_scale
+from relctx.learning.frames import NUMERIC, Frame
 from relctx.selection.base import Selector
 
 

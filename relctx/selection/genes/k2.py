@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import gammaln
 
-from relctx.arrays import Flags, Floats, Integers
-from relctx.selection.search import Subset, climb
+from relctx.learning.arrays import Flags, Floats, Integers
+from relctx.learning.search.climbing import Subset, climb
 
 _MOST_PARENTS = 3
 

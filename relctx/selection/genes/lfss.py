@@ -2,8 +2,14 @@
 
 import numpy as np
 
-from relctx.classifiers.base import Seed, draw_seed, require_between, require_choice, require_count
-from relctx.classifiers.frames import Frame
+from relctx.learning.frames import Frame
+from relctx.learning.parameters import (
+    Seed,
+    draw_seed,
+    require_between,
+    require_choice,
+    require_count,
+)
 from relctx.selection.genes.additions import Additions
 from relctx.selection.genes.base import GeneSelector, anova_ranking
 

@@ -9,8 +9,8 @@ from sklearn.metrics import roc_auc_score
 
 from relctx.classifiers import BSEJ, DTNB, FSSJ, DecisionTable, SelectiveNaiveBayes
 from relctx.classifiers.attributes import Attribute
-from relctx.classifiers.frames import Sample
 from relctx.classifiers.leave_one_out import LeaveOneOut
+from relctx.learning.frames import Sample
 from support import dependent_table
 
 pytestmark = pytest.mark.parametrize("seed", range(4))

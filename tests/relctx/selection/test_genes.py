@@ -7,7 +7,7 @@ from scipy.special import log_softmax
 from scipy.stats import f_oneway, pearsonr
 
 from relctx.classifiers import GaussianNaiveBayes
-from relctx.classifiers.frames import Frame
+from relctx.learning.frames import Frame
 from relctx.selection import LFSS, AbductionSelector, AnovaFilter
 from relctx.selection.genes import anova
 from relctx.selection.genes.additions import Additions

@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plain_wrapper import RefitScorer
-from relctx.selection.aode_factors import prepare
-from relctx.selection.aode_scorer import accuracy, score_additions, select_features
-from relctx.selection.best_first import best_first
+from relctx.learning.search.aode_factors import prepare
+from relctx.learning.search.aode_scorer import accuracy, score_additions, select_features
+from relctx.learning.search.best_first import best_first
 
 
 class AodeScorer:

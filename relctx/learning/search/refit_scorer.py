@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
-from relctx.selection.search import Subset
+from relctx.learning.search.climbing import Subset
 
 
 class RefitScorer:

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from relctx.arrays import Flags, Floats, Integers
-from relctx.compiled import kernel
-from relctx.selection.search import Scorer, Subset
+from relctx.learning.arrays import Flags, Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.search.climbing import Scorer, Subset
 
 PATIENCE = 5
 """The search ends after so many expansions in a row without a gain. Its queue is as long."""

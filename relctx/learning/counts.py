@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from relctx.arrays import Codes, Integers
-from relctx.classifiers.frames import Sample
-from relctx.compiled import kernel
+from relctx.learning.arrays import Codes, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.frames import Sample
 
 MOST_BYTES = 2**30
 """Of one model."""

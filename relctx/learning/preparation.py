@@ -7,10 +7,10 @@ from typing import Self
 
 import numpy as np
 
-from relctx.arrays import MISSING, Codes, Floats, Integers
-from relctx.classifiers.binning import bin_codes, equal_frequency_cuts
-from relctx.classifiers.frames import NUMERIC, Frame
-from relctx.classifiers.mdl import mdl_cuts
+from relctx.learning.arrays import MISSING, Codes, Floats, Integers
+from relctx.learning.frames import NUMERIC, Frame
+from relctx.learning.frequency_cuts import bin_codes, equal_frequency_cuts
+from relctx.learning.mdl_cuts import mdl_cuts
 
 STEP = re.compile(r"impute|mdl|mdl-e|bins(?:[2-9]|[1-9]\d{1,2})")
 

@@ -6,10 +6,10 @@ that pair a feature with the others are worked out when the search first expands
 
 import numpy as np
 
-from relctx.arrays import Codes, Flags, Floats, Integers
-from relctx.classifiers.base import TIE
-from relctx.compiled import kernel
-from relctx.selection.aode_factors import (
+from relctx.learning.arrays import Codes, Flags, Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.decisions import TIE
+from relctx.learning.search.aode_factors import (
     AS_NAIVE,
     AS_PARENT,
     Factors,
@@ -18,7 +18,7 @@ from relctx.selection.aode_factors import (
     prepare,
     vectors,
 )
-from relctx.selection.best_first import BEST, CURRENT, advance, start
+from relctx.learning.search.best_first import BEST, CURRENT, advance, start
 
 # A factor is at least 1 / (rows + values), so this many of them cannot underflow.
 _RESCALE_EVERY = 16

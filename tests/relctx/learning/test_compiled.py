@@ -1,7 +1,7 @@
 import subprocess
 import sys
 
-from relctx.compiled import kernel
+from relctx.learning.compiled import kernel
 from support import write
 
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from relctx.arrays import MISSING, Codes, Flags, Floats, Integers
-from relctx.compiled import kernel
+from relctx.learning.arrays import MISSING, Codes, Flags, Floats, Integers
+from relctx.learning.compiled import kernel
 
 Keys = NDArray[np.uint32]
 """Unsigned, which spares numba a test for negative indices. A missing value is key 0."""

@@ -5,13 +5,13 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from relctx.arrays import Floats, Integers
-from relctx.classifiers.base import TIE
-from relctx.classifiers.counts import Counts, count, count_sample
-from relctx.classifiers.frames import Sample
-from relctx.classifiers.naive_bayes import likelihoods, log_prior
-from relctx.compiled import kernel
-from relctx.selection.search import Subset
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.counts import Counts, count, count_sample
+from relctx.learning.decisions import TIE
+from relctx.learning.frames import Sample
+from relctx.learning.likelihoods import likelihoods, log_prior
+from relctx.learning.search.climbing import Subset
 
 
 class NaiveScorer:

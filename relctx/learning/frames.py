@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from relctx.arrays import Codes, Flags, Floats, Integers
+from relctx.learning.arrays import Codes, Flags, Floats, Integers
 
 NUMERIC = 0
 """The size of a column that is not nominal."""

@@ -9,8 +9,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from relctx.arrays import Floats, Integers
-from relctx.compiled import kernel
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.compiled import kernel
 
 _Moments = tuple[float, float, float]
 """A count, a mean, and the sum of squares about it."""

@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, validate_data
 
-from relctx.arrays import Flags, Floats, Integers
-from relctx.classifiers.frames import NUMERIC, Frame
-from relctx.compiled import kernel
+from relctx.learning.arrays import Flags, Floats, Integers
+from relctx.learning.compiled import kernel
+from relctx.learning.frames import NUMERIC, Frame
 
 Categories = Sequence[Sequence[Any] | None] | None
 Column = Any

@@ -1,0 +1,1 @@
+"""Searches over subsets of features, and the scorers that they ask."""
