@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from relctx.classifiers.aode import aode_log_joint
+from relctx.classifiers.bayes.aode import aode_log_joint
 from relctx.contexts.documents import Documents
 from relctx.contexts.modelling import DEFAULT_MODEL, make_scorer, predict, takes_bins
 from relctx.evaluation.splits import balanced_sample, stratified_folds

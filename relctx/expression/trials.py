@@ -8,7 +8,7 @@ import numpy as np
 
 from relctx import selection
 from relctx.classifiers.base import log_probabilities, train
-from relctx.classifiers.gaussian import GaussianNaiveBayes
+from relctx.classifiers.bayes.gaussian import GaussianNaiveBayes
 from relctx.errors import InputError
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.frames import Frame

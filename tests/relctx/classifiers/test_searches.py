@@ -8,8 +8,8 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 from relctx.classifiers import BSEJ, DTNB, FSSJ, DecisionTable, SelectiveNaiveBayes
-from relctx.classifiers.attributes import Attribute
-from relctx.classifiers.leave_one_out import LeaveOneOut
+from relctx.classifiers.bayes.attributes import Attribute
+from relctx.classifiers.bayes.leave_one_out import LeaveOneOut
 from relctx.learning.frames import Sample
 from support import dependent_table
 

@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import chi2, chi2_contingency
 
 from relctx.classifiers import AODE, SNBG, GroupedAODE
-from relctx.classifiers.grouping import CRITERIA, group_cases
+from relctx.classifiers.bayes.grouping import CRITERIA, group_cases
 
 
 @pytest.mark.parametrize("joining", CRITERIA)

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from relctx.classifiers.aode import AODE
-from relctx.classifiers.attributes import Attribute
-from relctx.classifiers.grouping import CRITERIA, group_cases
+from relctx.classifiers.bayes.aode import AODE
+from relctx.classifiers.bayes.attributes import Attribute
+from relctx.classifiers.bayes.grouping import CRITERIA, group_cases
 from relctx.learning.arrays import MISSING, Codes, Floats
 from relctx.learning.coding import Categories
 from relctx.learning.frames import Sample

@@ -7,9 +7,9 @@ from itertools import combinations
 
 import numpy as np
 
-from relctx.classifiers.attributes import Attribute, Compound, Product
 from relctx.classifiers.base import CountingClassifier
-from relctx.classifiers.leave_one_out import LeaveOneOut
+from relctx.classifiers.bayes.attributes import Attribute, Compound, Product
+from relctx.classifiers.bayes.leave_one_out import LeaveOneOut
 from relctx.learning.arrays import Codes, Floats
 from relctx.learning.frames import Sample
 from relctx.learning.search.climbing import climb

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from relctx.classifiers.attributes import Attribute
 from relctx.classifiers.base import CountingClassifier
-from relctx.classifiers.leave_one_out import LeaveOneOut
+from relctx.classifiers.bayes.attributes import Attribute
+from relctx.classifiers.bayes.leave_one_out import LeaveOneOut
 from relctx.evaluation.weka_splits import wrapper_folds
 from relctx.learning.arrays import Codes, Floats
 from relctx.learning.coding import Categories

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from relctx.classifiers.attributes import Attribute, Compound
 from relctx.classifiers.base import CountingClassifier
-from relctx.classifiers.leave_one_out import LeaveOneOut
+from relctx.classifiers.bayes.attributes import Attribute, Compound
+from relctx.classifiers.bayes.leave_one_out import LeaveOneOut
 from relctx.learning.arrays import Codes, Floats
 from relctx.learning.coding import Categories
 from relctx.learning.counts import count

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from relctx.classifiers.attributes import Attribute
+from relctx.classifiers.bayes.attributes import Attribute
 from relctx.learning.arrays import MISSING, Codes, Floats, Integers
 from relctx.learning.compiled import kernel
 from relctx.learning.decisions import TIE

@@ -6,9 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from relctx.classifiers.attributes import Compound
 from relctx.classifiers.base import CountingClassifier
-from relctx.classifiers.dependence import bayesian_gains, class_information, conditional_information
+from relctx.classifiers.bayes.attributes import Compound
+from relctx.classifiers.bayes.dependence import (
+    bayesian_gains,
+    class_information,
+    conditional_information,
+)
 from relctx.learning.arrays import Codes, Floats
 from relctx.learning.coding import Categories
 from relctx.learning.counts import Counts, count_sample

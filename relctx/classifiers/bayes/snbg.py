@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy.special import chdtrc, gammaln, xlogy
 
-from relctx.classifiers.attributes import Attribute, Compound, Product
 from relctx.classifiers.base import CountingClassifier
-from relctx.classifiers.grouping import CRITERIA, group_cases, harmonic
-from relctx.classifiers.leave_one_out import LeaveOneOut
+from relctx.classifiers.bayes.attributes import Attribute, Compound, Product
+from relctx.classifiers.bayes.grouping import CRITERIA, group_cases, harmonic
+from relctx.classifiers.bayes.leave_one_out import LeaveOneOut
 from relctx.learning.arrays import Codes, Floats
 from relctx.learning.coding import Categories
 from relctx.learning.frames import Sample

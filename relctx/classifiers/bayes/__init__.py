@@ -1,0 +1,1 @@
+"""Naive Bayes, and the classifiers that relax its assumption of independence."""

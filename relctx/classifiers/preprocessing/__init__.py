@@ -1,0 +1,1 @@
+"""Transformers that bin and impute features."""
