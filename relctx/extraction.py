@@ -13,7 +13,7 @@ from relctx.arguments import Paths, as_paths
 from relctx.errors import InputError
 from relctx.parallel import Workers
 from relctx.parallel.pool import Pool, stream
-from relctx.progress import with_progress
+from relctx.parallel.progress import with_progress
 from relctx_extractors.extraction import PageRecord, Result, Task, Unchanged, extract
 from relctx_extractors.remote import packed, vouched
 from relctx_extractors.rendering.renderer import Renderer

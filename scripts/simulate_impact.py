@@ -17,7 +17,7 @@ from scipy.stats import binomtest
 
 import relctx
 from relctx.parallel import Workers
-from relctx.progress import with_progress
+from relctx.parallel.progress import with_progress
 from timing import verdict
 
 PARTICIPANTS, TOPICS, CLICKS, PAGES_PER_TOPIC, FEATURES = 24, 4, 6, 70, 6

@@ -6,7 +6,7 @@ from typer import Argument, Option
 import relctx
 from relctx.cli.options import Format, Jobs, OutputFormat, Scheduler, Scheme, Seed
 from relctx.cli.printing import show
-from relctx.report.comparison_table import comparison_table
+from relctx.cli.tables.comparison import comparison_table
 
 
 def compare(

@@ -18,7 +18,7 @@ from relctx.cli.options import (
     Study,
 )
 from relctx.cli.printing import show
-from relctx.report.gains_table import gains_table
+from relctx.cli.tables.gains import gains_table
 
 
 def contexts(

@@ -5,8 +5,8 @@ from typer import Argument
 
 from relctx.cli.options import Format, Jobs, OutputFormat, Seed
 from relctx.cli.printing import show
-from relctx.report.gains_table import gains_table
-from relctx.report.impact_table import impact_table
+from relctx.cli.tables.gains import gains_table
+from relctx.cli.tables.impact import impact_table
 
 
 def demo(

@@ -6,8 +6,8 @@ from typer import Argument, Option
 import relctx
 from relctx.cli import printing
 from relctx.cli.options import Format, Jobs, OutputFormat, Scheduler, Scheme, Seed, ShuffleLabels
-from relctx.report.genes_table import genes_table
-from relctx.report.terminal import plain_table
+from relctx.cli.tables.genes import genes_table
+from relctx.cli.tables.layout import plain_table
 
 
 def genes(

@@ -16,7 +16,7 @@ from relctx.cli.options import (
     Study,
 )
 from relctx.cli.printing import show
-from relctx.report.impact_table import impact_table
+from relctx.cli.tables.impact import impact_table
 
 
 def impact(

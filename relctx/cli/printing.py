@@ -10,8 +10,8 @@ from rich.console import Console
 from rich.text import Text
 
 from relctx.cli.options import Format
-from relctx.report.formats import as_csv, as_json, as_latex
-from relctx.report.terminal import plain_table
+from relctx.cli.tables.layout import plain_table
+from relctx.output.formats import as_csv, as_json, as_latex
 
 if TYPE_CHECKING:
     import pandas as pd

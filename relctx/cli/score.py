@@ -7,7 +7,7 @@ from typer import Option
 import relctx
 from relctx.cli.options import Db, FoldBy, Format, OutputFormat, Repeats, Seed
 from relctx.cli.printing import show
-from relctx.report.formats import as_trec_run
+from relctx.output.formats import as_trec_run
 
 
 def score(

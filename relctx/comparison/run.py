@@ -19,7 +19,7 @@ from relctx.learning.frames import Frame
 from relctx.learning.preparation import STEP
 from relctx.naming import split_names
 from relctx.parallel import Workers
-from relctx.progress import with_progress
+from relctx.parallel.progress import with_progress
 from relctx_files.paths import PathLike
 
 _SPLITS_PER_TASK = 5

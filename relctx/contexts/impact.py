@@ -19,7 +19,7 @@ from relctx.contexts.votes import Votes
 from relctx.errors import InputError, require_at_least, require_seed
 from relctx.evaluation.significance import holm
 from relctx.parallel import Workers
-from relctx.resuming import Checkpoints
+from relctx.parallel.checkpoints import Checkpoints
 from relctx_files.paths import PathLike
 from relctx_studies.grouping.groups import Group
 from relctx_warehouse.connection import locate, reading

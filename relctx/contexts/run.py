@@ -19,7 +19,7 @@ from relctx.contexts.rows import gains_frame, group_tables
 from relctx.contexts.testing import CUTOFFS
 from relctx.errors import require_at_least, require_seed
 from relctx.parallel import Workers
-from relctx.resuming import Checkpoints
+from relctx.parallel.checkpoints import Checkpoints
 from relctx_files.paths import PathLike
 from relctx_warehouse.connection import locate, reading
 from relctx_warehouse.runs import Columns

@@ -19,7 +19,7 @@ from relctx.contexts.training import Split
 from relctx.contexts.votes import Votes
 from relctx.errors import InputError, require_at_least, require_one_of, require_seed
 from relctx.learning.arrays import Flags, Floats, Integers
-from relctx.progress import with_progress
+from relctx.parallel.progress import with_progress
 from relctx.reranking import add_priors, read_run
 from relctx_files.paths import PathLike
 from relctx_studies.grouping.groups import Group, document_keys

@@ -20,7 +20,7 @@ from relctx.learning.densities import require_scale
 from relctx.learning.frames import NUMERIC, Frame
 from relctx.naming import split_names
 from relctx.parallel import Workers
-from relctx.progress import with_progress
+from relctx.parallel.progress import with_progress
 from relctx_files.paths import PathLike
 from relctx_studies.values import fold, natural_order
 

@@ -1,4 +1,1 @@
-"""Results as text for people and for other programs.
-
-The command line loads these modules even for `--help`, so they import pandas only for its types.
-"""
+"""The report: one HTML page, and the tables and figures for a paper."""

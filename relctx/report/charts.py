@@ -16,10 +16,10 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
 from relctx.contexts.results import COMBINED
+from relctx.output.chart_style import BLUE, GREY, ORANGE
+from relctx.output.text import visible
 from relctx.report.evidence import GROUP, Evidence
 from relctx.report.paper_tables import pivot
-from relctx.report.style import BLUE, GREY, ORANGE
-from relctx.report.terminal import visible
 from relctx.report.trends import Trend, trends
 
 _SERIES = [

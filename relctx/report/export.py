@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from relctx.output.formats import as_csv, latex_tabular, latex_text
 from relctx.report.charts import Chart
-from relctx.report.formats import as_csv, latex_tabular, latex_text
 from relctx.report.paper_tables import PaperTable
 
 _FORMULA = re.compile(r"\s*[=+@\t\r-]")

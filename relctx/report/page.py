@@ -9,12 +9,12 @@ import jinja2
 import matplotlib
 from markupsafe import Markup, escape
 
+from relctx.output.text import visible
 from relctx.report.charts import Chart
 from relctx.report.evidence import Evidence
 from relctx.report.findings import findings
 from relctx.report.methods import method_paragraphs, run_accounts
 from relctx.report.paper_tables import PaperTable
-from relctx.report.terminal import visible
 
 _SVG_START = re.compile(r'.*?<svg[^>]*(viewBox="0 0 ([\d.]+) [\d.]+")[^>]*>', re.DOTALL)
 _GROUP_ID = re.compile(r'<g id="[^"]*"')

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from relctx.cli.tables.comparison import rank_models
 from relctx.errors import InputError
-from relctx.report.comparison_table import rank_models
-from relctx.report.style import BLUE, GREY, STYLE
+from relctx.output.chart_style import BLUE, GREY, STYLE
 from relctx_files.paths import PathLike
 
 _FORMATS = (".pdf", ".png", ".svg")

@@ -15,7 +15,7 @@ from relctx.learning.decisions import most_probable
 from relctx.learning.frames import Frame
 from relctx.learning.preparation import Preparation
 from relctx.parallel import Workers
-from relctx.progress import with_progress
+from relctx.parallel.progress import with_progress
 from reproduction.beside import Reproduction, advantage, ranks
 from reproduction.trees import DROPPED
 

@@ -6,8 +6,8 @@ import ir_measures
 import pytest
 
 import relctx
+from relctx.cli.tables.gains import gains_table
 from relctx.demo import run_demo
-from relctx.report.gains_table import gains_table
 from relctx_studies.example.folder import write_example
 from support import PROJECT, blocks, needs_chromium, opened, rows, write
 

@@ -6,8 +6,8 @@ import pytest
 from scipy.stats import false_discovery_control
 
 import relctx
+from relctx.cli.tables.gains import gains_table
 from relctx.contexts import run
-from relctx.report.gains_table import gains_table
 from support import PROJECT, rows, shared, write
 
 QUICK = {"repeats": 2, "jobs": 1}

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from relctx.report.terminal import plain_table, visible, wrapped
+from relctx.cli.tables.layout import plain_table, wrapped
+from relctx.output.text import visible
 
 if TYPE_CHECKING:
     import pandas as pd

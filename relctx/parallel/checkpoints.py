@@ -9,9 +9,9 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from relctx.parallel import Workers
 from relctx.parallel.pool import Task
-from relctx.progress import with_progress
+from relctx.parallel.progress import with_progress
+from relctx.parallel.workers import Workers
 
 log = logging.getLogger("relctx")
 

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from rich.text import Text
 
-from relctx.report.terminal import WIDTH, pad, visible, wrapped
+from relctx.cli.tables.layout import WIDTH, pad, wrapped
+from relctx.output.text import visible
 
 if TYPE_CHECKING:
     import pandas as pd

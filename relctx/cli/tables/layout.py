@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import textwrap
 from collections.abc import Iterator, Sequence
 from itertools import zip_longest
@@ -11,7 +10,8 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from rich.text import Text
 
-from relctx.report.formats import as_text, numeric_columns, plain_rows
+from relctx.output.formats import as_text, numeric_columns, plain_rows
+from relctx.output.text import visible
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,14 +19,8 @@ if TYPE_CHECKING:
 WIDTH = 100
 
 _GAP = "  "
-_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _NARROWEST_WRAP = 30
 _ENTRIES_SHOWN = 10
-
-
-def visible(text: str) -> str:
-    """Show control characters as escapes, so that a cell cannot steer the terminal."""
-    return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
 
 
 def pad(text: str, width: int, *, right: bool = False) -> str:
