@@ -1,9 +1,9 @@
-from .comparison.run import compare_models as compare_models
 from .contexts.impact import context_impact as context_impact
 from .contexts.run import context_gains as context_gains
 from .contexts.scoring import score_pages as score_pages
 from .errors import InputError as InputError
-from .expression.run import select_genes as select_genes
+from .experiments.compare.comparison import compare_models as compare_models
+from .experiments.genes.gene_selection import select_genes as select_genes
 from .extraction import extract_pages as extract_pages
 from .judgements import context_groups as context_groups
 from .judgements import import_judgements as import_judgements

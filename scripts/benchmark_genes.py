@@ -13,8 +13,8 @@ from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.model_selection import LeaveOneOut
 from sklearn.naive_bayes import GaussianNB
 
-from relctx.expression.matrix import read_matrix
-from relctx.expression.trials import METHODS
+from relctx.experiments.datasets.matrix import read_matrix
+from relctx.experiments.genes.trials import METHODS
 from relctx.selection import LFSS
 from timing import RELCTX, cpu_seconds, machine, measure, verdict
 

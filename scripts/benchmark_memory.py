@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from relctx.comparison.models import MODELS
+from relctx.model_names import MODELS
 from timing import RELCTX, machine, measure, verdict
 
 

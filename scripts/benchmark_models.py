@@ -20,10 +20,10 @@ import pandas as pd
 from skbn import AnDE, MixedNB
 
 from relctx.classifiers.base import log_probabilities, needs_bins, train
-from relctx.comparison.datasets import load_frames
-from relctx.comparison.models import check_model, make_model
+from relctx.experiments.datasets.tables import load_frames
 from relctx.learning.frames import NUMERIC, Frame
 from relctx.learning.preparation import Preparation
+from relctx.model_names import check_model, make_model
 from timing import machine, verdict
 from weka import JAR, java_command, write_arff
 

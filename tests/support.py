@@ -13,7 +13,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from relctx.comparison.datasets import read_dataset
+from relctx.experiments.datasets.tables import read_dataset
 from relctx_extractors.extraction import PageRecord, Task, extract
 from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.folders import find_files

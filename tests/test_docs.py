@@ -7,7 +7,7 @@ from typer.main import get_command
 
 import relctx
 from relctx.cli.app import app
-from relctx.comparison.models import MODELS
+from relctx.model_names import MODELS
 from support import PROJECT, blocks, shared, write
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]

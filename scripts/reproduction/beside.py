@@ -7,11 +7,11 @@ from pathlib import Path
 import pandas as pd
 from scipy.stats import wilcoxon
 
-from relctx.comparison.datasets import load_frames
-from relctx.comparison.outcomes import Outcome, summarise
-from relctx.comparison.run import run_trials
-from relctx.comparison.schemes import make_splitter
 from relctx.evaluation import friedman
+from relctx.experiments.compare.comparison import run_trials
+from relctx.experiments.compare.outcomes import Outcome, summarise
+from relctx.experiments.datasets.tables import load_frames
+from relctx.experiments.schemes import make_splitter
 from relctx.learning.frames import Frame
 from relctx.parallel import Workers
 

@@ -9,8 +9,8 @@ import pandas as pd
 from relctx.classifiers import BayesianRandomSplit, RandomForest
 from relctx.classifiers.base import train
 from relctx.classifiers.trees.forests import staged_votes
-from relctx.comparison.schemes import make_splits, make_splitter
 from relctx.evaluation.decomposition import decompose
+from relctx.experiments.schemes import make_splits, make_splitter
 from relctx.learning.decisions import most_probable
 from relctx.learning.frames import Frame
 from relctx.learning.preparation import Preparation

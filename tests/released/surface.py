@@ -90,8 +90,8 @@ def outputs():
 
 
 def names():
-    from relctx.comparison.models import MODELS
-    from relctx.expression.trials import METHODS
+    from relctx.experiments.genes.trials import METHODS
+    from relctx.model_names import MODELS
 
     return (f"name {name}" for name in (*MODELS, *METHODS))
 

@@ -20,6 +20,8 @@ _DECOMPOSED = {"accuracy": 2, "log_likelihood": 3, "auc": 4, "bias": 4, "varianc
 
 
 def comparison_table(rows: pd.DataFrame) -> Iterator[Text]:
+    from relctx.experiments.compare.ranks import rank_models  # It loads pandas and scipy.
+
     columns = _DECOMPOSED if "bias" in rows else _DECIMALS
     shown = rows[["dataset", "model", *columns, "verdict"]].copy()
     shown["dataset"] = shown["dataset"].mask(shown["dataset"].duplicated(), "")
@@ -55,15 +57,6 @@ def comparison_table(rows: pd.DataFrame) -> Iterator[Text]:
         "the CPU time to train once.",
         style="dim",
     )
-
-
-def rank_models(rows: pd.DataFrame) -> tuple[Ranking, int] | None:
-    """Over the data sets on which every model has a score, and their number."""
-    from relctx.evaluation.ranking import friedman
-
-    scores = rows.pivot(index="dataset", columns="model", values=rows["measure"].iloc[0])
-    scores = scores[rows["model"].unique()].dropna()
-    return (friedman(scores), len(scores)) if min(scores.shape) > 1 else None
 
 
 def _ranks(ranking: Ranking, datasets: int, models: list[str]) -> Iterator[Text]:

@@ -11,8 +11,8 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from relctx import classifiers, selection
 from relctx.classifiers import AODE, KDB, EqualFrequencyBinner, Imputer, MDLDiscretizer, NaiveBayes
-from relctx.comparison.models import MODELS, make_model
 from relctx.evaluation import WekaKFold
+from relctx.model_names import MODELS, make_model
 from relctx.selection import CFS, WrapperSelector
 
 

@@ -9,7 +9,7 @@ from sklearn.pipeline import make_pipeline
 import relctx
 from relctx.classifiers import GaussianNaiveBayes
 from relctx.evaluation import WekaKFold
-from relctx.expression.matrix import read_matrix
+from relctx.experiments.datasets.matrix import read_matrix
 from relctx.selection import LFSS
 from support import rows, shared, write
 

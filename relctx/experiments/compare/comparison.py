@@ -7,17 +7,16 @@ from typing import Any
 import pandas as pd
 
 from relctx.arguments import Paths, Texts, as_paths, as_texts
-from relctx.comparison.datasets import load_frames
-from relctx.comparison.models import check_model
-from relctx.comparison.outcomes import MEASURES, Outcome, decompositions, summarise
-from relctx.comparison.schemes import make_splits, make_splitter
-from relctx.comparison.trials import Trial, Trials
 from relctx.errors import InputError, require_one_of, require_seed
 from relctx.evaluation.weka_splits import WekaHoldout
+from relctx.experiments.compare.outcomes import MEASURES, Outcome, decompositions, summarise
+from relctx.experiments.compare.trials import Trial, Trials
+from relctx.experiments.datasets.tables import load_frames
+from relctx.experiments.schemes import make_splits, make_splitter
 from relctx.learning.compiled import announcing_compilation
 from relctx.learning.frames import Frame
 from relctx.learning.preparation import STEP
-from relctx.naming import split_names
+from relctx.model_names import check_model, split_names
 from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
 from relctx_files.paths import PathLike
@@ -53,7 +52,7 @@ def compare_models(
     paths = as_paths("data", data)
     names = split_names(as_texts("models", models))
     if diagram is not None:
-        from relctx.report.rank_diagram import check_diagram  # It loads matplotlib.
+        from relctx.experiments.compare.rank_diagram import check_diagram  # It loads matplotlib.
 
         check_diagram(diagram, len(paths), len(names))
     splitter = make_splitter(scheme, seed)
@@ -68,7 +67,7 @@ def compare_models(
         parts = [part for outcome in outcomes for part in decompositions(outcome)]
         rows = rows.assign(bias=[p.bias for p in parts], variance=[p.variance for p in parts])
     if diagram is not None:
-        from relctx.report.rank_diagram import draw_diagram
+        from relctx.experiments.compare.rank_diagram import draw_diagram
 
         draw_diagram(rows, diagram)
     return rows

@@ -9,16 +9,16 @@ import numpy as np
 import pandas as pd
 
 from relctx.arguments import Texts, as_path, as_texts
-from relctx.comparison.schemes import make_splits, make_splitter
 from relctx.errors import InputError, require_one_of, require_seed
-from relctx.expression.findings import NO_CLASS, UNCLASSIFIED, Findings
-from relctx.expression.matrix import Matrix, read_further, read_matrix
-from relctx.expression.trials import Trials, check_method
+from relctx.experiments.datasets.matrix import Matrix, read_further, read_matrix
+from relctx.experiments.genes.findings import NO_CLASS, UNCLASSIFIED, Findings
+from relctx.experiments.genes.trials import Trials, check_method
+from relctx.experiments.schemes import make_splits, make_splitter
 from relctx.learning.arrays import Floats
 from relctx.learning.compiled import announcing_compilation
 from relctx.learning.densities import require_scale
 from relctx.learning.frames import NUMERIC, Frame
-from relctx.naming import split_names
+from relctx.model_names import split_names
 from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
 from relctx_files.paths import PathLike

@@ -12,7 +12,7 @@ from relctx.classifiers.bayes.gaussian import GaussianNaiveBayes
 from relctx.errors import InputError
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.frames import Frame
-from relctx.naming import Presets, build
+from relctx.model_names import Presets, build
 from relctx.selection.genes.base import choose
 
 METHODS: Presets = {

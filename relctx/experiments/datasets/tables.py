@@ -8,9 +8,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relctx.comparison.arff import is_arff, read_arff
-from relctx.comparison.columns import class_labels, counts_rows, is_id_name
 from relctx.errors import InputError
+from relctx.experiments.datasets.arff import is_arff, read_arff
+from relctx.experiments.datasets.columns import class_labels, counts_rows, is_id_name
 from relctx.learning.frames import NUMERIC, Frame
 from relctx_files.compression import plain_name
 from relctx_files.paths import PathLike, printable

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.stats import binomtest
 
 from relctx.evaluation.significance import corrected_t
-from relctx.expression.matrix import Matrix
-from relctx.expression.trials import Outcome
+from relctx.experiments.datasets.matrix import Matrix
+from relctx.experiments.genes.trials import Outcome
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.decisions import confident, most_probable
 

@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 import relctx
-from relctx.comparison.datasets import read_dataset
+from relctx.experiments.datasets.tables import read_dataset
 from support import rows, shared, write
 
 HEADER = "@relation r\n@attribute x numeric\n@attribute c {a,b}\n@data\n"

@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relctx.classifiers.base import log_probabilities, train
-from relctx.comparison.models import check_model, make_model
 from relctx.evaluation.measures import weighted_auc
 from relctx.evaluation.weka_splits import Split
 from relctx.learning.decisions import most_probable
 from relctx.learning.frames import Frame
 from relctx.learning.preparation import Preparation
+from relctx.model_names import check_model, make_model
 
 
 class Trial(NamedTuple):

@@ -1,0 +1,1 @@
+"""Experiments with the model library on data sets, outside any warehouse."""

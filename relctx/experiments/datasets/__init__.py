@@ -1,0 +1,1 @@
+"""Reading ARFF files, tables and expression matrices."""
