@@ -1,13 +1,13 @@
 """Arguments that take one value or several, as a notebook's user would give them."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from numbers import Real
 from typing import Any
 
 import pandas as pd
 
-from relctx.errors import InputError
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 
 Texts = str | float | Iterable[str | float]
@@ -36,3 +36,20 @@ def _each(name: str, given: Any, kinds: tuple[type, ...], wanted: str) -> list[A
         if not isinstance(value, kinds):
             raise InputError(f"`{name}` holds a {type(value).__name__}.\nGive {wanted}.")
     return values
+
+
+def require_at_least(minimum: int, **settings: int | None) -> None:
+    for name, value in settings.items():
+        if value is not None and value < minimum:
+            option = name.replace("_", "-")
+            raise InputError(f"--{option} is {value}.\nGive a whole number of {minimum} or more.")
+
+
+def require_one_of(option: str, value: str, choices: Collection[str]) -> None:
+    if value not in choices:
+        raise InputError(f'--{option} is "{value}".\nGive one of: {", ".join(choices)}.')
+
+
+def require_seed(seed: int) -> None:
+    if not 0 <= seed < 2**63:
+        raise InputError(f"--seed is {seed}.\nGive a whole number from 0 to 2^63 - 1.")

@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from relctx.arguments import require_at_least, require_seed
 from relctx.contexts.impact import context_impact
 from relctx.contexts.run import context_gains
-from relctx.errors import require_at_least, require_seed
-from relctx.extraction import extract_pages
-from relctx.judgements import import_judgements
+from relctx.ingest.judgements import import_judgements
+from relctx.ingest.pages import extract_pages
 from relctx.report.writing import write_report
 from relctx_studies.example.design import CONTEXTS, PLANTED
 from relctx_studies.example.folder import WAREHOUSE, write_example

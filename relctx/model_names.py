@@ -12,8 +12,8 @@ import numpy as np
 
 from relctx import classifiers
 from relctx.classifiers.base import Classifier, log_probabilities, train
-from relctx.errors import InputError
 from relctx.learning.frames import Frame
+from relctx_files.errors import InputError
 
 Presets = Mapping[str, tuple[str, dict[str, Any]]]
 """For each name, a class and the settings that make it so."""

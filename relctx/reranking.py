@@ -6,8 +6,8 @@ import math
 import numpy as np
 import pandas as pd
 
-from relctx.errors import InputError
 from relctx.learning.arrays import Floats
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, load, refuse_bad_rows
 

@@ -23,7 +23,7 @@ from relctx.cli.report import report
 from relctx.cli.score import score
 from relctx.cli.sql import sql
 from relctx.cli.status import status
-from relctx.errors import InputError
+from relctx_files.errors import InputError
 
 app = Typer(
     help="How well page features predict relevance in each search context.",

@@ -8,10 +8,10 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from relctx.errors import InputError
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx_extractors.catalogue import CATALOGUE
 from relctx_extractors.urls import typed_url
+from relctx_files.errors import InputError
 from relctx_studies.grouping.groups import document_keys
 from relctx_warehouse.judgements import Study
 

@@ -7,7 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from relctx.contexts.corpus import CUSTOM
 from relctx.contexts.votes import Votes
-from relctx.errors import InputError
+from relctx_files.errors import InputError
 from relctx_studies.grouping.groups import Group
 from relctx_warehouse.judgements import Study
 from relctx_warehouse.pages import page_places

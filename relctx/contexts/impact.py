@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from relctx.arguments import require_at_least, require_seed
 from relctx.contexts.documents import Documents
 from relctx.contexts.folding import Settings, make_folds
 from relctx.contexts.loading import Division, group_seed, load_divisions, number_for
@@ -16,10 +17,10 @@ from relctx.contexts.recording import describe, record
 from relctx.contexts.shuffling import Shuffler, few_splits, make_shuffler, unnamed
 from relctx.contexts.testing import ALPHA
 from relctx.contexts.votes import Votes
-from relctx.errors import InputError, require_at_least, require_seed
 from relctx.evaluation.significance import holm
 from relctx.parallel import Workers
 from relctx.parallel.checkpoints import Checkpoints
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_studies.grouping.groups import Group
 from relctx_warehouse.connection import locate, reading

@@ -7,10 +7,10 @@ from dataclasses import dataclass
 
 from duckdb import DuckDBPyConnection
 
+from relctx.arguments import require_one_of
 from relctx.contexts.corpus import FOLD_BY, Corpus
 from relctx.contexts.coverage import check_coverage, check_pages
 from relctx.contexts.votes import Votes
-from relctx.errors import require_one_of
 from relctx_studies.grouping.groups import Context, Group, Splitter
 from relctx_studies.grouping.requested_groups import choose_contexts
 from relctx_studies.values import fold

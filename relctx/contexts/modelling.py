@@ -5,7 +5,6 @@ import logging
 import numpy as np
 
 from relctx.classifiers.base import log_probabilities, needs_bins, train
-from relctx.errors import InputError
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.decisions import most_probable
 from relctx.learning.frames import Frame, Sample
@@ -15,6 +14,7 @@ from relctx.learning.search.climbing import Scorer, Subset
 from relctx.learning.search.naive_scorer import NaiveScorer
 from relctx.learning.search.refit_scorer import RefitScorer
 from relctx.model_names import check_model, make_model
+from relctx_files.errors import InputError
 
 DEFAULT_MODEL = "aode"
 _FAST_MODELS = (DEFAULT_MODEL, "nb")

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
+from relctx.arguments import require_at_least, require_seed
 from relctx.contexts.averaging import averaging_gain, shuffled_interactions
 from relctx.contexts.documents import Documents
 from relctx.contexts.folding import Settings
@@ -17,7 +18,6 @@ from relctx.contexts.protocol import analyse, compile_kernels, worth_a_process
 from relctx.contexts.recording import describe, record
 from relctx.contexts.rows import gains_frame, group_tables
 from relctx.contexts.testing import CUTOFFS
-from relctx.errors import require_at_least, require_seed
 from relctx.parallel import Workers
 from relctx.parallel.checkpoints import Checkpoints
 from relctx_files.paths import PathLike

@@ -8,6 +8,7 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 from scipy.special import expit
 
+from relctx.arguments import require_at_least, require_one_of, require_seed
 from relctx.contexts.corpus import FOLD_BY, Corpus
 from relctx.contexts.coverage import check_coverage, check_pages
 from relctx.contexts.documents import Documents
@@ -17,10 +18,10 @@ from relctx.contexts.protocol import compile_kernels, judge
 from relctx.contexts.results import COMBINED
 from relctx.contexts.training import Split
 from relctx.contexts.votes import Votes
-from relctx.errors import InputError, require_at_least, require_one_of, require_seed
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.parallel.progress import with_progress
 from relctx.reranking import add_priors, read_run
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_studies.grouping.groups import Group, document_keys
 from relctx_studies.grouping.requested_groups import choose_group

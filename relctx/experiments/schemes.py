@@ -6,9 +6,9 @@ from typing import Any
 import pandas as pd
 from sklearn.model_selection import RepeatedKFold
 
-from relctx.errors import InputError
 from relctx.evaluation.weka_splits import Split, WekaHoldout, WekaKFold
 from relctx.learning.frames import Frame
+from relctx_files.errors import InputError
 
 _SCHEME = re.compile(r"cv:0*([1-9]\d*)x(\d+)|holdout:0*([1-9]\d*)x(0?\.\d+)|halves:0*([1-9]\d*)")
 

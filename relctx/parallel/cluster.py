@@ -15,8 +15,8 @@ import dask
 from distributed import Client, KilledWorker, Security, rpc
 from distributed.client import ClosedClientError
 
-from relctx.errors import InputError
 from relctx.parallel.pool import Result, Task, run_batch
+from relctx_files.errors import InputError
 
 log = logging.getLogger("relctx")
 

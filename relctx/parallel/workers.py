@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from typing import Any
 
-from relctx.errors import InputError, require_at_least
+from relctx.arguments import require_at_least
 from relctx.parallel.local import LocalPool, usable_cores
 from relctx.parallel.pool import Pool, Result, Task, stream
+from relctx_files.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from duckdb import DuckDBPyConnection
 from relctx.contexts.loading import Division, divide, load_votes
 from relctx.contexts.recording import input_digest
 from relctx.contexts.votes import Votes
-from relctx.errors import InputError
+from relctx_files.errors import InputError
 from relctx_studies.audit import Entry, audit
 from relctx_studies.grouping.groups import Splitter
 from relctx_studies.grouping.requested_groups import choose_studies

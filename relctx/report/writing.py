@@ -7,13 +7,13 @@ from pathlib import Path
 
 import matplotlib.style
 
-from relctx.errors import InputError
 from relctx.output.chart_style import STYLE
 from relctx.report.charts import draw_charts
 from relctx.report.evidence import gather
 from relctx.report.export import export
 from relctx.report.page import render_page
 from relctx.report.paper_tables import audit_table, result_tables
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_warehouse.connection import locate, reading
 

@@ -1,7 +1,7 @@
 """An account of what the warehouse holds, in which every row of every study appears."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -153,3 +153,7 @@ def _some(values: Sequence[object]) -> str:
 
 def _lines(lines: list[int]) -> str | None:
     return f"line{'s' * (len(lines) > 1)} {_some(lines)}" if lines else None
+
+
+def audit_frame(entries: Iterable[Entry]) -> pd.DataFrame:
+    return pd.DataFrame(entries).rename(columns={"number": "count"})

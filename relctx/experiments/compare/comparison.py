@@ -6,8 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from relctx.arguments import Paths, Texts, as_paths, as_texts
-from relctx.errors import InputError, require_one_of, require_seed
+from relctx.arguments import Paths, Texts, as_paths, as_texts, require_one_of, require_seed
 from relctx.evaluation.weka_splits import WekaHoldout
 from relctx.experiments.compare.outcomes import MEASURES, Outcome, decompositions, summarise
 from relctx.experiments.compare.trials import Trial, Trials
@@ -19,6 +18,7 @@ from relctx.learning.preparation import STEP
 from relctx.model_names import check_model, split_names
 from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 
 _SPLITS_PER_TASK = 5

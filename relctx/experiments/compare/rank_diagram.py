@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from relctx.errors import InputError
 from relctx.experiments.compare.ranks import rank_models
 from relctx.output.chart_style import BLUE, GREY, STYLE
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 
 _FORMATS = (".pdf", ".png", ".svg")

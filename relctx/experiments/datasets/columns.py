@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from relctx.errors import InputError
+from relctx_files.errors import InputError
 from relctx_files.tables import snake_case
 from relctx_studies.values import NOT_GIVEN, as_number, fold
 

@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from relctx.errors import InputError, require_one_of
+from relctx.arguments import require_one_of
 from relctx.experiments.datasets.columns import UNLABELLED, class_labels, counts_rows, is_id_name
 from relctx.experiments.datasets.sheet import Sheet
 from relctx.learning.arrays import Flags, Floats
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import load, parse_table, refuse_bad_rows, snake_case
 from relctx_studies.values import as_number, fold

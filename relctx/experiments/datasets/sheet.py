@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from relctx.errors import InputError
 from relctx.learning.arrays import Flags, Floats, Integers
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, load, parse_table, refuse_bad_rows
 from relctx_studies.values import NOT_GIVEN, as_number, doubtful_commas, fold

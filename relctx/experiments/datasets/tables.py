@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from relctx.errors import InputError
 from relctx.experiments.datasets.arff import is_arff, read_arff
 from relctx.experiments.datasets.columns import class_labels, counts_rows, is_id_name
 from relctx.learning.frames import NUMERIC, Frame
 from relctx_files.compression import plain_name
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables import TableFile, load, parse_table, refuse_bad_rows, snake_case
 from relctx_studies.values import NOT_GIVEN, as_number, fold, is_meant_as_number, read_numbers

@@ -8,8 +8,7 @@ from itertools import chain, islice
 import numpy as np
 import pandas as pd
 
-from relctx.arguments import Texts, as_path, as_texts
-from relctx.errors import InputError, require_one_of, require_seed
+from relctx.arguments import Texts, as_path, as_texts, require_one_of, require_seed
 from relctx.experiments.datasets.matrix import Matrix, read_further, read_matrix
 from relctx.experiments.genes.findings import NO_CLASS, UNCLASSIFIED, Findings
 from relctx.experiments.genes.trials import Trials, check_method
@@ -21,6 +20,7 @@ from relctx.learning.frames import NUMERIC, Frame
 from relctx.model_names import split_names
 from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_studies.values import fold, natural_order
 

@@ -9,11 +9,11 @@ import numpy as np
 from relctx import selection
 from relctx.classifiers.base import log_probabilities, train
 from relctx.classifiers.bayes.gaussian import GaussianNaiveBayes
-from relctx.errors import InputError
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.frames import Frame
 from relctx.model_names import Presets, build
 from relctx.selection.genes.base import choose
+from relctx_files.errors import InputError
 
 METHODS: Presets = {
     "lfss": ("LFSS", {}),

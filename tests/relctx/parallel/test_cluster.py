@@ -15,8 +15,8 @@ import pytest
 from distributed import Client
 
 import relctx
-from relctx import extraction
 from relctx.contexts import run
+from relctx.ingest import pages as extraction
 from relctx.parallel import Workers, cluster
 from relctx_extractors.extraction import extract
 from support import rows, write

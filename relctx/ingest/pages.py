@@ -10,7 +10,9 @@ from itertools import chain, tee
 import pandas as pd
 
 from relctx.arguments import Paths, as_paths
-from relctx.errors import InputError
+from relctx.ingest.page_scores import read_page_scores
+from relctx.ingest.page_writer import PageWriter
+from relctx.ingest.url_list import UrlList
 from relctx.parallel import Workers
 from relctx.parallel.pool import Pool, stream
 from relctx.parallel.progress import with_progress
@@ -19,10 +21,8 @@ from relctx_extractors.remote import packed, vouched
 from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.inventory import Inventory
 from relctx_extractors.sources.saved import Origin, Problem
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
-from relctx_studies.page_scores import read_page_scores
-from relctx_studies.page_writer import PageWriter
-from relctx_studies.url_list import UrlList
 from relctx_warehouse.connection import locate, writing
 from relctx_warehouse.graph import unscored_pages
 from relctx_warehouse.scratch import scratch_folder

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 import relctx
-from relctx import extraction
+from relctx.ingest import pages as extraction
 from relctx.parallel import Workers
 from relctx.parallel.local import usable_cores
 from saving import record

@@ -2,26 +2,23 @@
 
 import logging
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import pandas as pd
 
-from relctx.arguments import Paths, Texts, as_path, as_paths, as_texts
-from relctx.errors import require_one_of
+from relctx.arguments import Paths, Texts, as_path, as_paths, as_texts, require_one_of
 from relctx_files.compression import plain_name
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables.files import split_sheet
-from relctx_studies.audit import Entry, audit, audit_contexts, audit_rows
-from relctx_studies.grouping.requested_groups import choose_groups
+from relctx_studies.audit import Entry, audit_contexts, audit_frame, audit_rows
 from relctx_studies.importing.formats import Options
 from relctx_studies.importing.reading import read_study
 from relctx_studies.importing.times import DateOrder
 from relctx_studies.matching.relink import settle
-from relctx_warehouse.connection import locate, reading, transaction, writing
+from relctx_warehouse.connection import locate, transaction, writing
 from relctx_warehouse.judgements import load_study, save_study, study_names
 from relctx_warehouse.pages import page_places
-from relctx_warehouse.state import UNSETTLED, is_settled
 
 log = logging.getLogger("relctx")
 
@@ -77,28 +74,7 @@ def import_judgements(
     for note in notes:
         log.info(note)
     _summarise(f"{verb} study {name}", entries, has_pages, stored.is_pageless)
-    return _frame(entries)
-
-
-def study_status(*, db: PathLike | None = None) -> pd.DataFrame:
-    """What is stored, which judgements match no page and why, and which contexts exist."""
-    with reading(locate(db)) as connection:
-        if not is_settled(connection):
-            log.warning(UNSETTLED)
-        return _frame(audit(connection))
-
-
-def context_groups(
-    by: str | Sequence[str] = (),
-    *,
-    db: PathLike | None = None,
-    all_contexts: bool = False,
-    study: str | None = None,
-) -> pd.DataFrame:
-    """Judgement and document counts for each group of the contexts `by`. "a,b" crosses two."""
-    with reading(locate(db)) as connection:
-        groups = choose_groups(connection, by, all_contexts, study)
-    return pd.DataFrame([group.label | group.counts() for group in groups])
+    return audit_frame(entries)
 
 
 def _default_name(path: PathLike) -> str:
@@ -109,10 +85,6 @@ def _default_name(path: PathLike) -> str:
         return given.name if given.is_dir() else given.parent.name
     stem = Path(plain_name(given.name.removesuffix(".zip"))).stem
     return f"{stem}-{sheet}" if sheet else stem
-
-
-def _frame(entries: Iterable[Entry]) -> pd.DataFrame:
-    return pd.DataFrame(entries).rename(columns={"number": "count"})
 
 
 def _summarise(heading: str, entries: list[Entry], has_pages: bool, is_pageless: bool) -> None:

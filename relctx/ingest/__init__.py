@@ -1,0 +1,1 @@
+"""Bringing pages and judgements into the warehouse."""
