@@ -1,7 +1,7 @@
 from .arguments import InputError as InputError
-from .contexts.impact import context_impact as context_impact
-from .contexts.run import context_gains as context_gains
-from .contexts.scoring import score_pages as score_pages
+from .contexts.gains.analysis import context_gains as context_gains
+from .contexts.impact.analysis import context_impact as context_impact
+from .contexts.prior.scoring import score_pages as score_pages
 from .experiments.compare.comparison import compare_models as compare_models
 from .experiments.genes.gene_selection import select_genes as select_genes
 from .ingest.judgements import import_judgements as import_judgements

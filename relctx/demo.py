@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from relctx.arguments import require_at_least, require_seed
-from relctx.contexts.impact import context_impact
-from relctx.contexts.run import context_gains
+from relctx.contexts.gains.analysis import context_gains
+from relctx.contexts.impact.analysis import context_impact
 from relctx.ingest.judgements import import_judgements
 from relctx.ingest.pages import extract_pages
 from relctx.report.writing import write_report

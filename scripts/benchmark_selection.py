@@ -18,10 +18,10 @@ import numpy as np
 import pandas as pd
 
 import relctx
-from relctx.contexts.documents import Documents
-from relctx.contexts.folding import Settings, make_splits
-from relctx.contexts.loading import load_divisions
-from relctx.contexts.protocol import analyse, compile_kernels
+from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.loading import load_divisions
+from relctx.contexts.protocol.folds import Settings, make_splits
+from relctx.contexts.protocol.group_gains import analyse, compile_kernels
 from relctx.learning.arrays import MISSING, Codes, Integers
 from relctx.learning.frames import Frame
 from relctx.learning.search.aode_scorer import select_features

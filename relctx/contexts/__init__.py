@@ -1,1 +1,1 @@
-"""The protocol that measures how well relevance can be predicted in one group."""
+"""The analyses of a study's contexts."""

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from relctx.contexts.results import COMBINED
+from relctx.contexts.protocol.results import COMBINED
 from relctx.output.chart_style import BLUE, GREY, ORANGE
 from relctx.output.text import visible
 from relctx.report.evidence import GROUP, Evidence

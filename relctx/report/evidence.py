@@ -8,9 +8,9 @@ from functools import cache
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from relctx.contexts.loading import Division, divide, load_votes
-from relctx.contexts.recording import input_digest
-from relctx.contexts.votes import Votes
+from relctx.contexts.data.loading import Division, divide, load_votes
+from relctx.contexts.data.votes import Votes
+from relctx.contexts.runs.recording import input_digest
 from relctx_files.errors import InputError
 from relctx_studies.audit import Entry, audit
 from relctx_studies.grouping.groups import Splitter

@@ -6,9 +6,9 @@ from typing import Any
 
 import pandas as pd
 
-from relctx.contexts.impact import least_shuffles
-from relctx.contexts.results import COMBINED
-from relctx.contexts.testing import ALPHA
+from relctx.contexts.impact.analysis import least_shuffles
+from relctx.contexts.protocol.gain_tests import ALPHA
+from relctx.contexts.protocol.results import COMBINED
 from relctx.report.evidence import GROUP, Evidence
 from relctx.report.trends import direction, leading_features
 

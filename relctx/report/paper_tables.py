@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from relctx.contexts.results import COMBINED
+from relctx.contexts.protocol.results import COMBINED
 from relctx.report.evidence import GROUP, Evidence
 
 _TOP_FEATURES = 20

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from relctx.contexts.loading import Division
-from relctx.contexts.results import COMBINED
+from relctx.contexts.data.loading import Division
+from relctx.contexts.protocol.results import COMBINED
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.frequency_cuts import equal_frequency_cuts
 from relctx.report.evidence import GROUP, Evidence

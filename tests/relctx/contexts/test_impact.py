@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import relctx
-from relctx.contexts import impact
-from relctx.contexts.loading import load_divisions
-from relctx.contexts.shuffling import make_shuffler
+from relctx.contexts.data.loading import load_divisions
+from relctx.contexts.impact import analysis as impact
+from relctx.contexts.impact.shuffling import make_shuffler
 from relctx_warehouse.connection import reading
 from support import rows
 

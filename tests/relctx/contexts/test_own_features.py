@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import relctx
-from relctx.contexts.loading import load_divisions
+from relctx.contexts.data.loading import load_divisions
 from relctx_warehouse.connection import reading
 from support import rows, write
 

@@ -7,10 +7,10 @@ from sklearn.metrics import balanced_accuracy_score
 
 from plain_wrapper import fit_and_predict
 from relctx.classifiers import EqualFrequencyBinner
-from relctx.contexts.documents import Documents
-from relctx.contexts.folding import Settings, make_splits
-from relctx.contexts.protocol import analyse
-from relctx.contexts.training import Split
+from relctx.contexts.data.documents import Documents
+from relctx.contexts.protocol.folds import Settings, make_splits
+from relctx.contexts.protocol.group_gains import analyse
+from relctx.contexts.protocol.split import Split
 
 SEED = [1]
 

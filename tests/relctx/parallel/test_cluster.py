@@ -15,7 +15,7 @@ import pytest
 from distributed import Client
 
 import relctx
-from relctx.contexts import run
+from relctx.contexts.gains import analysis as run
 from relctx.ingest import pages as extraction
 from relctx.parallel import Workers, cluster
 from relctx_extractors.extraction import extract

@@ -3,8 +3,8 @@
 import numpy as np
 
 from relctx.classifiers.bayes.aode import aode_log_joint
-from relctx.contexts.documents import Documents
-from relctx.contexts.modelling import DEFAULT_MODEL, make_scorer, predict, takes_bins
+from relctx.contexts.data.documents import Documents
+from relctx.contexts.protocol.modelling import DEFAULT_MODEL, make_scorer, predict, takes_bins
 from relctx.evaluation.splits import balanced_sample, stratified_folds
 from relctx.learning.arrays import MISSING, Codes, Flags, Floats, Integers
 from relctx.learning.compiled import kernel

@@ -9,15 +9,15 @@ import pandas as pd
 from scipy.stats import false_discovery_control
 
 from relctx.arguments import require_at_least, require_seed
-from relctx.contexts.averaging import averaging_gain, shuffled_interactions
-from relctx.contexts.documents import Documents
-from relctx.contexts.folding import Settings
-from relctx.contexts.loading import group_seed, load_divisions
-from relctx.contexts.modelling import DEFAULT_MODEL, choose_model
-from relctx.contexts.protocol import analyse, compile_kernels, worth_a_process
-from relctx.contexts.recording import describe, record
-from relctx.contexts.rows import gains_frame, group_tables
-from relctx.contexts.testing import CUTOFFS
+from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.loading import group_seed, load_divisions
+from relctx.contexts.gains.averaging import averaging_gain, shuffled_interactions
+from relctx.contexts.gains.rows import gains_frame, group_tables
+from relctx.contexts.protocol.folds import Settings
+from relctx.contexts.protocol.gain_tests import CUTOFFS
+from relctx.contexts.protocol.group_gains import analyse, compile_kernels, worth_a_process
+from relctx.contexts.protocol.modelling import DEFAULT_MODEL, choose_model
+from relctx.contexts.runs.recording import describe, record
 from relctx.parallel import Workers
 from relctx.parallel.checkpoints import Checkpoints
 from relctx_files.paths import PathLike

@@ -9,14 +9,14 @@ import numpy as np
 import pandas as pd
 
 from relctx.arguments import require_at_least, require_seed
-from relctx.contexts.documents import Documents
-from relctx.contexts.folding import Settings, make_folds
-from relctx.contexts.loading import Division, group_seed, load_divisions, number_for
-from relctx.contexts.protocol import combined_gain, compile_kernels, worth_a_process
-from relctx.contexts.recording import describe, record
-from relctx.contexts.shuffling import Shuffler, few_splits, make_shuffler, unnamed
-from relctx.contexts.testing import ALPHA
-from relctx.contexts.votes import Votes
+from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.loading import Division, group_seed, load_divisions, number_for
+from relctx.contexts.data.votes import Votes
+from relctx.contexts.impact.shuffling import Shuffler, few_splits, make_shuffler, unnamed
+from relctx.contexts.protocol.folds import Settings, make_folds
+from relctx.contexts.protocol.gain_tests import ALPHA
+from relctx.contexts.protocol.group_gains import combined_gain, compile_kernels, worth_a_process
+from relctx.contexts.runs.recording import describe, record
 from relctx.evaluation.significance import holm
 from relctx.parallel import Workers
 from relctx.parallel.checkpoints import Checkpoints

@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from relctx.contexts.corpus import Corpus
-from relctx.contexts.documents import Documents
+from relctx.contexts.data.corpus import Corpus
+from relctx.contexts.data.documents import Documents
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx_studies.grouping.groups import Group, document_keys
 from relctx_studies.importing.own_features import free_name, measures

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from relctx.contexts.loading import Division
-from relctx.contexts.votes import Ballot, Votes
+from relctx.contexts.data.loading import Division
+from relctx.contexts.data.votes import Ballot, Votes
 from relctx.learning.arrays import Flags, Integers
 from relctx_studies.grouping.groups import Group
 from relctx_studies.values import fold

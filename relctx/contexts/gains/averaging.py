@@ -9,10 +9,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from relctx.contexts.documents import Documents
-from relctx.contexts.folding import Settings
-from relctx.contexts.protocol import combined_gain
-from relctx.contexts.votes import INTERACTION, Votes
+from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.votes import INTERACTION, Votes
+from relctx.contexts.protocol.folds import Settings
+from relctx.contexts.protocol.group_gains import combined_gain
 from relctx_studies.grouping.groups import Group
 
 _SHUFFLES = 10

@@ -9,18 +9,18 @@ from duckdb import DuckDBPyConnection
 from scipy.special import expit
 
 from relctx.arguments import require_at_least, require_one_of, require_seed
-from relctx.contexts.corpus import FOLD_BY, Corpus
-from relctx.contexts.coverage import check_coverage, check_pages
-from relctx.contexts.documents import Documents
-from relctx.contexts.folding import Settings, make_splits, obstacle
-from relctx.contexts.loading import group_seed
-from relctx.contexts.protocol import compile_kernels, judge
-from relctx.contexts.results import COMBINED
-from relctx.contexts.training import Split
-from relctx.contexts.votes import Votes
+from relctx.contexts.data.corpus import FOLD_BY, Corpus
+from relctx.contexts.data.coverage import check_coverage, check_pages
+from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.loading import group_seed
+from relctx.contexts.data.votes import Votes
+from relctx.contexts.prior.reranking import add_priors, read_run
+from relctx.contexts.protocol.folds import Settings, make_splits, obstacle
+from relctx.contexts.protocol.group_gains import compile_kernels, judge
+from relctx.contexts.protocol.results import COMBINED
+from relctx.contexts.protocol.split import Split
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.parallel.progress import with_progress
-from relctx.reranking import add_priors, read_run
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_studies.grouping.groups import Group, document_keys

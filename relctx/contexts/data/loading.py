@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from duckdb import DuckDBPyConnection
 
 from relctx.arguments import require_one_of
-from relctx.contexts.corpus import FOLD_BY, Corpus
-from relctx.contexts.coverage import check_coverage, check_pages
-from relctx.contexts.votes import Votes
+from relctx.contexts.data.corpus import FOLD_BY, Corpus
+from relctx.contexts.data.coverage import check_coverage, check_pages
+from relctx.contexts.data.votes import Votes
 from relctx_studies.grouping.groups import Context, Group, Splitter
 from relctx_studies.grouping.requested_groups import choose_contexts
 from relctx_studies.values import fold

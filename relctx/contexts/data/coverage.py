@@ -5,8 +5,8 @@ import logging
 import numpy as np
 from duckdb import DuckDBPyConnection
 
-from relctx.contexts.corpus import CUSTOM
-from relctx.contexts.votes import Votes
+from relctx.contexts.data.corpus import CUSTOM
+from relctx.contexts.data.votes import Votes
 from relctx_files.errors import InputError
 from relctx_studies.grouping.groups import Group
 from relctx_warehouse.judgements import Study

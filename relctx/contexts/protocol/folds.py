@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relctx.contexts.documents import Documents
-from relctx.contexts.modelling import DEFAULT_MODEL
-from relctx.contexts.training import Split
+from relctx.contexts.data.documents import Documents
+from relctx.contexts.protocol.modelling import DEFAULT_MODEL
+from relctx.contexts.protocol.split import Split
 from relctx.evaluation.splits import stratified_folds
 from relctx.learning.arrays import Integers
 from relctx_studies.grouping.groups import MIN_CLASS_SIZE

@@ -3,9 +3,9 @@
 import numpy as np
 from scipy.special import expit
 
-from relctx.contexts.folding import Settings
-from relctx.contexts.results import HeldOut, SplitResults, ThesisGain
-from relctx.contexts.training import Split
+from relctx.contexts.protocol.folds import Settings
+from relctx.contexts.protocol.results import HeldOut, SplitResults, ThesisGain
+from relctx.contexts.protocol.split import Split
 from relctx.evaluation.measures import HeldOutRows
 from relctx.evaluation.significance import TTest, corrected_t, detectable_difference, holm
 from relctx.learning.arrays import Floats, Integers

@@ -11,10 +11,10 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from relctx.contexts.folding import Settings
-from relctx.contexts.loading import Division
-from relctx.contexts.shuffling import assignment_digest
-from relctx.contexts.training import BINS, INNER_FOLDS
+from relctx.contexts.data.loading import Division
+from relctx.contexts.impact.shuffling import assignment_digest
+from relctx.contexts.protocol.folds import Settings
+from relctx.contexts.protocol.split import BINS, INNER_FOLDS
 from relctx.learning.search.best_first import PATIENCE
 from relctx_warehouse.connection import WarehouseError, writing
 from relctx_warehouse.runs import Columns, Run, save_run, save_waiting_runs, set_aside

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relctx.contexts.documents import Documents
-from relctx.contexts.results import GroupResult
-from relctx.contexts.votes import INTERACTION
+from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.votes import INTERACTION
+from relctx.contexts.protocol.results import GroupResult
 from relctx_warehouse.runs import Columns
 
 _RESULTS = {

@@ -5,17 +5,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from relctx.contexts.documents import Documents
-from relctx.contexts.folding import Settings, make_splits, obstacle
-from relctx.contexts.modelling import DEFAULT_MODEL
-from relctx.contexts.results import COMBINED, Gain, GroupResult
-from relctx.contexts.testing import (
-    CUTOFFS,
-    held_out_gains,
-    split_results,
-    thesis_gains,
-)
-from relctx.contexts.training import Split
+from relctx.contexts.data.documents import Documents
+from relctx.contexts.protocol.folds import Settings, make_splits, obstacle
+from relctx.contexts.protocol.gain_tests import CUTOFFS, held_out_gains, split_results, thesis_gains
+from relctx.contexts.protocol.modelling import DEFAULT_MODEL
+from relctx.contexts.protocol.results import COMBINED, Gain, GroupResult
+from relctx.contexts.protocol.split import Split
 from relctx.evaluation.measures import HeldOutRows
 from relctx.learning.arrays import Flags, Floats
 from relctx.learning.compiled import announcing_compilation

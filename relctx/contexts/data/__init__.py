@@ -1,0 +1,1 @@
+"""A study's pages and judgements as arrays, split into groups."""

@@ -1,0 +1,1 @@
+"""`relctx contexts`: how well each feature category predicts relevance in each group."""

@@ -1,0 +1,1 @@
+"""`relctx score`: each page's prior probability of being relevant."""

@@ -1,0 +1,1 @@
+"""Running, resuming and storing an analysis, and telling whether it is still current."""
