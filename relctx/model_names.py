@@ -69,12 +69,12 @@ def build(text: str, noun: str, presets: Presets, package: ModuleType) -> Any:
     for part in filter(None, parts):
         setting, equals, value = (each.strip() for each in part.partition("="))
         if not equals or (setting := setting.replace("-", "_")) not in known:
-            mend = (
+            advice = (
                 f"Write SETTING=VALUE, with one of: {', '.join(known)}."
                 if known
                 else "It has none."
             )
-            raise InputError(f'The {noun} {name} has no setting "{part}".\n{mend}')
+            raise InputError(f'The {noun} {name} has no setting "{part}".\n{advice}')
         estimator.set_params(**{setting: _value(value)})
     return estimator
 

@@ -15,7 +15,7 @@ from relctx_studies.grouping.requested_groups import choose_groups
 from relctx_warehouse.connection import locate, reading
 from relctx_warehouse.export import export_views
 from relctx_warehouse.sql import run_query
-from relctx_warehouse.state import UNSETTLED, is_settled, require_settled
+from relctx_warehouse.state import UNFINISHED_EXTRACTION, is_linked, require_linked
 
 log = logging.getLogger("relctx")
 
@@ -23,8 +23,8 @@ log = logging.getLogger("relctx")
 def query(sql: str, *, db: PathLike | None = None) -> pd.DataFrame:
     """The rows of one read-only SQL query."""
     with reading(locate(db)) as connection:
-        if not is_settled(connection):
-            log.warning(UNSETTLED)
+        if not is_linked(connection):
+            log.warning(UNFINISHED_EXTRACTION)
         return run_query(connection, sql)
 
 
@@ -33,7 +33,7 @@ def export_parquet(folder: PathLike, *, db: PathLike | None = None) -> pd.DataFr
     if not os.fspath(folder):
         raise InputError("The folder's name is empty.\nGive one, or . for the current folder.")
     with reading(locate(db)) as connection:
-        require_settled(connection)
+        require_linked(connection)
         written = list(export_views(connection, Path(folder)))
     return pd.DataFrame(written, columns=["view", "rows", "file"])
 
@@ -46,8 +46,8 @@ def feature_catalogue() -> pd.DataFrame:
 def study_status(*, db: PathLike | None = None) -> pd.DataFrame:
     """What is stored, which judgements match no page and why, and which contexts exist."""
     with reading(locate(db)) as connection:
-        if not is_settled(connection):
-            log.warning(UNSETTLED)
+        if not is_linked(connection):
+            log.warning(UNFINISHED_EXTRACTION)
         return audit_frame(audit(connection))
 
 

@@ -12,7 +12,7 @@ from relctx_extractors.markup.links import sort_links
 from relctx_extractors.page import read_page
 from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
-from relctx_extractors.sources.saved import Place, Problem, SavedPage
+from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
 from relctx_files.compression import inflate
 from relctx_files.decoding import binary_kind
 from relctx_files.errors import InputError, Unreadable
@@ -57,7 +57,7 @@ class LinkRecord:
 
 @dataclass(frozen=True)
 class PageRecord:
-    place: Place
+    place: PageLocation
     fingerprint: Fingerprint
     encoding: str
     own_url: str | None
@@ -71,7 +71,7 @@ class PageRecord:
 
 @dataclass(frozen=True)
 class Unchanged:
-    place: Place
+    place: PageLocation
 
 
 Result = PageRecord | Unchanged | Problem

@@ -17,7 +17,7 @@ def packed(task: Task) -> Task:
     return task
 
 
-def vouched(task: Task, result: Result) -> Result:
+def check_worker_assets(task: Task, result: Result) -> Result:
     """The result, if the worker found in a folder just the assets that lie there."""
     page = task.page
     seen = result.fingerprint if isinstance(result, PageRecord) else None

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple, Self
 
 from relctx_files.compression import DAMAGE, Stream, damaged, guarded
 from relctx_files.errors import Unreadable
-from relctx_files.limits import Allowance
+from relctx_files.limits import UnpackLimit
 from relctx_files.paths import printable
 
 _UTF8_NAME = 0x800
@@ -25,7 +25,7 @@ class Packed(NamedTuple):
     open: Callable[[], AbstractContextManager[Stream]]
 
 
-def zip_files(file: BinaryIO, allowance: Allowance) -> Iterator[Packed]:
+def zip_files(file: BinaryIO, allowance: UnpackLimit) -> Iterator[Packed]:
     try:
         archive = zipfile.ZipFile(file)
     except (*DAMAGE, ValueError, NotImplementedError) as error:
@@ -38,7 +38,7 @@ def zip_files(file: BinaryIO, allowance: Allowance) -> Iterator[Packed]:
             yield Packed(path, info.file_size, partial(_open_zipped, archive, info, allowance))
 
 
-def tar_files(stream: Stream, allowance: Allowance) -> Iterator[Packed]:
+def tar_files(stream: Stream, allowance: UnpackLimit) -> Iterator[Packed]:
     try:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictHeader) as archive:
             for info in archive:
@@ -65,7 +65,7 @@ class _StrictHeader(tarfile.TarInfo):
 
 
 def _open_zipped(
-    archive: zipfile.ZipFile, info: zipfile.ZipInfo, allowance: Allowance
+    archive: zipfile.ZipFile, info: zipfile.ZipInfo, allowance: UnpackLimit
 ) -> AbstractContextManager[Stream]:
     if info.flag_bits & _ENCRYPTED:
         raise Unreadable("it is protected by a password")
@@ -78,7 +78,7 @@ def _open_zipped(
 
 
 def _open_tarred(
-    archive: tarfile.TarFile, info: tarfile.TarInfo, allowance: Allowance
+    archive: tarfile.TarFile, info: tarfile.TarInfo, allowance: UnpackLimit
 ) -> AbstractContextManager[Stream]:
     if not info.isfile():
         raise Unreadable(_LINK if info.islnk() or info.issym() else "not a regular file")

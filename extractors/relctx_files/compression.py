@@ -15,7 +15,7 @@ from typing import Any, TypeAlias
 
 from relctx_files import limits
 from relctx_files.errors import Unreadable
-from relctx_files.limits import Allowance, check_size
+from relctx_files.limits import UnpackLimit, check_size
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -43,7 +43,7 @@ _BUFFER = 2**16
 class _Guard(io.RawIOBase):
     """Ends the data where the damage begins, so that all before it can still be read."""
 
-    def __init__(self, source: Any, allowance: Allowance | None) -> None:
+    def __init__(self, source: Any, allowance: UnpackLimit | None) -> None:
         self._source = source
         self._allowance = allowance
         self.failure: Exception | None = None
@@ -67,7 +67,7 @@ class _Guard(io.RawIOBase):
 
 
 @contextmanager
-def guarded(source: Any, allowance: Allowance | None) -> Iterator[Stream]:
+def guarded(source: Any, allowance: UnpackLimit | None) -> Iterator[Stream]:
     """A stream that is charged to `allowance`. Any damage that it met is raised on leaving."""
     guard = _Guard(source, allowance)
     with source, io.BufferedReader(guard, _BUFFER) as stream:
@@ -77,7 +77,7 @@ def guarded(source: Any, allowance: Allowance | None) -> Iterator[Stream]:
 
 
 @contextmanager
-def decompressed(stream: Stream, allowance: Allowance) -> Iterator[Stream]:
+def decompressed(stream: Stream, allowance: UnpackLimit) -> Iterator[Stream]:
     """The stream itself, unless it begins as gzip, bzip2, xz or Zstandard data does."""
     if decompressor := _decompressor(stream.peek()):
         with guarded(decompressor(stream), allowance) as inner:
@@ -111,7 +111,9 @@ def inflate(data: bytes) -> bytes:
     """A page or asset, decompressed if it is compressed."""
     if not is_compressed(data):
         return data
-    with decompressed(io.BufferedReader(io.BytesIO(data)), Allowance(limits.PAGE_BYTES)) as stream:
+    with decompressed(
+        io.BufferedReader(io.BytesIO(data)), UnpackLimit(limits.PAGE_BYTES)
+    ) as stream:
         return read_within_limit(stream)
 
 

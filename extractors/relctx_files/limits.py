@@ -21,11 +21,11 @@ SHEET_CELLS = 100_000_000
 RENDER_SECONDS = 30.0
 
 
-class PastAllowance(Exception):
+class UnpackLimitExceeded(Exception):
     """Unlike `Unreadable`, this ends the reading of the whole file, however deep it arises."""
 
 
-class Allowance:
+class UnpackLimit:
     """What one file may still unpack to, counted over every layer of compression inside it."""
 
     def __init__(self, packed_bytes: int) -> None:
@@ -35,7 +35,7 @@ class Allowance:
     def spend(self, size: int) -> None:
         self._spent += size
         if self._spent > self._limit:
-            raise PastAllowance(
+            raise UnpackLimitExceeded(
                 f"it unpacks to more than the limit of {self._limit / 2**20:,.0f} MiB for a file "
                 "of its size; unpack it yourself"
             )

@@ -15,10 +15,10 @@ from relctx_studies.audit import Entry, audit_contexts, audit_frame, audit_rows
 from relctx_studies.importing.formats import Options
 from relctx_studies.importing.reading import read_study
 from relctx_studies.importing.times import DateOrder
-from relctx_studies.matching.relink import settle
+from relctx_studies.matching.relink import relink
 from relctx_warehouse.connection import locate, transaction, writing
 from relctx_warehouse.judgements import load_study, save_study, study_names
-from relctx_warehouse.pages import page_places
+from relctx_warehouse.pages import page_locations
 
 log = logging.getLogger("relctx")
 
@@ -66,10 +66,10 @@ def import_judgements(
     with writing(locate(db)) as connection, transaction(connection):
         verb = "Replaced" if name in study_names(connection) else "Imported"
         save_study(connection, parsed)
-        settle(connection)
+        relink(connection)
         stored = load_study(connection, name)
         entries = [*audit_rows(stored), *audit_contexts(stored)]
-        has_pages = bool(page_places(connection))
+        has_pages = bool(page_locations(connection))
 
     for note in notes:
         log.info(note)

@@ -9,13 +9,13 @@ from duckdb import DuckDBPyConnection
 
 from relctx_extractors.extraction import PageRecord, Result, Task
 from relctx_extractors.rendering.renderer import Renderer
-from relctx_extractors.sources.saved import Place, Problem, SavedPage
+from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
 from relctx_files.paths import is_inside, printable
-from relctx_studies.matching.relink import settle
+from relctx_studies.matching.relink import relink
 from relctx_warehouse import pages
 from relctx_warehouse.connection import transaction
 from relctx_warehouse.graph import PageScores, save_page_scores
-from relctx_warehouse.state import set_settled
+from relctx_warehouse.state import set_linked
 
 
 class PageWriter:
@@ -27,7 +27,7 @@ class PageWriter:
         self._unseen = {page.place.source: page for page in pages.stored_pages(connection)}
         self._old_problems = {p.place.source: p.place for p in pages.stored_problems(connection)}
         self._new_ids = count(pages.unused_page_id(connection))
-        self._alike: dict[tuple[str, str], list[Place]] = defaultdict(list)
+        self._alike: dict[tuple[str, str], list[PageLocation]] = defaultdict(list)
         for page in self._unseen.values():
             self._alike[page.place.name, page.fingerprint.content_hash].append(page.place)
 
@@ -56,7 +56,7 @@ class PageWriter:
             if source in self._listed_urls:
                 urls[page_id] = self._listed_urls[source]
         with transaction(self._connection):
-            set_settled(self._connection, False)
+            set_linked(self._connection, False)
             pages.forget_pages(self._connection, spoiled)
             pages.save_problems(self._connection, problems)
             pages.save_pages(self._connection, records)
@@ -67,7 +67,7 @@ class PageWriter:
     ) -> list[str]:
         """Bring the rest of the warehouse up to date. Returns the stored pages not met again."""
 
-        def was_given(place: Place) -> bool:
+        def was_given(place: PageLocation) -> bool:
             return any(is_inside(place.file, printable(root)) for root in roots)
 
         with transaction(self._connection):
@@ -80,7 +80,7 @@ class PageWriter:
             pages.save_redirects(self._connection, redirects)
             if scores is not None:
                 save_page_scores(self._connection, scores)
-            settle(self._connection)
+            relink(self._connection)
         unseen = (page.place for page in self._unseen.values())
         return [
             each.source for each in unseen if was_given(each) and not os.path.exists(each.source)

@@ -17,7 +17,7 @@ from relctx.parallel import Workers
 from relctx.parallel.pool import Pool, stream
 from relctx.parallel.progress import with_progress
 from relctx_extractors.extraction import PageRecord, Result, Task, Unchanged, extract
-from relctx_extractors.remote import packed, vouched
+from relctx_extractors.remote import check_worker_assets, packed
 from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.inventory import Inventory
 from relctx_extractors.sources.saved import Origin, Problem
@@ -124,7 +124,7 @@ def _on_pool(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result]:
 def _on_cluster(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result]:
     sent, awaited = tee(map(packed, tasks))
     for result in _on_pool(pool, sent):
-        yield vouched(next(awaited), result)
+        yield check_worker_assets(next(awaited), result)
 
 
 def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:

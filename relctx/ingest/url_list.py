@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from relctx_extractors.sources.saved import Place
+from relctx_extractors.sources.saved import PageLocation
 from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
@@ -32,7 +32,7 @@ class UrlList:
         ]
         refuse_bad_rows(table.path, table.bad_rows + invalid, _MEND)
 
-    def assign(self, places: Sequence[Place]) -> dict[str, str]:
+    def assign(self, places: Sequence[PageLocation]) -> dict[str, str]:
         """The URL of each listed page, by source. Rows that are of no use are noted."""
         index = NameIndex(dict(enumerate(places)))
         urls: dict[str, str] = {}

@@ -30,7 +30,7 @@ class Checkpoints:
         *,
         workers: Workers,
         label: str,
-        worth_a_process: int,
+        min_tasks_per_process: int,
     ) -> list[Any]:
         """Each task comes after a description of all that decides its result. JSON must be able to
         hold both that and the result."""
@@ -43,7 +43,9 @@ class Checkpoints:
             log.info(
                 "Resuming: %d of %d parts were done before.", len(tasks) - len(left), len(tasks)
             )
-        fresh = workers.run(function, [tasks[n][1] for n in left], worth_a_process=worth_a_process)
+        fresh = workers.run(
+            function, [tasks[n][1] for n in left], min_tasks_per_process=min_tasks_per_process
+        )
         for result, number in zip(with_progress(fresh, label, len(left)), left, strict=True):
             results[number] = result
             _write(self._files[number], result)

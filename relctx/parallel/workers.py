@@ -32,28 +32,32 @@ class Workers:
             )
 
     def run(
-        self, function: Callable[[Task], Result], tasks: Sequence[Task], *, worth_a_process: int = 1
+        self,
+        function: Callable[[Task], Result],
+        tasks: Sequence[Task],
+        *,
+        min_tasks_per_process: int = 1,
     ) -> Iterator[Result]:
         """Results in the order of `tasks`. Unless `jobs` is given, no process starts for under
-        `worth_a_process` tasks."""
-        if not self.scheduler and self._processes(len(tasks), worth_a_process) == 1:
+        `min_tasks_per_process` tasks."""
+        if not self.scheduler and self._processes(len(tasks), min_tasks_per_process) == 1:
             yield from map(function, tasks)
             return
-        with self.pool(len(tasks), worth_a_process) as pool:
+        with self.pool(len(tasks), min_tasks_per_process) as pool:
             yield from stream(pool, function, ([task] for task in tasks), _give_up)
 
     def pool(
-        self, tasks: int, worth_a_process: int, needed: Sequence[str] = ()
+        self, tasks: int, min_tasks_per_process: int, needed: Sequence[str] = ()
     ) -> AbstractContextManager[Pool]:
         """Of other processes, even for one task. They must see the paths `needed`."""
         if self.scheduler:
             from relctx.parallel.cluster import connect  # Dask is optional, and slow to load.
 
             return connect(self.scheduler, needed)
-        return nullcontext(LocalPool(self._processes(tasks, worth_a_process)))
+        return nullcontext(LocalPool(self._processes(tasks, min_tasks_per_process)))
 
-    def _processes(self, tasks: int, worth_a_process: int) -> int:
-        wanted = self.jobs or min(usable_cores(), tasks // worth_a_process)
+    def _processes(self, tasks: int, min_tasks_per_process: int) -> int:
+        wanted = self.jobs or min(usable_cores(), tasks // min_tasks_per_process)
         return max(1, min(wanted, tasks))
 
 

@@ -8,7 +8,7 @@ from functools import cache
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from relctx.contexts.data.loading import Division, divide, load_votes
+from relctx.contexts.data.loading import ContextGroups, divide, load_votes
 from relctx.contexts.data.votes import Votes
 from relctx.contexts.runs.recording import input_digest
 from relctx_files.errors import InputError
@@ -17,7 +17,7 @@ from relctx_studies.grouping.groups import Splitter
 from relctx_studies.grouping.requested_groups import choose_studies
 from relctx_studies.importing.reading import UNDIVIDED
 from relctx_warehouse.judgements import load_study, study_names
-from relctx_warehouse.state import require_settled
+from relctx_warehouse.state import require_linked
 
 GROUP = ["study", "context", "group"]
 
@@ -28,7 +28,7 @@ _CONTEXT = ["run_id", "study", "context"]
 class Evidence:
     """The frames are rows of the views of the same names."""
 
-    divisions: dict[tuple[str, str], Division]
+    divisions: dict[tuple[str, str], ContextGroups]
     """By study and context."""
     gains: pd.DataFrame
     noise: pd.DataFrame
@@ -54,7 +54,7 @@ class Evidence:
 
 def gather(connection: DuckDBPyConnection, study: str | None, run_ids: Collection[int]) -> Evidence:
     """For each context, the latest result of each kind among `run_ids`, or among all runs."""
-    require_settled(connection)
+    require_linked(connection)
     runs = connection.execute("FROM runs ORDER BY run_id").df()
     runs["settings"] = runs["settings"].map(json.loads)
     if unknown := set(run_ids).difference(runs["run_id"]):
@@ -129,7 +129,7 @@ class _Current:
         self.digest = cache(self._digest)
         self._study = cache(self._load)
 
-    def _division(self, study: str, context: str, fold_by: str) -> Division | None:
+    def _division(self, study: str, context: str, fold_by: str) -> ContextGroups | None:
         names = () if context == UNDIVIDED else tuple(context.split(","))
         if study not in study_names(self._connection):
             return None

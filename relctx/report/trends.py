@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from relctx.contexts.data.loading import Division
+from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.protocol.results import COMBINED
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.frequency_cuts import equal_frequency_cuts
@@ -60,7 +60,7 @@ def trends(evidence: Evidence) -> list[Trend]:
     return [trend for trend in found if trend.ranges]
 
 
-def direction(division: Division, group: str, feature: str) -> int:
+def direction(division: ContextGroups, group: str, feature: str) -> int:
     """1 if relevant documents clearly have higher values, -1 if lower, and otherwise 0."""
     values, labels, is_nominal = _column(division, group, feature)
     relevant, others = int(labels.sum()), int((1 - labels).sum())
@@ -70,7 +70,7 @@ def direction(division: Division, group: str, feature: str) -> int:
     return int(np.sign(auc - 0.5)) if abs(auc - 0.5) >= _CLEAR_AUC else 0
 
 
-def _column(division: Division, name: str, feature: str) -> tuple[Floats, Integers, bool]:
+def _column(division: ContextGroups, name: str, feature: str) -> tuple[Floats, Integers, bool]:
     """The group's documents for which the feature is known."""
     group = next(group for group in division.groups if group.label["group"] == name)
     documents = division.votes.of_group(group)[0]
@@ -83,7 +83,7 @@ def _column(division: Division, name: str, feature: str) -> tuple[Floats, Intege
     )
 
 
-def _trend(division: Division, feature: str, groups: list[str]) -> Trend:
+def _trend(division: ContextGroups, feature: str, groups: list[str]) -> Trend:
     columns = {name: _column(division, name, feature) for name in groups}
     pooled = np.concatenate([values for values, _, _ in columns.values()])
     is_nominal = columns[groups[0]][2]

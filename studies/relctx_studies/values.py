@@ -23,7 +23,7 @@ _DRESSED_NUMBER = re.compile(r"[-+]?[$€£]?\s*\d[\d\s.,']*[%$€£]?")
 """Such as 45% or 1 200. As labels they would lose their order, so they count as faulty numbers."""
 
 
-def fold(text: str) -> str:
+def spelling_key(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
@@ -48,7 +48,7 @@ def doubtful_commas(texts: Collection[str]) -> dict[str, str]:
 
 def read_numbers(cells: pd.Series) -> tuple[dict[int, Decimal], list[BadRow]]:
     """A column's numbers by line, and the lines that hold something else. Blanks are neither."""
-    texts = [text for text in cells.dropna().unique() if fold(text) not in NOT_GIVEN]
+    texts = [text for text in cells.dropna().unique() if spelling_key(text) not in NOT_GIVEN]
     numbers = {text: as_number(text) for text in texts}
     reasons = {text: f'"{text}" is not a number' for text in texts if numbers[text] is None}
     reasons |= doubtful_commas(texts)
@@ -63,7 +63,10 @@ def read_numbers(cells: pd.Series) -> tuple[dict[int, Decimal], list[BadRow]]:
 def natural_order(text: str) -> tuple[Decimal, list[str], str]:
     """A sort key that puts -2 before 10, ranges in order, and topic-2 before topic-10."""
     number = as_number(text.partition(" to ")[0])
-    parts = [part.zfill(20) if part.isdigit() else part for part in re.split(r"(\d+)", fold(text))]
+    parts = [
+        part.zfill(20) if part.isdigit() else part
+        for part in re.split(r"(\d+)", spelling_key(text))
+    ]
     return Decimal("inf") if number is None else number, parts, text
 
 
@@ -75,7 +78,7 @@ def merge_spellings(cells: pd.Series) -> tuple[pd.Series, list[str]]:
     counts = cells[cells != ""].value_counts().to_dict()
     spellings = defaultdict(list)
     for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling)):
-        spellings[fold(spelling)].append(spelling)
+        spellings[spelling_key(spelling)].append(spelling)
     merges = [f'"{other}" as "{same[0]}"' for same in spellings.values() for other in same[1:]]
     more = f" and {len(merges) - 5} more" if len(merges) > 5 else ""
     notes = [f"Column {cells.name}: read {', '.join(merges[:5])}{more}."] if merges else []

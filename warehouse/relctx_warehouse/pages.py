@@ -8,7 +8,7 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx_extractors.extraction import Fingerprint, LinkRecord, PageRecord
-from relctx_extractors.sources.saved import Origin, Place, Problem
+from relctx_extractors.sources.saved import Origin, PageLocation, Problem
 from relctx_files.paths import printable
 from relctx_warehouse.bulk import delete, insert
 
@@ -17,13 +17,13 @@ _PLACE = "source, file, name, origin, archive_url"
 
 class StoredPage(NamedTuple):
     page_id: int
-    place: Place
+    place: PageLocation
     fingerprint: Fingerprint
     listed_url: str | None
 
 
 def stored_pages(connection: DuckDBPyConnection) -> list[StoredPage]:
-    places = page_places(connection)
+    places = page_locations(connection)
     rows = connection.execute("""
         SELECT page_id, sent_charset, content_hash, assets, layout, extractor_version, url
         FROM _pages LEFT JOIN _listed_urls USING (page_id)
@@ -54,7 +54,7 @@ def unused_page_id(connection: DuckDBPyConnection) -> int:
     return int(highest or 0) + 1
 
 
-def page_places(connection: DuckDBPyConnection) -> dict[int, Place]:
+def page_locations(connection: DuckDBPyConnection) -> dict[int, PageLocation]:
     """By page id, in order of name."""
     rows = connection.execute(f"SELECT page_id, {_PLACE} FROM _pages ORDER BY name, source")
     return {page_id: _place(*place) for page_id, *place in rows.fetchall()}
@@ -173,11 +173,11 @@ def page_features(
     return pages.set_axis(pages["page_id"].to_numpy(object))
 
 
-def _place(source: str, file: str, name: str, origin: str, url: str | None) -> Place:
-    return Place(source, file, name, Origin(origin), url)
+def _place(source: str, file: str, name: str, origin: str, url: str | None) -> PageLocation:
+    return PageLocation(source, file, name, Origin(origin), url)
 
 
-def _place_columns(place: Place) -> dict[str, object]:
+def _place_columns(place: PageLocation) -> dict[str, object]:
     return {
         "source": place.source,
         "file": printable(place.file),

@@ -8,20 +8,20 @@ from duckdb import DuckDBPyConnection
 
 from relctx_warehouse.connection import WarehouseError
 
-UNSETTLED = (
+UNFINISHED_EXTRACTION = (
     "The last extraction did not finish, so PageRank and the judgements' pages are out of date.\n"
     "Run the same `relctx extract` again; it skips the pages that are done."
 )
 
 
-def set_settled(connection: DuckDBPyConnection, settled: bool) -> None:
+def set_linked(connection: DuckDBPyConnection, settled: bool) -> None:
     connection.execute("UPDATE _state SET settled = ?", [settled])
 
 
-def is_settled(connection: DuckDBPyConnection) -> bool:
+def is_linked(connection: DuckDBPyConnection) -> bool:
     return connection.execute("SELECT settled FROM _state").fetchall() == [(True,)]
 
 
-def require_settled(connection: DuckDBPyConnection) -> None:
-    if not is_settled(connection):
-        raise WarehouseError(UNSETTLED)
+def require_linked(connection: DuckDBPyConnection) -> None:
+    if not is_linked(connection):
+        raise WarehouseError(UNFINISHED_EXTRACTION)

@@ -27,7 +27,7 @@ _ASSET = """
 """
 
 
-class SpoolWriter:
+class AssetCacheWriter:
     """Of several assets with one key in one container, the first stands."""
 
     def __init__(self, path: Path) -> None:
@@ -53,7 +53,7 @@ class SpoolWriter:
 
 
 @dataclass(frozen=True)
-class SpoolShelf:
+class CachedAssets:
     path: Path
     container: str
 

@@ -9,41 +9,41 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from relctx_extractors.sources.entries import Entry, Member, member_place
+from relctx_extractors.sources.entries import Entry, Member, member_location
 from relctx_extractors.sources.file_types import Kind, classify, extension
 from relctx_extractors.sources.page_tables import read_json_lines, read_parquet
-from relctx_extractors.sources.saved import Place, Problem
+from relctx_extractors.sources.saved import PageLocation, Problem
 from relctx_extractors.sources.warc import read_warc
 from relctx_files import limits
 from relctx_files.archives import Packed, tar_files, zip_files
 from relctx_files.compression import Stream, decompressed, read_within_limit
 from relctx_files.errors import Unreadable
-from relctx_files.limits import Allowance, PastAllowance, check_size
+from relctx_files.limits import UnpackLimit, UnpackLimitExceeded, check_size
 from relctx_files.paths import is_hidden
 
 
-def unpack(container: Place, scratch: Path) -> Iterator[Entry]:
+def unpack(container: PageLocation, scratch: Path) -> Iterator[Entry]:
     """Entries in the file's order. Damage ends them with a `Problem`; those before it stand."""
     try:
         file = open(container.file, "rb")  # noqa: SIM115
     except OSError as error:
         yield Problem(container, f"it cannot be read: {error.strerror}")
         return
-    unpacker = _Unpacker(Allowance(os.fstat(file.fileno()).st_size), scratch)
+    unpacker = _Unpacker(UnpackLimit(os.fstat(file.fileno()).st_size), scratch)
     try:
         with file, decompressed(file, unpacker.allowance) as stream:
             yield from unpacker.entries(stream, container)
-    except (Unreadable, PastAllowance) as error:
+    except (Unreadable, UnpackLimitExceeded) as error:
         yield Problem(container, str(error))
 
 
 @dataclass(frozen=True)
 class _Unpacker:
-    allowance: Allowance
+    allowance: UnpackLimit
     scratch: Path
     depth: int = 1
 
-    def entries(self, stream: Stream, container: Place) -> Iterator[Entry]:
+    def entries(self, stream: Stream, container: PageLocation) -> Iterator[Entry]:
         head = stream.peek()
         if self.depth > limits.NESTING:
             raise Unreadable(f"archives are nested past the limit of {limits.NESTING}")
@@ -62,20 +62,20 @@ class _Unpacker:
         else:
             raise Unreadable("it is not the archive that its name says" if head else "it is empty")
 
-    def _members(self, files: Iterator[Packed], container: Place) -> Iterator[Entry]:
+    def _members(self, files: Iterator[Packed], container: PageLocation) -> Iterator[Entry]:
         for packed in files:
             if not any(map(is_hidden, packed.path.split("/"))):
                 try:
                     yield from self._member(packed, container)
                 except Unreadable as error:
-                    yield Problem(member_place(container, packed.path), str(error))
+                    yield Problem(member_location(container, packed.path), str(error))
 
-    def _member(self, packed: Packed, container: Place) -> Iterator[Entry]:
+    def _member(self, packed: Packed, container: PageLocation) -> Iterator[Entry]:
         with packed.open() as raw, decompressed(raw, self.allowance) as stream:
             kind = classify(packed.path, stream.peek)
             if kind is Kind.CONTAINER:
                 inner = replace(self, depth=self.depth + 1)
-                yield from inner.entries(stream, member_place(container, packed.path))
+                yield from inner.entries(stream, member_location(container, packed.path))
             if kind in (Kind.CONTAINER, Kind.OTHER):
                 return
             check_size(packed.size)
@@ -83,7 +83,7 @@ class _Unpacker:
         yield Member(container, packed.path, content, kind is Kind.PAGE)
 
     @contextmanager
-    def _on_disk(self, stream: Stream, container: Place) -> Iterator[str]:
+    def _on_disk(self, stream: Stream, container: PageLocation) -> Iterator[str]:
         """Zip and Parquet files are read from their end, which a stream does not allow."""
         if stream.seekable():
             yield container.file

@@ -2,13 +2,13 @@
 
 from typing import NamedTuple
 
-from relctx_extractors.sources.saved import Origin, Place, Problem
+from relctx_extractors.sources.saved import Origin, PageLocation, Problem
 
 
 class Member(NamedTuple):
     """A file in a zip or tar. It may be a page, an asset or both."""
 
-    container: Place
+    container: PageLocation
     path: str
     content: bytes
     is_page: bool
@@ -17,8 +17,8 @@ class Member(NamedTuple):
 class Capture(NamedTuple):
     """A page or asset in a web archive, or a row of a table."""
 
-    place: Place
-    container: Place
+    place: PageLocation
+    container: PageLocation
     content: bytes | None
     """None for a revisit, whose content is that of the capture with the same `digest`."""
     is_page: bool
@@ -37,9 +37,9 @@ class Redirect(NamedTuple):
 Entry = Member | Capture | Redirect | Problem
 
 
-def member_place(container: Place, path: str) -> Place:
-    return Place(f"{container.source}/{path}", container.file, path)
+def member_location(container: PageLocation, path: str) -> PageLocation:
+    return PageLocation(f"{container.source}/{path}", container.file, path)
 
 
-def capture_place(container: Place, name: str, url: str | None) -> Place:
-    return Place(f"{container.source}#{name}", container.file, name, Origin.CAPTURE, url)
+def capture_location(container: PageLocation, name: str, url: str | None) -> PageLocation:
+    return PageLocation(f"{container.source}#{name}", container.file, name, Origin.CAPTURE, url)

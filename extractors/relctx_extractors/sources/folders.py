@@ -10,10 +10,10 @@ from typing import NamedTuple, Self
 
 from relctx_extractors.assets import Asset
 from relctx_extractors.sources.file_types import Kind, classify, is_asset_folder, stems
-from relctx_extractors.sources.saved import Place, Problem, SavedPage
+from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
 from relctx_files.compression import decompressed
 from relctx_files.errors import InputError, Unreadable
-from relctx_files.limits import Allowance
+from relctx_files.limits import UnpackLimit
 from relctx_files.paths import PathLike, is_hidden, is_inside, printable
 
 _NO_PAGE = "not HTML but a table or an asset; pages in a table must be JSON Lines or Parquet"
@@ -45,12 +45,12 @@ class Folder:
     def key(self, path: str) -> str:
         return path.removeprefix(self.root).lstrip(os.sep).replace(os.sep, "/")
 
-    def place(self, path: str) -> Place:
-        return Place(printable(path), path, printable(self.key(path)))
+    def place(self, path: str) -> PageLocation:
+        return PageLocation(printable(path), path, printable(self.key(path)))
 
 
 class ContainerFile(NamedTuple):
-    place: Place
+    place: PageLocation
 
 
 Found = SavedPage | ContainerFile | Problem
@@ -108,7 +108,7 @@ def _head(path: str) -> bytes:
     try:
         with (
             io.BufferedReader(io.FileIO(path), _HEAD_BYTES) as file,
-            decompressed(file, Allowance(0)) as stream,
+            decompressed(file, UnpackLimit(0)) as stream,
         ):
             head = stream.peek()
     except (OSError, Unreadable):

@@ -14,12 +14,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from relctx_extractors.assets import url_key
-from relctx_extractors.sources.asset_cache import SpoolShelf, SpoolWriter
+from relctx_extractors.sources.asset_cache import AssetCacheWriter, CachedAssets
 from relctx_extractors.sources.containers import unpack
-from relctx_extractors.sources.entries import Capture, Entry, Member, Redirect, member_place
+from relctx_extractors.sources.entries import Capture, Entry, Member, Redirect, member_location
 from relctx_extractors.sources.file_types import is_asset_folder, stems
 from relctx_extractors.sources.folders import ContainerFile, Found, find_files
-from relctx_extractors.sources.saved import Origin, Place, Problem, SavedPage
+from relctx_extractors.sources.saved import Origin, PageLocation, Problem, SavedPage
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 
@@ -27,7 +27,7 @@ from relctx_files.paths import PathLike
 class _Content(NamedTuple):
     """Where the second pass will find a page's bytes."""
 
-    container: Place
+    container: PageLocation
     position: int
     digest: str
 
@@ -39,13 +39,13 @@ class Inventory:
         self.containers = [each.place for each in found if isinstance(each, ContainerFile)]
         self.problems = [each for each in found if isinstance(each, Problem)]
         self.redirects: dict[str, str] = {}
-        self._packed: dict[Place, dict[int, list[tuple[SavedPage, str]]]] = {}
+        self._packed: dict[PageLocation, dict[int, list[tuple[SavedPage, str]]]] = {}
         self._scratch = Path()
 
-    def survey(self, containers: Iterable[Place], scratch: Path) -> None:
+    def survey(self, containers: Iterable[PageLocation], scratch: Path) -> None:
         """The first pass. `containers` is the attribute of that name, perhaps behind a counter."""
         self._scratch = scratch
-        with closing(SpoolWriter(scratch / "assets")) as spool:
+        with closing(AssetCacheWriter(scratch / "assets")) as spool:
             survey = _Survey(spool, scratch / "assets")
             for container in containers:
                 survey.read(container, unpack(container, scratch))
@@ -57,7 +57,7 @@ class Inventory:
             wanted.setdefault(content.position, []).append((page, content.digest))
 
     @property
-    def places(self) -> list[Place]:
+    def places(self) -> list[PageLocation]:
         packed = (page for own in self._packed.values() for at in own.values() for page, _ in at)
         return [page.place for page in (*self._loose, *packed)]
 
@@ -83,7 +83,7 @@ class Inventory:
 
 
 class _Survey:
-    def __init__(self, spool: SpoolWriter, spool_path: Path) -> None:
+    def __init__(self, spool: AssetCacheWriter, spool_path: Path) -> None:
         self.pages: list[tuple[SavedPage, _Content]] = []
         self.redirects: dict[str, str] = {}
         self._spool = spool
@@ -94,8 +94,8 @@ class _Survey:
         # What a revisit may refer to, by the archive's digest and by URL.
         self._originals: dict[str, tuple[Capture, _Content]] = {}
 
-    def read(self, container: Place, entries: Iterable[Entry]) -> None:
-        members: dict[Place, list[tuple[str, _Content]]] = defaultdict(list)
+    def read(self, container: PageLocation, entries: Iterable[Entry]) -> None:
+        members: dict[PageLocation, list[tuple[str, _Content]]] = defaultdict(list)
         is_barren = True
         for position, entry in enumerate(entries):
             is_barren = False
@@ -148,7 +148,7 @@ class _Survey:
     def _place(self, capture: Capture, content: _Content) -> None:
         archive = capture.container.source
         if capture.is_page:
-            shelf = SpoolShelf(self._spool_path, archive)
+            shelf = CachedAssets(self._spool_path, archive)
             self._add(SavedPage(capture.place, shelf, None, capture.charset), content)
         elif key := url_key(capture.place.url or ""):
             if capture.content is None:
@@ -156,13 +156,13 @@ class _Survey:
             else:
                 self._spool.add(key, archive, capture.content)
 
-    def _members(self, bundle: Place, files: list[tuple[str, _Content]]) -> None:
-        shelf = SpoolShelf(self._spool_path, bundle.source)
+    def _members(self, bundle: PageLocation, files: list[tuple[str, _Content]]) -> None:
+        shelf = CachedAssets(self._spool_path, bundle.source)
         page_stems = stems(path for path, _ in files)
         for path, content in files:
             folders = accumulate(path.split("/")[:-1], "{}/{}".format)
             if not any(is_asset_folder(folder, page_stems) for folder in folders):
-                self._add(SavedPage(member_place(bundle, path), shelf, path), content)
+                self._add(SavedPage(member_location(bundle, path), shelf, path), content)
 
     def _add(self, page: SavedPage, content: _Content) -> None:
         """The same content under the same name is the same page. Other content is another."""

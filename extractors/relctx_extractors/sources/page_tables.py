@@ -5,12 +5,12 @@ import json
 from collections.abc import Iterator, Mapping
 from itertools import chain, count, islice
 
-from relctx_extractors.sources.entries import Capture, Entry, capture_place
-from relctx_extractors.sources.saved import Place, Problem
+from relctx_extractors.sources.entries import Capture, Entry, capture_location
+from relctx_extractors.sources.saved import PageLocation, Problem
 from relctx_files import limits
 from relctx_files.compression import Stream
 from relctx_files.errors import Unreadable
-from relctx_files.limits import Allowance, check_size
+from relctx_files.limits import UnpackLimit, check_size
 
 _HTML = ("html", "raw_html")
 _IDS = ("trec_id", "docno", "doc_id", "docid", "id")
@@ -19,7 +19,7 @@ _ROWS_AT_ONCE = 16
 _ROWS_SAMPLED = 1000
 
 
-def read_json_lines(stream: Stream, container: Place) -> Iterator[Entry]:
+def read_json_lines(stream: Stream, container: PageLocation) -> Iterator[Entry]:
     if stream.peek().lstrip().startswith(b"["):
         raise Unreadable("a JSON array; save it as JSON Lines, with one page on each line")
     rows = _json_rows(stream, container)
@@ -36,7 +36,7 @@ def read_json_lines(stream: Stream, container: Place) -> Iterator[Entry]:
 
 
 def _json_rows(
-    stream: Stream, container: Place
+    stream: Stream, container: PageLocation
 ) -> Iterator[tuple[str, dict[str, object] | Problem]]:
     longest = 6 * limits.PAGE_BYTES  # JSON may spend six characters on one.
     for number, line in enumerate(iter(lambda: stream.readline(longest), b""), 1):
@@ -53,7 +53,7 @@ def _json_rows(
                 yield position, _problem(container, position, "it is not one JSON object")
 
 
-def read_parquet(path: str, container: Place, allowance: Allowance) -> Iterator[Entry]:
+def read_parquet(path: str, container: PageLocation, allowance: UnpackLimit) -> Iterator[Entry]:
     import duckdb  # Workers load this module, and have no need of it.
 
     literal = [glob.escape(path)]
@@ -77,12 +77,12 @@ def read_parquet(path: str, container: Place, allowance: Allowance) -> Iterator[
         raise Unreadable(f"it is damaged or cut short ({str(error).splitlines()[0]})") from None
 
 
-def _entry(row: Mapping[str, object], container: Place, position: str) -> Entry:
+def _entry(row: Mapping[str, object], container: PageLocation, position: str) -> Entry:
     url = _text(row.get("url"))
     name = next(filter(None, (_text(row.get(column)) for column in _IDS)), url)
     if not name:
         return _problem(container, position, "it has neither a url nor an id")
-    place = capture_place(container, name, url)
+    place = capture_location(container, name, url)
     html = next((row[column] for column in _HTML if column in row), None)
     if not isinstance(html, str | bytes):
         return Problem(place, f"{position} has no html")
@@ -100,5 +100,5 @@ def _text(value: object) -> str | None:
     return None if value is None else str(value).encode("utf-8", "replace").decode().strip() or None
 
 
-def _problem(container: Place, position: str, reason: str) -> Problem:
-    return Problem(capture_place(container, position, None), reason)
+def _problem(container: PageLocation, position: str, reason: str) -> Problem:
+    return Problem(capture_location(container, position, None), reason)

@@ -18,7 +18,7 @@ class Origin(StrEnum):
 
 
 @dataclass(frozen=True)
-class Place:
+class PageLocation:
     source: str
     """Unique: `/pages/a.html`, `/pages.zip/a.html` or `/crawl.warc#http://example.org/`."""
     file: str
@@ -29,7 +29,7 @@ class Place:
     """As its archive gives it."""
 
 
-class Shelf(Protocol):
+class AssetSource(Protocol):
     """A store that can be sent to a worker, which opens it."""
 
     def open(self) -> AbstractContextManager[Store]: ...
@@ -37,8 +37,8 @@ class Shelf(Protocol):
 
 @dataclass(frozen=True)
 class SavedPage:
-    place: Place
-    shelf: Shelf
+    place: PageLocation
+    shelf: AssetSource
     path: str | None
     """Its key on the shelf, if its assets are found by path and not by URL."""
     charset: str | None = None
@@ -49,5 +49,5 @@ class SavedPage:
 
 @dataclass(frozen=True)
 class Problem:
-    place: Place
+    place: PageLocation
     reason: str

@@ -12,14 +12,14 @@ from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
 from relctx_extractors.sources.bodies import decode_body
-from relctx_extractors.sources.entries import Capture, Entry, Redirect, capture_place
+from relctx_extractors.sources.entries import Capture, Entry, Redirect, capture_location
 from relctx_extractors.sources.file_types import Kind, begins_as_html, kind_by_name
-from relctx_extractors.sources.saved import Place, Problem
+from relctx_extractors.sources.saved import PageLocation, Problem
 from relctx_extractors.urls import resolve
 from relctx_files.compression import Stream, failed_checksum, inflate
 from relctx_files.decoding import binary_kind, charset_of
 from relctx_files.errors import Unreadable
-from relctx_files.limits import Allowance, check_size
+from relctx_files.limits import UnpackLimit, check_size
 
 _LONGEST_LINE = 2**20
 _HTML = ("text/html", "application/xhtml+xml")
@@ -49,7 +49,7 @@ class _Lines:
         return line
 
 
-def read_warc(stream: Stream, container: Place, allowance: Allowance) -> Iterator[Entry]:
+def read_warc(stream: Stream, container: PageLocation, allowance: UnpackLimit) -> Iterator[Entry]:
     lines, loader = _Lines(stream), ArcWarcRecordLoader(verify_http=False, arc2warc=False)
     line, number, form = lines.next_filled(), 0, None
     while line:
@@ -84,14 +84,16 @@ def _spoiled(entry: Entry | None, reason: str) -> Iterator[Problem]:
         yield Problem(entry.place, reason)
 
 
-def _entry(record: Any, loader: Any, container: Place, allowance: Allowance) -> Entry | None:
+def _entry(
+    record: Any, loader: Any, container: PageLocation, allowance: UnpackLimit
+) -> Entry | None:
     header = record.rec_headers.get_header
     url = header("WARC-Target-URI") or _ARC_2_FIELDS.sub("", header("uri", ""))
     is_web = url.lower().startswith(("http:", "https:"))
     if not is_web or record.rec_type not in ("response", "revisit", "resource"):
         return None
     trec_id = header("WARC-TREC-ID", "").strip()
-    place = capture_place(container, trec_id or url, url)
+    place = capture_location(container, trec_id or url, url)
     try:
         http = _final_headers(record, loader, url)
     except EOFError:

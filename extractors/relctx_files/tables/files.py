@@ -9,7 +9,7 @@ from relctx_files.archives import zip_files
 from relctx_files.compression import decompressed
 from relctx_files.decoding import Decoded, binary_kind, decode
 from relctx_files.errors import InputError, Unreadable
-from relctx_files.limits import Allowance, PastAllowance
+from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
 from relctx_files.paths import PathLike, is_hidden, printable
 
 FORMS = "CSV, TSV, Excel, Parquet or JSON Lines"
@@ -57,21 +57,21 @@ def load(path: PathLike) -> TableFile:
     file_path, sheet = split_sheet(path)
     try:
         with open(file_path, "rb") as file:
-            allowance = Allowance(os.fstat(file.fileno()).st_size)
+            allowance = UnpackLimit(os.fstat(file.fileno()).st_size)
             with decompressed(file, allowance) as stream:
                 data = stream.read()
         if data.startswith(b"PK\x03\x04"):
             data = _unzipped(data, allowance, name)
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}.\nGive a {FORMS} file.") from None
-    except PastAllowance as error:
+    except UnpackLimitExceeded as error:
         raise InputError(f"{name}: {error}.") from None
     except Unreadable as error:
         raise InputError(f"{name}: {error}.\nCopy or save the file again.") from None
     return TableFile(name, data, sheet)
 
 
-def _unzipped(data: bytes, allowance: Allowance, name: str) -> bytes:
+def _unzipped(data: bytes, allowance: UnpackLimit, name: str) -> bytes:
     """The one file in a zip. A workbook is a zip too, and stays as it is."""
     files = list(zip_files(io.BytesIO(data), allowance))
     if _WORKBOOK_PARTS.intersection(file.path for file in files):

@@ -10,7 +10,7 @@ from typing import Any
 import duckdb
 
 from relctx_files.errors import InputError
-from relctx_files.limits import Allowance, PastAllowance
+from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
 from relctx_files.tables.files import TableFile
 from relctx_files.tables.table import BadRow, Table, as_text, empty, snake_case
 
@@ -44,7 +44,7 @@ def read_parquet(file: TableFile) -> Table:
             copy.write(file.data)
         try:
             sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
-            Allowance(len(file.data)).spend(db.execute(sizes, [path]).fetchall()[0][0])
+            UnpackLimit(len(file.data)).spend(db.execute(sizes, [path]).fetchall()[0][0])
             # JSON gives every type, nested or not, the text that DuckDB would print for it. But it
             # would widen a 32-bit 0.7 to 0.699999988.
             columns = db.execute("FROM read_parquet(?) LIMIT 0", [path]).description
@@ -52,7 +52,7 @@ def read_parquet(file: TableFile) -> Table:
             casts = ", ".join(f'"{name}"::VARCHAR::DOUBLE AS "{name}"' for name in narrow)
             table = f"SELECT * {f'REPLACE ({casts})' if casts else ''} FROM read_parquet(?)"
             rows = db.execute(f"SELECT to_json(_row) FROM ({table}) AS _row", [path]).fetchall()
-        except PastAllowance as error:
+        except UnpackLimitExceeded as error:
             raise InputError(f"{file.name}: {error}.") from None
         except duckdb.Error as error:
             cause = str(error).splitlines()[0].replace(path, file.name)

@@ -119,8 +119,8 @@ def empty(path: str) -> InputError:
     return InputError(f"{path}: the file is empty.\nGive a table with a header and rows.")
 
 
-def refuse_bad_rows(path: str, bad_rows: list[BadRow], mend: str) -> None:
+def refuse_bad_rows(path: str, bad_rows: list[BadRow], advice: str) -> None:
     if bad_rows:
         listed = [f"{path}, line {line}: {reason}." for line, reason in sorted(bad_rows)[:5]]
         more = [f"{len(bad_rows) - 5} more rows are bad too."] if len(bad_rows) > 5 else []
-        raise InputError("\n".join([*listed, *more, mend]))
+        raise InputError("\n".join([*listed, *more, advice]))

@@ -10,7 +10,7 @@ from relctx.contexts.data.votes import Votes
 from relctx_files.errors import InputError
 from relctx_studies.grouping.groups import Group
 from relctx_warehouse.judgements import Study
-from relctx_warehouse.pages import page_places
+from relctx_warehouse.pages import page_locations
 
 log = logging.getLogger("relctx")
 
@@ -86,7 +86,7 @@ def _warn_of_missing(groups: list[Group]) -> None:
 
 
 def _nothing_matches(connection: DuckDBPyConnection, study: Study) -> InputError:
-    names = [place.name for place in page_places(connection).values()]
+    names = [place.name for place in page_locations(connection).values()]
     if not names:
         return InputError(
             "The warehouse holds no pages.\nAdd them with `relctx extract FOLDER`, or give "

@@ -13,12 +13,12 @@ from relctx.contexts.data.coverage import check_coverage, check_pages
 from relctx.contexts.data.votes import Votes
 from relctx_studies.grouping.groups import Context, Group, Splitter
 from relctx_studies.grouping.requested_groups import choose_contexts
-from relctx_studies.values import fold
+from relctx_studies.values import spelling_key
 from relctx_warehouse.pages import page_features
 
 
 @dataclass(frozen=True)
-class Division:
+class ContextGroups:
     """One study, split by one context."""
 
     splitter: Splitter
@@ -45,7 +45,7 @@ def load_divisions(
     fold_by: str,
     *,
     ordered: bool = False,
-) -> list[Division]:
+) -> list[ContextGroups]:
     """With warnings of what is left out. If `ordered`, "a,b" and "b,a" are two contexts."""
     require_one_of("fold-by", fold_by, FOLD_BY)
     chosen = choose_contexts(connection, by, all_contexts, study, ordered=ordered)
@@ -56,7 +56,7 @@ def load_divisions(
     check_coverage(
         connection, [(s.study, [g for own in split.values() for g in own]) for s, split in splits]
     )
-    divisions: list[Division] = []
+    divisions: list[ContextGroups] = []
     for splitter, split in splits:
         votes = load_votes(connection, splitter, fold_by)
         check_pages(splitter.study, votes)
@@ -69,15 +69,17 @@ def load_votes(connection: DuckDBPyConnection, splitter: Splitter, fold_by: str)
     return Votes.of(splitter.study, Corpus.of(splitter.study, features, fold_by))
 
 
-def divide(splitter: Splitter, votes: Votes, context: Context, groups: list[Group]) -> Division:
-    return Division(
+def divide(
+    splitter: Splitter, votes: Votes, context: Context, groups: list[Group]
+) -> ContextGroups:
+    return ContextGroups(
         splitter, votes, context, [group for group in groups if group.values is not None]
     )
 
 
 def group_seed(seed: int, group: Group) -> list[int]:
     """Depends on the seed, the study and the group alone; not on spelling or crossing order."""
-    values = sorted(zip(group.context, map(fold, group.values or ()), strict=True))
+    values = sorted(zip(group.context, map(spelling_key, group.values or ()), strict=True))
     return [seed, number_for([group.study, values])]
 
 

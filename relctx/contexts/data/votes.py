@@ -17,7 +17,7 @@ INTERACTION = "interaction"
 
 
 @dataclass(frozen=True)
-class Ballot:
+class VotedPages:
     """The outcome of a vote: each untied page, its label, and its judgements' mean measures."""
 
     pages: Integers
@@ -60,7 +60,7 @@ class Votes:
     def members(self, group: Group) -> Flags:
         return np.asarray(self.rows.isin(group.rows))
 
-    def vote(self, members: Flags) -> Ballot:
+    def vote(self, members: Flags) -> VotedPages:
         """Each page gets the majority of these judgements. Ties are discarded."""
         pages, page_of = np.unique(self.pages[members], return_inverse=True)
         margins = np.bincount(page_of, 2.0 * self.relevant[members] - 1)
@@ -73,9 +73,9 @@ class Votes:
                 means[:, column],
                 where=known > 0,
             )
-        return Ballot(pages, (margins > 0).astype(np.int64), means).take(margins != 0)
+        return VotedPages(pages, (margins > 0).astype(np.int64), means).take(margins != 0)
 
-    def documents(self, ballot: Ballot) -> tuple[Documents, Integers]:
+    def documents(self, ballot: VotedPages) -> tuple[Documents, Integers]:
         """The documents to model, and the page that each is."""
         corpus = self.corpus
         values = np.hstack([corpus.values[ballot.pages], ballot.measures])

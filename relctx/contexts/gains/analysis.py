@@ -15,7 +15,7 @@ from relctx.contexts.gains.averaging import averaging_gain, shuffled_interaction
 from relctx.contexts.gains.rows import gains_frame, group_tables
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.gain_tests import CUTOFFS
-from relctx.contexts.protocol.group_gains import analyse, compile_kernels, worth_a_process
+from relctx.contexts.protocol.group_gains import analyse, compile_kernels, min_tasks_per_process
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL, choose_model
 from relctx.contexts.runs.recording import describe, record
 from relctx.parallel import Workers
@@ -87,9 +87,9 @@ def context_gains(
     if any(group.is_large_enough for division in divisions for group in division.groups):
         compile_kernels()
     checkpoints = Checkpoints(path)
-    worth = worth_a_process(sum(map(len, pages)) / len(pages), settings)
+    worth = min_tasks_per_process(sum(map(len, pages)) / len(pages), settings)
     results = checkpoints.run(
-        _analyse, tasks, workers=workers, label="Modelling", worth_a_process=worth
+        _analyse, tasks, workers=workers, label="Modelling", min_tasks_per_process=worth
     )
 
     tables = _stack(results, labels, pages)

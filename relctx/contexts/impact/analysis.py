@@ -10,12 +10,16 @@ import pandas as pd
 
 from relctx.arguments import require_at_least, require_seed
 from relctx.contexts.data.documents import Documents
-from relctx.contexts.data.loading import Division, group_seed, load_divisions, number_for
+from relctx.contexts.data.loading import ContextGroups, group_seed, load_divisions, number_for
 from relctx.contexts.data.votes import Votes
 from relctx.contexts.impact.shuffling import Shuffler, few_splits, make_shuffler, unnamed
 from relctx.contexts.protocol.folds import Settings, make_folds
 from relctx.contexts.protocol.gain_tests import ALPHA
-from relctx.contexts.protocol.group_gains import combined_gain, compile_kernels, worth_a_process
+from relctx.contexts.protocol.group_gains import (
+    combined_gain,
+    compile_kernels,
+    min_tasks_per_process,
+)
 from relctx.contexts.runs.recording import describe, record
 from relctx.evaluation.significance import holm
 from relctx.parallel import Workers
@@ -122,9 +126,9 @@ def context_impact(
     ]
     checkpoints = Checkpoints(path)
     size = max((row["documents"] for row, _ in prepared), default=0)
-    worth = worth_a_process(size * _SHUFFLES_PER_TASK, settings)
+    worth = min_tasks_per_process(size * _SHUFFLES_PER_TASK, settings)
     results = checkpoints.run(
-        _statistics, tasks, workers=workers, label="Shuffling", worth_a_process=worth
+        _statistics, tasks, workers=workers, label="Shuffling", min_tasks_per_process=worth
     )
     statistics = iter(np.reshape([each for batch in results for each in batch], (-1, len(draws))))
 
@@ -147,7 +151,7 @@ def context_impact(
 
 
 def _prepare(
-    division: Division, seed: int, settings: Settings
+    division: ContextGroups, seed: int, settings: Settings
 ) -> tuple[dict[str, Any], _Test | None]:
     """The start of a context's row, and its test if it can have one."""
     kept: list[Group] = []

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from relctx.contexts.data.loading import Division
-from relctx.contexts.data.votes import Ballot, Votes
+from relctx.contexts.data.loading import ContextGroups
+from relctx.contexts.data.votes import VotedPages, Votes
 from relctx.learning.arrays import Flags, Integers
 from relctx_studies.grouping.groups import Group
-from relctx_studies.values import fold
+from relctx_studies.values import spelling_key
 
 _TIED_SHARE = 0.9
 _LEAST_REPEATED = 10
@@ -24,7 +24,7 @@ _DRAWS_PER_SPLIT = 25
 
 
 @dataclass(frozen=True)
-class Deck:
+class ShuffleUnits:
     """Units that hold a value each, and trade it only with others of their stratum."""
 
     values: Integers
@@ -47,12 +47,12 @@ class Shuffler(Protocol):
     def unit(self) -> str: ...
 
     @property
-    def deck(self) -> Deck: ...
+    def deck(self) -> ShuffleUnits: ...
 
     def split(self, values: Integers) -> Integers:
         """The group of each judgement or page, or -1, when the deck's units hold `values`."""
 
-    def ballots(self, split: Integers) -> list[Ballot]:
+    def ballots(self, split: Integers) -> list[VotedPages]:
         """Each group's documents."""
 
     def digest(self) -> str:
@@ -64,7 +64,7 @@ class _UnitShuffler:
     """Participants, sessions or judgements trade values, and the groups vote again."""
 
     unit: str
-    deck: Deck
+    deck: ShuffleUnits
     votes: Votes
     units: Integers
     """Of each judgement; -1 for those that are left out."""
@@ -80,7 +80,7 @@ class _UnitShuffler:
             groups[(self.levels == level) & (held == value)] = group
         return groups
 
-    def ballots(self, split: Integers) -> list[Ballot]:
+    def ballots(self, split: Integers) -> list[VotedPages]:
         return [self.votes.vote(split == group) for group in range(len(self.cells))]
 
     def digest(self) -> str:
@@ -93,14 +93,14 @@ class _UnitShuffler:
 class _PageShuffler:
     """Voted pages trade groups within their class, which keeps each group's size and balance."""
 
-    deck: Deck
-    documents: Ballot
+    deck: ShuffleUnits
+    documents: VotedPages
     unit: str = "page"
 
     def split(self, values: Integers) -> Integers:
         return values
 
-    def ballots(self, split: Integers) -> list[Ballot]:
+    def ballots(self, split: Integers) -> list[VotedPages]:
         return [self.documents.take(split == group) for group in range(split.max() + 1)]
 
     def digest(self) -> str:
@@ -116,7 +116,7 @@ class _Judgements(NamedTuple):
     session: Integers
 
 
-def make_shuffler(division: Division, groups: list[Group]) -> Shuffler:
+def make_shuffler(division: ContextGroups, groups: list[Group]) -> Shuffler:
     """For `groups` alone. The last of crossed contexts is shuffled, and the others are held."""
     votes, each = division.votes, _judgements(division)
     members = [votes.members(group) for group in groups]
@@ -132,12 +132,14 @@ def make_shuffler(division: Division, groups: list[Group]) -> Shuffler:
     level = (
         each.level if _is_constant(each.level[counted], units[counted]) else np.zeros_like(units)
     )
-    decks = [Deck(each.value[first], _renumber(outer[first], level[first])) for outer in within]
+    decks = [
+        ShuffleUnits(each.value[first], _renumber(outer[first], level[first])) for outer in within
+    ]
     # Within a participant and a topic there is often one session, which could not move. The
     # strata widen only if the held contexts are what pins the units down.
     is_pinned = (
         decks[0].movable_share
-        < Deck(each.value[first], _renumber(within[0][first])).movable_share / 2
+        < ShuffleUnits(each.value[first], _renumber(within[0][first])).movable_share / 2
     )
     deck = next((d for d in decks if d.movable_share >= 0.5), decks[-1]) if is_pinned else decks[0]
 
@@ -147,7 +149,7 @@ def make_shuffler(division: Division, groups: list[Group]) -> Shuffler:
         return shuffler
 
     ballots = [votes.vote(own) for own in members]
-    documents = Ballot(
+    documents = VotedPages(
         np.concatenate([ballot.pages for ballot in ballots]),
         np.concatenate([ballot.labels for ballot in ballots]),
         np.concatenate([ballot.measures for ballot in ballots]),
@@ -157,7 +159,9 @@ def make_shuffler(division: Division, groups: list[Group]) -> Shuffler:
     # A page that stands in two groups of a level stays there, or one group could get it twice.
     places = _renumber(levels, documents.pages)
     stays = np.where(np.bincount(places)[places] > 1, np.arange(len(places)), -1)
-    return _PageShuffler(Deck(group_of, _renumber(levels, documents.labels, stays)), documents)
+    return _PageShuffler(
+        ShuffleUnits(group_of, _renumber(levels, documents.labels, stays)), documents
+    )
 
 
 def unnamed(split: Integers) -> bytes:
@@ -176,19 +180,19 @@ def few_splits(shuffler: Shuffler, bound: int) -> int | None:
     return len(seen)
 
 
-def assignment_digest(division: Division) -> str:
+def assignment_digest(division: ContextGroups) -> str:
     """A hash of who judged what in which session, and under which of the context's values."""
     votes = division.votes
     table = np.column_stack([votes.pages, votes.relevant, votes.measures, *_judgements(division)])
     return _digest(table[np.lexsort(table.T)])
 
 
-def _judgements(division: Division) -> _Judgements:
+def _judgements(division: ContextGroups) -> _Judgements:
     splitter, rows = division.splitter, division.votes.rows
     *held, shuffled = division.context
 
     def numbers(name: str) -> Integers:
-        folded = splitter.values(name)[rows].map(fold, na_action="ignore")
+        folded = splitter.values(name)[rows].map(spelling_key, na_action="ignore")
         return np.asarray(pd.factorize(folded, sort=True)[0], np.int64)
 
     def known(*names: str) -> Integers | None:

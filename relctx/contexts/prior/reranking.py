@@ -32,10 +32,10 @@ def read_run(path: PathLike) -> pd.DataFrame:
             bad_rows.append(BadRow(line, f"topic {fields[0]} has {fields[2]} already"))
         else:
             rows[key] = score, fields[5]
-    mend = 'Give --rerank a TREC run, of lines such as "201 Q0 doc-17 1 -4.2 bm25".'
-    refuse_bad_rows(file.name, bad_rows, mend)
+    advice = 'Give --rerank a TREC run, of lines such as "201 Q0 doc-17 1 -4.2 bm25".'
+    refuse_bad_rows(file.name, bad_rows, advice)
     if not rows:
-        raise InputError(f"{file.name}: the file is empty.\n{mend}")
+        raise InputError(f"{file.name}: the file is empty.\n{advice}")
     return pd.DataFrame(
         [(*key, *rest) for key, rest in rows.items()], columns=["topic", "docno", "score", "tag"]
     )

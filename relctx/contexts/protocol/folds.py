@@ -62,12 +62,12 @@ def obstacle(documents: Documents, settings: Settings) -> str:
             f"Too few different {kind} to put both classes in each of {settings.folds} test folds "
             f"({sharing} pages share a fold). Lower --folds."
         )
-    mend = "Merge groups or add judgements."
+    advice = "Merge groups or add judgements."
     if not relevant + others:
-        mend = "See `relctx groups` for its missing pages and ties."
+        advice = "See `relctx groups` for its missing pages and ties."
     elif not relevant or not others:
-        mend = "Check which grades `relctx import --relevant` counts, or merge groups."
+        advice = "Check which grades `relctx import --relevant` counts, or merge groups."
     return (
         f"{relevant} relevant and {others} non-relevant documents; "
-        f"a model needs {MIN_CLASS_SIZE} of each. {mend}"
+        f"a model needs {MIN_CLASS_SIZE} of each. {advice}"
     )

@@ -92,7 +92,7 @@ def compile_kernels() -> None:
         analyse(toy, [0], Settings(folds=2, repeats=1))
 
 
-def worth_a_process(documents: float, settings: Settings) -> int:
+def min_tasks_per_process(documents: float, settings: Settings) -> int:
     """How many tasks of so many documents repay the start of a process."""
     if settings.model != DEFAULT_MODEL:
         return 1

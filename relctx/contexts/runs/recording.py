@@ -11,7 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from relctx.contexts.data.loading import Division
+from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.impact.shuffling import assignment_digest
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.split import BINS, INNER_FOLDS
@@ -32,7 +32,7 @@ def describe(
     return choice | asdict(settings) | fixed
 
 
-def input_digest(command: str, division: Division) -> str:
+def input_digest(command: str, division: ContextGroups) -> str:
     """A hash of all that the command's result for a context depends on."""
     return division.digest() + (assignment_digest(division) if command == "impact" else "")
 
@@ -42,7 +42,7 @@ def record(
     command: str,
     seed: int,
     settings: dict[str, Any],
-    divisions: Sequence[Division],
+    divisions: Sequence[ContextGroups],
     tables: Mapping[str, Columns],
 ) -> None:
     """A finished analysis is returned even if it cannot be stored."""

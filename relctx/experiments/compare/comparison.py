@@ -93,7 +93,7 @@ def run_trials(
         for start in starts
     ]
     results = with_progress(
-        workers.run(Trials.run, tasks, worth_a_process=4), "Comparing", len(tasks)
+        workers.run(Trials.run, tasks, min_tasks_per_process=4), "Comparing", len(tasks)
     )
     batches, outcomes = iter(list(results)), []
     for name, own in splits.items():

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from relctx_files.errors import InputError
 from relctx_files.tables import snake_case
-from relctx_studies.values import NOT_GIVEN, as_number, fold
+from relctx_studies.values import NOT_GIVEN, as_number, spelling_key
 
 UNLABELLED = (NOT_GIVEN | {"?"}) - {"null"}
 """A class can be called null, as a genotype is."""
@@ -20,7 +20,7 @@ _ID = re.compile(r"ids?|name|index|unnamed_0|(.+_)?id(_ref)?|(sample|patient|arr
 
 def class_labels(cells: pd.Series, header: str, source: str) -> pd.Series:
     """Missing where there is none. 1.0 is 1, but Aa is not AA."""
-    texts = [text for text in cells.unique() if fold(text) not in UNLABELLED]
+    texts = [text for text in cells.unique() if spelling_key(text) not in UNLABELLED]
     if header and snake_case(header) in map(snake_case, texts):
         raise InputError(
             f'{source}: the name of the classes, "{header}", is also one of them.\n'
@@ -29,7 +29,7 @@ def class_labels(cells: pd.Series, header: str, source: str) -> pd.Series:
     first: dict[object, str] = {}
     labels = {text: first.setdefault(_meaning(text), text) for text in texts}
     folded = pd.Series(list(first.values()), dtype=object)
-    if len(alike := folded[folded.map(fold).duplicated(keep=False)]):
+    if len(alike := folded[folded.map(spelling_key).duplicated(keep=False)]):
         logging.getLogger("relctx").warning(
             "%s: these differ only in case or spacing, and are different classes: %s.",
             source,

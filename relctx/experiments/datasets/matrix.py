@@ -16,7 +16,7 @@ from relctx.learning.arrays import Flags, Floats
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import load, parse_table, refuse_bad_rows, snake_case
-from relctx_studies.values import as_number, fold
+from relctx_studies.values import as_number, spelling_key
 
 log = logging.getLogger("relctx")
 
@@ -130,7 +130,7 @@ def _named_classes(sheets: dict[str, Sheet], names: Sequence[str]) -> dict[str, 
 
 def _may_be_classes(cells: NDArray[np.object_]) -> bool:
     """A few words, or a few whole numbers."""
-    values = {fold(cell) for cell in cells}.difference(UNLABELLED)
+    values = {spelling_key(cell) for cell in cells}.difference(UNLABELLED)
     numbers = [number for number in map(as_number, values) if number is not None]
     if numbers and (len(numbers) != len(values) or len(values) > 20 or any(n % 1 for n in numbers)):
         return False

@@ -12,7 +12,7 @@ from relctx.learning.arrays import Flags, Floats, Integers
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, load, parse_table, refuse_bad_rows
-from relctx_studies.values import NOT_GIVEN, as_number, doubtful_commas, fold
+from relctx_studies.values import NOT_GIVEN, as_number, doubtful_commas, spelling_key
 
 _GAPS = NOT_GIVEN | {"?"}
 _MEND = "Mend the matrix. A missing value is blank, NA or ?."
@@ -66,7 +66,7 @@ class Sheet:
         """After its first cell."""
         texts = pd.unique(self.cells[row, 1:])
         odd = texts[np.isnan(pd.to_numeric(texts, errors="coerce").astype(np.float64))]
-        return any(as_number(text) is None and fold(text) not in _GAPS for text in odd)
+        return any(as_number(text) is None and spelling_key(text) not in _GAPS for text in odd)
 
     def numbers(self, columns: Integers) -> Floats:
         cells = self.cells[:, columns]
@@ -77,7 +77,7 @@ class Sheet:
         for code, text in odd.items():
             number = as_number(text)
             numbers[code] = np.nan if number is None else number
-            if number is None and fold(text) not in _GAPS:
+            if number is None and spelling_key(text) not in _GAPS:
                 reasons[text] = f'"{text}" is not a number'
         if reasons:
             places = np.argwhere(
@@ -97,4 +97,4 @@ class Sheet:
 def _is_text(cells: NDArray[np.object_]) -> bool:
     """Whether it holds words, and not one number."""
     has_numbers = any(as_number(cell) is not None for cell in cells)
-    return not has_numbers and any(fold(cell) not in _GAPS for cell in cells)
+    return not has_numbers and any(spelling_key(cell) not in _GAPS for cell in cells)

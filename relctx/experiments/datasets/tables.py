@@ -15,7 +15,13 @@ from relctx_files.compression import plain_name
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables import TableFile, load, parse_table, refuse_bad_rows, snake_case
-from relctx_studies.values import NOT_GIVEN, as_number, fold, is_meant_as_number, read_numbers
+from relctx_studies.values import (
+    NOT_GIVEN,
+    as_number,
+    is_meant_as_number,
+    read_numbers,
+    spelling_key,
+)
 
 log = logging.getLogger("relctx")
 
@@ -125,7 +131,7 @@ def _read_table(file: TableFile, target: str | None, drop: Sequence[str]) -> pd.
             log.info("%s: the first column only numbers the rows, and is left out.", file.name)
             continue
         else:
-            gaps = [text for text in cells.unique() if fold(text) in {*NOT_GIVEN, "?"}]
+            gaps = [text for text in cells.unique() if spelling_key(text) in {*NOT_GIVEN, "?"}]
             cells = cells.mask(cells.isin(gaps))
         counts = cells.value_counts()
         numbers = sum(count for text, count in counts.items() if is_meant_as_number(text))

@@ -22,7 +22,7 @@ from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
-from relctx_studies.values import fold, natural_order
+from relctx_studies.values import natural_order, spelling_key
 
 log = logging.getLogger("relctx")
 
@@ -84,7 +84,7 @@ def select_genes(
         for name in methods
         for start in range(0, len(rounds), _SPLITS_PER_TASK)
     ]
-    batches = workers.run(Trials.run, tasks, worth_a_process=5)
+    batches = workers.run(Trials.run, tasks, min_tasks_per_process=5)
     outcomes = chain(*with_progress(batches, "Selecting", len(tasks)))
     findings = []
     for name in methods:
@@ -111,9 +111,9 @@ def select_genes(
 def _classes(data: Matrix, left_out: Sequence[str]) -> list[str]:
     """Those to learn."""
     sizes = Counter(label for label in data.labels if label is not None)
-    for name in set(map(fold, left_out)).difference(map(fold, sizes)):
+    for name in set(map(spelling_key, left_out)).difference(map(spelling_key, sizes)):
         raise InputError(f'There is no class "{name}".\nGive one of: {", ".join(sizes)}.')
-    classes = [name for name in sizes if fold(name) not in map(fold, left_out)]
+    classes = [name for name in sizes if spelling_key(name) not in map(spelling_key, left_out)]
     for name in classes:
         if name in (UNCLASSIFIED, NO_CLASS):
             raise InputError(f'"{name}" cannot be learned as a class.\nGive --leave-out "{name}".')

@@ -10,9 +10,9 @@ from relctx_files.errors import InputError
 from relctx_files.tables import snake_case
 from relctx_studies.grouping.groups import Context, Group, Splitter
 from relctx_studies.importing.reading import UNDIVIDED
-from relctx_studies.values import fold
+from relctx_studies.values import spelling_key
 from relctx_warehouse.judgements import Study, load_study, study_names
-from relctx_warehouse.state import require_settled
+from relctx_warehouse.state import require_linked
 
 _SIZES_FOR_ALL = range(2, 13)
 _GROUPS_SHOWN = 30
@@ -27,7 +27,7 @@ def choose_contexts(
     ordered: bool = False,
 ) -> list[tuple[Splitter, list[Context]]]:
     """Each study that has any of the contexts, with the undivided study and then those."""
-    require_settled(connection)
+    require_linked(connection)
     splitters = [
         Splitter(load_study(connection, name)) for name in choose_studies(connection, study)
     ]
@@ -70,7 +70,7 @@ def choose_group(
     ]
 
     def simplified(text: str) -> str:
-        return fold(text).replace(", ", ",")
+        return spelling_key(text).replace(", ", ",")
 
     wanted = simplified(name or ("" if context else UNDIVIDED))
     fitting = [(own, group) for own, group in groups if simplified(group.label["group"]) == wanted]
@@ -81,9 +81,9 @@ def choose_group(
         names = "; ".join(
             dict.fromkeys(group.label["group"] for _, group in groups[:_GROUPS_SHOWN])
         )
-        mend = f"Give --group one of: {names}." if context else "Give its context in --by."
+        advice = f"Give --group one of: {names}." if context else "Give its context in --by."
         raise InputError(
-            (f'There is no group "{name}".' if name else "No group is named.") + f"\n{mend}"
+            (f'There is no group "{name}".' if name else "No group is named.") + f"\n{advice}"
         )
     return fitting[0]
 

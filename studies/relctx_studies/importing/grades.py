@@ -9,7 +9,7 @@ import pandas as pd
 
 from relctx_files.errors import InputError
 from relctx_files.tables import BadRow
-from relctx_studies.values import FLAGS, NOT_GIVEN, as_number, fold, natural_order
+from relctx_studies.values import FLAGS, NOT_GIVEN, as_number, natural_order, spelling_key
 
 _BINARY: dict[object, bool] = {1: True, 0: False}
 _THRESHOLD = re.compile(r"\s*(>=|<=|>|<)(.*)")
@@ -23,7 +23,9 @@ def judge(
     grades: pd.Series, rule: str | None, path: str
 ) -> tuple[pd.Series, list[BadRow], list[str]]:
     """Whether each row is relevant (NA if unjudged), the rows off the scale, and notes."""
-    scale = sorted((g for g in grades.unique() if fold(g) not in NOT_GIVEN), key=natural_order)
+    scale = sorted(
+        (g for g in grades.unique() if spelling_key(g) not in NOT_GIVEN), key=natural_order
+    )
     notes: list[str] = []
     verdict: Verdict
     if rule is None:
@@ -49,8 +51,8 @@ def judge(
 
 def _key(grade: str) -> object:
     """The same for `2` and `2.0`, for `Hot` and `hot`, and for `1`, `yes` and `true`."""
-    number = as_number(FLAGS.get(fold(grade), grade))
-    return fold(grade) if number is None else number
+    number = as_number(FLAGS.get(spelling_key(grade), grade))
+    return spelling_key(grade) if number is None else number
 
 
 def _binary(grades: pd.Series, scale: list[str], path: str) -> Verdict:
@@ -86,9 +88,11 @@ def _listed(rule: str, scale: list[str], path: str) -> tuple[Verdict, list[str]]
     relevant = set(map(_key, listed))
     present = set(map(_key, scale))
     absent = [grade for grade in listed if _key(grade) not in present]
-    unlisted = [fold(grade) for grade in scale if _key(grade) not in relevant]
+    unlisted = [spelling_key(grade) for grade in scale if _key(grade) not in relevant]
     for grade in absent:
-        if absent == listed or difflib.get_close_matches(fold(grade), unlisted, cutoff=0.75):
+        if absent == listed or difflib.get_close_matches(
+            spelling_key(grade), unlisted, cutoff=0.75
+        ):
             raise InputError(
                 f'{path}: no row has the grade "{grade}". The grades are: {_some(scale)}.\n'
                 "Give --relevant some of these, separated by commas."

@@ -11,7 +11,7 @@ from relctx_files.paths import PathLike
 from relctx_files.tables import Table, load, parse_table, refuse_bad_rows
 from relctx_studies.importing.questionnaires import bookkeeping, tidy
 from relctx_studies.importing.roles import HEADERS, columns_for
-from relctx_studies.values import fold
+from relctx_studies.values import spelling_key
 
 _KEY_ROLES = ("participant", "session", "page")
 _NEVER_KEYS = ("time", "relevance")
@@ -83,7 +83,8 @@ def _key_values(table: Table, columns: list[str]) -> pd.Series:
     """Each row's key as one text, or NA if part of it is blank. Pages keep their case."""
     exact = (*HEADERS["page"], *HEADERS["url"])
     parts = [
-        table.cells[name] if name in exact else table.cells[name].map(fold) for name in columns
+        table.cells[name] if name in exact else table.cells[name].map(spelling_key)
+        for name in columns
     ]
     keys = ["\t".join(row) if all(row) else None for row in zip(*parts, strict=True)]
     return pd.Series(keys, table.cells.index, object)
@@ -97,7 +98,9 @@ def _one_row_each(
     cells = cells.mask(cells == "")
     repeated = keys.duplicated(keep=False) & keys.notna()
     values = cells.groupby(keys).first().astype(object)
-    disputed = cells[repeated].map(fold, na_action="ignore").groupby(keys[repeated]).nunique() > 1
+    disputed = (
+        cells[repeated].map(spelling_key, na_action="ignore").groupby(keys[repeated]).nunique() > 1
+    )
     if disputed.any(axis=None):
         key = disputed.index[disputed.any(axis="columns")][0]
         lines = ", ".join(map(str, keys.index[keys == key]))

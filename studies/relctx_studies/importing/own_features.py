@@ -12,10 +12,10 @@ from relctx_studies.importing.roles import HEADERS
 from relctx_studies.values import (
     FLAGS,
     NOT_GIVEN,
-    fold,
     is_meant_as_number,
     merge_spellings,
     read_numbers,
+    spelling_key,
 )
 from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS
 
@@ -31,9 +31,9 @@ def choose_features(
         name = snake_case(given)
         role = next((role for role, column in roles.items() if column == name), None)
         if role:
-            mend = f"Free it with --column {role}=" if role == "time" else "Give another column."
+            advice = f"Free it with --column {role}=" if role == "time" else "Give another column."
             raise InputError(
-                f'{path}: the column "{given}" holds the {role}, and is no feature.\n{mend}'
+                f'{path}: the column "{given}" holds the {role}, and is no feature.\n{advice}'
             )
         found = [column for column in (name, f"{name}_column") if column in contexts]
         if not found:
@@ -47,7 +47,11 @@ def choose_features(
 
 def measures(cells: pd.Series) -> tuple[pd.Series, list[BadRow]]:
     """A feature's numbers, NaN where there is none, and the rows that hold something else."""
-    flags = {text: FLAGS[fold(text)] for text in cells.dropna().unique() if fold(text) in FLAGS}
+    flags = {
+        text: FLAGS[spelling_key(text)]
+        for text in cells.dropna().unique()
+        if spelling_key(text) in FLAGS
+    }
     numbers, bad_rows = read_numbers(cells.replace(flags) if flags else cells)
     return pd.Series(numbers, dtype=float).reindex(cells.index), bad_rows
 
@@ -77,7 +81,7 @@ def read_page_values(path: PathLike, taken: Collection[str], notes: list[str]) -
     parts, taken = [], set(taken)
     kinds: dict[str, list[str]] = {"numeric": [], "nominal": []}
     for column, cells in table.cells.drop(columns=keys).items():
-        given = cells[~cells.map(fold).isin(NOT_GIVEN)]
+        given = cells[~cells.map(spelling_key).isin(NOT_GIVEN)]
         if 2 * sum(map(is_meant_as_number, given)) > len(given):
             numbers, unread = measures(given)
             bad_rows += unread

@@ -7,7 +7,7 @@ from dataclasses import replace
 import pandas as pd
 
 from relctx_files.tables import Table
-from relctx_studies.values import fold
+from relctx_studies.values import spelling_key
 
 _QUALTRICS_TITLES = {
     "start_date": "start date",
@@ -34,8 +34,10 @@ def tidy(table: Table, keys: Collection[str]) -> Table:
     """Rows that were left unfinished give way to a finished one with the same `keys`."""
     cells = table.cells.iloc[_extra_headers(table) :]
     if "finished" in cells:
-        is_finished = ~cells["finished"].map(fold).isin(["false", "0", "no"])
-        has_finished = is_finished.groupby([cells[key].map(fold) for key in keys]).transform("any")
+        is_finished = ~cells["finished"].map(spelling_key).isin(["false", "0", "no"])
+        has_finished = is_finished.groupby(
+            [cells[key].map(spelling_key) for key in keys]
+        ).transform("any")
         cells = cells[is_finished | ~has_finished]
 
     notes = list(table.notes)
@@ -58,7 +60,9 @@ def _extra_headers(table: Table) -> int:
         if any("ImportId" in cell for cell in row):
             return number
     titles = _QUALTRICS_TITLES.items()
-    return int(any(fold(row.get(name, "")) == title for row in rows[:1] for name, title in titles))
+    return int(
+        any(spelling_key(row.get(name, "")) == title for row in rows[:1] for name, title in titles)
+    )
 
 
 def _is_personal(name: str, cells: pd.Series) -> bool:

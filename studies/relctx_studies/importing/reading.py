@@ -72,10 +72,10 @@ def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list
 
     rejected = [BadRow(*row) for row in sorted(dict(table.bad_rows + bad_rows + off_scale).items())]
     if not options.skip_bad_rows:
-        mend = "Mend the table, or leave such rows out with --skip-bad-rows."
+        advice = "Mend the table, or leave such rows out with --skip-bad-rows."
         if derives_stage and stages.bad_rows:
-            mend += " To import without search stages, add --column time="
-        refuse_bad_rows(table.path, rejected, mend)
+            advice += " To import without search stages, add --column time="
+        refuse_bad_rows(table.path, rejected, advice)
     kept = ~rows.index.isin([row.line for row in rejected])
     if not rows["relevant"][kept].notna().any():
         raise InputError(

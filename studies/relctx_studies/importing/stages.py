@@ -18,7 +18,7 @@ from relctx_studies.importing.times import (
     read_time,
     unsettled_order,
 )
-from relctx_studies.values import NOT_GIVEN, doubtful_commas, fold
+from relctx_studies.values import NOT_GIVEN, doubtful_commas, spelling_key
 
 TIME_ROLES = ["time", "session_start", "session_end"]
 _LONGEST_GAP = 18 * 3600
@@ -44,7 +44,7 @@ def derive_stages(
     """Stages from the text of `TIME_ROLES`, indexed by line. A session of None is unknown."""
     sessions = list(sessions)
     texts = pd.unique(times.to_numpy().ravel())
-    times = times.mask(times.isin([text for text in texts if fold(text) in NOT_GIVEN]), "")
+    times = times.mask(times.isin([text for text in texts if spelling_key(text) in NOT_GIVEN]), "")
     orders = [order] if order else possible_orders(texts)
     readings = [_derive(times, sessions, each) for each in orders]
     if not readings or readings[0].by_line != readings[-1].by_line:

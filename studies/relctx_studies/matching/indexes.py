@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from relctx_extractors.markup.links import PAGE_EXTENSIONS
-from relctx_extractors.sources.saved import Origin, Place, Problem
+from relctx_extractors.sources.saved import Origin, PageLocation, Problem
 from relctx_extractors.urls import Url, typed_url
 from relctx_files.compression import plain_name
 from relctx_warehouse.judgements import Match
@@ -18,7 +18,7 @@ _MOST_REDIRECTS = 20
 
 
 class _Candidate(NamedTuple):
-    place: Place
+    place: PageLocation
     match: Match
 
 
@@ -28,7 +28,7 @@ _Tier = defaultdict[str, list[_Candidate]]
 class NameIndex:
     """Pages by name; else by the end of their path; else by either without its extension."""
 
-    def __init__(self, pages: Mapping[int, Place], problems: Iterable[Problem] = ()) -> None:
+    def __init__(self, pages: Mapping[int, PageLocation], problems: Iterable[Problem] = ()) -> None:
         self._tiers: list[_Tier] = [defaultdict(list) for _ in range(4)]
         by_name, by_ending, by_bare_name, by_bare_ending = self._tiers
         for candidate in (*(_Candidate(p, Match(i)) for i, p in pages.items()), *_failed(problems)):
@@ -61,7 +61,7 @@ class UrlIndex:
 
     def __init__(
         self,
-        pages: Iterable[tuple[int, Place, str]],
+        pages: Iterable[tuple[int, PageLocation, str]],
         redirects: Mapping[str, str],
         problems: Iterable[Problem],
     ) -> None:
@@ -124,7 +124,7 @@ def _failed(problems: Iterable[Problem]) -> Iterator[_Candidate]:
         yield _Candidate(problem.place, Match(None, f"it was not extracted ({problem.reason})"))
 
 
-def _is_captured(place: Place) -> bool:
+def _is_captured(place: PageLocation) -> bool:
     return place.source.endswith(f"#{place.name}") and place.origin is not Origin.FILE
 
 

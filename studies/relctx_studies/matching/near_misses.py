@@ -7,7 +7,7 @@ from difflib import SequenceMatcher
 
 from relctx_files.compression import plain_name
 from relctx_studies.matching.indexes import EXTENSION
-from relctx_studies.values import fold
+from relctx_studies.values import spelling_key
 
 _URL_START = re.compile(r"^(?:https?://)?(?:www\.)?")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
@@ -47,7 +47,7 @@ class NearMisses:
 
 def _simplified(name: str) -> str:
     """Blind to case, punctuation, leading zeros, an extension and the start of a URL."""
-    name = _SPREADSHEET_FLOAT.sub("", EXTENSION.sub("", plain_name(fold(name))))
+    name = _SPREADSHEET_FLOAT.sub("", EXTENSION.sub("", plain_name(spelling_key(name))))
     return " ".join(re.findall(r"[^\W_]+", _LEADING_ZEROS.sub("", _URL_START.sub("", name))))
 
 

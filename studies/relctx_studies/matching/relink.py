@@ -5,25 +5,25 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from duckdb import DuckDBPyConnection
 
-from relctx_extractors.sources.saved import Place
+from relctx_extractors.sources.saved import PageLocation
 from relctx_extractors.urls import typed_url
 from relctx_studies.matching.indexes import NameIndex, UrlIndex
 from relctx_studies.matching.near_misses import NearMisses
 from relctx_warehouse.graph import update_ranks, update_urls
 from relctx_warehouse.judgements import Match, page_references, save_matches
-from relctx_warehouse.pages import page_places, page_urls, stored_problems, stored_redirects
-from relctx_warehouse.state import set_settled
+from relctx_warehouse.pages import page_locations, page_urls, stored_problems, stored_redirects
+from relctx_warehouse.state import set_linked
 
 _Id = tuple[str, str]
 """A study, and a page as it names it."""
 
 
-def settle(connection: DuckDBPyConnection) -> None:
+def relink(connection: DuckDBPyConnection) -> None:
     """Match by name, let the pages learn their URLs, match by URL, and rank the pages."""
     urls_beside: dict[_Id, Counter[str]] = defaultdict(Counter)
     for study, page, url, rows in page_references(connection):
         urls_beside[study, page].update({url: rows} if url else {})
-    places = page_places(connection) if urls_beside else {}
+    places = page_locations(connection) if urls_beside else {}
     names = NameIndex(places, stored_problems(connection))
     matches = {id_: match for id_ in urls_beside if (match := names.find(id_[1]))}
     matches |= dict(_namesakes(matches, urls_beside, places))
@@ -38,12 +38,12 @@ def settle(connection: DuckDBPyConnection) -> None:
         matches |= _match_by_url(connection, places, rest)
     save_matches(connection, matches)
     update_ranks(connection)
-    set_settled(connection, True)
+    set_linked(connection, True)
 
 
 def find_pages(connection: DuckDBPyConnection, ids: Iterable[str]) -> dict[str, int]:
     """The page of each id that names exactly one, by the rules for judgements."""
-    places, urls = page_places(connection), page_urls(connection)
+    places, urls = page_locations(connection), page_urls(connection)
     names = NameIndex(places)
     by_url = UrlIndex(
         ((i, places[i], url) for i, url in urls.items()), stored_redirects(connection), []
@@ -55,7 +55,9 @@ def find_pages(connection: DuckDBPyConnection, ids: Iterable[str]) -> dict[str, 
 
 
 def _namesakes(
-    matches: Mapping[_Id, Match], urls: Mapping[_Id, Counter[str]], places: Mapping[int, Place]
+    matches: Mapping[_Id, Match],
+    urls: Mapping[_Id, Counter[str]],
+    places: Mapping[int, PageLocation],
 ) -> Iterator[tuple[_Id, Match]]:
     """A short id such as `1` can fit the end of another study's page. Their URLs show it."""
     hosts = {
@@ -73,7 +75,9 @@ def _namesakes(
 
 
 def _match_by_url(
-    connection: DuckDBPyConnection, places: Mapping[int, Place], ids: Mapping[_Id, Counter[str]]
+    connection: DuckDBPyConnection,
+    places: Mapping[int, PageLocation],
+    ids: Mapping[_Id, Counter[str]],
 ) -> dict[_Id, Match]:
     """An id that names no page is a URL, or has one beside it."""
     urls = page_urls(connection)

@@ -95,7 +95,7 @@ def test_importing_again_replaces_only_that_study():
 
 def test_a_failed_import_leaves_the_old_study_whole(monkeypatch):
     imported(graded(1, 0))
-    monkeypatch.setattr("relctx.ingest.judgements.settle", lambda connection: 1 / 0)
+    monkeypatch.setattr("relctx.ingest.judgements.relink", lambda connection: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         imported(graded(1))
     assert rows(relctx.query("select count(*) from judgements")) == [(2,)]

@@ -14,7 +14,7 @@ from relctx_files.tables import BadRow, Table, TableFile, parse_table, snake_cas
 from relctx_files.tables.records import parse_fields
 from relctx_studies.importing.logs.mapping import LogMapping
 from relctx_studies.importing.times import DateOrder, possible_orders, read_time, unsettled_order
-from relctx_studies.values import fold
+from relctx_studies.values import spelling_key
 
 _Event = dict[str, str]
 
@@ -121,8 +121,8 @@ def _events(
 
 def _is_slip(column: pd.Series, values: list[str]) -> bool:
     given = set(column.unique()) - {""}
-    is_misspelt = given.isdisjoint(values) and not set(map(fold, given)).isdisjoint(
-        map(fold, values)
+    is_misspelt = given.isdisjoint(values) and not set(map(spelling_key, given)).isdisjoint(
+        map(spelling_key, values)
     )
     return not given or is_misspelt
 
@@ -147,7 +147,7 @@ def _judge(
     bad_rows = []
     for line, event in events.to_dict("index").items():
         if not times or times[event["time"]]:
-            key = (fold(event.get(role, "")) for role in ("participant", "session"))
+            key = (spelling_key(event.get(role, "")) for role in ("participant", "session"))
             sessions.setdefault(tuple(key), []).append((line, event))
         elif event["action"]:
             bad_rows.append(BadRow(line, f'"{event["time"]}" is not a time'))

@@ -10,7 +10,7 @@ from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, Table, TableFile, load, refuse_bad_rows
 from relctx_studies.importing.roles import columns_for
-from relctx_studies.values import fold
+from relctx_studies.values import spelling_key
 
 _LINE = re.compile(r"\s*(\S+)\s+(Q0|\d[\d.]*)\s+(\S+)\s+([-+]?\d+(?:\.\d+)?)\s*")
 _LINES_SAMPLED = 10
@@ -54,7 +54,9 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
     refuse_bad_rows(qrels.path, qrels.bad_rows, "Mend the qrels, then import again.")
     grades: dict[tuple[str, str], str] = {}
     for topic, page, grade in qrels.cells[["topic", "docno", "relevance"]].itertuples(index=False):
-        grades[fold(topic), page] = max(grade, grades.get((fold(topic), page), grade), key=Decimal)
+        grades[spelling_key(topic), page] = max(
+            grade, grades.get((spelling_key(topic), page), grade), key=Decimal
+        )
 
     topics = [name for name in ("topic", "topic_id", "qid", "query_id") if name in table.cells]
     pages = columns_for("page", table, chosen) or columns_for("url", table, chosen)
@@ -64,7 +66,7 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
             f"{', '.join(table.cells.columns)}.\nAdd the topics with --join, or name the pages' "
             "column with --column page=NAME."
         )
-    keys = list(zip(table.cells[topics[0]].map(fold), table.cells[pages[0]], strict=True))
+    keys = list(zip(table.cells[topics[0]].map(spelling_key), table.cells[pages[0]], strict=True))
     if keys and not any(key in grades for key in keys):
         raise InputError(
             f"{qrels.path}: no line has the topic and page of a row of {table.path}.\n"
