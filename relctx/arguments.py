@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError as InputError  # `relctx` exports it from here.
 from relctx_files.paths import PathLike
 
 Texts = str | float | Iterable[str | float]
