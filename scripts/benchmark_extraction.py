@@ -56,7 +56,7 @@ def main() -> bool:
     parser.add_argument("--rounds", type=int, default=9)
     arguments = parser.parse_args()
     files = list(Inventory([arguments.pages]).pages())
-    pages = [decode(Path(file.place.file).read_bytes()).text for file in files]
+    pages = [decode(Path(file.location.file).read_bytes()).text for file in files]
     warnings.simplefilter("ignore")
 
     def parse() -> None:
@@ -75,7 +75,7 @@ def main() -> bool:
         with tempfile.TemporaryDirectory() as folder:
             relctx.extract_pages(path, db=Path(folder, "benchmark.duckdb"), urls=urls, jobs=1)
 
-    smallest = min((Path(file.place.file) for file in files), key=os.path.getsize)
+    smallest = min((Path(file.location.file) for file in files), key=os.path.getsize)
     sides = {
         "BeautifulSoup": parse,
         "relctx, whole": lambda: whole(arguments.pages, arguments.urls),

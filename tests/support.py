@@ -71,7 +71,7 @@ def png(width, height):
 def features_of(folder, html, url=None, assets=None, name="page.html"):
     """The features of one page, but for PageRank, and its encoding."""
     write(folder, {name: html, **(assets or {})})
-    [page] = (each for each in find_files(folder) if each.place.name == name)
+    [page] = (each for each in find_files(folder) if each.location.name == name)
     record = extract(Task(page, url))
     assert isinstance(record, PageRecord), record
     extras = {"encoding": record.encoding, "url": record.links.url}

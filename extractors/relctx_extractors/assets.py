@@ -37,7 +37,7 @@ class Store(Protocol):
 
 
 class Assets(ABC):
-    """Finds one page's assets, and remembers every place where it looked."""
+    """Finds one page's assets, and remembers every key that it tried."""
 
     heeds_base = False
     """A saved file's `<base>` names where it came from, and not where its assets lie."""
@@ -75,7 +75,7 @@ class Assets(ABC):
 
     @abstractmethod
     def _keys(self, reference: str, referrer: str | None) -> Iterator[str]:
-        """Where the asset could be, the likeliest place first."""
+        """Where the asset could be, the likeliest key first."""
 
     def _first(self, keys: Iterator[str]) -> Asset | None:
         for key in keys:

@@ -57,7 +57,7 @@ class LinkRecord:
 
 @dataclass(frozen=True)
 class PageRecord:
-    place: PageLocation
+    location: PageLocation
     fingerprint: Fingerprint
     encoding: str
     own_url: str | None
@@ -71,7 +71,7 @@ class PageRecord:
 
 @dataclass(frozen=True)
 class Unchanged:
-    place: PageLocation
+    location: PageLocation
 
 
 Result = PageRecord | Unchanged | Problem
@@ -79,18 +79,18 @@ Result = PageRecord | Unchanged | Problem
 
 def extract(task: Task) -> Result:
     """Extract one page. A page that fails is reported with its reason, so the rest can go on."""
-    place = task.page.place
+    location = task.page.location
     try:
-        with task.page.shelf.open() as store:
+        with task.page.asset_source.open() as store:
             return _extract(task, store)
     except InputError:  # Such as a browser that does not start, which is no fault of this page.
         raise
     except Unreadable as error:
-        return Problem(place, str(error))
+        return Problem(location, str(error))
     except OSError as error:
-        return Problem(place, f"{error.filename!r} cannot be read: {error.strerror}")
+        return Problem(location, f"{error.filename!r} cannot be read: {error.strerror}")
     except Exception as error:
-        return Problem(place, f"extraction failed: {error!r}")
+        return Problem(location, f"extraction failed: {error!r}")
 
 
 def link_record(hrefs: Mapping[str, int], base_href: str | None, url: str | None) -> LinkRecord:
@@ -106,19 +106,19 @@ def read_file(path: str) -> bytes:
 
 
 def _extract(task: Task, store: Store) -> Result:
-    place, stored = task.page.place, task.stored
+    location, stored = task.page.location, task.stored
     data, charset, url, assets = _open(task.page, store)
     digest = hashlib.sha256(data).hexdigest()
-    fingerprint = Fingerprint(place.name, url, charset, digest, {}, is_rendered=False)
+    fingerprint = Fingerprint(location.name, url, charset, digest, {}, is_rendered=False)
     if (
         stored
         and stored == replace(fingerprint, assets=stored.assets, is_rendered=stored.is_rendered)
         and (stored.is_rendered or not task.renderer)
         and assets.match(stored.assets)
     ):
-        return Unchanged(place)
+        return Unchanged(location)
     if kind := binary_kind(data, charset):
-        return Problem(place, f"not HTML but {kind}")
+        return Problem(location, f"not HTML but {kind}")
 
     page = read_page(data, assets, charset)
     shortfalls = []
@@ -131,7 +131,7 @@ def _extract(task: Task, store: Store) -> Result:
     hrefs = Counter(page.markup.hrefs)
     own_url = page.own_url
     return PageRecord(
-        place=place,
+        location=location,
         fingerprint=replace(fingerprint, assets=assets.stamps, is_rendered=page.is_rendered),
         encoding=page.source.encoding,
         own_url=own_url,
@@ -145,9 +145,9 @@ def _extract(task: Task, store: Store) -> Result:
 
 def _open(page: SavedPage, store: Store) -> tuple[bytes, str | None, str | None, Assets]:
     """The page's bytes, the charset and URL that its archive gives, and its assets."""
-    data = inflate(read_file(page.place.file) if page.content is None else page.content)
+    data = inflate(read_file(page.location.file) if page.content is None else page.content)
     if page.path is None:
-        return data, page.charset, page.place.url, AssetsByUrl(store, page.place.url)
+        return data, page.charset, page.location.url, AssetsByUrl(store, page.location.url)
     if is_mhtml(data):
         return read_mhtml(data)
     return data, None, None, AssetsByPath(store, page.path)

@@ -19,13 +19,13 @@ _ENCRYPTED = 0x1
 _LINK = "a link, which is not followed"
 
 
-class Packed(NamedTuple):
+class ArchivedFile(NamedTuple):
     path: str
     size: int
     open: Callable[[], AbstractContextManager[Stream]]
 
 
-def zip_files(file: BinaryIO, allowance: UnpackLimit) -> Iterator[Packed]:
+def zip_files(file: BinaryIO, unpack_limit: UnpackLimit) -> Iterator[ArchivedFile]:
     try:
         archive = zipfile.ZipFile(file)
     except (*DAMAGE, ValueError, NotImplementedError) as error:
@@ -35,16 +35,18 @@ def zip_files(file: BinaryIO, allowance: UnpackLimit) -> Iterator[Packed]:
     for info in archive.infolist():
         path = _inner_path(_zip_name(info))
         if not info.is_dir() and (path.startswith("archive/") or not is_wacz):
-            yield Packed(path, info.file_size, partial(_open_zipped, archive, info, allowance))
+            yield ArchivedFile(
+                path, info.file_size, partial(_open_zipped, archive, info, unpack_limit)
+            )
 
 
-def tar_files(stream: Stream, allowance: UnpackLimit) -> Iterator[Packed]:
+def tar_files(stream: Stream, unpack_limit: UnpackLimit) -> Iterator[ArchivedFile]:
     try:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictHeader) as archive:
             for info in archive:
                 if not info.isdir():
-                    opener = partial(_open_tarred, archive, info, allowance)
-                    yield Packed(_inner_path(printable(info.name)), info.size, opener)
+                    opener = partial(_open_tarred, archive, info, unpack_limit)
+                    yield ArchivedFile(_inner_path(printable(info.name)), info.size, opener)
     except DAMAGE as error:
         raise damaged(error) from None
     while stream.read(2**20):  # The checksum of a compressed tar stands at its end.
@@ -65,24 +67,24 @@ class _StrictHeader(tarfile.TarInfo):
 
 
 def _open_zipped(
-    archive: zipfile.ZipFile, info: zipfile.ZipInfo, allowance: UnpackLimit
+    archive: zipfile.ZipFile, info: zipfile.ZipInfo, unpack_limit: UnpackLimit
 ) -> AbstractContextManager[Stream]:
     if info.flag_bits & _ENCRYPTED:
         raise Unreadable("it is protected by a password")
     if stat.S_ISLNK(info.external_attr >> 16):
         raise Unreadable(_LINK)
     try:
-        return guarded(archive.open(info), allowance)
+        return guarded(archive.open(info), unpack_limit)
     except (*DAMAGE, ValueError, NotImplementedError) as error:
         raise damaged(error) from None
 
 
 def _open_tarred(
-    archive: tarfile.TarFile, info: tarfile.TarInfo, allowance: UnpackLimit
+    archive: tarfile.TarFile, info: tarfile.TarInfo, unpack_limit: UnpackLimit
 ) -> AbstractContextManager[Stream]:
     if not info.isfile():
         raise Unreadable(_LINK if info.islnk() or info.issym() else "not a regular file")
-    return guarded(archive.extractfile(info), allowance if info.issparse() else None)
+    return guarded(archive.extractfile(info), unpack_limit if info.issparse() else None)
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:

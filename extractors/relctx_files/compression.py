@@ -43,9 +43,9 @@ _BUFFER = 2**16
 class _Guard(io.RawIOBase):
     """Ends the data where the damage begins, so that all before it can still be read."""
 
-    def __init__(self, source: Any, allowance: UnpackLimit | None) -> None:
+    def __init__(self, source: Any, unpack_limit: UnpackLimit | None) -> None:
         self._source = source
-        self._allowance = allowance
+        self._unpack_limit = unpack_limit
         self.failure: Exception | None = None
 
     def readable(self) -> bool:
@@ -61,15 +61,15 @@ class _Guard(io.RawIOBase):
                 filled += len(data)
         except DAMAGE as error:
             self.failure = error
-        if self._allowance:
-            self._allowance.spend(filled)
+        if self._unpack_limit:
+            self._unpack_limit.spend(filled)
         return filled
 
 
 @contextmanager
-def guarded(source: Any, allowance: UnpackLimit | None) -> Iterator[Stream]:
-    """A stream that is charged to `allowance`. Any damage that it met is raised on leaving."""
-    guard = _Guard(source, allowance)
+def guarded(source: Any, unpack_limit: UnpackLimit | None) -> Iterator[Stream]:
+    """A stream that is charged to `unpack_limit`. Any damage that it met is raised on leaving."""
+    guard = _Guard(source, unpack_limit)
     with source, io.BufferedReader(guard, _BUFFER) as stream:
         yield stream
     if guard.failure:
@@ -77,10 +77,10 @@ def guarded(source: Any, allowance: UnpackLimit | None) -> Iterator[Stream]:
 
 
 @contextmanager
-def decompressed(stream: Stream, allowance: UnpackLimit) -> Iterator[Stream]:
+def decompressed(stream: Stream, unpack_limit: UnpackLimit) -> Iterator[Stream]:
     """The stream itself, unless it begins as gzip, bzip2, xz or Zstandard data does."""
     if decompressor := _decompressor(stream.peek()):
-        with guarded(decompressor(stream), allowance) as inner:
+        with guarded(decompressor(stream), unpack_limit) as inner:
             yield inner
     else:
         yield stream

@@ -28,8 +28,8 @@ class UnpackLimitExceeded(Exception):
 class UnpackLimit:
     """What one file may still unpack to, counted over every layer of compression inside it."""
 
-    def __init__(self, packed_bytes: int) -> None:
-        self._limit = max(UNPACKED_BYTES, UNPACKED_RATIO * packed_bytes)
+    def __init__(self, file_size: int) -> None:
+        self._limit = max(UNPACKED_BYTES, UNPACKED_RATIO * file_size)
         self._spent = 0
 
     def spend(self, size: int) -> None:

@@ -24,15 +24,20 @@ class PageWriter:
     def __init__(self, connection: DuckDBPyConnection, listed_urls: Mapping[str, str]) -> None:
         self._connection = connection
         self._listed_urls = listed_urls
-        self._unseen = {page.place.source: page for page in pages.stored_pages(connection)}
-        self._old_problems = {p.place.source: p.place for p in pages.stored_problems(connection)}
+        self._unseen = {page.location.source: page for page in pages.stored_pages(connection)}
+        self._old_problems = {
+            p.location.source: p.location for p in pages.stored_problems(connection)
+        }
         self._new_ids = count(pages.unused_page_id(connection))
         self._alike: dict[tuple[str, str], list[PageLocation]] = defaultdict(list)
         for page in self._unseen.values():
-            self._alike[page.place.name, page.fingerprint.content_hash].append(page.place)
+            self._alike[page.location.name, page.fingerprint.content_hash].append(page.location)
 
     def task(self, page: SavedPage, renderer: Renderer | None) -> Task:
-        url, stored = self._listed_urls.get(page.place.source), self._unseen.get(page.place.source)
+        url, stored = (
+            self._listed_urls.get(page.location.source),
+            self._unseen.get(page.location.source),
+        )
         if stored is None:
             return Task(page, url, None, renderer)
         return Task(page, url or stored.listed_url, stored.fingerprint, renderer)
@@ -41,7 +46,7 @@ class PageWriter:
         """Commit a batch. A stored page that can no longer be read is removed."""
         records, urls, problems, spoiled = {}, {}, [], []
         for result in results:
-            source = result.place.source
+            source = result.location.source
             self._old_problems.pop(source, None)
             stored = self._unseen.pop(source, None)
             if isinstance(result, Problem):
@@ -67,28 +72,30 @@ class PageWriter:
     ) -> list[str]:
         """Bring the rest of the warehouse up to date. Returns the stored pages not met again."""
 
-        def was_given(place: PageLocation) -> bool:
-            return any(is_inside(place.file, printable(root)) for root in roots)
+        def was_given(location: PageLocation) -> bool:
+            return any(is_inside(location.file, printable(root)) for root in roots)
 
         with transaction(self._connection):
             mended = (
                 source
-                for source, place in self._old_problems.items()
-                if was_given(place) or not os.path.lexists(place.file)
+                for source, location in self._old_problems.items()
+                if was_given(location) or not os.path.lexists(location.file)
             )
             pages.forget_problems(self._connection, mended)
             pages.save_redirects(self._connection, redirects)
             if scores is not None:
                 save_page_scores(self._connection, scores)
             relink(self._connection)
-        unseen = (page.place for page in self._unseen.values())
+        unseen = (page.location for page in self._unseen.values())
         return [
             each.source for each in unseen if was_given(each) and not os.path.exists(each.source)
         ]
 
     def _moved_from(self, record: PageRecord) -> pages.StoredPage | None:
         """The stored page of this name and content whose file is gone, as when a folder moves."""
-        for place in self._alike.get((record.place.name, record.fingerprint.content_hash), []):
-            if place.source in self._unseen and not os.path.exists(place.file):
-                return self._unseen.pop(place.source)
+        for location in self._alike.get(
+            (record.location.name, record.fingerprint.content_hash), []
+        ):
+            if location.source in self._unseen and not os.path.exists(location.file):
+                return self._unseen.pop(location.source)
         return None

@@ -17,7 +17,7 @@ from relctx.parallel import Workers
 from relctx.parallel.pool import Pool, stream
 from relctx.parallel.progress import with_progress
 from relctx_extractors.extraction import PageRecord, Result, Task, Unchanged, extract
-from relctx_extractors.remote import check_worker_assets, packed
+from relctx_extractors.remote import check_worker_assets, with_content
 from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.inventory import Inventory
 from relctx_extractors.sources.saved import Origin, Problem
@@ -65,8 +65,8 @@ def extract_pages(
     with writing(path) as connection, scratch_folder(path) as scratch:
         containers = inventory.containers
         inventory.survey(with_progress(containers, "Reading archives", len(containers)), scratch)
-        places = inventory.places
-        listed = url_list.assign(places) if url_list else {}
+        locations = inventory.locations
+        listed = url_list.assign(locations) if url_list else {}
         for note in url_list.notes if url_list else ():
             log.warning(note)
 
@@ -75,9 +75,9 @@ def extract_pages(
         roots = [os.path.realpath(each) for each in given]
         needed = [*roots, str(scratch)] if containers else roots
         rows: list[tuple[str, str, str | None]] = []
-        with workers.pool(len(places), 2 if renderer else 2 * _PAGES_PER_BATCH, needed) as pool:
+        with workers.pool(len(locations), 2 if renderer else 2 * _PAGES_PER_BATCH, needed) as pool:
             dispatch = _on_cluster if scheduler else _on_pool
-            results = with_progress(dispatch(pool, tasks), "Extracting", len(places))
+            results = with_progress(dispatch(pool, tasks), "Extracting", len(locations))
             for batch in _commits(results, inventory.problems):
                 writer.save(batch)
                 rows += map(_row, batch)
@@ -90,7 +90,7 @@ def extract_pages(
         log.warning(
             "Stored pages whose files are gone are kept: %d, such as %s.", len(gone), gone[0]
         )
-    if again := [place.name for place in places if place.origin is Origin.RECAPTURE]:
+    if again := [location.name for location in locations if location.origin is Origin.RECAPTURE]:
         log.warning(
             'Pages saved again in one archive with other content: %d, such as "%s". '
             "An id without that ending means the first capture.",
@@ -122,7 +122,7 @@ def _on_pool(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result]:
 
 
 def _on_cluster(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result]:
-    sent, awaited = tee(map(packed, tasks))
+    sent, awaited = tee(map(with_content, tasks))
     for result in _on_pool(pool, sent):
         yield check_worker_assets(next(awaited), result)
 
@@ -154,15 +154,15 @@ def _commits(results: Iterator[Result], problems: list[Problem]) -> Iterator[lis
 
 
 def _crashed(task: Task) -> Result:
-    return Problem(task.page.place, "it crashed its worker process, or used up the memory")
+    return Problem(task.page.location, "it crashed its worker process, or used up the memory")
 
 
 def _row(result: Result) -> tuple[str, str, str | None]:
     if isinstance(result, PageRecord):
-        return result.place.source, "extracted", "; ".join(result.shortfalls) or None
+        return result.location.source, "extracted", "; ".join(result.shortfalls) or None
     if isinstance(result, Unchanged):
-        return result.place.source, "unchanged", None
-    return result.place.source, "problem", result.reason
+        return result.location.source, "unchanged", None
+    return result.location.source, "problem", result.reason
 
 
 def _summarise(outcomes: pd.DataFrame) -> None:

@@ -32,9 +32,9 @@ class UrlList:
         ]
         refuse_bad_rows(table.path, table.bad_rows + invalid, _MEND)
 
-    def assign(self, places: Sequence[PageLocation]) -> dict[str, str]:
+    def assign(self, locations: Sequence[PageLocation]) -> dict[str, str]:
         """The URL of each listed page, by source. Rows that are of no use are noted."""
-        index = NameIndex(dict(enumerate(places)))
+        index = NameIndex(dict(enumerate(locations)))
         urls: dict[str, str] = {}
         bad_rows, unmatched = [], []
         for line, name, url in self._rows.itertuples():
@@ -43,7 +43,7 @@ class UrlList:
                 unmatched.append(f'"{name}" on line {line}')
             elif match.page_id is None:
                 bad_rows.append(BadRow(line, f'"{name}": {match.reason}'))
-            elif urls.setdefault(places[match.page_id].source, url) != url:
+            elif urls.setdefault(locations[match.page_id].source, url) != url:
                 bad_rows.append(BadRow(line, f'"{name}" has another URL on an earlier line'))
         refuse_bad_rows(self._path, bad_rows, _MEND)
         if unmatched:

@@ -52,7 +52,7 @@ def _pages(connection: DuckDBPyConnection) -> Iterator[Entry]:
         None, "extraction_problems", None, len(problems), _if(not_html, f"{not_html} not HTML")
     )
     for problem in problems:
-        yield Entry(None, "extraction_problem", problem.place.source, 1, problem.reason)
+        yield Entry(None, "extraction_problem", problem.location.source, 1, problem.reason)
     if shortfalls := pages.stored_shortfalls(connection):
         yield Entry(None, "incomplete_pages", None, len(shortfalls))
         yield from (Entry(None, "incomplete_page", source, 1, what) for source, what in shortfalls)

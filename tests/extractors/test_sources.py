@@ -37,10 +37,10 @@ def read(folder, files):
     inventory = Inventory([write(folder / "given", files)])
     inventory.survey(inventory.containers, Path(tempfile.mkdtemp(dir=folder)))
     results = [*inventory.problems, *(extract(Task(page)) for page in inventory.pages())]
-    pages = {each.place.name: each for each in results if isinstance(each, PageRecord)}
+    pages = {each.location.name: each for each in results if isinstance(each, PageRecord)}
     assert len(pages) == sum(isinstance(each, PageRecord) for each in results)
     problems = {
-        each.place.name: each.reason for each in results if not isinstance(each, PageRecord)
+        each.location.name: each.reason for each in results if not isinstance(each, PageRecord)
     }
     return pages, problems
 

@@ -17,7 +17,7 @@ _PLACE = "source, file, name, origin, archive_url"
 
 class StoredPage(NamedTuple):
     page_id: int
-    place: PageLocation
+    location: PageLocation
     fingerprint: Fingerprint
     listed_url: str | None
 
@@ -70,12 +70,12 @@ def save_pages(connection: DuckDBPyConnection, records: Mapping[int, PageRecord]
     """Store pages under their ids, in place of any that had them."""
     delete(connection, ["_pages"], "page_id", records)
     delete(
-        connection, ["_problems"], "source", (record.place.source for record in records.values())
+        connection, ["_problems"], "source", (record.location.source for record in records.values())
     )
     rows = [
         {
             "page_id": page_id,
-            **_place_columns(record.place),
+            **_place_columns(record.location),
             "archive_url": record.fingerprint.archive_url,
             "sent_charset": record.fingerprint.charset,
             "content_hash": record.fingerprint.content_hash,
@@ -121,8 +121,8 @@ def stored_redirects(connection: DuckDBPyConnection) -> dict[str, str]:
 
 
 def save_problems(connection: DuckDBPyConnection, problems: Collection[Problem]) -> None:
-    forget_problems(connection, (problem.place.source for problem in problems))
-    rows = [_place_columns(each.place) | {"reason": printable(each.reason)} for each in problems]
+    forget_problems(connection, (problem.location.source for problem in problems))
+    rows = [_place_columns(each.location) | {"reason": printable(each.reason)} for each in problems]
     insert(connection, "_problems", rows)
 
 

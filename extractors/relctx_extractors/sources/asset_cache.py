@@ -60,10 +60,10 @@ class CachedAssets:
     @contextmanager
     def open(self) -> Iterator[Store]:
         with closing(sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True)) as db:
-            yield _Spool(db, self.container)
+            yield _AssetCache(db, self.container)
 
 
-class _Spool:
+class _AssetCache:
     """A path is looked up in the page's own container. A URL is looked up there first and then in
     the others, since a crawl is spread over many files."""
 

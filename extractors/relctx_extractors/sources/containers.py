@@ -15,7 +15,7 @@ from relctx_extractors.sources.page_tables import read_json_lines, read_parquet
 from relctx_extractors.sources.saved import PageLocation, Problem
 from relctx_extractors.sources.warc import read_warc
 from relctx_files import limits
-from relctx_files.archives import Packed, tar_files, zip_files
+from relctx_files.archives import ArchivedFile, tar_files, zip_files
 from relctx_files.compression import Stream, decompressed, read_within_limit
 from relctx_files.errors import Unreadable
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded, check_size
@@ -31,7 +31,7 @@ def unpack(container: PageLocation, scratch: Path) -> Iterator[Entry]:
         return
     unpacker = _Unpacker(UnpackLimit(os.fstat(file.fileno()).st_size), scratch)
     try:
-        with file, decompressed(file, unpacker.allowance) as stream:
+        with file, decompressed(file, unpacker.unpack_limit) as stream:
             yield from unpacker.entries(stream, container)
     except (Unreadable, UnpackLimitExceeded) as error:
         yield Problem(container, str(error))
@@ -39,7 +39,7 @@ def unpack(container: PageLocation, scratch: Path) -> Iterator[Entry]:
 
 @dataclass(frozen=True)
 class _Unpacker:
-    allowance: UnpackLimit
+    unpack_limit: UnpackLimit
     scratch: Path
     depth: int = 1
 
@@ -48,39 +48,39 @@ class _Unpacker:
         if self.depth > limits.NESTING:
             raise Unreadable(f"archives are nested past the limit of {limits.NESTING}")
         if re.match(rb"\s*(?:WARC/|filedesc://)", head):
-            yield from read_warc(stream, container, self.allowance)
+            yield from read_warc(stream, container, self.unpack_limit)
         elif head.startswith(b"PK"):
             with self._on_disk(stream, container) as path, open(path, "rb") as file:
-                yield from self._members(zip_files(file, self.allowance), container)
+                yield from self._members(zip_files(file, self.unpack_limit), container)
         elif head.startswith(b"PAR1"):
             with self._on_disk(stream, container) as path:
-                yield from read_parquet(path, container, self.allowance)
+                yield from read_parquet(path, container, self.unpack_limit)
         elif extension(container.name) in ("json", "jsonl", "ndjson"):
             yield from read_json_lines(stream, container)
         elif head[257:262] == b"ustar" or extension(container.name) == "tar":
-            yield from self._members(tar_files(stream, self.allowance), container)
+            yield from self._members(tar_files(stream, self.unpack_limit), container)
         else:
             raise Unreadable("it is not the archive that its name says" if head else "it is empty")
 
-    def _members(self, files: Iterator[Packed], container: PageLocation) -> Iterator[Entry]:
-        for packed in files:
-            if not any(map(is_hidden, packed.path.split("/"))):
+    def _members(self, files: Iterator[ArchivedFile], container: PageLocation) -> Iterator[Entry]:
+        for file in files:
+            if not any(map(is_hidden, file.path.split("/"))):
                 try:
-                    yield from self._member(packed, container)
+                    yield from self._member(file, container)
                 except Unreadable as error:
-                    yield Problem(member_location(container, packed.path), str(error))
+                    yield Problem(member_location(container, file.path), str(error))
 
-    def _member(self, packed: Packed, container: PageLocation) -> Iterator[Entry]:
-        with packed.open() as raw, decompressed(raw, self.allowance) as stream:
-            kind = classify(packed.path, stream.peek)
+    def _member(self, file: ArchivedFile, container: PageLocation) -> Iterator[Entry]:
+        with file.open() as raw, decompressed(raw, self.unpack_limit) as stream:
+            kind = classify(file.path, stream.peek)
             if kind is Kind.CONTAINER:
                 inner = replace(self, depth=self.depth + 1)
-                yield from inner.entries(stream, member_location(container, packed.path))
+                yield from inner.entries(stream, member_location(container, file.path))
             if kind in (Kind.CONTAINER, Kind.OTHER):
                 return
-            check_size(packed.size)
+            check_size(file.size)
             content = read_within_limit(stream)
-        yield Member(container, packed.path, content, kind is Kind.PAGE)
+        yield Member(container, file.path, content, kind is Kind.PAGE)
 
     @contextmanager
     def _on_disk(self, stream: Stream, container: PageLocation) -> Iterator[str]:

@@ -17,7 +17,7 @@ class Member(NamedTuple):
 class Capture(NamedTuple):
     """A page or asset in a web archive, or a row of a table."""
 
-    place: PageLocation
+    location: PageLocation
     container: PageLocation
     content: bytes | None
     """None for a revisit, whose content is that of the capture with the same `digest`."""

@@ -45,12 +45,12 @@ class Folder:
     def key(self, path: str) -> str:
         return path.removeprefix(self.root).lstrip(os.sep).replace(os.sep, "/")
 
-    def place(self, path: str) -> PageLocation:
+    def location(self, path: str) -> PageLocation:
         return PageLocation(printable(path), path, printable(self.key(path)))
 
 
 class ContainerFile(NamedTuple):
-    place: PageLocation
+    location: PageLocation
 
 
 Found = SavedPage | ContainerFile | Problem
@@ -65,14 +65,14 @@ def find_files(path: PathLike) -> Iterator[Found]:
         yield from _walk(real, Folder(real))
     else:
         folder = Folder(os.path.dirname(real))
-        yield _examine(real, folder) or Problem(folder.place(real), _NO_PAGE)
+        yield _examine(real, folder) or Problem(folder.location(real), _NO_PAGE)
 
 
 def _walk(path: str, folder: Folder) -> Iterator[Found]:
     try:
         entries = sorted(os.scandir(path), key=lambda entry: entry.name)
     except OSError as error:
-        yield Problem(folder.place(path), f"the folder cannot be listed: {error.strerror}")
+        yield Problem(folder.location(path), f"the folder cannot be listed: {error.strerror}")
         return
     files = {entry.name for entry in entries if not os.path.isdir(entry.path)}
     stems_beside = stems(files) if len(files) < len(entries) else set()
@@ -83,7 +83,7 @@ def _walk(path: str, folder: Folder) -> Iterator[Found]:
             if found := _examine(entry.path, folder):
                 yield found
         elif entry.is_symlink():
-            yield Problem(folder.place(entry.path), "a link to a folder, which is not followed")
+            yield Problem(folder.location(entry.path), "a link to a folder, which is not followed")
         elif not is_asset_folder(entry.name, stems_beside):
             yield from _walk(entry.path, folder)
 
@@ -97,10 +97,14 @@ def _examine(path: str, folder: Folder) -> Found | None:
     kind = classify(os.path.basename(path), lambda: b"" if obstacle else _head(path))
     if kind in (Kind.ASSET, Kind.OTHER):
         return None
-    place = folder.place(path)
+    location = folder.location(path)
     if obstacle:
-        return Problem(place, obstacle)
-    return SavedPage(place, folder, folder.key(path)) if kind is Kind.PAGE else ContainerFile(place)
+        return Problem(location, obstacle)
+    return (
+        SavedPage(location, folder, folder.key(path))
+        if kind is Kind.PAGE
+        else ContainerFile(location)
+    )
 
 
 def _head(path: str) -> bytes:

@@ -36,35 +36,37 @@ class Inventory:
     def __init__(self, paths: Iterable[PathLike]) -> None:
         found = _find(paths)
         self._loose = [each for each in found if isinstance(each, SavedPage)]
-        self.containers = [each.place for each in found if isinstance(each, ContainerFile)]
+        self.containers = [each.location for each in found if isinstance(each, ContainerFile)]
         self.problems = [each for each in found if isinstance(each, Problem)]
         self.redirects: dict[str, str] = {}
-        self._packed: dict[PageLocation, dict[int, list[tuple[SavedPage, str]]]] = {}
+        self._archived: dict[PageLocation, dict[int, list[tuple[SavedPage, str]]]] = {}
         self._scratch = Path()
 
     def survey(self, containers: Iterable[PageLocation], scratch: Path) -> None:
         """The first pass. `containers` is the attribute of that name, perhaps behind a counter."""
         self._scratch = scratch
-        with closing(AssetCacheWriter(scratch / "assets")) as spool:
-            survey = _Survey(spool, scratch / "assets")
+        with closing(AssetCacheWriter(scratch / "assets")) as cache:
+            survey = _Survey(cache, scratch / "assets")
             for container in containers:
                 survey.read(container, unpack(container, scratch))
             survey.resolve_revisits()
         self.redirects = survey.redirects
         self.problems += survey.problems()
         for page, content in survey.pages:
-            wanted = self._packed.setdefault(content.container, {})
+            wanted = self._archived.setdefault(content.container, {})
             wanted.setdefault(content.position, []).append((page, content.digest))
 
     @property
-    def places(self) -> list[PageLocation]:
-        packed = (page for own in self._packed.values() for at in own.values() for page, _ in at)
-        return [page.place for page in (*self._loose, *packed)]
+    def locations(self) -> list[PageLocation]:
+        archived = (
+            page for own in self._archived.values() for at in own.values() for page, _ in at
+        )
+        return [page.location for page in (*self._loose, *archived)]
 
     def pages(self) -> Iterator[SavedPage]:
         """The second pass."""
         yield from self._loose
-        for container, wanted in self._packed.items():
+        for container, wanted in self._archived.items():
             left = len(wanted)
             for position, entry in enumerate(unpack(container, self._scratch)):
                 if position not in wanted:
@@ -83,11 +85,11 @@ class Inventory:
 
 
 class _Survey:
-    def __init__(self, spool: AssetCacheWriter, spool_path: Path) -> None:
+    def __init__(self, cache: AssetCacheWriter, cache_path: Path) -> None:
         self.pages: list[tuple[SavedPage, _Content]] = []
         self.redirects: dict[str, str] = {}
-        self._spool = spool
-        self._spool_path = spool_path
+        self._cache = cache
+        self._cache_path = cache_path
         self._problems: dict[str, Problem] = {}
         self._versions: dict[str, dict[str, None]] = defaultdict(dict)  # Digests, by source.
         self._revisits: list[Capture] = []
@@ -100,13 +102,13 @@ class _Survey:
         for position, entry in enumerate(entries):
             is_barren = False
             if isinstance(entry, Problem):
-                self._problems.setdefault(entry.place.source, entry)
+                self._problems.setdefault(entry.location.source, entry)
             elif isinstance(entry, Redirect):
                 self.redirects.setdefault(*entry)
-                self._spool.redirect(url_key(entry.url) or "", url_key(entry.target) or "")
+                self._cache.redirect(url_key(entry.url) or "", url_key(entry.target) or "")
             elif isinstance(entry, Member):
                 if not entry.path.lower().endswith((".html", ".htm", ".mhtml")):
-                    self._spool.add(entry.path, entry.container.source, entry.content)
+                    self._cache.add(entry.path, entry.container.source, entry.content)
                 if entry.is_page:
                     content = _Content(container, position, _digest(entry.content))
                     members[entry.container].append((entry.path, content))
@@ -128,52 +130,54 @@ class _Survey:
                 original = by_url
             if original:
                 first, content = original
-                if first.place.name != revisit.place.name or not first.is_page:
-                    self._place(
+                if first.location.name != revisit.location.name or not first.is_page:
+                    self._register(
                         revisit._replace(is_page=first.is_page, charset=first.charset), content
                     )
             elif revisit.is_page:
                 reason = "a revisit of a capture that is in none of the archives given"
-                self._problems.setdefault(revisit.place.source, Problem(revisit.place, reason))
+                self._problems.setdefault(
+                    revisit.location.source, Problem(revisit.location, reason)
+                )
 
     def problems(self) -> list[Problem]:
         """A failed capture is no problem if another of the same page went well."""
         return [each for source, each in self._problems.items() if source not in self._versions]
 
     def _capture(self, capture: Capture, content: _Content) -> None:
-        for name in filter(None, (capture.digest, capture.place.url)):
+        for name in filter(None, (capture.digest, capture.location.url)):
             self._originals.setdefault(name, (capture._replace(content=None), content))
-        self._place(capture, content)
+        self._register(capture, content)
 
-    def _place(self, capture: Capture, content: _Content) -> None:
+    def _register(self, capture: Capture, content: _Content) -> None:
         archive = capture.container.source
         if capture.is_page:
-            shelf = CachedAssets(self._spool_path, archive)
-            self._add(SavedPage(capture.place, shelf, None, capture.charset), content)
-        elif key := url_key(capture.place.url or ""):
+            asset_source = CachedAssets(self._cache_path, archive)
+            self._add(SavedPage(capture.location, asset_source, None, capture.charset), content)
+        elif key := url_key(capture.location.url or ""):
             if capture.content is None:
-                self._spool.add_again(key, archive, content.digest)
+                self._cache.add_again(key, archive, content.digest)
             else:
-                self._spool.add(key, archive, capture.content)
+                self._cache.add(key, archive, capture.content)
 
     def _members(self, bundle: PageLocation, files: list[tuple[str, _Content]]) -> None:
-        shelf = CachedAssets(self._spool_path, bundle.source)
+        asset_source = CachedAssets(self._cache_path, bundle.source)
         page_stems = stems(path for path, _ in files)
         for path, content in files:
             folders = accumulate(path.split("/")[:-1], "{}/{}".format)
             if not any(is_asset_folder(folder, page_stems) for folder in folders):
-                self._add(SavedPage(member_location(bundle, path), shelf, path), content)
+                self._add(SavedPage(member_location(bundle, path), asset_source, path), content)
 
     def _add(self, page: SavedPage, content: _Content) -> None:
         """The same content under the same name is the same page. Other content is another."""
-        place, versions = page.place, self._versions[page.place.source]
+        location, versions = page.location, self._versions[page.location.source]
         if content.digest in versions:
             return
         versions[content.digest] = None
         if len(versions) > 1:
             suffix = f" (capture {len(versions)})"
-            names = {"source": place.source + suffix, "name": place.name + suffix}
-            page = replace(page, place=replace(place, origin=Origin.RECAPTURE, **names))
+            names = {"source": location.source + suffix, "name": location.name + suffix}
+            page = replace(page, location=replace(location, origin=Origin.RECAPTURE, **names))
         self.pages.append((page, content))
 
 
@@ -186,7 +190,7 @@ def _find(paths: Iterable[PathLike]) -> list[Found]:
                 f"{path}: there are no pages here.\nGive saved HTML files, or archives of them."
             )
         for file in files:
-            found.setdefault(file.place.source, file)
+            found.setdefault(file.location.source, file)
     return [found[source] for source in sorted(found)]
 
 

@@ -53,14 +53,14 @@ def _json_rows(
                 yield position, _problem(container, position, "it is not one JSON object")
 
 
-def read_parquet(path: str, container: PageLocation, allowance: UnpackLimit) -> Iterator[Entry]:
+def read_parquet(path: str, container: PageLocation, unpack_limit: UnpackLimit) -> Iterator[Entry]:
     import duckdb  # Workers load this module, and have no need of it.
 
     literal = [glob.escape(path)]
     try:
         with duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}) as db:
             sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
-            allowance.spend(db.execute(sizes, literal).fetchall()[0][0])
+            unpack_limit.spend(db.execute(sizes, literal).fetchall()[0][0])
             table = "read_parquet(?, hive_partitioning = false)"
             columns = db.execute(f"FROM {table} LIMIT 0", literal).description
             present = {column[0].lower() for column in columns}
@@ -82,16 +82,16 @@ def _entry(row: Mapping[str, object], container: PageLocation, position: str) ->
     name = next(filter(None, (_text(row.get(column)) for column in _IDS)), url)
     if not name:
         return _problem(container, position, "it has neither a url nor an id")
-    place = capture_location(container, name, url)
+    location = capture_location(container, name, url)
     html = next((row[column] for column in _HTML if column in row), None)
     if not isinstance(html, str | bytes):
-        return Problem(place, f"{position} has no html")
+        return Problem(location, f"{position} has no html")
     content = html.encode("utf-8", "replace") if isinstance(html, str) else html
     try:
         check_size(len(content))
     except Unreadable as error:
-        return Problem(place, str(error))
-    return Capture(place, container, content, True, "utf-8" if isinstance(html, str) else None)
+        return Problem(location, str(error))
+    return Capture(location, container, content, True, "utf-8" if isinstance(html, str) else None)
 
 
 def _text(value: object) -> str | None:

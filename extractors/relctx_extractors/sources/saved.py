@@ -37,10 +37,10 @@ class AssetSource(Protocol):
 
 @dataclass(frozen=True)
 class SavedPage:
-    place: PageLocation
-    shelf: AssetSource
+    location: PageLocation
+    asset_source: AssetSource
     path: str | None
-    """Its key on the shelf, if its assets are found by path and not by URL."""
+    """Its key in the asset source, if its assets are found by path and not by URL."""
     charset: str | None = None
     """From its HTTP header."""
     content: bytes | None = None
@@ -49,5 +49,5 @@ class SavedPage:
 
 @dataclass(frozen=True)
 class Problem:
-    place: PageLocation
+    location: PageLocation
     reason: str

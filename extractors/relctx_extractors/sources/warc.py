@@ -49,7 +49,9 @@ class _Lines:
         return line
 
 
-def read_warc(stream: Stream, container: PageLocation, allowance: UnpackLimit) -> Iterator[Entry]:
+def read_warc(
+    stream: Stream, container: PageLocation, unpack_limit: UnpackLimit
+) -> Iterator[Entry]:
     lines, loader = _Lines(stream), ArcWarcRecordLoader(verify_http=False, arc2warc=False)
     line, number, form = lines.next_filled(), 0, None
     while line:
@@ -61,7 +63,7 @@ def read_warc(stream: Stream, container: PageLocation, allowance: UnpackLimit) -
         if record is None or record.length is None:
             raise Unreadable(f"it is damaged or cut short at record {number}")
         form = record.format
-        entry = _entry(record, loader, container, allowance)
+        entry = _entry(record, loader, container, unpack_limit)
         while record.raw_stream.read(_LONGEST_LINE):
             pass
         if record.raw_stream.limit:
@@ -81,11 +83,11 @@ def read_warc(stream: Stream, container: PageLocation, allowance: UnpackLimit) -
 
 def _spoiled(entry: Entry | None, reason: str) -> Iterator[Problem]:
     if isinstance(entry, Capture | Problem):
-        yield Problem(entry.place, reason)
+        yield Problem(entry.location, reason)
 
 
 def _entry(
-    record: Any, loader: Any, container: PageLocation, allowance: UnpackLimit
+    record: Any, loader: Any, container: PageLocation, unpack_limit: UnpackLimit
 ) -> Entry | None:
     header = record.rec_headers.get_header
     url = header("WARC-Target-URI") or _ARC_2_FIELDS.sub("", header("uri", ""))
@@ -93,16 +95,16 @@ def _entry(
     if not is_web or record.rec_type not in ("response", "revisit", "resource"):
         return None
     trec_id = header("WARC-TREC-ID", "").strip()
-    place = capture_location(container, trec_id or url, url)
+    location = capture_location(container, trec_id or url, url)
     try:
         http = _final_headers(record, loader, url)
     except EOFError:
-        return Problem(place, "its record is empty")
+        return Problem(location, "its record is empty")
 
     sent = http.get_header if http else lambda _, default: default
     status = http.get_statuscode() if http else "200"
-    location = sent("Location", "")
-    if status.startswith("3") and location and (target := resolve(location, url)):
+    moved_to = sent("Location", "")
+    if status.startswith("3") and moved_to and (target := resolve(moved_to, url)):
         return Redirect(url, target.href)
     content_type = sent("Content-Type", "") if http else record.content_type or ""
     media_type = content_type.partition(";")[0].strip().lower()
@@ -116,25 +118,27 @@ def _entry(
     if status not in ("200", "203"):
         if is_asset or named_as in (Kind.ASSET, Kind.OTHER):
             return None
-        return Problem(place, f"the server answered {status or 'nothing'}")
+        return Problem(location, f"the server answered {status or 'nothing'}")
 
     charset, digest = charset_of(content_type), header("WARC-Payload-Digest")
     if record.rec_type == "revisit":
         original = header("WARC-Refers-To-Target-URI", url).strip("<>")
-        return Capture(place, container, None, media_type in (*_HTML, ""), None, digest, original)
+        return Capture(
+            location, container, None, media_type in (*_HTML, ""), None, digest, original
+        )
     try:
         if header("WARC-Truncated") or header("WARC-Segment-Number"):
             raise Unreadable("the crawler saved only part of it")
         check_size(record.raw_stream.limit)
         body = record.raw_stream.read()
         content = decode_body(body, sent("Transfer-Encoding", ""), sent("Content-Encoding", ""))
-        allowance.spend(max(0, len(content) - len(body)))
+        unpack_limit.spend(max(0, len(content) - len(body)))
         if content is body:
             _check_length(body, sent("Content-Length", "").strip())
         is_page = not is_asset and _is_page(media_type, inflate(content), bool(trec_id))
     except Unreadable as error:
-        return Problem(place, str(error))
-    return Capture(place, container, content, is_page, charset, digest)
+        return Problem(location, str(error))
+    return Capture(location, container, content, is_page, charset, digest)
 
 
 def _final_headers(record: Any, loader: Any, url: str) -> Any:

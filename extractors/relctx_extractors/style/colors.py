@@ -92,7 +92,7 @@ def _is_variable(token: Token) -> bool:
 
 def _substitute(value: list[Token], variables: Mapping[str, list[Token]]) -> list[Token]:
     """Replace each `var()` by its variable's value, or else by its fallback."""
-    allowance = iter(range(_MOST_VARIABLES))
+    substitutions = iter(range(_MOST_VARIABLES))
 
     def expand(tokens: list[Token]) -> Iterator[Token]:
         for token in tokens:
@@ -101,7 +101,7 @@ def _substitute(value: list[Token], variables: Mapping[str, list[Token]]) -> lis
             elif not _is_variable(token):
                 arguments = list(expand(token.arguments))
                 yield type(token)(token.source_line, token.source_column, token.name, arguments)
-            elif next(allowance, None) is not None:
+            elif next(substitutions, None) is not None:
                 parts = [part for part in token.arguments if part.type != "whitespace"]
                 name = parts[0].serialize() if parts else ""
                 yield from expand(variables.get(name, parts[2:]))

@@ -57,11 +57,11 @@ def load(path: PathLike) -> TableFile:
     file_path, sheet = split_sheet(path)
     try:
         with open(file_path, "rb") as file:
-            allowance = UnpackLimit(os.fstat(file.fileno()).st_size)
-            with decompressed(file, allowance) as stream:
+            unpack_limit = UnpackLimit(os.fstat(file.fileno()).st_size)
+            with decompressed(file, unpack_limit) as stream:
                 data = stream.read()
         if data.startswith(b"PK\x03\x04"):
-            data = _unzipped(data, allowance, name)
+            data = _unzipped(data, unpack_limit, name)
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}.\nGive a {FORMS} file.") from None
     except UnpackLimitExceeded as error:
@@ -71,11 +71,11 @@ def load(path: PathLike) -> TableFile:
     return TableFile(name, data, sheet)
 
 
-def _unzipped(data: bytes, allowance: UnpackLimit, name: str) -> bytes:
+def _unzipped(data: bytes, unpack_limit: UnpackLimit, name: str) -> bytes:
     """The one file in a zip. A workbook is a zip too, and stays as it is."""
-    files = list(zip_files(io.BytesIO(data), allowance))
+    files = list(zip_files(io.BytesIO(data), unpack_limit))
     if _WORKBOOK_PARTS.intersection(file.path for file in files):
-        allowance.spend(sum(file.size for file in files))
+        unpack_limit.spend(sum(file.size for file in files))
         return data
     files = [file for file in files if not any(map(is_hidden, file.path.split("/")))]
     if len(files) != 1:

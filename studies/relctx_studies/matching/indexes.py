@@ -18,7 +18,7 @@ _MOST_REDIRECTS = 20
 
 
 class _Candidate(NamedTuple):
-    place: PageLocation
+    location: PageLocation
     match: Match
 
 
@@ -32,7 +32,7 @@ class NameIndex:
         self._tiers: list[_Tier] = [defaultdict(list) for _ in range(4)]
         by_name, by_ending, by_bare_name, by_bare_ending = self._tiers
         for candidate in (*(_Candidate(p, Match(i)) for i, p in pages.items()), *_failed(problems)):
-            place, is_page = candidate.place, candidate.match.page_id is not None
+            place, is_page = candidate.location, candidate.match.page_id is not None
             name = _as_path(place.name)
             if _is_captured(place):
                 # Part of a URL is no path, and a failed capture gives way to a good one.
@@ -67,7 +67,7 @@ class UrlIndex:
     ) -> None:
         """Each page comes as its id, place and URL."""
         self._pages = _UrlTiers((_Candidate(place, Match(i)), url) for i, place, url in pages)
-        self._failed = _UrlTiers((each, each.place.url or "") for each in _failed(problems))
+        self._failed = _UrlTiers((each, each.location.url or "") for each in _failed(problems))
         hops = [(typed_url(url), typed_url(target)) for url, target in redirects.items()]
         self._redirects = {url.href: target for url, target in hops if url and target}
         self._redirected: dict[str, list[Url]] = defaultdict(list)
@@ -86,7 +86,7 @@ class UrlIndex:
                 or index.loose.get(url.key)
                 or list(dict.fromkeys(candidate for found in similar for candidate in found))
             )
-            firsts = [each for each in fitting if each.place.origin is not Origin.RECAPTURE]
+            firsts = [each for each in fitting if each.location.origin is not Origin.RECAPTURE]
             if match := _only(firsts or fitting, "pages have this URL; name the file instead"):
                 return match
         return None
@@ -115,13 +115,13 @@ class _UrlTiers:
 def _only(fitting: list[_Candidate], ambiguity: str) -> Match | None:
     if len(fitting) < 2:
         return fitting[0].match if fitting else None
-    rivals = ", ".join(candidate.place.source for candidate in fitting[:_RIVALS_SHOWN])
+    rivals = ", ".join(candidate.location.source for candidate in fitting[:_RIVALS_SHOWN])
     return Match(None, f"{len(fitting)} {ambiguity}", rivals)
 
 
 def _failed(problems: Iterable[Problem]) -> Iterator[_Candidate]:
     for problem in problems:
-        yield _Candidate(problem.place, Match(None, f"it was not extracted ({problem.reason})"))
+        yield _Candidate(problem.location, Match(None, f"it was not extracted ({problem.reason})"))
 
 
 def _is_captured(place: PageLocation) -> bool:

@@ -116,7 +116,7 @@ def test_a_workers_crash_costs_one_page(small_study, monkeypatch):
     extract = extraction.extract
 
     def crashing(task):
-        if task.page.place.name == "17.html":
+        if task.page.location.name == "17.html":
             os.kill(os.getpid(), signal.SIGKILL)
         return extract(task)
 
