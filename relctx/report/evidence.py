@@ -13,9 +13,8 @@ from relctx.contexts.data.votes import Votes
 from relctx.contexts.runs.recording import input_digest
 from relctx_files.errors import InputError
 from relctx_studies.audit import Entry, audit
-from relctx_studies.grouping.groups import Splitter
+from relctx_studies.grouping.groups import UNDIVIDED, Splitter
 from relctx_studies.grouping.requested_groups import choose_studies
-from relctx_studies.importing.reading import UNDIVIDED
 from relctx_warehouse.judgements import load_study, study_names
 from relctx_warehouse.state import require_linked
 

@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from relctx_studies.grouping.groups import document_numbers
+from relctx_studies.grouping.groups import Splitter, document_numbers
+from relctx_studies.grouping.sessions import TOPIC_COLUMNS, session_columns
+from relctx_studies.grouping.vote import majority_vote
 from relctx_studies.values import natural_order
 from relctx_warehouse import pages
 from relctx_warehouse.judgements import Study, load_study, study_names
@@ -83,18 +85,18 @@ def audit_rows(study: Study) -> Iterator[Entry]:
 
 
 def _votes(study: Study) -> Iterator[Entry]:
-    """Judgements that may be there twice, and the ties of the undivided study."""
+    """List the judgements that repeat another, and the ties of the undivided study.
+
+    A judgement is a repeat if an earlier one has the same page, session and topic. In a study
+    without sessions, all of their contexts must be the same.
+    """
     judged = study.rows[study.rows["relevant"].notna()]
     judged = judged.assign(document=document_numbers(judged))
-    contexts = study.contexts.loc[judged.index]
-    if judged[["participant", "session"]].notna().any(axis=None):
-        setting = contexts[[name for name in ("topic", "topic_id") if name in contexts]]
-    else:
-        setting = contexts
-    numbers = setting.groupby(list(setting), dropna=False).ngroup() if len(setting.columns) else 0
-    repeats = list(
-        _alike(judged.assign(setting=numbers), ["document", "participant", "session", "setting"], 2)
-    )
+    columns = Splitter(study).columns
+    if session := session_columns(columns):
+        columns = columns[columns.columns.intersection([*session, *TOPIC_COLUMNS])]
+    setting = columns.groupby(list(columns), dropna=False).ngroup() if len(columns.columns) else 0
+    repeats = list(_alike(judged.assign(setting=setting), ["document", "setting"], 2))
     extra = sum(len(rows) - 1 for rows in repeats)
     meaning = "a page judged again in the same session; each is a vote"
     yield Entry(study.name, "duplicate_judgements", None, extra, _if(extra, meaning))
@@ -102,10 +104,8 @@ def _votes(study: Study) -> Iterator[Entry]:
         lines = _lines([row.line for row in rows])
         yield Entry(study.name, "duplicate_judgement", rows[0].page, len(rows) - 1, lines)
 
-    votes = judged.groupby("document")["relevant"]
-    ties = list(
-        _alike(judged[2 * votes.transform("sum") == votes.transform("size")], ["document"], 2)
-    )
+    vote = majority_vote(judged["document"], judged["relevant"])
+    ties = list(_alike(judged[vote.margins[vote.positions] == 0], ["document"], 2))
     meaning = "pages whose votes tie in the undivided study"
     yield Entry(study.name, "ties", None, len(ties), _if(len(ties), meaning))
     for rows in ties:

@@ -10,6 +10,7 @@ from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.documents import Documents
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx_studies.grouping.groups import Group, document_keys
+from relctx_studies.grouping.vote import majority_vote
 from relctx_studies.importing.own_features import free_name, measures
 from relctx_warehouse.judgements import Study
 
@@ -62,8 +63,7 @@ class Votes:
 
     def vote(self, members: Flags) -> VotedPages:
         """Each page gets the majority of these judgements. Ties are discarded."""
-        pages, page_of = np.unique(self.pages[members], return_inverse=True)
-        margins = np.bincount(page_of, 2.0 * self.relevant[members] - 1)
+        pages, margins, page_of = majority_vote(self.pages[members], self.relevant[members])
         means = np.full((len(pages), self.measures.shape[1]), np.nan)
         for column, values in enumerate(self.measures[members].T):
             known = np.bincount(page_of, ~np.isnan(values))

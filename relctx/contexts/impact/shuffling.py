@@ -13,7 +13,7 @@ from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.data.votes import VotedPages, Votes
 from relctx.learning.arrays import Flags, Integers
 from relctx_studies.grouping.groups import Group
-from relctx_studies.values import spelling_key
+from relctx_studies.grouping.sessions import session_columns, session_numbers, value_numbers
 
 _TIED_SHARE = 0.9
 _LEAST_REPEATED = 10
@@ -192,20 +192,13 @@ def _judgements(division: ContextGroups) -> _Judgements:
     *held, shuffled = division.context
 
     def numbers(name: str) -> Integers:
-        folded = splitter.values(name)[rows].map(spelling_key, na_action="ignore")
-        return np.asarray(pd.factorize(folded, sort=True)[0], np.int64)
-
-    def known(*names: str) -> Integers | None:
-        found = [name for name in names if name in splitter.columns]
-        return numbers(found[0]) if found else None
+        return value_numbers(splitter.values(name)[rows])
 
     unknown = np.full(len(rows), -1)
-    participant = known("participant")
-    own = known("session")
-    if own is None and participant is not None:
-        own = known("topic", "topic_id")
-    participant = unknown if participant is None else participant
-    session = unknown if own is None else np.where(own < 0, -1, _renumber(participant, own))
+    participant = numbers("participant") if "participant" in splitter.columns else unknown
+    session = session_numbers(splitter.columns.loc[rows])
+    if session_columns(splitter.columns) == ["participant"]:  # Each has only one session.
+        session = unknown
     if shuffled == "participant":  # Trading whole participants would only rename the groups.
         participant = unknown
     elif shuffled == "session" and participant is unknown:

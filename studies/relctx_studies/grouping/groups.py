@@ -7,12 +7,15 @@ import pandas as pd
 
 from relctx_extractors.urls import typed_url
 from relctx_studies.grouping.cuts import cut
-from relctx_studies.importing.reading import UNDIVIDED
+from relctx_studies.grouping.vote import majority_vote
 from relctx_studies.values import natural_order
 from relctx_warehouse.judgements import Study
 
 Context = tuple[str, ...]
 """The names of crossed columns. No names at all is the undivided study."""
+
+UNDIVIDED = "all"
+"""The name of the context, and of its one group, that takes a whole study."""
 
 MIN_CLASS_SIZE = 10
 NO_VALUE = "(no value)"
@@ -25,7 +28,7 @@ class Group:
     values: tuple[str, ...] | None
     """None for the judgements that lack a value, which are counted but never modelled."""
     documents: pd.DataFrame
-    """A row for each page judged: `page_id` (NA if missing), `votes` and `relevant_votes`."""
+    """A row for each page judged: `page_id` (NA if missing) and its counts of votes."""
     rows: pd.Index
     """Where its judgements stand in the study."""
 
@@ -44,7 +47,7 @@ class Group:
     @property
     def margins(self) -> pd.Series:
         """By how many votes each document is relevant. Zero is a tie."""
-        return 2 * self.documents["relevant_votes"] - self.documents["votes"]
+        return self.documents["margin"]
 
     @property
     def is_large_enough(self) -> bool:
@@ -117,5 +120,6 @@ class Splitter:
             "page_id": documents["page_id"].first(),
             "votes": documents.size(),
             "relevant_votes": documents["relevant"].sum().astype(int),
+            "margin": majority_vote(votes["document"], votes["relevant"]).margins,
         }
         return Group(self.study.name, context, values, pd.DataFrame(tally), votes.index)

@@ -8,8 +8,7 @@ from duckdb import DuckDBPyConnection
 
 from relctx_files.errors import InputError
 from relctx_files.tables import snake_case
-from relctx_studies.grouping.groups import Context, Group, Splitter
-from relctx_studies.importing.reading import UNDIVIDED
+from relctx_studies.grouping.groups import UNDIVIDED, Context, Group, Splitter
 from relctx_studies.values import spelling_key
 from relctx_warehouse.judgements import Study, load_study, study_names
 from relctx_warehouse.state import require_linked

@@ -3,12 +3,15 @@
 import os
 from collections.abc import Hashable, Mapping
 
+import numpy as np
 import pandas as pd
 
 from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, refuse_bad_rows
+from relctx_studies.grouping.groups import UNDIVIDED
+from relctx_studies.grouping.sessions import session_columns, session_numbers
 from relctx_studies.importing.formats import Options, gather
 from relctx_studies.importing.grades import judge
 from relctx_studies.importing.own_features import (
@@ -22,9 +25,6 @@ from relctx_studies.importing.stages import TIME_ROLES, derive_stages
 from relctx_studies.values import merge_spellings
 from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS, Study
 from relctx_warehouse.schema import JUDGEMENT_COLUMNS
-
-UNDIVIDED = "all"
-"""The name of the context, and of its one group, that takes a whole study."""
 
 
 def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list[str]]:
@@ -122,12 +122,8 @@ def _contexts(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
 def _sessions(
     rows: pd.DataFrame, contexts: pd.DataFrame, roles: Mapping[str, str]
 ) -> list[Hashable]:
-    """The session column within a participant, else participant and topic. None if unknown."""
-    parts = [rows[role] for role in ("participant", "session") if role in roles]
-    if not parts:
-        return [None] * len(rows)
-    if "session" not in roles:
-        parts += [contexts[name] for name in ("topic", "topic_id") if name in contexts][:1]
-    is_known = pd.concat(parts, axis="columns").notna().all(axis="columns").tolist()
-    keys = zip(*(part.tolist() for part in parts), strict=True)
-    return [key if known else None for key, known in zip(keys, is_known, strict=True)]
+    """The number of each row's session, or None if a column that identifies it is blank."""
+    columns = contexts.join(rows[[role for role in ("participant", "session") if role in roles]])
+    is_known = columns[session_columns(columns)].notna().all(axis="columns")
+    numbers = np.where(is_known, session_numbers(columns), -1).tolist()
+    return [None if number < 0 else number for number in numbers]
