@@ -1,5 +1,6 @@
 """Write the tables of docs/features.md from the catalogue."""
 
+import argparse
 from pathlib import Path
 
 from relctx_extractors.catalogue import CATALOGUE, Category
@@ -8,6 +9,7 @@ PAGE = Path(__file__).parent.parent / "docs" / "features.md"
 
 
 def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     rules, marker, _ = PAGE.read_text("utf-8").partition("from the catalogue. -->\n")
     lines = []
     for category in Category:

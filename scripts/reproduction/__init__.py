@@ -1,1 +1,1 @@
-"""The parts of reproduce.py."""
+"""The published tables, computed again. docs/reproduction.md gives the results."""

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from reproduction.beside import BITS_PER_NAT, Reproduction, by_name, ranks, run, tallies
+from scripts.reproduction.experiment import BITS_PER_NAT, Reproduction, by_name, ranks, run, tallies
 
 SEMI_NAIVE = {
     "NB": "nb",

@@ -16,8 +16,8 @@ from relctx.learning.frames import Frame
 from relctx.learning.preparation import Preparation
 from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
-from reproduction.beside import Reproduction, advantage, ranks
-from reproduction.trees import DROPPED
+from scripts.reproduction.experiment import Reproduction, advantage, ranks
+from scripts.reproduction.trees import DROPPED
 
 KINDS = {"BRS": BayesianRandomSplit, "RF": RandomForest}
 DRAWS = {"1": 1, "3": 3, "5": 5, "log": None}

@@ -1,6 +1,6 @@
 """Both tables of Hall and Frank's slides."""
 
-from reproduction.beside import Reproduction, by_name, run, tallies
+from scripts.reproduction.experiment import Reproduction, by_name, run, tallies
 
 MODELS = {"DTNB": "dtnb", "NB": "nb", "DT": "dt", "DTNB_AS": "dtnb-as", "NB_AS": "nb-as"}
 TABLES = {"slides_auc": ["DTNB", "NB", "DT"], "slides_auc_as": ["DTNB_AS", "NB_AS", "DT"]}

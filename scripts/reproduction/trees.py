@@ -1,6 +1,6 @@
 """The thesis's Tables 4.2 to 4.4."""
 
-from reproduction.beside import BITS_PER_NAT, Reproduction, advantage, ranks, run
+from scripts.reproduction.experiment import BITS_PER_NAT, Reproduction, advantage, ranks, run
 
 DROPPED = {"vowel": ["1"], "zoo": ["1"], "sponge": ["1"]}
 SIZES = {"1": "1", "2": "2", "K": "classes"}

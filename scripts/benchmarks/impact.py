@@ -1,5 +1,6 @@
 """199 shuffles of the demo's three search stages beside one `contexts` run of them, in CPU time."""
 
+import argparse
 import logging
 import sys
 import tempfile
@@ -8,10 +9,11 @@ from statistics import median
 
 import relctx
 from relctx_studies.example.folder import write_example
-from timing import cpu_seconds, machine, verdict
+from scripts.timing import cpu_seconds, machine, verdict
 
 
 def main() -> bool:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     logging.disable()
     with tempfile.TemporaryDirectory() as scratch:
         pages, tables = write_example(Path(scratch), 1)

@@ -24,8 +24,8 @@ from relctx.experiments.datasets.tables import load_frames
 from relctx.learning.frames import NUMERIC, Frame
 from relctx.learning.preparation import Preparation
 from relctx.model_names import check_model, make_model
-from timing import machine, verdict
-from weka import JAR, java_command, write_arff
+from scripts.timing import machine, verdict
+from scripts.weka.bridge import JAR, java_command, write_arff
 
 DATASETS = "iris glass vote diabetes credit-g soybean vehicle segment sick mushroom"
 _SELECTION = "weka.attributeSelection"

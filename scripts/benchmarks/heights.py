@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 import relctx
-from timing import verdict
+from scripts.timing import verdict
 
 
 def heights(pages: Path, db: Path, layout: str) -> pd.Series:

@@ -9,7 +9,7 @@ import weka.core.Instances;
 import weka.core.Utils;
 
 /**
- * Weka's side of benchmark_models.py. Each line of input gives a classifier, its options, and the
+ * Weka's side of benchmarks/models.py. Each line of input gives a classifier, its options, and the
  * files to train and to test on, separated by tabs. It prints this thread's CPU seconds for both.
  */
 public class WekaModels {

@@ -1,12 +1,14 @@
 """`relctx demo` as a new user meets it and once compiled: wall time, and its largest process."""
 
+import argparse
 import sys
 import tempfile
 
-from timing import RELCTX, machine, measure, verdict
+from scripts.timing import RELCTX, machine, measure, verdict
 
 
 def main() -> bool:
+    argparse.ArgumentParser(description=__doc__).parse_args()
     print(machine())
     peaks = []
     with tempfile.TemporaryDirectory() as scratch:

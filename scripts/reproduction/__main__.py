@@ -8,11 +8,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from reproduction.beside import Reproduction
-from reproduction.chapter_3 import rivals, semi_naive
-from reproduction.ensembles import ensembles
-from reproduction.slides import slides
-from reproduction.trees import trees
+from scripts.reproduction.chapter_3 import rivals, semi_naive
+from scripts.reproduction.ensembles import ensembles
+from scripts.reproduction.experiment import Reproduction
+from scripts.reproduction.slides import slides
+from scripts.reproduction.trees import trees
 
 
 def main() -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from relctx.model_names import MODELS
-from timing import RELCTX, machine, measure, verdict
+from scripts.timing import RELCTX, machine, measure, verdict
 
 
 def main() -> bool:

@@ -4,6 +4,7 @@ Each shape is read at one size and at four times that size, in a fresh process. 
 a ratio near 4, and quadratic growth 16.
 """
 
+import argparse
 import logging
 import multiprocessing
 import resource
@@ -14,10 +15,10 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import relctx
-import timing
 from relctx_extractors.extraction import PageRecord, Task, extract
 from relctx_extractors.sources.inventory import Inventory
-from timing import cpu_seconds, machine, verdict
+from scripts import timing
+from scripts.timing import cpu_seconds, machine, verdict
 
 PAGE_BYTES = 2_000_000
 ROWS = 5_000
@@ -89,10 +90,13 @@ def measure(shape: str, scale: int) -> tuple[float, float]:
 
 
 def main() -> bool:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("shapes", nargs="*", help="the shapes to measure; by default, all")
+    shapes = parser.parse_args().shapes
     print(machine())
     ratios = []
     fresh = multiprocessing.get_context("spawn")
-    for shape in sys.argv[1:] or [*PAGES, "pages in a WARC", "judgements"]:
+    for shape in shapes or [*PAGES, "pages in a WARC", "judgements"]:
         with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as pool:
             (seconds, megabytes), (more_seconds, more_megabytes) = pool.map(
                 measure, [shape] * 2, [1, STEP]

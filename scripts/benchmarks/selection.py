@@ -26,8 +26,8 @@ from relctx.learning.arrays import MISSING, Codes, Integers
 from relctx.learning.frames import Frame
 from relctx.learning.search.aode_scorer import select_features
 from relctx_warehouse.connection import reading
-from timing import cpu_seconds, machine, measure, python_cpu_seconds, verdict
-from weka import JAR, java_command, write_arff
+from scripts.timing import cpu_seconds, machine, measure, python_cpu_seconds, verdict
+from scripts.weka.bridge import JAR, java_command, write_arff
 
 SIZE = 250
 SEED = [1]

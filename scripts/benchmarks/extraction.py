@@ -25,7 +25,7 @@ from relctx_extractors.sources.inventory import Inventory
 from relctx_extractors.sources.saved import SavedPage
 from relctx_extractors.style import cascade, css
 from relctx_files.decoding import decode
-from timing import cpu_seconds, machine, python_cpu_seconds, verdict
+from scripts.timing import cpu_seconds, machine, python_cpu_seconds, verdict
 
 
 def forget_pages(_: object = None) -> None:

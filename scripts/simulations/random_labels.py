@@ -14,7 +14,7 @@ import pandas as pd
 from scipy.stats import binomtest
 
 import relctx
-from timing import verdict
+from scripts.timing import verdict
 
 SIZES = (60, 100, 140, 200, 250)
 RELEVANT_SHARES = (0.5, 0.25)

@@ -16,7 +16,7 @@ from sklearn.naive_bayes import GaussianNB
 from relctx.experiments.datasets.matrix import read_matrix
 from relctx.experiments.genes.trials import METHODS
 from relctx.selection import LFSS
-from timing import RELCTX, cpu_seconds, machine, measure, verdict
+from scripts.timing import RELCTX, cpu_seconds, machine, measure, verdict
 
 GENES = 40
 STEPS = 3

@@ -5,8 +5,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmark_scale import write_warcs
-from timing import RELCTX, machine, measure, verdict
+from scripts.benchmarks.scale import write_warcs
+from scripts.timing import RELCTX, machine, measure, verdict
 
 
 def main() -> bool:

@@ -9,7 +9,7 @@ import weka.classifiers.bayes.AODE;
 import weka.core.Instances;
 
 /**
- * Weka's side of benchmark_selection.py. For each ARFF file, prints the CPU seconds of this thread
+ * Weka's side of benchmarks/selection.py. For each ARFF file, prints the CPU seconds of this thread
  * in wrapper selection, the subset chosen, and each row's inner fold, separated by tabs.
  */
 public class WekaSelection {

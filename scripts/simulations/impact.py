@@ -18,7 +18,7 @@ from scipy.stats import binomtest
 import relctx
 from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
-from timing import verdict
+from scripts.timing import verdict
 
 PARTICIPANTS, TOPICS, CLICKS, PAGES_PER_TOPIC, FEATURES = 24, 4, 6, 70, 6
 SHUFFLES = 19

@@ -32,8 +32,8 @@ def main() -> bool:
         if name not in (arguments.only or [name]):
             continue
         print(f"\n== {name}", flush=True)
-        script = Path(__file__).with_name(f"benchmark_{name}.py")
-        done = subprocess.run([sys.executable, script, *inputs], stdout=subprocess.PIPE, text=True)
+        command = [sys.executable, "-m", f"scripts.benchmarks.{name}", *inputs]
+        done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
         print(done.stdout, end="", flush=True)
         own = [line for line in done.stdout.splitlines() if line.startswith("Target")]
         verdicts += (f"{name:11}{line}" for line in own or ["It did not finish."])

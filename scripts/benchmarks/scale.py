@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from timing import RELCTX, Usage, machine, measure, verdict
+from scripts.timing import RELCTX, Usage, machine, measure, verdict
 
 Commands = dict[str, list[str]]
 

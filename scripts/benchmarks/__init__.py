@@ -1,0 +1,1 @@
+"""Measurements of time and memory. docs/performance.md gives their results."""

@@ -1,0 +1,1 @@
+"""Simulations of the false alarms and the power of the statistical tests."""
