@@ -1,6 +1,6 @@
-"""Writes this format's warehouse, which every later release must open. Run it once for each format.
+"""Saved warehouses of the released formats, which every later release must open.
 
-Its study is synthetic.
+Run this file once for each format, to save its warehouse. The study in it is synthetic.
 """
 
 import contextlib
@@ -14,12 +14,24 @@ from pathlib import Path
 import duckdb
 
 import relctx
-from relctx_warehouse.schema import FORMAT_VERSION
+from relctx_warehouse.migrations import FORMAT_VERSION
 
 HERE = Path(__file__).absolute().parent
 
 
+RELEASED_FORMATS = sorted(
+    int(file.stem.removeprefix("format-")) for file in HERE.glob("format-*.json")
+)
+
+
+def unpack(version, path):
+    """Write the saved warehouse of a format to `path`, and return what each of its views holds."""
+    Path(path).write_bytes(gzip.decompress((HERE / f"format-{version}.duckdb.gz").read_bytes()))
+    return json.loads((HERE / f"format-{version}.json").read_text())
+
+
 def contents(db, view, columns):
+    """The number of rows in a view, and a hash of their values in these columns."""
     listed = ", ".join(f'"{name}"::varchar' for name in columns)
     found = relctx.query(f"select {listed} from {view} order by all", db=db).fillna("NULL")
     digest = hashlib.sha256(json.dumps(found.to_numpy().tolist()).encode()).hexdigest()

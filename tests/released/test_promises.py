@@ -1,12 +1,8 @@
-import gzip
-import json
-
 import duckdb
 import pytest
 
 import relctx
-from relctx_warehouse.schema import FORMAT_VERSION
-from released.fixture import HERE, contents
+from released.fixture import RELEASED_FORMATS, contents, unpack
 from released.surface import PINNED, surface
 from support import rows, write
 
@@ -16,17 +12,21 @@ def test_the_public_surface_is_the_pinned_one():
     assert surface() == PINNED.read_text().splitlines()
 
 
-@pytest.fixture(params=range(1, FORMAT_VERSION + 1))
+@pytest.fixture(params=RELEASED_FORMATS)
 def expected(request, here):
-    write(
-        here,
-        {
-            "relctx.duckdb": gzip.decompress(
-                (HERE / f"format-{request.param}.duckdb.gz").read_bytes()
-            )
-        },
-    )
-    return json.loads((HERE / f"format-{request.param}.json").read_text())
+    return unpack(request.param, here / "relctx.duckdb")
+
+
+def test_an_upgraded_warehouse_has_the_columns_of_a_new_one(expected, here):
+    """This fails if a released step, or the catalogue, changes without a new step."""
+    assert 1 in RELEASED_FORMATS
+    write(here, {"study.csv": "page,relevant\na,1\n"})
+    relctx.import_judgements("study.csv", db="new.duckdb")
+    sql = """
+        select table_name, column_name, data_type, is_nullable from duckdb_columns
+        where not internal and table_name <> 'judgements' order by all
+    """
+    assert rows(relctx.query(sql)) == rows(relctx.query(sql, db="new.duckdb"))
 
 
 def test_a_released_warehouse_opens_whole(expected):
@@ -46,9 +46,10 @@ def test_work_goes_on_in_a_released_warehouse(expected, here, caplog):
 
 def test_the_export_holds_every_view_as_it_is(expected, cli, here):
     assert cli("export", "it's here").code == 0
-    assert {file.stem for file in (here / "it's here").iterdir()} == set(expected)
+    views = set(relctx.query("select view_name from duckdb_views")["view_name"])
+    assert {file.stem for file in (here / "it's here").iterdir()} == views >= set(expected)
     with duckdb.connect() as client:
-        for view in expected:
+        for view in views:
             exported = client.execute(
                 "from read_parquet(?) order by all", [f"it's here/{view}.parquet"]
             )

@@ -1,6 +1,9 @@
 """Opening the warehouse file, for as short a time as the work allows."""
 
+import glob
 import os
+import shutil
+import tempfile
 import time
 import uuid
 from collections.abc import Iterator
@@ -12,10 +15,10 @@ from duckdb import DuckDBPyConnection
 
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
-from relctx_warehouse import schema
+from relctx_warehouse import migrations
 
 PATIENCE_SECONDS = 5.0
-"""How long to wait for another process to let go of the file."""
+"""How long to wait for another process to close the file."""
 
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "storage_compatibility_version": "v1.0.0",  # Lets older DuckDB clients read the file.
@@ -31,37 +34,41 @@ class WarehouseError(InputError):
 
 
 def locate(db: PathLike | None) -> Path:
+    """The warehouse's path: `db`, else the variable RELCTX_DB, else relctx.duckdb."""
     return Path(db or os.environ.get("RELCTX_DB") or "relctx.duckdb")
 
 
 @contextmanager
 def reading(path: Path) -> Iterator[DuckDBPyConnection]:
+    """Open the warehouse read-only. An older format is upgraded in a temporary copy."""
     if not _holds_data(path):
         raise WarehouseError(
             f"{path}: there is no warehouse here.\n{_FIRST_STEPS} For another file, give --db."
         )
     with _connect(path, read_only=True) as connection:
-        if _is_blank(connection):
+        version = _stored_format(connection, path)
+        if version == 0:
             raise WarehouseError(f"{path}: the warehouse is empty.\n{_FIRST_STEPS}")
-        _check_format(connection, path)
-        yield connection
+        if version == migrations.FORMAT_VERSION:
+            yield connection
+        else:
+            with _upgraded_copy(path) as copy:
+                yield copy
 
 
 @contextmanager
 def writing(path: Path) -> Iterator[DuckDBPyConnection]:
-    """Open the warehouse, creating it if there is none."""
+    """Open the warehouse for writing. Create it if there is none, and upgrade it if it is older."""
     if not _holds_data(path):
         _create(path)
     with _connect(path, read_only=False) as connection:
-        if _is_blank(connection):
-            with transaction(connection):
-                schema.create(connection)
-        _check_format(connection, path)
+        _upgrade(connection, path)
         yield connection
 
 
 @contextmanager
 def transaction(connection: DuckDBPyConnection) -> Iterator[None]:
+    """Commit the block's changes together, or roll them all back if it raises."""
     connection.begin()
     try:
         yield
@@ -72,8 +79,52 @@ def transaction(connection: DuckDBPyConnection) -> Iterator[None]:
     connection.commit()
 
 
+def _upgrade(connection: DuckDBPyConnection, path: Path) -> None:
+    """Bring an empty or older warehouse to the current format, in one transaction."""
+    version = _stored_format(connection, path)
+    if version == migrations.FORMAT_VERSION:
+        return
+    try:
+        with transaction(connection):
+            migrations.migrate(connection, version)
+    except (duckdb.ProgrammingError, duckdb.DataError, duckdb.IntegrityError) as error:
+        raise WarehouseError(
+            f"{path}: the warehouse cannot be upgraded from format {version}, and is unchanged. "
+            f"{error}\nIf this names a table or view of your own, rename it and try again."
+        ) from None
+
+
+@contextmanager
+def _upgraded_copy(path: Path) -> Iterator[DuckDBPyConnection]:
+    """Open a temporary, upgraded copy of an older warehouse, read-only.
+
+    The caller holds the original open, so that no writer changes it while it is copied. Work that a
+    killed writer committed may still be in the write-ahead log, so the log is copied too. The
+    warehouse comes last, because closing any handle to a file ends a process's POSIX locks on it.
+    """
+    original = path.resolve()
+    with tempfile.TemporaryDirectory(prefix="relctx-") as folder:
+        try:
+            for file in [*original.parent.glob(f"{glob.escape(original.name)}.wal*"), original]:
+                shutil.copyfile(file, Path(folder, file.name))
+        except OSError as error:
+            raise WarehouseError(
+                f"{path}: an older warehouse is read from a temporary copy, which failed: {error}."
+                "\nSet TMPDIR to a folder with enough free space."
+            ) from None
+        copy = Path(folder, original.name)
+        with _connect(copy, read_only=False) as connection:
+            _upgrade(connection, path)
+        with _connect(copy, read_only=True) as connection:
+            yield connection
+
+
 def _create(path: Path) -> None:
-    """Under another name first, so that a kill or a full disk leaves no half-written header."""
+    """Create an empty database file.
+
+    The file is written under another name first, so that a kill or a full disk cannot leave a
+    half-written header at `path`.
+    """
     path = path.resolve()
     draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
     try:
@@ -83,7 +134,7 @@ def _create(path: Path) -> None:
             path.unlink(missing_ok=True)  # An empty file, such as `mktemp` leaves.
         try:
             os.link(draft, path)  # Unlike renaming, this cannot replace another process's new file.
-        except OSError:  # That process was first, or the file system has no links.
+        except OSError:  # Another process was first, or the file system has no hard links.
             if not path.exists():
                 draft.rename(path)
     finally:
@@ -92,7 +143,10 @@ def _create(path: Path) -> None:
 
 
 def _holds_data(path: Path) -> bool:
-    """Checked here because DuckDB would open a CSV file as a database in memory."""
+    """Whether the file exists and is not empty. A file that is not a DuckDB database is refused.
+
+    DuckDB itself would not refuse a CSV file, but open it as a database in memory.
+    """
     try:
         with path.open("rb") as file:
             header = file.read(12)
@@ -101,7 +155,7 @@ def _holds_data(path: Path) -> bool:
     except OSError as error:
         raise WarehouseError(f"{path}: {error.strerror}.\nGive --db a warehouse file.") from None
     if header and header[8:] != b"DUCK":
-        raise _foreign(path)
+        raise _not_a_warehouse(path)
     return bool(header)
 
 
@@ -109,8 +163,9 @@ def _holds_data(path: Path) -> bool:
 def _connect(
     path: Path, *, read_only: bool, shown: Path | None = None
 ) -> Iterator[DuckDBPyConnection]:
+    """Open a connection, and report DuckDB's file errors under the name `shown` or `path`."""
     try:
-        with _wait_for(path, read_only) as connection:
+        with _connect_when_free(path, read_only) as connection:
             yield connection
     except RuntimeError as error:
         if str(error) == "Query interrupted":  # How DuckDB reports Ctrl-C.
@@ -123,12 +178,13 @@ def _connect(
         ) from None
 
 
-def _wait_for(path: Path, read_only: bool) -> DuckDBPyConnection:
+def _connect_when_free(path: Path, read_only: bool) -> DuckDBPyConnection:
+    """Connect, waiting up to `PATIENCE_SECONDS` for another process to close the file."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     while True:
         try:
             return duckdb.connect(path.absolute(), read_only=read_only, config=_CONFIG)
-        except duckdb.ConnectionException:  # This very process has it open.
+        except duckdb.ConnectionException:  # This process has it open, so waiting cannot help.
             break
         except duckdb.IOException as error:
             if not any(sign in str(error) for sign in ("set lock", "another process")):
@@ -142,21 +198,21 @@ def _wait_for(path: Path, read_only: bool) -> DuckDBPyConnection:
     )
 
 
-def _is_blank(connection: DuckDBPyConnection) -> bool:
-    return not connection.execute("SELECT 1 FROM duckdb_tables() LIMIT 1").fetchall()
-
-
-def _check_format(connection: DuckDBPyConnection, path: Path) -> None:
+def _stored_format(connection: DuckDBPyConnection, path: Path) -> int:
+    """The warehouse's format version, or 0 if it has no tables. A newer format is refused."""
+    if not connection.execute("SELECT 1 FROM duckdb_tables() LIMIT 1").fetchall():
+        return 0
     try:
         [(version,)] = connection.execute("SELECT max(version) FROM _format").fetchall()
     except duckdb.CatalogException:
-        raise _foreign(path) from None
-    if version > schema.FORMAT_VERSION:
+        raise _not_a_warehouse(path) from None
+    if version > migrations.FORMAT_VERSION:
         raise WarehouseError(
-            f"{path}: the warehouse has format {version}, which is newer than this relctx's "
-            f"format {schema.FORMAT_VERSION}.\nUpgrade relctx to open it. The file is unchanged."
+            f"{path}: the warehouse has format {version}, which is newer than this relctx's format "
+            f"{migrations.FORMAT_VERSION}.\nUpgrade relctx to open it. The file is unchanged."
         )
+    return int(version)
 
 
-def _foreign(path: Path) -> WarehouseError:
+def _not_a_warehouse(path: Path) -> WarehouseError:
     return WarehouseError(f"{path}: this is not a relctx warehouse.\nGive --db another file.")

@@ -19,7 +19,7 @@ class Study:
     name: str
     source: str
     rows: pd.DataFrame
-    """The columns of `_rows` in schema.sql. Once stored, also the fields of `Match`."""
+    """The columns of the table `_rows`. A loaded study also has the fields of `Match`."""
     contexts: pd.DataFrame
     """One column for each context, row for row with `rows`."""
     rejected: list[BadRow]
@@ -67,8 +67,7 @@ def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     insert(connection, "_page_values", study.page_values.assign(study=study.name))
     rejected = [{"study": study.name, **row._asdict()} for row in study.rejected]
     insert(connection, "_rejected_rows", rejected)
-    names = connection.execute("SELECT contexts FROM _studies ORDER BY study").fetchall()
-    create_judgements_view(connection, dict.fromkeys(name for (row,) in names for name in row))
+    create_judgements_view(connection)
 
 
 def study_names(connection: DuckDBPyConnection) -> list[str]:

@@ -1,15 +1,12 @@
-"""The warehouse's tables and views, from the .sql files and the feature catalogue."""
+"""The parts of the schema that follow from the feature catalogue and from the studies' contexts."""
 
-from collections.abc import Iterable
-from importlib.resources import files
+from pathlib import Path
+from string import Template
 
 from duckdb import DuckDBPyConnection
 
 from relctx_extractors.catalogue import CATALOGUE, Basis, catalogue_rows
 from relctx_warehouse.bulk import insert
-
-FORMAT_VERSION = 1
-"""Raise it with any change to schema.sql or to the catalogue's names and types."""
 
 JUDGEMENT_COLUMNS = frozenset(
     {"study", "page_id", "participant", "session", "grade", "relevant", "page", "line", "time"}
@@ -17,10 +14,12 @@ JUDGEMENT_COLUMNS = frozenset(
 """The fixed columns of the `judgements` view, whose names no context may take."""
 
 _SQL_TYPES = {int: "BIGINT", float: "DOUBLE", str: "VARCHAR"}
+_FOLDER = Path(__file__).parent
 
 
-def create(connection: DuckDBPyConnection) -> None:
-    columns = {
+def feature_columns() -> dict[str, str]:
+    """The column definitions that replace a placeholder such as `$page_features` in a step."""
+    return {
         f"{basis.name.lower()}_features": ", ".join(
             f"{feature.name} {_SQL_TYPES[feature.kind]}"
             for feature in CATALOGUE
@@ -28,22 +27,30 @@ def create(connection: DuckDBPyConnection) -> None:
         )
         for basis in Basis
     }
-    _run(connection, "schema.sql", **columns)
-    _run(connection, "views.sql", feature_names=", ".join(feature.name for feature in CATALOGUE))
-    create_judgements_view(connection, [])
+
+
+def create_views(connection: DuckDBPyConnection) -> None:
+    """Create or replace every public view, and store the catalogue that one of them shows."""
+    names = ", ".join(feature.name for feature in CATALOGUE)
+    run_script(connection, _FOLDER / "views.sql", feature_names=names)
+    create_judgements_view(connection)
+    connection.execute("DELETE FROM _catalogue")
     insert(connection, "_catalogue", catalogue_rows())
-    insert(connection, "_format", [{"version": FORMAT_VERSION}])
 
 
-def create_judgements_view(connection: DuckDBPyConnection, contexts: Iterable[str]) -> None:
+def create_judgements_view(connection: DuckDBPyConnection) -> None:
+    """Create or replace the `judgements` view, with a column for each context of any study."""
+    studies = connection.execute("SELECT contexts FROM _studies ORDER BY study").fetchall()
+    contexts = dict.fromkeys(name for (names,) in studies for name in names)
     columns = "".join(map(_context_column, contexts))
-    _run(connection, "judgements_view.sql", context_columns=columns)
+    run_script(connection, _FOLDER / "judgements_view.sql", context_columns=columns)
+
+
+def run_script(connection: DuckDBPyConnection, script: Path, **parts: str) -> None:
+    """Run an SQL file, after replacing each `$name` in it with the part of that name."""
+    connection.execute(Template(script.read_text("utf-8")).safe_substitute(parts))
 
 
 def _context_column(name: str) -> str:
     literal, identifier = name.replace("'", "''"), name.replace('"', '""')
     return f""", r.context_values[list_position(s.contexts, '{literal}')] AS "{identifier}" """
-
-
-def _run(connection: DuckDBPyConnection, script: str, **parts: str) -> None:
-    connection.execute(files(__package__).joinpath(script).read_text("utf-8").format(**parts))

@@ -1,9 +1,8 @@
--- Format 1. These tables are private; views.sql holds what users may rely on.
--- The placeholders stand for the catalogue's features of each basis.
+-- Format 1. These tables are private. Each $placeholder becomes the catalogue's feature columns.
 
 CREATE TABLE _format (version INTEGER NOT NULL);
 
--- False from the first page written until links, PageRank and matches have caught up.
+-- False from the first page written until links, PageRank and matches are up to date.
 CREATE TABLE _state (settled BOOLEAN NOT NULL);
 INSERT INTO _state VALUES (true);
 
@@ -11,7 +10,7 @@ CREATE TABLE _pages (
     page_id BIGINT NOT NULL,
     name VARCHAR NOT NULL,
     source VARCHAR NOT NULL,
-    file VARCHAR NOT NULL,  -- on disk: the page, or its archive
+    file VARCHAR NOT NULL,  -- the file on disk: the page itself, or its archive
     origin VARCHAR NOT NULL,  -- file, capture or recapture
     archive_url VARCHAR,
     sent_charset VARCHAR,
@@ -19,12 +18,12 @@ CREATE TABLE _pages (
     encoding VARCHAR NOT NULL,
     layout VARCHAR NOT NULL,
     extractor_version INTEGER NOT NULL,
-    assets VARCHAR NOT NULL,  -- JSON: each path or URL looked for, and its stamp
+    assets VARCHAR NOT NULL,  -- JSON: each path or URL looked for, and a stamp that detects changes
     own_url VARCHAR,
     base_href VARCHAR,
     hrefs VARCHAR NOT NULL,  -- JSON: each href, and its count
     shortfalls VARCHAR[] NOT NULL,
-    {page_features}
+    $page_features
 );
 
 CREATE TABLE _listed_urls (page_id BIGINT NOT NULL, url VARCHAR NOT NULL);
@@ -35,14 +34,14 @@ CREATE TABLE _addresses (
     url VARCHAR,
     url_key VARCHAR,
     host VARCHAR,
-    {links_features}
+    $links_features
 );
 
 CREATE TABLE _links (page_id BIGINT NOT NULL, url_key VARCHAR NOT NULL, host VARCHAR NOT NULL);
 
-CREATE TABLE _ranks (page_id BIGINT NOT NULL, {collection_features});
+CREATE TABLE _ranks (page_id BIGINT NOT NULL, $collection_features);
 
--- From --page-scores. A feature that has rows here takes no PageRank. The key is a url_key or host.
+-- From --page-scores. These replace the feature's computed PageRank. The key is a url_key or host.
 CREATE TABLE _page_scores (feature VARCHAR NOT NULL, key VARCHAR NOT NULL, score DOUBLE NOT NULL);
 
 CREATE TABLE _redirects (url VARCHAR NOT NULL, target VARCHAR NOT NULL);
@@ -91,7 +90,7 @@ CREATE TABLE _page_values (
 
 CREATE TABLE _rejected_rows (study VARCHAR NOT NULL, line BIGINT NOT NULL, reason VARCHAR NOT NULL);
 
--- Each id in a study, with the page that it names, or why it names none and which it may mean.
+-- Each id in a study, with the page that it names, or the reason for no match and a likely page.
 CREATE TABLE _matches (
     study VARCHAR NOT NULL,
     page VARCHAR NOT NULL,
@@ -193,7 +192,7 @@ CREATE TABLE _impacts (
     shuffles DOUBLE[] NOT NULL
 );
 
--- A hash of what a run read for each context, by which a report knows if that has changed.
+-- A hash of what a run read for each context, so that a report can tell if it has changed.
 CREATE TABLE _inputs (
     run_id BIGINT NOT NULL,
     study VARCHAR NOT NULL,
