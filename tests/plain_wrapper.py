@@ -1,4 +1,4 @@
-"""The slow wrapper that the compiled one must equal: a new AODE for each subset and fold."""
+"""A plain wrapper to check the compiled one against. It fits AODE for each subset and fold."""
 
 import numpy as np
 

@@ -11,7 +11,23 @@ from relctx.learning.arrays import Integers
 
 @dataclass(frozen=True)
 class Decomposition:
-    """Fractions. The bias is the squared one, and includes the noise in the labels."""
+    """An error rate split into bias and variance, as `bias_variance` returns it.
+
+    Parameters
+    ----------
+    error : float
+        The fraction of predictions that are wrong. It equals `bias` plus `variance`.
+    bias : float
+        The squared bias, which includes the noise in the labels.
+    variance : float
+        Half the chance that two predictions of the same row differ.
+
+    Examples
+    --------
+    >>> from relctx.evaluation import bias_variance
+    >>> bias_variance(["a", "b"], [["a", "a"], ["a", "a"]])  # Always the same mistake.
+    Decomposition(error=0.5, bias=0.5, variance=0.0)
+    """
 
     error: float
     bias: float
@@ -19,7 +35,32 @@ class Decomposition:
 
 
 def bias_variance(y: ArrayLike, predictions: ArrayLike) -> Decomposition:
-    """From each row's class, and a row of predicted classes for each of several training sets."""
+    """Split a classifier's error rate into bias and variance.
+
+    Parameters
+    ----------
+    y : array-like of shape (n_rows,)
+        The true class of each test row.
+    predictions : array-like of shape (n_models, n_rows)
+        The classes predicted by two or more models, each fitted to a different training set.
+
+    Returns
+    -------
+    Decomposition
+        The error rate, the bias and the variance, as fractions.
+
+    References
+    ----------
+    Kohavi and Wolpert, "Bias plus variance decomposition for zero-one loss functions", ICML, 1996.
+
+    Examples
+    --------
+    The two models disagree on the second row, so all the error is variance.
+
+    >>> from relctx.evaluation import bias_variance
+    >>> bias_variance(["a", "b"], [["a", "b"], ["a", "a"]])
+    Decomposition(error=0.25, bias=0.0, variance=0.25)
+    """
     truth, predicted = np.asarray(y), np.asarray(predictions)
     if predicted.ndim != 2 or len(predicted) < 2 or predicted.shape[1:] != truth.shape:
         raise ValueError("The decomposition needs two or more predictions of every row.")
@@ -30,8 +71,11 @@ def bias_variance(y: ArrayLike, predictions: ArrayLike) -> Decomposition:
 
 
 def decompose(labels: Integers, votes: Integers) -> Decomposition:
-    """From how often each row was given each class. The variance is half the chance that two of a
-    row's predictions differ, which does not depend on how many there are. A row needs two."""
+    """Split the error rate, given how often each class was predicted for each row.
+
+    The variance is half the chance that two of a row's predictions differ, which does not depend on
+    the number of predictions. Rows with fewer than two predictions are left out.
+    """
     times = votes.sum(axis=1)
     labels, votes, times = labels[times > 1], votes[times > 1], times[times > 1]
     if not len(labels):

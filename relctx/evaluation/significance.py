@@ -12,7 +12,28 @@ from relctx.learning.arrays import Floats
 
 @dataclass(frozen=True)
 class TTest:
-    """A mean difference with its 95% interval and two-sided p-value."""
+    """A mean difference with its test and interval, as `corrected_t` returns it.
+
+    Parameters
+    ----------
+    mean : float
+        The mean of the differences.
+    t : float
+        The corrected t statistic. It is infinite if all the differences are equal and not 0.
+    degrees_of_freedom : int
+        The number of differences, minus 1.
+    p_value : float
+        The two-sided p-value.
+    ci_low, ci_high : float
+        The limits of the 95% confidence interval of the mean.
+
+    Examples
+    --------
+    >>> from relctx.evaluation import corrected_t
+    >>> test = corrected_t([1, 2, 3], n_train=60, n_test=40)
+    >>> test.mean, round(test.ci_low, 1), round(test.ci_high, 1)
+    (2.0, -2.3, 6.3)
+    """
 
     mean: float
     t: float
@@ -23,9 +44,32 @@ class TTest:
 
 
 def corrected_t(differences: ArrayLike, *, n_train: float, n_test: float) -> TTest:
-    """Nadeau and Bengio's test that differences from overlapping training sets have mean zero.
+    """Test whether paired cross-validation scores differ, allowing for overlapping training sets.
 
-    t = mean / sqrt((1 / n + n_test / n_train) * variance). Only the ratio of the sizes matters.
+    For n differences, ``t = mean / sqrt((1 / n + n_test / n_train) * variance)``.
+
+    Parameters
+    ----------
+    differences : array-like of shape (n_splits,)
+        One model's score minus the other's, for each of two or more splits.
+    n_train, n_test : float
+        The sizes of a training set and a test set. Only their ratio matters.
+
+    Returns
+    -------
+    TTest
+        The mean difference, its 95% interval, the statistic and the two-sided p-value.
+
+    References
+    ----------
+    Nadeau and Bengio, "Inference for the generalization error", Machine Learning 52, 2003.
+
+    Examples
+    --------
+    >>> from relctx.evaluation import corrected_t
+    >>> test = corrected_t([1, 2, 3], n_train=60, n_test=40)
+    >>> round(test.t, 2), round(test.p_value, 2)
+    (2.0, 0.18)
     """
     values = np.asarray(differences, np.float64).ravel()
     if len(values) < 2 or not np.isfinite(values).all():
@@ -34,20 +78,25 @@ def corrected_t(differences: ArrayLike, *, n_train: float, n_test: float) -> TTe
         raise ValueError("n_train and n_test must be positive.")
     mean, freedom = float(values.mean()), len(values) - 1
     error = math.sqrt((1 / len(values) + n_test / n_train) * values.var(ddof=1))
-    t = mean / error if error else math.copysign(math.inf, mean) if mean else 0.0
-    reach = float(stdtrit(freedom, 0.975)) * error
-    return TTest(mean, t, freedom, 2 * float(stdtr(freedom, -abs(t))), mean - reach, mean + reach)
+    if error:
+        t = mean / error
+    elif mean:
+        t = math.copysign(math.inf, mean)
+    else:
+        t = 0.0
+    margin = float(stdtrit(freedom, 0.975)) * error
+    return TTest(mean, t, freedom, 2 * float(stdtr(freedom, -abs(t))), mean - margin, mean + margin)
 
 
 def detectable_difference(test: TTest, alpha: float, power: float) -> float:
-    """The true difference that a two-sided test with this standard error finds with `power`."""
+    """Return the true difference that a two-sided test like `test` detects with `power`."""
     quantiles = stdtrit(test.degrees_of_freedom, [0.975, 1 - alpha / 2, power])
     error = (test.ci_high - test.mean) / quantiles[0]
     return float(error * (quantiles[1] + quantiles[2]))
 
 
 def holm(p_values: ArrayLike) -> Floats:
-    """Holm's step-down adjustment, which bounds the chance of any false finding."""
+    """Adjust p-values by Holm's step-down method, which bounds the chance of any false finding."""
     values = np.asarray(p_values, np.float64)
     order = np.argsort(values)
     adjusted = np.empty_like(values)

@@ -20,16 +20,40 @@ _MASK = 2**48 - 1
 
 @dataclass(frozen=True)
 class WekaKFold:
-    """Repeated stratified cross-validation. Repeats take the seeds from `seed` on."""
+    """Repeated stratified cross-validation, with the same folds as Weka's Experimenter.
+
+    Pass it as `cv` to scikit-learn. Its `split` method needs the classes `y`.
+
+    Parameters
+    ----------
+    n_splits : int, default=10
+        The number of folds, from 2 to the number of rows.
+    n_repeats : int, default=10
+        The number of cross-validations.
+    seed : int, default=1
+        The seed of the first repeat. Each later repeat takes the next number.
+
+    Examples
+    --------
+    >>> from relctx.evaluation import WekaKFold
+    >>> y = ["a", "a", "a", "b", "b", "b"]
+    >>> for train, test in WekaKFold(n_splits=3, n_repeats=1).split(None, y):
+    ...     print(len(train), sorted(y[row] for row in test))
+    4 ['a', 'b']
+    4 ['a', 'b']
+    4 ['a', 'b']
+    """
 
     n_splits: int = 10
     n_repeats: int = 10
     seed: int = 1
 
     def get_n_splits(self, X: object = None, y: object = None, groups: object = None) -> int:
+        """Return the number of splits in all repeats. The arguments are ignored."""
         return self.n_splits * self.n_repeats
 
     def split(self, X: object, y: ArrayLike, groups: object = None) -> Iterator[Split]:
+        """Yield the training rows and the test rows of each split. Only `y` is used."""
         labels = _labels(y)
         if not 2 <= self.n_splits <= len(labels):
             raise ValueError(f"{len(labels)} rows cannot make {self.n_splits} folds.")
@@ -39,16 +63,40 @@ class WekaKFold:
 
 @dataclass(frozen=True)
 class WekaHoldout:
-    """Repeated stratified holdout. Classes count in sorted order, or a categorical `y`'s own."""
+    """Repeated stratified holdout, with the same splits as Weka's Experimenter.
+
+    Pass it as `cv` to scikit-learn. Its `split` method needs the classes `y`. The splits depend
+    on the order of the classes, which is sorted order unless `y` is a pandas categorical. To
+    match Weka, give the categories in the order of the ARFF file.
+
+    Parameters
+    ----------
+    n_repeats : int, default=50
+        The number of splits.
+    train_size : float, default=0.9
+        The share of each class's rows that is used for training.
+    seed : int, default=1
+        The seed of the first split. Each later split takes the next number.
+
+    Examples
+    --------
+    >>> from relctx.evaluation import WekaHoldout
+    >>> y = ["a"] * 10 + ["b"] * 10
+    >>> splitter = WekaHoldout(n_repeats=2, train_size=0.8)
+    >>> [(len(train), len(test)) for train, test in splitter.split(None, y)]
+    [(16, 4), (16, 4)]
+    """
 
     n_repeats: int = 50
     train_size: float = 0.9
     seed: int = 1
 
     def get_n_splits(self, X: object = None, y: object = None, groups: object = None) -> int:
+        """Return the number of splits. The arguments are ignored."""
         return self.n_repeats
 
     def split(self, X: object, y: ArrayLike, groups: object = None) -> Iterator[Split]:
+        """Yield the training rows and the test rows of each split. Only `y` is used."""
         labels = _labels(y)
         for repeat in range(self.n_repeats):
             state, order = _generator(self.seed + repeat), np.arange(len(labels))
@@ -67,7 +115,7 @@ class WekaHoldout:
 
 
 def wrapper_folds(labels: Integers, n_folds: int, repeats: int, seed: int) -> Integers:
-    """Each row's fold in each repeat, as Weka's wrapper draws them from one generator."""
+    """Return each row's fold in each repeat, as Weka's wrapper draws them from one generator."""
     state, folds = _generator(seed), np.empty((repeats, len(labels)), np.int64)
     for own in folds:
         for fold, (_, test) in enumerate(_cross_validation(labels, n_folds, state)):
@@ -91,21 +139,23 @@ def _cross_validation(labels: Integers, n_folds: int, state: Integers) -> Iterat
 
 
 def _generator(seed: int) -> Integers:
-    """The state of a `java.util.Random`."""
+    """Return the state of a new `java.util.Random` with this seed."""
     return np.array([(seed ^ _MULTIPLIER) & _MASK])
 
 
 @kernel
 def _next(state: Integers, bits: int) -> int:
+    """Advance the generator and return `bits` random bits, as Java's `Random.next` does."""
     state[0] = (state[0] * _MULTIPLIER + 11) & _MASK  # An overflow loses only bits above the mask.
     return int(state[0] >> (48 - bits))
 
 
 @kernel
 def _shuffle(rows: Integers, state: Integers) -> None:
+    """Shuffle `rows` in place, as Weka's `Instances.randomize` does."""
     for j in range(len(rows) - 1, 0, -1):
         bound, bits = j + 1, _next(state, 31)
-        if bound & j == 0:  # A power of two takes the high bits.
+        if bound & j == 0:  # For a power of two, Java uses the high bits.
             other = (bound * bits) >> 31
         else:
             while bits - bits % bound + j >= 2**31:
@@ -116,6 +166,7 @@ def _shuffle(rows: Integers, state: Integers) -> None:
 
 @kernel
 def _gather_classes(rows: Integers, labels: Integers) -> None:
+    """Bring the rows of each class together, with the same swaps as Weka's stratification."""
     placed = 0
     while placed < len(rows):
         label = labels[rows[placed]]

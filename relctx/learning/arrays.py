@@ -8,6 +8,6 @@ Integers = NDArray[np.int64]
 Flags = NDArray[np.bool_]
 
 Codes = NDArray[np.int32]
-"""Rows by features. A feature's values are numbered from 0; `MISSING` stands for none."""
+"""Rows by features, with each feature's values numbered from 0. `MISSING` marks a missing value."""
 
 MISSING = -1

@@ -1,4 +1,4 @@
-"""From what scikit-learn's users pass, arrays and DataFrames of anything, to a `Frame`."""
+"""Convert the arrays and DataFrames that users pass to an estimator into a `Frame`."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -19,34 +19,36 @@ Column = Any
 """A numpy array, or a `pd.Categorical`."""
 
 _Values = NDArray[Any]
-_NONE = np.empty(0)
+_NO_NUMBERS = np.empty(0)
 
 LARGEST_CODE = 32
 """A column of only whole numbers from -1 to this is taken for the codes of categories."""
 NO_CODES = -1
-"""In its place, for a model that takes every column of numbers as numeric."""
+"""The `largest_code` of a model that treats every column of numbers as numeric."""
 
 
 class Coder:
+    """Converts columns to numbers, using the categories that were found in training.
+
+    Categories that are numbers are looked up for all features together, in one compiled loop.
+    """
+
     def __init__(
         self, categories: list[_Values | None], classes: _Values, names: list[str]
     ) -> None:
-        """A numeric feature has None for its categories."""
+        """`categories` lists the values of each nominal feature, and has None for a numeric one."""
         self.categories, self.classes, self.names = categories, classes, names
-        # Categories that are numbers are looked up all together, in a compiled loop.
         self._holds_numbers = [known is None or _is_numbers(known) for known in categories]
-        own = [known if known is not None and _is_numbers(known) else _NONE for known in categories]
-        self._starts = np.cumsum([0, *map(len, own)])
-        keys, owners = (
-            np.concatenate(own, dtype=np.float64),
-            np.repeat(np.arange(len(own)), np.diff(self._starts)),
-        )
+        numbers = [v if v is not None and _is_numbers(v) else _NO_NUMBERS for v in categories]
+        self._starts = np.cumsum([0, *map(len, numbers)])
+        keys = np.concatenate(numbers, dtype=np.float64)
+        owners = np.repeat(np.arange(len(numbers)), np.diff(self._starts))
         order = np.lexsort((keys, owners))
         self._keys, self._codes = keys[order], order - self._starts[owners]
         self._is_numeric = np.array([known is None for known in categories])
 
     def values(self, columns: list[Column]) -> Floats:
-        """A nominal value that was not seen in training is missing."""
+        """Code the columns as rows by features. A value unseen in training becomes missing."""
         values, is_raw = np.empty((len(columns), len(columns[0]))), np.ones(len(columns), np.bool_)
         for j, (column, known) in enumerate(zip(columns, self.categories, strict=True)):
             if self._holds_numbers[j] and _is_numbers(column):
@@ -56,16 +58,17 @@ class Coder:
                 numbers = plain if plain.dtype == bool else as_numbers(plain)
                 values[j] = np.inf if numbers is None else numbers
             else:
-                codes = _places(column, known, self.names[j])
+                codes = _category_codes(column, known, self.names[j])
                 values[j], is_raw[j] = np.where(codes < 0, np.nan, codes), False
         _look_up(values, is_raw & ~self._is_numeric, self._starts, self._keys, self._codes)
-        for j in np.flatnonzero(np.isinf(values).any(axis=1))[:1]:
-            raise ValueError(f"Feature {self.names[j]} is numeric, but holds text or inf.")
+        if (is_invalid := np.isinf(values).any(axis=1)).any():
+            name = self.names[is_invalid.argmax()]
+            raise ValueError(f"Feature {name} is numeric, but holds text or inf.")
         return values.T
 
 
 def read_columns(estimator: BaseEstimator, X: ArrayLike, *, reset: bool) -> list[Column]:
-    """Validated as scikit-learn does, but without casting mixed columns to text or to floats."""
+    """Validate `X` as scikit-learn does, and return its columns with their own types."""
     if isinstance(X, pd.DataFrame) and X.columns.empty:
         raise ValueError("X has no features. Did an earlier step select none?")
     if isinstance(X, pd.DataFrame) and X.size:
@@ -77,7 +80,7 @@ def read_columns(estimator: BaseEstimator, X: ArrayLike, *, reset: bool) -> list
 
 
 def feature_names(estimator: BaseEstimator, n_features: int) -> list[str]:
-    """Those of the table that it was given, or else x0, x1 and so on."""
+    """Return the column names of the estimator's training table, or else x0, x1 and so on."""
     return list(getattr(estimator, "feature_names_in_", (f"x{j}" for j in range(n_features))))
 
 
@@ -90,6 +93,7 @@ def read_training(
     classes: Sequence[Any] | None = None,
     largest_code: int = LARGEST_CODE,
 ) -> tuple[Coder, Frame]:
+    """Validate and code the training data. Return it with the coder for later data."""
     target = y
     if not (isinstance(target, np.ndarray) and target.ndim == 1 and target.dtype.kind in "iubU"):
         target = validate_data(estimator, y=y)  # These checks take longer than many a fit.
@@ -112,15 +116,18 @@ def read_training(
     known = [_categories(*each, largest_code) for each in zip(columns, declared, strict=True)]
     coder = Coder(known, known_classes, names)
     values = coder.values(columns)
-    for j in np.flatnonzero(np.isnan(values).any(axis=0)) if categories is not None else ():
-        for other in columns[j][np.isnan(values[:, j]) & ~pd.isna(columns[j])][:1].tolist():
-            raise ValueError(f"Feature {names[j]} holds {other!r}, which `categories` lacks.")
+    if categories is not None:
+        for j in np.flatnonzero(np.isnan(values).any(axis=0)):
+            unlisted = columns[j][np.isnan(values[:, j]) & ~pd.isna(columns[j])].tolist()
+            if unlisted:
+                problem = f"Feature {names[j]} holds {unlisted[0]!r}, which `categories` lacks."
+                raise ValueError(problem)
     sizes = np.array([NUMERIC if each is None else max(1, len(each)) for each in known], np.int64)
     return coder, Frame(values, sizes, labels, len(known_classes), names)
 
 
 def as_numbers(column: Column) -> Floats | None:
-    """None unless all that the column holds are numbers."""
+    """Return the column as floats, or None if it holds anything but numbers and missing values."""
     if isinstance(column, pd.Categorical):
         return None
     if column.dtype.kind in "iuf":
@@ -131,19 +138,23 @@ def as_numbers(column: Column) -> Floats | None:
     return None
 
 
-def _places(column: Column, known: _Values, name: str) -> Integers:
-    """-1 for a value that is missing or unknown. True is 1, but text is never a number."""
+def _category_codes(column: Column, known: _Values, name: str) -> Integers:
+    """Return each value's position in `known`, or -1 if the value is missing or unknown.
+
+    True matches the number 1, but text never matches a number.
+    """
     codes, seen = pd.factorize(column)
     kinds = {isinstance(value, str) for value in seen}
     if kinds and len(known) and kinds.isdisjoint(isinstance(value, str) for value in known):
         raise ValueError(f"Feature {name} holds {seen[0]!r}, but its values are like {known[0]!r}.")
-    places = {value: place for place, value in enumerate(known.tolist())}
-    found: Integers = np.take([*(places.get(value, -1) for value in seen.tolist()), -1], codes)
+    positions = {value: position for position, value in enumerate(known.tolist())}
+    # factorize gives a missing value the code -1, which picks the last entry.
+    found: Integers = np.take([*(positions.get(value, -1) for value in seen.tolist()), -1], codes)
     return found
 
 
 def _column(series: pd.Series) -> Column:
-    """Dates and durations become seconds."""
+    """Return the values of a Series. Dates and durations become seconds."""
     if isinstance(series.dtype, pd.CategoricalDtype):
         return series.array
     if series.dtype.kind == "M":
@@ -158,6 +169,7 @@ def _is_numbers(column: Column) -> bool:
 def _categories(
     column: Column, declared: Sequence[Any] | None, largest_code: int
 ) -> _Values | None:
+    """Return the categories of a nominal column, or None for a numeric column."""
     if declared is not None:
         listed = np.array(declared)
         return listed if _is_numbers(listed) else np.array(list(declared), object)
@@ -174,7 +186,7 @@ def _categories(
 
 @kernel
 def _codes_among(column: Floats, largest: int) -> Integers | None:
-    """Its different values, unless one of them is no code."""
+    """Return the distinct values if all are whole numbers from -1 to `largest`, or else None."""
     is_seen = np.zeros(largest + 2, np.bool_)
     for value in column:
         if -1 <= value <= largest and value == int(value):
@@ -188,13 +200,16 @@ def _codes_among(column: Floats, largest: int) -> Integers | None:
 def _look_up(
     values: Floats, is_wanted: Flags, starts: Integers, keys: Floats, codes: Integers
 ) -> None:
-    """Replace the values of the wanted features by their codes. Each one's keys are sorted."""
+    """Replace the values of the wanted features by their codes, in place.
+
+    The sorted categories of feature `j` are `keys[starts[j] : starts[j + 1]]`.
+    """
     for j in np.flatnonzero(is_wanted):
         first, size = starts[j], starts[j + 1] - starts[j]
         for row in range(values.shape[1]):
             value = values[j, row]
-            place = int(value) if 0 <= value < size else 0  # Most codes are their own place.
-            if size and keys[first + place] != value:
-                place = min(np.searchsorted(keys[first : first + size], value), size - 1)
-            is_known = size and keys[first + place] == value
-            values[j, row] = codes[first + place] if is_known else np.nan
+            position = int(value) if 0 <= value < size else 0  # Usually key k is at position k.
+            if size and keys[first + position] != value:
+                position = min(np.searchsorted(keys[first : first + size], value), size - 1)
+            is_known = size and keys[first + position] == value
+            values[j, row] = codes[first + position] if is_known else np.nan

@@ -36,18 +36,18 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
 
 @contextmanager
 def announcing_compilation() -> Iterator[None]:
-    """Explain the wait, if any kernel turns out not to be in the cache."""
+    """Log one message to explain the wait, if a kernel has to be compiled."""
     with event.install_listener("numba:compile", _Announcer()):
         yield
 
 
 class _Announcer(event.Listener):
-    _has_spoken = False
+    _has_logged = False
 
     def on_start(self, _: object) -> None:
-        if not self._has_spoken:
+        if not self._has_logged:
             logging.getLogger("relctx").info("Compiling the model code for this machine.")
-        self._has_spoken = True
+        self._has_logged = True
 
     def on_end(self, _: object) -> None:
-        """numba requires it of a listener."""
+        """Do nothing. numba requires every listener to have this method."""

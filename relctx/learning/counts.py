@@ -10,7 +10,7 @@ from relctx.learning.compiled import kernel
 from relctx.learning.frames import Sample
 
 MOST_BYTES = 2**30
-"""Of one model."""
+"""The most memory that one model's tables may take."""
 
 Table = NDArray[np.int32]
 
@@ -21,17 +21,22 @@ class TooManyValues(ValueError):
 
 @dataclass(frozen=True)
 class Counts:
-    """Value `x` of feature `j` has the slot `first[j] + x`, so `MISSING` has the one before."""
+    """Tables of counts by class, in which every value of every feature has one row, its slot.
+
+    Value `x` of feature `j` has the slot `first[j] + x`. So the slot before `first[j]` counts the
+    feature's missing values.
+    """
 
     sizes: Integers
     """The number of values of each feature."""
     first: Integers
+    """The slot of each feature's value 0."""
     classes: Integers
-    """n(c)"""
+    """n(c), the number of rows in each class."""
     singles: Table
-    """n(slot, c)"""
+    """n(slot, c), the number of rows with each value in each class."""
     pairs: Table
-    """n(slot, later slot, c). Empty unless it was asked for."""
+    """n(slot, later slot, c). This table is empty unless pairs were counted."""
 
     def single(self, j: int) -> Table:
         """n(x_j, c), with a first row for `MISSING`."""
@@ -54,6 +59,7 @@ def count_sample(sample: Sample, *, with_pairs: bool) -> Counts:
 def count(
     codes: Codes, sizes: Integers, labels: Integers, n_classes: int, *, with_pairs: bool
 ) -> Counts:
+    """Count the values in each class, and also the pairs of values if `with_pairs` is true."""
     first = np.cumsum(sizes + 1) - sizes
     slots = int(sizes.sum()) + len(sizes)
     paired = slots if with_pairs else 0
@@ -77,6 +83,8 @@ def _fill(slots: NDArray[np.uint32], labels: Integers, singles: Table, pairs: Ta
         for row in range(n_rows):
             singles[slots[one, row], classes[row]] += 1
             starts[row] = slots[one, row] * n_slots * n_classes + classes[row]
-        for other in range(one + 1, n_features if len(pairs) else 0):
+        if len(pairs) == 0:
+            continue
+        for other in range(one + 1, n_features):
             for row in range(n_rows):
                 flat[starts[row] + slots[other, row] * n_classes] += 1

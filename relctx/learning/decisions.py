@@ -12,11 +12,12 @@ Counts often give exactly equal scores. Without a margin, rounding would decide 
 
 
 def most_probable(log_joint: Floats) -> Integers:
+    """Return the most probable class along the last axis. The earliest class wins a tie."""
     by_class = np.ascontiguousarray(np.moveaxis(log_joint, -1, 0))  # Short last axes are slow.
     return np.asarray((by_class >= by_class.max(axis=0) - TIE).argmax(axis=0))
 
 
 def confident(log_probabilities: Floats, threshold: float) -> Integers:
-    """Each row's likeliest class, or -1 if its probability is under the threshold."""
+    """Return each row's most probable class, or -1 if its probability is under the threshold."""
     is_sure = np.exp(log_probabilities.max(axis=1)) >= threshold
     return np.where(is_sure, most_probable(log_probabilities), -1)

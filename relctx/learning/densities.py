@@ -1,7 +1,7 @@
 """Normal densities for each class and feature: fitted once, or without each row in turn.
 
-Log densities omit the constant that all classes share. That of a missing value, and of a feature
-that does not vary, is 0.
+Log densities omit the constant that all classes share. The log density is 0 for a missing value,
+and for a feature that does not vary.
 """
 
 import math
@@ -13,9 +13,9 @@ from relctx.learning.arrays import Floats, Integers
 from relctx.learning.compiled import kernel
 
 _Moments = tuple[float, float, float]
-"""A count, a mean, and the sum of squares about it."""
+"""A count, a mean, and the sum of squared deviations from the mean."""
 
-_NOTHING = (0.0, 0.0, 0.0)
+_EMPTY = (0.0, 0.0, 0.0)
 
 _LARGEST = 1e50
 _NEGLIGIBLE = 1e-150
@@ -35,28 +35,28 @@ def require_scale(values: Floats, names: Sequence[str], *, is_training: bool) ->
 
 
 def class_moments(values: Floats, labels: Integers, n_classes: int) -> Floats:
-    """The three of `_Moments`, by class and feature. Missing values are skipped."""
+    """Return the count, mean and sum of squares by class and feature. NaN is skipped."""
     moments = np.zeros((3, n_classes, values.shape[1]))
     _accumulate(np.ascontiguousarray(values), labels, moments)
     return moments
 
 
 def fit_normals(values: Floats, labels: Integers, n_classes: int) -> Floats:
-    """The means and the variances, by class and feature."""
+    """Return the means and the variances, by class and feature."""
     normals = np.empty((2, n_classes, values.shape[1]))
     _estimate_all(class_moments(values, labels, n_classes), normals)
     return normals
 
 
 def log_densities(values: Floats, means: Floats, variances: Floats) -> Floats:
-    """By feature, row and class."""
+    """Return the log densities by feature, row and class."""
     found = np.empty((values.shape[1], len(values), len(means)))
     _evaluate(np.ascontiguousarray(values), means.copy(), variances.copy(), found)
     return found
 
 
 def summed_log_densities(values: Floats, means: Floats, variances: Floats) -> Floats:
-    """By row and class. Every variance must be positive."""
+    """Sum the features' log densities for each row and class. Every variance must be positive."""
     is_missing = np.isnan(values)
     sums = ~is_missing @ np.log(variances).T
     for c, (mean, variance) in enumerate(zip(means, variances, strict=True)):
@@ -67,7 +67,7 @@ def summed_log_densities(values: Floats, means: Floats, variances: Floats) -> Fl
 
 
 def left_out_log_densities(values: Floats, labels: Integers, n_classes: int) -> Floats:
-    """By feature, row and class, each from the normals of all the other rows."""
+    """Return log densities by feature, row and class, each fitted to all the other rows."""
     found = np.empty((values.shape[1], len(values), n_classes))
     _leave_each_out(np.ascontiguousarray(values.T), labels, found)
     return found
@@ -75,7 +75,10 @@ def left_out_log_densities(values: Floats, labels: Integers, n_classes: int) -> 
 
 @kernel
 def _merged(a: _Moments, b: _Moments) -> _Moments:
-    """Chan's formula. Equal values give a sum of exactly 0, and nothing is ever subtracted."""
+    """Combine the moments of two samples by Chan's formula.
+
+    Equal values give a sum of squares of exactly 0, and no sum of squares is ever subtracted.
+    """
     if not a[0] or not b[0]:
         return a if a[0] else b
     gap, share = b[1] - a[1], b[0] / (a[0] + b[0])
@@ -84,8 +87,10 @@ def _merged(a: _Moments, b: _Moments) -> _Moments:
 
 @kernel
 def _normal(own: _Moments, whole: _Moments) -> tuple[float, float]:
-    """A class's mean and variance. If its values do not vary, the feature's variance serves as
-    one more observation."""
+    """Estimate a class's mean and variance from its own moments and those of the whole feature.
+
+    If the class's values do not vary, the feature's variance counts as one more observation.
+    """
     if own[2] > _NEGLIGIBLE:
         return own[1], own[2] / own[0]
     variance = whole[2] / whole[0] if whole[2] > _NEGLIGIBLE else 0.0
@@ -113,7 +118,7 @@ def _accumulate(values: Floats, labels: Integers, moments: Floats) -> None:
 @kernel
 def _estimate_all(moments: Floats, normals: Floats) -> None:
     for j in range(moments.shape[2]):
-        whole = _NOTHING
+        whole = _EMPTY
         for c in range(moments.shape[1]):
             whole = _merged(whole, (moments[0, c, j], moments[1, c, j], moments[2, c, j]))
         for c in range(moments.shape[1]):
@@ -131,12 +136,15 @@ def _evaluate(values: Floats, means: Floats, variances: Floats, found: Floats) -
 
 @kernel
 def _leave_each_out(columns: Floats, labels: Integers, found: Floats) -> None:
-    """A class without one of its rows is the rows before it merged with those after it."""
+    """Fill `found` with the leave-one-out log densities.
+
+    The moments of a class without one row come from merging the rows before it and after it.
+    """
     n_rows, n_classes = len(labels), found.shape[2]
-    before, classes, after = [_NOTHING] * n_rows, [_NOTHING] * n_classes, [_NOTHING] * n_classes
+    before, classes, after = [_EMPTY] * n_rows, [_EMPTY] * n_classes, [_EMPTY] * n_classes
     for j in range(len(columns)):
         for c in range(n_classes):
-            classes[c] = after[c] = _NOTHING
+            classes[c] = after[c] = _EMPTY
         for row in range(n_rows):
             before[row] = classes[labels[row]]
             if not np.isnan(columns[j, row]):
@@ -145,7 +153,8 @@ def _leave_each_out(columns: Floats, labels: Integers, found: Floats) -> None:
             value, label = columns[j, row], labels[row]
             whole = rest = _merged(before[row], after[label])
             for c in range(n_classes):
-                whole = whole if c == label else _merged(whole, classes[c])
+                if c != label:
+                    whole = _merged(whole, classes[c])
             for c in range(n_classes):
                 mean, variance = _normal(rest if c == label else classes[c], whole)
                 found[j, row, c] = _log_density(value, mean, variance)

@@ -1,4 +1,4 @@
-"""Data as the models see it: numbers only, with what each column is."""
+"""Data as the models see it: a table of numbers, with the type of each column."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -13,6 +13,8 @@ NUMERIC = 0
 
 @dataclass(frozen=True)
 class Frame:
+    """Coded features, numeric or nominal, with the class of each row."""
+
     values: Floats
     """Rows by features. A nominal feature's values are numbered from 0. NaN is missing."""
     sizes: Integers

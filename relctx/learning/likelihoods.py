@@ -15,15 +15,16 @@ def naive_log_joint(counts: Counts, codes: Codes) -> Floats:
 
 
 def log_prior(class_counts: Integers) -> Floats:
+    """Return the log probability of each class, with Laplace smoothing."""
     return np.asarray(np.log((class_counts + 1) / (class_counts.sum() + len(class_counts))))
 
 
 def likelihoods(counts: Counts) -> Floats:
-    """P(x | c) by slot and class. It is 1 for `MISSING`."""
-    gaps = counts.first + MISSING
-    totals = counts.classes - counts.singles[gaps] + counts.sizes[:, None]
+    """Return P(x | c) by slot and class. A missing value has the likelihood 1."""
+    missing = counts.first + MISSING
+    totals = counts.classes - counts.singles[missing] + counts.sizes[:, None]
     table = (counts.singles + 1) / np.repeat(np.maximum(totals, 1), counts.sizes + 1, axis=0)
-    table[gaps] = 1
+    table[missing] = 1
     return np.asarray(table)
 
 

@@ -10,19 +10,22 @@ from relctx.learning.arrays import Floats, Integers
 from relctx.learning.compiled import kernel
 
 _ROUNDING = 1e-11
-"""Nats by which a later cut must be better, so that a tie goes to the earlier."""
+"""A later cut must be better by this many nats, so that a tie goes to the earlier cut."""
 
 
 def mdl_cuts(values: Floats, labels: Integers, n_classes: int, *, count_candidates: bool) -> Floats:
-    """A row of cut points for each column, padded with infinity."""
+    """Return a row of cut points for each column, padded with infinity.
+
+    The cost of a cut depends on the number C of possible cuts. With `count_candidates`, C counts
+    the gaps between distinct values. Otherwise it counts the gaps between rows.
+    """
     counts = np.arange(len(values) + 1.0)
     n_log_n, found = xlogy(counts, counts), []
     for column in np.ascontiguousarray(values.T):
-        order = column.argsort()[: np.count_nonzero(column == column)]
+        order = column.argsort()[: np.count_nonzero(~np.isnan(column))]
         ranked = column[order]
-        gaps = np.flatnonzero(
-            _mark_cuts(ranked, labels[order], n_classes, count_candidates, n_log_n)
-        )
+        is_cut = _mark_cuts(ranked, labels[order], n_classes, count_candidates, n_log_n)
+        gaps = np.flatnonzero(is_cut)
         found.append(ranked[gaps - 1] / 2 + ranked[gaps] / 2)
     cuts = np.full((len(found), max(map(len, found), default=0)), np.inf)
     for row, own in zip(cuts, found, strict=True):
@@ -34,7 +37,7 @@ def mdl_cuts(values: Floats, labels: Integers, n_classes: int, *, count_candidat
 def _mark_cuts(
     ranked: Floats, labels: Integers, n_classes: int, count_candidates: bool, n_log_n: Floats
 ) -> Any:
-    """Flags the rows before which a cut falls. A range is cut where the class entropy is least, if
+    """Flag the rows before which a cut falls. A range is cut where the class entropy is least, if
 
     gain > (log2 C + log2(3^k - 2) - k H + k_left H_left + k_right H_right) / n.
     """
@@ -62,25 +65,27 @@ def _mark_cuts(
                         best_left[c] = left[c]
         size = end - start
         if best:
-            whole, kinds = _entropy(total, n_log_n)
-            cost = math.log(candidates if count_candidates else size - 1) - kinds * whole
-            cost += kinds * math.log(3) + math.log1p(-2 * 3.0**-kinds)
+            whole, n_present = _entropy(total, n_log_n)
+            cost = math.log(candidates if count_candidates else size - 1) - n_present * whole
+            cost += n_present * math.log(3) + math.log1p(-2 * 3.0**-n_present)
             for c in range(n_classes):
                 left[c] = total[c] - best_left[c]
             for side in (best_left, left):
-                entropy, side_kinds = _entropy(side, n_log_n)
-                cost += side_kinds * entropy
+                entropy, side_present = _entropy(side, n_log_n)
+                cost += side_present * entropy
             gain = size * whole - least
             is_cut[best] = gain > _ROUNDING and gain > cost
-        if not (best and is_cut[best]):  # Otherwise its left part comes next.
+        if not (best and is_cut[best]):  # After a cut, the range's left part is examined next.
             start = end
     return is_cut
 
 
 @kernel
 def _entropy(counts: Integers, n_log_n: Floats) -> tuple[float, int]:
-    """In nats, and the number of classes present."""
-    size, nats, kinds = 0, 0.0, 0
+    """Return the entropy in nats, and the number of classes that are present."""
+    size, nats, n_present = 0, 0.0, 0
     for count in counts:
-        size, nats, kinds = size + count, nats - n_log_n[count], kinds + (count > 0)
-    return (nats + n_log_n[size]) / size, kinds
+        size += count
+        nats -= n_log_n[count]
+        n_present += count > 0
+    return (nats + n_log_n[size]) / size, n_present

@@ -19,7 +19,7 @@ def require_count(name: str, value: object, least: int) -> None:
 
 
 def draw_seed(random_state: Seed) -> int:
-    """A number is its own seed. Anything else is drawn from, as scikit-learn does."""
+    """Return `random_state` if it is a number. Otherwise draw a seed, as scikit-learn does."""
     if random_state is None or isinstance(random_state, np.random.RandomState):
         return int(check_random_state(random_state).randint(2**31 - 1))
     require_count("random_state", random_state, 0)

@@ -17,6 +17,8 @@ STEP = re.compile(r"impute|mdl|mdl-e|bins(?:[2-9]|[1-9]\d{1,2})")
 
 @dataclass(frozen=True)
 class _Imputation:
+    """Replaces each missing value by its column's entry in `fills`."""
+
     fills: Floats
 
     def __call__(self, values: Floats) -> Floats:
@@ -26,6 +28,8 @@ class _Imputation:
 
 @dataclass(frozen=True)
 class _Binning:
+    """Replaces the values of `columns` by the numbers of their bins."""
+
     columns: Integers
     cuts: Floats
 
@@ -37,11 +41,13 @@ class _Binning:
 
 @dataclass(frozen=True)
 class Preparation:
+    """Steps of imputing and binning that were learned. Call it to apply them to new rows."""
+
     steps: list[_Imputation | _Binning]
 
     @classmethod
     def learn(cls, frame: Frame, names: Sequence[str]) -> tuple[Self, Frame]:
-        """From steps that fit `STEP`. Also returns the frame after them."""
+        """Learn the named steps, which match `STEP`. Return them with the prepared frame."""
         steps: list[_Imputation | _Binning] = []
         for name in names:
             sizes, numeric = frame.sizes.copy(), np.flatnonzero(frame.sizes == NUMERIC)
@@ -62,7 +68,7 @@ class Preparation:
         return values
 
     def cuts(self, column: int) -> Floats | None:
-        """Those of a column that was binned."""
+        """Return the cut points of a column, or None if it was not binned."""
         for step in self.steps:
             if isinstance(step, _Binning) and column in step.columns:
                 return np.asarray(step.cuts[step.columns.searchsorted(column)])
@@ -70,16 +76,17 @@ class Preparation:
 
 
 def typical_values(values: Floats, sizes: Integers) -> Floats:
-    """Each column's mean, or its earliest mode if it is nominal. 0 if it has no values."""
+    """Return each column's mean, or its earliest mode if it is nominal. An empty column gets 0."""
     fills = np.zeros(len(sizes))
     for j, column in enumerate(values.T):
-        if len(known := column[column == column]):
+        if len(known := column[~np.isnan(column)]):
             is_numeric = sizes[j] == NUMERIC
             fills[j] = known.mean() if is_numeric else np.bincount(known.astype(np.int64)).argmax()
     return fills
 
 
 def as_codes(values: Floats) -> Codes:
+    """Convert nominal values from floats to integer codes. NaN becomes `MISSING`."""
     return np.fmax(values, MISSING).astype(np.int32, order="C")
 
 

@@ -1,4 +1,4 @@
-"""What the selectors share."""
+"""The base class of the feature selectors."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -17,9 +17,10 @@ from relctx.learning.preparation import Preparation, as_codes
 
 
 class Selector(SelectorMixin, BaseEstimator):
-    """Keeps some columns, unchanged. A DataFrame stays one, with its column types."""
+    """A transformer that keeps some columns of its input, unchanged."""
 
     def transform(self, X: ArrayLike) -> Any:
+        """Return the selected columns of `X`. A DataFrame keeps its column names and types."""
         if isinstance(X, pd.DataFrame):
             validate_data(self, X, skip_check_array=True, reset=False)
             return X.iloc[:, self.get_support()]
@@ -29,15 +30,10 @@ class Selector(SelectorMixin, BaseEstimator):
         self.support_: Flags = np.isin(np.arange(self.n_features_in_), list(columns))
 
     def _count(self, X: ArrayLike, y: ArrayLike, *, with_pairs: bool) -> Counts:
-        """With numeric features binned as Weka's evaluators bin them."""
+        """Count the values in each class, after binning numeric features as Weka does."""
         frame = Preparation.learn(read_training(self, X, y)[1], ["mdl-e"])[1]
-        return count(
-            as_codes(frame.values),
-            frame.sizes,
-            frame.labels,
-            frame.n_classes,
-            with_pairs=with_pairs,
-        )
+        codes = as_codes(frame.values)
+        return count(codes, frame.sizes, frame.labels, frame.n_classes, with_pairs=with_pairs)
 
     def _get_support_mask(self) -> Flags:
         check_is_fitted(self)
@@ -50,5 +46,5 @@ class Selector(SelectorMixin, BaseEstimator):
 
 
 def _holds_text(X: ArrayLike) -> bool:
-    """numpy would turn the numbers of such a list into text too."""
+    """Return whether `X` is a list with text in it, whose numbers numpy would turn into text."""
     return isinstance(X, list) and np.asarray(X).dtype.kind in "UO"

@@ -15,73 +15,100 @@ from relctx.selection.filters import class_table, spread_missing, symmetrical_un
 
 
 class CFS(Selector):
-    """A best-first search for features that go with the class and not with each other. `merit_` is
+    """Select features that correlate with the class but not with each other.
 
-    sum_j SU(j, class) / sqrt(k + 2 * sum_{i < j} SU(i, j)).
+    This is correlation-based feature selection, as in Weka. A best-first search maximises the
+    merit of a subset of k features, where SU is the symmetrical uncertainty::
+
+        sum_j SU(j, class) / sqrt(k + 2 * sum_{i < j} SU(i, j))
+
+    Text, booleans and pandas categoricals are nominal. A column that holds only whole numbers
+    from -1 to 32 is taken for the codes of categories, so it is nominal too. Other columns of
+    numbers are binned by minimum description length. Missing values are allowed.
 
     Parameters
     ----------
-    locally_predictive
-        Afterwards, also add each feature that goes with no member more than with the class.
+    locally_predictive : bool, default=True
+        Whether to add, after the search, each feature that correlates with the class at least as
+        much as with any selected feature.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool of shape (n_features_in_,)
+        Whether each feature is selected.
+    merit_ : float
+        The merit of the subset that the search found, without the locally predictive features.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+
+    References
+    ----------
+    Hall, "Correlation-based feature selection for discrete and numeric class machine learning",
+    ICML, 2000.
+
+    Examples
+    --------
+    The second column repeats the first, and the third says nothing about the class.
+
+    >>> from relctx.selection import CFS
+    >>> X = [[0, 0, 0], [0, 0, 1], [1, 1, 0], [1, 1, 1]]
+    >>> CFS(locally_predictive=False).fit(X, ["no", "no", "yes", "yes"]).get_support().tolist()
+    [True, False, False]
     """
 
     def __init__(self, *, locally_predictive: bool = True) -> None:
         self.locally_predictive = locally_predictive
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Select features from the rows `X` and their classes `y`, and return the selector."""
         scorer = _Correlations(self._count(X, y, with_pairs=True))
         members = list(best_first(scorer))
         self.merit_ = scorer.merits_of_additions(tuple(members[1:]))[members[0]] if members else 0.0
-        for j in np.argsort(-scorer.relevance, kind="stable") if self.locally_predictive else ():
-            relevance = scorer.relevance[j]
-            if (
-                relevance
-                and j not in members
-                and all(scorer.shared(i)[j] <= relevance for i in members)
-            ):
-                members.append(int(j))
+        if self.locally_predictive:
+            for j in np.argsort(-scorer.relevance, kind="stable"):
+                relevance = scorer.relevance[j]
+                if relevance == 0 or j in members:
+                    continue
+                if all(scorer.redundancy(i)[j] <= relevance for i in members):
+                    members.append(int(j))
         self._keep(members)
         return self
 
 
 class _Correlations:
-    """Weka holds them in single precision, which settles its ties."""
+    """Scores subsets by the merit of CFS.
+
+    Correlations are rounded to single precision, as in Weka, so that ties are broken the same way.
+    """
 
     def __init__(self, counts: Counts) -> None:
         self._counts = counts
-        features = range(len(counts.sizes))
-        self.relevance = _single(
-            [symmetrical_uncertainty(class_table(counts, j)) for j in features]
-        )
-        self.shared = cache(self._shared)
+        tables = (class_table(counts, j) for j in range(len(counts.sizes)))
+        self.relevance = _single_precision([symmetrical_uncertainty(table) for table in tables])
+        self.redundancy = cache(self._redundancy)
 
     def empty_merit(self) -> float:
         return 0.0
 
     def merits_of_additions(self, subset: Subset) -> list[float]:
         members = list(subset)
-        rows = np.array([self.shared(i) for i in members]).reshape(
-            len(members), len(self.relevance)
-        )
-        within = rows[:, members].sum()  # It counts each pair twice, and 1 for each member.
-        merits = (self.relevance[members].sum() + self.relevance) / np.sqrt(
-            within + 1 + 2 * rows.sum(axis=0)
-        )
-        return list(merits.tolist())
+        rows = np.array([self.redundancy(i) for i in members]).reshape(-1, len(self.relevance))
+        within = rows[:, members].sum()  # This counts each pair twice, and 1 for each member.
+        relevance = self.relevance[members].sum() + self.relevance
+        return list((relevance / np.sqrt(within + 1 + 2 * rows.sum(axis=0))).tolist())
 
-    def _shared(self, i: int) -> Floats:
-        """Features that share nothing count as redundant, which keeps constant ones out."""
-        tables = (
-            None if j == i else self._counts.pair(i, j).sum(axis=2)
-            for j in range(len(self.relevance))
-        )
-        return _single(
-            [
-                1 if table is None else symmetrical_uncertainty(spread_missing(table)) or 1
-                for table in tables
-            ]
-        )
+    def _redundancy(self, i: int) -> Floats:
+        """Return the correlation of feature `i` with each feature.
+
+        A correlation of exactly 0 counts as 1, which keeps constant features out of a subset.
+        """
+        correlations = [1.0] * len(self.relevance)
+        for j in range(len(correlations)):
+            if j != i:
+                table = spread_missing(self._counts.pair(i, j).sum(axis=2))
+                correlations[j] = symmetrical_uncertainty(table) or 1.0
+        return _single_precision(correlations)
 
 
-def _single(values: list[float]) -> Floats:
+def _single_precision(values: list[float]) -> Floats:
     return np.array(values, np.float32).astype(np.float64)

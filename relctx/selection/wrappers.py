@@ -21,16 +21,51 @@ from relctx.selection.base import Selector
 
 
 class WrapperSelector(MetaEstimatorMixin, Selector):
-    """Refits `estimator` for each subset, on folds that are made once. See `merit_`.
+    """Select the features with which a classifier has the best cross-validated score.
 
-    The empty subset has the score of the class prior, so nothing may be selected.
+    The classifier is fitted again for each subset, on folds that are made once. The empty subset
+    is scored by predicting from the class frequencies, so the selection may be empty.
+
+    Columns reach the classifier unchanged. Most of relctx's classifiers take a column that holds
+    only whole numbers from -1 to 32 for the codes of categories.
 
     Parameters
     ----------
-    search
-        "forward" or "backward", which are greedy, or "best-first".
-    cv, scoring
-        As for `cross_val_score`.
+    estimator : scikit-learn classifier
+        The classifier that scores the subsets.
+    search : {"best-first", "forward", "backward"}, default="best-first"
+        The search. "forward" adds features and "backward" removes them, until no step improves
+        the score. "best-first" adds features and can go back to an earlier subset. It stops after
+        five steps in a row without an improvement.
+    cv : int, splitter or iterable, default=5
+        The folds, as for `sklearn.model_selection.cross_val_score`.
+    scoring : str or callable, default="accuracy"
+        The score, as for `sklearn.model_selection.cross_val_score`.
+
+    Attributes
+    ----------
+    support_ : ndarray of bool of shape (n_features_in_,)
+        Whether each feature is selected.
+    merit_ : float
+        The cross-validated score of the selected subset. It is optimistic, because the same
+        folds chose the subset.
+    n_features_in_ : int
+        The number of features seen in `fit`.
+
+    References
+    ----------
+    Kohavi and John, "Wrappers for feature subset selection", Artificial Intelligence 97, 1997.
+
+    Examples
+    --------
+    >>> from sklearn.tree import DecisionTreeClassifier
+    >>> from relctx.selection import WrapperSelector
+    >>> X = [[0, 0], [1, 0], [0, 1], [1, 1]]
+    >>> selector = WrapperSelector(DecisionTreeClassifier(), search="forward", cv=2)
+    >>> selector.fit(X, ["no", "no", "yes", "yes"]).get_support().tolist()
+    [False, True]
+    >>> selector.merit_
+    1.0
     """
 
     def __init__(
@@ -42,6 +77,7 @@ class WrapperSelector(MetaEstimatorMixin, Selector):
         self.scoring = scoring
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Select features from the rows `X` and their classes `y`, and return the selector."""
         require_choice("search", self.search, ("forward", "backward", "best-first"))
         target = validate_data(self, y=y)
         check_classification_targets(target)
@@ -51,18 +87,19 @@ class WrapperSelector(MetaEstimatorMixin, Selector):
 
         def merit(subset: Subset) -> float:
             model = self.estimator if subset else DummyClassifier()
-            own = table[:, list(subset or [0])]
-            return float(
-                cross_val_score(
-                    model, own, target, cv=folds, scoring=self.scoring, error_score="raise"
-                ).mean()
+            features = table[:, list(subset or [0])]  # The dummy ignores its column.
+            scores = cross_val_score(
+                model, features, target, cv=folds, scoring=self.scoring, error_score="raise"
             )
+            return float(scores.mean())
 
         scorer = RefitScorer(merit, len(columns))
         if self.search == "backward":
             subset = backward(scorer, len(columns))
+        elif self.search == "forward":
+            subset = forward(scorer)
         else:
-            subset = forward(scorer) if self.search == "forward" else best_first(scorer)
+            subset = best_first(scorer)
         self.merit_ = scorer.merit(subset)
         self._keep(subset)
         return self

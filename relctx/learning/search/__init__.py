@@ -1,1 +1,1 @@
-"""Searches over subsets of features, and the scorers that they ask."""
+"""Searches over subsets of features, and the scorers that give each subset its merit."""

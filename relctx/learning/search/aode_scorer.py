@@ -20,14 +20,17 @@ from relctx.learning.search.aode_factors import (
 )
 from relctx.learning.search.best_first import BEST, CURRENT, advance, start
 
-# A factor is at least 1 / (rows + values), so this many of them cannot underflow.
 _RESCALE_EVERY = 16
+"""A factor is at least 1 / (rows + values), so a product of this many cannot underflow."""
 
 
 @kernel
 def select_features(columns: Codes, sizes: Integers, labels: Integers, folds: Integers) -> Flags:
-    """By best-first search. `columns` has a row for each feature, and `folds` one for each repeat
-    of the cross-validation."""
+    """Flag the features that a best-first search selects.
+
+    `columns` has a row for each feature, and `folds` has a row for each repeat of the
+    cross-validation.
+    """
     factors = prepare(columns, sizes, labels, folds)
     search = start(len(sizes), accuracy(factors.prior, factors.rows))
     members, merits = np.empty(len(sizes), np.int64), np.empty(len(sizes))
@@ -43,7 +46,7 @@ def select_features(columns: Codes, sizes: Integers, labels: Integers, folds: In
 
 @kernel
 def score_additions(factors: Factors, members: Integers, merits: Floats) -> None:
-    """For each other feature, the accuracy of the members with it."""
+    """Fill `merits` with the accuracy that results from adding each feature to `members`."""
     for member in members:
         if not factors.is_paired[member]:
             fill_pairs(factors, member)
@@ -59,8 +62,10 @@ def score_additions(factors: Factors, members: Integers, merits: Floats) -> None
     for step in range(size):
         child = members[step]
         for p in range(size):
+            if p == step:
+                continue
             parent = members[p]
-            for i in range(length if p != step else 0):
+            for i in range(length):
                 products[p, i] *= given[parent, child, i]
         for i in range(length):
             naive[i] *= own[AS_NAIVE, child, i]
@@ -108,6 +113,7 @@ def _rescale(products: Floats, naive: Floats, scale: Floats) -> None:
 
 @kernel
 def accuracy(scores: Floats, rows: Rows) -> float:
+    """Return the share of rows whose own class has the higher score. Class 0 wins a tie."""
     labels, n, correct = rows.labels, len(rows.labels), 0
     second_class = scores[n:]
     for row in range(n):
@@ -117,12 +123,16 @@ def accuracy(scores: Floats, rows: Rows) -> float:
 
 @kernel
 def _accuracy_of_sum(a: Floats, b: Floats, naive: Floats, factor: Floats, rows: Rows) -> float:
-    """Where a row has no eligible parent, the sum is 0, and naive Bayes with `factor` steps in."""
+    """Return the accuracy of the scores `a + b`.
+
+    A row without an eligible parent has the sum 0, and is scored by naive Bayes, `naive * factor`.
+    The loop multiplies by a flag where an `if` could keep it from compiling to SIMD instructions.
+    """
     labels, n, correct = rows.labels, np.uint64(len(rows.labels)), 0
     for row in range(n):
         first, second = a[row] + b[row], a[n + row] + b[n + row]
-        is_orphan = first + second == 0
-        first += is_orphan * naive[row] * factor[row]
-        second += is_orphan * naive[n + row] * factor[n + row]
+        has_no_parent = first + second == 0
+        first += has_no_parent * naive[row] * factor[row]
+        second += has_no_parent * naive[n + row] * factor[n + row]
         correct += (second > first * (1 + TIE)) == labels[row]
     return correct / rows.n_real

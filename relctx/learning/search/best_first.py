@@ -9,7 +9,7 @@ from relctx.learning.compiled import kernel
 from relctx.learning.search.climbing import Scorer, Subset
 
 PATIENCE = 5
-"""The search ends after so many expansions in a row without a gain. Its queue is as long."""
+"""The search ends after this many expansions in a row without a gain. It is also the queue size."""
 
 _MIN_GAIN = 1e-5
 
@@ -18,13 +18,18 @@ _WAITING, _STALE = range(2)
 
 
 class Search(NamedTuple):
+    """The state of a search, held in arrays so that compiled code can change it."""
+
     subsets: Flags
-    """A row for the best so far, one for that being expanded, and then the queue, best first."""
+    """The best subset so far, the subset being expanded, and then the queue, best first."""
     merits: Floats
+    """The merit of each row of `subsets`."""
     counts: Integers
+    """The number of subsets in the queue, and the number of expansions since the last gain."""
 
 
 def best_first(scorer: Scorer) -> Subset:
+    """Return the best subset that the search finds, starting from no features."""
     expanded: dict[Subset, Floats] = {(): np.array(scorer.merits_of_additions(()), np.float64)}
     search = start(len(expanded[()]), float(scorer.empty_merit()))
     subset: Subset = ()
@@ -37,34 +42,37 @@ def best_first(scorer: Scorer) -> Subset:
 
 @kernel
 def start(n_features: int, empty_merit: float) -> Search:
-    rows = _QUEUE + PATIENCE + 1  # What drops out of the queue lands in the last.
+    rows = _QUEUE + PATIENCE + 1  # The last row takes a subset that drops out of the queue.
     subsets = np.zeros((rows, n_features), np.bool_)
     return Search(subsets, np.full(rows, empty_merit), np.zeros(2, np.int64))
 
 
 @kernel
-def advance(search: Search, offered: Floats) -> bool:
-    """Take the merits of the current subset with each other feature. Returns whether there is a
-    next subset to expand. Ties go to the earlier."""
+def advance(search: Search, additions: Floats) -> bool:
+    """Queue the extensions of the current subset, and return whether to expand another one.
+
+    `additions` holds the merit of the current subset with each feature added. The earlier feature
+    wins a tie.
+    """
     subsets, merits, counts = search
     counts[_STALE] += 1
-    for feature in range(len(offered)):
+    for feature in range(len(additions)):
         if subsets[CURRENT, feature]:
             continue
-        place = _QUEUE + counts[_WAITING]
-        while place > _QUEUE and merits[place - 1] < offered[feature]:
-            _copy(search, place - 1, place)
-            place -= 1
-        if place == _QUEUE + PATIENCE:  # Nor can it beat the best, if all of these did not.
+        position = _QUEUE + counts[_WAITING]
+        while position > _QUEUE and merits[position - 1] < additions[feature]:
+            _copy(search, position - 1, position)
+            position -= 1
+        if position == _QUEUE + PATIENCE:  # The queue is full of subsets that are at least as good.
             continue
-        _copy(search, CURRENT, place)
-        subsets[place, feature], merits[place] = True, offered[feature]
+        _copy(search, CURRENT, position)
+        subsets[position, feature], merits[position] = True, additions[feature]
         counts[_WAITING] = min(counts[_WAITING] + 1, PATIENCE)
-        if offered[feature] - merits[BEST] > _MIN_GAIN:
-            _copy(search, place, BEST)
+        if additions[feature] - merits[BEST] > _MIN_GAIN:
+            _copy(search, position, BEST)
             counts[_STALE] = 0
-    for place in range(_QUEUE, _QUEUE + counts[_WAITING]):
-        _copy(search, place, place - 1)
+    for position in range(_QUEUE, _QUEUE + counts[_WAITING]):
+        _copy(search, position, position - 1)
     counts[_WAITING] -= 1
     return bool(counts[_WAITING] >= 0 and counts[_STALE] < PATIENCE)
 

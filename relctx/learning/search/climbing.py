@@ -1,4 +1,4 @@
-"""Hill climbing, and what a search asks of the scorer of subsets."""
+"""Hill climbing, and the interfaces through which a search scores subsets."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Protocol, TypeVar
@@ -12,18 +12,22 @@ _ROUNDING = 1e-12
 
 
 class Scorer(Protocol):
+    """Scores subsets for a search that adds features."""
+
     def empty_merit(self) -> float:
-        """The merit of using no feature."""
+        """Return the merit of the empty subset."""
 
     def merits_of_additions(self, subset: Subset) -> Sequence[float]:
-        """For each feature, the merit of `subset` with it. Members' entries are not read."""
+        """Return the merit of `subset` with each feature added. Members' entries are ignored."""
 
 
 class Pruner(Protocol):
+    """Scores subsets for a search that removes features."""
+
     def merit(self, subset: Subset) -> float: ...
 
     def merits_of_removals(self, subset: Subset) -> Sequence[float]:
-        """For each member, the merit of `subset` without it."""
+        """Return the merit of `subset` with each member removed."""
 
 
 def climb(
@@ -33,10 +37,10 @@ def climb(
     *,
     crosses_plateaus: bool = False,
 ) -> State:
-    """Take the best move for as long as it gains. Among equals the first is taken.
+    """Take the best move until no move raises the merit. The first move wins a tie.
 
-    A search that `crosses_plateaus` also takes a move that loses nothing, and the last among
-    equals.
+    With `crosses_plateaus`, a move that keeps the merit equal is also taken, and the last move wins
+    a tie.
     """
     margin = -_ROUNDING if crosses_plateaus else _ROUNDING
     while True:
@@ -49,6 +53,8 @@ def climb(
 
 
 def forward(scorer: Scorer) -> Subset:
+    """Start from no features, and add the best one for as long as the merit rises."""
+
     def additions(subset: Subset) -> Iterator[tuple[float, Subset]]:
         merits = enumerate(scorer.merits_of_additions(subset))
         return ((merit, (*subset, j)) for j, merit in merits if j not in subset)
@@ -58,6 +64,8 @@ def forward(scorer: Scorer) -> Subset:
 
 
 def backward(pruner: Pruner, n_features: int) -> Subset:
+    """Start from all features, and remove the worst one for as long as the merit rises."""
+
     def removals(subset: Subset) -> Iterator[tuple[float, Subset]]:
         merits = enumerate(pruner.merits_of_removals(subset))
         return ((merit, subset[:i] + subset[i + 1 :]) for i, merit in merits)

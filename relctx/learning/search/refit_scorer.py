@@ -1,4 +1,4 @@
-"""The scorer for a model of which nothing is known: it is fitted anew for each subset."""
+"""A scorer that works with any model, by fitting the model again for each subset."""
 
 from collections.abc import Callable
 from functools import cache
@@ -8,7 +8,7 @@ from relctx.learning.search.climbing import Subset
 
 class RefitScorer:
     def __init__(self, merit: Callable[[Subset], float], n_features: int) -> None:
-        """`merit` is given each subset once, in the order of the columns."""
+        """`merit` is called once for each subset, with the columns in ascending order."""
         self._merit = cache(merit)
         self._n_features = n_features
 

@@ -9,19 +9,52 @@ from relctx.learning.parameters import require_between, require_choice
 from relctx.selection.genes.base import GeneSelector, anova_ranking
 
 _BLOCK = 128
-"""Genes whose correlations are worked out at once."""
+"""The number of genes whose correlations are computed at once."""
 
 
 class AnovaFilter(GeneSelector):
-    """Within each class, goes down the ranking by F and drops what correlates with a kept gene.
+    """Rank genes by analysis of variance, and drop those that correlate with a better one.
+
+    Within each class, the filter goes down the ranking by the F statistic, and drops each gene
+    that correlates with a gene already kept. A constant gene is never selected.
+
+    Every column is treated as numeric, even one of small whole numbers. NaN is a missing value.
 
     Parameters
     ----------
-    threshold
-        Two genes correlate if the lower 95% limit of their Pearson coefficient is above it.
-    combine
-        "intersection" keeps the genes that every class kept, as the thesis's formula does. "union"
-        keeps those that any class kept, as its prose does.
+    threshold : float, default=0.15
+        Two genes correlate if the lower 95% confidence limit of their Pearson coefficient is
+        above this value.
+    combine : {"intersection", "union"}, default="intersection"
+        How the classes' results are combined. "intersection" keeps the genes that every class
+        kept, as the thesis's formula does. "union" keeps the genes that any class kept, as the
+        thesis's text does.
+
+    Attributes
+    ----------
+    genes_ : list of int
+        The columns of the selected genes, from the highest F down.
+    n_evaluations_ : int
+        Always 0, because the filter scores no subsets.
+    support_ : ndarray of bool of shape (n_features_in_,)
+        Whether each gene is selected.
+    n_features_in_ : int
+        The number of genes seen in `fit`.
+
+    References
+    ----------
+    Masegosa, "Models of Supervised Classification", PhD thesis, 2009, Algorithm 9.
+
+    Examples
+    --------
+    In this synthetic matrix, both genes have the same noise, and only gene 1 differs between the
+    classes.
+
+    >>> import numpy as np
+    >>> from relctx.selection import AnovaFilter
+    >>> noise, y = np.random.default_rng(1).normal(size=20), np.arange(20) % 2
+    >>> AnovaFilter().fit(np.column_stack([noise, noise + 10 * y]), y).genes_
+    [1]
     """
 
     def __init__(self, *, threshold: float = 0.15, combine: str = "intersection") -> None:
@@ -36,39 +69,48 @@ class AnovaFilter(GeneSelector):
             _uncorrelated(frame.values[frame.labels == c].T[ranked], self.threshold)
             for c in np.unique(frame.labels)
         ]
-        return ranked[(np.any if self.combine == "union" else np.all)(kept, axis=0)].tolist(), 0
+        is_kept = np.any(kept, axis=0) if self.combine == "union" else np.all(kept, axis=0)
+        return ranked[is_kept].tolist(), 0
 
 
 def _uncorrelated(genes: Floats, threshold: float) -> Flags:
-    """Of genes by samples, in the order of their rank."""
+    """Flag the genes that correlate with no earlier gene that was kept.
+
+    `genes` has a row for each gene, in the order of rank, and a column for each sample.
+    """
     correlations = _Correlations(genes, threshold)
     is_kept, waiting = np.zeros(len(genes), np.bool_), np.arange(len(genes))
     while len(waiting):
         block, waiting = waiting[:_BLOCK], waiting[_BLOCK:]
         within, is_left = np.triu(correlations.between(block, block), 1), np.ones(len(block), bool)
         for i, correlated in enumerate(within):
-            is_left &= ~(correlated & is_left[i])
+            if is_left[i]:
+                is_left &= ~correlated
         is_kept[block[is_left]] = True
         waiting = waiting[~correlations.between(block[is_left], waiting).any(axis=0)]
     return is_kept
 
 
 class _Correlations:
-    """Each pair of genes uses the samples that have both. Under four give no interval."""
+    """Tests whether genes correlate, using the samples in which both are known.
+
+    Fewer than four such samples give no confidence interval, so the genes count as uncorrelated.
+    """
 
     def __init__(self, genes: Floats, threshold: float) -> None:
-        is_known = genes == genes
+        is_known = ~np.isnan(genes)
         self._is_complete, self._known = is_known.all(), is_known.astype(np.float64)
-        # Less one of its own values, a constant gene is exactly 0, and little else cancels.
+        # Subtracting the minimum makes a constant gene exactly 0, and limits rounding errors.
         self._values = np.where(is_known, genes - np.fmin.reduce(genes, axis=1)[:, None], 0)
         if self._is_complete:
             self._values -= self._values.mean(axis=1, keepdims=True)
             self._values /= np.linalg.norm(self._values, axis=1, keepdims=True).clip(1e-300)
-        # Fisher's interval, turned round: the least coefficient that passes with so many samples.
-        reach = np.tanh(ndtri(0.975) / np.sqrt(np.arange(1, genes.shape[1] + 1)))
-        self._least = np.append([np.inf] * 4, (threshold + reach) / (1 + threshold * reach))
+        # For each number of samples, the coefficient whose lower Fisher limit is the threshold.
+        margin = np.tanh(ndtri(0.975) / np.sqrt(np.arange(1, genes.shape[1] + 1)))
+        self._least = np.append([np.inf] * 4, (threshold + margin) / (1 + threshold * margin))
 
     def between(self, some: Integers, others: Integers) -> Flags:
+        """Return whether each gene of `some` correlates with each gene of `others`."""
         x, y = self._values[some], self._values[others].T
         if self._is_complete:
             return np.asarray(x @ y > self._least[len(y)])

@@ -1,4 +1,4 @@
-"""What the gene selectors share."""
+"""The base class of the gene selectors, and the ranking of genes by analysis of variance."""
 
 from abc import abstractmethod
 from typing import Any, Self
@@ -16,17 +16,14 @@ from relctx.selection.base import Selector
 
 
 class GeneSelector(Selector):
-    """Chooses among columns of numbers, and never a constant one.
-
-    `genes_` has their positions in the order of choice, and `n_evaluations_` counts the subsets
-    that were scored.
-    """
+    """A selector for numeric columns, which never selects a constant one."""
 
     @abstractmethod
     def _choose(self, frame: Frame) -> tuple[list[int], int]:
-        """`genes_` and `n_evaluations_`."""
+        """Return the selected columns in the order of choice, and the number of subsets scored."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Select genes from the samples `X` and their classes `y`, and return the selector."""
         values, target = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         check_classification_targets(target)
         classes, labels = np.unique(target, return_inverse=True)
@@ -45,12 +42,12 @@ class GeneSelector(Selector):
 
 
 def choose(selector: GeneSelector, frame: Frame) -> tuple[list[int], int]:
-    """From data that is coded already."""
+    """Run a selector on a `Frame`. Return the columns chosen and the number of subsets scored."""
     return selector._choose(frame)
 
 
 def f_statistics(frame: Frame) -> Floats:
-    """Of each gene's one-way analysis of variance. NaN for a constant gene."""
+    """Return each gene's F statistic in a one-way analysis of variance, or NaN if constant."""
     counts, means, squares = class_moments(frame.values, frame.labels, frame.n_classes)
     known, groups = counts.sum(axis=0), (counts > 0).sum(axis=0)
     varies = np.fmax.reduce(frame.values) > np.fmin.reduce(frame.values)
@@ -61,6 +58,6 @@ def f_statistics(frame: Frame) -> Floats:
 
 
 def anova_ranking(frame: Frame) -> Integers:
-    """The genes that vary, from the highest F down. Ties go to the earlier column."""
+    """Return the genes that vary, from the highest F down. The earlier column wins a tie."""
     scores = f_statistics(frame)
-    return np.argsort(-scores, kind="stable")[: np.count_nonzero(scores == scores)]
+    return np.argsort(-scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]

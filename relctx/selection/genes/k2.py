@@ -16,20 +16,21 @@ _MOST_PARENTS = 3
 
 
 class Node(NamedTuple):
+    """One variable of the network, with its table of conditional probabilities."""
+
     parents: Subset
-    """Earlier variables."""
+    """The numbers of its parents, which are all earlier variables."""
     logs: Floats
     """log P(value | parents), with an axis for each parent and then its own."""
 
 
 def learn_network(cases: Flags) -> list[Node]:
-    """By K2 (Cooper and Herskovits, 1992), with the variables in the order of the columns."""
+    """Learn a network by K2 (Cooper and Herskovits, 1992), ordering the variables by column."""
     network = []
     for j in range(cases.shape[1]):
-        nothing: Subset = ()
-        parents = climb(
-            nothing, float(_score(_counts(cases, j, ()))), partial(_more_parents, cases, j)
-        )
+        parents: Subset = ()
+        score = float(_score(_counts(cases, j, parents)))
+        parents = climb(parents, score, partial(_more_parents, cases, j))
         counts = _counts(cases, j, parents) + 1
         logs = np.log(counts / counts.sum(axis=1, keepdims=True))
         network.append(Node(parents, logs.reshape((2,) * (len(parents) + 1))))
@@ -37,12 +38,13 @@ def learn_network(cases: Flags) -> list[Node]:
 
 
 def likeliest(network: list[Node]) -> Iterator[tuple[tuple[int, ...], float]]:
-    """Every configuration with its log probability, the most probable first.
+    """Yield every configuration with its log probability, the most probable first.
 
-    An A* search: a partial one is ranked as if each variable to come had its best table entry.
+    This is an A* search. It ranks a partial configuration as if each remaining variable took the
+    best entry of its table.
     """
     bests = [float(node.logs.max()) for node in network]
-    arrivals = count(0, -1)  # Among equals the latest goes first, so that the search gets deep.
+    arrivals = count(0, -1)  # The newest entry wins a tie, so that the search goes deep first.
     queue: list[tuple[float, int, tuple[int, ...]]] = [(0.0, next(arrivals), ())]
     while queue:
         shortfall, _, values = heapq.heappop(queue)
@@ -56,7 +58,10 @@ def likeliest(network: list[Node]) -> Iterator[tuple[tuple[int, ...], float]]:
 
 
 def _more_parents(cases: Flags, j: int, parents: Subset) -> Iterator[tuple[float, Subset]]:
-    others = [i for i in range(j if len(parents) < _MOST_PARENTS else 0) if i not in parents]
+    """Score variable `j` with each further parent that it could take."""
+    if len(parents) == _MOST_PARENTS:
+        return iter([])
+    others = [i for i in range(j) if i not in parents]
     # One count serves every candidate: the cases of each cell in which the candidate is true.
     cells = _cells(cases, j, parents)[:, None] == np.arange(2 ** (len(parents) + 1))
     true = (cases[:, others].T.astype(np.int64) @ cells).reshape(len(others), len(cells.T) // 2, 2)
@@ -65,14 +70,16 @@ def _more_parents(cases: Flags, j: int, parents: Subset) -> Iterator[tuple[float
 
 
 def _cells(cases: Flags, j: int, parents: Subset) -> Integers:
+    """Return each case's cell in the table of variable `j` and its parents."""
     return np.asarray(cases[:, [*parents, j]] @ 2 ** np.arange(len(parents), -1, -1))
 
 
 def _counts(cases: Flags, j: int, parents: Subset) -> Integers:
-    """By the parents' configuration, and then the variable's value."""
+    """Count the cases by the parents' configuration, and then by the variable's value."""
     return np.bincount(_cells(cases, j, parents), minlength=2 ** (len(parents) + 1)).reshape(-1, 2)
 
 
 def _score(counts: Integers) -> Floats:
+    """Return the K2 score, which is the log marginal likelihood under a uniform prior."""
     rows = gammaln(counts + 1).sum(axis=-1) - gammaln(counts.sum(axis=-1) + 2)
     return np.asarray(rows.sum(axis=-1))

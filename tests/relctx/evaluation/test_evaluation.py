@@ -67,7 +67,7 @@ def test_folds_spread_classes_and_sizes_evenly(negatives, positives, n_folds, se
 
 
 @given(st.integers(0, 99))
-def test_a_cluster_shares_a_fold_and_the_others_fill_in(seed):
+def test_a_cluster_shares_a_fold_and_the_other_rows_even_out_the_folds(seed):
     rng = np.random.default_rng(seed)
     labels, clusters = rng.integers(0, 2, 120), np.r_[[0] * 9, 1, 1, 2, 2, 2, 3:109]
     folds = stratified_folds(labels, clusters, 10, rng)

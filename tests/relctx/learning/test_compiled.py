@@ -15,7 +15,7 @@ def test_a_kernel_runs_where_no_cache_can_be_written():
 
 
 def test_an_edit_to_a_callee_in_another_file_is_noticed(here):
-    head = "from relctx.compiled import kernel\n"
+    head = "from relctx.learning.compiled import kernel\n"
     write(
         here, {"caller.py": head + "from callee import f\n@kernel\ndef g(): return f()\nprint(g())"}
     )

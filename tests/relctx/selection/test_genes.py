@@ -16,7 +16,7 @@ from relctx.selection.genes.k2 import learn_network, likeliest
 
 
 def expression(seed, samples=24, genes=12, gaps=0.1):
-    """Synthetic. The first genes each tell a little of the class, and neighbours correlate."""
+    """Synthetic data: the first genes weakly predict the class, and neighbours correlate."""
     rng = np.random.default_rng(seed)
     y = np.arange(samples) % 2
     X = rng.normal(size=(samples, genes))
@@ -47,7 +47,7 @@ def test_closed_form_leave_one_out_equals_refitting():
         np.testing.assert_allclose(found, refitted(X[:, genes], y), rtol=1e-9, atol=1e-9)
 
 
-def test_a_class_that_does_not_vary_borrows_a_variance():
+def test_a_class_that_does_not_vary_gets_a_share_of_the_features_variance():
     model = GaussianNaiveBayes().fit([[0], [0], [0], [2], [6]], [0, 0, 0, 1, 1])
     assert list(model.variances_.ravel()) == pytest.approx([np.var([0, 0, 0, 2, 6]) / 4, 4])
     assert list(model.predict_or_abstain([[0], [1.9], [9]], 0.8)) == [0, None, 1]
@@ -178,7 +178,7 @@ def test_the_scale_changes_nothing_within_the_limits(scale):
         assert selector.fit(X * scale, y).genes_ == selector.fit(X, y).genes_
 
 
-def test_a_class_of_vanishing_values_is_one_of_zeros():
+def test_a_class_of_tiny_values_is_treated_like_a_class_of_zeros():
     X, y = expression(0, gaps=0)
     tiny, zeros = (X * np.where(y[:, None], 1, scale) for scale in (1e-160, 0))
     assert refitted(tiny, y) == pytest.approx(refitted(zeros, y))

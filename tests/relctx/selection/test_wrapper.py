@@ -73,10 +73,10 @@ def test_large_subsets_do_not_underflow():
     data = codes.astype(np.int32), np.full(401, 8), labels, folds
     merit = AodeScorer(*data).merits_of_additions(tuple(range(400)))[400]
     assert merit == RefitScorer(*data).merit(range(401))
-    assert merit != 0.5  # What scores of zero would give.
+    assert merit != 0.5  # Scores that underflowed to zero would give 0.5.
 
 
-class Landscape:
+class TableScorer:
     def __init__(self, n_features, merits):
         self.n_features, self.merits, self.expanded = n_features, merits, []
 
@@ -89,14 +89,14 @@ class Landscape:
 
 
 def test_best_first_backs_out_of_a_dead_end():
-    assert best_first(Landscape(3, {(0,): 0.7, (1,): 0.6, (1, 2): 0.9})) == (1, 2)
+    assert best_first(TableScorer(3, {(0,): 0.7, (1,): 0.6, (1, 2): 0.9})) == (1, 2)
 
 
-def test_ties_go_to_the_earlier_feature_and_tiny_gains_are_none():
-    assert best_first(Landscape(3, {(1,): 0.7, (2,): 0.7, (1, 2): 0.700001})) == (1,)
+def test_ties_go_to_the_earlier_feature_and_tiny_gains_do_not_count():
+    assert best_first(TableScorer(3, {(1,): 0.7, (2,): 0.7, (1, 2): 0.700001})) == (1,)
 
 
-def test_it_stops_after_five_expansions_without_gain():
-    landscape = Landscape(9, {(5, 6): 1.0})
+def test_the_search_stops_after_five_expansions_without_gain():
+    landscape = TableScorer(9, {(5, 6): 1.0})
     assert best_first(landscape) == ()
     assert landscape.expanded == [set(), {0}, {1}, {2}, {3}]
