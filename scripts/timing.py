@@ -15,7 +15,7 @@ import psutil
 
 RELCTX = [sys.executable, "-c", "from relctx.cli.app import main; main()"]
 
-# A program inherits its parent's peak memory, so a small process stands between the two.
+# A program inherits its parent's peak memory, so this small process starts the measured one.
 _WATCHER = """
 import pathlib, resource, subprocess, sys
 subprocess.run(sys.argv[2:], check=True)
@@ -25,17 +25,19 @@ pathlib.Path(sys.argv[1]).write_text(f"{used.ru_utime + used.ru_stime} {used.ru_
 
 
 class Usage(NamedTuple):
+    """The CPU seconds, wall seconds and memory that a command used."""
+
     cpu: float
     wall: float
     peak_mb: float
-    """Of its largest process."""
+    """The peak memory of the command's largest process."""
 
     def __str__(self) -> str:
         return f"{self.cpu:.1f} s of CPU, {self.wall:.1f} s in all, {self.peak_mb:.0f} MB"
 
 
 def cpu_seconds(work: Callable[[], object]) -> float:
-    """Of this process on all of its threads, and of its living workers."""
+    """Return the CPU time of `work`, in all threads of this process and in its live workers."""
 
     def used() -> float:
         workers = psutil.Process().children(recursive=True)
@@ -52,7 +54,7 @@ def measure(
     environment: Mapping[str, str] | None = None,
     output: IO[bytes] | None = None,
 ) -> Usage:
-    """Of a program and its workers."""
+    """Run a command, and return what it and its workers used. Exit if the command fails."""
     with tempfile.NamedTemporaryFile("r") as report:
         start = time.perf_counter()
         done = subprocess.run(
@@ -70,7 +72,7 @@ def measure(
 
 
 def megabytes(max_rss: float) -> float:
-    """macOS counts bytes, and Linux kilobytes."""
+    """Convert `ru_maxrss`, which is in bytes on macOS and in kilobytes on Linux."""
     return max_rss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
@@ -79,6 +81,7 @@ def python_cpu_seconds(code: str, environment: Mapping[str, str] | None = None) 
 
 
 def machine() -> str:
+    """Describe the processor and the version of Python."""
     info = Path("/proc/cpuinfo")
     lines = info.read_text().splitlines() if info.exists() else []
     model = next((line.split(": ")[1] for line in lines if line.startswith("model name")), "")
@@ -88,5 +91,6 @@ def machine() -> str:
 
 
 def verdict(is_met: bool, target: str) -> bool:
+    """Print whether a target was met, and return `is_met`."""
     print(f"Target, {target}: {'met' if is_met else 'MISSED'}")
     return is_met

@@ -1,4 +1,4 @@
-"""Runs the benchmarks, each in a process of its own, and ends with the verdict on every target."""
+"""Run the benchmarks, each in its own process, and report whether each target was met."""
 
 import argparse
 import subprocess
@@ -7,6 +7,7 @@ from pathlib import Path
 
 
 def benchmarks(data: Path) -> dict[str, list[str | Path]]:
+    """Return the command-line arguments of each benchmark."""
     return {
         "selection": [data / "syskill-webert", "--urls", data / "syskill-webert.csv"],
         "impact": [],
@@ -29,14 +30,14 @@ def main() -> bool:
     verdicts: list[str] = []
     failures = 0
     for name, inputs in benchmarks(arguments.data).items():
-        if name not in (arguments.only or [name]):
+        if arguments.only and name not in arguments.only:
             continue
         print(f"\n== {name}", flush=True)
         command = [sys.executable, "-m", f"scripts.benchmarks.{name}", *inputs]
         done = subprocess.run(command, stdout=subprocess.PIPE, text=True)
         print(done.stdout, end="", flush=True)
-        own = [line for line in done.stdout.splitlines() if line.startswith("Target")]
-        verdicts += (f"{name:11}{line}" for line in own or ["It did not finish."])
+        targets = [line for line in done.stdout.splitlines() if line.startswith("Target")]
+        verdicts += (f"{name:11}{line}" for line in targets or ["The benchmark did not finish."])
         failures += done.returncode != 0
     print("", *verdicts, sep="\n")
     return not failures

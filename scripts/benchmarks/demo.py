@@ -1,4 +1,4 @@
-"""`relctx demo` as a new user meets it and once compiled: wall time, and its largest process."""
+"""Measure the time and peak memory of `relctx demo`, on its first run and once it is compiled."""
 
 import argparse
 import sys

@@ -1,8 +1,8 @@
-"""Extraction beside BeautifulSoup's bare parse of the same pages, in CPU time.
+"""Compare the CPU time of extraction with that of BeautifulSoup's parse of the same pages.
 
-relctx's side is all of `extract_pages` with one worker, whose time is counted too: finding and
-reading the files, the 116 features, PageRank, and writing a new warehouse. BeautifulSoup is handed
-decoded text from memory. So is lxml's tokeniser, which builds and reports nothing: it is the floor.
+relctx is timed on all of `extract_pages` with one worker, including the worker's time: finding and
+reading the files, the features, PageRank, and writing a new warehouse. BeautifulSoup is given
+decoded text from memory. So is lxml's tokeniser, which builds nothing and so gives a lower bound.
 """
 
 import argparse
@@ -28,8 +28,8 @@ from relctx_files.decoding import decode
 from scripts.timing import cpu_seconds, machine, python_cpu_seconds, verdict
 
 
-def forget_pages(_: object = None) -> None:
-    """No round may profit from stylesheets that an earlier one parsed."""
+def clear_style_caches(_: object = None) -> None:
+    """Clear the caches, so that no round reuses stylesheets that an earlier round parsed."""
     for module in (css, cascade):
         for function in vars(module).values():
             if hasattr(function, "cache_clear"):
@@ -37,16 +37,16 @@ def forget_pages(_: object = None) -> None:
 
 
 def features_alone(files: list[SavedPage]) -> None:
-    forget_pages()
+    clear_style_caches()
     for file in files:
         extract(Task(file))
 
 
-class Deaf:
+class NoEvents:
     """A parser target that asks for no events."""
 
     def close(self) -> None:
-        """lxml requires it."""
+        """Do nothing. lxml requires every target to have this method."""
 
 
 def main() -> bool:
@@ -65,13 +65,13 @@ def main() -> bool:
 
     def tokenise() -> None:
         for page in pages:
-            etree.fromstring(page.encode(), etree.HTMLParser(target=Deaf(), encoding="utf-8"))
+            etree.fromstring(page.encode(), etree.HTMLParser(target=NoEvents(), encoding="utf-8"))
 
     def in_worker(work: Callable[[list[SavedPage]], None]) -> None:
         list(stream(LocalPool(1), work, [[files]], print))
 
     def whole(path: Path, urls: Path | None = None) -> None:
-        in_worker(forget_pages)
+        in_worker(clear_style_caches)
         with tempfile.TemporaryDirectory() as folder:
             relctx.extract_pages(path, db=Path(folder, "benchmark.duckdb"), urls=urls, jobs=1)
 
@@ -95,7 +95,9 @@ def main() -> bool:
             f"{name:20}{median(times[side] for times in rounds):6.3f} s   "
             f"{median(ratios):4.1f}x ({min(ratios):.1f} to {max(ratios):.1f})"
         )
-    theirs, ours = map(python_cpu_seconds, ("import bs4", "import relctx.extraction, scipy.sparse"))
+    theirs, ours = map(
+        python_cpu_seconds, ("import bs4", "import relctx.ingest.pages, scipy.sparse")
+    )
     print(f"Start-up: BeautifulSoup {theirs:.1f} s, relctx {ours:.1f} s")
     return verdict(median(times[0] / times[1] for times in rounds) >= 4, "4 times as fast")
 

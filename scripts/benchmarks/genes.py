@@ -1,5 +1,8 @@
-"""Leave-one-out forward selection beside scikit-learn's, in CPU time on the same genes; and the
-peak memory of `relctx genes` on a synthetic matrix of 200 samples and 20,000 genes."""
+"""Measure the speed and the memory of gene selection.
+
+Leave-one-out forward selection is compared with scikit-learn's, in CPU time on the same genes.
+The peak memory of `relctx genes` is measured on a synthetic matrix of 200 samples and 20,000 genes.
+"""
 
 import argparse
 import sys
@@ -23,18 +26,21 @@ STEPS = 3
 
 
 def speed(path: Path) -> float:
+    """Return how many times faster relctx selects genes than scikit-learn does."""
     matrix = read_matrix(path, None, None, None)
     X, y = matrix.values[:, :GENES], matrix.labels.astype(str)
-    ours = LFSS(limit=None, patience=STEPS)  # So it takes more steps than scikit-learn's.
+    ours = LFSS(limit=None, patience=STEPS)  # This takes more steps than scikit-learn's.
     theirs = SequentialFeatureSelector(GaussianNB(), n_features_to_select=STEPS, cv=LeaveOneOut())
-    own = median(cpu_seconds(lambda: ours.fit(X, y)) for _ in range(9))
-    rival = cpu_seconds(lambda: theirs.fit(X, y))
-    print(f"scikit-learn, {STEPS} of {GENES} genes: {rival:.1f} s")
-    print(f"relctx, {ours.n_evaluations_} evaluations: {own:.4f} s; ratio {rival / own:.0f}")
-    return rival / own
+    our_seconds = median(cpu_seconds(lambda: ours.fit(X, y)) for _ in range(9))
+    their_seconds = cpu_seconds(lambda: theirs.fit(X, y))
+    print(f"scikit-learn, {STEPS} of {GENES} genes: {their_seconds:.1f} s")
+    ratio = their_seconds / our_seconds
+    print(f"relctx, {ours.n_evaluations_} evaluations: {our_seconds:.4f} s; ratio {ratio:.0f}")
+    return ratio
 
 
 def memory(folder: Path) -> float:
+    """Return the highest peak memory of any method, in megabytes."""
     rng, labels = np.random.default_rng(1), np.arange(200) % 4
     values = rng.normal(size=(200, 20_000)).round(4)
     values[:, :40] += labels[:, None] == np.arange(40) % 4
@@ -52,7 +58,7 @@ def memory(folder: Path) -> float:
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("matrix", type=Path, help="one without missing values, such as Golub's")
+    parser.add_argument("matrix", type=Path, help="an expression matrix with no missing values")
     arguments = parser.parse_args()
     print(machine())
     is_fast = verdict(speed(arguments.matrix) >= 100, "100 times as fast")

@@ -1,4 +1,4 @@
-"""Whether time and memory grow linearly with the input, on synthetic inputs of awkward shapes.
+"""Check that time and memory grow linearly, on synthetic inputs of awkward shapes.
 
 Each shape is read at one size and at four times that size, in a fresh process. Linear growth gives
 a ratio near 4, and quadratic growth 16.
@@ -25,7 +25,7 @@ ROWS = 5_000
 STEP = 4
 WORST_RATIO = 8
 LEAST_SECONDS, LEAST_MEGABYTES = 0.05, 20
-"""Below these, a measure is mostly noise."""
+"""A measurement below these values is mostly noise."""
 
 # A page is its start, and then a piece repeated with a running number for each {}.
 PAGES = {
@@ -59,6 +59,7 @@ def table(size: int) -> str:
 
 
 def prepare(shape: str, scale: int, folder: Path) -> Callable[[], object]:
+    """Write an input of this shape and scale, and return the function that reads it."""
     path, db = folder / "input", folder / "growth.duckdb"
     if shape == "pages in a WARC":
         path.write_text(warc(scale * ROWS), newline="")
@@ -72,17 +73,23 @@ def prepare(shape: str, scale: int, folder: Path) -> Callable[[], object]:
         pieces = scale * PAGE_BYTES // len(piece.format(10**5, 10**5))
         file.writelines(piece.format(10**5 + n, 10**5 + n) for n in range(pieces))
     [page] = Inventory([path]).pages()
-    return lambda: isinstance(result := extract(Task(page)), PageRecord) or sys.exit(str(result))
+
+    def extract_page() -> None:
+        result = extract(Task(page))
+        if not isinstance(result, PageRecord):
+            sys.exit(str(result))
+
+    return extract_page
 
 
 def measure(shape: str, scale: int) -> tuple[float, float]:
-    """CPU seconds, and the megabytes by which the process's peak grew."""
+    """Return the CPU seconds, and the megabytes by which the process's peak memory grew."""
 
     def peak() -> float:
         return timing.megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 
     logging.disable()
-    _ = relctx.extract_pages, relctx.import_judgements
+    _ = relctx.extract_pages, relctx.import_judgements  # Import them before the timing starts.
     with tempfile.TemporaryDirectory() as folder:
         work = prepare(shape, scale, Path(folder))
         before = peak()

@@ -1,4 +1,4 @@
-"""How well the estimated page height ranks pages, beside Chromium's. Needs the `render` extra."""
+"""Compare the estimated page heights with Chromium's. This needs the `render` extra."""
 
 import argparse
 import sys
@@ -13,8 +13,8 @@ from scripts.timing import verdict
 
 def heights(pages: Path, db: Path, layout: str) -> pd.Series:
     relctx.extract_pages(pages, db=db, render=layout == "rendered")
-    pages_now = relctx.query("from features join pages using (page_id)", db=db).set_index("source")
-    return pages_now.loc[pages_now["layout"] == layout, "page_height"]
+    stored = relctx.query("from features join pages using (page_id)", db=db).set_index("source")
+    return stored.loc[stored["layout"] == layout, "page_height"]
 
 
 def main() -> bool:

@@ -1,4 +1,4 @@
-"""199 shuffles of the demo's three search stages beside one `contexts` run of them, in CPU time."""
+"""Compare the CPU time of `impact`, with 199 shuffles, and `contexts` on the demo's stages."""
 
 import argparse
 import logging
@@ -27,7 +27,7 @@ def main() -> bool:
                 for _ in range(3)
             ]
 
-        before = contexts()[1:]  # The first loads the compiled code.
+        before = contexts()[1:]  # The first run also loads the compiled code.
         impact = cpu_seconds(lambda: relctx.context_impact("search_stage", db=db, jobs=1))
         once = median(before + contexts())
     print(machine())

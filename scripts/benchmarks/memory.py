@@ -1,4 +1,4 @@
-"""The peak memory of every model on every data set of a folder, trained on 90% of its rows."""
+"""Measure the peak memory of every model, trained on 90% of each data set in a folder."""
 
 import argparse
 import sys

@@ -1,7 +1,7 @@
-"""Training and testing each model beside Weka's and scikit-bayes's, in CPU time on the same rows.
+"""Compare each model's CPU time to train and test with Weka's and scikit-bayes's.
 
-Every third row is tested. Weka and relctx both start from their own coded form of the data, and
-beside scikit-bayes, relctx starts from the same arrays.
+Every third row is a test row. Against Weka, each side starts from its own coded form of the data.
+Against scikit-bayes, both sides start from the same arrays.
 """
 
 import argparse
@@ -49,12 +49,13 @@ WEKA = {
     "adaboost": ("meta.AdaBoostM1", "-Q -I 10 -W weka.classifiers.trees.J48"),
     "random-forest": ("trees.RandomForest", "-I 100"),
 }
-TENFOLD = ("dtnb-as", "wrapper-nb")
+TEN_TIMES_FASTER = ("dtnb-as", "wrapper-nb")
 
 Parts = tuple[Frame, Frame]
 
 
 def seconds(work: Callable[[], object]) -> float:
+    """Return the mean CPU time of `work`, after one run to warm up."""
     work()
     start, rounds = time.process_time(), 0
     while time.process_time() - start < 0.2:
@@ -64,6 +65,7 @@ def seconds(work: Callable[[], object]) -> float:
 
 
 def parts(frame: Frame, steps: list[str]) -> Parts:
+    """Split a frame into training and test rows, and prepare both by the named steps."""
     is_test = np.arange(len(frame.labels)) % 3 == 0
     preparation, training = Preparation.learn(frame.rows(~is_test), steps)
     test = frame.rows(is_test)
@@ -78,7 +80,9 @@ def run_arrays(model: Any, training: Frame, test: Frame) -> None:
     model.fit(training.values, training.labels).predict_proba(test.values)
 
 
-def beside_weka(frames: dict[str, Frame], jar: Path, folder: Path) -> Iterator[tuple[Any, ...]]:
+def time_against_weka(
+    frames: dict[str, Frame], jar: Path, folder: Path
+) -> Iterator[tuple[Any, ...]]:
     command = java_command("WekaModels", jar, folder)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as jvm:
         assert jvm.stdin
@@ -86,7 +90,7 @@ def beside_weka(frames: dict[str, Frame], jar: Path, folder: Path) -> Iterator[t
         for name, (theirs, options) in WEKA.items():
             check_model(name)
             for dataset, frame in frames.items():
-                data = parts(frame, ["impute", "mdl"] * needs_bins(make_model(name)))
+                data = parts(frame, ["impute", "mdl"] if needs_bins(make_model(name)) else [])
                 files = [write_arff(part, folder / f"{n}.arff") for n, part in enumerate(data)]
                 print(f"weka.classifiers.{theirs}", options, *files, sep="\t", file=jvm.stdin)
                 jvm.stdin.flush()
@@ -94,7 +98,7 @@ def beside_weka(frames: dict[str, Frame], jar: Path, folder: Path) -> Iterator[t
                 yield "Weka", name, dataset, rival, seconds(partial(run_coded, name, *data))
 
 
-def beside_skbn(frames: dict[str, Frame]) -> Iterator[tuple[Any, ...]]:
+def time_against_skbn(frames: dict[str, Frame]) -> Iterator[tuple[Any, ...]]:
     for dataset, frame in frames.items():
         for name, kind, steps in (
             ("nb", MixedNB, ["impute", "mdl"]),
@@ -118,7 +122,10 @@ def main() -> bool:
     paths = [arguments.data / f"{name}.arff" for name in DATASETS.split()]
     frames = load_frames(paths, None, [], two_class=False)
     with tempfile.TemporaryDirectory() as scratch:
-        found = [*beside_skbn(frames), *beside_weka(frames, arguments.weka, Path(scratch))]
+        found = [
+            *time_against_skbn(frames),
+            *time_against_weka(frames, arguments.weka, Path(scratch)),
+        ]
 
     times = pd.DataFrame(found, columns=["rival", "model", "dataset", "theirs", "ours"])
     times = times.assign(ratio=times["theirs"] / times["ours"]).set_index("dataset")
@@ -130,11 +137,11 @@ def main() -> bool:
     )
     table.insert(2, "ratio", table["theirs"] / table["ours"])
     print(f"{machine()}\n{table.to_string(float_format='{:.3g}'.format)}")
-    tenfold = table.loc["Weka", "ratio"][list(TENFOLD)]
+    searches = table.loc["Weka", "ratio"][list(TEN_TIMES_FASTER)]
     return all(
         [
             verdict(table["ratio"].min() >= 1, "no model is slower"),
-            verdict(tenfold.min() >= 10, "DTNB and wrapper naive Bayes 10 times as fast"),
+            verdict(searches.min() >= 10, "DTNB and wrapper naive Bayes 10 times as fast"),
         ]
     )
 

@@ -1,4 +1,4 @@
-"""Whole commands on synthetic inputs of two sizes, the second ten times the first.
+"""Measure whole commands on synthetic inputs of two sizes, the second ten times the first.
 
 Time is CPU time. A command's start-up is its time on a tiny input.
 """
@@ -26,7 +26,7 @@ def url(page: int) -> str:
 
 
 def write_warcs(folder: Path, pages: int) -> None:
-    """Files of 10,000 pages. A page has about 200 words and 20 links, and a random mix of tags."""
+    """Write WARC files of 10,000 pages, each with about 200 words, 20 links and random tags."""
     rng = np.random.default_rng(1)
     folder.mkdir()
     for start in range(0, pages, 10_000):
@@ -54,7 +54,10 @@ def pages(folder: Path, size: int) -> Commands:
 
 
 def judgements(folder: Path, size: int) -> Commands:
-    """Sessions of 20 judgements, five a participant, on a tenth as many pages."""
+    """Write a study with 20 judgements a session and five sessions a participant.
+
+    The study has a tenth as many pages as judgements.
+    """
     rng, rows = np.random.default_rng(1), np.arange(size)
     table = {
         "participant": rows // 100,
@@ -70,7 +73,7 @@ def judgements(folder: Path, size: int) -> Commands:
 
 
 def documents(folder: Path, size: int) -> Commands:
-    """One group. Relevance follows one tag in three pages of four."""
+    """Store a study of one group, in which one tag predicts relevance for three pages in four."""
     rng, db = np.random.default_rng(1), ["--db", str(folder / "db")]
     labels = np.arange(size) % 2 ^ (rng.random(size) < 0.25)
     table = pd.DataFrame({"url": list(map(url, range(size))), "relevant": labels})

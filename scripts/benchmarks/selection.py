@@ -1,6 +1,6 @@
-"""The whole analysis of a 250-document group beside Weka's wrapper selection alone, in CPU time.
+"""Compare the CPU time of analysing 250 documents with that of Weka's wrapper selection alone.
 
-The group is drawn from real pages and given random, balanced labels. Weka is handed the same 700
+The group is drawn from real pages and given random, balanced labels. Weka is given the same 700
 binned training sets (100 splits, 7 categories) that relctx selects from. Needs Weka 3.6 and a JDK.
 """
 
@@ -65,9 +65,12 @@ def training_sets(documents: Documents) -> Iterator[TrainingSet]:
 
 
 def run_weka(sets: list[TrainingSet], jar: Path, folder: Path) -> tuple[float, float, int]:
-    """Its time in selection, its start-up, and how many subsets equal ours on its inner folds."""
+    """Return Weka's selection time, its start-up time, and the number of subsets that agree.
+
+    To compare the subsets, relctx selects again on Weka's inner folds.
+    """
     java = java_command("WekaSelection", jar, folder)
-    files = [write_arff(own.frame(), folder / f"{n}.arff") for n, own in enumerate(sets)]
+    files = [write_arff(each.frame(), folder / f"{n}.arff") for n, each in enumerate(sets)]
     output = subprocess.run([*java, *files], check=True, capture_output=True, text=True).stdout
 
     total, agreeing = 0.0, 0
@@ -96,7 +99,7 @@ def main() -> bool:
         sets = list(training_sets(documents))
         weka, jvm, agreeing = run_weka(sets, arguments.weka, Path(scratch))
         ours = before + rounds()
-        start = "import relctx.contexts.run as run; run.compile_kernels()"
+        start = f"from {compile_kernels.__module__} import compile_kernels; compile_kernels()"
         cold, warm = (python_cpu_seconds(start, {"NUMBA_CACHE_DIR": scratch}) for _ in range(2))
 
     print(machine())

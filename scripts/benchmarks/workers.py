@@ -1,4 +1,4 @@
-"""Two workers beside one, in the wall time of whole commands, start-up included."""
+"""Compare two workers with one, in the wall time of whole commands, including start-up."""
 
 import argparse
 import sys
@@ -20,15 +20,15 @@ def main() -> bool:
         measure([*RELCTX, "demo", folder / "demo"])
         write_warcs(folder / "pages", 30_000)
         demo = ["--db", str(folder / "demo" / "relctx.duckdb")]
-        for jobs_of in (
+        for command in (
             lambda n: ["extract", folder / "pages", "--db", folder / f"{n}.duckdb"],
             lambda _: ["contexts", "--all", "--repeats", "30", *demo],
             lambda _: ["impact", "--by", "topic", "--by", "interface", *demo],
             lambda _: ["compare", *files, "--models", "dtnb,snbg,c45,random-forest"],
         ):
-            one, two = (measure([*RELCTX, *jobs_of(n), "--jobs", str(n)]).wall for n in (1, 2))
+            one, two = (measure([*RELCTX, *command(n), "--jobs", str(n)]).wall for n in (1, 2))
             ratios.append(one / two)
-            print(f"{jobs_of(1)[0]}: {one:.1f} s with one, {two:.1f} s with two: {one / two:.2f}x")
+            print(f"{command(1)[0]}: {one:.1f} s with one, {two:.1f} s with two: {one / two:.2f}x")
     return verdict(min(ratios) >= 1.7, "two workers 1.7 times as fast as one")
 
 

@@ -1,6 +1,7 @@
-"""Recomputes the tables of the thesis's chapters 3 and 4, and those of Hall and Frank's slides.
+"""Recompute the tables of the thesis's chapters 3 and 4, and those of Hall and Frank's slides.
 
-Each cell gives our figure, and the printed one in brackets. `!` marks a miss of the tolerance.
+Each cell gives our figure, and the printed one in brackets. `!` marks a difference that is
+larger than the tolerance.
 """
 
 import argparse
@@ -26,7 +27,7 @@ def main() -> None:
     work = Reproduction(arguments.data, arguments.printed, arguments.only)
     for part in arguments.parts:
         parts[part](work)
-    print(f"\nAgreement with print\n{pd.DataFrame(work.agreement).T.to_string()}")
+    print(f"\nAgreement with the published figures\n{pd.DataFrame(work.agreement).T.to_string()}")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The thesis's Tables 4.6 to 4.13, from ten unstratified halvings of each data set."""
+"""The thesis's Tables 4.6 to 4.13, from ten unstratified splits of each data set into halves."""
 
 from dataclasses import asdict
 from itertools import product
@@ -118,7 +118,10 @@ def ensembles(work: Reproduction) -> None:
 
 
 def _decompose(task: tuple[Frame, str, str, str]) -> list[dict[str, object]]:
-    """The smaller ensembles are the start of the largest."""
+    """Return the bias and variance of one kind of forest, at each number of trees.
+
+    Only the largest forest is grown. A smaller forest consists of its first trees.
+    """
     frame, dataset, kind, draw = task
     votes = np.zeros((len(TREES), len(frame.labels), frame.n_classes), np.int64)
     for seed, (rows, tested) in enumerate(
@@ -141,6 +144,6 @@ def _decompose(task: tuple[Frame, str, str, str]) -> list[dict[str, object]]:
 
 
 def _allowed(name: str, _: str) -> float | None:
-    return (
-        {"10": 0.04, "50": 0.025}.get(name.partition("_T")[2]) if name.startswith("BRS") else None
-    )
+    if not name.startswith("BRS"):
+        return None
+    return {"10": 0.04, "50": 0.025}.get(name.partition("_T")[2])

@@ -18,23 +18,25 @@ from relctx.parallel import Workers
 BITS_PER_NAT = 1.4426950408889634
 
 Tolerance = Callable[[str, str], float | None]
-"""By a column's name and a data set."""
+"""Gives the difference allowed for a column's name and a data set, or None if there is no limit."""
 
 
 @dataclass(frozen=True)
 class Experiment:
+    """The results of several models on several data sets."""
+
     outcomes: list[Outcome]
     models: dict[str, str]
 
     def means(self, measure: str) -> pd.DataFrame:
-        """A row for each data set, and a column for each model by its printed name."""
+        """Return mean scores, with a row for each data set and a column for each model."""
         means = {
             each.dataset: each.trials.groupby("model")[measure].mean() for each in self.outcomes
         }
         return pd.DataFrame(means).T[list(self.models.values())].set_axis(list(self.models), axis=1)
 
     def verdicts(self, names: list[str], measure: str) -> pd.DataFrame:
-        """Of each of `names` against the first of them."""
+        """Return whether each of `names` wins, ties or loses against the first of them."""
         columns = {}
         for outcome in self.outcomes:
             trials = pd.concat(
@@ -46,6 +48,8 @@ class Experiment:
 
 
 class Reproduction:
+    """Loads the data sets and the published tables, and records how well the figures agree."""
+
     def __init__(self, data: Path, printed: Path, only: list[str] | None) -> None:
         self._data, self._printed, self._only = data, printed, only
         self.agreement: dict[tuple[str, str], dict[str, object]] = {}
@@ -57,7 +61,7 @@ class Reproduction:
     def frames(
         self, names: Iterable[str], dropped: Mapping[str, list[str]], *, two_class: bool = False
     ) -> dict[str, Frame]:
-        """`dropped` has the columns that a table's authors left out, from 1."""
+        """Load data sets, without the `dropped` columns (from 1) that the authors left out."""
         frames: dict[str, Frame] = {}
         for name in names:
             path = self._data / f"{name}.arff"
@@ -72,12 +76,19 @@ class Reproduction:
         digits: int,
         tolerance: Tolerance,
     ) -> None:
-        """Both have a row for each data set, and a column for each model."""
+        """Print our figures beside the published ones, and record their agreement.
+
+        Both tables have a row for each data set, and a column for each model.
+        """
         cells = {}
         for name in printed:
             pairs = pd.DataFrame({"ours": ours[name], "theirs": printed[name]})
             gaps = (pairs["ours"] - pairs["theirs"]).abs().dropna()
-            misses = {key: gap for key, gap in gaps.items() if gap > (tolerance(name, key) or gap)}
+            misses = {}
+            for dataset, gap in gaps.items():
+                allowed = tolerance(name, dataset)
+                if allowed is not None and gap > allowed:
+                    misses[dataset] = gap
             pairs.loc["Mean"] = pairs.dropna().mean()
             cells[name] = {
                 key: f"{own:.{digits}f} ({theirs:.{digits}f}){'!' if key in misses else ' '}"
@@ -97,7 +108,7 @@ class Reproduction:
 def run(
     frames: dict[str, Frame], models: dict[str, str], scheme: str, steps: Sequence[str] = ()
 ) -> Experiment:
-    """`models` has the command line's name for each printed one."""
+    """Run an experiment. `models` maps each published name to the command line's name."""
     splitter = make_splitter(scheme, 1)
     return Experiment(run_trials(frames, list(models.values()), steps, splitter, Workers()), models)
 
@@ -107,7 +118,7 @@ def by_name(tolerances: Mapping[str, float]) -> Tolerance:
 
 
 def ranks(title: str, scores: pd.DataFrame, printed: Sequence[float]) -> None:
-    """Higher scores are better."""
+    """Print the models' mean ranks beside the published ones. Higher scores are better."""
     if len(scores) > 1:
         found = friedman(scores)
         cells = zip(scores, found.mean_ranks, printed, strict=True)
@@ -117,7 +128,7 @@ def ranks(title: str, scores: pd.DataFrame, printed: Sequence[float]) -> None:
 
 
 def tallies(ours: pd.DataFrame, signs: pd.DataFrame | None = None) -> None:
-    """Wins, ties and losses. `signs` has the printed marks of each model."""
+    """Print each model's wins, ties and losses. `signs` has the published marks."""
     for name in ours.columns[1:]:
         line = "/".join(str((ours[name] == verdict).sum()) for verdict in ("win", "tie", "loss"))
         if signs is not None:
@@ -127,6 +138,6 @@ def tallies(ours: pd.DataFrame, signs: pd.DataFrame | None = None) -> None:
 
 
 def advantage(title: str, gains: pd.Series) -> None:
-    """Of one model over another, on each data set."""
+    """Print how often one model beats another, given its gain on each data set."""
     wins, test = f"{(gains > 0).sum()} of {len(gains)}", f"p {wilcoxon(gains).pvalue:.2g}"
     print(f"  {title}: on {wins} data sets, by {gains.mean():.3f} on average (Wilcoxon's {test})")

@@ -44,8 +44,12 @@ def trees(work: Reproduction) -> None:
 
 
 def _points(name: str, dataset: str) -> float | None:
-    return None if name == "J48" else 3.5 if dataset in ("zoo", "glass2") else 1.5
+    """Return the tolerance for accuracy, in percentage points."""
+    if name == "J48":
+        return None
+    return 3.5 if dataset in ("zoo", "glass2") else 1.5
 
 
 def _bits(name: str, _: str) -> float | None:
+    """Return the tolerance for the log likelihood, in bits."""
     return None if name == "J48" else 0.12

@@ -1,4 +1,4 @@
-"""How often `impact` rejects in synthetic studies: where no context matters, and where one does.
+"""Measure the false alarms and the power of `impact`, on synthetic studies.
 
 The studies go through `import_judgements` and `context_impact`, as a user's would. Their pages have
 six features, given as a table, of which the first predicts relevance.
@@ -34,8 +34,11 @@ NULL_CONTEXTS = {
 
 
 def null_study(rng: np.random.Generator, features: pd.DataFrame) -> pd.DataFrame:
-    """Participants differ in strictness and in taste, and sessions in mood. Popular pages are
-    judged many times."""
+    """Simulate a study in which no context matters.
+
+    Participants differ in how strict they are and in how much they weigh the second feature. Each
+    session has a random offset. Popular pages are judged many times.
+    """
     popularity = 1 / np.sqrt(np.arange(1, PAGES_PER_TOPIC + 1))
     quality = rng.normal(0, 0.5, len(features))
     sessions = []
@@ -63,7 +66,10 @@ def null_study(rng: np.random.Generator, features: pd.DataFrame) -> pd.DataFrame
 
 
 def opposite_study(rng: np.random.Generator, features: pd.DataFrame) -> pd.DataFrame:
-    """Two groups of 250 pages. The first feature's sign foretells 80% of each, in opposite ways."""
+    """Simulate two groups of 250 pages, in which the first feature has opposite effects.
+
+    The sign of that feature predicts 80% of each group's judgements.
+    """
     pages = np.arange(len(features))
     participants = pages % 20
     agrees = (features["x0"] > 0) == (participants % 2 == 0)
@@ -86,14 +92,15 @@ def simulate(task: tuple[bool, int, int]) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as scratch:
         db, table, pages = (Path(scratch, name) for name in ("s.duckdb", "s.csv", "pages.csv"))
         features.to_csv(pages, index_label="page")
-        (opposite_study if has_effect else null_study)(rng, features).to_csv(table, index=False)
+        study = opposite_study(rng, features) if has_effect else null_study(rng, features)
+        study.to_csv(table, index=False)
         relctx.import_judgements(table, db=db, page_features=pages)
         by = ["experience"] if has_effect else list(NULL_CONTEXTS)
         return relctx.context_impact(by, db=db, permutations=SHUFFLES, seed=number, jobs=1)
 
 
 def rejection_rates(has_effect: bool, studies: int, seed: int) -> list[float]:
-    """By each context's own p-value, before any correction."""
+    """Return each context's rate of rejection, by its own p-value before any correction."""
     tasks = [(has_effect, seed, number) for number in range(studies)]
     results = with_progress(Workers().run(simulate, tasks), "Simulating", studies)
     rates = []
@@ -115,9 +122,8 @@ def main() -> bool:
     parser.add_argument("--studies", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
     arguments = parser.parse_args()
-    null, [power] = (
-        rejection_rates(each, arguments.studies, arguments.seed) for each in (False, True)
-    )
+    null = rejection_rates(False, arguments.studies, arguments.seed)
+    [power] = rejection_rates(True, arguments.studies, arguments.seed)
     return all(
         [
             verdict(max(null) <= 0.09, "rejects at most 9% where nothing matters"),

@@ -1,4 +1,4 @@
-"""How often each test finds something in groups of real pages whose labels are random.
+"""Measure each test's rate of false alarms, on groups of real pages with random labels.
 
 The groups go through `import_judgements` and `context_gains`, as a user's would.
 """
@@ -65,15 +65,16 @@ def main() -> bool:
     gains = gains[gains["context"] == "trial"]
     if gains["gain"].isna().any():
         sys.exit(f"A group was not modelled: {gains['note'][gains['gain'].isna()].iloc[0]}")
-    rows = {f"{size} documents": summary(own) for size, own in gains.groupby("documents")}
+    rows = {f"{size} documents": summary(part) for size, part in gains.groupby("documents")}
     rows["all"] = total = summary(gains)
     print(pd.DataFrame(rows).T.round(1).to_string())
-    fired = int(gains.groupby("group")["significant"].any().sum())
-    low, high = binomtest(fired, arguments.groups).proportion_ci()
-    print(f"Held out: {fired} of {arguments.groups} groups (95% interval {low:.1%} to {high:.1%})")
+    false_alarms = int(gains.groupby("group")["significant"].any().sum())
+    low, high = binomtest(false_alarms, arguments.groups).proportion_ci()
+    interval = f"95% interval {low:.1%} to {high:.1%}"
+    print(f"Held out: {false_alarms} of {arguments.groups} groups ({interval})")
     return all(
         [
-            verdict(total["held out: any significant %"] <= 8, "fires in at most 8% of groups"),
+            verdict(total["held out: any significant %"] <= 8, "false alarms in at most 8%"),
             verdict(abs(total["held out: mean gain"]) <= 1, "mean gain within 1 point of zero"),
         ]
     )

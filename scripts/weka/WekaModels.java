@@ -14,12 +14,12 @@ import weka.core.Utils;
  */
 public class WekaModels {
     public static void main(String[] unused) throws Exception {
-        System.setErr(new PrintStream(OutputStream.nullOutputStream())); // Its warnings cost time.
+        System.setErr(new PrintStream(OutputStream.nullOutputStream())); // Warnings cost time.
         BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
         for (String line; (line = input.readLine()) != null; ) {
             String[] fields = line.split("\t");
             Instances training = read(fields[2]), test = read(fields[3]);
-            double first = mean(fields, training, test, 0.4); // It warms the code up.
+            double first = mean(fields, training, test, 0.4); // This run warms up the JVM.
             System.out.println(first > 2 ? first : mean(fields, training, test, 0.2));
         }
     }

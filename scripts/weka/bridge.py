@@ -1,4 +1,4 @@
-"""Handing data and work to Weka 3.6. It needs a JDK."""
+"""Write data for Weka 3.6, and compile the Java programs that call it. This needs a JDK."""
 
 import subprocess
 from pathlib import Path
@@ -11,7 +11,7 @@ JAR = Path("/usr/share/java/weka.jar")
 
 
 def java_command(driver: str, jar: Path, folder: Path) -> list[str]:
-    """Compiles a class of this folder into `folder`."""
+    """Compile the Java class `driver` into `folder`, and return the command that runs it."""
     source = Path(__file__).with_name(f"{driver}.java")
     subprocess.run(["javac", "-cp", jar, "-d", folder, source], check=True)
     return ["java", "-cp", f"{jar}:{folder}", driver]
