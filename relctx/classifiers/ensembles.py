@@ -1,17 +1,17 @@
 """Bagging and AdaBoost.M1 (the thesis's Algorithms 1 and 3), over any model of the library.
 
-scikit-learn's are other algorithms: its bagging averages probabilities, and its boosting is SAMME.
+scikit-learn's ensembles use other algorithms: its bagging averages probabilities, and its boosting
+is SAMME.
 """
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 from sklearn.base import clone
 
-from relctx.classifiers.base import Classifier, log_probabilities, train
+from relctx.classifiers.base import Classes, Classifier, log_probabilities, train
 from relctx.classifiers.trees.single import C45
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.coding import Categories
@@ -19,8 +19,13 @@ from relctx.learning.decisions import most_probable
 from relctx.learning.frames import Frame
 from relctx.learning.parameters import Seed, draw_seed, require_count
 
+_Member = tuple[Classifier, float]
+"""A trained model, and the weight of its vote."""
 
-class _Committee(Classifier):
+
+class _VotingEnsemble(Classifier):
+    """An ensemble in which each member casts one weighted vote for its most probable class."""
+
     def __init__(
         self,
         estimator: Classifier | None = None,
@@ -28,7 +33,7 @@ class _Committee(Classifier):
         trees: int = 10,
         random_state: Seed = 1,
         categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        classes: Classes = None,
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.estimator = estimator
@@ -36,8 +41,8 @@ class _Committee(Classifier):
         self.random_state = random_state
 
     @abstractmethod
-    def _elect(self, frame: Frame, rng: np.random.Generator) -> Iterator[tuple[Classifier, float]]:
-        """The members, and the weight of each one's vote."""
+    def _train_members(self, frame: Frame, rng: np.random.Generator) -> Iterator[_Member]:
+        """Train the members one after another."""
 
     @property
     def _largest_code(self) -> int:  # type: ignore[override]
@@ -51,69 +56,151 @@ class _Committee(Classifier):
     def _learn_frame(self, frame: Frame) -> None:
         require_count("trees", self.trees, 1)
         seed = draw_seed(self.random_state)
-        self._members = list(self._elect(frame, np.random.default_rng(seed)))
+        self._members = list(self._train_members(frame, np.random.default_rng(seed)))
         self._n_classes = frame.n_classes
         self.weights_ = np.array([weight for _, weight in self._members])
         self.n_parameters_ = sum(member.n_parameters_ for member, _ in self._members)
 
-    def _tally(self, values: Floats) -> Floats:
+    def _count_votes(self, values: Floats) -> Floats:
+        """Return the total weight of the votes for each row and class."""
         votes = np.zeros((len(values), self._n_classes))
         for member, weight in self._members:
             votes[np.arange(len(values)), _predicted(member, values)] += weight
         return votes
 
 
-class Bagging(_Committee):
-    """A majority vote of models that each learn from a bootstrap sample (Breiman, 1996).
+class Bagging(_VotingEnsemble):
+    """A majority vote of models that each learn from a bootstrap sample.
 
-    A class's probability is its share of the votes, after one more is shared among all.
+    A class's probability is its share of the votes. One extra vote is shared equally among the
+    classes, so that no probability is 0.
 
     Parameters
     ----------
-    estimator
-        By default `C45()`.
-    trees, random_state
-        How many members there are, and the seed of their samples.
-    categories, classes
-        As for `NaiveBayes`.
+    estimator : relctx classifier or None, default=None
+        The model that each member is a copy of. None means `C45()`.
+    trees : int, default=10
+        The number of members.
+    random_state : int, RandomState or None, default=1
+        The seed of the bootstrap samples.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    weights_ : ndarray of shape (trees,)
+        The weight of each member's vote, which is always 1.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    The members prepare the input. `C45` takes every column of numbers as numeric. Most other models
+    take a column of only whole numbers from -1 to 32 for the codes of a nominal feature.
+
+    References
+    ----------
+    Breiman, "Bagging predictors", Machine Learning 24, 1996.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import Bagging
+    >>> X = [[0.5], [1.5], [2.5], [3.5]] * 10
+    >>> y = ["low", "low", "high", "high"] * 10
+    >>> Bagging(trees=9).fit(X, y).predict_proba([[3.0]]).round(2).tolist()
+    [[0.95, 0.05]]
     """
 
-    def _elect(self, frame: Frame, rng: np.random.Generator) -> Iterator[tuple[Classifier, float]]:
+    def _train_members(self, frame: Frame, rng: np.random.Generator) -> Iterator[_Member]:
         n = len(frame.labels)
         for _ in range(self.trees):
             yield train(self._new_member(), frame.rows(rng.integers(n, size=n))), 1.0
 
     def _score_prepared(self, values: Floats) -> Floats:
-        return np.log(self._tally(values) + 1 / self._n_classes)
+        return np.log(self._count_votes(values) + 1 / self._n_classes)
 
 
-class AdaBoost(_Committee):
-    """AdaBoost.M1 by resampling (Freund and Schapire, 1997). The parameters are as for `Bagging`.
+class AdaBoost(_VotingEnsemble):
+    """AdaBoost.M1 by resampling: each member concentrates on the errors of those before it.
 
-    `weights_` holds each member's vote, and a class's votes are its log odds. Boosting ends early
-    with a member that makes no error, or before one that is wrong on half of the weight. If that is
-    the first, it stands alone.
+    A class's probability is proportional to the exponential of its total vote. Boosting ends early
+    after a member that makes no error. It also ends at a member that is wrong on half of the rows'
+    weight or more, and that member is kept only if it is the first.
+
+    Parameters
+    ----------
+    estimator : relctx classifier or None, default=None
+        The model that each member is a copy of. None means `C45()`.
+    trees : int, default=10
+        The largest number of members.
+    random_state : int, RandomState or None, default=1
+        The seed of the samples.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    weights_ : ndarray of shape (n_members,)
+        The weight of each member's vote: log((1 - error) / error) for an error between 0 and 1/2.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    The members prepare the input. `C45` takes every column of numbers as numeric. Most other models
+    take a column of only whole numbers from -1 to 32 for the codes of a nominal feature.
+
+    References
+    ----------
+    Freund and Schapire, "A decision-theoretic generalization of on-line learning and an application
+    to boosting", 1997.
+
+    Examples
+    --------
+    The first tree makes no error here, so it is the only member.
+
+    >>> from relctx.classifiers import AdaBoost
+    >>> X = [[0.5], [1.5], [2.5], [3.5]] * 10
+    >>> y = ["low", "low", "high", "high"] * 10
+    >>> model = AdaBoost().fit(X, y)
+    >>> len(model.weights_), model.predict([[3.0]]).tolist()
+    (1, ['high'])
     """
 
-    def _elect(self, frame: Frame, rng: np.random.Generator) -> Iterator[tuple[Classifier, float]]:
+    def _train_members(self, frame: Frame, rng: np.random.Generator) -> Iterator[_Member]:
         n = len(frame.labels)
         weights = np.full(n, 1 / n)
         for number in range(self.trees):
             member = train(self._new_member(), frame.rows(rng.choice(n, n, p=weights)))
             is_right = _predicted(member, frame.values) == frame.labels
             error = float(weights[~is_right].sum())
-            if not error:  # It is credited with half an error, or its vote would be infinite.
+            if error == 0:  # Count half an error, or the member's vote would be infinite.
                 yield member, math.log(2 * n - 1)
                 return
             if error >= 0.5:
-                yield from [(member, 1.0)] * (number == 0)
+                if number == 0:
+                    yield member, 1.0
                 return
             yield member, math.log((1 - error) / error)
             weights[is_right] *= error / (1 - error)
             weights /= weights.sum()
 
     def _score_prepared(self, values: Floats) -> Floats:
-        return self._tally(values)
+        return self._count_votes(values)
 
 
 def _predicted(member: Classifier, values: Floats) -> Integers:

@@ -1,11 +1,8 @@
 """Averaged one-dependence estimators."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import numpy as np
 
-from relctx.classifiers.base import CountingClassifier
+from relctx.classifiers.base import Classes, CountingClassifier
 from relctx.learning.arrays import MISSING, Codes, Floats, Integers
 from relctx.learning.coding import Categories
 from relctx.learning.compiled import kernel
@@ -15,30 +12,61 @@ from relctx.learning.likelihoods import naive_log_joint
 from relctx.learning.parameters import require_count
 
 _TINY = 2.0**-400
+"""A product that falls below this is rescaled."""
 _BLOCK = 8
-"""Twice so many factors cannot make a product of `_TINY` underflow."""
+"""Products are checked after this many factors. Even twice as many cannot make one underflow."""
 
 
 class AODE(CountingClassifier):
-    """Averaged one-dependence estimators (Webb, Boughton and Wang, 2005).
+    """Averaged one-dependence estimators.
 
     Each feature in turn is the parent of all the others, and the resulting models are averaged.
-    Missing and unseen values are skipped. A row with no eligible parent is left to naive Bayes.
+    Missing and unseen values are skipped. A row in which no value may serve as a parent is
+    classified by naive Bayes.
 
     Parameters
     ----------
-    min_parent_count
+    min_parent_count : int, default=1
         How often a value must occur in training to serve as a parent.
-    categories, classes
-        As for `NaiveBayes`.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`.
+
+    References
+    ----------
+    Webb, Boughton and Wang, "Not so naive Bayes: aggregating one-dependence estimators", Machine
+    Learning 58, 2005.
+
+    Examples
+    --------
+    Neither feature predicts the class alone, so naive Bayes could not learn this.
+
+    >>> from relctx.classifiers import AODE
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]] * 10
+    >>> y = ["same", "different", "different", "same"] * 10
+    >>> AODE().fit(X, y).predict([[0, 1], [1, 1]]).tolist()
+    ['different', 'same']
     """
 
     def __init__(
-        self,
-        *,
-        min_parent_count: int = 1,
-        categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        self, *, min_parent_count: int = 1, categories: Categories = None, classes: Classes = None
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.min_parent_count = min_parent_count
@@ -54,26 +82,28 @@ class AODE(CountingClassifier):
 
 
 def aode_log_joint(counts: Counts, codes: Codes, min_parent_count: int = 1) -> Floats:
-    """The log of the sum, over eligible parents p, of
+    """Return AODE's score for each row and class c: the log of the sum over eligible parents p of
 
-    (n(c, x_p) + 1) / (n(p known) + K v_p)
-        *  prod_j (n(c, x_p, x_j) + 1) / (n(c, x_p, j known) + v_j).
+        (n(c, x_p) + 1) / (n(p known) + K v_p)
+            *  prod_j (n(c, x_p, x_j) + 1) / (n(c, x_p, j known) + v_j).
+
+    Here n counts training rows, K is the number of classes, and feature j has v_j values.
     """
     starts = np.empty(counts.singles.shape)
     scales = np.empty((len(counts.singles), len(counts.sizes), len(counts.classes)))
     tables = counts.sizes, counts.first, counts.singles, counts.pairs
     _fill_denominators(*tables, int(counts.classes.sum()), min_parent_count, starts, scales)
     scores = sum_over_parents(counts, codes, starts, np.ones(len(counts.sizes)), scales)
-    orphans = scores[:, 0] == -np.inf
-    if orphans.any():
-        scores[orphans] = naive_log_joint(counts, codes[orphans])
+    lacks_parent = scores[:, 0] == -np.inf
+    if lacks_parent.any():
+        scores[lacks_parent] = naive_log_joint(counts, codes[lacks_parent])
     return scores
 
 
 def sum_over_parents(
     counts: Counts, codes: Codes, starts: Floats, priors: Floats, scales: Floats
 ) -> Floats:
-    """For each row and class c, the log of the sum over its known features p of
+    """Return, for each row and class c, the log of the sum over the row's known features p of
 
     starts[x_p, c]  *  prod_j (n(c, x_p, x_j) + priors[j]) * scales[x_p, j, c].
     """
@@ -93,17 +123,19 @@ def _fill_denominators(
     starts: Floats,
     scales: Floats,
 ) -> None:
+    """Fill `starts` and `scales` so that `sum_over_parents` computes AODE's score."""
     n_classes = singles.shape[1]
     for p in range(len(sizes)):
         known = n_rows - singles[first[p] + MISSING].sum()
         for slot in range(first[p], first[p] + sizes[p]):
-            share = (singles[slot].sum() >= min_parent_count) / (known + n_classes * sizes[p])
+            is_eligible = singles[slot].sum() >= min_parent_count
+            share = 1 / (known + n_classes * sizes[p]) if is_eligible else 0.0
             for c in range(n_classes):
                 starts[slot, c] = (singles[slot, c] + 1) * share
                 for j in range(len(sizes)):
-                    gap = first[j] + MISSING
-                    lacking = pairs[np.uint64(min(slot, gap)), np.uint64(max(slot, gap)), c]
-                    scales[slot, j, c] = 1 / (singles[slot, c] - lacking + sizes[j])
+                    blank = first[j] + MISSING  # The slot that counts the missing values of j.
+                    n_missing = pairs[np.uint64(min(slot, blank)), np.uint64(max(slot, blank)), c]
+                    scales[slot, j, c] = 1 / (singles[slot, c] - n_missing + sizes[j])
 
 
 @kernel
@@ -116,15 +148,19 @@ def _sum_products(
     scales: Floats,
     scores: Floats,
 ) -> None:
-    """A parent's product is `products[p] * _TINY ** powers[p]`. Thousands of factors would
-    underflow a plain one, and a logarithm for each would be slow."""
+    """Fill `scores` by the formula of `sum_over_parents`.
+
+    A parent's product is held as `products[p] * _TINY ** powers[p]`. A plain product of thousands
+    of factors would underflow, and a logarithm for each factor would be slow.
+    """
     slots, features = np.empty((2, codes.shape[1]), np.uint64)
     products, powers = np.empty(codes.shape[1]), np.empty(codes.shape[1], np.int64)
     for row in range(len(codes)):
         known = 0
         for j in range(codes.shape[1]):
-            slots[known], features[known] = first[j] + codes[row, j], j
-            known += codes[row, j] != MISSING
+            if codes[row, j] != MISSING:
+                slots[known], features[known] = first[j] + codes[row, j], j
+                known += 1
         for c in range(scores.shape[1]):
             for p in range(known):
                 products[p], powers[p] = starts[slots[p], c], 0
@@ -139,9 +175,10 @@ def _sum_products(
                         products[q] *= (both + priors[feature]) * scales[slots[q], feature, c]
                     if product < _TINY:
                         product, powers[p] = product / _TINY, powers[p] + 1
-                for q in range(p + 1, known if p % _BLOCK == _BLOCK - 1 else 0):
-                    if products[q] < _TINY:
-                        products[q], powers[q] = products[q] / _TINY, powers[q] + 1
+                if p % _BLOCK == _BLOCK - 1:
+                    for q in range(p + 1, known):
+                        if products[q] < _TINY:
+                            products[q], powers[q] = products[q] / _TINY, powers[q] + 1
                 if product and (not total or powers[p] < total_power):
                     total, total_power = total * _TINY ** max(total_power - powers[p], 0), powers[p]
                 if product:

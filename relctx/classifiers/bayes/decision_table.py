@@ -1,14 +1,14 @@
 """The decision table, and Hall and Frank's hybrid of it with naive Bayes (2008)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial, reduce
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from relctx.classifiers.base import CountingClassifier
+from relctx.classifiers.base import Classes, CountingClassifier
 from relctx.classifiers.bayes.attributes import Attribute, Compound
 from relctx.classifiers.bayes.leave_one_out import LeaveOneOut
 from relctx.learning.arrays import Codes, Floats
@@ -21,36 +21,71 @@ from relctx.learning.search.climbing import Subset, climb, forward
 
 
 class _Split(NamedTuple):
+    """The features of the decision table, and those of naive Bayes."""
+
     table: Subset
     naive: Subset = ()
 
 
 class DecisionTable(CountingClassifier):
-    """Looks a row up by the features in `table_`, which are chosen by greedy forward selection.
+    """A table of class counts for each combination of the values of a few features.
 
-    A missing value is a value of its own. A row that the table lacks gets the prior.
+    The features are chosen by greedy forward selection. A missing value is a value of its own. A
+    row whose combination is not in the table gets the prior probabilities of the classes.
 
     Parameters
     ----------
-    merit
-        "auc" or "accuracy", by leave-one-out.
-    categories, classes
-        As for `NaiveBayes`.
+    merit : {"auc", "accuracy"}, default="auc"
+        The leave-one-out measure that the selection maximises.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    table_ : list of str
+        The names of the features in the table.
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer(count_candidates=True)`.
+
+    References
+    ----------
+    Hall and Frank, slides on DTNB, the combination of naive Bayes with decision tables, 2008.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import DecisionTable
+    >>> X = [["red", "big"], ["red", "small"], ["green", "big"], ["green", "small"]] * 10
+    >>> y = ["ripe", "ripe", "unripe", "unripe"] * 10
+    >>> model = DecisionTable().fit(X, y)
+    >>> model.table_, model.predict([["red", "big"]]).tolist()
+    (['x0'], ['ripe'])
     """
 
     _steps = ("mdl-e",)
 
     def __init__(
-        self,
-        *,
-        merit: str = "auc",
-        categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        self, *, merit: str = "auc", categories: Categories = None, classes: Classes = None
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.merit = merit
 
     def _search(self, held_out: LeaveOneOut, keys: list[Attribute]) -> _Split:
+        """Choose the features. In `keys`, each feature has a case of its own for missing values."""
         return _Split(forward(_TableScorer(held_out, keys)))
 
     def _learn(self, sample: Sample) -> None:
@@ -61,7 +96,7 @@ class DecisionTable(CountingClassifier):
         table = Compound.of(keyed, split.table)
         counts = table.attribute.counts(sample)
         is_empty = ~counts.any(axis=1)
-        # Beside the prior, by which the hybrid's two parts are divided.
+        # The table is divided by the prior, because naive Bayes already includes the prior.
         self._cell_logs = np.log(counts + 1) - log_prior(sample.class_counts)
         self._cell_logs[is_empty] = 0
         self._lookup, self._naive = table.lookup, sorted(split.naive)
@@ -77,16 +112,59 @@ class DecisionTable(CountingClassifier):
 
 
 class DTNB(DecisionTable):
-    """P(class | the features in `table_`) times naive Bayes over those in `naive_`, over the prior.
+    """A hybrid of a decision table over some features and naive Bayes over the others.
 
-    All features start in the table, and leave it one by one while the merit does not fall.
+    The probabilities of the two parts are multiplied, and divided by the prior. All features start
+    in the table. They move to naive Bayes one at a time, for as long as the merit does not fall.
 
     Parameters
     ----------
-    select
-        Whether a feature may also be dropped. That is the slides' DTNB-AS, and Weka's DTNB.
-    merit, categories, classes
-        As for `DecisionTable`.
+    select : bool, default=False
+        Whether a feature may also be dropped. This gives Hall and Frank's DTNB-AS, which Weka
+        calls DTNB.
+    merit : {"auc", "accuracy"}, default="auc"
+        The leave-one-out measure that the search maximises.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    table_ : list of str
+        The names of the features in the table.
+    naive_ : list of str
+        The names of the features in naive Bayes.
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer(count_candidates=True)`.
+
+    References
+    ----------
+    Hall and Frank, slides on DTNB, the combination of naive Bayes with decision tables, 2008.
+
+    Examples
+    --------
+    The two features predict the class only together, so both stay in the table.
+
+    >>> from relctx.classifiers import DTNB
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]] * 10
+    >>> y = ["same", "different", "different", "same"] * 10
+    >>> model = DTNB().fit(X, y)
+    >>> model.table_, model.naive_
+    (['x0', 'x1'], [])
     """
 
     def __init__(
@@ -95,7 +173,7 @@ class DTNB(DecisionTable):
         select: bool = False,
         merit: str = "auc",
         categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        classes: Classes = None,
     ) -> None:
         super().__init__(merit=merit, categories=categories, classes=classes)
         self.select = select
@@ -104,23 +182,25 @@ class DTNB(DecisionTable):
         require_choice("select", self.select, (False, True))
         features = [Attribute.of(held_out.sample, j) for j in range(len(keys))]
         merit = held_out.merit(held_out.table(reduce(Attribute.times, keys)))
-        moves = partial(_departures, held_out, keys, features, self.select)
+        moves = partial(_moves_out_of_table, held_out, keys, features, self.select)
         split = climb(_Split(tuple(range(len(keys)))), merit, moves, crosses_plateaus=True)
         self.naive_ = self._named(sorted(split.naive))
         return split
 
 
 class _TableScorer:
+    """Scores subsets of the features by the leave-one-out merit of their decision table."""
+
     def __init__(self, held_out: LeaveOneOut, keys: list[Attribute]) -> None:
         self._held_out = held_out
         self._keys = keys
-        self._nothing = Attribute.constant(held_out.sample)
+        self._empty_table = Attribute.constant(held_out.sample)
 
     def empty_merit(self) -> float:
-        return self._merit(self._nothing)
+        return self._merit(self._empty_table)
 
     def merits_of_additions(self, subset: Subset) -> list[float]:
-        table = reduce(Attribute.times, (self._keys[j] for j in subset), self._nothing)
+        table = reduce(Attribute.times, (self._keys[j] for j in subset), self._empty_table)
         return [
             0 if j in subset else self._merit(table.times(key)) for j, key in enumerate(self._keys)
         ]
@@ -129,17 +209,20 @@ class _TableScorer:
         return self._held_out.merit(self._held_out.table(table))
 
 
-def _departures(
+def _moves_out_of_table(
     held_out: LeaveOneOut,
     keys: list[Attribute],
     features: list[Attribute],
     may_drop: bool,
     split: _Split,
 ) -> Iterator[tuple[float, _Split]]:
-    """The table without one feature is the product of those before it and those after it."""
-    nothing, own = Attribute.constant(held_out.sample), [keys[j] for j in split.table]
-    before = accumulate(own, Attribute.times, initial=nothing)
-    after = list(accumulate(reversed(own), Attribute.times, initial=nothing))[-2::-1]
+    """Yield the merit and the split for each way in which one feature can leave the table.
+
+    The table without a feature is the product of the features before it and those after it.
+    """
+    empty, in_table = Attribute.constant(held_out.sample), [keys[j] for j in split.table]
+    before = accumulate(in_table, Attribute.times, initial=empty)
+    after = list(accumulate(reversed(in_table), Attribute.times, initial=empty))[-2::-1]
     naive = held_out.product(np.ones_like(held_out.prior), (features[j] for j in split.naive))
     for j, left, right in zip(split.table, before, after, strict=False):
         scores = held_out.table(left.times(right)) * naive

@@ -10,11 +10,11 @@ from relctx.learning.compiled import kernel
 from relctx.learning.counts import Counts, Table
 
 WEKA_FLOOR = 1e-6
-"""Weka omits a term of an information whose ratio has a side under this."""
+"""Weka omits a term of mutual information if its numerator or denominator is below this."""
 
 
 def class_information(counts: Counts, floor: float = 0) -> Floats:
-    """I(X_j; C) for each feature, in nats."""
+    """Return each feature's mutual information with the class, I(X_j; C), in nats."""
     joint = counts.singles / counts.classes.sum()
     independent = np.outer(joint.sum(axis=1), counts.classes / counts.classes.sum())
     counted = (joint > 0) & (np.minimum(joint, independent) >= floor)
@@ -23,16 +23,19 @@ def class_information(counts: Counts, floor: float = 0) -> Floats:
 
 
 def conditional_information(counts: Counts, floor: float = 0) -> Floats:
-    """I(X_i; X_j | C) for each pair of features, in nats."""
+    """Return the conditional mutual information I(X_i; X_j | C) of each pair, in nats."""
     found = np.zeros((len(counts.sizes),) * 2)
-    _informations(
-        counts.sizes, counts.first, counts.classes, counts.singles, counts.pairs, floor, found
-    )
+    tables = counts.sizes, counts.first, counts.classes, counts.singles, counts.pairs
+    _sum_information(*tables, floor, found)
     return found + found.T
 
 
 def bayesian_gains(counts: Counts, prior: float) -> Floats:
-    """[a, b] is what the log marginal likelihood of a, given the class, gains from b."""
+    """Return the Bayesian score of each possible edge between two features.
+
+    Entry [a, b] is the gain in the log marginal likelihood of feature a when b becomes its parent
+    beside the class. `prior` is the Dirichlet prior's weight in each cell.
+    """
     sizes, first, singles = counts.sizes, counts.first, counts.singles
     cell_terms = gammaln(np.arange(counts.classes.max() + 1) + prior) - gammaln(prior)
     gains = np.zeros((len(sizes),) * 2)
@@ -40,7 +43,7 @@ def bayesian_gains(counts: Counts, prior: float) -> Floats:
     gains += gains.T
     gains -= np.add.reduceat(cell_terms[singles].sum(axis=1), first - 1)[:, None]
     for size in np.unique(sizes):
-        # What the rows of a table cost, if they hold `size` cells each.
+        # The term for a table row's total, for features with `size` values.
         row_terms = gammaln(size * prior) - gammaln(np.arange(len(cell_terms)) + size * prior)
         given = np.add.reduceat(row_terms[singles].sum(axis=1), first - 1)
         gains[sizes == size] += given - row_terms[counts.classes].sum()
@@ -48,7 +51,7 @@ def bayesian_gains(counts: Counts, prior: float) -> Floats:
 
 
 @kernel
-def _informations(
+def _sum_information(
     sizes: Integers,
     first: Integers,
     classes: Integers,
@@ -57,6 +60,7 @@ def _informations(
     floor: float,
     found: Floats,
 ) -> None:
+    """Fill the upper triangle of `found` with the conditional mutual information of each pair."""
     rows = float(classes.sum())
     least = floor * rows * rows
     for i in range(len(sizes)):
@@ -66,18 +70,17 @@ def _informations(
                     for c in range(len(classes)):
                         both = pairs[a, b, c]
                         if both:
-                            above, below = (
-                                float(both) * classes[c],
-                                float(singles[a, c]) * singles[b, c],
-                            )
-                            if above >= least and below >= least:
-                                found[i, j] += both / rows * math.log(above / below)
+                            joint = float(both) * classes[c]
+                            independent = float(singles[a, c]) * singles[b, c]
+                            if joint >= least and independent >= least:
+                                found[i, j] += both / rows * math.log(joint / independent)
 
 
 @kernel
 def _sum_cells(
     sizes: Integers, first: Integers, pairs: Table, terms: Floats, found: Floats
 ) -> None:
+    """Fill the upper triangle of `found` with the sum of `terms[count]` over each pair's cells."""
     for i in range(len(sizes)):
         for a in range(first[i], first[i] + sizes[i]):
             for j in range(i + 1, len(sizes)):

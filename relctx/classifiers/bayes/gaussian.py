@@ -13,10 +13,50 @@ from relctx.learning.preparation import as_codes
 
 
 class GaussianNaiveBayes(Classifier):
-    """Every column of numbers is normal within each class. Other columns are as in `NaiveBayes`.
+    """Naive Bayes in which each numeric feature is normally distributed within each class.
 
-    See `means_` and `variances_`. Missing values are skipped, and so is a constant feature. Where a
-    class's n values do not vary, their variance is the feature's own over n + 1.
+    Nominal features are treated as in `NaiveBayes`. Missing values and constant numeric features
+    are skipped. If the n values of a class are all equal, their variance is taken to be the
+    feature's overall variance divided by n + 1.
+
+    Parameters
+    ----------
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    means_, variances_ : ndarray of shape (n_classes, n_numeric_features)
+        The mean and variance, in each class, of each numeric feature that is not constant.
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    Every column of numbers is numeric, unless `categories` declares it nominal. Unlike most models
+    here, this one does not take whole numbers from -1 to 32 for codes.
+
+    References
+    ----------
+    John and Langley, "Estimating continuous distributions in Bayesian classifiers", UAI, 1995.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import GaussianNaiveBayes
+    >>> model = GaussianNaiveBayes().fit([[1], [3], [7], [9]], ["a", "a", "b", "b"])
+    >>> model.means_.tolist()
+    [[2.0], [8.0]]
+    >>> model.predict([[4], [6]]).tolist()
+    ['a', 'b']
     """
 
     _largest_code = NO_CODES

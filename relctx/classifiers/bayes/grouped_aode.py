@@ -1,11 +1,10 @@
 """AODE over grouped cases, which the thesis's section 3.5 proposes."""
 
-from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
+from relctx.classifiers.base import Classes
 from relctx.classifiers.bayes.aode import AODE
 from relctx.classifiers.bayes.attributes import Attribute
 from relctx.classifiers.bayes.grouping import CRITERIA, group_cases
@@ -16,17 +15,54 @@ from relctx.learning.parameters import require_choice
 
 
 class GroupedAODE(AODE):
-    """Groups each feature's values as `SNBG` does, which shrinks AODE's tables.
+    """AODE after grouping the values of each feature that predict the class alike.
 
-    `groups_` gives the group of each value or bin of each feature; -1 if training never saw it. A
-    feature that is left with one group is discarded, even if it would matter together with another.
+    Values are grouped as in `SNBG`, which makes AODE's tables smaller. A feature that is left with
+    one group is discarded, even if it would matter together with another feature.
 
     Parameters
     ----------
-    grouping
-        "l1o", "bde" or "lrt".
-    min_parent_count, categories, classes
-        As for `AODE`.
+    grouping : {"l1o", "bde", "lrt"}, default="l1o"
+        The criterion for merging two values: leave-one-out likelihood, Bayesian score or
+        likelihood-ratio test.
+    min_parent_count : int, default=1
+        How often a group must occur in training to serve as a parent.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    groups_ : dict of str to ndarray
+        For each feature, the group of each value or bin. It is -1 if training never saw the value.
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`.
+
+    References
+    ----------
+    Masegosa, "Models of Supervised Classification: Applications to Genomics and Information
+    Retrieval", PhD thesis, University of Granada, 2009, section 3.5.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import GroupedAODE
+    >>> X, y = [["a"], ["b"], ["c"]] * 10, ["yes", "yes", "no"] * 10
+    >>> GroupedAODE().fit(X, y).groups_["x0"].tolist()
+    [0, 0, 1]
     """
 
     def __init__(
@@ -35,7 +71,7 @@ class GroupedAODE(AODE):
         grouping: str = "l1o",
         min_parent_count: int = 1,
         categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        classes: Classes = None,
     ) -> None:
         super().__init__(min_parent_count=min_parent_count, categories=categories, classes=classes)
         self.grouping = grouping
@@ -54,6 +90,7 @@ class GroupedAODE(AODE):
         return super()._log_joint(self._regrouped(codes))
 
     def _regrouped(self, codes: Codes) -> Codes:
+        """Replace each value by its group, and leave out the discarded features."""
         grouped = np.empty((len(codes), len(self._maps)), np.int32)
         for position, (j, groups) in enumerate(self._maps.items()):
             grouped[:, position] = groups[codes[:, j]]

@@ -1,7 +1,11 @@
-"""Grouping the cases of an attribute that say the same of the class (the thesis's Algorithm 5).
+"""Grouping the cases of an attribute that predict the class alike (the thesis's Algorithm 5).
 
-Each criterion scores two cases apart less the two together. A case's score is a sum of terms of its
-class counts, less a term of their total. The lowest pair is merged for as long as it passes.
+The loss from merging two cases is their score apart minus their score together. The pair with the
+lowest loss is merged, for as long as that loss is within the criterion's limit.
+
+Under every criterion, a case's score is a sum of terms for its class counts, minus a term for their
+total. Both kinds of term are computed in advance for every possible count, as the two rows of an
+array.
 """
 
 import numpy as np
@@ -11,6 +15,7 @@ from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.learning.compiled import kernel
 
 CRITERIA = ("bde", "l1o", "lrt")
+"""The Bayesian Dirichlet score, the leave-one-out likelihood and the likelihood-ratio test."""
 
 _SAMPLE_SIZE = 2
 _ALPHA = 0.01
@@ -18,32 +23,30 @@ _ROUNDING = 1e-9
 
 
 def group_cases(counts: Integers, criterion: str) -> Integers:
-    """Each case's group, from n(case, class). A case that never occurs gets -1."""
+    """Return each case's group, from counts by case and class. A case that never occurs gets -1."""
     occurs = counts.any(axis=1)
     seen, n_classes = counts[occurs].astype(np.int64), counts.shape[1]
     n = np.arange(counts.sum() + 1.0)
-    limits = np.zeros(len(seen) + 1)  # By the number of cases that are left.
+    limits = np.zeros(len(seen) + 1)  # The largest loss allowed, by the number of cases left.
     if criterion == "bde":
-        apart, together = (
-            _bde_terms(n, size, n_classes) for size in (_SAMPLE_SIZE / 2, _SAMPLE_SIZE)
-        )
+        apart = _bde_terms(n, _SAMPLE_SIZE / 2, n_classes)
+        together = _bde_terms(n, _SAMPLE_SIZE, n_classes)
     elif criterion == "l1o":
         apart = together = np.array([xlogy(n, n), xlogy(n, n + n_classes - 1)])
     else:
         apart = together = np.array([2 * xlogy(n, n)] * 2)
-        active = np.arange(len(limits)) + (not occurs.all())
-        limits = chdtri(
-            max(1, n_classes - 1), _ALPHA / harmonic(np.maximum(active * (active - 1) // 2, 1))
-        )
-    leaders = np.arange(len(seen))
-    _merge(seen, apart, together, limits + _ROUNDING, leaders)
+        n_cases = np.arange(len(limits)) + (0 if occurs.all() else 1)  # Unseen cases count as one.
+        n_pairs = np.maximum(n_cases * (n_cases - 1) // 2, 1)
+        limits = chdtri(max(1, n_classes - 1), _ALPHA / harmonic(n_pairs))
+    merged_into = np.arange(len(seen))
+    _merge(seen, apart, together, limits + _ROUNDING, merged_into)
     groups = np.full(len(counts), -1)
-    groups[occurs] = np.unique(leaders, return_inverse=True)[1]
+    groups[occurs] = np.unique(merged_into, return_inverse=True)[1]
     return groups
 
 
 def harmonic(tests: Integers | int) -> Floats:
-    """1 + 1/2 + ... + 1/tests, by which the thesis divides a significance level."""
+    """Return 1 + 1/2 + ... + 1/tests, by which the thesis divides a significance level."""
     return np.asarray(digamma(tests + 1) + np.euler_gamma)
 
 
@@ -55,16 +58,20 @@ def _bde_terms(n: Floats, sample_size: float, n_classes: int) -> Floats:
 
 @kernel
 def _merge(
-    counts: Integers, apart: Floats, together: Floats, limits: Floats, leaders: Integers
+    counts: Integers, apart: Floats, together: Floats, limits: Floats, merged_into: Integers
 ) -> None:
-    """Each case remembers its best later partner, so a merge seldom makes it search again."""
+    """Merge cases in place, and record in `merged_into` the case that each one ends up in.
+
+    Each case remembers its best partner among the later cases, and their loss in `lowest`. After a
+    merge, few cases have to search again.
+    """
     size = len(counts)
-    is_alive, partners = np.ones(size, np.bool_), np.zeros(size, np.int64)
+    remains, partners = np.ones(size, np.bool_), np.zeros(size, np.int64)
     alone, lowest = np.empty((2, size))
     for i in range(size):
         alone[i] = _score(counts, i, -1, apart)
     for i in range(size):
-        lowest[i], partners[i] = _best_partner(counts, i, is_alive, alone, together)
+        lowest[i], partners[i] = _best_partner(counts, i, remains, alone, together)
     for left in range(size, 1, -1):
         kept = 0
         for i in range(size):
@@ -75,11 +82,11 @@ def _merge(
         gone = partners[kept]
         for c in range(counts.shape[1]):
             counts[kept, c] += counts[gone, c]
-        is_alive[gone], lowest[gone], alone[kept] = False, np.inf, _score(counts, kept, -1, apart)
+        remains[gone], lowest[gone], alone[kept] = False, np.inf, _score(counts, kept, -1, apart)
         for i in range(size):
-            if leaders[i] == gone:
-                leaders[i] = kept
-            if not is_alive[i]:
+            if merged_into[i] == gone:
+                merged_into[i] = kept
+            if not remains[i]:
                 continue
             is_stale = i == kept or partners[i] == kept or partners[i] == gone
             if i < kept:
@@ -88,16 +95,17 @@ def _merge(
                 if score < lowest[i] + margin:
                     lowest[i], partners[i], is_stale = score, kept, False
             if is_stale:
-                lowest[i], partners[i] = _best_partner(counts, i, is_alive, alone, together)
+                lowest[i], partners[i] = _best_partner(counts, i, remains, alone, together)
 
 
 @kernel
 def _best_partner(
-    counts: Integers, i: int, is_alive: Flags, alone: Floats, together: Floats
+    counts: Integers, i: int, remains: Flags, alone: Floats, together: Floats
 ) -> tuple[float, int]:
+    """Return the lowest loss from merging case i with a later case, and that case."""
     lowest, partner = np.inf, -1
     for j in range(i + 1, len(counts)):
-        if is_alive[j]:
+        if remains[j]:
             score = alone[i] + alone[j] - _score(counts, i, j, together)
             if score < lowest - _ROUNDING:
                 lowest, partner = score, j
@@ -106,7 +114,7 @@ def _best_partner(
 
 @kernel
 def _score(counts: Integers, i: int, j: int, terms: Floats) -> float:
-    """Of case i, together with case j unless that is -1."""
+    """Return the score of cases i and j together, or of case i alone if j is -1."""
     score, total = 0.0, 0
     for c in range(counts.shape[1]):
         n = counts[i, c] + (counts[j, c] if j >= 0 else 0)

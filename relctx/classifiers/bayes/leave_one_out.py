@@ -1,6 +1,7 @@
-"""Leave-one-out merits without refitting: a row's prediction uses the counts less that row.
+"""Leave-one-out merits without refitting: each row is predicted from the counts minus that row.
 
-Scores and factors are arrays of classes by rows, which need not sum to 1.
+Scores and factors are arrays of shape (n_classes, n_rows). They are proportional to probabilities,
+and need not sum to 1.
 """
 
 from collections.abc import Iterable
@@ -18,6 +19,8 @@ MERITS = ("accuracy", "auc")
 
 
 class LeaveOneOut:
+    """Builds leave-one-out scores for a sample, starting from `prior`, and measures their merit."""
+
     def __init__(self, sample: Sample, merit: str = "accuracy") -> None:
         require_choice("merit", merit, MERITS)
         self.sample = sample
@@ -27,10 +30,11 @@ class LeaveOneOut:
         self.prior: Floats = self._classes[:, None] + 1.0 - is_own
 
     def merit(self, scores: Floats) -> float:
+        """Return the accuracy or the AUC of the scores."""
         return self._merit(scores, self.sample.labels)
 
     def times(self, scores: Floats, attribute: Attribute) -> Floats:
-        """The scores with one more factor of naive Bayes, P(case | class)."""
+        """Multiply the scores by one more factor of naive Bayes, P(case | class)."""
         product = np.empty_like(scores)
         counts = attribute.counts(self.sample)
         totals = self._classes - counts[MISSING] + attribute.size
@@ -38,7 +42,7 @@ class LeaveOneOut:
         return product
 
     def product(self, start: Floats, attributes: Iterable[Attribute]) -> Floats:
-        """Each row is rescaled along the way, so that its best class cannot underflow."""
+        """Multiply by each attribute's factor, rescaling so that no row's best class underflows."""
         scores = start
         for attribute in attributes:
             scores = self.times(scores, attribute)
@@ -46,7 +50,7 @@ class LeaveOneOut:
         return scores
 
     def table(self, attribute: Attribute) -> Floats:
-        """A decision table's P(class | case). A row that is alone in its case gets the prior."""
+        """Return a decision table's scores. A row that is alone in its case gets the prior."""
         scores = np.empty_like(self.prior)
         _look_up(
             attribute.cases, self.sample.labels, attribute.counts(self.sample), self.prior, scores
@@ -54,6 +58,7 @@ class LeaveOneOut:
         return scores
 
     def log_likelihood(self, scores: Floats) -> float:
+        """Return the sum, over the rows, of the log probability of the true class."""
         own = scores[self.sample.labels, np.arange(scores.shape[1])]
         return float(np.log(own / scores.sum(axis=0)).sum())
 
@@ -103,7 +108,7 @@ def _accuracy(scores: Floats, labels: Integers) -> float:
 
 
 def _auc(scores: Floats, labels: Integers) -> float:
-    """Each class against the rest, weighted by its share of the rows."""
+    """Return the mean AUC of each class against the rest, weighted by its share of the rows."""
     shares = scores / scores.sum(axis=0)
     total = 0.0
     for c, own in enumerate(shares):
@@ -118,7 +123,7 @@ def _auc(scores: Floats, labels: Integers) -> float:
 
 @kernel
 def _pairs_won(positives: Floats, negatives: Floats) -> float:
-    """Both are sorted. A tie counts half."""
+    """Count the pairs that the positive wins, and a tie as half. Both arrays must be sorted."""
     below = up_to = halves = 0
     for score in positives:
         while below < len(negatives) and negatives[below] < score:

@@ -8,15 +8,46 @@ from relctx.learning.likelihoods import naive_log_joint
 
 
 class NaiveBayes(CountingClassifier):
-    """Naive Bayes with Laplace smoothing. Missing and unseen values are skipped.
+    """Naive Bayes over nominal features, with Laplace smoothing.
+
+    The features are assumed to be independent within each class. The number of a feature's possible
+    values enters the smoothing. Missing and unseen values are skipped.
 
     Parameters
     ----------
-    categories
-        Each feature's possible values, whose number enters the smoothing. By default, or for an
-        entry of None: a categorical column's categories, else the values seen in training.
-    classes
-        The possible classes. By default, those seen in training. They are kept in sorted order.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`.
+
+    References
+    ----------
+    Duda and Hart, "Pattern Classification and Scene Analysis", Wiley, 1973.
+
+    Examples
+    --------
+    With smoothing, "red" has probability 3/4 among the ripe rows and 1/4 among the unripe ones.
+
+    >>> from relctx.classifiers import NaiveBayes
+    >>> model = NaiveBayes().fit([["red"], ["green"]] * 2, ["ripe", "unripe"] * 2)
+    >>> model.predict_proba([["red"]]).round(2).tolist()
+    [[0.75, 0.25]]
     """
 
     def _learn(self, sample: Sample) -> None:

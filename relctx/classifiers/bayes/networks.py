@@ -1,13 +1,12 @@
 """Classifiers in which each feature depends on the class and on a few other features."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from relctx.classifiers.base import CountingClassifier
-from relctx.classifiers.bayes.attributes import Compound
+from relctx.classifiers.base import Classes, CountingClassifier
+from relctx.classifiers.bayes.attributes import Compound, sum_log_factors
 from relctx.classifiers.bayes.dependence import (
     bayesian_gains,
     class_information,
@@ -23,29 +22,34 @@ if TYPE_CHECKING:
     import networkx as nx
 
 _PRIOR = 0.5
-"""Added to every cell of every table, as in Weka's BayesNet."""
+"""The count that is added to every cell of every table, as in Weka's BayesNet."""
 _DIGITS = 10
-"""Scores are rounded, so that a tie goes to the earlier feature and not to rounding error."""
+"""Scores are rounded to this many decimals, so that rounding error cannot decide a tie."""
 
 
 class _Network(CountingClassifier):
+    """A Bayesian network in which the class is a parent of every feature."""
+
     _steps = ("mdl", "impute")
 
     @abstractmethod
-    def _choose_parents(self, counts: Counts) -> list[tuple[int, ...]]: ...
+    def _choose_parents(self, counts: Counts) -> list[tuple[int, ...]]:
+        """Return the columns of each feature's parents, apart from the class."""
 
     @property
     def network_(self) -> "nx.DiGraph":
-        """A node for each feature by its name, and the node "class" (with `_` added if taken)."""
-        import networkx as nx  # It is slow to load, and a prediction has no need of it.
+        """The network as a graph, with a node named after each feature and the node "class".
+
+        If a feature is called "class", underscores are added to the name of the class's node.
+        """
+        import networkx as nx  # networkx is slow to load, and predicting does not need it.
 
         target = "class"
         while target in self._names:
             target += "_"
         graph = nx.DiGraph([(target, name) for name in self._names])
-        graph.add_edges_from(
-            (parent, name) for name, own in self.parents_.items() for parent in own
-        )
+        for name, parents in self.parents_.items():
+            graph.add_edges_from((parent, name) for parent in parents)
         return graph
 
     def _learn(self, sample: Sample) -> None:
@@ -56,39 +60,68 @@ class _Network(CountingClassifier):
         for j, own in enumerate(parents):
             given = Compound.of(sample, own)
             family = given.times(Compound.of(sample, (j,)))
-            above = np.log(family.attribute.counts(sample) + _PRIOR)
-            below = np.log(given.attribute.counts(sample) + _PRIOR * sample.sizes[j])
-            self._factors += [(family.lookup, above), (given.lookup, -below)]
+            numerators = np.log(family.attribute.counts(sample) + _PRIOR)
+            denominators = np.log(given.attribute.counts(sample) + _PRIOR * sample.sizes[j])
+            self._factors += [(family.lookup, numerators), (given.lookup, -denominators)]
             cells += family.attribute.size
         self.n_parameters_ = sample.n_classes * cells
 
     def _log_joint(self, codes: Codes) -> Floats:
-        scores = np.tile(self._prior, (len(codes), 1))
-        for lookup, logs in self._factors:
-            scores += logs[lookup(codes)]
-        return scores
+        return sum_log_factors(self._prior, self._factors, codes)
 
 
 class TAN(_Network):
-    """Tree-augmented naive Bayes (Friedman, Geiger and Goldszmidt, 1997).
+    """Tree-augmented naive Bayes: each feature depends on the class and at most one other feature.
 
-    See `parents_` and `network_`.
+    The edges between features form a maximum spanning tree.
 
     Parameters
     ----------
-    edges
-        "information" weighs them by conditional mutual information, in a tree rooted at the first
-        feature. "bayes" is Weka's TAN, which uses a Bayesian score.
-    categories, classes
-        As for `NaiveBayes`.
+    edges : {"information", "bayes"}, default="information"
+        How edges are weighted. "information" uses conditional mutual information, and roots the
+        tree at the first feature. "bayes" uses a Bayesian score, as Weka's TAN does.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    parents_ : dict of str to list of str
+        The parents of each feature, apart from the class.
+    network_ : networkx.DiGraph
+        The whole network, with a node for the class.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`. Missing values are then filled with
+    the training mode.
+
+    References
+    ----------
+    Friedman, Geiger and Goldszmidt, "Bayesian network classifiers", Machine Learning 29, 1997.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import TAN
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]] * 10
+    >>> y = ["same", "different", "different", "same"] * 10
+    >>> model = TAN().fit(X, y)
+    >>> model.parents_, model.predict([[0, 1]]).tolist()
+    ({'x0': [], 'x1': ['x0']}, ['different'])
     """
 
     def __init__(
-        self,
-        *,
-        edges: str = "information",
-        categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        self, *, edges: str = "information", categories: Categories = None, classes: Classes = None
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.edges = edges
@@ -110,15 +143,57 @@ class TAN(_Network):
 
 
 class KDB(_Network):
-    """The k-dependence Bayesian classifier (Sahami, 1996). See `parents_` and `network_`.
+    """The k-dependence Bayesian classifier: each feature depends on the class and up to k others.
 
-    Features are ranked by their information on the class. Each takes as its parents the `k` earlier
-    ones with which it shares most, given the class. For `categories` and `classes`, see
-    `NaiveBayes`.
+    Features are ranked by their mutual information with the class. A feature's parents are the `k`
+    higher-ranked features with which it shares the most information, given the class.
+
+    Parameters
+    ----------
+    k : int, default=2
+        The largest number of parents that a feature has, apart from the class.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    parents_ : dict of str to list of str
+        The parents of each feature, apart from the class.
+    network_ : networkx.DiGraph
+        The whole network, with a node for the class.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`. Missing values are then filled with
+    the training mode.
+
+    References
+    ----------
+    Sahami, "Learning limited dependence Bayesian classifiers", KDD, 1996.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import KDB
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]] * 10
+    >>> y = ["same", "different", "different", "same"] * 10
+    >>> model = KDB(k=1).fit(X, y)
+    >>> model.parents_, model.predict([[0, 1]]).tolist()
+    ({'x0': [], 'x1': ['x0']}, ['different'])
     """
 
     def __init__(
-        self, *, k: int = 2, categories: Categories = None, classes: Sequence[Any] | None = None
+        self, *, k: int = 2, categories: Categories = None, classes: Classes = None
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.k = k
@@ -130,15 +205,17 @@ class KDB(_Network):
         parents: list[tuple[int, ...]] = [()] * len(ranked)
         for position, j in enumerate(ranked):
             earlier = ranked[:position]
-            parents[j] = tuple(
-                earlier[np.argsort(-shared[j, earlier], kind="stable")[: self.k]].tolist()
-            )
+            strongest_first = earlier[np.argsort(-shared[j, earlier], kind="stable")]
+            parents[j] = tuple(strongest_first[: self.k].tolist())
         return parents
 
 
 def _spanning_tree(weights: Floats, start: int) -> list[tuple[tuple[int, int], int, int]]:
-    """Prim's algorithm over ordered pairs, of which the earliest wins a tie. Each step gives the
-    pair, its end that was in the tree, and its new end."""
+    """Find a maximum spanning tree by Prim's algorithm, where each ordered pair has a weight.
+
+    The earliest pair wins a tie. Each step of the result holds the chosen pair, its node that was
+    already in the tree, and its new node.
+    """
     size, steps, newest = len(weights), [], start
     nodes, is_outside = np.arange(size), np.ones(size, np.bool_)
     best, pairs = np.full(size, -np.inf), np.zeros(size, np.int64)

@@ -1,6 +1,8 @@
-"""WAODE and HNB, two weightings of the same estimates:
+"""WAODE and HNB, which weight the same estimate of feature j given the class and a parent p:
 
-Q(j | p) = (n(c, x_p, x_j) + 1 / v_j) / (n(c, x_p) + 1).
+    Q(j | p) = (n(c, x_p, x_j) + 1 / v_j) / (n(c, x_p) + 1).
+
+Here n counts training rows, and feature j has v_j values.
 """
 
 import math
@@ -20,14 +22,51 @@ from relctx.learning.counts import Table, count_sample
 from relctx.learning.frames import Sample
 
 _TINY = 1e-250
-"""A product is moved into its logarithm before it can underflow."""
+"""A product that falls below this is added to the score as a logarithm, before it can underflow."""
 
 
 class WAODE(CountingClassifier):
-    """Weightily averaged one-dependence estimators (Jiang and Zhang, 2006).
+    """AODE in which each parent is weighted by its mutual information with the class.
 
-    `weights_` holds each parent's mutual information with the class. Where all are 0, they are
-    made equal. For `categories` and `classes`, see `NaiveBayes`.
+    Parameters
+    ----------
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    weights_ : ndarray of shape (n_features,)
+        Each feature's mutual information with the class, in nats. If all are 0, each weight is 1.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`. Missing values are filled with the
+    training mean or mode.
+
+    References
+    ----------
+    Jiang and Zhang, "Weightily averaged one-dependence estimators", PRICAI, 2006.
+
+    Examples
+    --------
+    The first feature determines the class, so its weight is log 2.
+
+    >>> from relctx.classifiers import WAODE
+    >>> X = [["red", "big"], ["red", "small"], ["green", "big"], ["green", "small"]] * 10
+    >>> y = ["ripe", "ripe", "unripe", "unripe"] * 10
+    >>> WAODE().fit(X, y).weights_.round(2).tolist()
+    [0.69, 0.0]
     """
 
     _steps = ("impute", "mdl")
@@ -41,19 +80,53 @@ class WAODE(CountingClassifier):
 
     def _log_joint(self, codes: Codes) -> Floats:
         counts = self._counts
-        shares, weights = (
-            np.repeat(own, counts.sizes + 1) for own in (1 / counts.sizes, self.weights_)
-        )
+        shares = np.repeat(1 / counts.sizes, counts.sizes + 1)
+        weights = np.repeat(self.weights_, counts.sizes + 1)
         starts = (counts.singles + shares[:, None] / len(counts.classes)) * weights[:, None]
         scales = np.repeat(1 / (counts.singles[:, None] + 1), len(counts.sizes), axis=1)
         return sum_over_parents(counts, codes, starts, 1 / counts.sizes, scales)
 
 
 class HNB(CountingClassifier):
-    """Hidden naive Bayes (Zhang, Jiang and Su, 2005).
+    """Hidden naive Bayes: each feature has a hidden parent, a weighted mixture of all the others.
 
-    Each feature has a hidden parent that mixes all the others. `weights_[j, p]` is I(X_j; X_p | C).
-    For `categories` and `classes`, see `NaiveBayes`.
+    Parameters
+    ----------
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    weights_ : ndarray of shape (n_features, n_features)
+        The mutual information of each pair of features given the class, in nats.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`. Missing values are filled with the
+    training mean or mode.
+
+    References
+    ----------
+    Zhang, Jiang and Su, "Hidden naive Bayes", AAAI, 2005.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import HNB
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]] * 10
+    >>> y = ["same", "different", "different", "same"] * 10
+    >>> HNB().fit(X, y).predict([[0, 1], [1, 1]]).tolist()
+    ['different', 'same']
     """
 
     _steps = ("impute", "mdl")
@@ -83,6 +156,10 @@ def _mix_parents(
     totals: Floats,
     scores: Floats,
 ) -> None:
+    """Add to `scores` the log of each feature's weighted mean of Q(j | p) over its parents p.
+
+    A feature without a positive weight depends on the class alone.
+    """
     n_features, n_classes = len(shares), len(classes)
     scales, mixed = np.empty((2, n_features))
     for row in range(len(slots)):
@@ -96,7 +173,7 @@ def _mix_parents(
                     both = pairs[own, np.uint64(slots[row, p]), c]
                     mixture += weights[j, p] * (both + shares[j]) * scales[p]
                     mixed[p] += weights[j, p] * (both + shares[p]) * scales[j]
-                # Omitted terms can leave a weight below 0, and in rare rows the mixture too.
+                # `WEKA_FLOOR` can make a weight negative, and in rare rows the mixture too.
                 if totals[j] > 0 and mixture > 0:
                     product *= mixture / totals[j]
                 else:

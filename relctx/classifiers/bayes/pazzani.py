@@ -1,4 +1,4 @@
-"""Pazzani's semi-naive Bayes (1996), which joins features where leave-one-out accuracy gains."""
+"""Pazzani's semi-naive Bayes (1996), which joins features if that raises leave-one-out accuracy."""
 
 from abc import abstractmethod
 from collections.abc import Iterator
@@ -15,9 +15,12 @@ from relctx.learning.frames import Sample
 from relctx.learning.search.climbing import climb
 
 _State = list[Attribute]
+"""The attributes of a candidate model."""
 
 
 class _Joining(CountingClassifier):
+    """Naive Bayes over attributes that a greedy search builds by joining features."""
+
     _steps = ("impute", "mdl")
 
     @abstractmethod
@@ -25,9 +28,8 @@ class _Joining(CountingClassifier):
 
     def _learn(self, sample: Sample) -> None:
         varying = [Attribute.of(sample, j) for j, size in enumerate(sample.sizes) if size > 1]
-        groups = [
-            tuple(sorted(each.members)) for each in self._search(LeaveOneOut(sample), varying)
-        ]
+        attributes = self._search(LeaveOneOut(sample), varying)
+        groups = [tuple(sorted(each.members)) for each in attributes]
         self._product = Product(sample, [Compound.of(sample, group) for group in groups])
         self.joined_ = list(map(self._named, groups))
         self.selected_ = self._named(sorted(j for group in groups for j in group))
@@ -38,10 +40,51 @@ class _Joining(CountingClassifier):
 
 
 class FSSJ(_Joining):
-    """Forward sequential selection and joining: add a feature, alone or to one in use.
+    """Naive Bayes with forward sequential selection and joining of features.
 
-    `joined_` lists the features of each attribute. For `categories` and `classes`, see
-    `NaiveBayes`.
+    The search starts with no features. Each step adds one, either as a new attribute or joined to
+    an attribute in use, for as long as the leave-one-out accuracy rises.
+
+    Parameters
+    ----------
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    joined_ : list of list of str
+        The names of the features in each attribute.
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`. Missing values are filled with the
+    training mean or mode.
+
+    References
+    ----------
+    Pazzani, "Searching for dependencies in Bayesian classifiers", Lecture Notes in Statistics 112,
+    1996.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import FSSJ
+    >>> X = [["red", "big"], ["red", "small"], ["green", "big"], ["green", "small"]] * 10
+    >>> y = ["ripe", "ripe", "unripe", "unripe"] * 10
+    >>> FSSJ().fit(X, y).joined_
+    [['x0']]
     """
 
     def _search(self, held_out: LeaveOneOut, features: _State) -> _State:
@@ -49,10 +92,53 @@ class FSSJ(_Joining):
 
 
 class BSEJ(_Joining):
-    """Backward sequential elimination and joining: delete an attribute, or join two.
+    """Naive Bayes with backward sequential elimination and joining of features.
 
-    `joined_` lists the features of each attribute. For `categories` and `classes`, see
-    `NaiveBayes`.
+    The search starts with each feature as an attribute. Each step deletes an attribute or joins
+    two, for as long as the leave-one-out accuracy rises.
+
+    Parameters
+    ----------
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    joined_ : list of list of str
+        The names of the features in each attribute.
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`. Missing values are filled with the
+    training mean or mode.
+
+    References
+    ----------
+    Pazzani, "Searching for dependencies in Bayesian classifiers", Lecture Notes in Statistics 112,
+    1996.
+
+    Examples
+    --------
+    The two features predict the class only together, so they are joined.
+
+    >>> from relctx.classifiers import BSEJ
+    >>> X = [[0, 0], [0, 1], [1, 0], [1, 1]] * 10
+    >>> y = ["same", "different", "different", "same"] * 10
+    >>> BSEJ().fit(X, y).joined_
+    [['x0', 'x1']]
     """
 
     def _search(self, held_out: LeaveOneOut, features: _State) -> _State:
@@ -63,6 +149,7 @@ class BSEJ(_Joining):
 def _additions(
     held_out: LeaveOneOut, features: _State, state: _State
 ) -> Iterator[tuple[float, _State]]:
+    """Yield the merit and the state for each way to add an unused feature, alone or joined."""
     used = {j for attribute in state for j in attribute.members}
     unused = [feature for feature in features if feature.members[0] not in used]
     scores = held_out.product(held_out.prior, state)
@@ -76,6 +163,7 @@ def _additions(
 
 
 def _reductions(held_out: LeaveOneOut, state: _State) -> Iterator[tuple[float, _State]]:
+    """Yield the merit and the state for each way to delete one attribute or to join two."""
     scores = held_out.product(held_out.prior, state)
     inverses = [1 / held_out.times(np.ones_like(scores), attribute) for attribute in state]
     for i, inverse in enumerate(inverses):

@@ -1,12 +1,10 @@
 """Naive Bayes over a subset of the features."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from relctx.classifiers.base import CountingClassifier
+from relctx.classifiers.base import Classes, CountingClassifier
 from relctx.classifiers.bayes.attributes import Attribute
 from relctx.classifiers.bayes.leave_one_out import LeaveOneOut
 from relctx.evaluation.weka_splits import wrapper_folds
@@ -21,10 +19,13 @@ from relctx.learning.search.climbing import Subset, backward, forward
 from relctx.learning.search.naive_scorer import NaiveScorer
 
 _WRAPPER_REPEATS = 5
-_SETTLED = 0.01
+_STABLE_SPREAD = 0.01
+"""Repeats stop when the errors' standard deviation is at most this share of their mean."""
 
 
 class _Subset(CountingClassifier):
+    """Naive Bayes over the features that a subclass selects."""
+
     @abstractmethod
     def _select(self, sample: Sample) -> Subset: ...
 
@@ -40,17 +41,49 @@ class _Subset(CountingClassifier):
 
 
 class SelectiveNaiveBayes(_Subset):
-    """Greedy selection by a leave-one-out merit (Langley and Sage, 1994). See `selected_`.
+    """Naive Bayes over features that are selected greedily by a leave-one-out merit.
 
     Parameters
     ----------
-    direction
-        "forward" or "backward".
-    merit
-        "accuracy" or "auc". The latter bins as `DecisionTable` does, and with "backward" it is Hall
-        and Frank's NB-AS.
-    categories, classes
-        As for `NaiveBayes`.
+    direction : {"forward", "backward"}, default="forward"
+        Whether the search starts with no features and adds them, or with all and removes them.
+    merit : {"accuracy", "auc"}, default="accuracy"
+        The measure that the search maximises. With "auc", numbers are binned as in
+        `DecisionTable`. "auc" with "backward" gives Hall and Frank's NB-AS.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`.
+
+    References
+    ----------
+    Langley and Sage, "Induction of selective Bayesian classifiers", UAI, 1994.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import SelectiveNaiveBayes
+    >>> X = [["red", "big"], ["red", "small"], ["green", "big"], ["green", "small"]] * 10
+    >>> y = ["ripe", "ripe", "unripe", "unripe"] * 10
+    >>> SelectiveNaiveBayes().fit(X, y).selected_
+    ['x0']
     """
 
     def __init__(
@@ -59,7 +92,7 @@ class SelectiveNaiveBayes(_Subset):
         direction: str = "forward",
         merit: str = "accuracy",
         categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        classes: Classes = None,
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.direction = direction
@@ -72,23 +105,58 @@ class SelectiveNaiveBayes(_Subset):
     def _select(self, sample: Sample) -> Subset:
         require_choice("direction", self.direction, ("forward", "backward"))
         scorer = _LeaveOneOutScorer(LeaveOneOut(sample, self.merit))
-        return (
-            forward(scorer) if self.direction == "forward" else backward(scorer, len(sample.sizes))
-        )
+        if self.direction == "forward":
+            return forward(scorer)
+        return backward(scorer, len(sample.sizes))
 
 
 class WrapperNaiveBayes(_Subset):
-    """Best-first selection by cross-validated accuracy (Kohavi and John, 1997), as in Weka.
+    """Naive Bayes over features that a best-first search selects by cross-validated accuracy.
 
-    A subset's cross-validation is repeated up to five times, until the errors' standard deviation
-    is at most 1% of their mean. See `selected_`.
+    As in Weka, the cross-validation of a subset is run up to five times, until the standard
+    deviation of the errors is at most 1% of their mean.
 
     Parameters
     ----------
-    folds, random_state
-        Of the cross-validation.
-    categories, classes
-        As for `NaiveBayes`.
+    folds : int, default=5
+        The number of folds of the cross-validation.
+    random_state : int, RandomState or None, default=1
+        The seed that assigns rows to folds.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`. Missing values are filled with the
+    training mean or mode.
+
+    References
+    ----------
+    Kohavi and John, "Wrappers for feature subset selection", Artificial Intelligence 97, 1997.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import WrapperNaiveBayes
+    >>> X = [["red", "big"], ["red", "small"], ["green", "big"], ["green", "small"]] * 10
+    >>> y = ["ripe", "ripe", "unripe", "unripe"] * 10
+    >>> WrapperNaiveBayes().fit(X, y).selected_
+    ['x0']
     """
 
     _steps = ("impute", "mdl")
@@ -99,7 +167,7 @@ class WrapperNaiveBayes(_Subset):
         folds: int = 5,
         random_state: Seed = 1,
         categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        classes: Classes = None,
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.folds = folds
@@ -108,18 +176,18 @@ class WrapperNaiveBayes(_Subset):
     def _select(self, sample: Sample) -> Subset:
         require_count("folds", self.folds, 2)
         seed = draw_seed(self.random_state)
-        folds = wrapper_folds(
-            sample.labels, min(self.folds, len(sample.labels)), _WRAPPER_REPEATS, seed
-        )
-        return best_first(NaiveScorer(sample, folds, settled=_SETTLED))
+        n_folds = min(self.folds, len(sample.labels))
+        folds = wrapper_folds(sample.labels, n_folds, _WRAPPER_REPEATS, seed)
+        return best_first(NaiveScorer(sample, folds, settled=_STABLE_SPREAD))
 
 
 class _LeaveOneOutScorer:
+    """Scores subsets of the features by the leave-one-out merit of naive Bayes."""
+
     def __init__(self, held_out: LeaveOneOut) -> None:
         self._held_out = held_out
-        self._features = [
-            Attribute.of(held_out.sample, j) for j in range(len(held_out.sample.sizes))
-        ]
+        sample = held_out.sample
+        self._features = [Attribute.of(sample, j) for j in range(len(sample.sizes))]
 
     def empty_merit(self) -> float:
         return self.merit(())

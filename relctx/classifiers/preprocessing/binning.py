@@ -1,6 +1,5 @@
 """Equal-frequency binning, with the same cut points as Weka's."""
 
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -9,31 +8,78 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from relctx.learning.arrays import MISSING, Floats
-from relctx.learning.frequency_cuts import (
-    bin_codes,
-    equal_frequency_cuts,
-)
+from relctx.learning.frequency_cuts import bin_codes, equal_frequency_cuts
+from relctx.learning.parameters import require_count
 
 
 class EqualFrequencyBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Replace numbers by the number of their bin, each bin holding about as many training rows.
+    """Replace each number by the number of its bin, with bins of about equal frequency.
 
-    Equal values are never split, so a feature may get fewer than `bins` bins. Cuts lie midway
-    between neighbouring values, a value on a cut falls to the left, and NaN stays NaN.
+    Equal values are never split, so a feature may get fewer than `bins` bins. Cut points lie midway
+    between neighbouring values. A value on a cut point falls in the lower bin, and NaN stays NaN.
+
+    Parameters
+    ----------
+    bins : int, default=10
+        The largest number of bins for a feature. It must be at least 2.
+
+    Attributes
+    ----------
+    cut_points_ : list of ndarray
+        The cut points of each feature, in ascending order.
+
+    Notes
+    -----
+    Every column is binned, also one of small whole numbers. Most classifiers here take whole
+    numbers from -1 to 32 for codes, so they keep up to 33 bins as they are.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import EqualFrequencyBinner
+    >>> binner = EqualFrequencyBinner(bins=2).fit([[1], [2], [4], [100]])
+    >>> binner.cut_points_[0].tolist()
+    [3.0]
+    >>> binner.transform([[3], [50]]).tolist()
+    [[0.0], [1.0]]
     """
 
     def __init__(self, *, bins: int = 10) -> None:
         self.bins = bins
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        if not isinstance(self.bins, Integral) or self.bins < 2:
-            raise ValueError(f"`bins` must be a whole number of at least 2, not {self.bins!r}.")
+        """Learn the cut points of each feature.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_features)
+            The training rows, as numbers or NaN.
+        y : object, default=None
+            Ignored.
+
+        Returns
+        -------
+        Self
+            The fitted binner.
+        """
+        require_count("bins", self.bins, 2)
         values = validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan")
         self._cuts: Floats = equal_frequency_cuts(values, int(self.bins))
         self.cut_points_ = [cuts[np.isfinite(cuts)] for cuts in self._cuts]
         return self
 
     def transform(self, X: ArrayLike) -> Floats:
+        """Replace each number by the number of its bin.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_features)
+            The rows to bin, as numbers or NaN.
+
+        Returns
+        -------
+        ndarray of shape (n_rows, n_features)
+            The bins, numbered from 0, with NaN for a missing value.
+        """
         check_is_fitted(self)
         values = validate_data(
             self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False

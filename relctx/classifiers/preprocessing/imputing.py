@@ -12,16 +12,64 @@ from relctx.learning.coding import Column, as_numbers, read_columns
 
 
 class Imputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Fill with the training mean, or with the earliest mode in a column that is not numeric.
+    """Fill missing values with the training mean, or with the mode if the column is not numeric.
 
-    A DataFrame comes back as one. A column without any training value is left as it is.
+    If several values are equally common, the earliest in sorted order is the mode. A column that
+    had no value in training is left as it is.
+
+    Attributes
+    ----------
+    statistics_ : list
+        The fill value of each column, or None for a column that had no value in training.
+
+    Notes
+    -----
+    Every column of numbers gets its mean, also one of whole numbers from -1 to 32, which most
+    classifiers here take for codes. Make such a column categorical to fill it with its mode.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from relctx.classifiers import Imputer
+    >>> X = pd.DataFrame({"size": [1, 2, None], "colour": ["red", None, "red"]})
+    >>> Imputer().fit_transform(X)
+       size colour
+    0   1.0    red
+    1   2.0    red
+    2   1.5    red
     """
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
-        self.statistics_ = list(map(_typical, read_columns(self, X, reset=True)))
+        """Learn the fill value of each column.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_features)
+            The training rows.
+        y : object, default=None
+            Ignored.
+
+        Returns
+        -------
+        Self
+            The fitted imputer.
+        """
+        self.statistics_ = list(map(_fill_value, read_columns(self, X, reset=True)))
         return self
 
     def transform(self, X: ArrayLike) -> Any:
+        """Fill the missing values.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_features)
+            The rows to fill.
+
+        Returns
+        -------
+        ndarray or DataFrame of shape (n_rows, n_features)
+            The filled rows, as a DataFrame if `X` is one.
+        """
         check_is_fitted(self)
         pairs = zip(read_columns(self, X, reset=False), self.statistics_, strict=True)
         filled = pd.DataFrame({j: _filled(column, fill) for j, (column, fill) in enumerate(pairs)})
@@ -35,7 +83,8 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return tags
 
 
-def _typical(column: Column) -> Any:
+def _fill_value(column: Column) -> Any:
+    """Return the column's mean, or its mode if it is not numeric, or None if it has no value."""
     known = column[~pd.isna(column)]
     if not len(known):
         return None
@@ -47,7 +96,9 @@ def _filled(column: Column, fill: Any) -> Any:
     if fill is None:
         return column
     if isinstance(column, pd.Categorical):
-        return (column if fill in column.categories else column.add_categories([fill])).fillna(fill)
+        if fill not in column.categories:
+            column = column.add_categories([fill])
+        return column.fillna(fill)
     numbers = as_numbers(column) if isinstance(fill, float) else None
     values = column.astype(object) if numbers is None else numbers
     return np.where(pd.isna(values), fill, values)

@@ -14,20 +14,63 @@ from relctx.learning.mdl_cuts import mdl_cuts
 
 
 class MDLDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
-    """Replace numbers by the number of their bin. Other columns, and missing values, stay.
+    """Replace each number by the number of its bin, with cut points that separate the classes.
 
-    A DataFrame comes back as one, with its bins as categorical columns.
+    A range is cut for as long as the information gained pays for describing the cut, by the
+    principle of minimum description length (MDL). Columns that are not numeric, and missing values,
+    stay as they are.
 
     Parameters
     ----------
-    count_candidates
-        Charge a cut for the places where it could stand, not for the rows, as Weka's `-E` does.
+    count_candidates : bool, default=False
+        Whether the cost of a cut depends on the number of possible cut points, as with Weka's
+        `-E`, instead of the number of rows.
+
+    Attributes
+    ----------
+    cut_points_ : list of (ndarray or None)
+        The cut points of each numeric feature, and None for each other feature.
+
+    Notes
+    -----
+    Every column of numbers is binned, also one of whole numbers from -1 to 32, which most
+    classifiers here take for codes.
+
+    References
+    ----------
+    Fayyad and Irani, "Multi-interval discretization of continuous-valued attributes for
+    classification learning", IJCAI, 1993.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import MDLDiscretizer
+    >>> X = [[0.5], [1.5], [2.5], [3.5]] * 10
+    >>> y = ["low", "low", "high", "high"] * 10
+    >>> discretizer = MDLDiscretizer().fit(X, y)
+    >>> discretizer.cut_points_[0].tolist()
+    [2.0]
+    >>> discretizer.transform([[1.0], [3.0]]).tolist()
+    [[0.0], [1.0]]
     """
 
     def __init__(self, *, count_candidates: bool = False) -> None:
         self.count_candidates = count_candidates
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn the cut points of each numeric feature.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_features)
+            The training rows.
+        y : array-like of shape (n_rows,)
+            The class of each row.
+
+        Returns
+        -------
+        Self
+            The fitted discretizer.
+        """
         self._coder, frame = read_training(self, X, y, largest_code=NO_CODES)
         numeric = np.flatnonzero(frame.sizes == NUMERIC)
         found = mdl_cuts(
@@ -41,6 +84,18 @@ class MDLDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         return self
 
     def transform(self, X: ArrayLike) -> Any:
+        """Replace each number by the number of its bin, counted from 0.
+
+        Parameters
+        ----------
+        X : array-like or DataFrame of shape (n_rows, n_features)
+            The rows to bin.
+
+        Returns
+        -------
+        ndarray or DataFrame of shape (n_rows, n_features)
+            The binned rows. If `X` is a DataFrame, so is the result, and its bins are categorical.
+        """
         check_is_fitted(self)
         columns = read_columns(self, X, reset=False)
         values, is_frame = self._coder.values(columns), isinstance(X, pd.DataFrame)

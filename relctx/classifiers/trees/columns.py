@@ -1,4 +1,4 @@
-"""A frame as the tree grower reads it, and how it tallies and parts a node's rows."""
+"""The training data as the tree grower reads it, and the counting and dividing of a node's rows."""
 
 from typing import NamedTuple, Self
 
@@ -14,15 +14,16 @@ class Columns(NamedTuple):
     """A frame as the grower reads it. A number is replaced by its rank among the distinct ones."""
 
     codes: Codes
-    """Features by rows."""
+    """The code of each value, with shape (n_features, n_rows)."""
     levels: Integers
     """How many codes each feature has."""
     is_numeric: Flags
     numbers: Floats
-    """By feature and code."""
+    """The number that each code stands for, by feature and code."""
     labels: Integers
     n_classes: int
     n_log_n: Floats
+    """The value of n log n for each possible count n."""
 
     @classmethod
     def of(cls, frame: Frame) -> Self:
@@ -30,7 +31,7 @@ class Columns(NamedTuple):
         is_numeric, levels = frame.sizes == NUMERIC, frame.sizes.copy()
         numbers = np.empty(values.shape if is_numeric.any() else (0, 0))
         for j in np.flatnonzero(is_numeric):
-            is_known = values[j] == values[j]
+            is_known = ~np.isnan(values[j])
             distinct, values[j, is_known] = np.unique(values[j, is_known], return_inverse=True)
             levels[j], numbers[j, : len(distinct)] = len(distinct), distinct
         codes, n = np.fmax(values, MISSING).astype(np.int32), np.arange(len(frame.labels) + 1.0)
@@ -47,7 +48,11 @@ def tally(
     is_seen: Flags,
     order: Integers,
 ) -> Integers:
-    """Add the rows to table[code, class]. Returns the codes seen, ascending for a number."""
+    """Add the rows' weights to `table[code, class]` for feature j, and return the codes seen.
+
+    The codes of a numeric feature are returned in ascending order. This is the grower's innermost
+    loop, so it avoids a branch: it always writes a code to `order[n]`, and advances n to keep it.
+    """
     codes, labels, n = columns.codes[j], columns.labels, 0
     for i in range(len(rows)):
         row = np.uint64(rows[i])
@@ -62,12 +67,12 @@ def tally(
         for level in range(columns.levels[j]):
             order[n] = level
             n += is_seen[level]
-    elif columns.is_numeric[j]:  # They are so few that an insertion sort is faster.
+    elif columns.is_numeric[j]:  # With so few codes, an insertion sort is faster than a scan.
         for i in range(1, n):
-            moved, place = order[i], i
-            while place and order[place - 1] > moved:
-                order[place], place = order[place - 1], place - 1
-            order[place] = moved
+            moved, slot = order[i], i
+            while slot and order[slot - 1] > moved:
+                order[slot], slot = order[slot - 1], slot - 1
+            order[slot] = moved
     return order[:n]
 
 
@@ -75,26 +80,31 @@ def tally(
 def partition(
     codes: Codes, cut: int, size: int, rows: Integers, weights: Floats
 ) -> tuple[Integers, Integers, Floats]:
-    """Where each branch starts, then all their rows and weights. A row without a value goes down
-    every branch that has others, with a share of its weight."""
+    """Divide a node's rows among `size` branches, at the code `cut`, or by value if that is -1.
+
+    The result holds the position at which each branch starts, then the rows and the weights of all
+    branches in turn. A row with a missing value goes down every branch that has other rows, with
+    that branch's share of its weight.
+    """
     branches, known = np.empty(len(rows), np.int64), np.zeros(size)
-    ends, lacking = np.zeros(size + 2, np.int64), 0
+    ends, n_missing = np.zeros(size + 2, np.int64), 0
     for i in range(len(rows)):
         code = codes[rows[i]]
         branches[i] = code if cut < 0 or code == MISSING else int(code > cut)
         if code == MISSING:
-            lacking += 1
+            n_missing += 1
         else:
             known[branches[i]] += weights[i]
             ends[branches[i] + 2] += 1
     for branch in range(size):
-        ends[branch + 2] += ends[branch + 1] + lacking * (known[branch] > 0)
+        ends[branch + 2] += ends[branch + 1] + (n_missing if known[branch] > 0 else 0)
     own_rows, own_weights, total = np.empty(ends[-1], np.int64), np.empty(ends[-1]), known.sum()
     for i in range(len(rows)):
         is_known = branches[i] != MISSING
         for branch in range(branches[i], branches[i] + 1) if is_known else range(size):
             if known[branch]:
                 own_rows[ends[branch + 1]] = rows[i]
-                own_weights[ends[branch + 1]] = weights[i] * (is_known or known[branch] / total)
+                share = 1.0 if is_known else known[branch] / total
+                own_weights[ends[branch + 1]] = weights[i] * share
                 ends[branch + 1] += 1
     return ends, own_rows, own_weights

@@ -2,12 +2,11 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
-from relctx.classifiers.base import Classifier
+from relctx.classifiers.base import Classes, Classifier
 from relctx.classifiers.trees.columns import Columns
 from relctx.classifiers.trees.growing import grow
 from relctx.classifiers.trees.nodes import LEAF, Nodes, leaf_estimates
@@ -20,7 +19,7 @@ from relctx.learning.parameters import Seed, draw_seed, require_choice, require_
 
 
 class Forest(Classifier):
-    """A smaller forest with the same seed is the start of a larger one."""
+    """The base of the forests. With one seed, a smaller forest is the start of a larger one."""
 
     def __init__(
         self,
@@ -29,7 +28,7 @@ class Forest(Classifier):
         features: int | None = None,
         random_state: Seed = 1,
         categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        classes: Classes = None,
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.trees = trees
@@ -37,48 +36,83 @@ class Forest(Classifier):
         self.random_state = random_state
 
     @abstractmethod
-    def _grow(self, columns: Columns, draw: int, rng: np.random.Generator) -> Nodes: ...
+    def _grow(self, columns: Columns, draw: int, rng: np.random.Generator) -> Nodes:
+        """Grow one tree, and draw `draw` features at a time for each of its splits."""
 
     @abstractmethod
-    def _votes(self, values: Floats) -> Iterator[Floats]:
-        """Each tree's probabilities for prepared values."""
+    def _tree_probabilities(self, values: Floats) -> Iterator[Floats]:
+        """Yield each tree's class probabilities for the prepared rows."""
 
     def _learn_frame(self, frame: Frame) -> None:
-        usual = int(math.log2(len(frame.sizes))) + 1
-        draw = usual if self.features is None else self.features
+        default_draw = int(math.log2(len(frame.sizes))) + 1
+        draw = default_draw if self.features is None else self.features
         require_count("trees", self.trees, 1)
         require_count("features", draw, 1)
         seed = draw_seed(self.random_state)
         columns, rng = Columns.of(frame), np.random.default_rng(seed)
         self._trees = [self._grow(columns, int(draw), rng) for _ in range(self.trees)]
-        used = np.bincount(np.concatenate([tree.feature for tree in self._trees]) - LEAF)
-        self.selected_ = self._named(np.flatnonzero(used[1:]).tolist())
-        self.n_parameters_ = frame.n_classes * int(used[0])
+        features = np.concatenate([tree.feature for tree in self._trees])
+        self.selected_ = self._named(np.unique(features[features != LEAF]).tolist())
+        self.n_parameters_ = sum(tree.n_parameters for tree in self._trees)
 
     def _score_prepared(self, values: Floats) -> Floats:
-        return np.log(sum(self._votes(np.ascontiguousarray(values))))
+        return np.log(sum(self._tree_probabilities(np.ascontiguousarray(values))))
 
 
 def staged_votes(forest: Forest, values: Floats) -> Floats:
-    """For each number of trees, the sum of their probabilities for each row and class."""
-    return np.cumsum(list(forest._votes(forest._preparation(values))), axis=0)
+    """Return the summed probabilities of the first 1, 2, ... trees, by row and class."""
+    return np.cumsum(list(forest._tree_probabilities(forest._preparation(values))), axis=0)
 
 
 class RandomForest(Forest):
-    """Breiman's random forest (2001). Every column of numbers gets thresholds.
+    """A random forest: unpruned trees that each learn from a bootstrap sample.
 
-    One more vote is shared among all the classes, so that no probability is 0.
+    Each split is the best among a few features drawn at random. The trees' probabilities are
+    averaged. One extra vote is shared equally among the classes, so that no probability is 0.
 
     Parameters
     ----------
-    trees
-        Each is grown in full from a bootstrap sample.
-    features
-        How many are drawn for a split. By default, 1 + log2 of their number.
-    criterion
-        As for `ID3`.
-    random_state, categories, classes
-        Of the draws; and as for `NaiveBayes`.
+    trees : int, default=100
+        The number of trees.
+    features : int or None, default=None
+        How many features are drawn for a split. None means 1 + log2 of their number, rounded down.
+    criterion : {"information_gain", "gain_ratio", "gini"}, default="information_gain"
+        The score by which a split is chosen.
+    random_state : int, RandomState or None, default=1
+        The seed of the bootstrap samples and of the features drawn.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    Every column of numbers is numeric, unless `categories` declares it nominal. Unlike most models
+    here, this one does not take whole numbers from -1 to 32 for codes.
+
+    References
+    ----------
+    Breiman, "Random forests", Machine Learning 45, 2001.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import RandomForest
+    >>> X = [[0.5], [1.5], [2.5], [3.5]] * 10
+    >>> y = ["low", "low", "high", "high"] * 10
+    >>> RandomForest(trees=9).fit(X, y).predict_proba([[3.0]]).round(2).tolist()
+    [[0.95, 0.05]]
     """
 
     _largest_code = NO_CODES
@@ -91,7 +125,7 @@ class RandomForest(Forest):
         criterion: str = "information_gain",
         random_state: Seed = 1,
         categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        classes: Classes = None,
     ) -> None:
         super().__init__(
             trees=trees,
@@ -109,16 +143,62 @@ class RandomForest(Forest):
         rule = Rule(CRITERIA[self.criterion], least=1.0, draw=draw)
         return grow(columns, rule, weights, rng, trees=self.trees)
 
-    def _votes(self, values: Floats) -> Iterator[Floats]:
-        spare = 1 / (self._trees[0].counts.shape[1] * len(self._trees))
-        return (leaf_estimates(tree, values, tree.counts) + spare for tree in self._trees)
+    def _tree_probabilities(self, values: Floats) -> Iterator[Floats]:
+        extra_vote = 1 / (self._trees[0].counts.shape[1] * len(self._trees))
+        return (leaf_estimates(tree, values, tree.counts) + extra_vote for tree in self._trees)
 
 
 class BayesianRandomSplit(Forest):
-    """Each split, or a stop, is drawn from the posterior (the thesis's section 4.4).
+    """A forest in which each split is drawn at random, in proportion to its posterior probability.
 
-    After a stop, other features are drawn until none is left. Every tree sees all the rows.
-    The parameters are as for `RandomForest`.
+    The draw is among a few random features and the choice not to split. If that choice is drawn,
+    other features are tried until none is left. Every tree learns from all the rows, and the trees'
+    probabilities are averaged.
+
+    Parameters
+    ----------
+    trees : int, default=100
+        The number of trees.
+    features : int or None, default=None
+        How many features are drawn for a split. None means 1 + log2 of their number, rounded down.
+    random_state : int, RandomState or None, default=1
+        The seed of the draws.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are cut into five bins of equal frequency. Missing values are filled
+    with the training mean or mode.
+
+    References
+    ----------
+    Masegosa, "Models of Supervised Classification: Applications to Genomics and Information
+    Retrieval", PhD thesis, University of Granada, 2009, section 4.4.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import BayesianRandomSplit
+    >>> X = [["red", "big"], ["red", "small"], ["green", "big"], ["green", "small"]] * 10
+    >>> y = ["ripe", "ripe", "unripe", "unripe"] * 10
+    >>> BayesianRandomSplit(trees=10).fit(X, y).predict([["red", "big"]]).tolist()
+    ['ripe']
     """
 
     _steps = ("impute", "bins5")
@@ -126,6 +206,6 @@ class BayesianRandomSplit(Forest):
     def _grow(self, columns: Columns, draw: int, rng: np.random.Generator) -> Nodes:
         return grow(columns, Rule(SAMPLED_BAYES, draw=draw), None, rng, trees=self.trees)
 
-    def _votes(self, values: Floats) -> Iterator[Floats]:
+    def _tree_probabilities(self, values: Floats) -> Iterator[Floats]:
         prior = 1 / self._trees[0].counts.shape[1]
         return (leaf_estimates(tree, values, tree.counts, prior) for tree in self._trees)

@@ -1,6 +1,6 @@
-"""The one tree grower.
+"""The tree grower, which every tree and forest uses.
 
-At each node, a feature's values are tallied by class into a table, and a rule judges the table.
+At each node, a feature's values are counted by class into a table, and a split rule scores it.
 """
 
 import numpy as np
@@ -31,34 +31,40 @@ def grow(
     *,
     trees: int = 1,
 ) -> Nodes:
-    """`weights` are those of the rows. The tree must fit in memory beside `trees` of its size."""
-    own = np.ones(len(columns.labels)) if weights is None else weights
-    room = MOST_BYTES // (8 * (columns.n_classes + 4) * trees)
-    nodes = Nodes(*_grow(columns, rule, own, rng or _UNUSED, room))
+    """Grow one tree from rows with the given weights, which are 1 by default.
+
+    `trees` is the size of the forest. The tree is refused if that many of its size would exceed the
+    memory limit.
+    """
+    if weights is None:
+        weights = np.ones(len(columns.labels))
+    max_nodes = MOST_BYTES // (8 * (columns.n_classes + 4) * trees)
+    nodes = Nodes(*_grow(columns, rule, weights, rng or _UNUSED_RNG, max_nodes))
     if not len(nodes.feature):
         what = "The tree" if trees == 1 else f"{trees} trees"
         raise TooManyValues(f"{what} would take over {MOST_BYTES // 2**30} GiB.")
     return nodes
 
 
-_UNUSED = np.random.default_rng(0)
+_UNUSED_RNG = np.random.default_rng(0)
+"""The compiled grower needs a generator even for a rule that draws nothing."""
 
 
 @kernel
 def _grow(
-    columns: Columns, rule: Rule, all_weights: Floats, rng: np.random.Generator, room: int
+    columns: Columns, rule: Rule, all_weights: Floats, rng: np.random.Generator, max_nodes: int
 ) -> tuple[Integers, Floats, Integers, Integers, Floats]:
-    """The fields of `Nodes`, which are empty if there would be more than `room`."""
+    """Return the fields of `Nodes`, which are empty if the tree would exceed `max_nodes`."""
     n_features, n_classes = len(columns.levels), columns.n_classes
     feature, threshold, first_child, n_children, parent = [LEAF], [np.nan], [0], [0], [-1]
     counts = np.zeros((256, n_classes))
     table = np.zeros((max(columns.levels.max(), 2) + 2, n_classes))
     candidates, is_used = np.empty(n_features, np.int64), np.zeros(n_features, np.bool_)
-    verdicts, prior = np.empty((n_features, 3)), np.empty((1, n_classes))
+    scores, prior = np.empty((n_features, 3)), np.empty((1, n_classes))
     order, is_seen = np.empty(len(table), np.int64), np.zeros(len(table), np.bool_)
 
-    everyone = np.flatnonzero(all_weights)
-    waiting = [(0, everyone, all_weights[everyone])]
+    all_rows = np.flatnonzero(all_weights)
+    waiting = [(0, all_rows, all_weights[all_rows])]
     while waiting:
         node, rows, weights = waiting.pop()
         for i in range(len(rows)):
@@ -67,42 +73,43 @@ def _grow(
         if total - counts[node].max() < SMALL or total < 2 * rule.least - SMALL:
             continue
 
-        is_used[:], above, left = False, parent[node], 0
-        while above >= 0:
-            is_used[feature[above]] = not columns.is_numeric[feature[above]]
-            above = parent[above]
+        is_used[:], ancestor, n_candidates = False, parent[node], 0
+        while ancestor >= 0:
+            is_used[feature[ancestor]] = not columns.is_numeric[feature[ancestor]]
+            ancestor = parent[ancestor]
         for j in range(n_features):
-            candidates[left] = j
-            left += not is_used[j] and columns.levels[j] > 1
+            if not is_used[j] and columns.levels[j] > 1:
+                candidates[n_candidates] = j
+                n_candidates += 1
         if rule.kind >= BAYES:
             fill_priors(counts[node : node + 1], rule.sample_size, rule.nonuniform, prior)
         start, chosen = 0, LEAF
-        while chosen == LEAF and start < left:
-            end = min(start + rule.draw, left) if rule.draw else left
+        while chosen == LEAF and start < n_candidates:
+            end = min(start + rule.draw, n_candidates) if rule.draw else n_candidates
             for i in range(start, end):
-                other = i + int(rng.random() * (left - i)) if rule.draw else i
+                other = i + int(rng.random() * (n_candidates - i)) if rule.draw else i
                 candidates[i], candidates[other] = candidates[other], candidates[i]
                 j = candidates[i]
                 seen = tally(columns, j, rows, weights, table, is_seen, order)
                 if rule.kind >= BAYES:
-                    verdicts[j, 0] = bayesian_gain(table, seen, counts[node], prior[0])
+                    scores[j, 0] = bayesian_gain(table, seen, counts[node], prior[0])
                 elif columns.is_numeric[j]:
-                    verdicts[j] = best_cut(table, seen, total, rule, columns.n_log_n)
+                    scores[j] = best_cut(table, seen, total, rule, columns.n_log_n)
                 else:
-                    verdicts[j] = nominal_gain(table, seen, total, rule, columns.n_log_n)
+                    scores[j] = nominal_gain(table, seen, total, rule, columns.n_log_n)
                 for code in seen:
                     table[code], is_seen[code] = 0.0, False
-            chosen, start = choose(candidates[start:end], verdicts, rule, columns, rng), end
+            chosen, start = choose(candidates[start:end], scores, rule, columns, rng), end
         if chosen == LEAF:
             continue
 
         cut, size = -1, columns.levels[chosen]
         if columns.is_numeric[chosen]:
-            cut, size = int(verdicts[chosen, 2]), 2
+            cut, size = int(scores[chosen, 2]), 2
             threshold[node] = _threshold(columns, chosen, cut, rows, rule)
         feature[node], first_child[node], n_children[node] = chosen, len(feature), size
-        if len(feature) + size > room:
-            return everyone[:0], all_weights[:0], everyone[:0], everyone[:0], counts[:0]
+        if len(feature) + size > max_nodes:
+            return all_rows[:0], all_weights[:0], all_rows[:0], all_rows[:0], counts[:0]
         if len(feature) + size > len(counts):
             counts = np.concatenate((counts, np.zeros((len(counts) + size, n_classes))))
         ends, own_rows, own_weights = partition(columns.codes[chosen], cut, size, rows, weights)
@@ -121,7 +128,10 @@ def _grow(
 
 @kernel
 def _threshold(columns: Columns, j: int, cut: int, rows: Integers, rule: Rule) -> float:
-    """Midway to the node's next value. C4.5 lowers that to a value of the training set."""
+    """Return the threshold midway between the value of code `cut` and the node's next value.
+
+    C4.5 lowers the threshold to the nearest value in the training set.
+    """
     numbers, following = columns.numbers[j], columns.levels[j] - 1
     for row in rows:
         if columns.codes[j, row] > cut:

@@ -1,4 +1,4 @@
-"""A grown tree as arrays, and the walk of new rows down it."""
+"""A grown tree as arrays, and the prediction of new rows from it."""
 
 from typing import NamedTuple
 
@@ -11,16 +11,19 @@ LEAF = -1
 
 
 class Nodes(NamedTuple):
-    """Node 0 is the root. A node's children stand together, somewhere after it."""
+    """A tree, as arrays with an entry for each node.
+
+    Node 0 is the root. A node's children have consecutive numbers, which are higher than its own.
+    """
 
     feature: Integers
-    """That of its split, or `LEAF`."""
+    """The feature on which each node splits, or `LEAF`."""
     threshold: Floats
-    """Values up to it take the first branch. NaN for a nominal split, with a branch a value."""
+    """Values up to this take the first branch. It is NaN for a split with one branch per value."""
     first_child: Integers
     n_children: Integers
     counts: Floats
-    """The weight of its training rows in each class."""
+    """The weight of each node's training rows in each class."""
 
     @property
     def n_parameters(self) -> int:
@@ -28,16 +31,19 @@ class Nodes(NamedTuple):
 
     @property
     def parents(self) -> Integers:
-        """The root counts as its own."""
+        """The parent of each node. The root counts as its own parent."""
         inner = np.flatnonzero(self.feature != LEAF)
         inner = inner[self.first_child[inner].argsort()]
         return np.append(0, np.repeat(inner, self.n_children[inner]))
 
 
 def leaf_estimates(nodes: Nodes, values: Floats, table: Floats, prior: float = 0) -> Floats:
-    """Each row gets its leaf's row of `table`, or the parent's if that is empty, with `prior` added
-    to each class and normalised. A row that lacks a split's feature goes down every branch, in the
-    proportions of the training rows."""
+    """Return the class probabilities of each row, from the leaf that it reaches.
+
+    `table` holds class weights for each node, and a leaf whose weights are all 0 uses its parent's.
+    `prior` is added to each weight before they are normalised. A row that lacks the feature of a
+    split goes down every branch, in the proportions of the training rows.
+    """
     found = np.zeros((len(values), table.shape[1]))
     _walk(*nodes, np.ascontiguousarray(values), table, float(prior), found)
     return found
@@ -57,11 +63,11 @@ def _walk(
 ) -> None:
     waiting, shares = np.empty(len(feature), np.int64), np.empty(len(feature))
     for row in range(len(values)):
-        waiting[0], shares[0], left = 0, 1.0, 1
-        while left:
-            left -= 1
-            parent = node = waiting[left]
-            share = shares[left]
+        waiting[0], shares[0], n_waiting = 0, 1.0, 1
+        while n_waiting:
+            n_waiting -= 1
+            parent = node = waiting[n_waiting]
+            share = shares[n_waiting]
             while feature[node] != LEAF and not np.isnan(values[row, feature[node]]):
                 value = values[row, feature[node]]
                 branch = int(value) if np.isnan(threshold[node]) else int(value > threshold[node])
@@ -73,8 +79,7 @@ def _walk(
                     found[row, c] += (own[c] + prior) * scale
                 continue
             for child in range(first_child[node], first_child[node] + n_children[node]):
-                waiting[left], shares[left] = (
-                    child,
-                    share * counts[child].sum() / counts[node].sum(),
-                )
-                left += shares[left] > 0
+                child_share = share * counts[child].sum() / counts[node].sum()
+                if child_share > 0:
+                    waiting[n_waiting], shares[n_waiting] = child, child_share
+                    n_waiting += 1

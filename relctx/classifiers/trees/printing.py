@@ -12,7 +12,10 @@ from relctx.learning.arrays import Floats
 
 
 class Wording(NamedTuple):
-    """What a feature's branches mean. With neither `values` nor `cuts`, it has thresholds."""
+    """How to describe a feature's branches: by its nominal `values`, or by its bins' `cuts`.
+
+    A feature that has neither is split at thresholds.
+    """
 
     name: str
     values: NDArray[Any] | None
@@ -26,7 +29,7 @@ _Condition = tuple[float, float] | str
 def rules(
     nodes: Nodes, table: Floats, features: Sequence[Wording], classes: Sequence[Any]
 ) -> Iterator[str]:
-    """Leaves that no training row reached are left out. `table` ranks each node's classes."""
+    """Yield a rule for each leaf that has training rows. It names the best class in `table`."""
     waiting: list[tuple[int, dict[int, _Condition]]] = [(0, {})]
     while waiting:
         node, conditions = waiting.pop()
@@ -39,12 +42,14 @@ def rules(
             tests = " and ".join(_text(features[j].name, own) for j, own in conditions.items())
             winner = table[node].argmax()
             support = f"{round(counts[winner], 1):g} of {round(counts.sum(), 1):g} rows"
-            yield f"{f'if {tests} then' if tests else 'always'} {classes[winner]} ({support})"
+            opening = f"if {tests} then" if tests else "always"
+            yield f"{opening} {classes[winner]} ({support})"
 
 
 def _condition(
     feature: Wording, threshold: float, branch: int, earlier: _Condition | None
 ) -> _Condition:
+    """Return the condition for taking a branch, within an `earlier` range of the same feature."""
     if feature.values is not None:
         return str(feature.values[branch])
     low, high = earlier if isinstance(earlier, tuple) else (-math.inf, math.inf)

@@ -11,23 +11,24 @@ from relctx.learning.compiled import kernel
 from relctx.learning.frames import Frame
 
 _SLACK = 0.1 + 1e-6
-"""The smaller tree wins unless it is expected to make so many more errors."""
+"""The smaller tree is preferred unless its expected errors are higher by at least this."""
 
 
 def prune(nodes: Nodes, frame: Frame, confidence: float) -> Nodes:
-    """From the leaves up, a subtree may give way to a leaf or to its own largest branch."""
+    """Prune from the leaves up. A subtree may be replaced by a leaf, or by its largest branch."""
     values, z = np.ascontiguousarray(frame.values.T), float(ndtri(1 - confidence))
     _collapse(nodes)
     _prune(nodes, values, frame.labels, confidence, z)
     kept = _reachable(nodes)
-    places = np.zeros(len(nodes.feature), np.int64)
-    places[kept] = np.arange(len(kept))
-    return Nodes(*(field[kept] for field in nodes._replace(first_child=places[nodes.first_child])))
+    new_numbers = np.zeros(len(nodes.feature), np.int64)
+    new_numbers[kept] = np.arange(len(kept))
+    renumbered = nodes._replace(first_child=new_numbers[nodes.first_child])
+    return Nodes(*(field[kept] for field in renumbered))
 
 
 @kernel
 def _collapse(nodes: Nodes) -> None:
-    """A subtree that makes no fewer training errors than a leaf becomes one."""
+    """Replace by a leaf each subtree that makes no fewer training errors than the leaf would."""
     errors = np.zeros(len(nodes.feature))
     for node in range(len(errors) - 1, -1, -1):
         errors[node] = as_leaf = nodes.counts[node].sum() - nodes.counts[node].max()
@@ -40,12 +41,13 @@ def _collapse(nodes: Nodes) -> None:
 
 @kernel
 def _prune(nodes: Nodes, values: Floats, labels: Integers, confidence: float, z: float) -> None:
+    """Prune in place. A node is visited twice: to queue its children, and then to judge it."""
     errors = np.zeros(len(nodes.feature))
     waiting = [(0, np.arange(len(labels)), np.ones(len(labels)))]
     is_opened = np.zeros(len(errors), np.bool_)
     while waiting:
         node, rows, weights = waiting[-1]
-        if not is_opened[node]:  # After a branch was raised, other rows come this way.
+        if not is_opened[node]:  # Count again, since raising a branch changes a node's rows.
             _count(labels, rows, weights, nodes.counts[node])
         as_leaf = _expected_errors(nodes.counts[node], confidence, z)
         if nodes.feature[node] != LEAF and not is_opened[node]:
@@ -84,7 +86,7 @@ def _errors_below(
     confidence: float,
     z: float,
 ) -> float:
-    """What a subtree is expected to make if these rows came to it."""
+    """Return the errors that the subtree at `top` is expected to make on these rows."""
     waiting, errors = [(top, all_rows, all_weights)], 0.0
     counts = np.empty(nodes.counts.shape[1])
     while waiting:
@@ -101,7 +103,7 @@ def _errors_below(
 def _branches(
     nodes: Nodes, node: int, values: Floats, rows: Integers, weights: Floats
 ) -> list[tuple[int, Integers, Floats]]:
-    """Each child, with the rows that reach it and their weights."""
+    """Return each child of the node, with the rows that reach it and their weights."""
     taken, threshold = values[nodes.feature[node]][rows], nodes.threshold[node]
     known = np.zeros(nodes.n_children[node])
     for i in range(len(rows)):
@@ -110,12 +112,15 @@ def _branches(
             known[int(taken[i])] += weights[i]
     children, total = [], known.sum()
     for branch in range(len(known)):
-        room = len(rows) if known[branch] else 0
-        own_rows, own_weights, n = np.empty(room, np.int64), np.empty(room), 0
-        for i in range(room):
-            share = known[branch] / total if np.isnan(taken[i]) else 1.0 * (taken[i] == branch)
-            own_rows[n], own_weights[n] = rows[i], weights[i] * share
-            n += share > 0
+        capacity = len(rows) if known[branch] else 0
+        own_rows, own_weights, n = np.empty(capacity, np.int64), np.empty(capacity), 0
+        for i in range(capacity):
+            share = 1.0 if taken[i] == branch else 0.0
+            if np.isnan(taken[i]):
+                share = known[branch] / total
+            if share > 0:
+                own_rows[n], own_weights[n] = rows[i], weights[i] * share
+                n += 1
         children.append((nodes.first_child[node] + branch, own_rows[:n], own_weights[:n]))
     return children
 
@@ -129,8 +134,11 @@ def _count(labels: Integers, rows: Integers, weights: Floats, counts: Floats) ->
 
 @kernel
 def _expected_errors(counts: Floats, confidence: float, z: float) -> float:
-    """The upper confidence limit of a leaf's errors: exact for none, normal from one, and linear
-    between the two."""
+    """Return the upper confidence limit of the number of errors at a leaf.
+
+    The limit is exact for no observed errors, and a normal approximation for one or more. Between 0
+    and 1 it is interpolated linearly.
+    """
     n = counts.sum()
     if n < 1e-6:
         return 0.0
@@ -138,17 +146,19 @@ def _expected_errors(counts: Floats, confidence: float, z: float) -> float:
     wrong = max(seen, 1.0)
     limit, rate = max(n, wrong), (wrong + 0.5) / n
     if rate < 1:
-        reach = z * math.sqrt(rate * (1 - rate) / n + z * z / (4 * n * n))
-        limit = n * (rate + z * z / (2 * n) + reach) / (1 + z * z / n)
-    flawless = n * (1 - confidence ** (1 / n))
-    return float(limit if seen >= 1 else flawless + seen * (limit - flawless))
+        margin = z * math.sqrt(rate * (1 - rate) / n + z * z / (4 * n * n))
+        limit = n * (rate + z * z / (2 * n) + margin) / (1 + z * z / n)
+    limit_at_zero = n * (1 - confidence ** (1 / n))
+    return float(limit if seen >= 1 else limit_at_zero + seen * (limit - limit_at_zero))
 
 
 @kernel
 def _reachable(nodes: Nodes) -> Integers:
+    """Return the nodes that can still be reached from the root, in breadth-first order."""
     kept, done = [0], 0
     while done < len(kept):
         node, done = kept[done], done + 1
-        for child in range(nodes.n_children[node] if nodes.feature[node] != LEAF else 0):
-            kept.append(nodes.first_child[node] + child)
+        if nodes.feature[node] != LEAF:
+            for child in range(nodes.n_children[node]):
+                kept.append(nodes.first_child[node] + child)
     return np.array(kept)

@@ -1,12 +1,10 @@
-"""Classifiers of one tree."""
+"""Classifiers that consist of one tree."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
-from relctx.classifiers.base import Classifier
+from relctx.classifiers.base import Classes, Classifier
 from relctx.classifiers.trees import split_rules
 from relctx.classifiers.trees.columns import Columns
 from relctx.classifiers.trees.growing import grow
@@ -28,13 +26,13 @@ CRITERIA = {
 
 
 class Tree(Classifier):
-    """Once fitted, it prints as rules. See also `selected_` and `n_leaves_`."""
+    """The base of the single trees. A fitted tree prints as rules."""
 
     @abstractmethod
     def _grow(self, frame: Frame) -> Nodes: ...
 
     def _estimates(self, nodes: Nodes) -> Floats:
-        """Laplace's. A leaf without rows has none, and so takes its parent's."""
+        """Return each node's counts plus 1. An empty leaf keeps zeros, and so uses its parent's."""
         return np.asarray(nodes.counts + nodes.counts.any(axis=1, keepdims=True))
 
     def _learn_frame(self, frame: Frame) -> None:
@@ -59,14 +57,52 @@ class Tree(Classifier):
 
 
 class ID3(Tree):
-    """An unpruned tree with a branch for each value (Quinlan, 1986), and Laplace's estimates.
+    """An unpruned decision tree with one branch for each value of a feature.
+
+    Leaves add 1 to each class count (Laplace smoothing). A row that lacks the feature of a split
+    goes down every branch. A fitted tree prints as rules.
 
     Parameters
     ----------
-    criterion
-        "information_gain", "gain_ratio" or "gini".
-    categories, classes
-        As for `NaiveBayes`.
+    criterion : {"information_gain", "gain_ratio", "gini"}, default="information_gain"
+        The score by which a split is chosen.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    n_leaves_ : int
+        The number of leaves.
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are binned as by `MDLDiscretizer`.
+
+    References
+    ----------
+    Quinlan, "Induction of decision trees", Machine Learning 1, 1986.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import ID3
+    >>> X = [["red", "big"], ["red", "small"], ["green", "big"], ["green", "small"]] * 10
+    >>> y = ["ripe", "ripe", "unripe", "unripe"] * 10
+    >>> print(ID3().fit(X, y))
+    if x0 = green then unripe (20 of 20 rows)
+    if x0 = red then ripe (20 of 20 rows)
     """
 
     _steps = ("mdl",)
@@ -76,7 +112,7 @@ class ID3(Tree):
         *,
         criterion: str = "information_gain",
         categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        classes: Classes = None,
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.criterion = criterion
@@ -87,18 +123,56 @@ class ID3(Tree):
 
 
 class C45(Tree):
-    """Quinlan's C4.5 (1993), as Weka's J48 has it. Every column of numbers gets thresholds.
+    """The C4.5 decision tree, as Weka's J48 implements it.
+
+    Splits are chosen by gain ratio, and numeric features are split at thresholds. A row that lacks
+    the feature of a split goes down every branch. A fitted tree prints as rules.
 
     Parameters
     ----------
-    confidence
-        Lower values prune more. None does not prune.
-    min_rows
-        What two branches of a split must each hold.
-    laplace
-        Whether leaves add 1 to each count. Without it, a probability can be 0.
-    categories, classes
-        As for `NaiveBayes`.
+    confidence : float or None, default=0.25
+        The confidence level of pruning, above 0 and at most 0.5. Lower values prune more. With
+        None, the tree is not pruned.
+    min_rows : int, default=2
+        A split needs at least two branches with this many rows each.
+    laplace : bool, default=True
+        Whether leaves add 1 to each class count. Without this, a probability can be 0.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    n_leaves_ : int
+        The number of leaves.
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    Every column of numbers is numeric, unless `categories` declares it nominal. Unlike most models
+    here, this one does not take whole numbers from -1 to 32 for codes.
+
+    References
+    ----------
+    Quinlan, "C4.5: Programs for Machine Learning", Morgan Kaufmann, 1993.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import C45
+    >>> X = [[0.5], [1.5], [2.5], [3.5]] * 10
+    >>> y = ["low", "low", "high", "high"] * 10
+    >>> print(C45().fit(X, y))
+    if x0 <= 1.5 then low (20 of 20 rows)
+    if x0 > 1.5 then high (20 of 20 rows)
     """
 
     _largest_code = NO_CODES
@@ -110,7 +184,7 @@ class C45(Tree):
         min_rows: int = 2,
         laplace: bool = True,
         categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        classes: Classes = None,
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.confidence = confidence
@@ -131,18 +205,59 @@ class C45(Tree):
 
 
 class BayesianTree(Tree):
-    """Splits for as long as the marginal likelihood gains (the thesis's sections 4.2 and 4.3).
+    """A decision tree that splits for as long as a split raises the marginal likelihood.
+
+    A fitted tree prints as rules.
 
     Parameters
     ----------
-    sample_size
-        The weight of the Dirichlet prior, or "classes" for their number.
-    smooth
-        Whether a leaf averages the estimates along its path, weighted by their posteriors.
-    nonuniform
-        Whether the classes that a node lacks share one class's prior weight below it.
-    categories, classes
-        As for `NaiveBayes`.
+    sample_size : float or "classes", default=2
+        The total weight of the Dirichlet prior. "classes" means the number of classes.
+    smooth : bool, default=True
+        Whether a leaf averages the estimates of the nodes on its path, weighted by their posterior
+        probabilities. Otherwise a leaf adds 1 to each class count.
+    nonuniform : bool, default=True
+        Whether the classes that are absent from a node share the prior weight of one class in
+        the node's children.
+    categories : sequence of (sequence or None), or None, default=None
+        The possible values of each feature. An entry makes its feature nominal. For None, the
+        values are a categorical column's categories, or else those seen in training.
+    classes : sequence or None, default=None
+        The possible classes, which are kept in sorted order. By default, those seen in training.
+
+    Attributes
+    ----------
+    n_leaves_ : int
+        The number of leaves.
+    selected_ : list of str
+        The names of the features that the model uses.
+    classes_ : ndarray of shape (n_classes,)
+        The classes, in sorted order.
+    categories_ : list of (ndarray or None)
+        The values of each nominal feature, and None for each numeric feature.
+    n_parameters_ : int or float
+        The size of the model.
+
+    Notes
+    -----
+    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
+    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
+    Other columns of numbers are cut into five bins of equal frequency. Missing values are filled
+    with the training mean or mode.
+
+    References
+    ----------
+    Masegosa, "Models of Supervised Classification: Applications to Genomics and Information
+    Retrieval", PhD thesis, University of Granada, 2009, sections 4.2 and 4.3.
+
+    Examples
+    --------
+    >>> from relctx.classifiers import BayesianTree
+    >>> X = [["red", "big"], ["red", "small"], ["green", "big"], ["green", "small"]] * 10
+    >>> y = ["ripe", "ripe", "unripe", "unripe"] * 10
+    >>> print(BayesianTree().fit(X, y))
+    if x0 = green then unripe (20 of 20 rows)
+    if x0 = red then ripe (20 of 20 rows)
     """
 
     _steps = ("impute", "bins5")
@@ -154,7 +269,7 @@ class BayesianTree(Tree):
         smooth: bool = True,
         nonuniform: bool = True,
         categories: Categories = None,
-        classes: Sequence[Any] | None = None,
+        classes: Classes = None,
     ) -> None:
         super().__init__(categories=categories, classes=classes)
         self.sample_size = sample_size

@@ -10,7 +10,10 @@ from relctx.learning.compiled import kernel
 
 
 def smoothed_estimates(nodes: Nodes, rule: Rule) -> Floats:
-    """Each node outweighs its parent by the Bayes factor of the parent's split."""
+    """Return each node's class probabilities, averaged over the path from the root.
+
+    A node's weight is its parent's weight times the Bayes factor of the parent's split.
+    """
     counts, parents = nodes.counts, nodes.parents
     priors = np.empty_like(counts)
     fill_priors(counts, rule.sample_size, rule.nonuniform, priors)
@@ -27,6 +30,7 @@ def smoothed_estimates(nodes: Nodes, rule: Rule) -> Floats:
 
 @kernel
 def _mix_down(parents: Integers, gains: Floats, estimates: Floats) -> None:
+    """Replace each node's estimate by the weighted mean along its path, from the root down."""
     own, path = np.zeros((2, len(parents)))  # The log weight of a node, and of its whole path.
     for node in range(1, len(parents)):
         parent = parents[node]

@@ -39,7 +39,7 @@ def test_boosting_equals_algorithm_3_with_logarithmic_votes():
     assert found == pytest.approx(np.exp(votes) / np.exp(votes).sum(axis=1, keepdims=True))
 
 
-def test_boosting_ends_with_a_flawless_or_a_useless_member():
+def test_boosting_ends_with_a_perfect_or_a_useless_member():
     flawless = AdaBoost().fit([[0], [1]] * 20, [0, 1] * 20)
     assert list(flawless.weights_) == [log(79)]
     assert len(AdaBoost(NaiveBayes()).fit([[0]] * 30, [0, 1, 2] * 10).weights_) == 1

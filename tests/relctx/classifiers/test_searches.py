@@ -75,7 +75,7 @@ def table_additions(_, table):
     return (([], (*table, j)) for j in unused([table]))
 
 
-def departures(groups, table, drop=False):
+def moves_out_of_table(groups, table, drop=False):
     for j in table:
         rest = tuple(other for other in table if other != j)
         yield [*groups, (j,)], rest
@@ -93,8 +93,12 @@ SINGLES = [(j,) for j in range(5)]
         (FSSJ(), ([], ()), additions_or_joins),
         (BSEJ(), (SINGLES, ()), removals_or_joins),
         (DecisionTable(merit="accuracy"), ([], ()), table_additions),
-        (DTNB(merit="accuracy"), ([], range(5)), departures),
-        (DTNB(merit="accuracy", select=True), ([], range(5)), lambda *s: departures(*s, drop=True)),
+        (DTNB(merit="accuracy"), ([], range(5)), moves_out_of_table),
+        (
+            DTNB(merit="accuracy", select=True),
+            ([], range(5)),
+            lambda *s: moves_out_of_table(*s, drop=True),
+        ),
     ],
 )
 def test_a_search_finds_the_same_model(model, start, moves, seed):

@@ -24,7 +24,7 @@ def every_estimator():
 
 
 def mixed_table():
-    """Synthetic. Every column of a kind tells the class, and has gaps."""
+    """A synthetic table with a column of each type. Each predicts the class, and has gaps."""
     rng = np.random.default_rng(0)
     y = pd.Series(rng.choice(["no", "yes"], 90))
     is_yes = y == "yes"
