@@ -2,6 +2,7 @@
 
 import doctest
 from importlib import import_module
+from pkgutil import resolve_name
 
 import pytest
 from numpydoc.validate import validate
@@ -10,6 +11,8 @@ PACKAGES = ["relctx", "relctx.classifiers", "relctx.selection", "relctx.evaluati
 PUBLIC_NAMES = [
     f"{package}.{name}" for package in PACKAGES for name in import_module(package).__all__
 ]
+# Classifiers inherit this method, and scikit-learn does not document it.
+PUBLIC_NAMES.append("relctx.classifiers.NaiveBayes.predict_or_abstain")
 
 # Codes of numpydoc's checks that are matters of taste.
 IGNORED_CHECKS = {
@@ -17,11 +20,6 @@ IGNORED_CHECKS = {
     "ES01",  # There is an extended summary.
     "SA01",  # There is a See Also section.
 }
-
-
-def public_object(name):
-    package, _, attribute = name.rpartition(".")
-    return getattr(import_module(package), attribute)
 
 
 @pytest.mark.parametrize("name", PUBLIC_NAMES)
@@ -33,7 +31,7 @@ def test_the_docstring_is_complete(name):
 @pytest.mark.parametrize("name", PUBLIC_NAMES)
 def test_the_example_runs(name):
     """An example starts with no names defined, so it shows the imports that a user needs."""
-    docstring = public_object(name).__doc__ or ""
+    docstring = resolve_name(name).__doc__ or ""
     test = doctest.DocTestParser().get_doctest(docstring, {}, name, filename=None, lineno=0)
     assert test.examples, f"{name} has no example."
 
