@@ -1,4 +1,9 @@
-"""Bytes to text: the one entrance through which users' files are decoded."""
+"""Turn the bytes of users' pages and tables into text.
+
+webencodings handles byte-order marks, encoding labels and the decoding itself, lxml finds `<meta>`
+tags, and chardet detects undeclared encodings. This module decides their order, because no single
+library call reads all the pages in the tests correctly.
+"""
 
 import codecs
 import re
@@ -10,14 +15,11 @@ import webencodings
 from lxml import etree
 
 _DEFAULT = "windows-1252"
-_BYTE_ORDER_MARKS = {
-    codecs.BOM_UTF8: "utf-8",
-    codecs.BOM_UTF16_LE: "utf-16le",
-    codecs.BOM_UTF16_BE: "utf-16be",
-}
-# A declaration that could be read as ASCII is not in UTF-16, whatever it says (WHATWG).
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_GBK = webencodings.Encoding("gbk", codecs.lookup("gb18030"))
+"""GBK as the WHATWG decodes it. Python's own "gbk" codec lacks the four-byte characters."""
 _DECLARED_AS = {"utf-16le": "utf-8", "utf-16be": "utf-8", "x-user-defined": _DEFAULT}
-# Detection chooses among the encodings that the web has used: chardet's name, and the WHATWG's.
+"""Declared encodings that the WHATWG replaces. A declaration readable as ASCII is not UTF-16."""
 _DETECTABLE = {
     **{f"windows-{number}": f"windows-{number}" for number in range(1250, 1258)},
     **{f"iso-8859-{number}": f"iso-8859-{number}" for number in (2, 5, 6, 7, 8)},
@@ -26,7 +28,8 @@ _DETECTABLE = {
     "cp932": "shift_jis",
     "cp949": "euc-kr",
 }
-_LEAST_EVIDENCE = 10  # non-ASCII bytes
+"""The encodings that detection may choose, as chardet's name and the WHATWG's name."""
+_MIN_NON_ASCII_BYTES = 10
 _SIGNATURES = {
     b"%PDF-": "a PDF",
     b"\x89PNG": "a PNG image",
@@ -51,13 +54,18 @@ _BETWEEN_TAGS = re.compile(rb"[^<>]+")
 
 @dataclass(frozen=True)
 class Decoded:
+    """Decoded text, and the WHATWG name of the encoding that it had."""
+
     text: str
     encoding: str
 
 
 def binary_kind(data: bytes, charset: str | None = None) -> str | None:
-    """What the bytes are, if they are not a page's. A stray NUL does not make a page binary."""
-    if data.startswith(tuple(_BYTE_ORDER_MARKS)) or (charset or "").lower().startswith("utf-16"):
+    """Name the binary format of some bytes, such as "a PDF", or return None for text.
+
+    A few stray control bytes do not make a page binary.
+    """
+    if data.startswith(_BYTE_ORDER_MARKS) or (charset or "").lower().startswith("utf-16"):
         return None
     for signature, kind in _SIGNATURES.items():
         if data.startswith(signature):
@@ -68,50 +76,48 @@ def binary_kind(data: bytes, charset: str | None = None) -> str | None:
 
 
 def charset_of(content_type: str) -> str | None:
+    """Return the charset in the value of a Content-Type header, as it is written there."""
     found = _CONTENT_CHARSET.search(content_type)
     return "".join(found.groups("")) if found else None
 
 
 def decode(data: bytes, charset: str | None = None, *, is_html: bool = True) -> Decoded:
-    """Decode by byte-order mark, else as valid UTF-8, else by the HTTP header's `charset`, else as
-    declared, else as detected."""
-    if mark := next(filter(data.startswith, _BYTE_ORDER_MARKS), None):
-        data, encoding = data.removeprefix(mark), _BYTE_ORDER_MARKS[mark]
-    elif _is_utf8(data):
-        encoding = "utf-8"
+    """Decode bytes, and turn every line end into a newline.
+
+    The first of these that applies gives the encoding: a byte-order mark, valid UTF-8, the HTTP
+    header's `charset`, the page's own declaration, and detection.
+    """
+    if data.startswith(_BYTE_ORDER_MARKS) or _is_utf8(data):
+        label = "utf-8"  # webencodings follows a byte-order mark, whatever the label.
     else:
-        encoding = _sent(charset, data) or (is_html and _declared(data)) or _detected(data)
-    text = data.decode(_codec(encoding), "replace")
+        label = _from_header(charset, data) or (is_html and _declared(data)) or _detected(data)
+    text, encoding = webencodings.decode(data, _GBK if label == "gbk" else label)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
-    return Decoded(text, encoding)
-
-
-def _codec(encoding: str) -> str:
-    # The WHATWG decodes GBK as its superset; Python's "gbk" lacks the four-byte forms.
-    return str(webencodings.lookup("gb18030" if encoding == "gbk" else encoding).codec_info.name)
+    return Decoded(text, encoding.name)
 
 
 def _is_utf8(data: bytes) -> bool:
-    """Valid and not plain ASCII. A download cut off in mid-character still counts."""
+    """Return whether the bytes are UTF-8 and not plain ASCII. The last character may be cut off."""
     try:
         return not codecs.getincrementaldecoder("utf-8")().decode(data).isascii()
     except UnicodeDecodeError:
         return False
 
 
-def _known(label: str) -> str | None:
+def _standard_name(label: str) -> str | None:
+    """Return the WHATWG name for a declared label, or None if the label cannot be used."""
     encoding = webencodings.lookup(label)
     if encoding is None or encoding.name == "replacement":
         return None
     return _DECLARED_AS.get(encoding.name, encoding.name)
 
 
-def _sent(charset: str | None, data: bytes) -> str | None:
-    """Unlike a declaration, a header can truly say UTF-16."""
+def _from_header(charset: str | None, data: bytes) -> str | None:
+    """Return the encoding that an HTTP header names. Unlike a declaration, it may be UTF-16."""
     encoding = webencodings.lookup(charset or "")
     is_wide = encoding and encoding.name.startswith("utf-16") and b"\0" in data
-    return str(encoding.name) if is_wide else _known(charset or "")
+    return str(encoding.name) if is_wide else _standard_name(charset or "")
 
 
 class _Declaration:
@@ -123,17 +129,21 @@ class _Declaration:
         if tag != "meta" or self.encoding:
             return
         if "charset" in attributes:
-            self.encoding = _known(attributes["charset"])
+            self.encoding = _standard_name(attributes["charset"])
         elif attributes.get("http-equiv", "").lower() == "content-type":
-            self.encoding = _known(charset_of(attributes.get("content", "")) or "")
+            self.encoding = _standard_name(charset_of(attributes.get("content", "")) or "")
 
     def close(self) -> None:
         """lxml requires it of a target."""
 
 
 def _declared(data: bytes) -> str | None:
-    """Parsing, not searching, so that a declaration in a comment is passed over. As in a browser,
-    one inside a script or style counts, but here only if there is no other."""
+    """Return the encoding in a `<meta>` tag, or else in the XML declaration.
+
+    The page is parsed, so that a tag in a comment is ignored. A tag inside a script or style counts
+    only if there is no other. beautifulsoup4's search takes tags in comments, and w3lib's misses
+    those late in the body.
+    """
     if b"charset" in data.lower():
         target = _Declaration()
         for part in _parts_to_search(data):
@@ -142,22 +152,27 @@ def _declared(data: bytes) -> str | None:
             if target.encoding:
                 return target.encoding
     found = _XML_DECLARATION.match(data)
-    return _known(found[1].decode("latin-1")) if found else None
+    return _standard_name(found[1].decode("latin-1")) if found else None
 
 
 def _parts_to_search(data: bytes) -> Iterator[bytes]:
+    """Yield the page's start, then all of it, then all of it with scripts and styles as markup."""
     yield data[:4096]
     yield data
     yield _RAW_TEXT_START.sub(b"<plain-", data)
 
 
 def _detected(data: bytes) -> str:
-    """Only stretches with non-ASCII bytes are shown: markup would swamp the detector's sample."""
+    """Guess the encoding from the text between tags that has non-ASCII bytes.
+
+    Markup is left out, because it would fill chardet's sample. A few scattered accents fit many
+    encodings, so they are read as the most common one, windows-1252.
+    """
     if data.isascii():
         return "iso-2022-jp" if b"\x1b$B" in data else _DEFAULT
-    stretches = b" ".join(part for part in _BETWEEN_TAGS.findall(data) if not part.isascii())
-    runs = re.findall(rb"[\x80-\xff]+", stretches)
-    if sum(map(len, runs)) < _LEAST_EVIDENCE and max(map(len, runs)) <= 2:
-        return _DEFAULT  # A few scattered accents fit many encodings, so take the commonest.
-    found = chardet.detect(stretches, include_encodings=list(_DETECTABLE))["encoding"] or _DEFAULT
-    return _known(_DETECTABLE.get(found.lower(), found)) or _DEFAULT
+    sample = b" ".join(part for part in _BETWEEN_TAGS.findall(data) if not part.isascii())
+    runs = re.findall(rb"[\x80-\xff]+", sample)
+    if sum(map(len, runs)) < _MIN_NON_ASCII_BYTES and max(map(len, runs)) <= 2:
+        return _DEFAULT
+    found = chardet.detect(sample, include_encodings=list(_DETECTABLE))["encoding"] or _DEFAULT
+    return _standard_name(_DETECTABLE.get(found.lower(), found)) or _DEFAULT

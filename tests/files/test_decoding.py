@@ -42,6 +42,11 @@ def test_text_is_intact_and_its_encoding_recorded(text, codec, encoding):
     assert (decoded.text, decoded.encoding) == (text, encoding)
 
 
+@pytest.mark.parametrize("text", ["a,b\nnaïve,1\n", "id,who\n1,università\n"])
+def test_a_table_with_few_accents_is_windows_1252(text):
+    assert decode(text.encode("cp1252"), is_html=False).text == text
+
+
 def test_utf8_cut_in_mid_character_is_still_utf8():
     assert decode("<meta charset=latin1>café é".encode()[:-1]).text.endswith("café \ufffd")
 
