@@ -1,1 +1,1 @@
-"""Saved pages in, feature rows out. Private to relctx."""
+"""Find saved pages and compute their features. This package is private to relctx."""

@@ -1,5 +1,6 @@
-"""From a page's references to the images and stylesheets that were saved with it."""
+"""Find a page's assets: the images and stylesheets that were saved with it."""
 
+import hashlib
 import posixpath
 import re
 from abc import ABC, abstractmethod
@@ -14,33 +15,36 @@ import ada_url
 _REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
 _QUERY_OR_FRAGMENT = re.compile(r"[?#].*", re.DOTALL)
 _WEB_SCHEME = re.compile(r"https?://")
-_STAND_IN_HOST = "http://saved.invalid"
-# Deep, so that a path which climbs out of the root cannot pass for one that starts at it.
-_STAND_IN_ROOT = f"{_STAND_IN_HOST}/{'outside/' * 16}root/"
+_PLACEHOLDER_HOST = "http://saved.invalid"
+_PLACEHOLDER_ROOT = f"{_PLACEHOLDER_HOST}/{'outside/' * 16}root/"
+"""The URL that represents a folder's root.
+
+It is deep, so that a path which climbs out of the root cannot be mistaken for one inside it.
+"""
 
 Stamp = str | None
-"""Changes whenever an asset does. None where there is no asset."""
+"""A text that changes whenever an asset changes, or None if the asset does not exist."""
 
 
 class Asset(NamedTuple):
     key: str
-    """Its path or URL, against which its own references resolve."""
+    """The asset's path or URL, against which its own references are resolved."""
     length: int
     stamp: str
     open: Callable[[], BinaryIO]
 
 
 class Store(Protocol):
-    """Where assets lie: in a folder, an archive or an MHTML file."""
+    """A collection of assets: a folder, an archive or an MHTML file."""
 
     def get(self, key: str) -> Asset | None: ...
 
 
 class Assets(ABC):
-    """Finds one page's assets, and remembers every key that it tried."""
+    """Finds one page's assets, and records every key that it tried."""
 
-    heeds_base = False
-    """A saved file's `<base>` names where it came from, and not where its assets lie."""
+    uses_base = False
+    """Whether `<base>` affects the search. In a saved file, it names only the original site."""
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -48,34 +52,34 @@ class Assets(ABC):
         self.base: str | None = None
         """The page's `<base href>`."""
         self.refused: dict[str, str] = {}
-        """The assets that were past a limit, and which."""
+        """The reason why each asset was left out, such as a size limit, by key."""
 
     @property
     def stamps(self) -> dict[str, Stamp]:
         return {key: asset.stamp if asset else None for key, asset in self._found.items()}
 
     def match(self, stamps: Mapping[str, Stamp]) -> bool:
-        """Whether the same assets, and no others, stand where the page once looked."""
+        """Return whether every key that the page once tried still has the same stamp."""
         found = ((self._store.get(key), stamp) for key, stamp in stamps.items())
         return all((asset.stamp if asset else None) == stamp for asset, stamp in found)
 
     def find(self, reference: str, referrer: str | None = None) -> Asset | None:
-        """The asset that a reference in the page, or in the asset `referrer`, points to."""
+        """Return the asset for a reference in the page, or in the stylesheet `referrer`."""
         reference = reference.strip()
         return self._first(self._keys(reference, referrer)) if reference else None
 
     @property
     @abstractmethod
     def address(self) -> str:
-        """The URL under which a browser is given the page."""
+        """The URL at which the page is given to a browser for rendering."""
 
     @abstractmethod
     def requested(self, url: str) -> Asset | None:
-        """The asset that such a browser means by a URL."""
+        """Return the asset for a URL that the browser requests while rendering."""
 
     @abstractmethod
     def _keys(self, reference: str, referrer: str | None) -> Iterator[str]:
-        """Where the asset could be, the likeliest key first."""
+        """Yield the keys that the asset could have, the most likely first."""
 
     def _first(self, keys: Iterator[str]) -> Asset | None:
         for key in keys:
@@ -87,7 +91,7 @@ class Assets(ABC):
 
 
 class AssetsByPath(Assets):
-    """Of a file in a folder, a zip or a tar. No path leads above its root."""
+    """The assets of a page in a folder, a zip or a tar. No path leads above the root."""
 
     def __init__(self, store: Store, page_path: str) -> None:
         super().__init__(store)
@@ -95,48 +99,52 @@ class AssetsByPath(Assets):
 
     @property
     def address(self) -> str:
-        return _STAND_IN_ROOT + quote(self._page_path, errors="surrogateescape")
+        return _PLACEHOLDER_ROOT + quote(self._page_path, errors="surrogateescape")
 
     def requested(self, url: str) -> Asset | None:
-        if url.startswith(_STAND_IN_ROOT):
-            return self._first(_paths(url.removeprefix(_STAND_IN_ROOT), ""))
-        path = url.removeprefix(_STAND_IN_HOST)
+        if url.startswith(_PLACEHOLDER_ROOT):
+            return self._first(_paths(url.removeprefix(_PLACEHOLDER_ROOT), ""))
+        path = url.removeprefix(_PLACEHOLDER_HOST)
         return None if path.startswith("/outside/") else self.find(path)
 
     def _keys(self, reference: str, referrer: str | None) -> Iterator[str]:
+        """Yield the paths that the asset could have, the most likely first.
+
+        For a reference that starts with "/", the site's root may be the given folder or any folder
+        between that and the page.
+        """
         if _REMOTE.match(reference):
             return
         folder = posixpath.dirname(referrer or self._page_path)
         if not reference.startswith("/"):
             yield from _paths(reference, folder)
             return
-        # In a mirror, the site's root is the given folder or one between that and the page.
         for site_root in accumulate(filter(None, folder.split("/")), posixpath.join, initial=""):
             yield from _paths(reference, site_root)
 
 
 class AssetsByUrl(Assets):
-    """Of a page in a web archive or an MHTML file."""
+    """The assets of a page in a web archive or an MHTML file."""
 
-    heeds_base = True
+    uses_base = True
 
     def __init__(self, store: Store, page_url: str | None) -> None:
         super().__init__(store)
-        self._page_url = page_url or _STAND_IN_ROOT
+        self._page_url = page_url or _PLACEHOLDER_ROOT
 
     @property
     def address(self) -> str:
-        return _web_url(self._page_url, None) or _STAND_IN_ROOT
+        return _web_url(self._page_url, None) or _PLACEHOLDER_ROOT
 
     def match(self, stamps: Mapping[str, Stamp]) -> bool:
-        """An asset that has gone lay in another archive, which this run was not given."""
+        """Compare stamps, ignoring missing assets: their archive was not given to this run."""
         return super().match({key: stamp for key, stamp in stamps.items() if self._store.get(key)})
 
     def requested(self, url: str) -> Asset | None:
         return self.find(url)
 
     def _keys(self, reference: str, referrer: str | None) -> Iterator[str]:
-        is_inline = referrer is None or referrer.startswith(f"{_STAND_IN_HOST}/cid/")
+        is_inline = referrer is None or referrer.startswith(f"{_PLACEHOLDER_HOST}/cid/")
         if key := url_key(reference, self._page_base if is_inline else referrer):
             yield key
 
@@ -145,22 +153,27 @@ class AssetsByUrl(Assets):
         return (self.base and _web_url(self.base, self.address)) or self.address
 
 
+def content_digest(content: bytes) -> str:
+    """Return the hash that identifies the content of a page or an asset."""
+    return hashlib.sha256(content).hexdigest()
+
+
 def url_key(reference: str, base: str | None = None) -> str | None:
-    """The key of an asset with a URL. A browser may ask by https for what was saved by http."""
-    url = _web_url(reference, base or _STAND_IN_ROOT)
+    """Return the key for an asset's URL. It ignores the fragment, and treats https as http."""
+    url = _web_url(reference, base or _PLACEHOLDER_ROOT)
     return url and _WEB_SCHEME.sub("http://", url.partition("#")[0], count=1)
 
 
-def stand_in(url: str) -> str:
-    """MHTML names some parts by `cid:` or `file:`, for which a browser makes no request."""
+def placeholder_url(url: str) -> str:
+    """Turn MHTML's `cid:` and `file:` URLs into http URLs, so that a browser requests them."""
     scheme, colon, rest = url.partition(":")
     if colon and scheme.lower() in ("cid", "file"):
-        return f"{_STAND_IN_HOST}/{scheme.lower()}/{rest.lstrip('/')}"
+        return f"{_PLACEHOLDER_HOST}/{scheme.lower()}/{rest.lstrip('/')}"
     return url
 
 
 def _web_url(reference: str, base: str | None) -> str | None:
-    reference = stand_in(reference)
+    reference = placeholder_url(reference)
     try:
         url = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
     except ValueError:
@@ -169,7 +182,7 @@ def _web_url(reference: str, base: str | None) -> str | None:
 
 
 def _paths(reference: str, folder: str) -> Iterator[str]:
-    """Browsers save under the decoded name; wget may keep the query and the escapes."""
+    """Yield the paths for a reference: decoded, as browsers save it, then as wget may keep it."""
     decoded = unquote(_QUERY_OR_FRAGMENT.sub("", reference).replace("\\", "/"))
     for name in dict.fromkeys((decoded, reference)):
         path = posixpath.normpath(posixpath.join(folder, name.lstrip("/")))

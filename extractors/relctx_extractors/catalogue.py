@@ -1,9 +1,11 @@
-"""The 116 features. Columns, `relctx features` and the reference page all derive from here."""
+"""The declaration of every feature.
+
+The warehouse's columns, `relctx features` and the reference page are all derived from it.
+"""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
-from functools import cache
 from operator import attrgetter
 from typing import Any
 
@@ -11,6 +13,8 @@ Value = int | float | str | None
 
 
 class Category(StrEnum):
+    """The groups of features that the analyses compare."""
+
     TEXT = auto()
     VISUAL = auto()
     VIS_TAG = auto()
@@ -26,19 +30,21 @@ class Basis(Enum):
     PAGE = auto()
     """A `Page`: the saved file and its assets."""
     LINKS = auto()
-    """Its `Links`, which change when the page learns its URL."""
+    """A page's `Links`, which change when its URL becomes known."""
     COLLECTION = auto()
     """All of the warehouse's pages together. The warehouse fills these in."""
 
 
 @dataclass(frozen=True)
 class Feature:
+    """One feature: its column name, category, description, and the function that computes it."""
+
     name: str
     category: Category
     description: str
     compute: Callable[[Any], Value] | None
     kind: type[int | float | str] = int
-    """`str` marks a nominal feature."""
+    """The type of the feature's values. A `str` feature is nominal."""
     basis: Basis = Basis.PAGE
 
 
@@ -52,11 +58,9 @@ def _text() -> Iterator[Feature]:
         ("entropy_pct", "entropy_pct", float, "Entropy of {} as a percentage of its maximum."),
     ]
     for prefix, part, where in (("text", "text", "the text"), ("anchor", "anchors", "anchor text")):
-        for name, measure, kind, description in measures:
-            compute = attrgetter(f"{part}.{measure}")
-            yield Feature(
-                f"{prefix}_{name}", Category.TEXT, description.format(where), compute, kind
-            )
+        for name, attribute, kind, template in measures:
+            compute = attrgetter(f"{part}.{attribute}")
+            yield Feature(f"{prefix}_{name}", Category.TEXT, template.format(where), compute, kind)
     yield Feature(
         "page_length", Category.TEXT, "Characters of decoded source.", lambda p: len(p.source.text)
     )
@@ -69,18 +73,18 @@ def _visual(
 
 
 def _images(prefix: str, part: str, noun: str, counted: str) -> Iterator[Feature]:
-    of = attrgetter(part)
-    yield _visual(f"{prefix}s", counted, lambda page: of(page).count)
+    images_of = attrgetter(part)
+    yield _visual(f"{prefix}s", counted, lambda page: images_of(page).count)
     yield _visual(
         f"{prefix}_area_pct",
         f"Summed area of the {noun}, as a percentage of the page's.",
-        lambda page: of(page).area_pct(page.size.area),
+        lambda page: images_of(page).area_pct(page.size.area),
         float,
     )
     yield _visual(
         f"{prefix}_bytes",
         f"Bytes in the different saved files of the {noun}.",
-        lambda page: of(page).saved_bytes,
+        lambda page: images_of(page).saved_bytes,
     )
     for side in ("width", "height"):
         yield _visual(
@@ -91,27 +95,28 @@ def _images(prefix: str, part: str, noun: str, counted: str) -> Iterator[Feature
         )
 
 
-def _tags(category: Category, names: str) -> Iterator[Feature]:
-    def feature(name: str) -> Feature:
-        description = f"`<{name}>` start tags."
-        return Feature(
-            f"tag_{name}", category, description, lambda page: page.markup.tags.get(name, 0)
-        )
+def _color(layer: str, noun: str) -> Feature:
+    description = f"The body's {noun} colour, as the nearest of the 16 basic HTML colours."
+    return _visual(f"color_{layer}", description, attrgetter(f"colors.{layer}"), str)
 
-    return map(feature, names.split())
+
+def _count(counter: str, name: str) -> Callable[[Any], Value]:
+    """Make a function that reads one tag's or attribute's count from a page's scan."""
+    return lambda page: getattr(page.markup, counter).get(name, 0)
+
+
+def _tags(category: Category, names: str) -> Iterator[Feature]:
+    for name in names.split():
+        yield Feature(f"tag_{name}", category, f"`<{name}>` start tags.", _count("tags", name))
 
 
 def _attributes(category: Category, names: str) -> Iterator[Feature]:
-    def feature(name: str) -> Feature:
+    for name in names.split():
         description = f"Start tags with the attribute `{name}`."
-        return Feature(
-            f"attr_{name}", category, description, lambda page: page.markup.attributes.get(name, 0)
-        )
-
-    return map(feature, names.split())
+        yield Feature(f"attr_{name}", category, description, _count("attributes", name))
 
 
-def _of_links(
+def _link(
     name: str, description: str, compute: Callable[[Any], Value], kind: type[Any] = int
 ) -> Feature:
     return Feature(name, Category.STRUCTURE, description, compute, kind, Basis.LINKS)
@@ -121,18 +126,17 @@ def _rank(name: str, description: str) -> Feature:
     return Feature(name, Category.STRUCTURE, description, None, float, Basis.COLLECTION)
 
 
-def _keywords(prefix: str, part: str, where: str) -> Iterator[Feature]:
-    def feature(word: str) -> Feature:
-        spelled = '"email" or "e-mail"' if word == "email" else f'"{word}"'
-        return Feature(
-            f"{prefix}_{word}",
-            Category.OTHER,
-            f"Occurrences of the word {spelled} in {where}.",
-            lambda page: getattr(page, part).occurrences(word),
-        )
+def _occurrences(part: str, word: str) -> Callable[[Any], Value]:
+    """Make a function that counts a word in a page's `text` or `anchors`."""
+    return lambda page: getattr(page, part).occurrences(word)
 
+
+def _keywords(prefix: str, part: str, where: str) -> Iterator[Feature]:
     words = "email address tel updated search help sitemap contact contacts home languages"
-    return map(feature, words.split())
+    for word in words.split():
+        spelled = '"email" or "e-mail"' if word == "email" else f'"{word}"'
+        description = f"Occurrences of the word {spelled} in {where}."
+        yield Feature(f"{prefix}_{word}", Category.OTHER, description, _occurrences(part, word))
 
 
 CATALOGUE: tuple[Feature, ...] = (
@@ -154,18 +158,8 @@ CATALOGUE: tuple[Feature, ...] = (
         "background images",
         "Different background images, from `background` attributes and CSS.",
     ),
-    _visual(
-        "color_foreground",
-        "The body's text colour, as the nearest of the 16 basic HTML colours.",
-        attrgetter("colors.foreground"),
-        str,
-    ),
-    _visual(
-        "color_background",
-        "The body's background colour, as the nearest of the 16 basic HTML colours.",
-        attrgetter("colors.background"),
-        str,
-    ),
+    _color("foreground", "text"),
+    _color("background", "background"),
     *_tags(Category.VIS_TAG, "b big font i"),
     Feature(
         "tag_heading",
@@ -177,22 +171,20 @@ CATALOGUE: tuple[Feature, ...] = (
     *_attributes(Category.VIS_TAG, "style alt border color face bgcolor cellpadding title"),
     *_tags(Category.LAYOUT, "area center br div map hr li p table td tr th"),
     *_attributes(Category.LAYOUT, "align size"),
-    _of_links("links", "`<a href>` elements.", attrgetter("total")),
-    _of_links("mail_links", "`mailto:` links.", attrgetter("mail")),
-    _of_links("in_host_links", "Web links to the page's own host.", attrgetter("in_host")),
-    _of_links("out_host_links", "Web links to another host.", attrgetter("out_host")),
-    _of_links(
-        "html_links", "Web links whose path has no extension, or a page's.", attrgetter("html")
-    ),
-    _of_links("non_html_links", "The other web links.", attrgetter("non_html")),
-    _of_links(
+    _link("links", "`<a href>` elements.", attrgetter("total")),
+    _link("mail_links", "`mailto:` links.", attrgetter("mail")),
+    _link("in_host_links", "Web links to the page's own host.", attrgetter("in_host")),
+    _link("out_host_links", "Web links to another host.", attrgetter("out_host")),
+    _link("html_links", "Web links whose path has no extension, or a page's.", attrgetter("html")),
+    _link("non_html_links", "The other web links.", attrgetter("non_html")),
+    _link(
         "url_levels",
         "Non-empty segments in the path of the page's URL.",
-        lambda links: links.url and sum(map(bool, links.url.path.split("/"))),
+        lambda links: links.url and links.url.levels,
     ),
     _rank("pagerank", "PageRank among the warehouse's pages, scaled to mean 1."),
     _rank("host_pagerank", "PageRank of the page's host among their hosts, scaled to mean 1."),
-    _of_links(
+    _link(
         "url_domain",
         "Top-level domain of the page's URL.",
         lambda links: links.url and links.url.domain,
@@ -212,21 +204,12 @@ CATALOGUE: tuple[Feature, ...] = (
 
 
 def measure(basis: Basis, subject: object) -> dict[str, Value]:
-    """The features of one basis, from a `Page` or from its `Links`."""
-    return {name: compute(subject) for name, compute in _computations(basis)}
-
-
-@cache
-def _computations(basis: Basis) -> list[tuple[str, Callable[[Any], Value]]]:
-    return [(f.name, f.compute) for f in CATALOGUE if f.basis is basis and f.compute]
+    """Compute all the features of one basis, from a `Page` or from its `Links`."""
+    return {f.name: f.compute(subject) for f in CATALOGUE if f.basis is basis and f.compute}
 
 
 def catalogue_rows() -> list[dict[str, str]]:
     return [
-        {
-            "name": feature.name,
-            "category": feature.category.value,
-            "description": feature.description,
-        }
-        for feature in CATALOGUE
+        {"name": each.name, "category": each.category.value, "description": each.description}
+        for each in CATALOGUE
     ]

@@ -1,14 +1,13 @@
-"""One saved page to one record: the task that runs on every core."""
+"""Extract the features of one saved page. This is the task that worker processes run."""
 
-import hashlib
 import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from relctx_extractors.assets import Assets, AssetsByPath, AssetsByUrl, Stamp, Store
+from relctx_extractors.assets import Assets, AssetsByPath, AssetsByUrl, Stamp, Store, content_digest
 from relctx_extractors.catalogue import Basis, Value, measure
-from relctx_extractors.markup.links import sort_links
+from relctx_extractors.markup.links import count_links
 from relctx_extractors.page import read_page
 from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
@@ -19,12 +18,12 @@ from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import check_size
 
 EXTRACTOR_VERSION = 1
-"""Raise it when a feature's value can change, so that stored pages are extracted again."""
+"""Increase this when a feature's value can change, so that stored pages are extracted again."""
 
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """All that a page's own features depend on."""
+    """Everything that a page's own features depend on. If it is unchanged, the page is skipped."""
 
     name: str
     archive_url: str | None
@@ -37,6 +36,8 @@ class Fingerprint:
 
 @dataclass(frozen=True)
 class Task:
+    """One page to extract, with its fingerprint from an earlier run, if any."""
+
     page: SavedPage
     url: str | None = None
     """The page's URL, if a table has given it."""
@@ -46,7 +47,7 @@ class Task:
 
 @dataclass(frozen=True)
 class LinkRecord:
-    """What follows from a page's links once its URL is known, or known to be missing."""
+    """The link features of a page and the URLs that it links to, given its URL or lack of one."""
 
     url: str | None
     url_key: str | None
@@ -57,6 +58,8 @@ class LinkRecord:
 
 @dataclass(frozen=True)
 class PageRecord:
+    """Everything that the warehouse stores about an extracted page."""
+
     location: PageLocation
     fingerprint: Fingerprint
     encoding: str
@@ -66,11 +69,13 @@ class PageRecord:
     features: dict[str, Value]
     links: LinkRecord
     shortfalls: list[str]
-    """What could not be measured as it should have been, though the page is stored."""
+    """Messages about what could not be measured fully, although the page is stored."""
 
 
 @dataclass(frozen=True)
 class Unchanged:
+    """The result for a page that is already stored with the same fingerprint."""
+
     location: PageLocation
 
 
@@ -94,7 +99,7 @@ def extract(task: Task) -> Result:
 
 
 def link_record(hrefs: Mapping[str, int], base_href: str | None, url: str | None) -> LinkRecord:
-    links = sort_links(hrefs, base_href, url)
+    links = count_links(hrefs, base_href, url)
     key, host = (links.url.key, links.url.host) if links.url else (None, None)
     return LinkRecord(url, key, host, measure(Basis.LINKS, links), links.targets)
 
@@ -108,7 +113,7 @@ def read_file(path: str) -> bytes:
 def _extract(task: Task, store: Store) -> Result:
     location, stored = task.page.location, task.stored
     data, charset, url, assets = _open(task.page, store)
-    digest = hashlib.sha256(data).hexdigest()
+    digest = content_digest(data)
     fingerprint = Fingerprint(location.name, url, charset, digest, {}, is_rendered=False)
     if (
         stored
@@ -144,7 +149,7 @@ def _extract(task: Task, store: Store) -> Result:
 
 
 def _open(page: SavedPage, store: Store) -> tuple[bytes, str | None, str | None, Assets]:
-    """The page's bytes, the charset and URL that its archive gives, and its assets."""
+    """Return the page's bytes, the charset and URL that its archive gives, and its assets."""
     data = inflate(read_file(page.location.file) if page.content is None else page.content)
     if page.path is None:
         return data, page.charset, page.location.url, AssetsByUrl(store, page.location.url)

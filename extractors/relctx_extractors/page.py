@@ -1,4 +1,4 @@
-"""A page, read once, in the parts from which its features are taken."""
+"""Parse a page once, into the parts from which its features are computed."""
 
 from dataclasses import dataclass
 
@@ -37,6 +37,7 @@ class Page:
 
 
 def read_page(data: bytes, assets: Assets, charset: str | None = None) -> Page:
+    """Decode and scan a page, then measure its words, images, colours and size."""
     source = decode(data, charset)
     markup = scan(source.text)
     assets.base = markup.base

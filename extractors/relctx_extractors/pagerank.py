@@ -1,6 +1,6 @@
 """PageRank among a collection's pages or hosts.
 
-It equals networkx's, whose graph would take gigabytes for a few million links.
+The scores equal those of networkx, whose graph would take gigabytes for a few million links.
 """
 
 import numpy as np
@@ -9,14 +9,14 @@ from scipy.sparse import csr_array
 
 _DAMPING = 0.85
 _ROUNDS = 200
-"""The error falls by the damping factor in each round, and so ends under 1e-14."""
+"""The number of iterations. Each multiplies the error by the damping, so it ends under 1e-14."""
 
 
 def pagerank(size: int, origins: ArrayLike, targets: ArrayLike) -> list[float]:
-    """Of nodes numbered from 0, scaled to mean 1. A repeated edge counts once.
+    """Return the PageRank of `size` nodes numbered from 0, scaled to mean 1.
 
-    Scores are rounded to eight digits. Nodes in like positions then get the same number
-    whatever the order of summation, so binning cannot part them.
+    A repeated edge counts once. Scores are rounded to eight digits, so that equivalent nodes get
+    the same number whatever the order of summation, and fall into the same bin.
     """
     if not size:
         return []
@@ -26,5 +26,5 @@ def pagerank(size: int, origins: ArrayLike, targets: ArrayLike) -> list[float]:
     scores = np.ones(size)
     for _ in range(_ROUNDS):
         scores = links @ scores
-        scores += 1 - scores.mean()  # Random jumps, and what pages without links hold.
+        scores += 1 - scores.mean()  # Spread the rank of random jumps and dead ends evenly.
     return [float(f"{score:.8g}") for score in scores]

@@ -1,31 +1,34 @@
-"""Extraction on another machine, whose view of the files may be partial or stale."""
+"""Support for workers on other machines, which may see missing or outdated files."""
 
 from contextlib import suppress
 from dataclasses import replace
 
 from relctx_extractors.assets import AssetsByPath
-from relctx_extractors.extraction import PageRecord, Result, Task, Unchanged, read_file
+from relctx_extractors.extraction import PageRecord, Result, Task, read_file
 from relctx_extractors.sources.folders import Folder
+from relctx_extractors.sources.saved import Problem
 from relctx_files.errors import InputError, Unreadable
 
 
 def with_content(task: Task) -> Task:
-    """With the page's bytes, as they are here. If they cannot be read, the worker will say why."""
-    if task.page.content is None:
+    """Add the page's bytes to a task. If they cannot be read, the worker reports the reason."""
+    page = task.page
+    if page.content is None:
         with suppress(OSError, Unreadable):
-            return replace(
-                task, page=replace(task.page, content=read_file(task.page.location.file))
-            )
+            return replace(task, page=replace(page, content=read_file(page.location.file)))
     return task
 
 
 def check_worker_assets(task: Task, result: Result) -> Result:
-    """The result, if the worker found in a folder just the assets that lie there."""
+    """Return the result, or raise `InputError` if the worker saw other assets than are here.
+
+    Assets with URL keys are not checked: they are parts of an MHTML file, which was sent whole.
+    """
     page = task.page
-    seen = result.fingerprint if isinstance(result, PageRecord) else None
-    seen = task.stored if isinstance(result, Unchanged) else seen
+    if isinstance(result, Problem):
+        return result
+    seen = result.fingerprint if isinstance(result, PageRecord) else task.stored
     if seen and isinstance(page.asset_source, Folder) and page.path:
-        # An MHTML file's own parts go by URL, and came with it.
         stamps = {key: stamp for key, stamp in seen.assets.items() if "://" not in key}
         if not AssetsByPath(page.asset_source, page.path).match(stamps):
             raise InputError(

@@ -1,4 +1,4 @@
-"""URLs as the WHATWG parses them, and the looser form under which two count as the same."""
+"""Parse URLs by the WHATWG standard, and decide when two URLs mean the same page."""
 
 import re
 from typing import NamedTuple
@@ -14,7 +14,7 @@ _PLAIN = re.compile(
     r"((?>(?:/(?!\.)[\w.,:;=+~-]*+)+))(?:\?([\w.,:;=+~%&/-]++))?",
     re.ASCII,
 )
-"""With the groups of `_PARTS`: a URL that parsing would leave as it is, as it does most links."""
+"""Matches a URL that parsing would not change, as most links are. Its groups are `_PARTS`'s."""
 _ORIGIN = re.compile(r"https?://[^/]+(?=/)")
 _BARE_HOST = re.compile(r"(?:[\w-]+\.)+[^\W\d_]{2,}(?::\d+)?(?:[/?#]|$)")
 
@@ -23,19 +23,29 @@ class Url(NamedTuple):
     href: str
     scheme: str
     host: str
-    """In lower case, without a leading `www.`."""
+    """The host in lower case, without a leading `www.`."""
     port: str
     path: str
     query: str
 
     @property
     def key(self) -> str:
-        """Blind to scheme, `www.`, a trailing slash, fragment, `utm_` parameters and escapes."""
+        """The form in which URLs are compared.
+
+        It ignores the scheme, `www.`, a trailing slash, the fragment, `utm_` parameters and
+        percent-escapes.
+        """
         key = self.host + self.port + self.path.rstrip("/")
         if self.query:
             kept = [part for part in self.query.split("&") if not part.startswith("utm_")]
-            key += "?" + "&".join(kept) if kept else ""
+            if kept:
+                key += "?" + "&".join(kept)
         return unquote(key, errors="backslashreplace") if "%" in key else key
+
+    @property
+    def levels(self) -> int:
+        """The number of non-empty segments in the path."""
+        return len([segment for segment in self.path.split("/") if segment])
 
     @property
     def domain(self) -> str | None:
@@ -45,7 +55,7 @@ class Url(NamedTuple):
 
 
 def resolve(reference: str, base: str | None = None) -> Url | None:
-    """The absolute URL, or None if the reference is malformed or names no host."""
+    """Return the absolute URL, or None if the reference is malformed or names no host."""
     href = reference
     if base and reference[:1] == "/" and reference[1:2] != "/" and (origin := _ORIGIN.match(base)):
         href = origin[0] + reference
@@ -62,5 +72,5 @@ def resolve(reference: str, base: str | None = None) -> Url | None:
 
 
 def typed_url(text: str) -> Url | None:
-    """A URL as a person gives it in a table, where `example.org/a` means http."""
+    """Parse a URL that a person typed in a table, where `example.org/a` means http."""
     return resolve(f"http://{text}" if _BARE_HOST.match(text) else text)

@@ -1,4 +1,4 @@
-"""The files in a zip or tar, as streams. None is ever written to disk under its own name."""
+"""Read the files in a zip or tar as streams. No file is written to disk under its own name."""
 
 import posixpath
 import stat
@@ -20,12 +20,15 @@ _LINK = "a link, which is not followed"
 
 
 class ArchivedFile(NamedTuple):
+    """One file in an archive: its path there, its unpacked size, and a function that opens it."""
+
     path: str
     size: int
     open: Callable[[], AbstractContextManager[Stream]]
 
 
-def zip_files(file: BinaryIO, unpack_limit: UnpackLimit) -> Iterator[ArchivedFile]:
+def zip_files(file: BinaryIO, limit: UnpackLimit) -> Iterator[ArchivedFile]:
+    """Yield the files in a zip. For a WACZ, yield only its web archives."""
     try:
         archive = zipfile.ZipFile(file)
     except (*DAMAGE, ValueError, NotImplementedError) as error:
@@ -35,17 +38,16 @@ def zip_files(file: BinaryIO, unpack_limit: UnpackLimit) -> Iterator[ArchivedFil
     for info in archive.infolist():
         path = _inner_path(_zip_name(info))
         if not info.is_dir() and (path.startswith("archive/") or not is_wacz):
-            yield ArchivedFile(
-                path, info.file_size, partial(_open_zipped, archive, info, unpack_limit)
-            )
+            yield ArchivedFile(path, info.file_size, partial(_open_zipped, archive, info, limit))
 
 
-def tar_files(stream: Stream, unpack_limit: UnpackLimit) -> Iterator[ArchivedFile]:
+def tar_files(stream: Stream, limit: UnpackLimit) -> Iterator[ArchivedFile]:
+    """Yield the files in a tar. Each file can be opened only until the next one is yielded."""
     try:
         with tarfile.open(fileobj=stream, mode="r|", tarinfo=_StrictHeader) as archive:
             for info in archive:
                 if not info.isdir():
-                    opener = partial(_open_tarred, archive, info, unpack_limit)
+                    opener = partial(_open_tarred, archive, info, limit)
                     yield ArchivedFile(_inner_path(printable(info.name)), info.size, opener)
     except DAMAGE as error:
         raise damaged(error) from None
@@ -54,7 +56,7 @@ def tar_files(stream: Stream, unpack_limit: UnpackLimit) -> Iterator[ArchivedFil
 
 
 class _StrictHeader(tarfile.TarInfo):
-    """tarfile takes a missing or damaged header for the end of the archive."""
+    """A tar header that reports damage, which tarfile would take for the end of the archive."""
 
     @classmethod
     def fromtarfile(cls, archive: Any) -> Self:
@@ -67,28 +69,28 @@ class _StrictHeader(tarfile.TarInfo):
 
 
 def _open_zipped(
-    archive: zipfile.ZipFile, info: zipfile.ZipInfo, unpack_limit: UnpackLimit
+    archive: zipfile.ZipFile, info: zipfile.ZipInfo, limit: UnpackLimit
 ) -> AbstractContextManager[Stream]:
     if info.flag_bits & _ENCRYPTED:
         raise Unreadable("it is protected by a password")
     if stat.S_ISLNK(info.external_attr >> 16):
         raise Unreadable(_LINK)
     try:
-        return guarded(archive.open(info), unpack_limit)
+        return guarded(archive.open(info), limit)
     except (*DAMAGE, ValueError, NotImplementedError) as error:
         raise damaged(error) from None
 
 
 def _open_tarred(
-    archive: tarfile.TarFile, info: tarfile.TarInfo, unpack_limit: UnpackLimit
+    archive: tarfile.TarFile, info: tarfile.TarInfo, limit: UnpackLimit
 ) -> AbstractContextManager[Stream]:
     if not info.isfile():
         raise Unreadable(_LINK if info.islnk() or info.issym() else "not a regular file")
-    return guarded(archive.extractfile(info), unpack_limit if info.issparse() else None)
+    return guarded(archive.extractfile(info), limit if info.issparse() else None)
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
-    """macOS and many Linux tools write UTF-8 names without saying so."""
+    """Return a file's name. macOS and many Linux tools write UTF-8 names without marking them."""
     if info.flag_bits & _UTF8_NAME:
         return info.filename
     try:
@@ -98,4 +100,5 @@ def _zip_name(info: zipfile.ZipInfo) -> str:
 
 
 def _inner_path(name: str) -> str:
+    """Normalise a path so that it stays inside the archive."""
     return posixpath.normpath("/" + name.replace("\\", "/")).lstrip("/")

@@ -24,11 +24,9 @@ else:
 
 Stream: TypeAlias = "io.BufferedReader[Any]"
 
-DAMAGE = (
-    *(EOFError, OSError, zlib.error, lzma.LZMAError, zstd.ZstdError),
-    *(zipfile.BadZipFile, tarfile.TarError),
-)
-"""What the decompressors raise on bad data."""
+_DECOMPRESSION_ERRORS = (zlib.error, lzma.LZMAError, zstd.ZstdError)
+DAMAGE = (EOFError, OSError, zipfile.BadZipFile, tarfile.TarError, *_DECOMPRESSION_ERRORS)
+"""The errors that decompressors and archive readers raise on bad data."""
 
 _DECOMPRESSORS: dict[re.Pattern[bytes], Callable[[Any], Any]] = {
     re.compile(rb"\x1f\x8b\x08"): gzip.open,
@@ -41,11 +39,11 @@ _BUFFER = 2**16
 
 
 class _Guard(io.RawIOBase):
-    """Ends the data where the damage begins, so that all before it can still be read."""
+    """A stream that ends where damage begins, so that the data before it can still be read."""
 
-    def __init__(self, source: Any, unpack_limit: UnpackLimit | None) -> None:
+    def __init__(self, source: Any, limit: UnpackLimit | None) -> None:
         self._source = source
-        self._unpack_limit = unpack_limit
+        self._limit = limit
         self.failure: Exception | None = None
 
     def readable(self) -> bool:
@@ -61,15 +59,18 @@ class _Guard(io.RawIOBase):
                 filled += len(data)
         except DAMAGE as error:
             self.failure = error
-        if self._unpack_limit:
-            self._unpack_limit.spend(filled)
+        if self._limit:
+            self._limit.spend(filled)
         return filled
 
 
 @contextmanager
-def guarded(source: Any, unpack_limit: UnpackLimit | None) -> Iterator[Stream]:
-    """A stream that is charged to `unpack_limit`. Any damage that it met is raised on leaving."""
-    guard = _Guard(source, unpack_limit)
+def guarded(source: Any, limit: UnpackLimit | None) -> Iterator[Stream]:
+    """Wrap a stream, counting its bytes against `limit`.
+
+    If the stream is damaged, `Unreadable` is raised when the `with` block ends.
+    """
+    guard = _Guard(source, limit)
     with source, io.BufferedReader(guard, _BUFFER) as stream:
         yield stream
     if guard.failure:
@@ -77,28 +78,29 @@ def guarded(source: Any, unpack_limit: UnpackLimit | None) -> Iterator[Stream]:
 
 
 @contextmanager
-def decompressed(stream: Stream, unpack_limit: UnpackLimit) -> Iterator[Stream]:
-    """The stream itself, unless it begins as gzip, bzip2, xz or Zstandard data does."""
+def decompressed(stream: Stream, limit: UnpackLimit) -> Iterator[Stream]:
+    """Decompress a gzip, bzip2, xz or Zstandard stream. Pass any other stream through."""
     if decompressor := _decompressor(stream.peek()):
-        with guarded(decompressor(stream), unpack_limit) as inner:
+        with guarded(decompressor(stream), limit) as inner:
             yield inner
     else:
         yield stream
 
 
 def failed_checksum(stream: Stream) -> bool:
-    """Whether gzip found the bytes that it last gave to be wrong."""
+    """Return whether the gzip data that was read last failed its checksum."""
     return isinstance(stream.raw, _Guard) and "CRC" in str(stream.raw.failure)
 
 
 def damaged(error: Exception) -> Unreadable:
+    """Turn a decompressor's error into a reason that a user can read."""
     if isinstance(error, EOFError):
         return Unreadable("it is cut short")
     return Unreadable(f"it is damaged or cut short ({error})")
 
 
 def read_within_limit(stream: Any) -> bytes:
-    """All of a page or asset."""
+    """Read a whole page or asset, or raise `Unreadable` if it is past the size limit."""
     parts, size = [], 0
     while part := stream.read(_BUFFER):
         parts.append(part)
@@ -108,21 +110,16 @@ def read_within_limit(stream: Any) -> bytes:
 
 
 def inflate(data: bytes) -> bytes:
-    """A page or asset, decompressed if it is compressed."""
-    if not is_compressed(data):
+    """Return the bytes of a page or asset, decompressed if they are compressed."""
+    if _decompressor(data) is None:
         return data
-    with decompressed(
-        io.BufferedReader(io.BytesIO(data)), UnpackLimit(limits.PAGE_BYTES)
-    ) as stream:
+    compressed = io.BufferedReader(io.BytesIO(data))
+    with decompressed(compressed, UnpackLimit(limits.PAGE_BYTES)) as stream:
         return read_within_limit(stream)
 
 
-def is_compressed(head: bytes) -> bool:
-    return _decompressor(head) is not None
-
-
 def plain_name(name: str) -> str:
-    """A file's name without the ending of its compression."""
+    """Return a file name without `.gz`, `.bz2`, `.xz` or `.zst`."""
     return _COMPRESSED_NAME.sub("", name)
 
 

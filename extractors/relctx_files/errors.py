@@ -1,9 +1,23 @@
-"""The errors of bad input. They live in the lowest layer so that all may raise them."""
+"""The errors for bad input. They are in the lowest package, so that every package can raise them."""
 
 
 class InputError(ValueError):
-    """Bad input. The message says where, what is wrong, and what to do next."""
+    """An error in a file or an argument that the user gave.
+
+    The message says where the error is, what is wrong, and what to do next. This is a subclass of
+    `ValueError`. The command line prints the message and exits with status 2.
+
+    Examples
+    --------
+    >>> import relctx
+    >>> try:
+    ...     relctx.extract_pages("no-such-folder")
+    ... except relctx.InputError as error:
+    ...     print(error)
+    no-such-folder: no such file or folder.
+    Give the folder of your saved pages.
+    """
 
 
 class Unreadable(Exception):
-    """Why some bytes cannot be used. Whoever catches it knows which file they are, and says so."""
+    """The reason why some bytes cannot be used. The code that catches it adds the file's name."""

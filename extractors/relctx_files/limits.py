@@ -3,38 +3,39 @@
 from relctx_files.errors import Unreadable
 
 PAGE_BYTES = 64 * 2**20
-"""Of a page, a stylesheet, or any one file in an archive, once decompressed."""
+"""The largest size of a page, a stylesheet, or one file in an archive, once decompressed."""
 
 UNPACKED_BYTES = 2**30
 UNPACKED_RATIO = 200
 """A compressed file may unpack to `UNPACKED_BYTES`, or to this many times its size if more."""
 
 NESTING = 3
-"""Archives within archives, the outermost included."""
+"""The greatest depth of archives within archives, counting the outermost."""
 
 IMAGE_SIDE = 1_000_000
 IMAGE_PIXELS = 150_000_000
 
 SHEET_CELLS = 100_000_000
-"""Of a worksheet, from its first cell to its last column and row."""
+"""The most cells in a worksheet, from its first cell to its last column and row."""
 
 RENDER_SECONDS = 30.0
 
 
 class UnpackLimitExceeded(Exception):
-    """Unlike `Unreadable`, this ends the reading of the whole file, however deep it arises."""
+    """A file unpacks to too much. Unlike `Unreadable`, this stops reading the outermost file."""
 
 
 class UnpackLimit:
-    """What one file may still unpack to, counted over every layer of compression inside it."""
+    """The number of bytes that one file may unpack to, over all layers of compression in it."""
 
     def __init__(self, file_size: int) -> None:
         self._limit = max(UNPACKED_BYTES, UNPACKED_RATIO * file_size)
-        self._spent = 0
+        self._unpacked = 0
 
     def spend(self, size: int) -> None:
-        self._spent += size
-        if self._spent > self._limit:
+        """Count `size` more unpacked bytes, and raise `UnpackLimitExceeded` past the limit."""
+        self._unpacked += size
+        if self._unpacked > self._limit:
             raise UnpackLimitExceeded(
                 f"it unpacks to more than the limit of {self._limit / 2**20:,.0f} MiB for a file "
                 "of its size; unpack it yourself"
@@ -42,5 +43,6 @@ class UnpackLimit:
 
 
 def check_size(size: int) -> None:
+    """Raise `Unreadable` if a page or asset is past the size limit."""
     if size > PAGE_BYTES:
         raise Unreadable(f"it is larger than the limit of {PAGE_BYTES / 2**20:g} MiB")

@@ -6,16 +6,18 @@ PathLike = str | os.PathLike[str]
 
 
 def is_inside(path: str, folder: str) -> bool:
+    """Return whether `path` is `folder` or is below it. Both must be normalised."""
     return path == folder or path.startswith(folder.rstrip(os.sep) + os.sep)
 
 
 def printable(path: PathLike) -> str:
-    """File names need not be UTF-8, but the warehouse's text must be."""
+    """Return a path as valid UTF-8 text, with other bytes escaped, so that it can be stored."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")
 
 
-_CLUTTER = ("__MACOSX", "Thumbs.db", "desktop.ini")
+_SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith(".") or name in _CLUTTER
+    """Return whether a file is hidden, or is one that an operating system adds to folders."""
+    return name.startswith(".") or name in _SYSTEM_FILES

@@ -1,6 +1,6 @@
-"""The table of `relctx extract --page-scores`: outside scores that stand in for PageRank."""
+"""Read the table of `relctx extract --page-scores`: outside scores that replace PageRank."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
@@ -14,6 +14,7 @@ _SCORES = ("score", "pagerank", "page_rank", "host_pagerank", "host_score")
 
 
 def read_page_scores(path: PathLike) -> PageScores:
+    """Return each score by its feature and its URL key or host."""
     table = read_table(path, _KEYS + _SCORES)
     columns = [column for column in _SCORES if column in table.cells]
     if not columns or not any(key in table.cells for key in _KEYS):
@@ -29,23 +30,22 @@ def read_page_scores(path: PathLike) -> PageScores:
         numbers, unread = read_numbers(table.cells[column])
         bad_rows += unread
         for line, number in numbers.items():
-            subjects = list(_subject(rows[line], is_for_host=column.startswith("host")))
-            if not subjects:
+            subject = _subject(rows[line], is_for_host=column.startswith("host"))
+            if subject is None:
                 bad_rows.append(BadRow(line, "it has no valid url or host"))
-            elif scores.setdefault(subjects[0], float(number)) != float(number):
-                bad_rows.append(
-                    BadRow(line, f"{subjects[0][1]} has another score on an earlier line")
-                )
-    refuse_bad_rows(table.path, bad_rows, "Mend the table, then extract again.")
+            elif scores.setdefault(subject, float(number)) != float(number):
+                bad_rows.append(BadRow(line, f"{subject[1]} has another score on an earlier line"))
+    refuse_bad_rows(table.path, bad_rows, "Fix the table, then extract again.")
     return scores
 
 
-def _subject(row: Mapping[str, str], *, is_for_host: bool) -> Iterator[tuple[str, str]]:
-    """The feature and key that a row's score may be for, the likeliest first."""
+def _subject(row: Mapping[str, str], *, is_for_host: bool) -> tuple[str, str] | None:
+    """Return the feature that a row's score sets, and the URL key or host that it is for."""
     page = typed_url(row.get("url", ""))
     host = row.get("host") or row.get("domain") or ""
     site = typed_url(host if "://" in host else f"http://{host}") or page
     if page and not is_for_host:
-        yield "pagerank", page.key
+        return "pagerank", page.key
     if site and (page or not row.get("url")):
-        yield "host_pagerank", site.host
+        return "host_pagerank", site.host
+    return None

@@ -1,4 +1,4 @@
-"""One extraction's writes: which stored page each one is, and what has become of the rest."""
+"""Write the results of one extraction to the warehouse."""
 
 import os
 from collections import defaultdict
@@ -19,39 +19,43 @@ from relctx_warehouse.state import set_linked
 
 
 class PageWriter:
-    """A page is its source. Equal names, URLs or contents never make two files one page."""
+    """Matches extracted pages to stored ones, and saves them.
+
+    A page is identified by its source. Two files are never merged because their names, URLs or
+    contents are equal.
+    """
 
     def __init__(self, connection: DuckDBPyConnection, listed_urls: Mapping[str, str]) -> None:
         self._connection = connection
         self._listed_urls = listed_urls
         self._unseen = {page.location.source: page for page in pages.stored_pages(connection)}
-        self._old_problems = {
-            p.location.source: p.location for p in pages.stored_problems(connection)
-        }
+        problems = pages.stored_problems(connection)
+        self._old_problems = {each.location.source: each.location for each in problems}
         self._new_ids = count(pages.unused_page_id(connection))
-        self._alike: dict[tuple[str, str], list[PageLocation]] = defaultdict(list)
+        self._by_content: dict[tuple[str, str], list[PageLocation]] = defaultdict(list)
         for page in self._unseen.values():
-            self._alike[page.location.name, page.fingerprint.content_hash].append(page.location)
+            self._by_content[page.location.name, page.fingerprint.content_hash].append(
+                page.location
+            )
 
     def task(self, page: SavedPage, renderer: Renderer | None) -> Task:
-        url, stored = (
-            self._listed_urls.get(page.location.source),
-            self._unseen.get(page.location.source),
-        )
-        if stored is None:
-            return Task(page, url, None, renderer)
-        return Task(page, url or stored.listed_url, stored.fingerprint, renderer)
+        """Make the task for a page, with its listed URL and its stored fingerprint, if any."""
+        url = self._listed_urls.get(page.location.source)
+        if stored := self._unseen.get(page.location.source):
+            return Task(page, url or stored.listed_url, stored.fingerprint, renderer)
+        return Task(page, url, None, renderer)
 
     def save(self, results: Sequence[Result]) -> None:
         """Commit a batch. A stored page that can no longer be read is removed."""
-        records, urls, problems, spoiled = {}, {}, [], []
+        records, urls, problems, unreadable = {}, {}, [], []
         for result in results:
             source = result.location.source
             self._old_problems.pop(source, None)
             stored = self._unseen.pop(source, None)
             if isinstance(result, Problem):
                 problems.append(result)
-                spoiled += [stored.page_id] if stored else []
+                if stored:
+                    unreadable.append(stored.page_id)
                 continue
             if isinstance(result, PageRecord):
                 stored = stored or self._moved_from(result)
@@ -62,7 +66,7 @@ class PageWriter:
                 urls[page_id] = self._listed_urls[source]
         with transaction(self._connection):
             set_linked(self._connection, False)
-            pages.forget_pages(self._connection, spoiled)
+            pages.forget_pages(self._connection, unreadable)
             pages.save_problems(self._connection, problems)
             pages.save_pages(self._connection, records)
             pages.save_listed_urls(self._connection, urls)
@@ -70,18 +74,18 @@ class PageWriter:
     def finish(
         self, roots: Sequence[str], redirects: Mapping[str, str], scores: PageScores | None
     ) -> list[str]:
-        """Bring the rest of the warehouse up to date. Returns the stored pages not met again."""
+        """Update problems, redirects, scores and links, and return the pages whose files are gone."""
 
         def was_given(location: PageLocation) -> bool:
             return any(is_inside(location.file, printable(root)) for root in roots)
 
         with transaction(self._connection):
-            mended = (
+            outdated = (
                 source
                 for source, location in self._old_problems.items()
                 if was_given(location) or not os.path.lexists(location.file)
             )
-            pages.forget_problems(self._connection, mended)
+            pages.forget_problems(self._connection, outdated)
             pages.save_redirects(self._connection, redirects)
             if scores is not None:
                 save_page_scores(self._connection, scores)
@@ -92,10 +96,9 @@ class PageWriter:
         ]
 
     def _moved_from(self, record: PageRecord) -> pages.StoredPage | None:
-        """The stored page of this name and content whose file is gone, as when a folder moves."""
-        for location in self._alike.get(
-            (record.location.name, record.fingerprint.content_hash), []
-        ):
+        """Find a stored page with this name and content whose file is gone, as after a move."""
+        key = record.location.name, record.fingerprint.content_hash
+        for location in self._by_content.get(key, []):
             if location.source in self._unseen and not os.path.exists(location.file):
                 return self._unseen.pop(location.source)
         return None

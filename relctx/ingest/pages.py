@@ -48,11 +48,57 @@ def extract_pages(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Compute the features of the pages in some folders, files or archives, and store them.
+    """Compute the features of saved pages, and store them in the warehouse.
 
-    `urls` is a table with the columns `file` and `url`, and `page_scores` one of scores by URL or
-    host that replace PageRank. Returns a row for each page: its `source`, its `outcome` (extracted,
-    unchanged or problem), and the `reason` for a problem or for anything left unmeasured.
+    Pages that have not changed since an earlier call are skipped, so an interrupted extraction
+    resumes when it is called again. The network is never used to fetch a page or its images.
+
+    Parameters
+    ----------
+    paths : path-like or iterable of path-like
+        Folders, HTML or MHTML files, archives (zip, tar, WARC, ARC, WACZ), or JSON Lines or
+        Parquet tables of pages.
+    db : path-like, optional
+        The warehouse, which is created if needed. The default is ``$RELCTX_DB``, or else
+        ``relctx.duckdb``.
+    urls : path-like, optional
+        A table with the columns ``file`` and ``url``, which gives the pages' URLs.
+    page_scores : path-like, optional
+        A table of scores by URL or host, which replace PageRank.
+    render : bool, default False
+        Whether to measure sizes and colours in headless Chromium instead of estimating them.
+    chromium : str, optional
+        The browser for `render`. The default is ``$RELCTX_CHROMIUM``, or else the first on
+        ``PATH``, or else Playwright's own.
+    render_timeout : float, optional
+        The seconds allowed for rendering one page, 30 by default. A page that takes longer keeps
+        its estimate.
+    jobs : int, optional
+        The number of processes. The default is all available cores, or fewer for a short job.
+    scheduler : str, optional
+        The address of a Dask scheduler, to use instead of `jobs`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        One row for each page: its ``source``, its ``outcome`` ("extracted", "unchanged" or
+        "problem"), and the ``reason`` for a problem or for anything that was not measured.
+
+    Raises
+    ------
+    InputError
+        If a path holds no pages, or a table or an option is invalid. A single page that cannot be
+        read is not an error; its outcome is "problem".
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> import relctx
+    >>> _ = Path("goats.html").write_text("<p>Goats eat <b>hay</b>.</p>")
+    >>> relctx.extract_pages("goats.html", db="goats.duckdb")["outcome"].tolist()
+    ['extracted']
+    >>> relctx.extract_pages("goats.html", db="goats.duckdb")["outcome"].tolist()
+    ['unchanged']
     """
     workers = Workers(jobs, scheduler)
     given = as_paths("paths", paths)
@@ -67,8 +113,6 @@ def extract_pages(
         inventory.survey(with_progress(containers, "Reading archives", len(containers)), scratch)
         locations = inventory.locations
         listed = url_list.assign(locations) if url_list else {}
-        for note in url_list.notes if url_list else ():
-            log.warning(note)
 
         writer = PageWriter(connection, listed)
         tasks = (writer.task(page, renderer) for page in inventory.pages())
@@ -87,14 +131,11 @@ def extract_pages(
     outcomes = pd.DataFrame(rows, columns=["source", "outcome", "reason"])
     _summarise(outcomes)
     if gone:
-        log.warning(
-            "Stored pages whose files are gone are kept: %d, such as %s.", len(gone), gone[0]
-        )
+        log.warning(f"Stored pages whose files are gone are kept: {len(gone)}, such as {gone[0]}.")
     if again := [location.name for location in locations if location.origin is Origin.RECAPTURE]:
         log.warning(
-            'Pages saved again in one archive with other content: %d, such as "%s". '
-            "An id without that ending means the first capture.",
-            *(len(again), again[0]),
+            f"Pages saved again in one archive with other content: {len(again)}, such as "
+            f'"{again[0]}". An id without that ending means the first capture.'
         )
     for feature, number in unscored.items():
         log.warning("Pages whose %s is NULL, as --page-scores gives none: %d.", feature, number)
@@ -104,6 +145,10 @@ def extract_pages(
 def _renderer(
     render: bool, chromium: str | None, seconds: float | None, workers: Workers
 ) -> Renderer | None:
+    """Check the rendering options, and that the browser starts. Return None without `render`.
+
+    The check runs in a worker, because Playwright cannot run inside a notebook's event loop.
+    """
     if seconds is not None and not seconds > 0:
         raise InputError(f"--render-timeout is {seconds}.\nGive a positive number of seconds.")
     if not render:
@@ -111,7 +156,6 @@ def _renderer(
             raise InputError("--chromium and --render-timeout are for rendering.\nAdd --render.")
         return None
     renderer = Renderer.find(chromium or os.environ.get("RELCTX_CHROMIUM"), seconds)
-    # In a worker, since a notebook's event loop would be in Playwright's way.
     with workers.pool(1, 1) as pool:
         list(stream(pool, Renderer.check, [[renderer]], lambda _: None))
     return renderer
@@ -122,13 +166,14 @@ def _on_pool(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result]:
 
 
 def _on_cluster(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result]:
+    """Extract on a cluster: send each page's bytes, and check the assets that the worker saw."""
     sent, awaited = tee(map(with_content, tasks))
     for result in _on_pool(pool, sent):
         yield check_worker_assets(next(awaited), result)
 
 
 def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
-    """Enough work to be worth sending to a worker."""
+    """Group tasks into batches that are large enough to be worth sending to a worker."""
     batch, size = [], 0
     for task in tasks:
         batch.append(task)
@@ -141,7 +186,7 @@ def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
 
 
 def _commits(results: Iterator[Result], problems: list[Problem]) -> Iterator[list[Result]]:
-    """An interruption loses no more than one of these."""
+    """Group results into batches to commit. An interruption loses at most one batch."""
     batch: list[Result] = []
     due = time.monotonic() + _SECONDS_PER_COMMIT
     for result in chain(problems, results):
@@ -167,12 +212,10 @@ def _row(result: Result) -> tuple[str, str, str | None]:
 
 def _summarise(outcomes: pd.DataFrame) -> None:
     totals = Counter(outcomes["outcome"])
-    log.info(
-        "Pages: %d extracted, %d unchanged, %d not read.",
-        *(totals[outcome] for outcome in ("extracted", "unchanged", "problem")),
-    )
-    troubled = outcomes.dropna(subset="reason")
-    for problem in troubled[:_PROBLEMS_SHOWN].itertuples():
+    extracted, unchanged, failed = totals["extracted"], totals["unchanged"], totals["problem"]
+    log.info("Pages: %d extracted, %d unchanged, %d not read.", extracted, unchanged, failed)
+    with_reason = outcomes.dropna(subset="reason")
+    for problem in with_reason[:_PROBLEMS_SHOWN].itertuples():
         log.warning("%s: %s.", problem.source, problem.reason)
-    if len(troubled) > _PROBLEMS_SHOWN:
+    if len(with_reason) > _PROBLEMS_SHOWN:
         log.warning('For the rest, run: relctx sql "select * from extraction_problems"')

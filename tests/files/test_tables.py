@@ -73,7 +73,7 @@ def test_a_32_bit_float_keeps_its_digits(here):
         (b"PK\x03\x04", "damaged or cut short"),
         (gzip.compress(CLEAN.encode())[:-9], "cut short"),
         (zipped({"a.csv": CLEAN, "b.csv": CLEAN}), "holds 2 files"),
-        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "no workbook"),
+        (zipped({"[Content_Types].xml": "", "word/document.xml": ""}), "not a workbook"),
         (b"PAR1\x15\0\0\0", "damaged or cut short"),
         ('[{"url": "a"},\n{"url": ', "line 2: this is not valid JSON"),
         ('[{"url": "a"},', "cut short"),

@@ -32,32 +32,35 @@ class PageSize:
 
 
 def estimate_size(marked_text: str, images: list[Size]) -> PageSize:
-    """Lay out a scan's text, whose image marks stand for `images` in order."""
+    """Estimate a page's size from its scanned text, whose image marks match `images` in order."""
     boxes = [
         (_UNKNOWN_SIDE if w is None else w, _UNKNOWN_SIDE if h is None else h) for w, h in images
     ]
     unplaced = iter(boxes)
-    heights = [_paragraph(text, unplaced) for text in marked_text.split(PARAGRAPH_EDGE)]
+    heights = [_paragraph_height(text, unplaced) for text in marked_text.split(PARAGRAPH_EDGE)]
     filled = [height for height in heights if height]
     height = sum(filled) + _PARAGRAPH_GAP * (len(filled) - 1) + 2 * _PAGE_MARGIN
     width = max((width for width, _ in boxes), default=0) + _PAGE_MARGIN
     return PageSize(max(WINDOW_WIDTH, round(width)), max(WINDOW_HEIGHT, round(height)))
 
 
-def _paragraph(text: str, boxes: Iterator[tuple[float, float]]) -> float:
+def _paragraph_height(text: str, boxes: Iterator[tuple[float, float]]) -> float:
     height = 0.0
     for block in text.split(BLOCK_EDGE):
         if LINE_BREAK in block:
             *broken, block = block.split(LINE_BREAK)
-            height += sum(max(_LINE_HEIGHT, _run(line, boxes)) for line in broken)
+            height += sum(max(_LINE_HEIGHT, _text_height(line, boxes)) for line in broken)
         if block and not block.isspace():
-            height += _run(block, boxes)
+            height += _text_height(block, boxes)
     return height
 
 
-def _run(text: str, boxes: Iterator[tuple[float, float]]) -> float:
-    """Images fill rows from the left. Text starts beside the last of them and wraps."""
-    if len(text) * _CHARACTER_WIDTH <= _LINE_WIDTH and IMAGE not in text:  # Most are.
+def _text_height(text: str, boxes: Iterator[tuple[float, float]]) -> float:
+    """Return the height of text and images with no forced line break among them.
+
+    Images fill rows from the left. Text starts beside the last image and wraps.
+    """
+    if len(text) * _CHARACTER_WIDTH <= _LINE_WIDTH and IMAGE not in text:  # Most text is one line.
         return _LINE_HEIGHT if text.strip() else 0
     images = text.count(IMAGE)
     text_width = _CHARACTER_WIDTH * (len(" ".join(text.split())) - images)
@@ -68,4 +71,6 @@ def _run(text: str, boxes: Iterator[tuple[float, float]]) -> float:
             height, row_width, row_height = height + row_height, 0, 0
         row_width, row_height = row_width + box_width, max(row_height, box_height)
     lines = math.ceil((min(row_width, _LINE_WIDTH) + text_width) / _LINE_WIDTH)
-    return height + max(row_height, _LINE_HEIGHT) + _LINE_HEIGHT * (lines - 1) if lines else height
+    if not lines:
+        return height
+    return height + max(row_height, _LINE_HEIGHT) + _LINE_HEIGHT * (lines - 1)

@@ -18,8 +18,8 @@ from relctx_extractors.style.css import background_urls, declarations
 from relctx_files import limits
 from relctx_files.errors import Unreadable
 
-# Pillow knows many more formats, some of which it would hand to outside programs.
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "ICO", "AVIF", "TIFF", "XBM")
+"""The formats that are opened. Pillow would pass some others to external programs."""
 _PIXELS = re.compile(r"\s*\+?(\d{1,9}(?:\.\d+)?)(?![\d.]|\s*%)")
 _SVG_TAG = re.compile(rb"<svg\s[^>]*")
 _SVG_SIDE = re.compile(rb"""\s(width|height)\s*=\s*["']\s*(\d{1,9}(?:\.\d+)?)(?:px)?\s*["']""")
@@ -32,7 +32,7 @@ class Size(NamedTuple):
     height: float | None = None
 
 
-class _Saved(NamedTuple):
+class _ImageFile(NamedTuple):
     identity: str
     length: int
     size: Size
@@ -44,7 +44,7 @@ class Images:
 
     count: int
     sizes: list[Size]
-    """Of them all, or in a rendered page of those that are shown."""
+    """The size of every image or, in a rendered page, of every image that is shown."""
     file_lengths: list[int]
 
     @property
@@ -75,17 +75,18 @@ class ImageReader:
     def __init__(self, assets: Assets, variables: Mapping[str, str]) -> None:
         self._assets = assets
         self._variables = variables
-        self._saved: dict[tuple[str, str | None], _Saved | None] = {}
+        self._saved: dict[tuple[str, str | None], _ImageFile | None] = {}
 
     def elements(self, elements: list[Attributes]) -> Images:
+        """Measure `<img>` elements, given their attributes."""
         files = [self._element_file(element) for element in elements]
         sizes = [self._shown_size(*pair) for pair in zip(elements, files, strict=True)]
         lengths = {file.identity: file.length for file in files if file}
         return Images(len(elements), sizes, list(lengths.values()))
 
     def backgrounds(self, references: Iterable[tuple[str, str | None]]) -> Images:
-        """Each reference comes with the stylesheet that makes it, or None for the page."""
-        different: dict[str, _Saved | None] = {}
+        """Measure background images. Each URL comes with its stylesheet, or None for the page."""
+        different: dict[str, _ImageFile | None] = {}
         for reference, referrer in references:
             if reference := reference.strip():
                 file = self._file(reference, referrer)
@@ -97,7 +98,7 @@ class ImageReader:
             [file.length for file in files if file],
         )
 
-    def _element_file(self, element: Attributes) -> _Saved | None:
+    def _element_file(self, element: Attributes) -> _ImageFile | None:
         if is_placeholder(element) and (urls := background_urls(element["style"], self._variables)):
             return self._file(urls[0], None)
         file = self._file(as_written(element.get("src", "")).strip(), None)
@@ -105,33 +106,36 @@ class ImageReader:
             file = self._file(candidates[0].rstrip(","), None)
         return file
 
-    def _file(self, reference: str, referrer: str | None) -> _Saved | None:
+    def _file(self, reference: str, referrer: str | None) -> _ImageFile | None:
         key = reference, referrer
         if key not in self._saved:
             self._saved[key] = self._open(reference, referrer)
         return self._saved[key]
 
-    def _open(self, reference: str, referrer: str | None) -> _Saved | None:
+    def _open(self, reference: str, referrer: str | None) -> _ImageFile | None:
         if reference[:5].lower() == "data:":
             data = _embedded(reference)
             size = self._file_size(io.BytesIO(data), "an embedded image")
-            return _Saved(reference, len(data), size) if data else None
+            return _ImageFile(reference, len(data), size) if data else None
         asset = self._assets.find(reference, referrer)
         if asset is None:
             return None
         with asset.open() as file:
-            return _Saved(asset.key, asset.length, self._file_size(file, asset.key))
+            return _ImageFile(asset.key, asset.length, self._file_size(file, asset.key))
 
     def _file_size(self, file: BinaryIO, name: str) -> Size:
         try:
-            return _header_size(file)
+            return header_size(file)
         except Unreadable as error:
             self._assets.refused[name] = str(error)
             return Size()
 
-    def _shown_size(self, element: Attributes, file: _Saved | None) -> Size:
-        """Markup decides. Given one side only, an image keeps its proportions, as in a browser."""
-        width, height = _marked_size(element)
+    def _shown_size(self, element: Attributes, file: _ImageFile | None) -> Size:
+        """Return the size in the markup, or else the file's size.
+
+        If the markup gives one side only, the image keeps its proportions, as in a browser.
+        """
+        width, height = _size_in_markup(element)
         natural_width, natural_height = file.size if file else Size()
         if natural_width and natural_height:
             if width is None:
@@ -139,28 +143,21 @@ class ImageReader:
             if height is None:
                 height = width * natural_height / natural_width
         if max(width or 0, height or 0) > limits.IMAGE_SIDE:
-            self._assets.refused[f'the size of <img src="{element.get("src", "")[:80]}">'] = (
-                _TOO_LONG
-            )
+            source = element.get("src", "")[:80]
+            self._assets.refused[f'the size of <img src="{source}">'] = _TOO_LONG
             return Size()
         return Size(width, height)
 
 
 def is_placeholder(element: Attributes) -> bool:
-    """SingleFile stores a repeated image once, and shows it as the background of a blank one."""
+    """Return whether an `<img>` is a blank that SingleFile put in place of a repeated image.
+
+    SingleFile stores such an image once, and shows it as the background of the blank one.
+    """
     return "var(--sf-img-" in element.get("style", "") and "fill-opacity" in element.get("src", "")
 
 
-def oversize(image: bytes) -> str | None:
-    """The limit that an image's dimensions pass, if any."""
-    try:
-        _header_size(io.BytesIO(image))
-    except Unreadable as error:
-        return str(error)
-    return None
-
-
-def _marked_size(element: Attributes) -> Size:
+def _size_in_markup(element: Attributes) -> Size:
     sides = {
         side: float(found[1]) if (found := _PIXELS.match(element.get(side, ""))) else None
         for side in Size._fields
@@ -175,6 +172,7 @@ def _marked_size(element: Attributes) -> Size:
 
 
 def _embedded(data_url: str) -> bytes:
+    """Return the bytes in a `data:` URL."""
     header, _, payload = data_url.partition(",")
     data = unquote_to_bytes(payload)
     if not header.lower().endswith(";base64"):
@@ -185,7 +183,8 @@ def _embedded(data_url: str) -> bytes:
         return b""
 
 
-def _header_size(file: BinaryIO) -> Size:
+def header_size(file: BinaryIO) -> Size:
+    """Read an image's size from its header. Raise `Unreadable` if it is past the limits."""
     if svg := _SVG_TAG.search(file.read(4096)):
         sides = dict(_SVG_SIDE.findall(svg[0]))
         if len(sides) < 2:

@@ -1,6 +1,6 @@
-"""A page's links, sorted by where they lead.
+"""Count a page's links by where they lead.
 
-This needs only the hrefs and the page's URL, so it can be done again when the URL is learned later.
+This needs only the hrefs and the page's URL, so it can be repeated if the URL is given later.
 """
 
 import re
@@ -9,12 +9,10 @@ from dataclasses import dataclass, field
 
 from relctx_extractors.urls import Url, resolve, typed_url
 
-PAGE_EXTENSIONS = frozenset(
-    {"html", "htm", "shtml", "xhtml", "php", "asp", "aspx", "jsp", "cfm", "cgi"}
-)
+PAGE_EXTENSIONS = {"html", "htm", "shtml", "xhtml", "php", "asp", "aspx", "jsp", "cfm", "cgi"}
 _SCHEME = re.compile(r"[\x00-\x20]*([a-zA-Z][a-zA-Z0-9+.-]*):")
-# Stands in for an unknown URL. Relative links resolve to its host, and so count as in-host.
-_NOWHERE = Url("http://unknown.invalid/", "http", "unknown.invalid", "", "/", "")
+_UNKNOWN_URL = Url("http://unknown.invalid/", "http", "unknown.invalid", "", "/", "")
+"""The base for a page without a URL. Relative links resolve to it, and so count as in-host."""
 
 
 @dataclass
@@ -27,16 +25,19 @@ class Links:
     html: int = 0
     non_html: int = 0
     targets: dict[str, str] = field(default_factory=dict)
-    """The key of each URL linked to, and its host. Empty for a page without a URL."""
+    """The host of each linked URL, by the URL's key. It is empty for a page without a URL."""
 
 
-def sort_links(hrefs: Mapping[str, int], base_href: str | None, page_url: str | None) -> Links:
-    """Sort hrefs, each with its number of occurrences. A malformed one counts only as a link."""
+def count_links(hrefs: Mapping[str, int], base_href: str | None, page_url: str | None) -> Links:
+    """Count links of each kind. `hrefs` says how often each href occurs.
+
+    A malformed href counts only in the total.
+    """
     url = typed_url(page_url) if page_url else None
-    base = url or _NOWHERE
+    base = url or _UNKNOWN_URL
     if base_href:
         base = resolve(base_href, base.href) or base
-    home = (url or base).host
+    own_host = (url or base).host
 
     links = Links(url, total=sum(hrefs.values()))
     for href, count in hrefs.items():
@@ -46,7 +47,7 @@ def sort_links(hrefs: Mapping[str, int], base_href: str | None, page_url: str | 
             links.mail += count
         if scheme not in ("http", "https") or (target := resolve(href, base.href)) is None:
             continue
-        if target.host == home:
+        if target.host == own_host:
             links.in_host += count
         else:
             links.out_host += count

@@ -19,7 +19,7 @@ Attributes = dict[str, str]
 LINE_BREAK = "\x1d"
 BLOCK_EDGE = "\x1e"
 PARAGRAPH_EDGE = "\x1f"
-IMAGE = "\0"  # The parser never passes a NUL on, so these line up with `shown_images`.
+IMAGE = "\0"  # The parser emits no NUL, so these marks match `shown_images` one to one.
 
 _INLINE = (
     "a abbr b bdi bdo big cite code del em font i ins kbd mark nobr q s small span strike strong "
@@ -38,15 +38,15 @@ _END_MARKS = {
 _START_MARKS = {**_END_MARKS, "br": LINE_BREAK, "img": IMAGE}
 _HIDDEN = frozenset({"script", "style", "title", "iframe", "noembed", "noframes"})
 _RAW_TEXT = _HIDDEN | {"textarea", "xmp"}
-_NOTED_STARTS = _HIDDEN | {
-    *("a", "area", "base", "body-", "html-", "img", "link", "pre", "table", "td", "template"),
-    *("th", "tr"),
-}
-_NOTED_ENDS = frozenset({"a", "pre", "table", "td", "template", "th", "tr"})
+_WITH_HANDLERS = "a area base body- html- img link pre table td template th tr"
+_HANDLED_STARTS = _HIDDEN | set(_WITH_HANDLERS.split())
+_HANDLED_ENDS = frozenset({"a", "pre", "table", "td", "template", "th", "tr"})
 
 _END_SIGN = "\x01"
-_PLAIN_ENDS = {_END_SIGN + tag: mark for tag, mark in _END_MARKS.items() if tag not in _NOTED_ENDS}
-"""The comments of the commonest end tags, which only leave a mark."""
+_PLAIN_ENDS = {
+    _END_SIGN + tag: mark for tag, mark in _END_MARKS.items() if tag not in _HANDLED_ENDS
+}
+"""The text mark for each rewritten end tag that needs no other handling."""
 _END_TAG = re.compile(rf"</(?!(?:{'|'.join(_RAW_TEXT)})[\s/>])(?=[a-z])".encode(), re.IGNORECASE)
 _ROOT_TAG = re.compile(rb"<(?:html|head|body)(?=[\s/>])", re.IGNORECASE)
 _TAG_NAME = re.compile(r"[^\s/]*")
@@ -65,7 +65,12 @@ class Stylesheet:
 
 
 class Scan:
-    """What one page holds. It is lxml's parser target, filled by `scan`."""
+    """The tags, text, links, images and styles of one page.
+
+    This is a parser target: `scan` gives it to lxml, which calls `start`, `end`, `data`, `comment`
+    and `close`. Text is collected in `_chunks`, and each attribute that ends in `_from` is the
+    position there at which an open element began.
+    """
 
     def __init__(self) -> None:
         self.tags: Counter[str] = Counter()
@@ -90,7 +95,6 @@ class Scan:
         self._anchors: list[str] = []
         self._chunks: list[str] = []
         self.data = self._chunks.append  # Text reaches the list without a Python call.
-        # Where in `_chunks` each open element began.
         self._anchor_from: int | None = None
         self._pre_from: int | None = None
         self._templates_from: list[int] = []
@@ -108,11 +112,11 @@ class Scan:
                 self.inline_styles.append(as_written(attributes["style"]))
             if "background" in attributes:
                 self.backgrounds.append(as_written(attributes["background"]))
-        if tag in _NOTED_STARTS:
-            self._open(tag, attributes)
+        if tag in _HANDLED_STARTS:
+            self._start_element(tag, attributes)
 
     def end(self, tag: str) -> None:
-        """Only a raw-text element's end is real; other end tags arrive through `comment`."""
+        """Handle the end of a raw-text element. Other end tags arrive through `comment`."""
         if tag in _RAW_TEXT:
             if tag == "style":
                 text = as_written("".join(self._chunks[self._hidden_from :]))
@@ -122,6 +126,7 @@ class Scan:
             self._chunks.append(" ")
 
     def comment(self, text: str) -> None:
+        """Handle a rewritten end tag, or a real comment, which may give the page's URL."""
         if (mark := _PLAIN_ENDS.get(text)) is not None:
             self.data(mark)
             return
@@ -132,23 +137,27 @@ class Scan:
         tag = text[1:]
         if tag not in _END_MARKS and (name := _TAG_NAME.match(tag)):
             tag = name[0].lower()
-        if tag in _NOTED_ENDS:
-            self._shut(tag)
+        if tag in _HANDLED_ENDS:
+            self._end_element(tag)
         self._chunks.append(_END_MARKS.get(tag, " "))
 
     def close(self) -> None:
         while self._templates_from:
-            self._shut("template")
-        self._shut("pre")
+            self._end_element("template")
+        self._end_element("pre")
         self._end_anchor()
         self.tags.update(self._tags)
         self.attributes.update(self._attributes)
         self.text = "".join(self._chunks)
         self.anchor_text = " ".join(self._anchors)
 
-    def _open(self, tag: str, attributes: Attributes) -> None:
+    def _start_element(self, tag: str, attributes: Attributes) -> None:
+        """Handle a start tag that needs more than counting.
+
+        As in a browser, a repeated `<html>` or `<body>` adds the attributes that the first lacked.
+        """
         if tag == "a":
-            self._open_anchor(attributes.get("href"))
+            self._start_anchor(attributes.get("href"))
         elif tag in _HIDDEN:
             self._hidden_from = len(self._chunks)
             self._style_media = attributes.get("media", "")
@@ -161,13 +170,12 @@ class Scan:
         elif tag == "table":
             self._table_depth += 1
         elif tag == "link":
-            self._open_link(attributes)
-        elif tag == "area":
-            self.area_links += "href" in attributes
+            self._start_link(attributes)
+        elif tag == "area" and "href" in attributes:
+            self.area_links += 1
         elif tag == "base" and self.base is None:
             self.base = attributes.get("href")
         elif tag in ("body-", "html-"):
-            # As in a browser, a repeated tag adds the attributes that the first one lacked.
             merged = self.body if tag == "body-" else self.html
             merged.update({name: value for name, value in attributes.items() if name not in merged})
         elif tag == "pre" and self._pre_from is None:
@@ -175,7 +183,7 @@ class Scan:
         elif tag == "template":
             self._templates_from.append(len(self._chunks))
 
-    def _shut(self, tag: str) -> None:
+    def _end_element(self, tag: str) -> None:
         if tag == "a":
             self._end_anchor()
         elif tag == "pre":
@@ -191,7 +199,7 @@ class Scan:
             if tag == "table" and self._table_depth:
                 self._table_depth -= 1
 
-    def _open_link(self, attributes: Attributes) -> None:
+    def _start_link(self, attributes: Attributes) -> None:
         relations = attributes.get("rel", "").lower().split()
         if "stylesheet" in relations:
             media = "not all" if "alternate" in relations else attributes.get("media", "")
@@ -199,7 +207,7 @@ class Scan:
         elif "canonical" in relations and self.canonical is None:
             self.canonical = attributes.get("href")
 
-    def _open_anchor(self, href: str | None) -> None:
+    def _start_anchor(self, href: str | None) -> None:
         self._end_anchor()
         if href is not None:
             self.hrefs.append(href)
@@ -213,7 +221,7 @@ class Scan:
             self._anchor_from = None
 
     def _end_cell(self) -> None:
-        """As in a browser, an unclosed anchor does not outlive its table cell."""
+        """End an unclosed anchor at the end of its table cell, as a browser does."""
         if 0 < self._table_depth == self._anchor_table_depth:
             self._end_anchor()
 

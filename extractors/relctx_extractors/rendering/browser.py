@@ -2,50 +2,42 @@
 
 import asyncio
 import atexit
+import io
 import os
-import threading
 from contextlib import suppress
 from functools import cache
-from typing import Any, Self
+from typing import Any
 
 from playwright import async_api as playwright
 
 from relctx_extractors.assets import Assets
-from relctx_extractors.layout.images import oversize
+from relctx_extractors.layout.images import header_size
 from relctx_extractors.style.css import WINDOW_HEIGHT, WINDOW_WIDTH
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import check_size
 
 _FLAGS = [
-    # Requests are answered or refused below. This also stops connections that are no request,
-    # such as <link rel=preconnect>; it covers IP addresses too.
     "--host-resolver-rules=MAP * ~NOTFOUND",
     "--no-proxy-server",
     "--disable-quic",
     "--disable-gpu",
 ]
+"""Chromium's options.
+
+`_visit` answers or refuses every request. The resolver rule also stops connections that are not
+requests, such as `<link rel=preconnect>`, and it covers IP addresses too.
+"""
 _CLOSING_SECONDS = 5
 
 
 class Browser:
-    """One for each thread. Each page gets a tab of its own."""
+    """A Chromium process for use by one thread. Each page is opened in a new tab."""
 
     def __init__(self, program: str | None) -> None:
         self._program = program
         self._loop = asyncio.new_event_loop()
         self._driver: playwright.Playwright | None = None
         self._context: playwright.BrowserContext | None = None
-
-    @classmethod
-    def shared(cls, program: str | None) -> Self:
-        return cls._of_thread(program, threading.get_ident())
-
-    @classmethod
-    @cache
-    def _of_thread(cls, program: str | None, _: int) -> Self:
-        browser = cls(program)
-        atexit.register(browser.stop)
-        return browser
 
     def start(self) -> playwright.BrowserContext:
         if self._context is None:
@@ -63,7 +55,7 @@ class Browser:
         return self._context
 
     def stop(self) -> None:
-        """The driver ends its browser as it leaves, even one that hangs."""
+        """Stop Playwright's driver, which also ends the browser, even if it hangs."""
         if self._driver:
             with suppress(TimeoutError, playwright.Error):
                 self._loop.run_until_complete(
@@ -105,17 +97,28 @@ class Browser:
         return context
 
 
+@cache
+def thread_browser(program: str | None, thread_id: int) -> Browser:
+    """Return a thread's browser. It is made on first use, and stopped when Python exits."""
+    browser = Browser(program)
+    atexit.register(browser.stop)
+    return browser
+
+
 async def _visit(context: playwright.BrowserContext, html: str, assets: Assets, script: str) -> Any:
+    """Load a page in a new tab, serving only its saved assets, and run `script` in it.
+
+    Frames and refreshes are answered with "no content", which leaves the page as it is.
+    """
     documents = [html.encode("utf-8", "replace")]
 
     async def answer(route: playwright.Route) -> None:
         kind, url = route.request.resource_type, route.request.url
         if kind == "document":
-            # Frames and refreshes get "no content", which leaves the page where it is.
             status, body = (200, documents.pop()) if documents else (204, b"")
             await route.fulfill(status=status, body=body, content_type="text/html; charset=utf-8")
-        elif kind in ("stylesheet", "image", "font") and (data := _saved(assets, url, kind)):
-            headers = {"Access-Control-Allow-Origin": "*", "Content-Type": _type(kind, data)}
+        elif kind in ("stylesheet", "image", "font") and (data := _read_asset(assets, url, kind)):
+            headers = {"Access-Control-Allow-Origin": "*", "Content-Type": _media_type(kind, data)}
             await route.fulfill(body=data, headers=headers)
         else:
             await route.abort()
@@ -128,7 +131,7 @@ async def _visit(context: playwright.BrowserContext, html: str, assets: Assets, 
     return found
 
 
-def _saved(assets: Assets, url: str, kind: str) -> bytes | None:
+def _read_asset(assets: Assets, url: str, kind: str) -> bytes | None:
     asset = assets.requested(url)
     if asset is None:
         return None
@@ -136,16 +139,16 @@ def _saved(assets: Assets, url: str, kind: str) -> bytes | None:
         check_size(asset.length)
         with asset.open() as file:
             data = file.read()
-        if kind == "image" and (reason := oversize(data)):
-            raise Unreadable(reason)
+        if kind == "image":
+            header_size(io.BytesIO(data))  # Raises Unreadable for an image past the limits.
     except (Unreadable, OSError) as error:
         assets.refused[asset.key] = str(error)
         return None
     return data
 
 
-def _type(kind: str, data: bytes) -> str:
-    """Chromium tells the formats of fonts and raster images by their content."""
+def _media_type(kind: str, data: bytes) -> str:
+    """Return an asset's Content-Type. Chromium recognises fonts and raster images without one."""
     if kind == "stylesheet":
         return "text/css"
     if b"<svg" in data[:4096] and data.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"<"):

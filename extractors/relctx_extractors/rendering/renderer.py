@@ -2,12 +2,13 @@
 
 import re
 import shutil
+import threading
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from importlib.util import find_spec
 from typing import Self
 
-from relctx_extractors.assets import Assets, stand_in
+from relctx_extractors.assets import Assets, placeholder_url
 from relctx_extractors.layout.flow import PageSize
 from relctx_extractors.layout.images import Size
 from relctx_extractors.page import Page
@@ -22,8 +23,10 @@ _PART_REFERENCE = re.compile(r"""(?<=[="'(])(?:cid|file):[^"'\s>)]+""", re.IGNOR
 
 @dataclass(frozen=True)
 class Renderer:
+    """The settings for rendering. Playwright is optional and slow to load, so it is imported late."""
+
     program: str | None
-    """None for the Chromium that Playwright has installed for itself."""
+    """The browser's path, or None for the Chromium that Playwright installed."""
     seconds: float
 
     @classmethod
@@ -38,22 +41,22 @@ class Renderer:
 
     def check(self) -> None:
         """Start the browser, which raises InputError if it cannot be started."""
-        from relctx_extractors.rendering.browser import Browser
+        from relctx_extractors.rendering.browser import thread_browser
 
-        Browser.shared(self.program).start()
+        thread_browser(self.program, threading.get_ident()).start()
 
     def render(self, page: Page, assets: Assets) -> Page:
-        from relctx_extractors.rendering.browser import (
-            Browser,  # Playwright is optional, and slow to load.
-        )
+        """Return the page with the size, image sizes and colours that Chromium measures."""
+        from relctx_extractors.rendering.browser import thread_browser
 
         html = page.source.text
         if page.markup.stylesheets or page.markup.images:
-            html = _PART_REFERENCE.sub(lambda found: stand_in(found[0]), html)
-        if page.markup.base and not assets.heeds_base:
+            html = _PART_REFERENCE.sub(lambda found: placeholder_url(found[0]), html)
+        if page.markup.base and not assets.uses_base:
             html = _BASE_TAG.sub("<meta", html)
         script = files(__package__).joinpath("measure.js").read_text("utf-8")
-        found = Browser.shared(self.program).evaluate(html, assets, script, self.seconds)
+        browser = thread_browser(self.program, threading.get_ident())
+        found = browser.evaluate(html, assets, script, self.seconds)
         sizes = [Size(*sides) for sides in found["images"]]
         return replace(
             page,

@@ -1,9 +1,9 @@
-"""The assets of a run's archives, set aside where every worker can look them up.
+"""A temporary SQLite file that holds the assets of a run's archives, for all workers to read.
 
-An archive can only be read from its start, and a page may come before or after its assets.
+It is needed because an archive can only be read from its start, and a page may come before or after
+its assets.
 """
 
-import hashlib
 import io
 import sqlite3
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from relctx_extractors.assets import Asset, Store
+from relctx_extractors.assets import Asset, Store, content_digest
 
 _MOST_REDIRECTS = 20
 _SCHEMA = """
@@ -22,25 +22,24 @@ _SCHEMA = """
     CREATE TABLE assets (key TEXT, container TEXT, digest TEXT, PRIMARY KEY (key, container));
     CREATE TABLE redirects (key TEXT PRIMARY KEY, target TEXT);
 """
-_ASSET = """
-    SELECT digest, length(content) FROM assets JOIN contents USING (digest) WHERE key = ? {}
-"""
+_ASSET = "SELECT digest, length(content) FROM assets JOIN contents USING (digest) WHERE key = ?"
 
 
 class AssetCacheWriter:
-    """Of several assets with one key in one container, the first stands."""
+    """Fills the cache. If a container has several assets with one key, the first is kept."""
 
     def __init__(self, path: Path) -> None:
         self._db = sqlite3.connect(path)
         self._db.executescript(_SCHEMA)
 
     def add(self, key: str, container: str, content: bytes) -> str:
-        digest = hashlib.sha256(content).hexdigest()
+        digest = content_digest(content)
         self._db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, content))
         self.add_again(key, container, digest)
         return digest
 
     def add_again(self, key: str, container: str, digest: str) -> None:
+        """Give another key to content that is already in the cache."""
         self._db.execute("INSERT OR IGNORE INTO assets VALUES (?, ?, ?)", (key, container, digest))
 
     def redirect(self, key: str, target: str) -> None:
@@ -54,6 +53,8 @@ class AssetCacheWriter:
 
 @dataclass(frozen=True)
 class CachedAssets:
+    """The cache's path and a page's container, which a worker opens as a store."""
+
     path: Path
     container: str
 
@@ -64,8 +65,11 @@ class CachedAssets:
 
 
 class _AssetCache:
-    """A path is looked up in the page's own container. A URL is looked up there first and then in
-    the others, since a crawl is spread over many files."""
+    """Looks up assets in the cache, following redirects.
+
+    A path is looked up only in the page's own container. A URL is looked up there first and then in
+    the other containers, because a crawl may be spread over many files.
+    """
 
     def __init__(self, db: sqlite3.Connection, container: str) -> None:
         self._db = db
@@ -74,9 +78,9 @@ class _AssetCache:
     def get(self, key: str) -> Asset | None:
         key = key.encode("utf-8", "replace").decode()
         for _ in range(_MOST_REDIRECTS):
-            found = self._one(_ASSET.format("AND container = ?"), key, self._container)
+            found = self._one(f"{_ASSET} AND container = ?", key, self._container)
             if not found and key.startswith("http://"):
-                found = self._one(_ASSET.format("LIMIT 1"), key)
+                found = self._one(f"{_ASSET} LIMIT 1", key)
             if found:
                 return self._asset(key, *found)
             if not (moved := self._one("SELECT target FROM redirects WHERE key = ?", key)):

@@ -1,7 +1,7 @@
-"""An HTTP body as it was sent, to the bytes that it stands for.
+"""Undo the chunking and compression of an HTTP body.
 
-Crawlers often store a body decoded and keep the headers that called it chunked or compressed. So
-a header is believed only if the body bears it out.
+Crawlers often store a decoded body but keep the headers that call it chunked or compressed. So a
+header is followed only if the body agrees with it.
 """
 
 import re
@@ -23,7 +23,7 @@ def decode_body(body: bytes, transfer_encoding: str, content_encoding: str) -> b
     if "chunked" in transfer_encoding.lower() and _CHUNK_HEAD.match(body):
         body = _join_chunks(body)
     for coding in reversed(content_encoding.lower().replace(",", " ").split()):
-        body = _without_signature(body, coding) if coding in ("deflate", "br") else inflate(body)
+        body = _try_decompressing(body, coding) if coding in ("deflate", "br") else inflate(body)
     return body
 
 
@@ -41,18 +41,21 @@ def _join_chunks(body: bytes) -> bytes:
     return b"".join(chunks)
 
 
-def _without_signature(body: bytes, coding: str) -> bytes:
-    """These codings can be told from a plain body only by trying them."""
-    most = limits.PAGE_BYTES + 1
+def _try_decompressing(body: bytes, coding: str) -> bytes:
+    """Decompress deflate or Brotli data, or return the body if it is not compressed.
+
+    These formats have no signature, so the only test is to try them.
+    """
+    max_bytes = limits.PAGE_BYTES + 1
     try:
         if coding == "br":
             decompressor = brotli.Decompressor()
-            data: bytes = decompressor.process(body, output_buffer_limit=most)
+            data: bytes = decompressor.process(body, output_buffer_limit=max_bytes)
             is_whole = decompressor.is_finished()
         else:
             has_header = body[0] & 15 == 8 and int.from_bytes(body[:2]) % 31 == 0
             stream = zlib.decompressobj(zlib.MAX_WBITS if has_header else -zlib.MAX_WBITS)
-            data = stream.decompress(body, most)
+            data = stream.decompress(body, max_bytes)
             is_whole = stream.eof
     except (brotli.error, zlib.error, IndexError):
         data, is_whole = b"", False

@@ -1,4 +1,4 @@
-"""One pass over a file that holds many pages, and over any such files inside it."""
+"""Read a container: a file that holds many pages, and perhaps other containers."""
 
 import os
 import re
@@ -23,7 +23,7 @@ from relctx_files.paths import is_hidden
 
 
 def unpack(container: PageLocation, scratch: Path) -> Iterator[Entry]:
-    """Entries in the file's order. Damage ends them with a `Problem`; those before it stand."""
+    """Yield a container's entries in order. At any damage, yield a `Problem` and stop."""
     try:
         file = open(container.file, "rb")  # noqa: SIM115
     except OSError as error:
@@ -31,7 +31,7 @@ def unpack(container: PageLocation, scratch: Path) -> Iterator[Entry]:
         return
     unpacker = _Unpacker(UnpackLimit(os.fstat(file.fileno()).st_size), scratch)
     try:
-        with file, decompressed(file, unpacker.unpack_limit) as stream:
+        with file, decompressed(file, unpacker.limit) as stream:
             yield from unpacker.entries(stream, container)
     except (Unreadable, UnpackLimitExceeded) as error:
         yield Problem(container, str(error))
@@ -39,7 +39,7 @@ def unpack(container: PageLocation, scratch: Path) -> Iterator[Entry]:
 
 @dataclass(frozen=True)
 class _Unpacker:
-    unpack_limit: UnpackLimit
+    limit: UnpackLimit
     scratch: Path
     depth: int = 1
 
@@ -48,17 +48,17 @@ class _Unpacker:
         if self.depth > limits.NESTING:
             raise Unreadable(f"archives are nested past the limit of {limits.NESTING}")
         if re.match(rb"\s*(?:WARC/|filedesc://)", head):
-            yield from read_warc(stream, container, self.unpack_limit)
+            yield from read_warc(stream, container, self.limit)
         elif head.startswith(b"PK"):
             with self._on_disk(stream, container) as path, open(path, "rb") as file:
-                yield from self._members(zip_files(file, self.unpack_limit), container)
+                yield from self._members(zip_files(file, self.limit), container)
         elif head.startswith(b"PAR1"):
             with self._on_disk(stream, container) as path:
-                yield from read_parquet(path, container, self.unpack_limit)
+                yield from read_parquet(path, container, self.limit)
         elif extension(container.name) in ("json", "jsonl", "ndjson"):
             yield from read_json_lines(stream, container)
         elif head[257:262] == b"ustar" or extension(container.name) == "tar":
-            yield from self._members(tar_files(stream, self.unpack_limit), container)
+            yield from self._members(tar_files(stream, self.limit), container)
         else:
             raise Unreadable("it is not the archive that its name says" if head else "it is empty")
 
@@ -71,7 +71,7 @@ class _Unpacker:
                     yield Problem(member_location(container, file.path), str(error))
 
     def _member(self, file: ArchivedFile, container: PageLocation) -> Iterator[Entry]:
-        with file.open() as raw, decompressed(raw, self.unpack_limit) as stream:
+        with file.open() as raw, decompressed(raw, self.limit) as stream:
             kind = classify(file.path, stream.peek)
             if kind is Kind.CONTAINER:
                 inner = replace(self, depth=self.depth + 1)
@@ -84,7 +84,7 @@ class _Unpacker:
 
     @contextmanager
     def _on_disk(self, stream: Stream, container: PageLocation) -> Iterator[str]:
-        """Zip and Parquet files are read from their end, which a stream does not allow."""
+        """Give the stream's data as a file on disk, because zip and Parquet are read from the end."""
         if stream.seekable():
             yield container.file
             return

@@ -1,4 +1,4 @@
-"""What the readers of containers yield."""
+"""The kinds of entry that a container can hold."""
 
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ class Capture(NamedTuple):
     is_page: bool
     charset: str | None = None
     digest: str | None = None
-    """The archive's own."""
+    """The digest of the content, as the archive states it."""
     revisits: str | None = None
     """The URL that a revisit refers to."""
 

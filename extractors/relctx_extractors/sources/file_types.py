@@ -1,4 +1,4 @@
-"""Which files are pages. The rules are the same in a folder, a zip and a tar."""
+"""Decide which files are pages. The rules are the same in a folder, a zip and a tar."""
 
 import posixpath
 import re
@@ -23,16 +23,14 @@ _EXTENSIONS = {
     Kind.OTHER: "cdx cdxj download duckdb js mjs mp3 mp4 ods ogg wal webm xls xlsx",
 }
 _KINDS = {extension: kind for kind, listed in _EXTENSIONS.items() for extension in listed.split()}
-_TABLES_AND_NOTES = {
-    *("csv", "json", "log", "md", "py", "qrels", "r", "toml", "tsv", "txt", "xml", "yaml", "yml")
-}
+_TABLE_OR_NOTE = re.compile("csv|json|log|md|py|qrels|r|toml|tsv|txt|xml|yaml|yml")
 _HTML_START = re.compile(rb"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
 _SVG_START = re.compile(rb"(?:<[?!][^>]*>\s*)*<svg", re.IGNORECASE)
 _ARCHIVE_START = re.compile(rb"WARC/\d|filedesc://|PAR1\x15|.{257}ustar[\x00 ]", re.DOTALL)
 _JSON_PAGE = re.compile(rb'"(?:raw_)?html"\s*:', re.IGNORECASE)
 _RATINGS_INDEX = re.compile(rb"[^|<\n]+\|(?:hot|medium|cold)\|")
-# What browsers add to a page's name for the folder of its assets, in several languages.
 _ASSET_FOLDER = re.compile(r"(.+)[_.-](files|fichiers|Dateien|archivos|arquivos|bestanden|file)$")
+"""Matches the name that browsers give to a page's folder of assets, in several languages."""
 
 
 def extension(name: str) -> str:
@@ -44,7 +42,7 @@ def kind_by_name(name: str) -> Kind | None:
 
 
 def classify(name: str, read_head: Callable[[], bytes]) -> Kind:
-    """By its extension where that is enough, else by its first bytes, decompressed."""
+    """Classify a file by its extension if that is enough, or else by its first bytes."""
     kind = kind_by_name(name)
     if kind in (Kind.PAGE, Kind.CONTAINER):
         return kind
@@ -55,11 +53,12 @@ def classify(name: str, read_head: Callable[[], bytes]) -> Kind:
         return kind
     if _ARCHIVE_START.match(head) or (ending == "json" and _JSON_PAGE.search(head)):
         return Kind.CONTAINER
-    return Kind.OTHER if ending in _TABLES_AND_NOTES or is_ratings_index(name, head) else Kind.PAGE
+    is_other = _TABLE_OR_NOTE.fullmatch(ending) or is_ratings_index(name, head)
+    return Kind.OTHER if is_other else Kind.PAGE
 
 
 def begins_as_html(head: bytes) -> bool:
-    """The NULs are dropped for the sake of UTF-16."""
+    """Return whether a file's first bytes look like HTML. NULs are dropped to allow for UTF-16."""
     head = head[:1024].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
     return (
         head.startswith(b"<")
@@ -69,16 +68,19 @@ def begins_as_html(head: bytes) -> bool:
 
 
 def is_ratings_index(name: str, head: bytes) -> bool:
-    """Syskill and Webert's list of ratings, which lies among the pages."""
+    """Return whether a file is Syskill and Webert's list of ratings, kept among its pages."""
     return posixpath.basename(name) == "index" and _RATINGS_INDEX.match(head) is not None
 
 
 def stems(files: Iterable[str]) -> set[str]:
-    """The names after which a folder of assets could be called."""
+    """Return the file names, with and without extensions, that an asset folder may be named after."""
     return {stem for name in map(plain_name, files) for stem in (name, posixpath.splitext(name)[0])}
 
 
 def is_asset_folder(folder: str, stems_beside: Container[str]) -> bool:
-    """`page_files` beside `page.html`. The frames in it are no pages."""
+    """Return whether a folder holds a page's assets, as `page_files` beside `page.html` does.
+
+    HTML files in such a folder are frames, and are not counted as pages.
+    """
     found = _ASSET_FOLDER.match(folder)
     return found is not None and found[1] in stems_beside

@@ -22,7 +22,7 @@ _HEAD_BYTES = 2**16
 
 @dataclass(frozen=True)
 class Folder:
-    """A store whose keys are paths below `root`."""
+    """A folder as a store of assets. Its keys are paths below `root`."""
 
     root: str
 
@@ -57,7 +57,7 @@ Found = SavedPage | ContainerFile | Problem
 
 
 def find_files(path: PathLike) -> Iterator[Found]:
-    """The pages and containers in a folder, in order of name, or the one that `path` names."""
+    """Yield the pages and containers in a folder, by name, or the one file that `path` names."""
     if not os.path.exists(path):
         raise InputError(f"{path}: no such file or folder.\nGive the folder of your saved pages.")
     real = os.path.realpath(path)
@@ -89,25 +89,25 @@ def _walk(path: str, folder: Folder) -> Iterator[Found]:
 
 
 def _examine(path: str, folder: Folder) -> Found | None:
-    obstacle = None
+    """Classify one file. Return None if it is neither a page nor a container."""
+    reason = None
     if os.path.islink(path) and not is_inside(os.path.realpath(path), folder.root):
-        obstacle = "a link to a file outside the given folder"
+        reason = "a link to a file outside the given folder"
     elif not os.path.isfile(path):
-        obstacle = "not a regular file"
-    kind = classify(os.path.basename(path), lambda: b"" if obstacle else _head(path))
+        reason = "not a regular file"
+    kind = classify(os.path.basename(path), lambda: b"" if reason else _head(path))
     if kind in (Kind.ASSET, Kind.OTHER):
         return None
     location = folder.location(path)
-    if obstacle:
-        return Problem(location, obstacle)
-    return (
-        SavedPage(location, folder, folder.key(path))
-        if kind is Kind.PAGE
-        else ContainerFile(location)
-    )
+    if reason:
+        return Problem(location, reason)
+    if kind is Kind.PAGE:
+        return SavedPage(location, folder, folder.key(path))
+    return ContainerFile(location)
 
 
 def _head(path: str) -> bytes:
+    """Return a file's first bytes, decompressed."""
     head = b""
     try:
         with (
@@ -116,5 +116,5 @@ def _head(path: str) -> bytes:
         ):
             head = stream.peek()
     except (OSError, Unreadable):
-        pass  # Whoever reads the file meets the same error, and records it.
+        pass  # The same error is recorded later, when the file is read.
     return head

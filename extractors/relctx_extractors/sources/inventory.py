@@ -1,10 +1,9 @@
-"""All the pages that one extraction is given.
+"""List all the pages that one extraction is given.
 
-Containers are read twice, and never held in memory. The first pass lists their pages and sets
-their assets aside. The second streams the pages.
+Containers are read twice, and never held in memory. The first pass lists their pages and caches
+their assets. The second pass streams the pages.
 """
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -13,7 +12,7 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from relctx_extractors.assets import url_key
+from relctx_extractors.assets import content_digest, url_key
 from relctx_extractors.sources.asset_cache import AssetCacheWriter, CachedAssets
 from relctx_extractors.sources.containers import unpack
 from relctx_extractors.sources.entries import Capture, Entry, Member, Redirect, member_location
@@ -33,6 +32,8 @@ class _Content(NamedTuple):
 
 
 class Inventory:
+    """The pages under some paths. Call `survey` before using `locations` or `pages`."""
+
     def __init__(self, paths: Iterable[PathLike]) -> None:
         found = _find(paths)
         self._loose = [each for each in found if isinstance(each, SavedPage)]
@@ -43,7 +44,7 @@ class Inventory:
         self._scratch = Path()
 
     def survey(self, containers: Iterable[PageLocation], scratch: Path) -> None:
-        """The first pass. `containers` is the attribute of that name, perhaps behind a counter."""
+        """Make the first pass. `containers` is `self.containers`, perhaps with a progress bar."""
         self._scratch = scratch
         with closing(AssetCacheWriter(scratch / "assets")) as cache:
             survey = _Survey(cache, scratch / "assets")
@@ -58,13 +59,14 @@ class Inventory:
 
     @property
     def locations(self) -> list[PageLocation]:
-        archived = (
-            page for own in self._archived.values() for at in own.values() for page, _ in at
-        )
-        return [page.location for page in (*self._loose, *archived)]
+        locations = [page.location for page in self._loose]
+        for by_position in self._archived.values():
+            for pages in by_position.values():
+                locations += (page.location for page, _ in pages)
+        return locations
 
     def pages(self) -> Iterator[SavedPage]:
-        """The second pass."""
+        """Make the second pass: yield every page, with its bytes if it is in a container."""
         yield from self._loose
         for container, wanted in self._archived.items():
             left = len(wanted)
@@ -72,10 +74,11 @@ class Inventory:
                 if position not in wanted:
                     continue
                 content = entry.content if isinstance(entry, Member | Capture) else None
-                if content is None or _digest(content) != wanted[position][0][1]:
+                if content is None or content_digest(content) != wanted[position][0][1]:
                     break
                 yield from (replace(page, content=content) for page, _ in wanted[position])
-                if not (left := left - 1):
+                left -= 1
+                if not left:
                     break
             if left:
                 raise InputError(
@@ -85,22 +88,24 @@ class Inventory:
 
 
 class _Survey:
+    """The first pass over the containers. It lists pages, redirects and problems."""
+
     def __init__(self, cache: AssetCacheWriter, cache_path: Path) -> None:
         self.pages: list[tuple[SavedPage, _Content]] = []
         self.redirects: dict[str, str] = {}
         self._cache = cache
         self._cache_path = cache_path
         self._problems: dict[str, Problem] = {}
-        self._versions: dict[str, dict[str, None]] = defaultdict(dict)  # Digests, by source.
+        self._versions: dict[str, set[str]] = defaultdict(set)  # Digests, by source.
         self._revisits: list[Capture] = []
-        # What a revisit may refer to, by the archive's digest and by URL.
         self._originals: dict[str, tuple[Capture, _Content]] = {}
+        """The captures that a revisit may refer to, by the archive's digest and by URL."""
 
     def read(self, container: PageLocation, entries: Iterable[Entry]) -> None:
         members: dict[PageLocation, list[tuple[str, _Content]]] = defaultdict(list)
-        is_barren = True
+        is_empty = True
         for position, entry in enumerate(entries):
-            is_barren = False
+            is_empty = False
             if isinstance(entry, Problem):
                 self._problems.setdefault(entry.location.source, entry)
             elif isinstance(entry, Redirect):
@@ -110,38 +115,40 @@ class _Survey:
                 if not entry.path.lower().endswith((".html", ".htm", ".mhtml")):
                     self._cache.add(entry.path, entry.container.source, entry.content)
                 if entry.is_page:
-                    content = _Content(container, position, _digest(entry.content))
+                    content = _Content(container, position, content_digest(entry.content))
                     members[entry.container].append((entry.path, content))
             elif entry.content is None:
                 self._revisits.append(entry)
             else:
-                self._capture(entry, _Content(container, position, _digest(entry.content)))
-        for bundle, files in members.items():
-            self._members(bundle, files)
-        if is_barren:
+                self._capture(entry, _Content(container, position, content_digest(entry.content)))
+        for archive, files in members.items():
+            self._members(archive, files)
+        if is_empty:
             self._problems[container.source] = Problem(container, "it holds no pages")
 
     def resolve_revisits(self) -> None:
+        """Give each revisit the content of its original, found by digest or else by URL.
+
+        If both records have digests and they differ, the revisit refers to another capture of that
+        URL, so the match by URL is not used.
+        """
         for revisit in self._revisits:
             original = self._originals.get(revisit.digest or "")
             by_url = self._originals.get(revisit.revisits or "")
-            # Where both give a digest and they differ, it refers to another capture of that URL.
             if not original and by_url and not (by_url[0].digest and revisit.digest):
                 original = by_url
             if original:
                 first, content = original
                 if first.location.name != revisit.location.name or not first.is_page:
-                    self._register(
-                        revisit._replace(is_page=first.is_page, charset=first.charset), content
-                    )
+                    capture = revisit._replace(is_page=first.is_page, charset=first.charset)
+                    self._register(capture, content)
             elif revisit.is_page:
                 reason = "a revisit of a capture that is in none of the archives given"
-                self._problems.setdefault(
-                    revisit.location.source, Problem(revisit.location, reason)
-                )
+                problem = Problem(revisit.location, reason)
+                self._problems.setdefault(problem.location.source, problem)
 
     def problems(self) -> list[Problem]:
-        """A failed capture is no problem if another of the same page went well."""
+        """Return the problems, except for pages that were also captured successfully."""
         return [each for source, each in self._problems.items() if source not in self._versions]
 
     def _capture(self, capture: Capture, content: _Content) -> None:
@@ -150,6 +157,7 @@ class _Survey:
         self._register(capture, content)
 
     def _register(self, capture: Capture, content: _Content) -> None:
+        """Add a capture to the list of pages, or to the cache of assets."""
         archive = capture.container.source
         if capture.is_page:
             asset_source = CachedAssets(self._cache_path, archive)
@@ -160,20 +168,21 @@ class _Survey:
             else:
                 self._cache.add(key, archive, capture.content)
 
-    def _members(self, bundle: PageLocation, files: list[tuple[str, _Content]]) -> None:
-        asset_source = CachedAssets(self._cache_path, bundle.source)
+    def _members(self, archive: PageLocation, files: list[tuple[str, _Content]]) -> None:
+        """Add the pages of one zip or tar, except the frames in asset folders."""
+        asset_source = CachedAssets(self._cache_path, archive.source)
         page_stems = stems(path for path, _ in files)
         for path, content in files:
             folders = accumulate(path.split("/")[:-1], "{}/{}".format)
             if not any(is_asset_folder(folder, page_stems) for folder in folders):
-                self._add(SavedPage(member_location(bundle, path), asset_source, path), content)
+                self._add(SavedPage(member_location(archive, path), asset_source, path), content)
 
     def _add(self, page: SavedPage, content: _Content) -> None:
-        """The same content under the same name is the same page. Other content is another."""
+        """Add a page. Skip an exact repeat, and number a repeat that has other content."""
         location, versions = page.location, self._versions[page.location.source]
         if content.digest in versions:
             return
-        versions[content.digest] = None
+        versions.add(content.digest)
         if len(versions) > 1:
             suffix = f" (capture {len(versions)})"
             names = {"source": location.source + suffix, "name": location.name + suffix}
@@ -192,7 +201,3 @@ def _find(paths: Iterable[PathLike]) -> list[Found]:
         for file in files:
             found.setdefault(file.location.source, file)
     return [found[source] for source in sorted(found)]
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()

@@ -2,7 +2,6 @@
 
 import codecs
 import email
-import hashlib
 import io
 import re
 from email.errors import CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefect
@@ -10,7 +9,7 @@ from email.message import Message
 from functools import partial
 from typing import NamedTuple
 
-from relctx_extractors.assets import Asset, AssetsByUrl, url_key
+from relctx_extractors.assets import Asset, AssetsByUrl, content_digest, url_key
 from relctx_files.errors import Unreadable
 
 _HEADERS = re.compile(
@@ -33,7 +32,7 @@ def is_mhtml(data: bytes) -> bool:
 
 
 def read_mhtml(data: bytes) -> MhtmlPage:
-    """The page is the part that the message names as its start, else the first HTML part."""
+    """Read an MHTML file. The page is its declared start part, or else its first HTML part."""
     message = email.message_from_bytes(_without_preamble(data))
     unfinished = CloseBoundaryNotFoundDefect | StartBoundaryNotFoundDefect
     if any(isinstance(defect, unfinished) for defect in message.defects):
@@ -53,7 +52,7 @@ def read_mhtml(data: bytes) -> MhtmlPage:
         keys = [key for name in names if name and (key := url_key(name, assets.address))]
         if keys and part is not page:
             content = _content(part)
-            stamp = hashlib.sha256(content).hexdigest()
+            stamp = content_digest(content)
             asset = Asset(keys[0], len(content), stamp, partial(io.BytesIO, content))
             for key in keys:
                 store.setdefault(key, asset)
@@ -62,14 +61,14 @@ def read_mhtml(data: bytes) -> MhtmlPage:
 
 
 def _without_preamble(data: bytes) -> bytes:
-    """An editor may have added a byte-order mark or a blank line, or saved it as UTF-16."""
+    """Undo what an editor may have done: a byte-order mark, a leading blank line, or UTF-16."""
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         data = data.decode("utf-16", "replace").encode()
     return data.removeprefix(codecs.BOM_UTF8).lstrip()
 
 
 def _location(part: Message, header: str = "Content-Location") -> str:
-    """A long URL is folded over several lines."""
+    """Return a part's URL, joined again if it was wrapped over several lines."""
     return re.sub(r"[\r\n]+\s*", "", str(part.get(header, ""))).strip()
 
 

@@ -38,7 +38,7 @@ def read_json_lines(stream: Stream, container: PageLocation) -> Iterator[Entry]:
 def _json_rows(
     stream: Stream, container: PageLocation
 ) -> Iterator[tuple[str, dict[str, object] | Problem]]:
-    longest = 6 * limits.PAGE_BYTES  # JSON may spend six characters on one.
+    longest = 6 * limits.PAGE_BYTES  # JSON may escape one character as six.
     for number, line in enumerate(iter(lambda: stream.readline(longest), b""), 1):
         position = f"line {number}"
         if len(line) == longest:
@@ -53,14 +53,14 @@ def _json_rows(
                 yield position, _problem(container, position, "it is not one JSON object")
 
 
-def read_parquet(path: str, container: PageLocation, unpack_limit: UnpackLimit) -> Iterator[Entry]:
+def read_parquet(path: str, container: PageLocation, limit: UnpackLimit) -> Iterator[Entry]:
     import duckdb  # Workers load this module, and have no need of it.
 
     literal = [glob.escape(path)]
     try:
         with duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}) as db:
             sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
-            unpack_limit.spend(db.execute(sizes, literal).fetchall()[0][0])
+            limit.spend(db.execute(sizes, literal).fetchall()[0][0])
             table = "read_parquet(?, hive_partitioning = false)"
             columns = db.execute(f"FROM {table} LIMIT 0", literal).description
             present = {column[0].lower() for column in columns}
@@ -78,6 +78,7 @@ def read_parquet(path: str, container: PageLocation, unpack_limit: UnpackLimit) 
 
 
 def _entry(row: Mapping[str, object], container: PageLocation, position: str) -> Entry:
+    """Turn a row into a page, or into a problem. `position` is text such as "line 3"."""
     url = _text(row.get("url"))
     name = next(filter(None, (_text(row.get(column)) for column in _IDS)), url)
     if not name:

@@ -1,4 +1,4 @@
-"""A page that has been found but not yet read, or the reason why something is no page."""
+"""Pages that have been found but not yet read, and files that cannot be read as pages."""
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
@@ -9,24 +9,28 @@ from relctx_extractors.assets import Store
 
 
 class Origin(StrEnum):
+    """How a page got its name."""
+
     FILE = auto()
-    """Named by its path in a folder, a zip or a tar."""
+    """The page is named by its path in a folder, a zip or a tar."""
     CAPTURE = auto()
-    """Named by its TREC id or URL in a web archive or a table."""
+    """The page is named by its TREC id or URL in a web archive or a table."""
     RECAPTURE = auto()
-    """Its archive has an earlier page of the same name, with other content."""
+    """The page's archive has an earlier page with the same name and other content."""
 
 
 @dataclass(frozen=True)
 class PageLocation:
+    """Where a page is saved, and what it is called."""
+
     source: str
-    """Unique: `/pages/a.html`, `/pages.zip/a.html` or `/crawl.warc#http://example.org/`."""
+    """A unique id: `/pages/a.html`, `/pages.zip/a.html` or `/crawl.warc#http://example.org/`."""
     file: str
-    """The file on disk that it is, or that holds it."""
+    """The path of the page's file, or of the container that holds it."""
     name: str
     origin: Origin = Origin.FILE
     url: str | None = None
-    """As its archive gives it."""
+    """The page's URL, if its archive gives one."""
 
 
 class AssetSource(Protocol):
@@ -40,14 +44,16 @@ class SavedPage:
     location: PageLocation
     asset_source: AssetSource
     path: str | None
-    """Its key in the asset source, if its assets are found by path and not by URL."""
+    """The page's key in `asset_source`, or None if its assets are found by URL."""
     charset: str | None = None
-    """From its HTTP header."""
+    """The charset in the page's HTTP header."""
     content: bytes | None = None
-    """None for a loose file, which the worker reads."""
+    """The page's bytes, or None for a file outside any container, which the worker reads."""
 
 
 @dataclass(frozen=True)
 class Problem:
+    """Something that should have been a page, and the reason why it cannot be read."""
+
     location: PageLocation
     reason: str

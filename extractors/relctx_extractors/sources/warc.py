@@ -23,7 +23,7 @@ from relctx_files.limits import UnpackLimit, check_size
 
 _LONGEST_LINE = 2**20
 _HTML = ("text/html", "application/xhtml+xml")
-_UNSPECIFIC = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "unknown")
+_GENERIC_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "unknown")
 _ASSET = re.compile(r"image/|font/|text/css|application/(?:x-)?font|.*fontobject")
 _UNUSED = re.compile(
     r"audio/|video/|.*(?:javascript|ecmascript|json|wasm|protobuf|mpegurl|event-stream)"
@@ -34,7 +34,7 @@ _ARC_2_FIELDS = re.compile(r" \S+ \d{14} .*")  # warcio leaves them in the URL.
 
 
 class _Lines:
-    """A stream whose lines cannot be endless."""
+    """A stream with a limit on the length of a line."""
 
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
@@ -43,17 +43,19 @@ class _Lines:
     def readline(self, limit: int = _LONGEST_LINE) -> bytes:
         return self._stream.readline(min(limit, _LONGEST_LINE))
 
-    def next_filled(self) -> bytes:
+    def next_non_blank(self) -> bytes:
         while (line := self.readline()).isspace():
             pass
         return line
 
 
-def read_warc(
-    stream: Stream, container: PageLocation, unpack_limit: UnpackLimit
-) -> Iterator[Entry]:
+def read_warc(stream: Stream, container: PageLocation, limit: UnpackLimit) -> Iterator[Entry]:
+    """Yield the entries of a web archive.
+
+    A record is yielded only after the data that follows it shows that it was complete.
+    """
     lines, loader = _Lines(stream), ArcWarcRecordLoader(verify_http=False, arc2warc=False)
-    line, number, form = lines.next_filled(), 0, None
+    line, number, form = lines.next_non_blank(), 0, None
     while line:
         number += 1
         try:
@@ -63,32 +65,33 @@ def read_warc(
         if record is None or record.length is None:
             raise Unreadable(f"it is damaged or cut short at record {number}")
         form = record.format
-        entry = _entry(record, loader, container, unpack_limit)
+        entry = _entry(record, loader, container, limit)
         while record.raw_stream.read(_LONGEST_LINE):
             pass
         if record.raw_stream.limit:
-            yield from _spoiled(entry, "its archive ends in the middle of it")
+            yield from _as_problem(entry, "its archive ends in the middle of it")
             raise Unreadable(f"it is cut short in record {number}")
-        # A record is passed on only once what follows it shows that it was whole.
-        line = lines.next_filled()
+        line = lines.next_non_blank()
         if not line and failed_checksum(stream):
-            yield from _spoiled(entry, "its record is damaged")
+            yield from _as_problem(entry, "its record is damaged")
         elif form == "warc" and not b"WARC/".startswith(line[:5]):
-            yield from _spoiled(entry, "its record is longer than it says")
+            yield from _as_problem(entry, "its record is longer than it says")
             while line and not line.startswith(b"WARC/"):
-                line = lines.next_filled()
+                line = lines.next_non_blank()
         elif entry:
             yield entry
 
 
-def _spoiled(entry: Entry | None, reason: str) -> Iterator[Problem]:
+def _as_problem(entry: Entry | None, reason: str) -> Iterator[Problem]:
+    """Yield a problem in place of a damaged record's entry. Redirects and skipped records give
+    none.
+    """
     if isinstance(entry, Capture | Problem):
         yield Problem(entry.location, reason)
 
 
-def _entry(
-    record: Any, loader: Any, container: PageLocation, unpack_limit: UnpackLimit
-) -> Entry | None:
+def _entry(record: Any, loader: Any, container: PageLocation, limit: UnpackLimit) -> Entry | None:
+    """Turn a record into a capture, a redirect or a problem. Return None if it is not needed."""
     header = record.rec_headers.get_header
     url = header("WARC-Target-URI") or _ARC_2_FIELDS.sub("", header("uri", ""))
     is_web = url.lower().startswith(("http:", "https:"))
@@ -109,9 +112,8 @@ def _entry(
     content_type = sent("Content-Type", "") if http else record.content_type or ""
     media_type = content_type.partition(";")[0].strip().lower()
     named_as = kind_by_name(_QUERY.split(url)[0])
-    is_asset = bool(_ASSET.match(media_type)) or (
-        named_as is Kind.ASSET and media_type in _UNSPECIFIC
-    )
+    is_unlabelled_asset = named_as is Kind.ASSET and media_type in _GENERIC_TYPES
+    is_asset = is_unlabelled_asset or bool(_ASSET.match(media_type))
     is_unused = _UNUSED.match(media_type) or _NO_DOCUMENT.search(url)
     if is_unused and not trec_id:
         return None
@@ -123,16 +125,15 @@ def _entry(
     charset, digest = charset_of(content_type), header("WARC-Payload-Digest")
     if record.rec_type == "revisit":
         original = header("WARC-Refers-To-Target-URI", url).strip("<>")
-        return Capture(
-            location, container, None, media_type in (*_HTML, ""), None, digest, original
-        )
+        is_page = media_type in (*_HTML, "")
+        return Capture(location, container, None, is_page, None, digest, original)
     try:
         if header("WARC-Truncated") or header("WARC-Segment-Number"):
             raise Unreadable("the crawler saved only part of it")
         check_size(record.raw_stream.limit)
         body = record.raw_stream.read()
         content = decode_body(body, sent("Transfer-Encoding", ""), sent("Content-Encoding", ""))
-        unpack_limit.spend(max(0, len(content) - len(body)))
+        limit.spend(max(0, len(content) - len(body)))
         if content is body:
             _check_length(body, sent("Content-Length", "").strip())
         is_page = not is_asset and _is_page(media_type, inflate(content), bool(trec_id))
@@ -142,7 +143,7 @@ def _entry(
 
 
 def _final_headers(record: Any, loader: Any, url: str) -> Any:
-    """The HTTP headers after any interim answer, such as `100 Continue`. None for a resource."""
+    """Return the HTTP headers after any `100 Continue`, or None for a resource record."""
     while True:
         http = loader.load_http_headers(
             record.rec_type, url.lower(), record.raw_stream, record.length
@@ -152,14 +153,17 @@ def _final_headers(record: Any, loader: Any, url: str) -> Any:
 
 
 def _check_length(body: bytes, promised: str) -> None:
-    """wget does not mark a download that broke off. A crawler that changed a page's line ends or
-    charset keeps its old length, so a page that visibly ends is whole."""
+    """Raise `Unreadable` if a body is shorter than its Content-Length, `promised`.
+
+    wget does not mark an interrupted download. But a crawler that changes a page's line ends or
+    charset keeps the old length, so a page that ends with `</html` is accepted.
+    """
     if promised.isdigit() and len(body) < int(promised) and b"</html" not in body[-1024:].lower():
         raise Unreadable(f"its download was cut short, at {len(body):,} of {int(promised):,} bytes")
 
 
 def _is_page(media_type: str, content: bytes, has_trec_id: bool) -> bool:
-    """Whether something that is not labelled as an asset is a page, and not an asset after all."""
+    """Return True for a page and False for an image. Raise `Unreadable` for other content."""
     if media_type in _HTML or begins_as_html(content):
         return True
     kind = binary_kind(content)
@@ -167,4 +171,4 @@ def _is_page(media_type: str, content: bytes, has_trec_id: bool) -> bool:
         return False
     if not kind and (has_trec_id or not media_type):
         return True
-    raise Unreadable(f"not HTML but {(media_type in _UNSPECIFIC and kind) or media_type}")
+    raise Unreadable(f"not HTML but {(media_type in _GENERIC_TYPES and kind) or media_type}")

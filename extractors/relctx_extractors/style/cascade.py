@@ -19,7 +19,7 @@ _FIRST_NAME = re.compile(r"[.#:]?[\w-]+|[*\[]")
 def root_styles(
     html: Attributes, body: Attributes, rules: list[Rule]
 ) -> tuple[list[Declaration], list[Declaration]]:
-    """The declarations that apply to html and to body, each list with the weakest first."""
+    """Return the declarations that apply to html and to body, each list with the weakest first."""
     if not rules and "style" not in html and "style" not in body:
         return [], []
     root = Element("html", html)
@@ -32,7 +32,10 @@ def root_styles(
 
 
 def _candidates(rules: list[Rule], *elements: Attributes) -> Iterator[tuple[Any, str]]:
-    """Compiling a selector is slow, so keep only those whose subject could be html or body."""
+    """Yield the selectors that could match html or body, with their blocks.
+
+    Only these are compiled, because compiling a selector is slow.
+    """
     names = {"html", "body", ":root", "*", "["}
     for attributes in elements:
         names.update(f".{name}" for name in attributes.get("class", "").split())

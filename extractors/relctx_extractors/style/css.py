@@ -22,9 +22,13 @@ WINDOW_HEIGHT = 800
 Token = Any
 """One of tinycss2's component values."""
 
-# Python 3.11.2 mismatches a possessive group if a repetition fails partway, so none here may.
-# Atomic groups would be safe, but they take memory for each repetition.
 _STRING = r""""(?:[^"\\\n]++|\\.)*+"?|'(?:[^'\\\n]++|\\.)*+'?"""
+"""A CSS string.
+
+In this pattern and those below, no repetition of a possessive group may fail partway, because
+Python 3.11.2 then matches wrongly. Atomic groups would be safe, but take memory for each
+repetition.
+"""
 _BARE_URL = r"""\((?<=url\()[^"'()]*+\)"""
 _COMMENT = r"/\*.*?(?:\*/|\Z)"
 _UP_TO_BRACE = re.compile(
@@ -41,7 +45,7 @@ class Rule(NamedTuple):
     selector: str
     block: str
     file: str | None
-    """The stylesheet that holds it, against which its URLs resolve; None for the page itself."""
+    """The stylesheet against which the rule's URLs are resolved, or None for the page itself."""
 
 
 class Declaration(NamedTuple):
@@ -51,18 +55,19 @@ class Declaration(NamedTuple):
 
 
 def page_rules(stylesheets: list[Stylesheet], assets: Assets) -> list[Rule]:
-    """Rules about colours and backgrounds, in cascade order, with saved imports followed."""
+    """Return the rules about colours and backgrounds in cascade order, following saved imports."""
     visited: set[str] = set()
 
     def read(sheet: Stylesheet, file: str | None) -> Iterator[Rule]:
-        if not _suits_screen(sheet.media):
+        if not _matches_screen(sheet.media):
             return
         text = sheet.text
         if sheet.href is not None:
             asset = assets.find(sheet.href, file)
             if asset is None or asset.key in visited:
                 return
-            visited.add(file := asset.key)
+            file = asset.key
+            visited.add(file)
             try:
                 check_size(asset.length)
             except Unreadable as error:
@@ -93,7 +98,7 @@ def declarations(block: str) -> list[Declaration]:
 
 
 def image_variables(rules: list[Rule]) -> dict[str, str]:
-    """The URLs that the page's own variables hold. SingleFile keeps its images in them."""
+    """Return the URLs in the page's own CSS variables. SingleFile keeps its images in them."""
     return {
         name: url
         for rule in rules
@@ -116,12 +121,15 @@ def background_urls(block: str, variables: Mapping[str, str]) -> list[str]:
     ]
 
 
+def is_variable(token: Token) -> bool:
+    return bool(token.type == "function" and token.lower_name == "var")
+
+
 def _variable(token: Token) -> str:
-    is_variable = token.type == "function" and token.lower_name == "var"
-    names = (
-        part.value for part in (token.arguments if is_variable else ()) if part.type == "ident"
-    )
-    return next(names, "")
+    """Return the name inside `var(--name)`, or "" for any other token."""
+    if not is_variable(token):
+        return ""
+    return next((part.value for part in token.arguments if part.type == "ident"), "")
 
 
 def _url(token: Token) -> str | None:
@@ -134,10 +142,9 @@ def _url(token: Token) -> str | None:
 
 @lru_cache(maxsize=32)  # A site's pages share their stylesheets.
 def _split(text: str) -> tuple[list[Stylesheet], list[tuple[str, str]]]:
-    """A stylesheet's imports, and the selector and block of each rule worth a closer look."""
+    """Return a stylesheet's imports, and the selector and block of each rule that may be needed."""
     imports: list[Stylesheet] = []
     rules: list[tuple[str, str]] = []
-    # The selector of each open block: "" in a group such as @media, None where nothing applies.
     opened: list[str | None] = [""]
     for content, brace in _UP_TO_BRACE.findall(text):
         if "/*" in content or "<!--" in content:
@@ -158,14 +165,18 @@ def _split(text: str) -> tuple[list[Stylesheet], list[tuple[str, str]]]:
 
 
 def _enter(prelude: str, outer: str | None) -> str | None:
+    """Return the selector that applies inside a block that is being opened.
+
+    It is "" in a group such as `@media`, and None where no rule applies. A nested rule gets the
+    prefix "&", because it styles something other than its parent.
+    """
     if outer is None or not prelude:
         return None
     if not prelude.startswith("@"):
-        # A nested rule styles something other than its parent, which "&" stands for.
         return f"& {prelude}" if outer else prelude
     prelude = prelude.lower()
     if prelude.startswith("@media"):
-        return outer if _suits_screen(prelude.removeprefix("@media")) else None
+        return outer if _matches_screen(prelude.removeprefix("@media")) else None
     is_group = prelude.startswith(("@supports", "@layer"))
     return outer if is_group and not prelude.startswith("@supports not") else None
 
@@ -181,7 +192,7 @@ def _imports(statements: str) -> Iterator[Stylesheet]:
 
 
 @lru_cache(maxsize=256)
-def _suits_screen(media: str) -> bool:
+def _matches_screen(media: str) -> bool:
     return any(_query_holds(query) for query in media.lower().split(","))
 
 
@@ -194,7 +205,7 @@ def _query_holds(query: str) -> bool:
 
 
 def _feature_holds(name: str, relation: str, value: str) -> bool:
-    """A feature that is not modelled counts as unmet."""
+    """Evaluate one media feature for the window. An unsupported feature counts as false."""
     size = {"width": WINDOW_WIDTH, "height": WINDOW_HEIGHT}.get(name.rpartition("-")[2])
     length = _MEDIA_LENGTH.fullmatch(value)
     if size is None or length is None:

@@ -1,24 +1,17 @@
-"""The one reader of users' tables, in whatever form they were saved. Every cell becomes text."""
+"""Read users' tables in any supported format. Every cell is returned as text."""
 
 from collections.abc import Collection
 
 from relctx_files.paths import PathLike
 from relctx_files.tables.delimited import read_delimited
-from relctx_files.tables.files import TableFile, load
+from relctx_files.tables.files import TableFile as TableFile
+from relctx_files.tables.files import load as load
 from relctx_files.tables.records import is_json, read_json, read_parquet
-from relctx_files.tables.table import BadRow, Table, refuse_bad_rows, snake_case
+from relctx_files.tables.table import BadRow as BadRow
+from relctx_files.tables.table import Table as Table
+from relctx_files.tables.table import refuse_bad_rows as refuse_bad_rows
+from relctx_files.tables.table import snake_case as snake_case
 from relctx_files.tables.workbooks import is_workbook, read_workbook
-
-__all__ = [
-    "BadRow",
-    "Table",
-    "TableFile",
-    "load",
-    "parse_table",
-    "read_table",
-    "refuse_bad_rows",
-    "snake_case",
-]
 
 
 def read_table(path: PathLike, expected: Collection[str]) -> Table:
@@ -29,8 +22,11 @@ def read_table(path: PathLike, expected: Collection[str]) -> Table:
 def parse_table(
     file: TableFile, expected: Collection[str], *, others: bool = True, is_matrix: bool = False
 ) -> Table:
-    """Without `others`, columns that are not expected may be left out. For `is_matrix`, see
-    `from_rows`."""
+    """Parse a file that `load` has read, as a workbook, Parquet, JSON or delimited text.
+
+    With `others=False`, columns that are not in `expected` may be left out. `from_rows` explains
+    `is_matrix`.
+    """
     if is_workbook(file):
         return read_workbook(file, expected, is_matrix)
     if file.data.startswith(b"PAR1"):

@@ -16,7 +16,7 @@ from relctx_files.tables.table import (
     HEADER_WITHIN,
     THOUSANDS,
     Table,
-    empty,
+    empty_error,
     from_rows,
     header_score,
     title_note,
@@ -29,25 +29,29 @@ _LONGEST_CELL = 2**31 - 1
 
 
 def read_delimited(file: TableFile, expected: Collection[str], is_matrix: bool) -> Table:
+    """Read delimited text, finding its delimiter and its header line."""
     lines = io.StringIO(file.text).readlines()
     body = ["", *lines[1:]] if lines and _EXCEL_HINT.fullmatch(lines[0]) else lines
     if not any(map(_is_filled, body)):
-        raise empty(file.name)
+        raise empty_error(file.name)
     start, delimiter = _find_matrix(body) if is_matrix else _find_header(body, expected)
     notes = file.encoding_notes
     if any(map(_is_filled, lines[:start])):
         notes.append(title_note(start + 1))
     csv.field_size_limit(_LONGEST_CELL)
     if not (rows := _records(lines, start, delimiter, file.name, notes)):
-        raise empty(file.name)
+        raise empty_error(file.name)
     table = from_rows(file.name, rows, notes, is_matrix)
     if delimiter == ";" and len(table.cells):
-        return replace(table, cells=table.cells.apply(_with_points))
+        return replace(table, cells=table.cells.apply(_with_decimal_points))
     return table
 
 
-def _with_points(column: pd.Series) -> pd.Series:
-    """Semicolons settle that the comma in 1,200 is a decimal one, which its column may not."""
+def _with_decimal_points(column: pd.Series) -> pd.Series:
+    """Rewrite numbers such as 1,200 as 1.200, in a column of a semicolon-separated file.
+
+    Such files use decimal commas. Later code sees only the column, and could not tell.
+    """
     with_commas = [cell for cell in column.unique() if "," in cell]
     if with_commas and all(map(THOUSANDS.fullmatch, with_commas)):
         return column.map(lambda cell: cell.replace(",", ".")).astype(object)
@@ -59,23 +63,29 @@ def _is_filled(line: str) -> bool:
 
 
 def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str]:
-    """The first line with two expected headers; failing that, the likeliest of the first lines."""
+    """Return the position of the header line, and the delimiter.
+
+    The header is the first line with two expected column names, or else the first with one, or else
+    the first that is not empty.
+    """
     filled = ((position, line) for position, line in enumerate(lines) if _is_filled(line))
-    candidates = []
+    ranks = {}
     for position, line in islice(filled, HEADER_WITHIN):
         for delimiter in _DELIMITERS:
             cells = line[:20_000].split(delimiter)
-            rank = header_score(cells, expected), -position, len(cells)
-            candidates.append((rank, position, delimiter))
-        if max(candidates)[0][0] == 2:
+            ranks[position, delimiter] = header_score(cells, expected), -position, len(cells)
+        if any(score == 2 for score, _, _ in ranks.values()):
             break
-    return max(candidates, key=lambda candidate: candidate[0])[1:]
+    return max(ranks, key=ranks.__getitem__)
 
 
 def _find_matrix(lines: list[str]) -> tuple[int, str]:
-    """Its header is the first line that is about as full as the last."""
+    """Return the position of a matrix's header line, and the delimiter.
+
+    The header is the first line that has about as many cells as the last line.
+    """
     last = next(filter(_is_filled, reversed(lines)))
-    least = len(_CELL.findall(last)) / 3  # A decimal comma makes two of one.
+    least = len(_CELL.findall(last)) / 3  # A decimal comma splits one cell in two.
     start = next(n for n, line in enumerate(lines) if len(_CELL.findall(line)) > least)
     return start, max(_DELIMITERS, key=lines[start].count)
 
@@ -83,7 +93,10 @@ def _find_matrix(lines: list[str]) -> tuple[int, str]:
 def _records(
     lines: list[str], start: int, delimiter: str, name: str, notes: list[str]
 ) -> list[tuple[int, list[str]]]:
-    """Many programs write TSV without quoting, so that a quotation mark is just a character."""
+    """Parse the rows. A TSV file whose quoting makes no sense is parsed again without quoting.
+
+    Many programs write TSV without quoting, so that a quotation mark is an ordinary character.
+    """
     try:
         rows = list(_parse(lines, start, delimiter, name, quoted=True))
     except InputError:
@@ -95,7 +108,7 @@ def _records(
         if delimiter == "\t":
             return list(_parse(lines, start, delimiter, name, quoted=False))
         notes.append(
-            f"{name}, line {spanning}: a quoted cell runs on over lines that look like rows. "
+            f"{name}, line {spanning}: a quoted cell continues over lines that look like rows. "
             "If they are, double its quotation marks."
         )
     return rows
@@ -104,7 +117,7 @@ def _records(
 def _parse(
     lines: list[str], start: int, delimiter: str, name: str, *, quoted: bool
 ) -> Iterator[tuple[int, list[str]]]:
-    """Each row that is not empty, with the line on which it begins."""
+    """Yield each row that is not empty, with the number of the line on which it begins."""
     reader = csv.reader(
         lines[start:],
         delimiter=delimiter,

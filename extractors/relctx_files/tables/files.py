@@ -1,4 +1,4 @@
-"""A table's file to its bytes, decompressed, and to its text."""
+"""Load a table's file: decompress it, and decode it if it is text."""
 
 import io
 import os
@@ -18,6 +18,8 @@ _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 
 @dataclass(frozen=True)
 class TableFile:
+    """A table's file name, its decompressed bytes, and the sheet that the user named, if any."""
+
     name: str
     data: bytes
     sheet: str | None = None
@@ -45,7 +47,7 @@ class TableFile:
 
 
 def split_sheet(path: PathLike) -> tuple[str, str | None]:
-    """`study.xlsx#people` names a sheet, unless a file has that very name."""
+    """Split `study.xlsx#people` into a file and a sheet, unless a file has that whole name."""
     file, mark, sheet = os.fspath(path).rpartition("#")
     if mark and not os.path.exists(path) and os.path.isfile(file):
         return file, sheet
@@ -53,15 +55,16 @@ def split_sheet(path: PathLike) -> tuple[str, str | None]:
 
 
 def load(path: PathLike) -> TableFile:
+    """Read a table's file into memory, decompressing or unzipping it if needed."""
     name = printable(path)
     file_path, sheet = split_sheet(path)
     try:
         with open(file_path, "rb") as file:
-            unpack_limit = UnpackLimit(os.fstat(file.fileno()).st_size)
-            with decompressed(file, unpack_limit) as stream:
+            limit = UnpackLimit(os.fstat(file.fileno()).st_size)
+            with decompressed(file, limit) as stream:
                 data = stream.read()
         if data.startswith(b"PK\x03\x04"):
-            data = _unzipped(data, unpack_limit, name)
+            data = _unzipped(data, limit, name)
     except OSError as error:
         raise InputError(f"{name}: {error.strerror}.\nGive a {FORMS} file.") from None
     except UnpackLimitExceeded as error:
@@ -71,11 +74,11 @@ def load(path: PathLike) -> TableFile:
     return TableFile(name, data, sheet)
 
 
-def _unzipped(data: bytes, unpack_limit: UnpackLimit, name: str) -> bytes:
-    """The one file in a zip. A workbook is a zip too, and stays as it is."""
-    files = list(zip_files(io.BytesIO(data), unpack_limit))
+def _unzipped(data: bytes, limit: UnpackLimit, name: str) -> bytes:
+    """Return the only file in a zip. A workbook is also a zip, and is returned unchanged."""
+    files = list(zip_files(io.BytesIO(data), limit))
     if _WORKBOOK_PARTS.intersection(file.path for file in files):
-        unpack_limit.spend(sum(file.size for file in files))
+        limit.spend(sum(file.size for file in files))
         return data
     files = [file for file in files if not any(map(is_hidden, file.path.split("/")))]
     if len(files) != 1:

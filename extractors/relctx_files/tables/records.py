@@ -12,7 +12,7 @@ import duckdb
 from relctx_files.errors import InputError
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
 from relctx_files.tables.files import TableFile
-from relctx_files.tables.table import BadRow, Table, as_text, empty, snake_case
+from relctx_files.tables.table import BadRow, Table, as_text, empty_error, snake_case
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*["}]|\s*\[\s*\]')
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
@@ -26,6 +26,7 @@ def is_json(file: TableFile) -> bool:
 
 
 def read_json(file: TableFile, wanted: Collection[str] | None) -> Table:
+    """Read JSON Lines or a JSON array. If `wanted` is given, keep only those columns."""
     bad_rows: list[BadRow] = []
     first_line = file.text.strip().partition("\n")[0]
     if first_line.startswith("{") and first_line.rstrip().endswith("}"):
@@ -36,7 +37,12 @@ def read_json(file: TableFile, wanted: Collection[str] | None) -> Table:
 
 
 def read_parquet(file: TableFile) -> Table:
-    """Its rows are numbered from 1, and stand for lines."""
+    """Read a Parquet file. Row numbers, from 1, are used as line numbers.
+
+    Rows pass through JSON, which gives every type the text that DuckDB would print for it. 32-bit
+    floats are cast first, because 0.7 would become 0.699999988. Whole numbers lose their ".0",
+    because pandas stores them as floats in a column with missing values.
+    """
     config: dict[str, Any] = {"threads": 1, "autoinstall_known_extensions": False}
     with tempfile.TemporaryDirectory() as folder, duckdb.connect(config=config) as db:
         path = os.path.join(folder, "table")
@@ -45,12 +51,11 @@ def read_parquet(file: TableFile) -> Table:
         try:
             sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
             UnpackLimit(len(file.data)).spend(db.execute(sizes, [path]).fetchall()[0][0])
-            # JSON gives every type, nested or not, the text that DuckDB would print for it. But it
-            # would widen a 32-bit 0.7 to 0.699999988.
             columns = db.execute("FROM read_parquet(?) LIMIT 0", [path]).description
             narrow = [column[0].replace('"', '""') for column in columns if column[1] == "FLOAT"]
             casts = ", ".join(f'"{name}"::VARCHAR::DOUBLE AS "{name}"' for name in narrow)
-            table = f"SELECT * {f'REPLACE ({casts})' if casts else ''} FROM read_parquet(?)"
+            selected = f"* REPLACE ({casts})" if casts else "*"
+            table = f"SELECT {selected} FROM read_parquet(?)"
             rows = db.execute(f"SELECT to_json(_row) FROM ({table}) AS _row", [path]).fetchall()
         except UnpackLimitExceeded as error:
             raise InputError(f"{file.name}: {error}.") from None
@@ -59,14 +64,13 @@ def read_parquet(file: TableFile) -> Table:
             raise InputError(
                 f"{file.name}: it is damaged or cut short ({cause}).\nCopy or save the file again."
             ) from None
-    # pandas stores whole numbers as floats wherever one is missing.
     decoder = json.JSONDecoder(parse_float=lambda text: text.removesuffix(".0"), parse_int=str)
     records = enumerate((decoder.decode(row) for (row,) in rows), 1)
     return _table(file.name, records, None, [], [])
 
 
 def parse_fields(text: str) -> dict[str, str]:
-    """The fields of a JSON object that stands in one cell, or none if it holds something else."""
+    """Return the fields of the JSON object in a cell, or no fields if it holds something else."""
     try:
         record = _DECODER.decode(text)
         return dict(_fields(record, "")) if isinstance(record, dict) else {}
@@ -75,6 +79,7 @@ def parse_fields(text: str) -> dict[str, str]:
 
 
 def _lines(text: str, bad_rows: list[BadRow]) -> Iterator[tuple[int, object]]:
+    """Yield each line's number and JSON value. Add invalid lines to `bad_rows`."""
     for number, line in enumerate(text.split("\n"), 1):
         try:
             if line.strip():
@@ -84,11 +89,14 @@ def _lines(text: str, bad_rows: list[BadRow]) -> Iterator[tuple[int, object]]:
 
 
 def _sequence(file: TableFile) -> Iterator[tuple[int, object]]:
-    """An array, or objects one after another. If two share a line, all are numbered from 1."""
+    """Parse a JSON array, or a series of objects, into records with their line numbers.
+
+    If two records share a line, all the records are numbered from 1 instead.
+    """
     text = file.text.rstrip()
     is_array = text.lstrip().startswith("[")
     position = text.index("[") + 1 if is_array else 0
-    end = len(text) - (is_array and text.endswith("]"))
+    end = len(text.removesuffix("]") if is_array else text)
     lines, records = [], []
     line, counted = 1, 0
     while (gap := _BETWEEN_RECORDS.match(text, position)) and gap.end() < end:
@@ -104,9 +112,9 @@ def _sequence(file: TableFile) -> Iterator[tuple[int, object]]:
         records.append(record)
     if is_array and not text.endswith("]"):
         raise InputError(f"{file.name}: the JSON array is cut short.\nExport the file again.")
-    return (
-        zip(lines, records, strict=True) if len(set(lines)) == len(lines) else enumerate(records, 1)
-    )
+    if len(set(lines)) < len(lines):
+        return enumerate(records, 1)
+    return zip(lines, records, strict=True)
 
 
 def _table(
@@ -131,17 +139,19 @@ def _table(
         if wanted is not None or any(row.values()):
             rows[line] = row
     if not rows and not bad_rows:
-        raise empty(name)
+        raise empty_error(name)
     return Table.of_records(name, rows, bad_rows, notes)
 
 
 def _fields(value: Any, path: str) -> Iterator[tuple[str, str]]:
-    """Nested fields under their joined names: `meta.url` is the column `meta_url`."""
+    """Yield nested fields under their joined names: `meta.url` becomes `meta_url`.
+
+    A wrapper that MongoDB puts around a value, such as `{"$date": ...}`, adds nothing to the name.
+    """
     if isinstance(value, list) and value and all(map(_is_named_value, value)):
         value = {str(item["name"]): item.get("value") for item in value}  # LogUI's metadata.
     if isinstance(value, dict):
         for key, inner in value.items():
-            # MongoDB wraps values in their type, as in {"$date": ...}.
             is_wrapper = len(value) == 1 and key.startswith("$")
             yield from _fields(inner, path if is_wrapper else f"{path}.{key}")
     elif not path.startswith(".__index_level_"):  # pandas' row numbers.

@@ -1,4 +1,4 @@
-"""A table of text, and the rules that hold whichever format it came in."""
+"""A table of text cells, and the rules that apply to every file format."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ import pandas as pd
 from relctx_files.errors import InputError
 
 HEADER_WITHIN = 30
-"""Lines that are not empty."""
+"""The header must be among this many lines at the top, not counting empty ones."""
 THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
 """A number whose comma could mark decimals or thousands."""
 
@@ -28,9 +28,11 @@ class BadRow(NamedTuple):
 
 @dataclass(frozen=True)
 class Table:
+    """A table as it was read, with the rows that could not be read and notes for the user."""
+
     path: str
     cells: pd.DataFrame
-    """Indexed by line number, under headers in snake case. Cells are stripped; blank is ""."""
+    """The cells, stripped, indexed by line number, under snake-case headers. A blank is ""."""
     bad_rows: list[BadRow]
     notes: list[str]
 
@@ -42,20 +44,21 @@ class Table:
         bad_rows: list[BadRow],
         notes: list[str],
     ) -> Self:
-        """From each line's cells by header. A record need not have every header."""
+        """Build a table from each line's cells by header. A record may lack some headers."""
         cells = pd.DataFrame(list(records.values()), list(records), dtype=object)
         return cls(path, cells.where(cells.notna(), ""), bad_rows, notes)
 
 
 @lru_cache(maxsize=4096)
 def snake_case(header: str) -> str:
+    """Normalise a header: "Page ID" and "pageId" both become "page_id"."""
     words = _WORD_START.sub(" ", unicodedata.normalize("NFC", header)).lower()
     kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in words)
     return "_".join("".join(kept).split())
 
 
 def as_text(value: object) -> str:
-    """A typed cell as a person would have typed it. A whole number gets no decimal point."""
+    """Return a cell's value as a person would type it. A whole number has no decimal point."""
     if isinstance(value, str):
         return value.strip()
     if value is None or value != value:
@@ -72,20 +75,22 @@ def as_text(value: object) -> str:
 
 
 def header_score(cells: Iterable[str], expected: Collection[str]) -> int:
-    """Two expected headers settle that a row is the header."""
+    """Count the expected headers in a row, up to two, which is enough to identify the header."""
     return min(2, len(set(map(snake_case, cells)).intersection(expected)))
 
 
 def from_rows(
     path: str, rows: Sequence[tuple[int, list[str]]], notes: list[str], is_matrix: bool
 ) -> Table:
-    """From rows that are not empty, each with its line. The first is the header.
+    """Build a table from non-empty rows and their line numbers. The first row is the header.
 
-    A matrix keeps its headers as they are typed, repeats too, and may lack the first, as R's do.
+    With `is_matrix`, headers are kept as they are typed and may repeat. The first header may then
+    be missing, as in files that R writes.
     """
     (header_line, header), *records = rows
-    if is_matrix and {len(cells) for _, cells in records} == {len(header) + 1}:
-        header = ["", *header] if any(cells[-1] for _, cells in records) else header
+    has_extra_cell = is_matrix and {len(cells) for _, cells in records} == {len(header) + 1}
+    if has_extra_cell and any(cells[-1] for _, cells in records):
+        header = ["", *header]
     named = max((position for position, cell in enumerate(header, 1) if cell), default=0)
     good, bad_rows = {}, []
     for line, cells in records:
@@ -112,15 +117,17 @@ def from_rows(
 
 
 def title_note(header_line: int) -> str:
-    return f"The header is on line {header_line}; what stands above it is not read."
+    return f"The header is on line {header_line}; the lines above it are not read."
 
 
-def empty(path: str) -> InputError:
+def empty_error(path: str) -> InputError:
     return InputError(f"{path}: the file is empty.\nGive a table with a header and rows.")
 
 
 def refuse_bad_rows(path: str, bad_rows: list[BadRow], advice: str) -> None:
+    """Raise `InputError` if there are bad rows, listing the first five and then the `advice`."""
     if bad_rows:
         listed = [f"{path}, line {line}: {reason}." for line, reason in sorted(bad_rows)[:5]]
-        more = [f"{len(bad_rows) - 5} more rows are bad too."] if len(bad_rows) > 5 else []
-        raise InputError("\n".join([*listed, *more, advice]))
+        if len(bad_rows) > 5:
+            listed.append(f"{len(bad_rows) - 5} more rows are bad too.")
+        raise InputError("\n".join([*listed, advice]))

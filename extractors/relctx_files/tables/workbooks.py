@@ -16,7 +16,7 @@ from relctx_files.tables.table import (
     HEADER_WITHIN,
     Table,
     as_text,
-    empty,
+    empty_error,
     from_rows,
     header_score,
     title_note,
@@ -29,7 +29,7 @@ class _Sheet(NamedTuple):
     name: str
     rows: list[tuple[int, list[str]]]
     start: int
-    """Where in `rows` the header stands."""
+    """The position of the header in `rows`."""
     score: int
 
 
@@ -38,14 +38,15 @@ def is_workbook(file: TableFile) -> bool:
 
 
 def read_workbook(file: TableFile, expected: Collection[str], is_matrix: bool) -> Table:
-    """The sheet that is named, else the only one that has the expected headers."""
+    """Read the sheet that the user named, or else the only one with the expected headers."""
     sheets = [_locate(name, rows, expected) for name, rows in _sheets(file).items() if rows]
     if not sheets:
-        raise empty(file.name)
+        raise empty_error(file.name)
     best = max(sheet.score for sheet in sheets)
-    chosen, *rivals = (sheet for sheet in sheets if sheet.score == best)
-    if rivals:
-        names = ", ".join(sheet.name for sheet in (chosen, *rivals))
+    candidates = [sheet for sheet in sheets if sheet.score == best]
+    chosen = candidates[0]
+    if len(candidates) > 1:
+        names = ", ".join(sheet.name for sheet in candidates)
         raise InputError(
             f"{file.name}: the sheets {names} could each hold the table.\n"
             f"Name one after the file, as in '{file.name}#{chosen.name}'."
@@ -72,13 +73,16 @@ def _sheets(file: TableFile) -> dict[str, list[tuple[int, list[str]]]]:
             return {name: _rows(book.get_sheet_by_name(name)) for name in wanted}
     except (CalamineError, *DAMAGE) as error:
         raise InputError(
-            f"{file.name}: this is no workbook, or is damaged or protected ({error}).\n"
+            f"{file.name}: this is not a workbook, or it is damaged or protected ({error}).\n"
             f"Save the table as {FORMS}, without a password."
         ) from None
 
 
 def _check_extent(file: TableFile) -> None:
-    """calamine holds a sheet as a full rectangle, which one stray cell can make enormous."""
+    """Refuse a sheet with too many cells before it is loaded.
+
+    calamine holds a sheet as a full rectangle, which one stray cell can make enormous.
+    """
     if not file.data.startswith(b"PK"):
         return
     with zipfile.ZipFile(io.BytesIO(file.data)) as parts:
@@ -96,8 +100,8 @@ def _check_extent(file: TableFile) -> None:
 
 
 def _rows(sheet: CalamineSheet) -> list[tuple[int, list[str]]]:
+    """Return a sheet's non-empty rows. Cells merged down a column fill each of their rows."""
     grid = [list(map(as_text, row)) for row in sheet.to_python(skip_empty_area=False)]
-    # Cells merged down a column show their value on each of those rows.
     for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
         if top < len(grid) and column < len(grid[top]):
             for row in grid[top + 1 : bottom + 1]:
@@ -107,5 +111,6 @@ def _rows(sheet: CalamineSheet) -> list[tuple[int, list[str]]]:
 
 
 def _locate(name: str, rows: list[tuple[int, list[str]]], expected: Collection[str]) -> _Sheet:
+    """Find the header row of a sheet, and score how well it matches the expected headers."""
     scores = [header_score(cells, expected) for _, cells in rows[:HEADER_WITHIN]]
     return _Sheet(name, rows, scores.index(max(scores)), max(scores))
