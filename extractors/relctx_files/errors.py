@@ -1,4 +1,4 @@
-"""The errors for bad input. They are in the lowest package, so that every package can raise them."""
+"""The errors for bad input. They are in the lowest package, so that all others can raise them."""
 
 
 class InputError(ValueError):

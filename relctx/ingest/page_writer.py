@@ -74,7 +74,7 @@ class PageWriter:
     def finish(
         self, roots: Sequence[str], redirects: Mapping[str, str], scores: PageScores | None
     ) -> list[str]:
-        """Update problems, redirects, scores and links, and return the pages whose files are gone."""
+        """Update problems, redirects, scores and links. Return the pages whose files are gone."""
 
         def was_given(location: PageLocation) -> bool:
             return any(is_inside(location.file, printable(root)) for root in roots)

@@ -1,4 +1,4 @@
-"""Each of the 116 features, against a value worked out from its definition."""
+"""Check each feature against a value worked out from its definition."""
 
 import math
 from collections import Counter

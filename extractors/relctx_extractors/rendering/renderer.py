@@ -23,7 +23,10 @@ _PART_REFERENCE = re.compile(r"""(?<=[="'(])(?:cid|file):[^"'\s>)]+""", re.IGNOR
 
 @dataclass(frozen=True)
 class Renderer:
-    """The settings for rendering. Playwright is optional and slow to load, so it is imported late."""
+    """The settings for rendering.
+
+    Playwright is optional and slow to load, so the methods import the browser when they need it.
+    """
 
     program: str | None
     """The browser's path, or None for the Chromium that Playwright installed."""

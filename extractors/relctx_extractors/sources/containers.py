@@ -84,7 +84,7 @@ class _Unpacker:
 
     @contextmanager
     def _on_disk(self, stream: Stream, container: PageLocation) -> Iterator[str]:
-        """Give the stream's data as a file on disk, because zip and Parquet are read from the end."""
+        """Give the stream's data as a file, because zip and Parquet are read from the end."""
         if stream.seekable():
             yield container.file
             return

@@ -73,7 +73,7 @@ def is_ratings_index(name: str, head: bytes) -> bool:
 
 
 def stems(files: Iterable[str]) -> set[str]:
-    """Return the file names, with and without extensions, that an asset folder may be named after."""
+    """Return the names, with and without extension, that an asset folder may be named after."""
     return {stem for name in map(plain_name, files) for stem in (name, posixpath.splitext(name)[0])}
 
 

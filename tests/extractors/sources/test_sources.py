@@ -224,7 +224,7 @@ def test_an_archives_own_asset_comes_first_and_paths_stay_in_their_zip(here):
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
-def test_a_capture_that_is_no_whole_page_is_a_problem(here, bad, reason):
+def test_a_capture_that_is_not_a_whole_page_is_a_problem(here, bad, reason):
     pages, problems = read(here, {"a.warc": bad + record("http://x.org/good", "a b")})
     assert words(pages) == {"http://x.org/good": 2}
     assert list(problems) == [URL]

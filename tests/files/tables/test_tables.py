@@ -58,7 +58,7 @@ def test_quotation_marks_in_unquoted_tsv_are_text(here):
     assert list(table.cells["query"]) == ['"hi fi" shop', '"open']
     unbalanced = 'url\tgrade\tquery\na\t1\t"new york\nb\t0\tx\nc\t0\t12 inch"\n'
     assert list(read(here, unbalanced).cells["url"]) == ["a", "b", "c"]
-    assert "line 2: a quoted cell runs on" in read(here, unbalanced.replace("\t", ",")).notes[0]
+    assert "line 2: a quoted cell continues" in read(here, unbalanced.replace("\t", ",")).notes[0]
 
 
 def test_a_32_bit_float_keeps_its_digits(here):
@@ -125,7 +125,7 @@ def test_cells_merged_down_a_column_hold_for_each_row(here):
     ]
 
 
-def test_rival_sheets_must_be_chosen_between(here):
+def test_the_user_must_name_a_sheet_if_several_fit(here):
     sheets = {name: [["url", "grade"], [name, 1]] for name in ("one", "two")}
     with pytest.raises(InputError, match=r"sheets one, two .*\n.*t.csv#one"):
         read(here, workbook(sheets))

@@ -33,7 +33,7 @@ def doomed(*arguments):
 bulk._with_incoming = doomed
 main(sys.argv[2:])
 """
-CRAMPED = """
+FULL_DISK = """
 import resource, sys
 from relctx.cli.app import main
 resource.setrlimit(resource.RLIMIT_FSIZE, (int(sys.argv[1]),) * 2)
@@ -86,13 +86,13 @@ def test_a_full_disk_gets_a_message_and_harms_nothing(small_study, command):
         **{f"many/{n}": f"<a href={text}>" for n, text in enumerate(noise)},
     }
     write(small_study, files)
-    result = run(CRAMPED, 50_000, *command)
+    result = run(FULL_DISK, 50_000, *command)
     assert (result.returncode, "free space" in result.stderr) == (2, True), result.stderr
     assert select("select count(*), (select count(*) from pages) from judgements") == [(132, 0)]
 
 
-def test_a_disk_that_fills_while_the_warehouse_is_created_leaves_no_wreck(small_study):
-    assert run(CRAMPED, 5000, "import", "study.csv").returncode == 2
+def test_a_disk_that_fills_while_the_warehouse_is_created_leaves_no_broken_file(small_study):
+    assert run(FULL_DISK, 5000, "import", "study.csv").returncode == 2
     assert not list(small_study.glob("*duckdb*"))
 
 
@@ -112,7 +112,7 @@ def test_processes_that_start_together_take_turns(small_study):
     ]
 
 
-def test_a_workers_crash_costs_one_page(small_study, monkeypatch):
+def test_a_workers_crash_loses_only_one_page(small_study, monkeypatch):
     extract = extraction.extract
 
     def crashing(task):
@@ -127,7 +127,7 @@ def test_a_workers_crash_costs_one_page(small_study, monkeypatch):
     assert (source.endswith("/17.html"), "crashed" in reason) == (True, True)
 
 
-def test_workers_leave_when_the_main_process_is_killed():
+def test_workers_exit_when_the_main_process_is_killed():
     program = "import time; from relctx.parallel import *; "
     program += "results = Workers(2).run(time.sleep, [0, 0, 99, 99]); "
     program += "next(results); print(flush=True); input()"
@@ -139,7 +139,7 @@ def test_workers_leave_when_the_main_process_is_killed():
     assert main.returncode == -signal.SIGKILL
 
 
-def test_a_worker_killed_from_outside_costs_nothing(here):
+def test_a_worker_killed_from_outside_loses_no_result(here):
     def work(number):
         if number == 5 and not (here / "killed").exists():
             (here / "killed").touch()

@@ -69,7 +69,7 @@ def test_unreadable_pages_are_recorded_and_the_rest_go_on(here):
     assert [cause in reason for cause, reason in zip(causes, reasons, strict=True)] == [True] * 5
 
 
-def test_a_fault_of_our_own_costs_one_page(here, monkeypatch):
+def test_a_bug_in_extraction_loses_only_one_page(here, monkeypatch):
     [page] = find_files(write(here, {"a.html": "x"}))
     monkeypatch.setattr(extraction, "read_page", lambda *_: 1 / 0)
     assert "ZeroDivisionError" in extraction.extract(extraction.Task(page)).reason

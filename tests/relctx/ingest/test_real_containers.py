@@ -48,7 +48,7 @@ def test_an_archives_pages(select, name, count):
     assert select(f"select count(*) from pages where source like '%/{name}%'") == [(count,)]
 
 
-def test_everything_goes_in_with_a_url(select):
+def test_every_page_is_stored_with_a_url(select):
     total = sum(PAGES.values()) + sum(SAVES.values())
     assert select("select count(*), count(url) from pages") == [(total, total)]
     assert select("from extraction_problems") == []
