@@ -21,7 +21,32 @@ log = logging.getLogger("relctx")
 
 
 def query(sql: str, *, db: PathLike | None = None) -> pd.DataFrame:
-    """The rows of one read-only SQL query."""
+    """Run one read-only SQL query on the warehouse.
+
+    Parameters
+    ----------
+    sql : str
+        A query in DuckDB's dialect, on views such as ``features`` and ``judgements``. It may read
+        other files, but not write them.
+    db : str or path-like, optional
+        The warehouse. The default is the environment variable ``RELCTX_DB``, else
+        ``relctx.duckdb``.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The rows of the result.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import relctx
+    >>> table = {"page": ["a", "b", "b"], "relevant": [1, 1, 0], "task": ["x", "x", "y"]}
+    >>> pd.DataFrame(table).to_csv("study.csv", index=False)
+    >>> _ = relctx.import_judgements("study.csv")
+    >>> relctx.query("select page from judgements where relevant order by page")["page"].tolist()
+    ['a', 'b']
+    """
     with reading(locate(db)) as connection:
         if not is_linked(connection):
             log.warning(UNFINISHED_EXTRACTION)
@@ -29,7 +54,33 @@ def query(sql: str, *, db: PathLike | None = None) -> pd.DataFrame:
 
 
 def export_parquet(folder: PathLike, *, db: PathLike | None = None) -> pd.DataFrame:
-    """Write each SQL view to a Parquet file of its name. Returns each `view`, `rows` and `file`."""
+    """Write each SQL view of the warehouse to a Parquet file of the same name.
+
+    Parameters
+    ----------
+    folder : str or path-like
+        The folder for the files, which is created if needed. The files of an earlier export are
+        replaced. Any other file with the name of a view stops the export.
+    db : str or path-like, optional
+        The warehouse. The default is the environment variable ``RELCTX_DB``, else
+        ``relctx.duckdb``.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each view, with the columns ``view``, ``rows`` (their number) and ``file``.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import relctx
+    >>> table = {"page": ["a", "b", "b"], "relevant": [1, 1, 0], "task": ["x", "x", "y"]}
+    >>> pd.DataFrame(table).to_csv("study.csv", index=False)
+    >>> _ = relctx.import_judgements("study.csv")
+    >>> written = relctx.export_parquet("tables").set_index("view")
+    >>> int(written.loc["judgements", "rows"])
+    3
+    """
     if not os.fspath(folder):
         raise InputError("The folder's name is empty.\nGive one, or . for the current folder.")
     with reading(locate(db)) as connection:
@@ -39,12 +90,48 @@ def export_parquet(folder: PathLike, *, db: PathLike | None = None) -> pd.DataFr
 
 
 def feature_catalogue() -> pd.DataFrame:
-    """The `name`, `category` and `description` of each feature."""
+    """List the features that relctx computes for each page.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each feature, with the columns ``name``, ``category`` and ``description``.
+
+    Examples
+    --------
+    >>> import relctx
+    >>> relctx.feature_catalogue().set_index("name").loc["text_words", "category"]
+    'text'
+    """
     return pd.DataFrame(catalogue_rows())
 
 
 def study_status(*, db: PathLike | None = None) -> pd.DataFrame:
-    """What is stored, which judgements match no page and why, and which contexts exist."""
+    """Report what is stored, which judgements match no page and why, and which contexts exist.
+
+    Parameters
+    ----------
+    db : str or path-like, optional
+        The warehouse. The default is the environment variable ``RELCTX_DB``, else
+        ``relctx.duckdb``.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The columns ``study``, ``item``, ``name``, ``count`` and ``detail``. A row without a name is
+        a total. A row with a name describes one thing, such as an unmatched page or a context.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import relctx
+    >>> table = {"page": ["a", "b", "b"], "relevant": [1, 1, 0], "task": ["x", "x", "y"]}
+    >>> pd.DataFrame(table).to_csv("study.csv", index=False)
+    >>> _ = relctx.import_judgements("study.csv")
+    >>> status = relctx.study_status().set_index("item")
+    >>> status.loc[["judgements", "unmatched", "ties"], "count"].tolist()
+    [3, 3, 1]
+    """
     with reading(locate(db)) as connection:
         if not is_linked(connection):
             log.warning(UNFINISHED_EXTRACTION)
@@ -58,7 +145,45 @@ def context_groups(
     all_contexts: bool = False,
     study: str | None = None,
 ) -> pd.DataFrame:
-    """Judgement and document counts for each group of the contexts `by`. "a,b" crosses two."""
+    """Count the judgements and documents in each group of some contexts.
+
+    Within a group, each document is labelled by the majority of its judgements. A document whose
+    votes tie is discarded.
+
+    Parameters
+    ----------
+    by : str or sequence of str, default ()
+        The contexts to split by. ``"a,b"`` crosses two contexts, and ``"age:2"`` cuts a numeric one
+        into two ranges. The undivided study is always included, as the context ``all``.
+    db : str or path-like, optional
+        The warehouse. The default is the environment variable ``RELCTX_DB``, else
+        ``relctx.duckdb``.
+    all_contexts : bool, default False
+        Also split by every context with 2 to 12 values, and by each pair of them that splits the
+        study further and gives at least two groups large enough to model.
+    study : str, optional
+        The one study to split. By default, each study is split separately.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each group, with the columns ``study``, ``context``, ``group``, ``judgements``,
+        ``relevant_judgements``, ``relevant_documents``, ``nonrelevant_documents``,
+        ``discarded_documents`` and ``missing_pages``.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import relctx
+    >>> table = {"page": ["a", "b", "b"], "relevant": [1, 1, 0], "task": ["x", "x", "y"]}
+    >>> pd.DataFrame(table).to_csv("study.csv", index=False)
+    >>> _ = relctx.import_judgements("study.csv")
+    >>> relctx.context_groups("task")[["group", "judgements", "discarded_documents"]]
+      group  judgements  discarded_documents
+    0   all           3                    1
+    1     x           2                    0
+    2     y           1                    0
+    """
     with reading(locate(db)) as connection:
         groups = choose_groups(connection, by, all_contexts, study)
     return pd.DataFrame([group.label | group.counts() for group in groups])

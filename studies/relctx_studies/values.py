@@ -16,38 +16,47 @@ NOT_GIVEN = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
 
 FLAGS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
-_SWAPPED = str.maketrans(".,", ",.")
+_SWAP_MARKS = str.maketrans(".,", ",.")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE](?:-\d{1,3}|\+?0?\d{1,2}))?")
-"""Older Windows programs pad an exponent to three digits. One over 99 could overflow later."""
-_DRESSED_NUMBER = re.compile(r"[-+]?[$€£]?\s*\d[\d\s.,']*[%$€£]?")
-"""Such as 45% or 1 200. As labels they would lose their order, so they count as faulty numbers."""
+"""Older Windows programs pad an exponent to three digits. An exponent over 99 could overflow."""
+_FORMATTED_NUMBER = re.compile(r"[-+]?[$€£]?\s*\d[\d\s.,']*[%$€£]?")
+"""A number such as 45% or 1 200. It is refused, because as a label it would lose its order."""
 
 
 def spelling_key(text: str) -> str:
+    """A form of the text that is the same whatever its case, spacing or Unicode composition."""
     return " ".join(unicodedata.normalize("NFC", text).casefold().split())
 
 
 def as_number(text: str) -> Decimal | None:
-    """The number written with a decimal point or comma, if the text is one."""
+    """Read a number with a decimal point or comma. Return None if the text is not one."""
     text = text.replace("\N{MINUS SIGN}", "-")
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
 
 
 def is_meant_as_number(text: str) -> bool:
-    return as_number(text) is not None or bool(_DRESSED_NUMBER.fullmatch(text))
+    """Whether the text is a number, even one with a unit or with thousands separators."""
+    return as_number(text) is not None or bool(_FORMATTED_NUMBER.fullmatch(text))
 
 
 def doubtful_commas(texts: Collection[str]) -> dict[str, str]:
-    """Numbers that a column leaves open, and why: 1,200 without one such as 1,5, or 1.200 with."""
+    """Find a column's ambiguous numbers, each with the reason.
+
+    1,200 is ambiguous unless a value such as 1,5 shows that the column has decimal commas. If one
+    does, 1.200 is ambiguous instead.
+    """
     with_commas = [text for text in texts if "," in text and as_number(text) is not None]
     if not all(map(THOUSANDS.fullmatch, with_commas)):
-        with_points = (text for text in texts if THOUSANDS.fullmatch(text.translate(_SWAPPED)))
+        with_points = [text for text in texts if THOUSANDS.fullmatch(text.translate(_SWAP_MARKS))]
         return {text: f'the point in "{text}" could mark thousands' for text in with_points}
     return {text: f'the comma in "{text}" could mark decimals or thousands' for text in with_commas}
 
 
 def read_numbers(cells: pd.Series) -> tuple[dict[int, Decimal], list[BadRow]]:
-    """A column's numbers by line, and the lines that hold something else. Blanks are neither."""
+    """Read a column's numbers by line, and list the lines that hold other text.
+
+    Blank cells are in neither result.
+    """
     texts = [text for text in cells.dropna().unique() if spelling_key(text) not in NOT_GIVEN]
     numbers = {text: as_number(text) for text in texts}
     reasons = {text: f'"{text}" is not a number' for text in texts if numbers[text] is None}
@@ -63,17 +72,15 @@ def read_numbers(cells: pd.Series) -> tuple[dict[int, Decimal], list[BadRow]]:
 def natural_order(text: str) -> tuple[Decimal, list[str], str]:
     """A sort key that puts -2 before 10, ranges in order, and topic-2 before topic-10."""
     number = as_number(text.partition(" to ")[0])
-    parts = [
-        part.zfill(20) if part.isdigit() else part
-        for part in re.split(r"(\d+)", spelling_key(text))
-    ]
+    pieces = re.split(r"(\d+)", spelling_key(text))
+    parts = [piece.zfill(20) if piece.isdigit() else piece for piece in pieces]
     return Decimal("inf") if number is None else number, parts, text
 
 
 def merge_spellings(cells: pd.Series) -> tuple[pd.Series, list[str]]:
-    """Give values that differ only in case or spacing their commonest spelling.
+    """Replace values that differ only in case or spacing by their commonest spelling.
 
-    Blanks become missing.
+    Return the column, in which blanks have become missing values, and a note if any were merged.
     """
     counts = cells[cells != ""].value_counts().to_dict()
     spellings = defaultdict(list)

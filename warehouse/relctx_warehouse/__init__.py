@@ -1,1 +1,1 @@
-"""The DuckDB warehouse, and the one reader of users' tables. Private to relctx."""
+"""The DuckDB warehouse: its tables, views and migrations. Private to relctx."""

@@ -1,4 +1,4 @@
-"""Many rows in one statement. Row by row, DuckDB is a thousand times slower."""
+"""Inserting and deleting many rows in one statement, far faster than DuckDB does row by row."""
 
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -24,6 +24,7 @@ def delete(
 
 
 def _with_incoming(connection: DuckDBPyConnection, sql: str, rows: pd.DataFrame) -> None:
+    """Run SQL in which the table `incoming` stands for `rows`."""
     connection.register("incoming", rows)
     connection.execute(sql)
     connection.unregister("incoming")

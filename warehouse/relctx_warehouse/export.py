@@ -15,7 +15,10 @@ _MARK = "relctx_view"
 
 
 def export_views(connection: DuckDBPyConnection, folder: Path) -> Iterator[tuple[str, int, str]]:
-    """Each view's name, rows and file. A file is replaced whole, or not at all."""
+    """Write each view to a Parquet file, and yield its name, number of rows and file.
+
+    Each file is written under another name first, so that it is replaced whole or not at all.
+    """
     sql = "SELECT view_name FROM duckdb_views() WHERE NOT internal ORDER BY 1"
     files = {view: folder / f"{view}.parquet" for (view,) in connection.execute(sql).fetchall()}
     if printable(folder.absolute()) != str(folder.absolute()):
@@ -40,6 +43,7 @@ def export_views(connection: DuckDBPyConnection, folder: Path) -> Iterator[tuple
 
 
 def _is_export(connection: DuckDBPyConnection, file: Path) -> bool:
+    """Whether the file's metadata shows that an earlier export wrote it."""
     sql = "FROM parquet_kv_metadata(?) WHERE key = encode(?)"
     try:
         return bool(connection.execute(sql, [glob.escape(str(file.absolute())), _MARK]).fetchall())

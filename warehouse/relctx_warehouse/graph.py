@@ -1,4 +1,4 @@
-"""Keeping link features and PageRank true to the pages' URLs."""
+"""Updating the link features and PageRank when the pages' URLs change."""
 
 import json
 from collections.abc import Mapping
@@ -12,13 +12,17 @@ from relctx_warehouse.bulk import insert
 from relctx_warehouse.pages import save_links
 
 PageScores = Mapping[tuple[str, str], float]
-"""By feature, and by the key of a URL or by a host."""
+"""Scores from `--page-scores`. A key is a feature's name, and a URL's key or a host."""
 
 _SCORE_KEYS = {"pagerank": "url_key", "host_pagerank": "host"}
 
 
 def update_urls(connection: DuckDBPyConnection, judged_urls: Mapping[int, str]) -> None:
-    """Give each page its archive's URL, else its listed one, else the judgements', else its own."""
+    """Choose each page's URL, and recompute the link features of pages whose URL has changed.
+
+    In order of preference, the URL comes from the page's web archive, from a list of URLs, from the
+    judgements, or from the page itself.
+    """
     rows = connection.execute("""
         SELECT page_id, a.url, coalesce(archive_url, l.url), own_url
         FROM _pages JOIN _addresses AS a USING (page_id) LEFT JOIN _listed_urls AS l USING (page_id)
@@ -29,10 +33,8 @@ def update_urls(connection: DuckDBPyConnection, judged_urls: Mapping[int, str]) 
         if (url := listed or judged_urls.get(page_id) or own) != present
     }
     if changed:
-        pages = connection.execute(
-            "SELECT page_id, hrefs, base_href FROM _pages WHERE page_id IN (SELECT unnest(?))",
-            [list(changed)],
-        ).fetchall()
+        sql = "SELECT page_id, hrefs, base_href FROM _pages WHERE page_id IN (SELECT unnest(?))"
+        pages = connection.execute(sql, [list(changed)]).fetchall()
         records = {
             page_id: link_record(json.loads(hrefs), base, changed[page_id])
             for page_id, hrefs, base in pages
@@ -41,10 +43,13 @@ def update_urls(connection: DuckDBPyConnection, judged_urls: Mapping[int, str]) 
 
 
 def update_ranks(connection: DuckDBPyConnection) -> None:
-    """Rank the pages that have a URL. Links to oneself, or out of the collection, are no edges."""
-    pages = connection.execute(
-        "SELECT page_id, host FROM _addresses WHERE host IS NOT NULL ORDER BY url, page_id"
-    ).df()
+    """Compute the PageRank of the pages that have a URL, and of their hosts.
+
+    Links from a page to itself, or out of the collection, are ignored. In the graph of hosts, a
+    host's node is the lowest id among its pages. Scores from `--page-scores` replace the results.
+    """
+    sql = "SELECT page_id, host FROM _addresses WHERE host IS NOT NULL ORDER BY url, page_id"
+    pages = connection.execute(sql).df()
     page_edges = """
         SELECT origin.page_id AS origin, target.page_id AS target
         FROM _links AS link
@@ -52,7 +57,6 @@ def update_ranks(connection: DuckDBPyConnection) -> None:
         JOIN _addresses AS target ON target.url_key = link.url_key
         WHERE origin.url_key <> target.url_key
     """
-    # A host is known by its first page.
     host_edges = """
         WITH hosts AS (SELECT host, min(page_id) AS id FROM _addresses GROUP BY host)
         SELECT DISTINCT origin.id AS origin, target.id AS target
@@ -80,19 +84,16 @@ def update_ranks(connection: DuckDBPyConnection) -> None:
 
 
 def save_page_scores(connection: DuckDBPyConnection, scores: PageScores) -> None:
-    """In place of all earlier ones."""
+    """Store the scores of `--page-scores`, replacing all earlier ones."""
     connection.execute("DELETE FROM _page_scores")
     rows = [(*feature_and_key, score) for feature_and_key, score in scores.items()]
     insert(connection, "_page_scores", pd.DataFrame(rows, columns=["feature", "key", "score"]))
 
 
 def unscored_pages(connection: DuckDBPyConnection) -> dict[str, int]:
-    """For each feature that takes outside scores, how many pages have none."""
-    sql = "SELECT count(*) FROM features WHERE {} IS NULL"
-    counts = {
-        feature: connection.execute(sql.format(feature)).fetchall()[0][0]
-        for feature in _scored_features(connection)
-    }
+    """Count the pages without a score, for each feature that `--page-scores` supplies."""
+    features, scored = connection.view("features"), _scored_features(connection)
+    counts = {name: len(features.filter(f"{name} IS NULL")) for name in scored}
     return {feature: count for feature, count in counts.items() if count}
 
 
@@ -102,7 +103,7 @@ def _scored_features(connection: DuckDBPyConnection) -> list[str]:
 
 
 def _ranks(connection: DuckDBPyConnection, nodes: pd.Series, edges: str) -> pd.Series:
-    """For each of `nodes`, which may repeat."""
+    """The PageRank of each of `nodes`, which may repeat. The query `edges` gives the graph."""
     distinct, found = pd.Index(nodes.unique()), connection.execute(edges).fetchnumpy()
     scores = pagerank(len(distinct), *map(distinct.get_indexer, (found["origin"], found["target"])))
     return nodes.map(pd.Series(scores, distinct, float))

@@ -16,6 +16,8 @@ PAGE_VALUE_COLUMNS = ["page", "feature", "number", "label"]
 
 @dataclass(frozen=True)
 class Study:
+    """One imported table of judgements."""
+
     name: str
     source: str
     rows: pd.DataFrame
@@ -27,19 +29,27 @@ class Study:
     features: list[str]
     """The contexts that are also features of a judgement."""
     page_values: pd.DataFrame
-    """Users' features of pages, in `PAGE_VALUE_COLUMNS`. Once stored, also `page_id`."""
+    """The values of `--page-features`, in `PAGE_VALUE_COLUMNS`. A loaded study adds `page_id`."""
+
+    @property
+    def judged(self) -> pd.DataFrame:
+        """The rows that hold a judgement."""
+        return self.rows[self.rows["relevant"].notna()]
 
     @property
     def has_pages(self) -> bool:
-        return bool((self.rows["page_id"].notna() & self.rows["relevant"].notna()).any())
+        """Whether any judgement matches a stored page."""
+        return bool(self.judged["page_id"].notna().any())
 
     @property
     def is_pageless(self) -> bool:
-        """Whether it rests on features of its own alone."""
+        """Whether the study has no stored pages, and is analysed on its own features alone."""
         return not self.has_pages and bool(self.features or len(self.page_values))
 
 
 class Match(NamedTuple):
+    """The page that an id names, or the reason why it names none."""
+
     page_id: int | None
     reason: str | None = None
     """Why there is no page."""
@@ -48,20 +58,11 @@ class Match(NamedTuple):
 
 
 def save_study(connection: DuckDBPyConnection, study: Study) -> None:
-    """Store a study in place of any of that name."""
-    delete(
-        connection, ["_studies", "_rows", "_rejected_rows", "_page_values"], "study", [study.name]
-    )
-    connection.execute(
-        "INSERT INTO _studies VALUES (?, ?, ?, ?, ?)",
-        [
-            study.name,
-            study.source,
-            list(study.contexts.columns),
-            study.stage_derived,
-            study.features,
-        ],
-    )
+    """Store a study, replacing any study of the same name."""
+    tables = ["_studies", "_rows", "_rejected_rows", "_page_values"]
+    delete(connection, tables, "study", [study.name])
+    row = [study.name, study.source, list(study.contexts), study.stage_derived, study.features]
+    connection.execute("INSERT INTO _studies VALUES (?, ?, ?, ?, ?)", row)
     values = study.contexts.astype(object).where(study.contexts.notna(), None).to_numpy().tolist()
     insert(connection, "_rows", study.rows.assign(study=study.name, context_values=values))
     insert(connection, "_page_values", study.page_values.assign(study=study.name))
@@ -71,28 +72,24 @@ def save_study(connection: DuckDBPyConnection, study: Study) -> None:
 
 
 def study_names(connection: DuckDBPyConnection) -> list[str]:
-    return [
-        name for (name,) in connection.execute("SELECT study FROM _studies ORDER BY 1").fetchall()
-    ]
+    rows = connection.execute("SELECT study FROM _studies ORDER BY study").fetchall()
+    return [name for (name,) in rows]
 
 
 def load_study(connection: DuckDBPyConnection, name: str) -> Study:
-    [(source, contexts, stage_derived, features)] = connection.execute(
-        "SELECT source, contexts, stage_derived, features FROM _studies WHERE study = ?", [name]
-    ).fetchall()
+    """Read a stored study, with the page that each of its rows matches."""
+    sql = "SELECT source, contexts, stage_derived, features FROM _studies WHERE study = ?"
+    [(source, contexts, stage_derived, features)] = connection.execute(sql, [name]).fetchall()
     values = [f"context_{position}" for position in range(1, len(contexts) + 1)]
     unpacked = "".join(f", context_values[{i}] AS {value}" for i, value in enumerate(values, 1))
-    rows = connection.execute(
-        f"""
+    sql = f"""
         SELECT * EXCLUDE (study, context_values) {unpacked}
         FROM _rows LEFT JOIN _matches USING (study, page)
         WHERE study = ? ORDER BY line
-        """,
-        [name],
-    ).df()
-    rejected = connection.execute(
-        "SELECT line, reason FROM _rejected_rows WHERE study = ? ORDER BY line", [name]
-    ).fetchall()
+    """
+    rows = connection.execute(sql, [name]).df()
+    sql = "SELECT line, reason FROM _rejected_rows WHERE study = ? ORDER BY line"
+    rejected = connection.execute(sql, [name]).fetchall()
     return Study(
         name,
         source,
@@ -115,6 +112,7 @@ def page_references(connection: DuckDBPyConnection) -> list[tuple[str, str, str 
 
 
 def save_matches(connection: DuckDBPyConnection, matches: Mapping[tuple[str, str], Match]) -> None:
+    """Replace all stored matches. Each key is a study's name and an id of that study."""
     connection.execute("DELETE FROM _matches")
     rows = [(*study_and_page, *match) for study_and_page, match in matches.items()]
     insert(connection, "_matches", pd.DataFrame(rows, columns=["study", "page", *Match._fields]))

@@ -12,10 +12,12 @@ from relctx_extractors.sources.saved import Origin, PageLocation, Problem
 from relctx_files.paths import printable
 from relctx_warehouse.bulk import delete, insert
 
-_PLACE = "source, file, name, origin, archive_url"
+_LOCATION = "source, file, name, origin, archive_url"
 
 
 class StoredPage(NamedTuple):
+    """What an extraction needs to know to decide whether a stored page has changed."""
+
     page_id: int
     location: PageLocation
     fingerprint: Fingerprint
@@ -23,7 +25,7 @@ class StoredPage(NamedTuple):
 
 
 def stored_pages(connection: DuckDBPyConnection) -> list[StoredPage]:
-    places = page_locations(connection)
+    locations = page_locations(connection)
     rows = connection.execute("""
         SELECT page_id, sent_charset, content_hash, assets, layout, extractor_version, url
         FROM _pages LEFT JOIN _listed_urls USING (page_id)
@@ -31,22 +33,19 @@ def stored_pages(connection: DuckDBPyConnection) -> list[StoredPage]:
     """).fetchall()
     pages = []
     for page_id, charset, digest, assets, layout, version, url in rows:
-        place = places[page_id]
+        location, is_rendered = locations[page_id], layout == "rendered"
         fingerprint = Fingerprint(
-            place.name,
-            place.url,
-            charset,
-            digest,
-            json.loads(assets),
-            layout == "rendered",
-            version,
+            location.name, location.url, charset, digest, json.loads(assets), is_rendered, version
         )
-        pages.append(StoredPage(page_id, place, fingerprint, url))
+        pages.append(StoredPage(page_id, location, fingerprint, url))
     return pages
 
 
 def unused_page_id(connection: DuckDBPyConnection) -> int:
-    """A run's predictions outlive a page that is removed, and must not pass to another."""
+    """An id above all that are in use.
+
+    A run's predictions remain after their page is removed, so their ids are not used again either.
+    """
     [(highest,)] = connection.execute("""
         SELECT max(page_id)
         FROM (SELECT page_id FROM _pages UNION ALL SELECT page_id FROM _predictions)
@@ -55,27 +54,24 @@ def unused_page_id(connection: DuckDBPyConnection) -> int:
 
 
 def page_locations(connection: DuckDBPyConnection) -> dict[int, PageLocation]:
-    """By page id, in order of name."""
-    rows = connection.execute(f"SELECT page_id, {_PLACE} FROM _pages ORDER BY name, source")
-    return {page_id: _place(*place) for page_id, *place in rows.fetchall()}
+    """The location of each page by its id, in order of name."""
+    rows = connection.execute(f"SELECT page_id, {_LOCATION} FROM _pages ORDER BY name, source")
+    return {page_id: _location(*location) for page_id, *location in rows.fetchall()}
 
 
 def page_urls(connection: DuckDBPyConnection) -> dict[int, str]:
-    return dict(
-        connection.execute("SELECT page_id, url FROM _addresses WHERE url IS NOT NULL").fetchall()
-    )
+    rows = connection.execute("SELECT page_id, url FROM _addresses WHERE url IS NOT NULL")
+    return dict(rows.fetchall())
 
 
 def save_pages(connection: DuckDBPyConnection, records: Mapping[int, PageRecord]) -> None:
-    """Store pages under their ids, in place of any that had them."""
+    """Store pages under their ids, replacing any pages that had those ids."""
     delete(connection, ["_pages"], "page_id", records)
-    delete(
-        connection, ["_problems"], "source", (record.location.source for record in records.values())
-    )
+    forget_problems(connection, (record.location.source for record in records.values()))
     rows = [
         {
             "page_id": page_id,
-            **_place_columns(record.location),
+            **_location_columns(record.location),
             "archive_url": record.fingerprint.archive_url,
             "sent_charset": record.fingerprint.charset,
             "content_hash": record.fingerprint.content_hash,
@@ -96,6 +92,7 @@ def save_pages(connection: DuckDBPyConnection, records: Mapping[int, PageRecord]
 
 
 def save_links(connection: DuckDBPyConnection, records: Mapping[int, LinkRecord]) -> None:
+    """Replace the URL, link features and outgoing links of each of these pages."""
     delete(connection, ["_addresses", "_links"], "page_id", records)
     addresses = [
         {"page_id": page_id, "url": r.url, "url_key": r.url_key, "host": r.host, **r.features}
@@ -122,13 +119,13 @@ def stored_redirects(connection: DuckDBPyConnection) -> dict[str, str]:
 
 def save_problems(connection: DuckDBPyConnection, problems: Collection[Problem]) -> None:
     forget_problems(connection, (problem.location.source for problem in problems))
-    rows = [_place_columns(each.location) | {"reason": printable(each.reason)} for each in problems]
+    rows = [_location_columns(p.location) | {"reason": printable(p.reason)} for p in problems]
     insert(connection, "_problems", rows)
 
 
 def stored_problems(connection: DuckDBPyConnection) -> list[Problem]:
-    rows = connection.execute(f"SELECT reason, {_PLACE} FROM _problems ORDER BY source").fetchall()
-    return [Problem(_place(*place), reason) for reason, *place in rows]
+    rows = connection.execute(f"SELECT reason, {_LOCATION} FROM _problems ORDER BY source")
+    return [Problem(_location(*location), reason) for reason, *location in rows.fetchall()]
 
 
 def stored_shortfalls(connection: DuckDBPyConnection) -> list[tuple[str, str]]:
@@ -160,8 +157,11 @@ def forget_pages(connection: DuckDBPyConnection, page_ids: Iterable[int]) -> Non
 def page_features(
     connection: DuckDBPyConnection, *, judged_in: str | None, also: Iterable[int] = ()
 ) -> pd.DataFrame:
-    """The features, content hash and layout of one study's pages and `also` some others, or of all
-    pages. They are indexed by page id."""
+    """The features, content hash and layout of pages, indexed by page id.
+
+    The pages are those of the study `judged_in` and the ids in `also`, or all pages if `judged_in`
+    is None.
+    """
     sql = """
         SELECT features.*, content_hash, layout
         FROM features JOIN _pages USING (page_id)
@@ -173,15 +173,15 @@ def page_features(
     return pages.set_axis(pages["page_id"].to_numpy(object))
 
 
-def _place(source: str, file: str, name: str, origin: str, url: str | None) -> PageLocation:
+def _location(source: str, file: str, name: str, origin: str, url: str | None) -> PageLocation:
     return PageLocation(source, file, name, Origin(origin), url)
 
 
-def _place_columns(place: PageLocation) -> dict[str, object]:
+def _location_columns(location: PageLocation) -> dict[str, object]:
     return {
-        "source": place.source,
-        "file": printable(place.file),
-        "name": place.name,
-        "origin": place.origin.value,
-        "archive_url": place.url,
+        "source": location.source,
+        "file": printable(location.file),
+        "name": location.name,
+        "origin": location.origin.value,
+        "archive_url": location.url,
     }

@@ -1,6 +1,6 @@
-"""Room for an extraction's temporary files.
+"""A folder for an extraction's temporary files.
 
-It lies beside the warehouse, since the system's temporary folder is often small.
+The folder lies beside the warehouse, because the system's temporary folder is often small.
 """
 
 import shutil
@@ -14,7 +14,11 @@ from relctx_warehouse.connection import WarehouseError
 
 @contextmanager
 def scratch_folder(warehouse: Path) -> Iterator[Path]:
-    """Only for the holder of the write lock, who may clear what a killed run left behind."""
+    """Create the folder, and remove it afterwards.
+
+    The caller must hold the warehouse's write lock, because this also removes what a killed run
+    left.
+    """
     folder = warehouse.absolute().with_name(f".{warehouse.name}.scratch")
     shutil.rmtree(folder, ignore_errors=True)
     try:

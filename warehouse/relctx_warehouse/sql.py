@@ -10,12 +10,7 @@ from relctx_files.errors import InputError
 
 _READING_TYPES = ("SELECT", "PRAGMA", "CALL")
 _QUERY_STARTS = (b"select", b"from", b"with", b"pivot", b"unpivot", b"describe", b"summarize", b"(")
-_LOGGING_FUNCTIONS = (
-    b"enable_logging",
-    b"enable_profiling",
-    b'"enable_logging"',
-    b'"enable_profiling"',
-)
+_LOG_FUNCTIONS = (b"enable_logging", b"enable_profiling")
 
 
 def run_query(connection: DuckDBPyConnection, sql: str) -> pd.DataFrame:
@@ -51,7 +46,7 @@ def _only_reads(connection: DuckDBPyConnection, statement: duckdb.Statement) -> 
     text = statement.query.encode().lower()
     tokens = duckdb.tokenize(statement.query)
     first, *others = [start for start, kind in tokens if kind.name != "comment"]
-    if any(text.startswith(_LOGGING_FUNCTIONS, start) for start in others):
+    if any(text[start : start + 20].lstrip(b'"').startswith(_LOG_FUNCTIONS) for start in others):
         return False
     if text.startswith(b"explain", first):
         for start in others:

@@ -1,7 +1,8 @@
-"""Whether what depends on all pages together is up to date.
+"""The flag that says whether PageRank and the judgements' matches are up to date.
 
 Extraction commits pages in batches, so that an interrupted run keeps its work. PageRank and the
-judgements' matches are brought up to date only at the end, and must not be analysed before.
+matches depend on all pages together. They are updated only at the end, and must not be analysed
+before that.
 """
 
 from duckdb import DuckDBPyConnection
@@ -14,8 +15,8 @@ UNFINISHED_EXTRACTION = (
 )
 
 
-def set_linked(connection: DuckDBPyConnection, settled: bool) -> None:
-    connection.execute("UPDATE _state SET settled = ?", [settled])
+def set_linked(connection: DuckDBPyConnection, linked: bool) -> None:
+    connection.execute("UPDATE _state SET settled = ?", [linked])
 
 
 def is_linked(connection: DuckDBPyConnection) -> bool:
@@ -23,5 +24,6 @@ def is_linked(connection: DuckDBPyConnection) -> bool:
 
 
 def require_linked(connection: DuckDBPyConnection) -> None:
+    """Refuse to go on if the last extraction did not finish."""
     if not is_linked(connection):
         raise WarehouseError(UNFINISHED_EXTRACTION)

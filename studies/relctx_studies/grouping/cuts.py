@@ -10,25 +10,25 @@ from relctx_studies.values import read_numbers
 
 
 def cut(cells: pd.Series, parts: int, study: str) -> pd.Series:
-    """Each judgement's range, such as "1 to 3". `cells` is indexed by line.
+    """Label each judgement with its range of values, such as "1 to 3". `cells` is indexed by line.
 
-    Each range takes as nearly as it can an equal share of the judgements that remain. Equal values
-    are never parted, so there may be fewer ranges than `parts`.
+    Each range takes an equal share of the remaining judgements, as nearly as possible. Equal values
+    always stay in one range, so there may be fewer ranges than `parts`.
     """
     numbers, bad_rows = read_numbers(cells)
     if bad_rows:
         line, reason = bad_rows[0]
         raise InputError(
             f"Study {study}, line {line}: {reason}.\n"
-            f"Only numbers can be cut. Mend the table, or give --by {cells.name}."
+            f"Only numbers can be cut. Correct the table, or give --by {cells.name}."
         )
     values = pd.Series(numbers, dtype=object)
     counts = values.value_counts().sort_index()
     ranges = []
-    for left in range(min(parts, len(counts)), 0, -1):
+    for ranges_left in range(min(parts, len(counts)), 0, -1):
         # Each later range needs a value of its own.
-        sizes = counts.cumsum().to_numpy()[: len(counts) - left + 1]
-        end = int(abs(sizes * left - counts.sum()).argmin()) + 1
+        sizes = counts.cumsum().to_numpy()[: len(counts) - ranges_left + 1]
+        end = int(abs(sizes * ranges_left - counts.sum()).argmin()) + 1
         ranges.append(list(counts.index[:end]))
         counts = counts.iloc[end:]
     shown = _rounded({bound for members in ranges for bound in (members[0], members[-1])})
@@ -40,7 +40,7 @@ def cut(cells: pd.Series, parts: int, study: str) -> pd.Series:
 
 
 def _rounded(bounds: set[Decimal]) -> dict[Decimal, str]:
-    """With no more decimals than keep them apart, but at least three."""
+    """Write the bounds with three decimals, or with more if that is needed to tell them apart."""
     for decimals in count(3):
         texts = {bound: f"{bound:z.{decimals}f}".rstrip("0").rstrip(".") for bound in bounds}
         if len(set(texts.values())) == len(bounds):

@@ -1,4 +1,4 @@
-"""The context splitter: a study's judgements to groups of documents, by majority vote."""
+"""Splitting a study's judgements into groups by context, and labelling each group's documents."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ from relctx_studies.values import natural_order
 from relctx_warehouse.judgements import Study
 
 Context = tuple[str, ...]
-"""The names of crossed columns. No names at all is the undivided study."""
+"""The names of the columns to split by. The empty tuple stands for the undivided study."""
 
 UNDIVIDED = "all"
 """The name of the context, and of its one group, that takes a whole study."""
@@ -23,14 +23,16 @@ NO_VALUE = "(no value)"
 
 @dataclass(frozen=True)
 class Group:
+    """The judgements of a study that share one value of a context, and the documents they judge."""
+
     study: str
     context: Context
     values: tuple[str, ...] | None
-    """None for the judgements that lack a value, which are counted but never modelled."""
+    """The value of each column. Judgements without one form a group of None, never modelled."""
     documents: pd.DataFrame
     """A row for each page judged: `page_id` (NA if missing) and its counts of votes."""
     rows: pd.Index
-    """Where its judgements stand in the study."""
+    """The index of the group's judgements in `Study.rows`."""
 
     @property
     def label(self) -> dict[str, str]:
@@ -46,16 +48,17 @@ class Group:
 
     @property
     def margins(self) -> pd.Series:
-        """By how many votes each document is relevant. Zero is a tie."""
+        """Relevant votes minus the other votes, for each document. Zero is a tie."""
         return self.documents["margin"]
 
     @property
     def is_large_enough(self) -> bool:
-        """Whether it could be modelled once all of its pages are stored."""
+        """Whether the group has enough documents of each class to model, if all are stored."""
         smaller_class = min((self.margins > 0).sum(), (self.margins < 0).sum())
         return self.values is not None and smaller_class >= MIN_CLASS_SIZE
 
     def counts(self) -> dict[str, int]:
+        """The group's numbers of judgements and documents, as `relctx groups` prints them."""
         return {
             "judgements": int(self.documents["votes"].sum()),
             "relevant_judgements": int(self.documents["relevant_votes"].sum()),
@@ -67,7 +70,10 @@ class Group:
 
 
 def document_keys(rows: pd.DataFrame) -> pd.Series:
-    """Each row's page id, or a text if its page is missing. Spellings of one URL share it."""
+    """Identify each row's document: by its page id, or by a text if the page is not stored.
+
+    Different spellings of one URL get the same text.
+    """
     missing = rows["page"][rows["page_id"].isna()]
     keys = {page: url.key if (url := typed_url(page)) else page for page in missing.unique()}
     page_ids = rows["page_id"].astype("Int64").astype(object)
@@ -75,6 +81,7 @@ def document_keys(rows: pd.DataFrame) -> pd.Series:
 
 
 def document_numbers(rows: pd.DataFrame) -> pd.Series:
+    """Number the rows' documents from 0, in order of first appearance."""
     return pd.Series(pd.factorize(document_keys(rows))[0], rows.index)
 
 
@@ -83,16 +90,16 @@ class Splitter:
 
     def __init__(self, study: Study) -> None:
         self.study = study
-        rows = study.rows[study.rows["relevant"].notna()]
+        rows = study.judged
         people = rows[["participant", "session"]].dropna(axis="columns", how="all")
         self.contexts = study.contexts.loc[rows.index]
         self.columns = pd.concat([self.contexts, people], axis="columns")
-        """All that can serve as a context."""
+        """Every column that `--by` accepts: the contexts, the participant and the session."""
         self._lines = rows["line"]
         self._votes = rows[["page_id", "relevant"]].assign(document=document_numbers(rows))
 
     def values(self, name: str) -> pd.Series:
-        """Each judgement's value of a context, or its range in one that is cut, as `age:2` is."""
+        """Each judgement's value of a context. For a cut context such as `age:2`, its range."""
         column, _, parts = name.partition(":")
         if not parts:
             return self.columns[column]
@@ -100,7 +107,7 @@ class Splitter:
         return cut(cells, int(parts), self.study.name).set_axis(self.columns.index)
 
     def split(self, context: Context) -> Iterator[Group]:
-        """Groups in natural order. Together they hold every judgement once."""
+        """Yield the context's groups in natural order. Each judgement is in exactly one."""
         if not context:
             yield self._group(context, (), self._votes)
             return

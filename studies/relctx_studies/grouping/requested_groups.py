@@ -25,15 +25,18 @@ def choose_contexts(
     *,
     ordered: bool = False,
 ) -> list[tuple[Splitter, list[Context]]]:
-    """Each study that has any of the contexts, with the undivided study and then those."""
+    """Pair each study with the requested contexts that it has, after the undivided study.
+
+    A study with none of the requested contexts is left out. "a,b" and "b,a" count as the same
+    context, unless `ordered` is true.
+    """
     require_linked(connection)
-    splitters = [
-        Splitter(load_study(connection, name)) for name in choose_studies(connection, study)
-    ]
-    asked = [_parse(text, splitters) for text in ([by] if isinstance(by, str) else by)]
+    names = choose_studies(connection, study)
+    splitters = [Splitter(load_study(connection, name)) for name in names]
+    asked = [_parse_context(text, splitters) for text in ([by] if isinstance(by, str) else by)]
     chosen = []
     for splitter in splitters:
-        contexts = [context for context in asked if _has(splitter, context)]
+        contexts = [context for context in asked if _has_context(splitter, context)]
         if all_contexts:
             contexts += _every_context(splitter)
         elif asked and not contexts:
@@ -48,22 +51,22 @@ def choose_contexts(
 def choose_groups(
     connection: DuckDBPyConnection, by: str | Sequence[str], all_contexts: bool, study: str | None
 ) -> list[Group]:
-    chosen = choose_contexts(connection, by, all_contexts, study)
-    return [
-        group for splitter, own in chosen for context in own for group in splitter.split(context)
-    ]
+    """Every group of the requested contexts, study by study."""
+    groups: list[Group] = []
+    for splitter, contexts in choose_contexts(connection, by, all_contexts, study):
+        groups += (group for context in contexts for group in splitter.split(context))
+    return groups
 
 
 def choose_group(
     connection: DuckDBPyConnection, by: str | Sequence[str], name: str | None, study: str | None
 ) -> tuple[Study, Group]:
-    """The one group of that name, in any case and spacing, and its study."""
+    """Find the one group with this name, ignoring case and spacing. Return its study and it."""
     context = by if isinstance(by, str) else ",".join(by)
+    chosen = choose_contexts(connection, [context] if context else [], False, study)
     groups = [
         (splitter.study, group)
-        for splitter, contexts in choose_contexts(
-            connection, [context] if context else [], False, study
-        )
+        for splitter, contexts in chosen
         for group in splitter.split(contexts[-1])
         if group.values is not None
     ]
@@ -72,22 +75,21 @@ def choose_group(
         return spelling_key(text).replace(", ", ",")
 
     wanted = simplified(name or ("" if context else UNDIVIDED))
-    fitting = [(own, group) for own, group in groups if simplified(group.label["group"]) == wanted]
+    fitting = [pair for pair in groups if simplified(pair[1].label["group"]) == wanted]
     if len(fitting) > 1:
-        studies = ", ".join(own.name for own, _ in fitting)
+        studies = ", ".join(owner.name for owner, _ in fitting)
         raise InputError(f"Several studies have this group.\nGive --study one of: {studies}.")
     if not fitting:
-        names = "; ".join(
-            dict.fromkeys(group.label["group"] for _, group in groups[:_GROUPS_SHOWN])
-        )
-        advice = f"Give --group one of: {names}." if context else "Give its context in --by."
-        raise InputError(
-            (f'There is no group "{name}".' if name else "No group is named.") + f"\n{advice}"
-        )
+        names = dict.fromkeys(group.label["group"] for _, group in groups[:_GROUPS_SHOWN])
+        problem = f'There is no group "{name}".' if name else "No group is named."
+        if not context:
+            raise InputError(f"{problem}\nGive its context in --by.")
+        raise InputError(f"{problem}\nGive --group one of: {'; '.join(names)}.")
     return fitting[0]
 
 
 def choose_studies(connection: DuckDBPyConnection, wanted: str | None) -> list[str]:
+    """The name of the study that `--study` asks for, or of every study if it is not given."""
     names = study_names(connection)
     if not names:
         raise InputError("The warehouse holds no judgements.\nAdd some with `relctx import FILE`.")
@@ -96,15 +98,16 @@ def choose_studies(connection: DuckDBPyConnection, wanted: str | None) -> list[s
     return names if wanted is None else [wanted]
 
 
-def _has(splitter: Splitter, context: Context) -> bool:
-    return all(_column(name) in splitter.columns for name in context)
+def _has_context(splitter: Splitter, context: Context) -> bool:
+    return all(_column_of(name) in splitter.columns for name in context)
 
 
-def _column(name: str) -> str:
+def _column_of(name: str) -> str:
     return name.partition(":")[0]
 
 
-def _name(text: str) -> str:
+def _normalised_name(text: str) -> str:
+    """A context's name in snake case, with its number of ranges if it is cut, as in `age:2`."""
     column, colon, parts = text.partition(":")
     if not colon:
         return snake_case(column)
@@ -115,14 +118,15 @@ def _name(text: str) -> str:
     return f"{snake_case(column)}:{int(parts)}"
 
 
-def _parse(text: str, splitters: list[Splitter]) -> Context:
-    names = dict.fromkeys(map(_name, text.split(",")))
+def _parse_context(text: str, splitters: list[Splitter]) -> Context:
+    """Read one value of `--by`. A context that no study has is refused."""
+    names = dict.fromkeys(map(_normalised_name, text.split(",")))
     context = tuple(name for name in names if name != UNDIVIDED)
-    if any(_has(splitter, context) for splitter in splitters):
+    if any(_has_context(splitter, context) for splitter in splitters):
         return context
 
     known = {name for splitter in splitters for name in splitter.columns}
-    unknown = [name for name in map(_column, context) if name not in known]
+    unknown = [name for name in map(_column_of, context) if name not in known]
     if not unknown:
         lines = [f"No one study has all of {', '.join(context)}."]
     else:
@@ -137,8 +141,11 @@ def _parse(text: str, splitters: list[Splitter]) -> Context:
 
 
 def _every_context(splitter: Splitter) -> Iterator[Context]:
-    """Each context of 2 to 12 values, and each pair that splits the study further than either of
-    its two contexts and has at least two groups large enough to model."""
+    """Yield the contexts that `--all` stands for.
+
+    These are each context with 2 to 12 values, and some pairs of them. A pair must give more groups
+    than either of its contexts, and at least two groups that are large enough to model.
+    """
     counts = splitter.contexts.drop(columns=splitter.study.features).nunique()
     sizes = {name: size for name, size in counts.items() if size in _SIZES_FOR_ALL}
     yield from ((name,) for name in sizes)

@@ -1,4 +1,4 @@
-"""From what `relctx import` is given to one table, with a row for each judgement."""
+"""Reading any input of `relctx import` as one table, with a row for each judgement."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,6 +17,8 @@ from relctx_studies.importing.times import DateOrder
 
 @dataclass(frozen=True)
 class Options:
+    """The options of an import, as `relctx.import_judgements` describes them."""
+
     columns: Mapping[str, str] = field(default_factory=dict)
     relevant: str | None = None
     date_order: DateOrder | None = None
@@ -28,7 +30,8 @@ class Options:
     page_features: PathLike | None = None
 
 
-def gather(path: PathLike, options: Options) -> Table:
+def read_judgement_table(path: PathLike, options: Options) -> Table:
+    """Read the file, add the columns of the joined tables, and take grades from any qrels."""
     table = _read(path, options)
     for other in options.joins:
         table = join(table, other, options.columns)
@@ -36,6 +39,7 @@ def gather(path: PathLike, options: Options) -> Table:
 
 
 def _read(path: PathLike, options: Options) -> Table:
+    """Recognise the file's format, and read it with that format's reader."""
     if options.mapping:
         return read_events(load(path), read_mapping(options.mapping), options.date_order)
     if is_ratings(path):

@@ -1,4 +1,4 @@
-"""`--join`: another table's columns, added on those that the two share. No row is ever added."""
+"""`--join`: adding another table's columns, matched on the columns that the two tables share."""
 
 import re
 from collections.abc import Mapping
@@ -9,23 +9,27 @@ import pandas as pd
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import Table, load, parse_table, refuse_bad_rows
-from relctx_studies.importing.questionnaires import bookkeeping, tidy
+from relctx_studies.importing.questionnaires import bookkeeping_columns, clean_questionnaire
 from relctx_studies.importing.roles import HEADERS, columns_for
 from relctx_studies.values import spelling_key
 
 _KEY_ROLES = ("participant", "session", "page")
 _NEVER_KEYS = ("time", "relevance")
-"""A questionnaire's timestamp or rating is not a judgement's."""
+"""A questionnaire's own timestamp or rating is unrelated to that of a judgement."""
 _ID_HEADERS = [name for role in _KEY_ROLES for name in HEADERS[role]]
 _ROW_NUMBERS = re.compile(r"column_\d+|unnamed_\d+|index")
 _TOPIC_MAP = re.compile(r"(?:[ \t]*\d+[ \t]+\d+[ \t]*(?:\n+|\Z))+")
 
 
 def join(table: Table, path: PathLike, chosen: Mapping[str, str]) -> Table:
+    """Add the columns of the table at `path`. No row is added or removed.
+
+    `chosen` holds the roles that `--column` has assigned.
+    """
     other = _read(path, {*table.cells, *_ID_HEADERS})
-    refuse_bad_rows(other.path, other.bad_rows, "Mend the table, then import again.")
+    refuse_bad_rows(other.path, other.bad_rows, "Correct the table, then import again.")
     keys = _keys(table, other, chosen)
-    other = tidy(other, keys.values())
+    other = clean_questionnaire(other, keys.values())
     notes = table.notes + other.notes
 
     ours, theirs = _key_values(table, list(keys)), _key_values(other, list(keys.values()))
@@ -38,7 +42,7 @@ def join(table: Table, path: PathLike, chosen: Mapping[str, str]) -> Table:
             f"The judgements have: {_examples(ours)}\nThis table has: {_examples(theirs)}\n"
             "Make the values agree, or rename a column that should not be shared."
         )
-    values = values.rename(columns=_free_names(table, other, list(values), chosen))
+    values = values.rename(columns=_unused_names(table, other, list(values), chosen))
     notes.append(f"Joined {other.path} on {on}: {', '.join(values.columns) or 'no new columns'}.")
     if not is_found.all():
         notes.append(
@@ -50,8 +54,9 @@ def join(table: Table, path: PathLike, chosen: Mapping[str, str]) -> Table:
 
 
 def _read(path: PathLike, expected: set[str]) -> Table:
+    """Read a table, or the TREC Session track's headerless map from sessions to topics."""
     file = load(path)
-    if file.is_text and _TOPIC_MAP.fullmatch(file.text):  # The TREC Session track's has no header.
+    if file.is_text and _TOPIC_MAP.fullmatch(file.text):
         rows = enumerate((line.split() for line in file.text.split("\n")), 1)
         records = {line: {"session": row[0], "topic": row[1]} for line, row in rows if row}
         return Table.of_records(file.name, records, [], [])
@@ -59,12 +64,15 @@ def _read(path: PathLike, expected: set[str]) -> Table:
 
 
 def _keys(table: Table, other: Table, chosen: Mapping[str, str]) -> dict[str, str]:
-    """Our column and theirs: those of one name, and those of one role, as `user` and `user_id`."""
-    barred = {name for role in _NEVER_KEYS for name in columns_for(role, table, chosen)}
-    barred.update(bookkeeping(other), filter(_ROW_NUMBERS.fullmatch, other.cells))
-    for cells in (table.cells, other.cells):  # Such as a column of comments in both.
-        barred.update(cells.columns[(cells == "").mean() > 0.5].difference(_ID_HEADERS))
-    keys = {name: name for name in table.cells if name in other.cells and name not in barred}
+    """Map each key column of the judgements to the matching column of the other table.
+
+    Two columns match if they have the same name, or the same role, as `user` and `user_id` do.
+    """
+    excluded = {name for role in _NEVER_KEYS for name in columns_for(role, table, chosen)}
+    excluded.update(bookkeeping_columns(other), filter(_ROW_NUMBERS.fullmatch, other.cells))
+    for cells in (table.cells, other.cells):  # A mostly blank column, as of comments, is no key.
+        excluded.update(cells.columns[(cells == "").mean() > 0.5].difference(_ID_HEADERS))
+    keys = {name: name for name in table.cells if name in other.cells and name not in excluded}
     for role in _KEY_ROLES:
         ours, theirs = columns_for(role, table, chosen), columns_for(role, other, {})
         if len(ours) == len(theirs) == 1 and ours[0] not in keys and theirs[0] not in keys:
@@ -93,30 +101,32 @@ def _key_values(table: Table, columns: list[str]) -> pd.Series:
 def _one_row_each(
     other: Table, keys: pd.Series, key_columns: list[str], notes: list[str]
 ) -> pd.DataFrame:
-    """Rows with one key fill each other's blanks. Where they disagree, no value is taken."""
+    """Merge the rows that have the same key. A value on which they disagree is left blank."""
     cells = other.cells.drop(columns=key_columns)
     cells = cells.mask(cells == "")
     repeated = keys.duplicated(keep=False) & keys.notna()
     values = cells.groupby(keys).first().astype(object)
-    disputed = (
-        cells[repeated].map(spelling_key, na_action="ignore").groupby(keys[repeated]).nunique() > 1
-    )
-    if disputed.any(axis=None):
-        key = disputed.index[disputed.any(axis="columns")][0]
+    spellings = cells[repeated].map(spelling_key, na_action="ignore")
+    conflicts = spellings.groupby(keys[repeated]).nunique() > 1
+    if conflicts.any(axis=None):
+        key = conflicts.index[conflicts.any(axis="columns")][0]
         lines = ", ".join(map(str, keys.index[keys == key]))
         notes.append(
-            f"{other.path}: rows that repeat a key disagree, so {disputed.to_numpy().sum()} values "
-            f"are left blank, such as {', '.join(disputed.columns[disputed.loc[key]][:3])} of "
-            f"{_examples(pd.Series([key]))} on lines {lines}."
+            f"{other.path}: rows that repeat a key disagree, so {conflicts.to_numpy().sum()} "
+            f"values are left blank, such as {', '.join(conflicts.columns[conflicts.loc[key]][:3])}"
+            f" of {_examples(pd.Series([key]))} on lines {lines}."
         )
-        values = values.mask(disputed.reindex(values.index, fill_value=False))
+        values = values.mask(conflicts.reindex(values.index, fill_value=False))
     return values.where(values.notna(), "")
 
 
-def _free_names(
+def _unused_names(
     table: Table, other: Table, added: list[str], chosen: Mapping[str, str]
 ) -> dict[str, str]:
-    """An added column may fill a role that the judgements lack, but for their time."""
+    """Name the added columns, with the prefix `joined_` where a name or its role is taken.
+
+    An added column may fill a role that the judgements lack, except the role of time.
+    """
     taken = set(table.cells)
     for role in HEADERS:
         if role not in chosen and (role == "time" or columns_for(role, table, chosen)):

@@ -25,7 +25,7 @@ _MOST_LABELS = 100
 def choose_features(
     names: Sequence[str], contexts: pd.DataFrame, roles: Mapping[str, str], path: str
 ) -> list[str]:
-    """The contexts that `--feature` names, each perhaps as part of a list with commas."""
+    """The contexts that `--feature` names. Each of `names` may be a comma-separated list."""
     chosen = []
     for given in (part for name in names for part in name.split(",")):
         name = snake_case(given)
@@ -46,28 +46,33 @@ def choose_features(
 
 
 def measures(cells: pd.Series) -> tuple[pd.Series, list[BadRow]]:
-    """A feature's numbers, NaN where there is none, and the rows that hold something else."""
-    flags = {
-        text: FLAGS[spelling_key(text)]
-        for text in cells.dropna().unique()
-        if spelling_key(text) in FLAGS
-    }
+    """Read a feature's column as numbers, with NaN for blanks, and list the rows with other text.
+
+    Yes and no are read as 1 and 0.
+    """
+    keys = {text: spelling_key(text) for text in cells.dropna().unique()}
+    flags = {text: FLAGS[key] for text, key in keys.items() if key in FLAGS}
     numbers, bad_rows = read_numbers(cells.replace(flags) if flags else cells)
     return pd.Series(numbers, dtype=float).reindex(cells.index), bad_rows
 
 
 def free_name(name: str, taken: Collection[str] = ()) -> str:
-    """A user's feature never shares a name with another."""
+    """Prefix a user's feature with `own_` until its name differs from every other feature's."""
     while name in taken or any(feature.name == name for feature in CATALOGUE):
         name = f"own_{name}"
     return name
 
 
 def read_page_values(path: PathLike, taken: Collection[str], notes: list[str]) -> pd.DataFrame:
-    """A row for each page and feature. A column of numbers is numeric, and any other nominal."""
+    """Read the table of `--page-features`, as one row for each page and feature.
+
+    A column that holds mostly numbers is numeric, and any other is nominal. Notes for the user are
+    appended to `notes`.
+    """
     ids = HEADERS["page"] + HEADERS["url"]
     table = read_table(path, ids)
-    keys = sorted((column for column in table.cells if column in ids), key=lambda c: c == "url")
+    keys = [column for column in table.cells if column in ids]
+    keys.sort(key=lambda column: column == "url")  # A URL is used only where the id is blank.
     if not keys or len(keys) == len(table.cells.columns):
         raise InputError(
             f"{table.path}: its columns are: {', '.join(table.cells.columns)}.\n"
@@ -75,9 +80,8 @@ def read_page_values(path: PathLike, taken: Collection[str], notes: list[str]) -
         )
     notes += table.notes
     pages = table.cells[keys[0]].where(table.cells[keys[0]] != "", table.cells[keys[-1]])
-    bad_rows = table.bad_rows + [
-        BadRow(line, "it names no page") for line in pages.index[pages == ""]
-    ]
+    bad_rows = list(table.bad_rows)
+    bad_rows += (BadRow(line, "it names no page") for line in pages.index[pages == ""])
     parts, taken = [], set(taken)
     kinds: dict[str, list[str]] = {"numeric": [], "nominal": []}
     for column, cells in table.cells.drop(columns=keys).items():
@@ -95,15 +99,16 @@ def read_page_values(path: PathLike, taken: Collection[str], notes: list[str]) -
             labels, merges = merge_spellings(given)
             notes += merges
             values = {"label": labels.dropna()}
-        taken.add(name := free_name(column, taken))
+        name = free_name(column, taken)
+        taken.add(name)
         kinds["numeric" if "number" in values else "nominal"].append(name)
         parts.append(pd.DataFrame(values).assign(page=pages, feature=name).drop_duplicates())
         bad_rows += (
             BadRow(line, f'"{page}" has another {column} on an earlier line')
             for line, page in parts[-1]["page"][parts[-1]["page"].duplicated()].items()
         )
-    refuse_bad_rows(table.path, bad_rows, "Mend the table, then import again.")
-    if not sum(map(len, parts)):
+    refuse_bad_rows(table.path, bad_rows, "Correct the table, then import again.")
+    if all(part.empty for part in parts):
         raise InputError(
             f"{table.path}: it holds no feature values.\nGive numbers or short labels."
         )

@@ -1,4 +1,4 @@
-"""A questionnaire's export, less its extra headers, its bookkeeping and its personal data."""
+"""Removing extra headers, bookkeeping columns and personal data from a questionnaire's export."""
 
 import re
 from collections.abc import Collection
@@ -14,7 +14,7 @@ _QUALTRICS_TITLES = {
     "response_id": "response id",
     "ipaddress": "ip address",
 }
-_QUALTRICS_OWN = (
+_QUALTRICS_BOOKKEEPING = (
     *("start_date", "end_date", "status", "progress", "finished", "recorded_date"),
     *("distribution_channel", "user_language"),
 )
@@ -30,42 +30,43 @@ _IP_ADDRESS = re.compile(
 )
 
 
-def tidy(table: Table, keys: Collection[str]) -> Table:
-    """Rows that were left unfinished give way to a finished one with the same `keys`."""
+def clean_questionnaire(table: Table, keys: Collection[str]) -> Table:
+    """Keep only the answers. An unfinished response is dropped if a finished one has its `keys`."""
     cells = table.cells.iloc[_extra_headers(table) :]
     if "finished" in cells:
         is_finished = ~cells["finished"].map(spelling_key).isin(["false", "0", "no"])
-        has_finished = is_finished.groupby(
-            [cells[key].map(spelling_key) for key in keys]
-        ).transform("any")
+        respondent = [cells[key].map(spelling_key) for key in keys]
+        has_finished = is_finished.groupby(respondent).transform("any")
         cells = cells[is_finished | ~has_finished]
 
     notes = list(table.notes)
     others = [column for column in cells if column not in keys]
     if personal := [column for column in others if _is_personal(column, cells[column])]:
         notes.append(f"{table.path}: personal data is not imported: {', '.join(personal)}.")
-    own = [column for column in others if column in bookkeeping(table)]
-    return replace(table, cells=cells.drop(columns=personal + own), notes=notes)
+    unwanted = [column for column in others if column in bookkeeping_columns(table)]
+    return replace(table, cells=cells.drop(columns=personal + unwanted), notes=notes)
 
 
-def bookkeeping(table: Table) -> tuple[str, ...]:
-    """The columns in which Qualtrics describes a response, and which are no answers."""
-    return _QUALTRICS_OWN if _extra_headers(table) or "recorded_date" in table.cells else ()
+def bookkeeping_columns(table: Table) -> tuple[str, ...]:
+    """The columns in which Qualtrics describes a response. Other tables have none."""
+    is_qualtrics = _extra_headers(table) > 0 or "recorded_date" in table.cells
+    return _QUALTRICS_BOOKKEEPING if is_qualtrics else ()
 
 
 def _extra_headers(table: Table) -> int:
-    """Qualtrics follows the header with the questions' wording, and then with their ids."""
+    """Count the rows of question texts and question ids that Qualtrics puts below the header."""
     rows = [row for _, row in table.cells[:2].iterrows()]
     for number, row in enumerate(rows, 1):
         if any("ImportId" in cell for cell in row):
             return number
     titles = _QUALTRICS_TITLES.items()
-    return int(
-        any(spelling_key(row.get(name, "")) == title for row in rows[:1] for name, title in titles)
-    )
+    if rows and any(spelling_key(rows[0].get(name, "")) == title for name, title in titles):
+        return 1
+    return 0
 
 
 def _is_personal(name: str, cells: pd.Series) -> bool:
+    """Whether a column's header suggests personal data, or it holds e-mail or IP addresses."""
     values = [cell for cell in cells.unique() if "://" not in cell]
     return bool(
         _PERSONAL_HEADER.fullmatch(name)

@@ -1,4 +1,4 @@
-"""A table of judgements to a study."""
+"""Turning a table of judgements into a study."""
 
 import os
 from collections.abc import Hashable, Mapping
@@ -12,8 +12,8 @@ from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, refuse_bad_rows
 from relctx_studies.grouping.groups import UNDIVIDED
 from relctx_studies.grouping.sessions import session_columns, session_numbers
-from relctx_studies.importing.formats import Options, gather
-from relctx_studies.importing.grades import judge
+from relctx_studies.importing.formats import Options, read_judgement_table
+from relctx_studies.importing.grades import read_relevance
 from relctx_studies.importing.own_features import (
     choose_features,
     free_name,
@@ -28,8 +28,8 @@ from relctx_warehouse.schema import JUDGEMENT_COLUMNS
 
 
 def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list[str]]:
-    """The study, and notes on each liberty taken in reading it."""
-    table = gather(path, options)
+    """Read a study, and return it with notes on each assumption or change made in reading it."""
+    table = read_judgement_table(path, options)
     if table.cells.columns.empty:
         refuse_bad_rows(table.path, table.bad_rows, "No row is good. Check what the file holds.")
     roles = find_roles(table, options.columns)
@@ -42,9 +42,8 @@ def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list
     cells = cells[cells["page"] != ""]
 
     rows = cells.mask(cells == "").rename(columns={"relevance": "grade"})
-    rows["relevant"], off_scale, grade_notes = judge(
-        cells["relevance"], options.relevant, table.path
-    )
+    grades = cells["relevance"]
+    rows["relevant"], off_scale, grade_notes = read_relevance(grades, options.relevant, table.path)
     notes += grade_notes
     rows["url"] = _usable_urls(rows["url"].where(rows["url"] != rows["page"]), notes)
     for role in ("participant", "session"):
@@ -64,15 +63,16 @@ def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list
         stages = derive_stages(cells[TIME_ROLES], sessions, options.date_order, table.path)
         contexts["search_stage"] = pd.Series(stages.by_line, dtype=object)
         bad_rows += stages.bad_rows
-        if unplaced := len(rows) - len(stages.by_line) - len(stages.bad_rows):
+        if stageless := len(rows) - len(stages.by_line) - len(stages.bad_rows):
             notes.append(
-                f"No search stage for {unplaced} of {len(rows)} rows. A stage needs a time, and a "
+                f"No search stage for {stageless} of {len(rows)} rows. A stage needs a time, and a "
                 "participant or session with two different times, or session_start and session_end."
             )
 
-    rejected = [BadRow(*row) for row in sorted(dict(table.bad_rows + bad_rows + off_scale).items())]
+    reasons = dict(table.bad_rows + bad_rows + off_scale)  # Keeps one reason for each line.
+    rejected = [BadRow(line, reason) for line, reason in sorted(reasons.items())]
     if not options.skip_bad_rows:
-        advice = "Mend the table, or leave such rows out with --skip-bad-rows."
+        advice = "Correct the table, or leave such rows out with --skip-bad-rows."
         if derives_stage and stages.bad_rows:
             advice += " To import without search stages, add --column time="
         refuse_bad_rows(table.path, rejected, advice)
@@ -96,6 +96,7 @@ def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list
 
 
 def _usable_urls(urls: pd.Series, notes: list[str]) -> pd.Series:
+    """Replace invalid URLs by missing values, and append a note about them to `notes`."""
     unusable = urls.isin([url for url in urls.dropna().unique() if typed_url(url) is None])
     if unusable.any():
         line = urls.index[unusable][0]
@@ -107,6 +108,7 @@ def _usable_urls(urls: pd.Series, notes: list[str]) -> pd.Series:
 
 
 def _contexts(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Make each column a context. A reserved name, such as `study`, gets the suffix `_column`."""
     contexts = {}
     for column in cells:
         name = column

@@ -19,9 +19,9 @@ _OTHER_SOURCES = "A log of clicks needs --qrels, and a log of events --mapping."
 
 
 def expected_headers(chosen: Mapping[str, str]) -> set[str]:
-    return {name for names in HEADERS.values() for name in names} | {
-        snake_case(name) for name in chosen.values() if name
-    }
+    """The headers by which a table of judgements is recognised, including those of `--column`."""
+    usual = {name for names in HEADERS.values() for name in names}
+    return usual | {snake_case(name) for name in chosen.values() if name}
 
 
 def columns_for(role: str, table: Table, chosen: Mapping[str, str]) -> list[str]:
@@ -33,7 +33,7 @@ def columns_for(role: str, table: Table, chosen: Mapping[str, str]) -> list[str]
 
 
 def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
-    """The column of each role that has one. In `chosen`, a blank name means that none has."""
+    """Map each role to its column. A blank name in `chosen` means that the role has no column."""
     columns = list(table.cells.columns)
     listed = f"Its columns are: {', '.join(columns)}."
     roles = {role: snake_case(name) for role, name in chosen.items() if name}

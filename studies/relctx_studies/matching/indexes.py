@@ -13,51 +13,59 @@ from relctx_files.compression import plain_name
 from relctx_warehouse.judgements import Match
 
 EXTENSION = re.compile(rf"\.(?:{'|'.join(PAGE_EXTENSIONS)}|mht|mhtml)$", re.IGNORECASE)
-_RIVALS_SHOWN = 3
+_SOURCES_SHOWN = 3
 _MOST_REDIRECTS = 20
 
 
 class _Candidate(NamedTuple):
+    """A stored page, or a file that failed to extract, with the match that it would give."""
+
     location: PageLocation
     match: Match
 
 
-_Tier = defaultdict[str, list[_Candidate]]
+_Lookup = defaultdict[str, list[_Candidate]]
 
 
 class NameIndex:
-    """Pages by name; else by the end of their path; else by either without its extension."""
+    """Finds pages by name, else by the end of their path, else by either without its extension."""
 
     def __init__(self, pages: Mapping[int, PageLocation], problems: Iterable[Problem] = ()) -> None:
-        self._tiers: list[_Tier] = [defaultdict(list) for _ in range(4)]
-        by_name, by_ending, by_bare_name, by_bare_ending = self._tiers
-        for candidate in (*(_Candidate(p, Match(i)) for i, p in pages.items()), *_failed(problems)):
-            place, is_page = candidate.location, candidate.match.page_id is not None
-            name = _as_path(place.name)
-            if _is_captured(place):
-                # Part of a URL is no path, and a failed capture gives way to a good one.
-                if is_page or name != place.url:
+        self._lookups: list[_Lookup] = [defaultdict(list) for _ in range(4)]
+        by_name, by_ending, by_bare_name, by_bare_ending = self._lookups
+        stored = [_Candidate(location, Match(page_id)) for page_id, location in pages.items()]
+        for candidate in [*stored, *_failed(problems)]:
+            location, is_page = candidate.location, candidate.match.page_id is not None
+            name = _as_path(location.name)
+            if _is_captured(location):
+                # A URL is not split like a path. A failed capture is looked up last.
+                if is_page or name != location.url:
                     (by_name if is_page else by_bare_ending)[name].append(candidate)
-                for ending in _endings(_as_path(place.source.removesuffix(f"#{place.name}"))):
+                for ending in _endings(_as_path(location.source.removesuffix(f"#{location.name}"))):
                     by_ending[f"{ending}#{name}"].append(candidate)
                 continue
             for exact, bare, keys in (
                 (by_name, by_bare_name, [name] if is_page else []),
-                (by_ending, by_bare_ending, _endings(_as_path(place.source))),
+                (by_ending, by_bare_ending, _endings(_as_path(location.source))),
             ):
                 for key in keys:
                     exact[key].append(candidate)
-                    for shorter in {plain := plain_name(key), EXTENSION.sub("", plain)} - {key}:
+                    plain = plain_name(key)
+                    for shorter in {plain, EXTENSION.sub("", plain)} - {key}:
                         bare[shorter].append(candidate)
 
     def find(self, reference: str) -> Match | None:
+        """Match an id by name or path. Return None if nothing has that name."""
         path = _as_path(reference)
-        fitting = next((tier[path] for tier in self._tiers if path in tier), [])
-        return _only(fitting, "files have this name; add its folder or archive to the id")
+        fitting = next((lookup[path] for lookup in self._lookups if path in lookup), [])
+        return _sole_match(fitting, "files have this name; add its folder or archive to the id")
 
 
 class UrlIndex:
-    """Pages by their URL; else by where it redirects; else by the looser key of either."""
+    """Finds pages by their URL, else by a URL that redirects to it, else by a similar URL.
+
+    Two URLs are similar if they have the same `Url.key`.
+    """
 
     def __init__(
         self,
@@ -65,17 +73,18 @@ class UrlIndex:
         redirects: Mapping[str, str],
         problems: Iterable[Problem],
     ) -> None:
-        """Each page comes as its id, place and URL."""
-        self._pages = _UrlTiers((_Candidate(place, Match(i)), url) for i, place, url in pages)
-        self._failed = _UrlTiers((each, each.location.url or "") for each in _failed(problems))
-        hops = [(typed_url(url), typed_url(target)) for url, target in redirects.items()]
-        self._redirects = {url.href: target for url, target in hops if url and target}
+        """Each of `pages` is a page's id, location and URL."""
+        self._pages = _UrlLookups((_Candidate(where, Match(i)), url) for i, where, url in pages)
+        self._failed = _UrlLookups((each, each.location.url or "") for each in _failed(problems))
+        steps = [(typed_url(url), typed_url(target)) for url, target in redirects.items()]
+        self._redirects = {url.href: target for url, target in steps if url and target}
         self._redirected: dict[str, list[Url]] = defaultdict(list)
-        for url, _ in hops:
+        for url, _ in steps:
             if url:
                 self._redirected[url.key].append(url)
 
     def find(self, reference: str) -> Match | None:
+        """Match an id that is a URL. Return None if nothing has that URL."""
         url = typed_url(reference)
         if url is None:
             return None
@@ -86,12 +95,14 @@ class UrlIndex:
                 or index.loose.get(url.key)
                 or list(dict.fromkeys(candidate for found in similar for candidate in found))
             )
-            firsts = [each for each in fitting if each.location.origin is not Origin.RECAPTURE]
-            if match := _only(firsts or fitting, "pages have this URL; name the file instead"):
+            originals = [each for each in fitting if each.location.origin is not Origin.RECAPTURE]
+            ambiguity = "pages have this URL; name the file instead"
+            if match := _sole_match(originals or fitting, ambiguity):
                 return match
         return None
 
-    def _follow(self, url: Url, index: "_UrlTiers") -> list[_Candidate]:
+    def _follow(self, url: Url, index: "_UrlLookups") -> list[_Candidate]:
+        """Follow redirects from the URL until one leads to a page."""
         for _ in range(_MOST_REDIRECTS):
             href = url.href.partition("#")[0]
             if found := index.exact.get(url.href) or index.exact.get(href):
@@ -102,21 +113,24 @@ class UrlIndex:
         return []
 
 
-class _UrlTiers:
+class _UrlLookups:
+    """Candidates by their exact URL, and by its looser key."""
+
     def __init__(self, candidates: Iterable[tuple[_Candidate, str]]) -> None:
-        self.exact: _Tier = defaultdict(list)
-        self.loose: _Tier = defaultdict(list)
+        self.exact: _Lookup = defaultdict(list)
+        self.loose: _Lookup = defaultdict(list)
         for candidate, text in candidates:
             if url := typed_url(text):
                 self.exact[url.href].append(candidate)
                 self.loose[url.key].append(candidate)
 
 
-def _only(fitting: list[_Candidate], ambiguity: str) -> Match | None:
+def _sole_match(fitting: list[_Candidate], ambiguity: str) -> Match | None:
+    """The match of the only candidate. Several give a failed match that lists them."""
     if len(fitting) < 2:
         return fitting[0].match if fitting else None
-    rivals = ", ".join(candidate.location.source for candidate in fitting[:_RIVALS_SHOWN])
-    return Match(None, f"{len(fitting)} {ambiguity}", rivals)
+    sources = ", ".join(candidate.location.source for candidate in fitting[:_SOURCES_SHOWN])
+    return Match(None, f"{len(fitting)} {ambiguity}", sources)
 
 
 def _failed(problems: Iterable[Problem]) -> Iterator[_Candidate]:
@@ -124,8 +138,9 @@ def _failed(problems: Iterable[Problem]) -> Iterator[_Candidate]:
         yield _Candidate(problem.location, Match(None, f"it was not extracted ({problem.reason})"))
 
 
-def _is_captured(place: PageLocation) -> bool:
-    return place.source.endswith(f"#{place.name}") and place.origin is not Origin.FILE
+def _is_captured(location: PageLocation) -> bool:
+    """Whether the page is a record of a web archive, and not a file of its own."""
+    return location.source.endswith(f"#{location.name}") and location.origin is not Origin.FILE
 
 
 def _as_path(text: str) -> str:
@@ -133,6 +148,7 @@ def _as_path(text: str) -> str:
 
 
 def _endings(path: str) -> Iterator[str]:
+    """Yield `a/b/c`, then `b/c`, then `c`."""
     yield path
     while path := path.partition("/")[2]:
         yield path

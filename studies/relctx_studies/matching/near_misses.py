@@ -12,13 +12,17 @@ from relctx_studies.values import spelling_key
 _URL_START = re.compile(r"^(?:https?://)?(?:www\.)?")
 _LEADING_ZEROS = re.compile(r"(?<!\d)0+(?=\d)")
 _SPREADSHEET_FLOAT = re.compile(r"(?<=\d)\.0$")
-_SHORTEST_STUB = 6
+_SHORTEST_PREFIX = 6
 _LEAST_SIMILARITY = 0.85
 _NEIGHBOURS = 2
 
 
 class NearMisses:
-    """Compares an id with its neighbours in the sorted names, read forwards and backwards."""
+    """Suggests the stored name that is most like an id.
+
+    For speed, an id is compared only with its neighbours in two sorted lists: the names, and the
+    names written backwards.
+    """
 
     def __init__(self, names: Iterable[str]) -> None:
         self._names: dict[str, str] = {}
@@ -30,36 +34,38 @@ class NearMisses:
         self._backwards = sorted(key[::-1] for key in self._names)
 
     def likely(self, reference: str) -> str | None:
+        """The name that the id probably means, or None if no name is close."""
         key = _simplified(reference)
         if key in self._names:
             return self._names[key]
-        if (
-            "://" not in reference
-            and (last := _simplified(reference.rpartition("/")[2])) in self._names
-        ):
+        last = _simplified(reference.rpartition("/")[2])
+        if "://" not in reference and last in self._names:
             return self._names[last]
-        around = _around(self._forwards, key)
-        around += (other[::-1] for other in _around(self._backwards, key[::-1]))
-        scores = {other: _likeness(key, other) for other in around}
+        neighbours = _neighbours(self._forwards, key)
+        neighbours += (other[::-1] for other in _neighbours(self._backwards, key[::-1]))
+        scores = {other: _similarity(key, other) for other in neighbours}
         best = max(scores, key=scores.__getitem__, default=None)
         return self._names[best] if best and scores[best] else None
 
 
 def _simplified(name: str) -> str:
-    """Blind to case, punctuation, leading zeros, an extension and the start of a URL."""
+    """Remove case, punctuation, leading zeros, an extension and the start of a URL."""
     name = _SPREADSHEET_FLOAT.sub("", EXTENSION.sub("", plain_name(spelling_key(name))))
     return " ".join(re.findall(r"[^\W_]+", _LEADING_ZEROS.sub("", _URL_START.sub("", name))))
 
 
-def _around(keys: list[str], key: str) -> list[str]:
+def _neighbours(keys: list[str], key: str) -> list[str]:
     position = bisect_left(keys, key)
     return keys[max(0, position - _NEIGHBOURS) : position + _NEIGHBOURS]
 
 
-def _likeness(one: str, other: str) -> float:
-    """One is the other cut short, or mistyped. Ids that differ in a number are different pages."""
+def _similarity(one: str, other: str) -> float:
+    """A score above 0 if one id looks like a shortened or mistyped form of the other.
+
+    Ids that differ in a number are taken for different pages.
+    """
     shorter, longer = sorted((one, other), key=len)
-    if len(shorter) >= max(_SHORTEST_STUB, len(longer) / 5) and longer.startswith(shorter):
+    if len(shorter) >= max(_SHORTEST_PREFIX, len(longer) / 5) and longer.startswith(shorter):
         return len(shorter) / len(longer)
     if re.findall(r"\d+", one) != re.findall(r"\d+", other):
         return 0

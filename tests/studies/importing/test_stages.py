@@ -68,7 +68,7 @@ def test_a_given_stage_is_kept():
     assert stages("user;time;Search stage", "a;junk;3", "a;9;1") == "31"
 
 
-def test_an_unsettled_date_order_is_refused_only_where_it_matters():
+def test_an_ambiguous_date_order_is_refused_only_where_it_matters():
     lines = ["u;01/01/2025", "u;02/01/2025", "u;01/02/2025", "u;02/02/2025"]
     with pytest.raises(InputError, match=r"line 2: .*\nGive --date-order"):
         stages("user;time", *lines)

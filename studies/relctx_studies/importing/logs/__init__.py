@@ -1,1 +1,1 @@
-"""Judgements that were not saved as a table of judgements. Each reader here makes them one."""
+"""Readers that turn logs, qrels and rating files into a table of judgements."""

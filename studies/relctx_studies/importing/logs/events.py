@@ -5,6 +5,7 @@ A judgement is a page clicked in a session. It is relevant if it is still bookma
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import pandas as pd
 
@@ -12,37 +13,33 @@ from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
 from relctx_files.tables import BadRow, Table, TableFile, parse_table, snake_case
 from relctx_files.tables.records import parse_fields
+from relctx_studies.grouping.sessions import session_columns
 from relctx_studies.importing.logs.mapping import LogMapping
-from relctx_studies.importing.times import DateOrder, possible_orders, read_time, unsettled_order
+from relctx_studies.importing.times import DateOrder, read_in_one_order, read_time
 from relctx_studies.values import spelling_key
 
 _Event = dict[str, str]
 
 
 def read_events(file: TableFile, mapping: LogMapping, order: DateOrder | None) -> Table:
-    """A row for each judgement, on the line of its first click."""
-    headers = {snake_case(outer) for field in mapping.all_fields for outer, _ in _splits(field)}
+    """Read an event log as a table of judgements, each on the line of its first click."""
+    headers = {snake_case(outer) for name in mapping.all_fields for outer, _ in _field_splits(name)}
     log = parse_table(file, headers, others=False)
     fields = {name: _field(log.cells, name) for name in mapping.all_fields}
     notes, bad_rows = list(log.notes), list(log.bad_rows)
     events = _events(log, fields, mapping, notes)
 
-    is_action = events["action"] != ""
     for role in mapping.fields:
-        lacking = is_action & (events[role] == "")
+        lacking = (events["action"] != "") & (events[role] == "")
         bad_rows += (
             BadRow(line, f"this {action} has no {mapping.fields[role]}")
             for line, action in events["action"][lacking].items()
         )
-        events = events[~lacking[events.index]]
-        is_action = is_action[events.index]
+        events = events[~lacking]
 
-    times = events["time"] if "time" in events else pd.Series(dtype=object)
-    orders = [order] if order else possible_orders(times.unique())
-    readings = [_judge(events, each) for each in orders]
-    if not readings or readings[0] != readings[-1]:
-        raise unsettled_order(log.path, times.to_frame(), "the order of the events depends")
-    records, untimed, unclicked = readings[0]
+    read, times = partial(_judgements, events), events.filter(["time"])
+    consequence = "the order of the events depends"
+    records, untimed, unclicked = read_in_one_order(read, order, times, log.path, consequence)
 
     counts = Counter(events["action"])
     notes.append(
@@ -57,16 +54,19 @@ def read_events(file: TableFile, mapping: LogMapping, order: DateOrder | None) -
     return Table.of_records(log.path, dict(sorted(records.items())), bad_rows + untimed, notes)
 
 
-def _splits(field: str) -> Iterator[tuple[str, str]]:
-    """`a.b` as (a.b, "") and then as (a, b)."""
+def _field_splits(field: str) -> Iterator[tuple[str, str]]:
+    """Yield each way to split a dotted name into a column and a field inside that column.
+
+    For `a.b`, these are ("a.b", "") and then ("a", "b").
+    """
     parts = field.split(".")
     for length in range(len(parts), 0, -1):
         yield ".".join(parts[:length]), ".".join(parts[length:])
 
 
 def _field(cells: pd.DataFrame, field: str) -> pd.Series | None:
-    """A field's column. In a CSV log it may lie inside a cell that holds JSON."""
-    for outer, inner in _splits(field):
+    """A field's values, or None if no event has it. A CSV log may hold it in a cell of JSON."""
+    for outer, inner in _field_splits(field):
         if (column := cells.get(snake_case(outer))) is not None:
             if inner:
                 inside = [parse_fields(text).get(snake_case(inner), "") for text in column]
@@ -79,7 +79,7 @@ def _field(cells: pd.DataFrame, field: str) -> pd.Series | None:
 def _events(
     log: Table, fields: dict[str, pd.Series | None], mapping: LogMapping, notes: list[str]
 ) -> pd.DataFrame:
-    """The mapped fields under their roles' names, and each event's `action`."""
+    """A table of the events, with a column for each role and context, and their `action`."""
     for role, field in mapping.fields.items():
         if fields[field] is None:
             raise InputError(
@@ -99,9 +99,9 @@ def _events(
         tests = [columns[field].isin(values) for field, values in condition.items()]
         fits = pd.concat(tests, axis="columns").all(axis="columns")
         events.loc[fits, "action"] = action
-        # Perhaps nobody removed a bookmark. But an absent field or another spelling shows a slip.
-        slips = (_is_slip(columns[field], values) for field, values in condition.items())
-        if not fits.any() and (action != "unbookmark" or any(slips)):
+        # A log may have no removed bookmarks, but an absent or misspelt field is an error.
+        mistakes = (_looks_mistaken(columns[field], values) for field, values in condition.items())
+        if not fits.any() and (action != "unbookmark" or any(mistakes)):
             given = {field: columns[field][columns[field] != ""] for field in condition}
             seen = (
                 f"{field} is {', '.join(values.value_counts().index[:8]) or 'absent'}"
@@ -109,45 +109,45 @@ def _events(
             )
             raise InputError(
                 f"{log.path}: no event fits [{action}]. In the log, {'; '.join(seen)}.\n"
-                f"Mend [{action}] in the mapping, {mapping.name}."
+                f"Correct [{action}] in the mapping, {mapping.name}."
             )
     if "participant" in events and "session" in events:
-        events["participant"] = _spread(events["participant"], [events["session"]])
-    owners = [events[role] for role in ("participant", "session") if role in events]
+        events["participant"] = _fill_within_sessions(events["participant"], [events["session"]])
+    session_keys = [events[name] for name in session_columns(events)]
     for context in mapping.contexts:
-        events[f"context {context}"] = _spread(events[f"context {context}"], owners)
+        events[f"context {context}"] = _fill_within_sessions(
+            events[f"context {context}"], session_keys
+        )
     return events
 
 
-def _is_slip(column: pd.Series, values: list[str]) -> bool:
+def _looks_mistaken(column: pd.Series, values: list[str]) -> bool:
+    """Whether a field is always blank, or has the mapping's values only in another spelling."""
     given = set(column.unique()) - {""}
-    is_misspelt = given.isdisjoint(values) and not set(map(spelling_key, given)).isdisjoint(
-        map(spelling_key, values)
-    )
-    return not given or is_misspelt
+    is_similar = not set(map(spelling_key, given)).isdisjoint(map(spelling_key, values))
+    return not given or (is_similar and given.isdisjoint(values))
 
 
-def _spread(values: pd.Series, owners: Sequence[pd.Series]) -> pd.Series:
-    """Fill a session's blanks with its value, if its events give only one."""
-    given = values.mask(values == "").groupby([owner.mask(owner == "") for owner in owners])
+def _fill_within_sessions(values: pd.Series, session_keys: Sequence[pd.Series]) -> pd.Series:
+    """Fill the blanks of each session whose other events all give the same value."""
+    given = values.mask(values == "").groupby([key.mask(key == "") for key in session_keys])
     only = given.transform("first").where(given.transform("nunique") == 1, "")
     return values.where(values != "", only)
 
 
-def _judge(
+def _judgements(
     events: pd.DataFrame, order: DateOrder
 ) -> tuple[dict[int, dict[str, str]], list[BadRow], int]:
-    """The judgements, the actions whose time cannot be read, and the pages never clicked."""
+    """Return the judgements by line, the actions with unreadable times, and a count.
+
+    The count is of pages that were bookmarked but never clicked.
+    """
     sessions: dict[tuple[str, ...], list[tuple[int, _Event]]] = {}
-    times = (
-        {text: read_time(text, order) for text in events["time"].unique()}
-        if "time" in events
-        else {}
-    )
-    bad_rows = []
+    times = {text: read_time(text, order) for text in set(events.get("time", []))}
+    session_names, bad_rows = session_columns(events), []
     for line, event in events.to_dict("index").items():
         if not times or times[event["time"]]:
-            key = (spelling_key(event.get(role, "")) for role in ("participant", "session"))
+            key = (spelling_key(event[role]) for role in session_names)
             sessions.setdefault(tuple(key), []).append((line, event))
         elif event["action"]:
             bad_rows.append(BadRow(line, f'"{event["time"]}" is not a time'))
@@ -161,17 +161,13 @@ def _judge(
         clicks, bookmarks = _replay(session)
         unclicked += len(bookmarks - clicks.keys())
         for page, (line, event) in clicks.items():
-            row = {
-                name.removeprefix("context "): value
-                for name, value in event.items()
-                if name != "action"
-            }
+            row = {name.removeprefix("context "): event[name] for name in event if name != "action"}
             records[line] = row | bounds | {"relevant": "yes" if page in bookmarks else "no"}
     return records, bad_rows, unclicked
 
 
 def _replay(session: list[tuple[int, _Event]]) -> tuple[dict[str, tuple[int, _Event]], set[str]]:
-    """Each page's first click, and the pages that are bookmarked at the end."""
+    """Follow a session's events. Return each page's first click, and the final bookmarks."""
     clicks: dict[str, tuple[int, _Event]] = {}
     bookmarks: set[str] = set()
     for line, event in session:

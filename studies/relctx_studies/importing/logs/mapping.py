@@ -1,4 +1,4 @@
-"""The TOML file that says which fields and events of a log mean what."""
+"""The TOML file of `--mapping`, which says what the fields and events of a log mean."""
 
 import os
 import tomllib
@@ -20,6 +20,8 @@ _PRESETS = ("searchx",)
 
 @dataclass(frozen=True)
 class LogMapping:
+    """The contents of a mapping file. `contexts` gives the field that holds each context."""
+
     name: str
     fields: dict[str, str]
     """The field that holds each of participant, session, time and page, if the log has it."""
@@ -34,6 +36,7 @@ class LogMapping:
 
 
 def read_mapping(path: PathLike) -> LogMapping:
+    """Read and check a mapping file, or the built-in mapping of that name."""
     name = os.fspath(path)
     if not os.path.isfile(path) and (preset := name.lower().removesuffix(".toml")) in _PRESETS:
         text = files(__package__).joinpath(f"{preset}.toml").read_text("utf-8")
@@ -44,26 +47,21 @@ def read_mapping(path: PathLike) -> LogMapping:
     try:
         settings = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise InputError(f"{name}: this is not valid TOML: {error}.\nMend that line.") from None
+        raise InputError(f"{name}: this is not valid TOML: {error}.\nFix that line.") from None
 
-    if flaw := next(_flaws(settings), None):
+    if problem := next(_problems(settings), None):
         raise InputError(
-            f"{name}: {flaw}.\nA mapping names the fields {', '.join(_FIELDS)}, and has the tables "
-            "[click], [bookmark], [unbookmark] and [contexts]. See docs/logs.md."
+            f"{name}: {problem}.\nA mapping names the fields {', '.join(_FIELDS)}, and has the "
+            "tables [click], [bookmark], [unbookmark] and [contexts]. See docs/logs.md."
         )
-    return LogMapping(
-        name,
-        {role: settings[role] for role in _FIELDS if role in settings},
-        {snake_case(context): field for context, field in settings.get("contexts", {}).items()},
-        {
-            action: dict(_conditions(settings[action], ""))
-            for action in ACTIONS
-            if action in settings
-        },
-    )
+    fields = {role: settings[role] for role in _FIELDS if role in settings}
+    contexts = {snake_case(key): field for key, field in settings.get("contexts", {}).items()}
+    conditions = {key: dict(_conditions(settings[key], "")) for key in ACTIONS if key in settings}
+    return LogMapping(name, fields, contexts, conditions)
 
 
-def _flaws(settings: dict[str, Any]) -> Iterator[str]:
+def _problems(settings: dict[str, Any]) -> Iterator[str]:
+    """Yield a description of each mistake in a mapping."""
     for key, value in settings.items():
         if key not in (*_FIELDS, *ACTIONS, "contexts"):
             yield f'"{key}" is not a setting'
@@ -82,7 +80,10 @@ def _flaws(settings: dict[str, Any]) -> Iterator[str]:
 
 
 def _conditions(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, list[str]]]:
-    """TOML reads `meta.action = "add"` as a nested table."""
+    """Yield each dotted field name with its allowed values.
+
+    TOML reads `meta.action = "add"` as a nested table, which is flattened again here.
+    """
     for key, value in table.items():
         if isinstance(value, dict):
             yield from _conditions(value, f"{prefix}{key}.")

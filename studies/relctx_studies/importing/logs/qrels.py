@@ -13,6 +13,7 @@ from relctx_studies.importing.roles import columns_for
 from relctx_studies.values import spelling_key
 
 _LINE = re.compile(r"\s*(\S+)\s+(Q0|\d[\d.]*)\s+(\S+)\s+([-+]?\d+(?:\.\d+)?)\s*")
+_COLUMNS = ("topic", "subtopic", "docno", "relevance")
 _LINES_SAMPLED = 10
 _SUBTOPICS = (
     "The second field varies, so it is the context subtopic. Each line is one vote: outside "
@@ -21,19 +22,18 @@ _SUBTOPICS = (
 
 
 def is_qrels(file: TableFile) -> bool:
-    """Most of its first lines fit, the very first among them: a table's header would not."""
+    """Whether the first line, and most of the first ten, are qrels. A table's header is not."""
     lines = list(islice(filter(str.strip, file.text[:10_000].split("\n")), _LINES_SAMPLED))
     fitting = [_LINE.fullmatch(line) is not None for line in lines]
     return 2 * sum(fitting) > len(lines) and fitting[0]
 
 
 def read_qrels(file: TableFile) -> Table:
+    """Read qrels as a table. The second field is kept, as `subtopic`, only if it varies."""
     records, bad_rows = {}, []
     for line, text in enumerate(file.text.split("\n"), 1):
         if found := _LINE.fullmatch(text):
-            records[line] = dict(
-                zip(("topic", "subtopic", "docno", "relevance"), found.groups(), strict=True)
-            )
+            records[line] = dict(zip(_COLUMNS, found.groups(), strict=True))
         elif text.strip():
             bad_rows.append(BadRow(line, "it is not a topic, an iteration, a document and a grade"))
     table = Table.of_records(file.name, records, bad_rows, file.encoding_notes)
@@ -51,12 +51,11 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
             'Give --qrels a file of lines such as "201 0 clueweb12-0000tw-05-12114 1".'
         )
     qrels = read_qrels(file)
-    refuse_bad_rows(qrels.path, qrels.bad_rows, "Mend the qrels, then import again.")
+    refuse_bad_rows(qrels.path, qrels.bad_rows, "Correct the qrels, then import again.")
     grades: dict[tuple[str, str], str] = {}
     for topic, page, grade in qrels.cells[["topic", "docno", "relevance"]].itertuples(index=False):
-        grades[spelling_key(topic), page] = max(
-            grade, grades.get((spelling_key(topic), page), grade), key=Decimal
-        )
+        key = spelling_key(topic), page
+        grades[key] = max(grade, grades.get(key, grade), key=Decimal)
 
     topics = [name for name in ("topic", "topic_id", "qid", "query_id") if name in table.cells]
     pages = columns_for("page", table, chosen) or columns_for("url", table, chosen)
@@ -75,9 +74,8 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
         )
     logged = {name: f"logged_{name}" for name in columns_for("relevance", table, {})}
     cells = table.cells.rename(columns=logged).assign(relevance=[grades.get(k, "") for k in keys])
-    notes = [
-        f"The grades come from {qrels.path}; {old} is kept as {new}." for old, new in logged.items()
-    ]
+    source = f"The grades come from {qrels.path}"
+    notes = [f"{source}; {old} is kept as {new}." for old, new in logged.items()]
     if len(grades) < len(qrels.cells):
         notes.append(
             f"Where {qrels.path} grades a page twice for a topic, the higher grade counts."

@@ -13,13 +13,17 @@ _BROKEN_ENTRY = re.compile(r"[^|\s]+\|")
 
 
 def is_ratings(path: PathLike) -> bool:
+    """Whether the path is a folder, or the `index` file of one topic."""
     if os.path.isdir(path):
         return True
     return Path(path).name == "index" and _ENTRY.match(load(path).text) is not None
 
 
 def read_ratings(path: PathLike) -> Table:
-    """Lines are numbered through all the indexes, in order of topic."""
+    """Read the ratings as one table, whose line numbers run on from one index to the next.
+
+    A line that does not look like an entry continues the title above it, and is skipped.
+    """
     given = Path(path).resolve()
     indexes = [given] if given.is_file() else [given / "index", *sorted(given.glob("*/index"))]
     if not (indexes := [index for index in indexes if index.is_file()]):
@@ -34,13 +38,9 @@ def read_ratings(path: PathLike) -> Table:
             line += 1
             if found := _ENTRY.match(text):
                 name, rating, url = map(str.strip, found.groups())
-                records[line] = {
-                    "file": f"{topic}/{name}",
-                    "url": url,
-                    "topic": topic,
-                    "rating": rating,
-                }
-            elif own_line == 1 or _BROKEN_ENTRY.match(text):  # Any other is the rest of a title.
+                file = f"{topic}/{name}"
+                records[line] = {"file": file, "url": url, "topic": topic, "rating": rating}
+            elif own_line == 1 or _BROKEN_ENTRY.match(text):
                 reason = f"line {own_line} of {topic}/index is not file|rating|url|date|title"
                 bad_rows.append(BadRow(line, reason))
     return Table.of_records(printable(path), records, bad_rows, [])

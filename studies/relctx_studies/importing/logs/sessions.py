@@ -19,7 +19,10 @@ def is_xml(file: TableFile) -> bool:
 
 
 def read_sessions(file: TableFile) -> Table:
-    """A row for each click. Its session runs from its start to the last time logged in it."""
+    """Read the log as a table with a row for each click.
+
+    A session runs from its start to the last time that is logged in it.
+    """
     root, line_of = _parse(file) if "<session" in file.text else (Element("none"), {})
     clicks = [each for session in root.iter("session") for each in _clicks(session)]
     if not clicks:
@@ -28,7 +31,7 @@ def read_sessions(file: TableFile) -> Table:
             "Give a log in the TREC Session track's format, or a table."
         )
     lines = [line_of[click] for click, _ in clicks]
-    if len(set(lines)) < len(lines):
+    if len(set(lines)) < len(lines):  # Some clicks share a line, so number them instead.
         lines = list(range(1, len(clicks) + 1))
     records, bad_rows = {}, []
     for line, (_, row) in zip(lines, clicks, strict=True):
@@ -42,8 +45,11 @@ def read_sessions(file: TableFile) -> Table:
 
 
 def _parse(file: TableFile) -> tuple[Element, dict[Element, int]]:
-    """The tree, and the line of each click. lxml loses count of lines after 65,535."""
-    # The text is decoded already, and THUIR's log declares a charset that XML does not know.
+    """Parse the XML, and record the line of each click.
+
+    expat is used because lxml loses count of lines after 65,535. The declared charset is ignored:
+    the text is already decoded, and THUIR's log declares one that XML does not know.
+    """
     parser, builder = expat.ParserCreate("utf-8"), TreeBuilder()
     lines = {}
 
@@ -62,11 +68,12 @@ def _parse(file: TableFile) -> tuple[Element, dict[Element, int]]:
         cause = expat.ErrorString(error.code)
         raise InputError(
             f"{file.name}, line {error.lineno}: this is not valid XML: {cause}.\n"
-            "Mend that line, or copy the file again if it is cut short."
+            "Correct that line, or copy the file again if it is cut short."
         ) from None
 
 
 def _clicks(session: Element) -> Iterator[tuple[Element, dict[str, str]]]:
+    """Yield each click of a session, with its row of the table."""
     topic = session.find("topic")
     topic_attributes = {} if topic is None else dict(topic.attrib)
     logged = (each.get(name, "") for each in session.iter() for name in ("starttime", "endtime"))
@@ -91,24 +98,25 @@ def _clicks(session: Element) -> Iterator[tuple[Element, dict[str, str]]]:
             docno, url = _page(results.get(rank))
             if (own := _page(click)[0]) and own != docno:
                 docno, url = own, dict(map(_page, results.values())).get(own, "")
-            start, end = (_time(click.get(name, "")) for name in ("starttime", "endtime"))
-            has_dwell = start and end and start.kind == end.kind and start <= end
-            yield (
-                click,
-                shared
-                | {
-                    "docno": docno,
-                    "url": url,
-                    "relevance": _score(click, "annotation"),
-                    "time": click.get("starttime", "").strip(),
-                    "query": interaction.findtext("query", "").strip(),
-                    "query_satisfaction": _score(interaction, "query_satisfaction"),
-                    "rank": rank,
-                    "dwell_time": str(end.seconds - start.seconds)
-                    if start and end and has_dwell
-                    else "",
-                },
-            )
+            row = {
+                "docno": docno,
+                "url": url,
+                "relevance": _score(click, "annotation"),
+                "time": click.get("starttime", "").strip(),
+                "query": interaction.findtext("query", "").strip(),
+                "query_satisfaction": _score(interaction, "query_satisfaction"),
+                "rank": rank,
+                "dwell_time": _dwell_time(click),
+            }
+            yield click, shared | row
+
+
+def _dwell_time(click: Element) -> str:
+    """The seconds from a click's start to its end, or a blank if they are unknown."""
+    start, end = _time(click.get("starttime", "")), _time(click.get("endtime", ""))
+    if start and end and start.kind == end.kind and start <= end:
+        return str(end.seconds - start.seconds)
+    return ""
 
 
 def _page(element: Element | None) -> tuple[str, str]:
@@ -120,6 +128,7 @@ def _page(element: Element | None) -> tuple[str, str]:
 
 
 def _score(element: Element, tag: str) -> str:
+    """The `score` attribute of the element's child `tag`, or a blank."""
     found = element.find(tag)
     return "" if found is None else str(found.get("score", "")).strip()
 
