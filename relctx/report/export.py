@@ -2,14 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
 
 from relctx.output.formats import as_csv, latex_tabular, latex_text
-from relctx.report.charts import Chart
-from relctx.report.paper_tables import PaperTable
+from relctx.report.section import Content
 
 _FORMULA = re.compile(r"\s*[=+@\t\r-]")
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
@@ -30,49 +29,44 @@ _PREAMBLE = r"""\documentclass{article}
 """
 
 
-def export(folder: Path, tables: Sequence[PaperTable], charts: Sequence[Chart]) -> None:
+def export(folder: Path, contents: Sequence[Content]) -> None:
+    """Write each table and chart as a file, and `all.tex`, a document that includes them all."""
+    tables = [table for content in contents for table in content.tables]
+    charts = [chart for content in contents for chart in content.charts]
     folder.mkdir(parents=True, exist_ok=True)
     body = []
     for table in tables:
-        tabular = latex_tabular(table.shown, [name not in table.left for name in table.shown])
+        tabular = latex_tabular(table.shown, [not table.is_text(name) for name in table.shown])
         (folder / f"{table.name}.tex").write_text(tabular, "utf-8")
-        # The byte-order mark tells Excel that it is UTF-8.
-        (folder / f"{table.name}.csv").write_text(as_csv(_inert(table.data)), "utf-8-sig")
+        rows = table.data.apply(_escape_formulas)
+        # The byte-order mark tells Excel that the file is UTF-8.
+        (folder / f"{table.name}.csv").write_text(as_csv(rows), "utf-8-sig")
         body.append(
             f"\\subsection*{{{latex_text(table.title)}}}\n{latex_text(table.caption)}\\par\\nopagebreak\\medskip\n"
             f"\\fit{{\\input{{{table.name}}}}}\n"
         )
-    body.append("\\clearpage\\raggedright\n" * bool(charts))
-    for name, chart in zip(_distinct(chart.name for chart in charts), charts, strict=True):
+    if charts:
+        body.append("\\clearpage\\raggedright\n")
+    seen: Counter[str] = Counter()
+    for chart in charts:
+        seen[chart.name] += 1
+        name = chart.name if seen[chart.name] == 1 else f"{chart.name}--{seen[chart.name]}"
         chart.figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
         body.append(f"\\fit{{\\includegraphics{{{name}}}}}\n")
 
     words = "".join(table.caption + table.shown.to_csv() for table in tables)
-    unusual = (
-        f"\\lacking{{{sign}}}{{{ord(sign):04X}}}\n"
-        for sign in sorted(set(words))
-        if ord(sign) > 0xFF
-    )
-    document = [_PREAMBLE, *unusual, "\\begin{document}\n", *body, "\\end{document}\n"]
+    signs = sorted(sign for sign in set(words) if ord(sign) > 0xFF)
+    fallbacks = [f"\\lacking{{{sign}}}{{{ord(sign):04X}}}\n" for sign in signs]
+    document = [_PREAMBLE, *fallbacks, "\\begin{document}\n", *body, "\\end{document}\n"]
     (folder / "all.tex").write_text("".join(document), "utf-8")
 
 
-def _inert(rows: pd.DataFrame) -> pd.DataFrame:
-    """An apostrophe keeps a spreadsheet from running a group named `=1+1`."""
+def _escape_formulas(column: pd.Series) -> pd.Series:
+    """Put an apostrophe before text such as `=1+1`, so that a spreadsheet does not run it."""
 
-    def guard(value: object) -> object:
-        is_formula = (
-            isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value)
-        )
-        return f"'{value}" if is_formula else value
+    def escape(value: object) -> object:
+        if isinstance(value, str) and _FORMULA.match(value) and not _NUMBER.fullmatch(value):
+            return f"'{value}"
+        return value
 
-    return rows.assign(
-        **{name: column.map(guard) for name, column in rows.items() if column.dtype.kind == "O"}
-    )
-
-
-def _distinct(names: Iterator[str]) -> Iterator[str]:
-    seen: Counter[str] = Counter()
-    for name in names:
-        seen[name] += 1
-        yield name if seen[name] == 1 else f"{name}--{seen[name]}"
+    return column.map(escape) if column.dtype.kind == "O" else column

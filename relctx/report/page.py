@@ -2,28 +2,27 @@
 
 import io
 import re
-from collections.abc import Sequence
 from importlib.metadata import version
+from itertools import count
+from typing import Any
 
 import jinja2
 import matplotlib
+import pandas as pd
 from markupsafe import Markup, escape
 
 from relctx.output.text import visible
 from relctx.report.charts import Chart
 from relctx.report.evidence import Evidence
-from relctx.report.findings import findings
-from relctx.report.methods import method_paragraphs, run_accounts
-from relctx.report.paper_tables import PaperTable
+from relctx.report.section import Content, Finding, Section
+from relctx.report.sections import SECTIONS
 
 _SVG_START = re.compile(r'.*?<svg[^>]*(viewBox="0 0 ([\d.]+) [\d.]+")[^>]*>', re.DOTALL)
 _GROUP_ID = re.compile(r'<g id="[^"]*"')
 _PIXELS_PER_POINT = 4 / 3
 
 
-def render_page(
-    title: str, evidence: Evidence, tables: Sequence[PaperTable], charts: Sequence[Chart]
-) -> str:
+def render_page(title: str, evidence: Evidence, contents: list[tuple[Section, Content]]) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "templates"),
         autoescape=True,
@@ -32,24 +31,42 @@ def render_page(
         lstrip_blocks=True,
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
-    drawn: dict[str, list[Markup]] = {"gains": [], "heat": [], "impact": [], "trend": []}
-    for number, chart in enumerate(charts):
-        drawn[chart.kind].append(_inline(chart, number))
+    numbers = count()
     return environment.get_template("report.html").render(
         title=title,
-        findings={study: findings(evidence, study) for study in evidence.studies},
+        findings={study: _findings(evidence, study) for study in evidence.studies},
         outdated=evidence.outdated,
-        has_significant=bool(evidence.gains["significant"].any()),
-        tables={table.name: table for table in tables},
-        charts=drawn,
-        method=method_paragraphs(evidence),
-        runs=run_accounts(evidence),
+        contents=contents,
+        inline=lambda chart: _inline(chart, next(numbers)),
+        method=[paragraph for section in SECTIONS for paragraph in section.method(evidence)],
+        runs=[(run, _run_facts(run, evidence)) for run in evidence.runs.itertuples()],
         version=version("relctx"),
     )
 
 
+def _findings(evidence: Evidence, study: str) -> list[Finding]:
+    found = [finding for section in SECTIONS for finding in section.findings(evidence, study)]
+    return sorted(found, key=lambda finding: finding.kind)
+
+
+def _run_facts(run: Any, evidence: Evidence) -> dict[str, str]:
+    """What a reader needs to repeat a run, and which of the report's results come from it."""
+    views = [*evidence.rows.values(), *evidence.noise_rows.values()]
+    used = pd.concat(rows.loc[rows["run_id"] == run.run_id, ["study", "context"]] for rows in views)
+    contexts = used.groupby("study", sort=False)["context"].unique()
+    names = dict.fromkeys(name for section in SECTIONS for name in section.settings)
+    settings = (f"{name} {run.settings[name]}" for name in names if run.settings.get(name))
+    return {
+        "Used for": ". ".join(f"{study}: {'; '.join(own)}" for study, own in contexts.items()),
+        "Seed": str(run.seed),
+        "Settings": ", ".join(settings),
+        "Versions": ", ".join(f"{name} {number}" for name, number in run.versions.items()),
+        "Input hash (SHA-256)": run.input_hash,
+    }
+
+
 def _inline(chart: Chart, number: int) -> Markup:
-    """Ids must differ between the charts of a page, and stay the same from run to run."""
+    """A chart as an SVG element. `number` makes its ids unique on the page, and repeatable."""
     text = io.StringIO()
     with matplotlib.rc_context({"svg.hashsalt": str(number)}):
         chart.figure.savefig(

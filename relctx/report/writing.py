@@ -1,4 +1,4 @@
-"""`write_report`: the stored results as a page, and as files for a paper."""
+"""Writing the stored results as a page, and as files for a paper."""
 
 import logging
 import warnings
@@ -8,11 +8,10 @@ from pathlib import Path
 import matplotlib.style
 
 from relctx.output.chart_style import STYLE
-from relctx.report.charts import draw_charts
 from relctx.report.evidence import gather
 from relctx.report.export import export
 from relctx.report.page import render_page
-from relctx.report.paper_tables import audit_table, result_tables
+from relctx.report.sections import SECTIONS
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_warehouse.connection import locate, reading
@@ -29,34 +28,68 @@ def write_report(
     runs: int | Iterable[int] = (),
     title: str = "Relevance in context",
 ) -> Path:
-    """Write each context's latest results, or those of some `runs`, as one self-contained page.
+    """Write the stored results as one HTML page that needs no other file.
 
-    `tables` is a folder that also gets LaTeX, CSV and PDF figures. Returns the page's path.
+    The page shows each context's latest result. A result whose pages or judgements have changed
+    since it was computed is left out, with a warning.
+
+    Parameters
+    ----------
+    path : str or path, default "report.html"
+        The page to write. Its name must end in ``.html`` or ``.htm``.
+    db : str or path, default None
+        The warehouse. The default is ``$RELCTX_DB``, or else ``relctx.duckdb``.
+    tables : str or path, default None
+        A folder for a paper's files: each table as LaTeX and CSV, and each chart as PDF.
+    study : str, default None
+        Report only this study.
+    runs : int or iterable of int, default ()
+        Use only the runs with these ids. The default uses all runs.
+    title : str, default "Relevance in context"
+        The page's title.
+
+    Returns
+    -------
+    pathlib.Path
+        The path of the page.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> import relctx
+    >>> study = pd.DataFrame({"page": range(40), "dwell": [5, 60] * 20, "relevant": [0, 1] * 20})
+    >>> study.to_csv("study.csv", index=False)
+    >>> _ = relctx.import_judgements("study.csv", features="dwell")
+    >>> _ = relctx.context_gains(repeats=1, jobs=1)
+    >>> page = relctx.write_report("report.html")
+    >>> "Relevance can be predicted in 1 of 1 group." in page.read_text("utf-8")
+    True
     """
     page = Path(path)
-    if page.suffix.lower() not in (".html", ".htm"):  # A slip could overwrite a study's own files.
+    if page.suffix.lower() not in (".html", ".htm"):  # A typo must not overwrite a study's files.
         raise InputError(f"{page}: the report is an HTML page.\nGive a name that ends in .html.")
+    analyses = [section.analysis for section in SECTIONS if section.analysis]
+    run_ids = list(runs) if isinstance(runs, Iterable) else [runs]
     with reading(locate(db)) as connection:
-        evidence = gather(connection, study, list(runs) if isinstance(runs, Iterable) else [runs])
+        evidence = gather(connection, analyses, study, run_ids)
     if evidence.outdated:
         log.warning("Left out, since the data has changed: %s.", "; ".join(evidence.outdated))
 
-    paper_tables = [audit_table(evidence), *result_tables(evidence)]
     with (
         matplotlib.style.context(["default", STYLE]),
         warnings.catch_warnings(record=True) as caught,
     ):
         warnings.filterwarnings("always", "Glyph")
-        charts = list(draw_charts(evidence))
-        html = render_page(title, evidence, paper_tables, charts)
+        contents = [(each, content) for each in SECTIONS if (content := each.content(evidence))]
+        html = render_page(title, evidence, contents)
         try:
             page.parent.mkdir(parents=True, exist_ok=True)
             page.write_text(html, "utf-8")
             if tables is not None:
-                export(Path(tables), paper_tables, charts)
+                export(Path(tables), [content for _, content in contents])
         except OSError as error:
             raise InputError(
-                f"{error.filename or page}: {error.strerror}.\nGive a place that can be written."
+                f"{error.filename or page}: {error.strerror}.\nGive a path that can be written."
             ) from None
     log.info("Wrote %s%s.", page, "" if tables is None else f", and tables and figures in {tables}")
     if tables is not None and any("Glyph" in str(warning.message) for warning in caught):

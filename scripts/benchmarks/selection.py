@@ -19,7 +19,7 @@ import pandas as pd
 
 import relctx
 from relctx.contexts.data.documents import Documents
-from relctx.contexts.data.loading import load_divisions
+from relctx.contexts.data.loading import load_contexts
 from relctx.contexts.protocol.folds import Settings, make_splits
 from relctx.contexts.protocol.group_gains import analyse, compile_kernels
 from relctx.learning.arrays import MISSING, Codes, Integers
@@ -52,7 +52,7 @@ def draw_group(pages: Path, urls: Path | None, folder: Path) -> Documents:
     )
     relctx.import_judgements(folder / "s.csv", db=db)
     with reading(db) as connection:
-        [whole] = load_divisions(connection, [], False, None, "content")
+        [whole] = load_contexts(connection, [], False, None, "content")
     return whole.votes.of_group(whole.groups[0])[0]
 
 

@@ -1,4 +1,7 @@
-"""Storing analyses. One that finds the warehouse busy waits in a file beside it."""
+"""Storing the runs of analyses, and reading them back.
+
+A run that finds the warehouse busy waits in a file beside it, until the next run stores it.
+"""
 
 import json
 import uuid
@@ -13,10 +16,15 @@ from relctx_warehouse.bulk import insert
 from relctx_warehouse.connection import transaction
 
 Columns = dict[str, list[Any]]
+"""A table as a list of values for each column, which JSON can hold."""
+
+_DTYPES = {"BIGINT": int, "DOUBLE": float, "BOOLEAN": bool}
 
 
 @dataclass(frozen=True)
 class Run:
+    """A finished analysis, with all that is needed to repeat it."""
+
     command: str
     finished_at: str
     seed: int
@@ -24,7 +32,7 @@ class Run:
     versions: dict[str, str]
     input_hash: str
     tables: dict[str, Columns]
-    """Rows for the tables of schema.sql, named without their `_`."""
+    """The results, by the name of their table without its leading `_`."""
 
 
 def save_run(connection: DuckDBPyConnection, run: Run) -> int:
@@ -52,6 +60,7 @@ def set_aside(warehouse: Path, run: Run) -> Path:
 
 
 def save_waiting_runs(connection: DuckDBPyConnection, warehouse: Path) -> None:
+    """Store the runs that were set aside, the oldest first, and delete their files."""
     waiting = {
         path: Run(**json.loads(path.read_text("utf-8")))
         for path in warehouse.parent.iterdir()
@@ -60,3 +69,26 @@ def save_waiting_runs(connection: DuckDBPyConnection, warehouse: Path) -> None:
     for path, run in sorted(waiting.items(), key=lambda item: item[1].finished_at):
         save_run(connection, run)
         path.unlink()
+
+
+def view_dtypes(connection: DuckDBPyConnection, view: str) -> dict[str, type]:
+    """The columns of a view of results, other than `run_id`, with their types in pandas."""
+    columns = connection.execute(f"DESCRIBE SELECT * EXCLUDE (run_id) FROM {view}").fetchall()
+    return {name: _DTYPES.get(sql_type, object) for name, sql_type, *_ in columns}
+
+
+def load_runs(connection: DuckDBPyConnection) -> pd.DataFrame:
+    """All runs, the oldest first. Their settings and versions are dictionaries."""
+    runs = connection.execute("FROM _runs ORDER BY run_id").df()
+    return runs.assign(**{name: runs[name].map(json.loads) for name in ("settings", "versions")})
+
+
+def load_inputs(connection: DuckDBPyConnection) -> pd.DataFrame:
+    """The digest of what each run read for each context. A study's later runs come later."""
+    return connection.execute("SELECT * FROM _inputs ORDER BY study, run_id, rowid").df()
+
+
+def load_results(connection: DuckDBPyConnection, view: str, run_ids: list[int]) -> pd.DataFrame:
+    """The rows of a view that belong to some runs."""
+    sql = f"FROM {view} WHERE run_id IN (SELECT unnest(?::BIGINT[]))"
+    return connection.execute(sql, [run_ids]).df()

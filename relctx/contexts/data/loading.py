@@ -1,9 +1,11 @@
-"""From the warehouse to the studies and contexts that an analysis works on."""
+"""Loading the studies and contexts that an analysis works on."""
 
 import hashlib
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 
 from duckdb import DuckDBPyConnection
 
@@ -24,20 +26,27 @@ class ContextGroups:
     splitter: Splitter
     votes: Votes
     context: Context
-    groups: list[Group]
-    """Without the judgements that lack a value."""
+    all_groups: list[Group]
+    """The groups, and last the judgements that lack a value of the context, if there are any."""
+
+    @property
+    def groups(self) -> list[Group]:
+        """The groups that can be analysed."""
+        return [group for group in self.all_groups if group.values is not None]
 
     @property
     def label(self) -> dict[str, str]:
+        """The two columns that name a context in every output."""
         return {"study": self.splitter.study.name, "context": ",".join(self.context) or "all"}
 
+    @cached_property
     def digest(self) -> str:
-        """A hash of its groups' feature values, labels and folding."""
+        """A hash of the groups' feature values and labels, and of which pages share a fold."""
         parts = [(group.label, self.votes.of_group(group)[0].digest()) for group in self.groups]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-def load_divisions(
+def load_contexts(
     connection: DuckDBPyConnection,
     by: str | Sequence[str],
     all_contexts: bool,
@@ -46,42 +55,38 @@ def load_divisions(
     *,
     ordered: bool = False,
 ) -> list[ContextGroups]:
-    """With warnings of what is left out. If `ordered`, "a,b" and "b,a" are two contexts."""
+    """Load the requested contexts of each study, and warn about data that is left out.
+
+    Each study's first context is the undivided one. If `ordered`, "a,b" and "b,a" are different.
+    """
     require_one_of("fold-by", fold_by, FOLD_BY)
     chosen = choose_contexts(connection, by, all_contexts, study, ordered=ordered)
-    splits = [
+    studies = [
         (splitter, {context: list(splitter.split(context)) for context in contexts})
         for splitter, contexts in chosen
     ]
-    check_coverage(
-        connection, [(s.study, [g for own in split.values() for g in own]) for s, split in splits]
-    )
-    divisions: list[ContextGroups] = []
-    for splitter, split in splits:
+    groups = [(splitter.study, list(chain(*split.values()))) for splitter, split in studies]
+    check_coverage(connection, groups)
+    loaded: list[ContextGroups] = []
+    for splitter, split in studies:
         votes = load_votes(connection, splitter, fold_by)
         check_pages(splitter.study, votes)
-        divisions += (divide(splitter, votes, *each) for each in split.items())
-    return divisions
+        loaded += (ContextGroups(splitter, votes, context, split[context]) for context in split)
+    return loaded
 
 
 def load_votes(connection: DuckDBPyConnection, splitter: Splitter, fold_by: str) -> Votes:
+    """A study's judgements, with the features of their pages."""
     features = page_features(connection, judged_in=splitter.study.name)
     return Votes.of(splitter.study, Corpus.of(splitter.study, features, fold_by))
 
 
-def divide(
-    splitter: Splitter, votes: Votes, context: Context, groups: list[Group]
-) -> ContextGroups:
-    return ContextGroups(
-        splitter, votes, context, [group for group in groups if group.values is not None]
-    )
-
-
 def group_seed(seed: int, group: Group) -> list[int]:
-    """Depends on the seed, the study and the group alone; not on spelling or crossing order."""
+    """A group's own seed, whatever the spelling of its values and the order of its contexts."""
     values = sorted(zip(group.context, map(spelling_key, group.values or ()), strict=True))
-    return [seed, number_for([group.study, values])]
+    return [seed, hash_number([group.study, values])]
 
 
-def number_for(description: object) -> int:
+def hash_number(description: object) -> int:
+    """A 128-bit hash of a value that JSON can hold, for use in a seed."""
     return int.from_bytes(hashlib.sha256(json.dumps(description).encode()).digest()[:16])

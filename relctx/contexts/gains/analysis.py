@@ -1,4 +1,4 @@
-"""`context_gains`: from the warehouse, through the protocol, and back."""
+"""The analysis behind `relctx contexts`."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -8,31 +8,39 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
-from relctx.arguments import require_at_least, require_seed
+from relctx.arguments import require_at_least
 from relctx.contexts.data.documents import Documents
-from relctx.contexts.data.loading import group_seed, load_divisions
+from relctx.contexts.data.loading import group_seed
 from relctx.contexts.gains.averaging import averaging_gain, shuffled_interactions
-from relctx.contexts.gains.rows import gains_frame, group_tables
+from relctx.contexts.gains.rows import group_tables, named_rows
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.gain_tests import CUTOFFS
 from relctx.contexts.protocol.group_gains import analyse, compile_kernels, min_tasks_per_process
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL, choose_model
-from relctx.contexts.runs.recording import describe, record
+from relctx.contexts.runs.analysis import Analysis
+from relctx.contexts.runs.runner import Runner
 from relctx.parallel import Workers
-from relctx.parallel.checkpoints import Checkpoints
 from relctx_files.paths import PathLike
-from relctx_warehouse.connection import locate, reading
 from relctx_warehouse.runs import Columns
+
+GAINS = Analysis(
+    command="contexts",
+    views=("context_gains", "selected_features"),
+    digest=lambda context, settings: context.digest,
+)
 
 
 @dataclass(frozen=True)
 class _Task:
+    """The modelling of one group."""
+
     documents: Documents
     shuffled_interactions: list[Documents]
     seed: list[int]
     settings: Settings
 
     def description(self) -> object:
+        """All that decides the result. It names the task's checkpoint."""
         digests = [each.digest() for each in (self.documents, *self.shuffled_interactions)]
         return [digests, self.seed, asdict(self.settings)]
 
@@ -53,79 +61,110 @@ def context_gains(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """How well each feature category predicts relevance in each group of the contexts `by`.
+    """Measure how well each feature category predicts relevance in each group of a context.
 
-    "a,b" crosses two contexts. `fold_by="host"` keeps each site in one fold. `shuffle_labels`
-    shows what noise alone gives. Returns a row for each group and category, and stores the run.
+    In each group, features are selected and tested by repeated cross-validation. The run is stored
+    in the warehouse. An interrupted run resumes when it is started again.
+
+    Parameters
+    ----------
+    by : str or sequence of str, default ()
+        The contexts. "a,b" crosses two, and "age:3" cuts a numeric one into three ranges. The
+        undivided study is always analysed too.
+    db : str or path, default None
+        The warehouse. The default is ``$RELCTX_DB``, or else ``relctx.duckdb``.
+    all_contexts : bool, default False
+        Also take every context of 2 to 12 values, and each pair of them with at least two groups
+        that are large enough to model.
+    study : str, default None
+        Analyse only this study, and not every study that has the contexts.
+    model : str, default "aode"
+        The classifier, by any name that `compare_models` takes.
+    folds : int, default 10
+        The number of folds of the cross-validation.
+    repeats : int, default 10
+        How often the cross-validation is repeated.
+    inner_repeats : int, default 1
+        How often the inner cross-validation, which selects the features, is repeated.
+    fold_by : {"content", "host"}, default "content"
+        Keep identical pages in one fold, or all the pages of a host.
+    shuffle_labels : bool, default False
+        Shuffle each group's labels first, to see what noise alone gives.
+    seed : int, default 1
+        The seed of all random draws.
+    jobs : int, default None
+        The largest number of processes. The default uses every core. Results do not depend on it.
+    scheduler : str, default None
+        The address of a Dask scheduler, to compute on a cluster.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each group and category, with the columns of the view ``context_gains``. ``gain``
+        is the held-out balanced accuracy, in percentage points above 50. ``thesis_gain`` is
+        optimistic. Where a gain is missing, ``note`` says why.
+
+    References
+    ----------
+    Masegosa, PhD thesis, University of Granada, 2009, section 8.3.
+
+    Nadeau and Bengio, "Inference for the generalization error", Machine Learning 52, 2003.
+
+    Examples
+    --------
+    In this synthetic study, a page is relevant if it was read for long.
+
+    >>> import pandas as pd
+    >>> import relctx
+    >>> study = pd.DataFrame({"page": range(40), "dwell": [5, 60] * 20, "relevant": [0, 1] * 20})
+    >>> study.to_csv("study.csv", index=False)
+    >>> _ = relctx.import_judgements("study.csv", features="dwell")
+    >>> gains = relctx.context_gains(repeats=1, jobs=1)
+    >>> gains[["group", "category", "gain", "features"]]
+      group     category  gain features
+    0   all  interaction  50.0    dwell
+    1   all     combined  50.0    dwell
     """
     require_at_least(2, folds=folds)
     require_at_least(1, repeats=repeats, inner_repeats=inner_repeats)
     workers = Workers(jobs, scheduler)
-    require_seed(seed)
     name = model if model == DEFAULT_MODEL else choose_model(model)
     settings = Settings(folds, repeats, inner_repeats, fold_by, name)
+    stored = settings.as_stored() | {"cutoffs": CUTOFFS, "shuffle_labels": bool(shuffle_labels)}
+    runner = Runner(GAINS, stored, by, all_contexts, study, db, seed, workers)
 
-    path = locate(db)
-    with reading(path) as connection:
-        divisions = load_divisions(connection, by, all_contexts, study, fold_by)
-
-    tasks, labels, pages = [], [], []
-    for division in divisions:
-        for group in division.groups:
-            documents, positions = division.votes.of_group(group)
-            own_seed = group_seed(seed, group)
-            if shuffle_labels:
-                shuffled = np.random.default_rng([*own_seed, 1]).permutation(documents.labels)
-                documents = replace(documents, labels=shuffled)
-            controls = (
-                [] if shuffle_labels else shuffled_interactions(division.votes, group, own_seed)
-            )
+    groups = [(context.votes, group) for context in runner.contexts for group in context.groups]
+    tasks, pages = [], []
+    for votes, group in groups:
+        documents, positions = votes.of_group(group)
+        own_seed = group_seed(seed, group)
+        if shuffle_labels:
+            labels = np.random.default_rng([*own_seed, 1]).permutation(documents.labels)
+            task = _Task(replace(documents, labels=labels), [], own_seed, settings)
+        else:
+            controls = shuffled_interactions(votes, group, own_seed)
             task = _Task(documents, controls, own_seed, settings)
-            tasks.append((task.description(), task))
-            labels.append(group.label)
-            pages.append(division.votes.corpus.pages.iloc[positions])
-    if any(group.is_large_enough for division in divisions for group in division.groups):
+        tasks.append((task.description(), task))
+        pages.append(votes.corpus.pages.iloc[positions])
+    if any(group.is_large_enough for _, group in groups):
         compile_kernels()
-    checkpoints = Checkpoints(path)
-    worth = min_tasks_per_process(sum(map(len, pages)) / len(pages), settings)
-    results = checkpoints.run(
-        _analyse, tasks, workers=workers, label="Modelling", min_tasks_per_process=worth
-    )
+    min_tasks = min_tasks_per_process(sum(map(len, pages)) / len(pages), settings)
+    results = runner.compute(_analyse, tasks, "Modelling", min_tasks)
 
-    tables = _stack(results, labels, pages)
-    gains = gains_frame(tables["gains"]).assign(shuffled_labels=bool(shuffle_labels))
+    parts = defaultdict(list)
+    for (_, group), result, own_pages in zip(groups, results, pages, strict=True):
+        for table, columns in result.items():
+            parts[table].append(named_rows(columns, group.label, own_pages))
+    tables = {table: pd.concat(rows, ignore_index=True) for table, rows in parts.items()}
+    gains = runner.frame("context_gains", tables["gains"].assign(shuffled_labels=shuffle_labels))
     tested = gains["p_value"].notna()
     if tested.any():
         gains.loc[tested, "q_value"] = false_discovery_control(gains["p_value"][tested])
-    tables["gains"] = gains.to_dict("list")
-    described = describe(by, all_contexts, study, settings)
-    described |= {"cutoffs": CUTOFFS, "shuffle_labels": bool(shuffle_labels)}
-    record(path, "contexts", seed, described, divisions, tables)
-    checkpoints.clear()
+    runner.finish(tables | {"gains": gains})
     return gains
 
 
 def _analyse(task: _Task) -> dict[str, Columns]:
     result = analyse(task.documents, task.seed, task.settings)
-    floor = averaging_gain(task.shuffled_interactions, task.seed, task.settings)
-    return group_tables(task.documents, result, floor if result.splits else None)
-
-
-def _stack(
-    results: list[dict[str, Columns]], labels: list[dict[str, str]], pages: list[pd.DataFrame]
-) -> dict[str, Columns]:
-    """Each table for all the groups, with their names and those of their pages."""
-    tables: dict[str, Columns] = defaultdict(lambda: defaultdict(list))
-    for result, label, own_pages in zip(results, labels, pages, strict=True):
-        for name, columns in result.items():
-            columns = dict(columns)
-            if "document" in columns:
-                named = own_pages.iloc[columns.pop("document")]
-                columns["page"] = list(named["name"])
-                columns["page_id"] = [None if pd.isna(i) else int(i) for i in named["page_id"]]
-            length = len(columns["category"])
-            for column, values in (
-                {key: [v] * length for key, v in label.items()} | columns
-            ).items():
-                tables[name][column] += values
-    return {name: dict(columns) for name, columns in tables.items()}
+    from_averaging = averaging_gain(task.shuffled_interactions, task.seed, task.settings)
+    return group_tables(task.documents, result, from_averaging if result.splits else None)

@@ -12,34 +12,14 @@ from relctx.contexts.data.votes import INTERACTION
 from relctx.contexts.protocol.results import GroupResult
 from relctx_warehouse.runs import Columns
 
-_RESULTS = {
-    "category": object,
-    "documents": int,
-    **dict.fromkeys(["gain", "ci_low", "ci_high", "p_value", "p_adjusted"], float),
-    "significant": bool,
-    "thesis_gain": float,
-    "thesis_significant": bool,
-    **dict.fromkeys(["note", "features"], object),
-    **dict.fromkeys(["q_value", "accuracy", "true_positive_rate", "true_negative_rate"], float),
-    **dict.fromkeys(["auc", "thesis_cutoff", "detectable_gain", "averaging_gain"], float),
-}
-
-
-def gains_frame(columns: Columns) -> pd.DataFrame:
-    types = dict.fromkeys(["study", "context", "group"], object) | _RESULTS
-    return pd.DataFrame(columns, columns=list(types)).astype(types)
-
 
 def group_tables(
     documents: Documents, result: GroupResult, averaging_gain: float | None
 ) -> dict[str, Columns]:
-    """By the name of each table in the warehouse. `document` is a position in `documents`."""
-    rows = list(_gains(documents, result))
-    for row in rows:
-        row["averaging_gain"] = averaging_gain if row["category"] == INTERACTION else None
-    tables: dict[str, Columns] = {
-        "gains": {name: [row.get(name) for row in rows] for name in _RESULTS}
-    }
+    """A group's part of each stored table. The column `document` is a position in `documents`."""
+    rows = list(_gains(documents, result, averaging_gain))
+    names = {name for row in rows for name in row}
+    tables = {"gains": {name: [row.get(name) for row in rows] for name in names}}
     if result.splits is None:
         return tables
     features = [
@@ -67,7 +47,19 @@ def group_tables(
     return tables
 
 
-def _gains(documents: Documents, result: GroupResult) -> Iterator[dict[str, Any]]:
+def named_rows(columns: Columns, label: dict[str, str], pages: pd.DataFrame) -> pd.DataFrame:
+    """Add the group's name to one of its tables, and replace `document` by its page."""
+    rows = pd.DataFrame(columns, dtype=object).assign(**label)
+    if "document" in rows:
+        pages = pages.iloc[rows.pop("document").tolist()]
+        rows["page"] = pages["name"].to_numpy()
+        rows["page_id"] = pages["page_id"].astype("Int64").to_numpy(object, na_value=None)
+    return rows
+
+
+def _gains(
+    documents: Documents, result: GroupResult, averaging_gain: float | None
+) -> Iterator[dict[str, Any]]:
     for gain in result.gains:
         yield {
             "category": gain.category,
@@ -77,4 +69,5 @@ def _gains(documents: Documents, result: GroupResult) -> Iterator[dict[str, Any]
             "note": gain.note,
             "features": ", ".join(gain.features) or None,
             "detectable_gain": result.detectable_gain,
+            "averaging_gain": averaging_gain if gain.category == INTERACTION else None,
         }

@@ -1,4 +1,4 @@
-"""`context_impact`: whether a context's groups model relevance better than random groups do."""
+"""The analysis behind `relctx impact`: a permutation test of each context."""
 
 import logging
 from collections.abc import Sequence
@@ -8,11 +8,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relctx.arguments import require_at_least, require_seed
+from relctx.arguments import require_at_least
 from relctx.contexts.data.documents import Documents
-from relctx.contexts.data.loading import ContextGroups, group_seed, load_divisions, number_for
+from relctx.contexts.data.loading import ContextGroups, group_seed, hash_number
 from relctx.contexts.data.votes import Votes
-from relctx.contexts.impact.shuffling import Shuffler, few_splits, make_shuffler, unnamed
+from relctx.contexts.impact.shuffling import (
+    Shuffler,
+    assignment_digest,
+    few_splits,
+    make_shuffler,
+    unnamed,
+)
 from relctx.contexts.protocol.folds import Settings, make_folds
 from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx.contexts.protocol.group_gains import (
@@ -20,14 +26,12 @@ from relctx.contexts.protocol.group_gains import (
     compile_kernels,
     min_tasks_per_process,
 )
-from relctx.contexts.runs.recording import describe, record
+from relctx.contexts.runs.analysis import Analysis
+from relctx.contexts.runs.runner import Runner
 from relctx.evaluation.significance import holm
+from relctx.learning.arrays import Floats
 from relctx.parallel import Workers
-from relctx.parallel.checkpoints import Checkpoints
-from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
-from relctx_studies.grouping.groups import Group
-from relctx_warehouse.connection import locate, reading
 
 log = logging.getLogger("relctx")
 
@@ -35,14 +39,15 @@ _SHUFFLES_PER_TASK = 4
 _MOST_DRAWS = 200
 _FEW_SPLITS = 40
 _FEW_MOVABLE = 0.5
-_COLUMNS = {
-    **dict.fromkeys(["study", "context"], object),
-    **dict.fromkeys(["gain", "shuffled_gain", "p_value", "p_adjusted"], float),
-    "significant": bool,
-    "unit": object,
-    **dict.fromkeys(["groups", "documents", "permutations"], int),
-    "note": object,
-}
+_GROUPS_NAMED = 5
+
+IMPACT = Analysis(
+    command="impact",
+    views=("context_impact", "impact_shuffles"),
+    digest=lambda context, settings: context.digest + assignment_digest(context),
+    is_ordered=True,
+    includes_whole_study=False,
+)
 
 
 @dataclass(frozen=True)
@@ -63,8 +68,12 @@ class _Test:
         return round(float(np.dot(gains, sizes) / max(1, sum(sizes))), 9)
 
     def _shuffled(self, draw: int) -> list[tuple[Documents, list[int]]]:
-        """The study's own groups were kept because they can be modelled. A shuffle that loses one
-        is no fair rival, so it is drawn again. One that gives the study's own groups ties."""
+        """The documents and seed of each group after a shuffle.
+
+        Redraw a shuffle if one of its groups is too small to model, because the study's own groups
+        had to be large enough too. A shuffle that gives the study's own groups gets their seeds,
+        so that its statistic is exactly the same.
+        """
         shuffler, rng = self.shuffler, np.random.default_rng([*self.seed, draw])
         own = unnamed(shuffler.split(shuffler.deck.values))
         for _ in range(_MOST_DRAWS):
@@ -72,8 +81,8 @@ class _Test:
             if unnamed(split) == own:
                 return self.observed
             groups = [
-                (self.votes.documents(ballot)[0], [int(rng.integers(2**63))])
-                for ballot in shuffler.ballots(split)
+                (self.votes.documents(voted)[0], [int(rng.integers(2**63))])
+                for voted in shuffler.ballots(split)
             ]
             if all(make_folds(documents, seed, self.settings) for documents, seed in groups):
                 break
@@ -92,103 +101,144 @@ def context_impact(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Whether each context of `by` matters, by a permutation test.
+    """Test whether a context's groups model relevance better than random groups do.
 
-    "a,b" asks what b adds once a is known. Returns a row for each study and context, and stores
-    the run.
+    The context's values are shuffled among the units to which the study assigned them, such as
+    participants or sessions, and the groups are modelled again. The run is stored in the warehouse.
+    An interrupted run resumes when it is started again.
+
+    Parameters
+    ----------
+    by : str or sequence of str, default ()
+        The contexts to test. "a,b" asks what b adds once a is known.
+    db : str or path, default None
+        The warehouse. The default is ``$RELCTX_DB``, or else ``relctx.duckdb``.
+    all_contexts : bool, default False
+        Also take every context of 2 to 12 values, and each pair of them with at least two groups
+        that are large enough to model.
+    study : str, default None
+        Analyse only this study, and not every study that has the contexts.
+    permutations : int, default 199
+        The number of shuffles of each context. To test k contexts, at least 20k - 1 are needed.
+    fold_by : {"content", "host"}, default "content"
+        Keep identical pages in one fold, or all the pages of a host.
+    seed : int, default 1
+        The seed of all random draws.
+    jobs : int, default None
+        The largest number of processes. The default uses every core. Results do not depend on it.
+    scheduler : str, default None
+        The address of a Dask scheduler, to compute on a cluster.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each study and context, with the columns of the view ``context_impact``. ``gain``
+        is the groups' mean held-out gain, and ``shuffled_gain`` that of the shuffles.
+        ``p_adjusted`` has Holm's correction over the run. ``note`` says why a context was not
+        tested, or why its test is weak.
+
+    Examples
+    --------
+    In this synthetic study, experts accept the pages that they read for long, and novices the rest.
+
+    >>> import pandas as pd
+    >>> import relctx
+    >>> study = pd.DataFrame({"page": range(80), "dwell": [5, 60] * 40})
+    >>> study["experience"] = ["expert"] * 40 + ["novice"] * 40
+    >>> study["relevant"] = [0, 1] * 20 + [1, 0] * 20
+    >>> study.to_csv("study.csv", index=False)
+    >>> _ = relctx.import_judgements("study.csv", features="dwell")
+    >>> impact = relctx.context_impact("experience", permutations=19, jobs=1)
+    >>> impact[["context", "gain", "p_value", "significant"]]
+          context  gain  p_value  significant
+    0  experience  50.0     0.05         True
     """
     require_at_least(1, permutations=permutations)
-    workers = Workers(jobs, scheduler)
-    require_seed(seed)
     settings = Settings(repeats=1, fold_by=fold_by)
-    path = locate(db)
-    with reading(path) as connection:
-        divisions = load_divisions(connection, by, all_contexts, study, fold_by, ordered=True)
-    if not (contexts := [division for division in divisions if division.context]):
-        raise InputError(
-            "There is no context to test.\nGive --by CONTEXT; `relctx status` lists them."
-        )
-    divisions = contexts
+    stored = settings.as_stored() | {"permutations": permutations}
+    runner = Runner(IMPACT, stored, by, all_contexts, study, db, seed, Workers(jobs, scheduler))
 
     compile_kernels()
-    prepared = [_prepare(division, seed, settings) for division in divisions]
-    tests = [
-        (division, test) for division, (_, test) in zip(divisions, prepared, strict=True) if test
-    ]
-    _warn_of_floor(len(tests), permutations)
-    draws = range(permutations + 1)
-    batches = [list(draws[start:][:_SHUFFLES_PER_TASK]) for start in draws[::_SHUFFLES_PER_TASK]]
-    tasks = [
-        ([digest, test.seed, asdict(settings), batch], (test, batch))
-        for division, test in tests
-        for digest in [division.digest() + test.shuffler.digest()]
-        for batch in batches
-    ]
-    checkpoints = Checkpoints(path)
-    size = max((row["documents"] for row, _ in prepared), default=0)
-    worth = min_tasks_per_process(size * _SHUFFLES_PER_TASK, settings)
-    results = checkpoints.run(
-        _statistics, tasks, workers=workers, label="Shuffling", min_tasks_per_process=worth
-    )
-    statistics = iter(np.reshape([each for batch in results for each in batch], (-1, len(draws))))
+    draws = list(range(permutations + 1))
+    batches = [draws[start : start + _SHUFFLES_PER_TASK] for start in draws[::_SHUFFLES_PER_TASK]]
+    rows, tested_rows = [], []
+    tasks: list[tuple[object, tuple[_Test, list[int]]]] = []
+    for context in runner.contexts:
+        row, test = _prepare(context, seed, settings)
+        rows.append(row)
+        if test:
+            tested_rows.append(row)
+            description = [context.digest + test.shuffler.digest(), test.seed, asdict(settings)]
+            tasks += (([*description, batch], (test, batch)) for batch in batches)
+    if permutations < (needed := least_shuffles(len(tested_rows))):
+        log.warning(
+            f"With {permutations} shuffles, no context can be significant after the correction "
+            f"for {len(tested_rows)}. Give --permutations {needed} or more."
+        )
+    size = max(row["documents"] for row in rows)
+    min_tasks = min_tasks_per_process(size * _SHUFFLES_PER_TASK, settings)
+    results = runner.compute(_statistics, tasks, "Shuffling", min_tasks)
 
-    rows = [
-        row | (_outcome(next(statistics)) if test else {"shuffles": []}) for row, test in prepared
-    ]
-    impact = pd.DataFrame(rows, columns=list(_COLUMNS))
-    tested = impact["p_value"].notna()
-    impact["p_adjusted"] = pd.Series(holm(impact["p_value"][tested]), impact.index[tested]).round(
-        12
-    )
-    impact["significant"] = (impact["p_adjusted"] <= ALPHA) & (impact["gain"] > 0)
-    impact = impact.assign(permutations=permutations * tested).astype(_COLUMNS)
-
-    columns = impact.to_dict("list") | {"shuffles": [row["shuffles"] for row in rows]}
-    described = describe(by, all_contexts, study, settings) | {"permutations": permutations}
-    record(path, "impact", seed, described, divisions, {"impacts": columns})
-    checkpoints.clear()
+    statistics = np.reshape([each for batch in results for each in batch], (-1, len(draws)))
+    for row, own in zip(tested_rows, statistics, strict=True):
+        row.update(_outcome(own[0], own[1:]))
+    adjusted = np.round(holm([row["p_value"] for row in tested_rows]), 12)
+    for row, p in zip(tested_rows, adjusted, strict=True):
+        row.update(p_adjusted=p, significant=p <= ALPHA and row["gain"] > 0)
+    impact = runner.frame("context_impact", pd.DataFrame(rows))
+    runner.finish({"impacts": impact.assign(shuffles=[row["shuffles"] for row in rows])})
     return impact
 
 
 def _prepare(
-    division: ContextGroups, seed: int, settings: Settings
+    context: ContextGroups, seed: int, settings: Settings
 ) -> tuple[dict[str, Any], _Test | None]:
-    """The start of a context's row, and its test if it can have one."""
-    kept: list[Group] = []
-    observed = []
-    for group in division.groups:
-        documents, own_seed = division.votes.of_group(group)[0], group_seed(seed, group)
+    """A context's row as it is without a test, and the test if one is possible."""
+    kept, too_small, observed = [], [], []
+    for group in context.groups:
+        documents, own_seed = context.votes.of_group(group)[0], group_seed(seed, group)
         if make_folds(documents, own_seed, settings):
             kept.append(group)
             observed.append((documents, own_seed))
+        else:
+            too_small.append(group.label["group"])
     size = sum(len(documents.labels) for documents, _ in observed)
-    row: dict[str, Any] = division.label | {"groups": len(kept), "documents": size}
+    row: dict[str, Any] = context.label | {"groups": len(kept), "documents": size}
+    row.update(significant=False, permutations=0, shuffles=[])
     if len(kept) < 2:
-        return row | {
-            "note": "Fewer than two groups can be modelled; `relctx contexts` says why."
-        }, None
+        row["note"] = "Fewer than two groups can be modelled; `relctx contexts` says why."
+        return row, None
 
-    shuffler = make_shuffler(division, kept)
+    shuffler = make_shuffler(context, kept)
     few = few_splits(shuffler, _FEW_SPLITS)
     if few == 1:
-        *held, last = division.context
+        *held, last = context.context
         cause = f"every shuffle of {shuffler.unit}s gives the same groups"
         if held and not shuffler.deck.movable_share:
             cause = f"{last} does not vary within {', '.join(held)}"
         return row | {"note": f"Nothing to shuffle: {cause}."}, None
     notes = []
-    if left_out := len(division.groups) - len(kept):
-        notes.append(f"Groups left out, which cannot be modelled: {left_out}.")
+    if too_small:
+        notes.append(_left_out_note(too_small))
     if few:
         notes.append(f"Only {few} different shuffles exist, so a real effect can be missed.")
     if (share := shuffler.deck.movable_share) < _FEW_MOVABLE:
         notes.append(
-            f"Only {share:.0%} of the {shuffler.unit}s can trade values, so a real effect can be "
-            "missed. Is a value mistyped?"
+            f"Only {share:.0%} of the {shuffler.unit}s can get another value in a shuffle, so a "
+            "real effect can be missed. Is a value mistyped?"
         )
-    test_seed = [seed, number_for(list(division.label.values()))]
-    test = _Test(division.votes, shuffler, observed, test_seed, settings)
+    test_seed = [seed, hash_number(list(context.label.values()))]
+    test = _Test(context.votes, shuffler, observed, test_seed, settings)
     return row | {"unit": shuffler.unit, "note": " ".join(notes) or None}, test
+
+
+def _left_out_note(groups: list[str]) -> str:
+    if len(groups) == 1:
+        return f"1 group is too small to model and was left out: {groups[0]}."
+    names = "; ".join(groups[:_GROUPS_NAMED])
+    if len(groups) > _GROUPS_NAMED:
+        names += "; and others"
+    return f"{len(groups)} groups are too small to model and were left out: {names}."
 
 
 def _statistics(task: tuple[_Test, list[int]]) -> list[float]:
@@ -196,25 +246,16 @@ def _statistics(task: tuple[_Test, list[int]]) -> list[float]:
     return list(map(test.statistic, draws))
 
 
-def _outcome(statistics: Any) -> dict[str, Any]:
-    observed, shuffles = statistics[0], statistics[1:]
+def _outcome(observed: float, shuffles: Floats) -> dict[str, Any]:
     return {
         "gain": observed,
         "shuffled_gain": shuffles.mean(),
         "p_value": (1 + (shuffles >= observed).sum()) / (1 + len(shuffles)),
         "shuffles": shuffles.tolist(),
+        "permutations": len(shuffles),
     }
 
 
 def least_shuffles(tests: int) -> int:
-    """The fewest with which one of so many contexts can be significant on its own."""
+    """The fewest shuffles with which a context can be significant, among so many `tests`."""
     return round(tests / ALPHA) - 1
-
-
-def _warn_of_floor(tests: int, permutations: int) -> None:
-    if permutations < (needed := least_shuffles(tests)):
-        log.warning(
-            "With %d shuffles, no context can be significant after the correction for %d. "
-            "Give --permutations %d or more.",
-            *(permutations, tests, needed),
-        )

@@ -1,25 +1,33 @@
 """The protocol's settings, and a group's splits or the reason why it has none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 
 from relctx.contexts.data.documents import Documents
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL
-from relctx.contexts.protocol.split import Split
+from relctx.contexts.protocol.split import BINS, INNER_FOLDS, Split
 from relctx.evaluation.splits import stratified_folds
 from relctx.learning.arrays import Integers
+from relctx.learning.search.best_first import PATIENCE
 from relctx_studies.grouping.groups import MIN_CLASS_SIZE
 
 
 @dataclass(frozen=True)
 class Settings:
+    """The choices of the cross-validation, as `context_gains` documents them."""
+
     folds: int = 10
     repeats: int = 10
     inner_repeats: int = 1
     fold_by: str = "content"
     model: str = DEFAULT_MODEL
+
+    def as_stored(self) -> dict[str, Any]:
+        """These settings and the protocol's constants, as a run records them."""
+        return asdict(self) | {"bins": BINS, "inner_folds": INNER_FOLDS, "patience": PATIENCE}
 
 
 def make_folds(

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import relctx
-from relctx.contexts.data.loading import load_divisions
+from relctx.contexts.data.loading import load_contexts
 from relctx.contexts.impact import analysis as impact
 from relctx.contexts.impact.shuffling import make_shuffler
 from relctx_warehouse.connection import reading
@@ -48,17 +48,17 @@ def store(table, **options):
 
 def shuffler(by):
     with reading(Path("relctx.duckdb")) as connection:
-        division = load_divisions(connection, by, False, None, "content")[1]
-    return make_shuffler(division, division.groups), division
+        context = load_contexts(connection, by, False, None, "content")[1]
+    return make_shuffler(context, context.groups), context
 
 
 def dealt(table, by, seed):
     """The table, with each judgement's value before and after a shuffle."""
-    own, division = shuffler(by)
+    own, context = shuffler(by)
     after = own.deck.shuffled(np.random.default_rng(seed))[own.units]
     return (
         table.reset_index(drop=True)
-        .loc[division.votes.rows]
+        .loc[context.votes.rows]
         .assign(before=own.deck.values[own.units], after=after)
     )
 
@@ -90,8 +90,8 @@ def test_values_are_shuffled_as_they_were_assigned(by, dropped, unit, whole, wit
 
 def test_a_context_tied_to_its_pages_shuffles_them_within_their_class():
     store(judgements().assign(grade=lambda table: table["x"] > 0.3))
-    own, division = shuffler("topic")
-    before = [division.votes.vote(division.votes.members(group)) for group in division.groups]
+    own, context = shuffler("topic")
+    before = [context.votes.vote(context.votes.members(group)) for group in context.groups]
     after = own.ballots(own.deck.shuffled(np.random.default_rng(0)))
     assert own.unit == "page"
     assert [Counter(ballot.labels) for ballot in after] == [Counter(b.labels) for b in before]
@@ -166,7 +166,7 @@ def test_a_context_that_cannot_be_tested_says_why(caplog):
     assert rows(found[["note", "permutations", "significant"]]) == [
         ("Fewer than two groups can be modelled; `relctx contexts` says why.", 0, False),
         ("Nothing to shuffle: copy does not vary within experience.", 0, False),
-        ("Groups left out, which cannot be modelled: 1.", 3, False),
+        ("1 group is too small to model and was left out: 9.", 3, False),
     ]
     assert "Give --permutations 19 or more" in caplog.text
 
@@ -199,7 +199,7 @@ def test_shuffles_that_only_rename_the_groups_are_no_test():
 
 @pytest.mark.parametrize(
     ("slip", "unit", "note"),
-    [("exprt", "participant", "Groups left out"), ("novice", "judgement", "Only 2% of the judg")],
+    [("exprt", "participant", "was left out: exprt."), ("novice", "judgement", "Only 2% of the judg")],
 )
 def test_a_mistyped_value_does_not_silently_spoil_the_test(slip, unit, note):
     table = judgements()

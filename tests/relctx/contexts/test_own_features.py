@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import relctx
-from relctx.contexts.data.loading import load_divisions
+from relctx.contexts.data.loading import load_contexts
 from relctx_warehouse.connection import reading
 from support import rows, write
 
@@ -12,12 +12,12 @@ from support import rows, write
 def documents(by=()):
     """For each group: each page's name, to its own features."""
     with reading(Path("relctx.duckdb")) as connection:
-        division = load_divisions(connection, by, False, None, "content")[-1]
+        context = load_contexts(connection, by, False, None, "content")[-1]
     found = {}
-    for group in division.groups:
-        own, pages = division.votes.of_group(group)
+    for group in context.groups:
+        own, pages = context.votes.of_group(group)
         values = np.where(np.isnan(own.values), None, own.values).tolist()
-        names = division.votes.corpus.pages["name"].iloc[pages]
+        names = context.votes.corpus.pages["name"].iloc[pages]
         found[group.label["group"]] = {
             n: dict(zip(own.names, v, strict=True)) for n, v in zip(names, values, strict=True)
         }

@@ -1,0 +1,25 @@
+"""The declaration of an analysis, which the runner and the report both read."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from relctx.contexts.data.loading import ContextGroups
+
+
+@dataclass(frozen=True)
+class Analysis:
+    """What must be known about an analysis to store its runs and to read them back."""
+
+    command: str
+    """The name under which its runs are stored."""
+    views: tuple[str, ...]
+    """The views that its function returns or the report reads, the main one first. Each has the
+    columns `run_id`, `study` and `context`."""
+    digest: Callable[[ContextGroups, Mapping[str, Any]], str]
+    """A hash of all the data on which one context's result depends, given the context's groups
+    and the run's stored settings. A stored result is current while this hash stays the same."""
+    is_ordered: bool = False
+    """Whether "a,b" and "b,a" are different contexts."""
+    includes_whole_study: bool = True
+    """Whether the undivided study is analysed too, as the context `all`."""

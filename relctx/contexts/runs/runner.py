@@ -1,0 +1,126 @@
+"""The steps that all analyses share: check, load, compute or resume, record, and clear."""
+
+import hashlib
+import json
+import logging
+import platform
+from collections.abc import Callable, Mapping, Sequence
+from datetime import UTC, datetime
+from importlib.metadata import version
+from typing import Any
+
+import pandas as pd
+
+from relctx.arguments import require_seed
+from relctx.contexts.data.loading import load_contexts
+from relctx.contexts.runs.analysis import Analysis
+from relctx.parallel import Workers
+from relctx.parallel.checkpoints import Checkpoints
+from relctx.parallel.pool import Task
+from relctx_files.errors import InputError
+from relctx_files.paths import PathLike
+from relctx_warehouse import runs
+from relctx_warehouse.connection import WarehouseError, locate, reading, writing
+
+log = logging.getLogger("relctx")
+
+_PACKAGES = ("relctx", "numpy", "scipy", "numba", "duckdb", "lxml")
+
+
+class Runner:
+    """One run of an analysis.
+
+    Creating it checks the common arguments and loads `contexts`. The analysis then calls
+    `compute`, and last `finish`. The warehouse is closed in between, so that other programs can
+    use it. `settings` are the analysis's own; they are stored as JSON, after the choice of
+    contexts. Among them, `fold_by` decides which pages share a fold, and `shuffle_labels` marks a
+    run on noise.
+    """
+
+    def __init__(
+        self,
+        analysis: Analysis,
+        settings: Mapping[str, Any],
+        by: str | Sequence[str],
+        all_contexts: bool,
+        study: str | None,
+        db: PathLike | None,
+        seed: int,
+        workers: Workers,
+    ) -> None:
+        require_seed(seed)
+        names = [by] if isinstance(by, str) else list(by)
+        self._settings = {"by": names, "all": all_contexts, "study": study, **settings}
+        self._analysis, self._seed, self._workers = analysis, int(seed), workers
+        self._path = locate(db)
+        self._checkpoints = Checkpoints(self._path)
+        fold_by = settings.get("fold_by", "content")
+        with reading(self._path) as connection:
+            self._dtypes = {view: runs.view_dtypes(connection, view) for view in analysis.views}
+            loaded = load_contexts(
+                connection, names, all_contexts, study, fold_by, ordered=analysis.is_ordered
+            )
+        self.contexts = [each for each in loaded if each.context or analysis.includes_whole_study]
+        if not self.contexts:
+            raise InputError(
+                "There is no context to test.\nGive --by CONTEXT; `relctx status` lists them."
+            )
+
+    def compute(
+        self,
+        function: Callable[[Task], Any],
+        tasks: Sequence[tuple[object, Task]],
+        label: str,
+        min_tasks: int,
+    ) -> list[Any]:
+        """Apply `function` to each task, reusing the results of an interrupted run.
+
+        Each task is paired with a description of all that decides its result. JSON must be able to
+        hold both that and the result. A process is started only for `min_tasks` tasks or more.
+        Call this once in a run.
+        """
+        return self._checkpoints.run(
+            function, tasks, workers=self._workers, label=label, min_tasks_per_process=min_tasks
+        )
+
+    def frame(self, view: str, rows: pd.DataFrame) -> pd.DataFrame:
+        """Give `rows` the columns of a view, with their order and types, but without `run_id`."""
+        dtypes = self._dtypes[view]
+        return rows.reindex(columns=list(dtypes)).astype(dtypes)
+
+    def finish(self, tables: Mapping[str, pd.DataFrame]) -> None:
+        """Store the run and delete its checkpoints. `tables` are named as in the warehouse's
+        SQL, without the leading `_`."""
+        inputs = [
+            each.label | {"digest": self._analysis.digest(each, self._settings)}
+            for each in self.contexts
+        ]
+        tables = {**tables, "inputs": pd.DataFrame(inputs)}
+        versions = {name: version(name) for name in _PACKAGES}
+        run = runs.Run(
+            command=self._analysis.command,
+            finished_at=datetime.now(UTC).replace(tzinfo=None).isoformat(),
+            seed=self._seed,
+            settings=self._settings,
+            versions={"python": platform.python_version(), **versions},
+            input_hash=hashlib.sha256(json.dumps(inputs).encode()).hexdigest(),
+            tables={name: rows.to_dict("list") for name, rows in tables.items()},
+        )
+        self._store(run)
+        self._checkpoints.clear()
+
+    def _store(self, run: runs.Run) -> None:
+        """Only warn if the warehouse is busy, so that the caller still gets its results."""
+        try:
+            with writing(self._path) as connection:
+                runs.save_waiting_runs(connection, self._path)
+                run_id = runs.save_run(connection, run)
+        except WarehouseError as error:
+            log.warning("%s", str(error).splitlines()[0])
+            try:
+                file = runs.set_aside(self._path, run)
+                log.warning("The run waits in %s. The next analysis stores it.", file)
+            except OSError:
+                log.warning("The run could not be stored. Keep this output.")
+        else:
+            log.info("Stored as run %d in %s.", run_id, self._path)

@@ -1,0 +1,13 @@
+"""The report's sections, one module each."""
+
+from relctx.report.sections import categories, data, features, gains, impact, thesis
+
+SECTIONS = (
+    data.SECTION,
+    thesis.SECTION,
+    gains.SECTION,
+    categories.SECTION,
+    impact.SECTION,
+    features.SECTION,
+)
+"""The sections, in the order of the page."""

@@ -1,0 +1,133 @@
+"""The section on how the share of relevant documents changes with the selected features."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import cycle
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from relctx.contexts.data.loading import ContextGroups
+from relctx.learning.arrays import Floats
+from relctx.learning.frequency_cuts import equal_frequency_cuts
+from relctx.output.chart_style import BLUE, ORANGE
+from relctx.report.charts import Chart, file_name, panel, shortened
+from relctx.report.evidence import GROUP, Evidence
+from relctx.report.gain_rows import feature_values, leading_features, modelled
+from relctx.report.section import Content, Section
+
+_RANGES = 5
+_LEAST_DOCUMENTS = 5
+"""A range's share is drawn only if the range holds this many of the group's documents."""
+_PANELS = 8
+_FEATURES_PER_CATEGORY = 2
+_COLORS = (BLUE, ORANGE, "#009e73", "#cc79a7", "#000000", "#e69f00")
+_LINE_STYLES = list(zip(_COLORS, "os^DvX", cycle(["-", "--", ":", "-."])))
+"""The colour, marker and dashes of each group in a panel. Further groups are not drawn."""
+
+
+@dataclass(frozen=True)
+class _Trend:
+    """The share of relevant documents over the ranges of one feature, in some groups."""
+
+    feature: str
+    is_nominal: bool
+    shares: pd.DataFrame
+    """Percentages, by the range's label and the group. NaN where there are too few documents."""
+
+
+def _content(evidence: Evidence) -> Content | None:
+    gains = modelled(evidence.rows["context_gains"])
+    if gains.empty or not (charts := list(_charts(evidence, gains))):
+        return None
+    text = (
+        "The share of each group's documents that are relevant, over ranges of the features most "
+        "often selected for the {} gains. A point needs five documents."
+    )
+    if gains["significant"].any():
+        return Content(text.format("significant"), charts, has_panels=True)
+    warning = Markup(" <strong>No gain is significant, so these patterns may be noise.</strong>")
+    return Content(text.format("highest") + warning, charts, has_panels=True)
+
+
+def _charts(evidence: Evidence, gains: pd.DataFrame) -> Iterator[Chart]:
+    """A panel for each leading feature. Every group's first feature comes before any second."""
+    rows = leading_features(evidence)
+    rows = rows.assign(rank=rows.groupby([*GROUP, "category"]).cumcount())
+    rows = rows[rows["rank"] < _FEATURES_PER_CATEGORY].sort_values("rank", kind="stable")
+    panels = list(rows.groupby(["study", "context", "feature"], sort=False)["group"])[:_PANELS]
+    modelled_groups = set(gains[GROUP].itertuples(index=False, name=None))
+    for (study, context_name, feature), selecting_groups in panels:
+        context = evidence.contexts[study, context_name]
+        names = [group.label["group"] for group in context.groups]
+        others = [name for name in names if (study, context_name, name) in modelled_groups]
+        shown = list(dict.fromkeys([*selecting_groups, *others]))[: len(_LINE_STYLES)]
+        trend = _trend(context, feature, [name for name in names if name in shown])
+        if not trend.shares.empty:
+            yield _chart(study, context_name, trend)
+
+
+def _trend(context: ContextGroups, feature: str, groups: list[str]) -> _Trend:
+    columns = {name: feature_values(context, name, feature) for name in groups}
+    pooled = np.concatenate([values for values, _, _ in columns.values()])
+    _, _, is_nominal = columns[groups[0]]
+    if is_nominal:
+        commonest = pd.Series(pooled).value_counts().index[:_RANGES]
+        bounds = [(value, value) for value in commonest]
+        ranges = [context.votes.corpus.labels[feature][int(value)] for value in commonest]
+    else:
+        bounds = _equal_ranges(pooled)
+        ranges = [
+            f"{_number(low)}\nto {_number(high)}" if low < high else _number(low)
+            for low, high in bounds
+        ]
+    shares = {}
+    for name, (values, labels, _) in columns.items():
+        inside = [labels[(low <= values) & (values <= high)] for low, high in bounds]
+        shares[name] = [100 * y.mean() if len(y) >= _LEAST_DOCUMENTS else np.nan for y in inside]
+    return _Trend(feature, is_nominal, pd.DataFrame(shares, ranges).dropna(how="all"))
+
+
+def _chart(study: str, context: str, trend: _Trend) -> Chart:
+    figure, axes = panel(trend.feature, study if context == "all" else f"{study}, by {context}")
+    for name, (color, marker, dashes) in zip(trend.shares, _LINE_STYLES, strict=False):
+        axes.plot(
+            trend.shares[name].to_numpy(),
+            color=color,
+            marker=marker,
+            markersize=4.5,
+            linestyle="" if trend.is_nominal else dashes,
+            clip_on=False,
+        )
+    ranges = [shortened(text, 9) if trend.is_nominal else text for text in trend.shares.index]
+    axes.set_xticks(range(len(ranges)), ranges, size=7.5)
+    axes.set(xlim=(-0.4, len(ranges) - 0.6), ylim=(0, 100), yticks=[0, 50, 100])
+    axes.set_ylabel("% relevant")
+    axes.grid(axis="y", color="#e8e8e8")
+    if context != "all":
+        names = [shortened(name, 18) for name in trend.shares]
+        ncols = 3 if max(map(len, names)) <= 9 else 2
+        figure.legend(
+            axes.lines, names, loc="outside lower center", ncols=ncols, fontsize=8, columnspacing=1
+        )
+    name = file_name("feature", study, context, trend.feature)
+    return Chart(name, f"Relevance by {trend.feature}", figure)
+
+
+def _equal_ranges(values: Floats) -> list[tuple[float, float]]:
+    """The lowest and highest value in each equal-frequency bin."""
+    cuts = np.unique(equal_frequency_cuts(values[:, None], _RANGES))
+    bins = cuts.searchsorted(values)
+    return [(values[bins == b].min(), values[bins == b].max()) for b in np.unique(bins)]
+
+
+def _number(value: float) -> str:
+    """A number in few characters, such as 12.3k."""
+    for least, unit, suffix in ((1e9, 1e9, "G"), (1e6, 1e6, "M"), (1e4, 1e3, "k")):
+        if abs(value) >= least:
+            return _number(value / unit) + suffix
+    return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+
+SECTION = Section("features", "How relevance moves with the selected features", _content)

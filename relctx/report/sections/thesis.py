@@ -1,0 +1,131 @@
+"""The section that repeats the thesis's Tables 8.5 to 8.7, with its optimistic gains."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from relctx.report.evidence import GROUP, Evidence
+from relctx.report.gain_rows import count_groups, modelled, pivot
+from relctx.report.paper_tables import SUMMARY, PaperTable, labelled, points
+from relctx.report.section import Content, Finding, Kind, Section, counted
+
+_TOP_FEATURES = 20
+
+
+def _content(evidence: Evidence) -> Content | None:
+    gains = modelled(evidence.rows["context_gains"])
+    if gains.empty:
+        return None
+    return Content(
+        "These repeat the tables of Masegosa's chapter 8, for comparison with the literature. A "
+        "thesis gain is optimistic, so report the held-out gains.",
+        tables=[_overall(evidence), _by_category(evidence, gains), _features(evidence, gains)],
+    )
+
+
+def _findings(evidence: Evidence, study: str) -> Iterator[Finding]:
+    gains = evidence.of_study("context_gains", study)
+    noise = evidence.noise_rows["context_gains"].query("study == @study")
+    if modelled(gains).empty:
+        return
+    detail = "Its test pages help to choose its features, so it often finds gains in noise."
+    if not modelled(noise).empty:
+        contexts = "; ".join(noise["context"].unique())
+        detail += (
+            f" With this study's labels shuffled (contexts: {contexts}), it finds one in "
+            f"{_share(noise, 'thesis_significant')}, and the held-out test in "
+            f"{_share(noise, 'significant')}."
+        )
+    found = _share(gains, "thesis_significant")
+    headline = f"The thesis's optimistic procedure finds a gain in {found}."
+    yield Finding(headline, [detail], Kind.COMPARISON)
+
+
+def _share(gains: pd.DataFrame, flag: str) -> str:
+    """How many of the modelled groups have a flag set, such as "2 of 5 groups"."""
+    return (
+        f"{count_groups(gains[gains[flag]])} of {counted(count_groups(modelled(gains)), 'group')}"
+    )
+
+
+def _overall(evidence: Evidence) -> PaperTable:
+    gains = evidence.rows["context_gains"]
+    data = gains.drop_duplicates(GROUP)[[*GROUP, "documents", "detectable_gain"]]
+    for gain, flag, category in (
+        ("thesis_gain", "thesis_significant", "thesis_category"),
+        ("gain", "significant", "category"),
+    ):
+        ranked = gains[gains[flag]].sort_values(gain, ascending=False, kind="stable")
+        best = ranked.drop_duplicates(GROUP)[[*GROUP, gain, "category"]]
+        data = data.merge(best.rename(columns={"category": category}), how="left", on=GROUP)
+    data["context_mean"] = data.groupby(["study", "context"])["thesis_gain"].transform("mean")
+    is_first = ~data.duplicated(["study", "context"])
+
+    def best_of(gain: str, category: str) -> pd.Series:
+        return (points(data[gain]) + " " + data[category].astype(object).fillna("")).str.strip()
+
+    columns = {
+        "Documents": data["documents"].astype(str),
+        "Thesis gain (optimistic)": best_of("thesis_gain", "thesis_category"),
+        "Context mean": points(data["context_mean"]).where(is_first, ""),
+        "Held-out gain": best_of("gain", "category"),
+        "Detectable gain": points(data["detectable_gain"]),
+    }
+    caption = (
+        "Each group's best significant category, by the thesis's procedure and held out, in points "
+        "above 50%. A dash means that none is significant. The context mean is of the thesis gains."
+    )
+    title, shown = "Table 8.5. Overall effect of context", labelled(evidence, data, columns)
+    text_columns = ("Thesis gain (optimistic)", "Held-out gain")
+    return PaperTable("table-8-5", title, caption, data, shown, text_columns)
+
+
+def _by_category(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
+    significant_gains = gains["thesis_gain"].where(gains["thesis_significant"])
+    data = pivot(gains.assign(value=significant_gains), "value")
+    columns = {name: points(column).to_numpy() for name, column in data.items()}
+    shown = labelled(evidence, data.reset_index(), columns)
+    means = {"Context": SUMMARY, "Group": "Mean", **points(data.mean())}
+    deviations = {"Group": "SD", **points(data.std(), signed=False)}
+    for cells in (means, deviations):
+        shown.loc[len(shown)] = dict.fromkeys(shown, "") | cells
+    caption = (
+        "The thesis's optimistic gain for each feature category, in points above 50%. A dash means "
+        "not significant or degenerate, and is left out of the mean and standard deviation."
+    )
+    title = "Table 8.6. Performance of feature categories"
+    return PaperTable("table-8-6", title, caption, data.reset_index(), shown)
+
+
+def _features(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
+    rows = evidence.rows["selected_features"].merge(gains, on=[*GROUP, "category"])
+    percent = 100 * rows["selection_rate"]
+    is_used = rows["thesis_significant"] & (percent.round(9) >= rows["thesis_cutoff"])
+    rows = rows.assign(selection_rate=percent, mean_gain=rows["thesis_gain"].where(is_used))
+    data = rows.groupby(["category", "feature"], as_index=False).agg(
+        selection_rate=("selection_rate", "mean"),
+        mean_gain=("mean_gain", "mean"),
+        groups=("mean_gain", "count"),
+    )
+    data = data.sort_values("selection_rate", ascending=False, kind="stable", ignore_index=True)
+    by_rate = data[:_TOP_FEATURES]
+    by_gain = data.dropna(subset="mean_gain").nlargest(_TOP_FEATURES, "mean_gain").reset_index()
+    columns = {
+        "Rank": (by_rate.index + 1).astype(str),
+        "By selection": by_rate["feature"] + " (" + by_rate["category"] + ")",
+        "Rate (%)": points(by_rate["selection_rate"], signed=False),
+        "By gain": by_gain["feature"] + " (" + by_gain["category"] + ")",
+        "Mean gain": points(by_gain["mean_gain"]),
+        "Groups": by_gain["groups"].astype(str),
+    }
+    shown = pd.DataFrame(columns, by_rate.index).fillna("")
+    caption = (
+        "The features selected in the most splits, over all groups; and those with the highest "
+        "mean thesis gain, over the groups whose significant model used them. Noise alone also "
+        "fills such a table."
+    )
+    title = "Table 8.7. Effective features"
+    return PaperTable("table-8-7", title, caption, data, shown, ("By selection", "By gain"))
+
+
+SECTION = Section("thesis", "The thesis's tables", _content, _findings)
