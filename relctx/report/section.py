@@ -41,7 +41,7 @@ class Content:
 
 @dataclass(frozen=True)
 class Section:
-    """One topic of the report. The page collects all findings at its top, and methods at its end."""
+    """One topic of the report. The page collects all findings first, and all methods last."""
 
     name: str
     """The id of its HTML element."""

@@ -1,4 +1,4 @@
-"""The pages of one study, with their features as numbers: the 116, and the user's own."""
+"""The pages of one study, with the catalogue's features and the user's own as numbers."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -21,25 +21,28 @@ FOLD_BY = ("content", "host")
 
 @dataclass(frozen=True)
 class Corpus:
-    """Pages stand in an order of their own, so that the order of rows and files cannot matter."""
+    """Pages and their features. Pages are sorted by content, so that results do not depend on the
+    order of rows and files."""
 
     pages: pd.DataFrame
     """`page_id`, `name`, `url` and `layout`, indexed by the keys of `document_keys`."""
     values: Floats
+    """A row for each page and a column for each feature."""
     names: list[str]
     is_nominal: Flags
     categories: list[str]
-    """Of each feature."""
+    """The category of each feature."""
     labels: dict[str, list[str]]
-    """What the numbers of each nominal feature stand for."""
+    """For each nominal feature, the texts that its numbers stand for."""
     contents: Integers
-    """Equal for pages with identical content."""
+    """A number for each page. Pages with identical content have the same number."""
     hosts: Integers | None
-    """Equal for pages of one host, if hosts are to share a fold."""
+    """A number for each page's host, or None unless a host's pages must share a fold."""
 
     @classmethod
     def of(cls, study: Study, features: pd.DataFrame, fold_by: str) -> Self:
-        """`features` has the stored pages. A study without any rests on its own features."""
+        """Build the corpus from the `features` of stored pages. A study without stored pages has
+        only the features of `--page-features`."""
         declared = [
             (feature.name, feature.category.value, feature.kind is str) for feature in CATALOGUE
         ]
@@ -52,7 +55,7 @@ class Corpus:
         values = np.empty((len(pages), len(declared)))
         labels = {}
         for position, (name, _, is_nominal) in enumerate(declared):
-            column = (own if name in own else pages)[name]
+            column = own[name] if name in own else pages[name]
             if is_nominal:
                 numbers, distinct = pd.factorize(column, sort=True)
                 values[:, position] = np.where(numbers < 0, np.nan, numbers)
@@ -71,7 +74,10 @@ class Corpus:
         )
 
     def clusters(self, pages: Integers) -> Integers:
-        """Equal for those of `pages` that their content or host links, however indirectly."""
+        """Number `pages` so that those which must share a fold get the same number.
+
+        These are the pages that a chain of identical contents or common hosts connects.
+        """
         contents = np.unique(self.contents[pages], return_inverse=True)[1]
         if self.hosts is None or not len(pages):
             return contents
@@ -82,7 +88,7 @@ class Corpus:
 
 
 def _bare_pages(study: Study) -> pd.DataFrame:
-    """Each id that is judged or described stands for a page of its own."""
+    """The pages of a study without stored pages: one for each id that is judged or described."""
     rows = pd.concat([study.rows, _described(study).drop_duplicates("page")], ignore_index=True)
     addresses = [page if "://" in page else url for page, url in rows[["page", "url"]].to_numpy()]
     pages = pd.DataFrame({"name": rows["page"], "url": addresses, "key": document_keys(rows)})
@@ -91,7 +97,10 @@ def _bare_pages(study: Study) -> pd.DataFrame:
 
 
 def _described(study: Study) -> pd.DataFrame:
-    """The page table of a study without pages. A URL that the judgements list names their id."""
+    """The cells of `--page-features`, for a study without stored pages.
+
+    Where a cell names its page by a URL that the judgements give for one id, it gets that id.
+    """
     cells = study.page_values.assign(page_id=pd.NA)
     listed = study.rows.dropna(subset="url").assign(page_id=pd.NA)
     ids = pd.DataFrame(
@@ -103,25 +112,25 @@ def _described(study: Study) -> pd.DataFrame:
 
 
 def _own_values(study: Study) -> dict[str, pd.Series]:
-    """Each feature of `--page-features`, by the key of its page."""
+    """The values of each feature of `--page-features`, indexed by the key of their page."""
     cells = _described(study) if study.is_pageless else study.page_values
     keys = document_keys(cells)
     columns = {}
     for name, rows in cells.assign(key=keys).groupby("feature"):
         kind = "label" if rows["label"].notna().any() else "number"
         rows = rows.drop_duplicates(["key", kind])
-        if len(rivals := rows[rows["key"].duplicated(keep=False)]):
-            same = rivals["page"][rivals["key"] == rivals["key"].iloc[0]]
+        if len(conflicts := rows[rows["key"].duplicated(keep=False)]):
+            same = conflicts["page"][conflicts["key"] == conflicts["key"].iloc[0]]
             raise InputError(
                 f"Study {study.name}: {' and '.join(same)} are one page, but differ in {name}.\n"
-                "Mend the table of --page-features, and import the study again."
+                "Correct the table of --page-features, and import the study again."
             )
         columns[name] = rows.set_index("key")[kind]
     return columns
 
 
 def _hosts(urls: pd.Series) -> Integers:
-    """A page without a URL is a host of its own."""
+    """A number for the host of each URL. Each page without a URL gets a number of its own."""
     names = [
         url.host if isinstance(text, str) and (url := typed_url(text)) else None for text in urls
     ]

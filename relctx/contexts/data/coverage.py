@@ -1,4 +1,4 @@
-"""Saying what an analysis leaves out, and refusing one that has nothing to work on."""
+"""Warnings about the data that an analysis leaves out, and errors if no data is left."""
 
 import logging
 
@@ -15,44 +15,49 @@ from relctx_warehouse.pages import page_locations
 log = logging.getLogger("relctx")
 
 _MANY_MISSING = 0.2
+"""A group that lacks more than this share of its pages gets a warning of its own."""
 
 
 def check_coverage(
     connection: DuckDBPyConnection, studies: list[tuple[Study, list[Group]]]
 ) -> None:
-    """Each study comes with its groups, the undivided one first."""
+    """Warn about judgements that lack a value or a page, and fail if none has a page.
+
+    Each study is paired with its groups, of which the first is the undivided study.
+    """
     if not any(study.is_pageless or study.has_pages for study, _ in studies):
         raise _nothing_matches(connection, studies[0][0])
     for study, groups in studies:
         for group in groups:
             if group.values is None:
                 log.warning(
-                    "%s: judgements left out for lack of a value of %s: %d.",
-                    *(study.name, group.label["context"], len(group.rows)),
+                    f"{study.name}: judgements left out for lack of a value of "
+                    f"{group.label['context']}: {len(group.rows)}."
                 )
         if study.is_pageless:
             log.warning(
-                "%s: no judged page is stored, so only its own features are used.", study.name
+                f"{study.name}: no judged page is stored, so only its own features are used."
             )
         else:
             _warn_of_missing([group for group in groups if group.values is not None])
 
 
 def check_pages(study: Study, votes: Votes) -> None:
+    """Warn if the judged pages' features are not comparable, or their hosts are unknown."""
     corpus, judged = votes.corpus, np.unique(votes.pages)
     pages = corpus.pages.iloc[judged]
     if len(layouts := pages["layout"].value_counts()) > 1:
         log.warning(
-            "%s: %d judged pages were rendered and %d were not, so their visual features do "
-            "not compare. Extract them all with --render.",
-            *(study.name, layouts["rendered"], layouts["estimated"]),
+            f"{study.name}: {layouts['rendered']} judged pages were rendered and "
+            f"{layouts['estimated']} were not, so their visual features are not comparable. "
+            "Extract them all with --render."
         )
-    if is_custom := [column for column, name in enumerate(corpus.categories) if name == CUSTOM]:
-        lacking = np.isnan(corpus.values[judged][:, is_custom]).all(axis=1)
+    if custom := [column for column, name in enumerate(corpus.categories) if name == CUSTOM]:
+        lacking = np.isnan(corpus.values[judged][:, custom]).all(axis=1)
         if lacking.any():
             log.warning(
-                "%s: %d of %d judged pages have no row in --page-features, such as %s.",
-                *(study.name, lacking.sum(), len(pages), pages["name"][lacking].iloc[0]),
+                f"{study.name}: {lacking.sum()} of {len(pages)} judged pages have no row in "
+                f"--page-features, such as {pages['name'][lacking].iloc[0]}."
             )
     if corpus.hosts is not None and (without_url := pages["url"].isna().sum()):
         if without_url == len(pages):
@@ -70,23 +75,21 @@ def _warn_of_missing(groups: list[Group]) -> None:
     whole = groups[0]
     if missing(whole):
         log.warning(
-            "%s: %d of %d judged pages are missing, and left out. `relctx status` says why.",
-            *(whole.study, missing(whole), len(whole.documents)),
+            f"{whole.study}: {missing(whole)} of {len(whole.documents)} judged pages are missing, "
+            "and left out. `relctx status` says why."
         )
-    if thinned := [
-        group for group in groups if missing(group) > _MANY_MISSING * len(group.documents)
-    ]:
-        worst = max(thinned, key=lambda group: missing(group) / len(group.documents))
+    shares = [missing(group) / max(1, len(group.documents)) for group in groups]
+    if affected := sum(share > _MANY_MISSING for share in shares):
+        worst = groups[np.argmax(shares)]
         log.warning(
             "Many pages are missing, so the gains describe only those that were saved: over "
-            "%d%% in %d of the groups, and %d of %d in %s.",
-            *(100 * _MANY_MISSING, len(thinned), missing(worst), len(worst.documents)),
-            ", ".join(worst.label.values()),
+            f"{_MANY_MISSING:.0%} in {affected} of the groups, and {missing(worst)} of "
+            f"{len(worst.documents)} in {', '.join(worst.label.values())}."
         )
 
 
 def _nothing_matches(connection: DuckDBPyConnection, study: Study) -> InputError:
-    names = [place.name for place in page_locations(connection).values()]
+    names = [location.name for location in page_locations(connection).values()]
     if not names:
         return InputError(
             "The warehouse holds no pages.\nAdd them with `relctx extract FOLDER`, or give "

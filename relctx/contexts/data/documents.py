@@ -12,18 +12,21 @@ from relctx.learning.arrays import Flags, Floats, Integers
 
 @dataclass(frozen=True)
 class Documents:
+    """The pages of a group, each with the label that its judgements' majority gives it."""
+
     values: Floats
     """A row for each document and a column for each feature. Nominal values are numbered."""
     labels: Integers
-    """1 for relevant."""
+    """1 for a relevant document, and 0 for the others."""
     clusters: Integers
-    """Equal for documents that must share a fold."""
+    """A number for each document. Documents with the same number must share a fold."""
     names: list[str]
     is_nominal: Flags
     categories: dict[str, Integers]
     """The columns of each feature category."""
 
     def only(self, category: str) -> Self:
+        """The same documents, with the features of one category alone."""
         columns = self.categories[category]
         return replace(
             self,

@@ -19,7 +19,7 @@ INTERACTION = "interaction"
 
 @dataclass(frozen=True)
 class VotedPages:
-    """The outcome of a vote: each untied page, its label, and its judgements' mean measures."""
+    """The pages that have a majority, with their labels and their judgements' mean measures."""
 
     pages: Integers
     labels: Integers
@@ -31,12 +31,14 @@ class VotedPages:
 
 @dataclass(frozen=True)
 class Votes:
-    """The judgements whose pages are in the corpus, in an order of their own."""
+    """The judgements whose pages are in the corpus. They are sorted by their values, so that
+    results do not depend on the order of the rows."""
 
     corpus: Corpus
     rows: pd.Index
-    """Where each stands in the study."""
+    """The index of each judgement among the study's rows."""
     pages: Integers
+    """The position of each judgement's page in the corpus."""
     relevant: Flags
     measures: Floats
     """The values of the features that belong to a judgement, such as dwell time."""
@@ -59,6 +61,7 @@ class Votes:
         )
 
     def members(self, group: Group) -> Flags:
+        """Whether each judgement belongs to the group."""
         return np.asarray(self.rows.isin(group.rows))
 
     def vote(self, members: Flags) -> VotedPages:
@@ -67,24 +70,20 @@ class Votes:
         means = np.full((len(pages), self.measures.shape[1]), np.nan)
         for column, values in enumerate(self.measures[members].T):
             known = np.bincount(page_of, ~np.isnan(values))
-            np.divide(
-                np.bincount(page_of, np.nan_to_num(values)),
-                known,
-                means[:, column],
-                where=known > 0,
-            )
+            sums = np.bincount(page_of, np.nan_to_num(values))
+            np.divide(sums, known, out=means[:, column], where=known > 0)
         return VotedPages(pages, (margins > 0).astype(np.int64), means).take(margins != 0)
 
-    def documents(self, ballot: VotedPages) -> tuple[Documents, Integers]:
-        """The documents to model, and the page that each is."""
+    def documents(self, voted: VotedPages) -> tuple[Documents, Integers]:
+        """The documents to model, and the position of each one's page in the corpus."""
         corpus = self.corpus
-        values = np.hstack([corpus.values[ballot.pages], ballot.measures])
-        order = np.lexsort((*values.T, ballot.labels, corpus.contents[ballot.pages]))
-        pages = ballot.pages[order]
-        categories = np.array([*corpus.categories, *[INTERACTION] * len(self.measure_names)])
+        values = np.hstack([corpus.values[voted.pages], voted.measures])
+        order = np.lexsort((*values.T, voted.labels, corpus.contents[voted.pages]))
+        pages = voted.pages[order]
+        categories = np.array(corpus.categories + [INTERACTION for _ in self.measure_names])
         documents = Documents(
             values[order],
-            ballot.labels[order],
+            voted.labels[order],
             corpus.clusters(pages),
             [*corpus.names, *self.measure_names],
             np.append(corpus.is_nominal, np.zeros(len(self.measure_names), np.bool_)),
@@ -93,4 +92,5 @@ class Votes:
         return documents, pages
 
     def of_group(self, group: Group) -> tuple[Documents, Integers]:
+        """A group's documents, and the position of each one's page in the corpus."""
         return self.documents(self.vote(self.members(group)))

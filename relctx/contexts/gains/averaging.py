@@ -1,7 +1,8 @@
 """What the `interaction` category gains from averaging alone.
 
-The mean of many judgements' dwell times lies near the middle, and a single one anywhere. So a mean
-reveals how often a page was judged, and that may go with relevance even if dwell time does not.
+The mean of many dwell times lies near the overall mean, while a single dwell time can lie anywhere.
+So a page's mean reveals how often the page was judged. That number may predict relevance even if
+dwell time itself does not.
 """
 
 from collections.abc import Sequence
@@ -19,8 +20,8 @@ _SHUFFLES = 10
 
 
 def shuffled_interactions(votes: Votes, group: Group, seed: Sequence[int]) -> list[Documents]:
-    """The group with that category alone, its values shuffled among the judgements. None are needed
-    where no page was judged twice."""
+    """Versions of the group that have only the `interaction` features, with their values shuffled
+    among the judgements. The list is empty if no page was judged twice."""
     members = votes.members(group)
     if not votes.measure_names or len(np.unique(votes.pages[members])) == members.sum():
         return []
@@ -36,6 +37,7 @@ def shuffled_interactions(votes: Votes, group: Group, seed: Sequence[int]) -> li
 def averaging_gain(
     versions: list[Documents], seed: Sequence[int], settings: Settings
 ) -> float | None:
+    """The mean held-out gain of the shuffled versions, or None if none can be modelled."""
     once = replace(settings, repeats=1)
     gains = [combined_gain(each, [*seed, 2, number], once) for number, each in enumerate(versions)]
     known = [gain for gain in gains if gain is not None]

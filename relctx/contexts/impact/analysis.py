@@ -17,7 +17,7 @@ from relctx.contexts.impact.shuffling import (
     assignment_digest,
     few_splits,
     make_shuffler,
-    unnamed,
+    split_key,
 )
 from relctx.contexts.protocol.folds import Settings, make_folds
 from relctx.contexts.protocol.gain_tests import ALPHA
@@ -75,14 +75,14 @@ class _Test:
         so that its statistic is exactly the same.
         """
         shuffler, rng = self.shuffler, np.random.default_rng([*self.seed, draw])
-        own = unnamed(shuffler.split(shuffler.deck.values))
+        own = split_key(shuffler.split(shuffler.assignment.values))
         for _ in range(_MOST_DRAWS):
-            split = shuffler.split(shuffler.deck.shuffled(rng))
-            if unnamed(split) == own:
+            split = shuffler.split(shuffler.assignment.shuffled(rng))
+            if split_key(split) == own:
                 return self.observed
             groups = [
                 (self.votes.documents(voted)[0], [int(rng.integers(2**63))])
-                for voted in shuffler.ballots(split)
+                for voted in shuffler.voted_pages(split)
             ]
             if all(make_folds(documents, seed, self.settings) for documents, seed in groups):
                 break
@@ -214,7 +214,7 @@ def _prepare(
     if few == 1:
         *held, last = context.context
         cause = f"every shuffle of {shuffler.unit}s gives the same groups"
-        if held and not shuffler.deck.movable_share:
+        if held and not shuffler.assignment.movable_share:
             cause = f"{last} does not vary within {', '.join(held)}"
         return row | {"note": f"Nothing to shuffle: {cause}."}, None
     notes = []
@@ -222,7 +222,7 @@ def _prepare(
         notes.append(_left_out_note(too_small))
     if few:
         notes.append(f"Only {few} different shuffles exist, so a real effect can be missed.")
-    if (share := shuffler.deck.movable_share) < _FEW_MOVABLE:
+    if (share := shuffler.assignment.movable_share) < _FEW_MOVABLE:
         notes.append(
             f"Only {share:.0%} of the {shuffler.unit}s can get another value in a shuffle, so a "
             "real effect can be missed. Is a value mistyped?"

@@ -1,4 +1,4 @@
-"""Dealing a context's values anew, in the way in which the study assigned them."""
+"""Shuffling a context's values in the same way as the study assigned them."""
 
 import hashlib
 from collections.abc import Iterator
@@ -16,16 +16,20 @@ from relctx_studies.grouping.groups import Group
 from relctx_studies.grouping.sessions import session_columns, session_numbers, value_numbers
 
 _TIED_SHARE = 0.9
+"""A context is tied to its pages if this share of the repeated pages has a single value."""
 _LEAST_REPEATED = 10
-"""Fewer repeated pages could all have a single value by chance."""
+"""With fewer repeated pages than this, each could have a single value by chance."""
 _CHANCE_DRAWS = 10
 _DRAWS_PER_SPLIT = 25
-"""With that many for each split sought, the chance of overlooking one is negligible."""
+"""When splits are counted, this many draws for each make it very unlikely to miss one."""
 
 
 @dataclass(frozen=True)
 class ShuffleUnits:
-    """Units that hold a value each, and trade it only with others of their stratum."""
+    """The value that the study assigned to each unit, such as a participant or a session.
+
+    A shuffle swaps values only among the units of one stratum.
+    """
 
     values: Integers
     strata: Integers
@@ -38,77 +42,82 @@ class ShuffleUnits:
 
     @property
     def movable_share(self) -> float:
+        """The share of the units whose value a shuffle can change."""
         variety = pd.Series(self.values).groupby(self.strata).transform("nunique")
         return float((variety > 1).mean())
 
 
 class Shuffler(Protocol):
+    """A way to form random groups. A split gives the group of each judgement or page."""
+
     @property
     def unit(self) -> str: ...
 
     @property
-    def deck(self) -> ShuffleUnits: ...
+    def assignment(self) -> ShuffleUnits: ...
 
     def split(self, values: Integers) -> Integers:
-        """The group of each judgement or page, or -1, when the deck's units hold `values`."""
+        """The split that results if the units have `values`. -1 stands for no group."""
 
-    def ballots(self, split: Integers) -> list[VotedPages]:
-        """Each group's documents."""
+    def voted_pages(self, split: Integers) -> list[VotedPages]:
+        """The outcome of each group's vote."""
 
     def digest(self) -> str:
-        """A hash of what decides the shuffles, beside the groups' own documents."""
+        """A hash of all that decides the shuffles, other than the groups' own documents."""
 
 
 @dataclass(frozen=True)
 class _UnitShuffler:
-    """Participants, sessions or judgements trade values, and the groups vote again."""
+    """Swaps values among participants, sessions or judgements. The groups then vote again."""
 
     unit: str
-    deck: ShuffleUnits
+    assignment: ShuffleUnits
     votes: Votes
     units: Integers
-    """Of each judgement; -1 for those that are left out."""
+    """The unit of each judgement, or -1 if the judgement is left out."""
     levels: Integers
-    """Of each judgement, in the contexts that are held fixed."""
+    """Each judgement's combination of values in the crossed contexts that are not shuffled."""
     cells: list[tuple[int, int]]
     """The level and value of each group."""
 
     def split(self, values: Integers) -> Integers:
-        held = np.where(self.units < 0, -1, values[self.units])
-        groups = np.full(len(held), -1)
+        judgement_values = np.where(self.units < 0, -1, values[self.units])
+        groups = np.full(len(self.units), -1)
         for group, (level, value) in enumerate(self.cells):
-            groups[(self.levels == level) & (held == value)] = group
+            groups[(self.levels == level) & (judgement_values == value)] = group
         return groups
 
-    def ballots(self, split: Integers) -> list[VotedPages]:
+    def voted_pages(self, split: Integers) -> list[VotedPages]:
         return [self.votes.vote(split == group) for group in range(len(self.cells))]
 
     def digest(self) -> str:
         votes = self.votes
         tally = votes.pages, votes.relevant, votes.measures, votes.corpus.values
-        return _digest(self.deck.values, self.deck.strata, self.units, self.levels, *tally)
+        return _digest(
+            self.assignment.values, self.assignment.strata, self.units, self.levels, *tally
+        )
 
 
 @dataclass(frozen=True)
 class _PageShuffler:
-    """Voted pages trade groups within their class, which keeps each group's size and balance."""
+    """Swaps voted pages of one class among the groups, which keeps their sizes and balance."""
 
-    deck: ShuffleUnits
+    assignment: ShuffleUnits
     documents: VotedPages
     unit: str = "page"
 
     def split(self, values: Integers) -> Integers:
         return values
 
-    def ballots(self, split: Integers) -> list[VotedPages]:
+    def voted_pages(self, split: Integers) -> list[VotedPages]:
         return [self.documents.take(split == group) for group in range(split.max() + 1)]
 
     def digest(self) -> str:
-        return _digest(self.deck.values, self.deck.strata, self.documents.pages)
+        return _digest(self.assignment.values, self.assignment.strata, self.documents.pages)
 
 
 class _Judgements(NamedTuple):
-    """Numbers for each of a study's votes. -1 stands for unknown."""
+    """The value, level, participant and session of each judgement, as numbers. -1 is unknown."""
 
     value: Integers
     level: Integers
@@ -116,80 +125,83 @@ class _Judgements(NamedTuple):
     session: Integers
 
 
-def make_shuffler(division: ContextGroups, groups: list[Group]) -> Shuffler:
-    """For `groups` alone. The last of crossed contexts is shuffled, and the others are held."""
-    votes, each = division.votes, _judgements(division)
+def make_shuffler(context: ContextGroups, groups: list[Group]) -> Shuffler:
+    """Choose how to shuffle the judgements of `groups`, as docs/impact.md describes.
+
+    Of crossed contexts, the last is shuffled within the levels of the others. A unit that spans
+    several levels keeps one value in all of them, as it did in the study.
+
+    The narrowest strata are used, unless the levels leave most units nobody to swap with. For
+    example, a participant often has only one session for each topic. Then the strata are widened
+    until at least half of the units can move.
+    """
+    votes, judged = context.votes, _judgements(context)
     members = [votes.members(group) for group in groups]
     is_counted = np.any(members, axis=0)
-    each = each._replace(value=np.where(is_counted, each.value, -1))
-    unit, owners, within = next(_assignments(each, votes))
+    judged = judged._replace(value=np.where(is_counted, judged.value, -1))
+    unit, owners, within = next(_possible_units(judged, votes))
 
     counted = np.flatnonzero(is_counted)
     units = np.full(len(owners), -1)
     _, first, units[counted] = np.unique(owners[counted], return_index=True, return_inverse=True)
     first = counted[first]
-    # A unit that spans several levels keeps one value in all of them, as it did in the study.
-    level = (
-        each.level if _is_constant(each.level[counted], units[counted]) else np.zeros_like(units)
-    )
-    decks = [
-        ShuffleUnits(each.value[first], _renumber(outer[first], level[first])) for outer in within
-    ]
-    # Within a participant and a topic there is often one session, which could not move. The
-    # strata widen only if the held contexts are what pins the units down.
-    is_pinned = (
-        decks[0].movable_share
-        < ShuffleUnits(each.value[first], _renumber(within[0][first])).movable_share / 2
-    )
-    deck = next((d for d in decks if d.movable_share >= 0.5), decks[-1]) if is_pinned else decks[0]
+    values, levels = judged.value[first], judged.level[first]
+    if not _is_constant(judged.level[counted], units[counted]):
+        levels = np.zeros_like(levels)
+    candidates = [ShuffleUnits(values, _renumber(outer[first], levels)) for outer in within]
+    ignoring_levels = ShuffleUnits(values, _renumber(within[0][first]))
+    assignment = candidates[0]
+    if assignment.movable_share < ignoring_levels.movable_share / 2:
+        assignment = next((c for c in candidates if c.movable_share >= 0.5), candidates[-1])
 
-    cells = [(int(each.level[own][0]), int(each.value[own][0])) for own in members]
-    shuffler = _UnitShuffler(unit, deck, votes, units, each.level, cells)
-    if not _is_tied_to_pages(shuffler, each):
-        return shuffler
+    cells = [(int(judged.level[own][0]), int(judged.value[own][0])) for own in members]
+    shuffler = _UnitShuffler(unit, assignment, votes, units, judged.level, cells)
+    if _is_tied_to_pages(shuffler, judged):
+        return _page_shuffler([votes.vote(own) for own in members], [level for level, _ in cells])
+    return shuffler
 
-    ballots = [votes.vote(own) for own in members]
+
+def _page_shuffler(groups: list[VotedPages], group_levels: list[int]) -> _PageShuffler:
+    """A page that is in two groups of a level does not move, or one group could get it twice."""
     documents = VotedPages(
-        np.concatenate([ballot.pages for ballot in ballots]),
-        np.concatenate([ballot.labels for ballot in ballots]),
-        np.concatenate([ballot.measures for ballot in ballots]),
+        np.concatenate([group.pages for group in groups]),
+        np.concatenate([group.labels for group in groups]),
+        np.concatenate([group.measures for group in groups]),
     )
-    group_of = np.repeat(np.arange(len(groups)), [len(ballot.pages) for ballot in ballots])
-    levels = np.array([at for at, _ in cells])[group_of]
-    # A page that stands in two groups of a level stays there, or one group could get it twice.
-    places = _renumber(levels, documents.pages)
-    stays = np.where(np.bincount(places)[places] > 1, np.arange(len(places)), -1)
-    return _PageShuffler(
-        ShuffleUnits(group_of, _renumber(levels, documents.labels, stays)), documents
-    )
+    group_of = np.repeat(np.arange(len(groups)), [len(group.pages) for group in groups])
+    levels = np.array(group_levels)[group_of]
+    pages = _renumber(levels, documents.pages)
+    own_stratum = np.where(np.bincount(pages)[pages] > 1, np.arange(len(pages)), -1)
+    strata = _renumber(levels, documents.labels, own_stratum)
+    return _PageShuffler(ShuffleUnits(group_of, strata), documents)
 
 
-def unnamed(split: Integers) -> bytes:
-    """Equal for splits that differ only in what their groups are called."""
+def split_key(split: Integers) -> bytes:
+    """A hash that is equal for splits which differ only in the numbering of their groups."""
     return hashlib.sha256(np.where(split < 0, -1, pd.factorize(split)[0]).tobytes()).digest()
 
 
 def few_splits(shuffler: Shuffler, bound: int) -> int | None:
-    """How many different splits the shuffles give, if that is under `bound`."""
+    """How many different splits the shuffles give, or None if they give `bound` or more."""
     rng = np.random.default_rng(0)
-    seen = {unnamed(shuffler.split(shuffler.deck.values))}
+    seen = {split_key(shuffler.split(shuffler.assignment.values))}
     for _ in range(_DRAWS_PER_SPLIT * bound):
-        seen.add(unnamed(shuffler.split(shuffler.deck.shuffled(rng))))
+        seen.add(split_key(shuffler.split(shuffler.assignment.shuffled(rng))))
         if len(seen) >= bound:
             return None
     return len(seen)
 
 
-def assignment_digest(division: ContextGroups) -> str:
+def assignment_digest(context: ContextGroups) -> str:
     """A hash of who judged what in which session, and under which of the context's values."""
-    votes = division.votes
-    table = np.column_stack([votes.pages, votes.relevant, votes.measures, *_judgements(division)])
+    votes = context.votes
+    table = np.column_stack([votes.pages, votes.relevant, votes.measures, *_judgements(context)])
     return _digest(table[np.lexsort(table.T)])
 
 
-def _judgements(division: ContextGroups) -> _Judgements:
-    splitter, rows = division.splitter, division.votes.rows
-    *held, shuffled = division.context
+def _judgements(context: ContextGroups) -> _Judgements:
+    splitter, rows = context.splitter, context.votes.rows
+    *held, shuffled = context.context
 
     def numbers(name: str) -> Integers:
         return value_numbers(splitter.values(name)[rows])
@@ -199,7 +211,7 @@ def _judgements(division: ContextGroups) -> _Judgements:
     session = session_numbers(splitter.columns.loc[rows])
     if session_columns(splitter.columns) == ["participant"]:  # Each has only one session.
         session = unknown
-    if shuffled == "participant":  # Trading whole participants would only rename the groups.
+    if shuffled == "participant":  # Swapping whole participants would only rename the groups.
         participant = unknown
     elif shuffled == "session" and participant is unknown:
         session = unknown
@@ -210,42 +222,51 @@ def _judgements(division: ContextGroups) -> _Judgements:
     return _Judgements(value, _renumber(unknown, *levels), participant, session)
 
 
-def _assignments(each: _Judgements, votes: Votes) -> Iterator[tuple[str, Integers, list[Integers]]]:
-    """Units that have one value each, the coarsest first, and the strata that hold them, the
-    narrowest first. What lacks a participant or session is a unit of its own."""
-    nothing = np.zeros_like(each.value)
-    # Judgements are numbered by what they hold, so that the order of the rows cannot matter.
-    alone = np.lexsort((*each, *votes.measures.T, votes.relevant, votes.pages)).argsort()
-    has_session, has_participant = each.session >= 0, each.participant >= 0
-    sessions = _renumber(each.participant, each.session, np.where(has_session, -1, alone))
-    participants = _renumber(each.participant, np.where(has_participant, -1, sessions))
-    valued = each.value >= 0
-    if has_participant.any() and _is_constant(each.value[valued], participants[valued]):
+def _possible_units(
+    judged: _Judgements, votes: Votes
+) -> Iterator[tuple[str, Integers, list[Integers]]]:
+    """The kinds of unit that have one value each, the coarsest first.
+
+    Yields the kind's name, each judgement's unit, and the possible strata, the narrowest first. A
+    judgement that lacks a participant or a session is a unit of its own.
+    """
+    one_stratum = np.zeros_like(judged.value)
+    # Number the judgements by their values, so that the order of the rows does not matter.
+    alone = np.lexsort((*judged, *votes.measures.T, votes.relevant, votes.pages)).argsort()
+    has_session, has_participant = judged.session >= 0, judged.participant >= 0
+    sessions = _renumber(judged.participant, judged.session, np.where(has_session, -1, alone))
+    participants = _renumber(judged.participant, np.where(has_participant, -1, sessions))
+    valued = judged.value >= 0
+    if has_participant.any() and _is_constant(judged.value[valued], participants[valued]):
         yield "participant", participants, [has_participant.astype(np.int64)]
-    if has_session.any() and _is_constant(each.value[valued], sessions[valued]):
-        yield "session", sessions, [_renumber(each.participant, has_session), nothing]
-    yield "judgement", alone, [_renumber(each.participant, each.session), each.participant, nothing]
+    if has_session.any() and _is_constant(judged.value[valued], sessions[valued]):
+        yield "session", sessions, [_renumber(judged.participant, has_session), one_stratum]
+    same_session = _renumber(judged.participant, judged.session)
+    yield "judgement", alone, [same_session, judged.participant, one_stratum]
 
 
-def _is_tied_to_pages(shuffler: _UnitShuffler, each: _Judgements) -> bool:
-    """Whether pages that several units judged keep to one value, as they would not by chance."""
+def _is_tied_to_pages(shuffler: _UnitShuffler, judged: _Judgements) -> bool:
+    """Whether the pages that several units judged have a single value more often than by chance."""
     counted = shuffler.units >= 0
     units = shuffler.units[counted]
-    pages = _renumber(each.level[counted], shuffler.votes.pages[counted])
+    pages = _renumber(judged.level[counted], shuffler.votes.pages[counted])
     is_repeated = _variety(units, pages) > 1
 
     def single_share(values: Integers) -> float:
         return float((_variety(values[units], pages)[is_repeated] == 1).mean())
 
     if is_repeated.sum() < _LEAST_REPEATED:
-        # With no searchers to keep together, judgements are simply pages.
-        is_anonymous = (each.participant < 0).all() and (each.session < 0).all()
+        # Without participants and sessions, there is no larger unit than the page to keep whole.
+        is_anonymous = (judged.participant < 0).all() and (judged.session < 0).all()
         return bool(
-            is_anonymous and (not is_repeated.any() or single_share(shuffler.deck.values) == 1)
+            is_anonymous
+            and (not is_repeated.any() or single_share(shuffler.assignment.values) == 1)
         )
     rng = np.random.default_rng(0)
-    by_chance = np.mean([single_share(shuffler.deck.shuffled(rng)) for _ in range(_CHANCE_DRAWS)])
-    return bool(by_chance < _TIED_SHARE <= single_share(shuffler.deck.values))
+    by_chance = np.mean(
+        [single_share(shuffler.assignment.shuffled(rng)) for _ in range(_CHANCE_DRAWS)]
+    )
+    return bool(by_chance < _TIED_SHARE <= single_share(shuffler.assignment.values))
 
 
 def _digest(*arrays: NDArray[Any]) -> str:
@@ -253,7 +274,7 @@ def _digest(*arrays: NDArray[Any]) -> str:
 
 
 def _renumber(*columns: Integers | Flags) -> Integers:
-    """From 0, equal where all the columns are."""
+    """Number the distinct rows of some columns, from 0."""
     numbers = np.unique(np.column_stack(columns), axis=0, return_inverse=True)[1]
     return np.asarray(numbers.ravel(), np.int64)
 
@@ -264,4 +285,5 @@ def _variety(values: Integers, owners: Integers) -> Integers:
 
 
 def _is_constant(values: Integers, owners: Integers) -> bool:
+    """Whether each owner has only one value."""
     return bool(_variety(values, owners).max() <= 1)

@@ -17,7 +17,8 @@ _LEAST_PRIOR = 1e-12
 
 
 def read_run(path: PathLike) -> pd.DataFrame:
-    """The `topic`, `docno`, `score` and `tag` of each line. Evaluators ignore its rank."""
+    """The `topic`, `docno`, `score` and `tag` of each line. The rank is dropped, because
+    evaluators ignore it."""
     file = load(path)
     rows: dict[tuple[str, str], tuple[float, str]] = {}
     bad_rows = []
@@ -42,22 +43,24 @@ def read_run(path: PathLike) -> pd.DataFrame:
 
 
 def add_priors(run: pd.DataFrame, priors: Floats, weight: float) -> pd.DataFrame:
-    """The run in its new order. A document without a prior gets the mean log prior of the others,
-    which on average neither lifts nor sinks it."""
+    """Add `weight` times the log prior to each score, and rank the run again.
+
+    A document without a prior gets the mean log prior of the others, so that on average it moves
+    neither up nor down.
+    """
     is_unknown = np.isnan(priors)
     if is_unknown.all():
         first = ", ".join(run["docno"][:3])
         raise InputError(
-            f"No document of the run is a stored page. They begin: {first}\n"
+            f"No document of the run is a stored page. Its first ids are: {first}\n"
             "Add them with `relctx extract`."
         )
     logs = np.log(np.maximum(priors, _LEAST_PRIOR))
     if is_unknown.any():
         logs[is_unknown] = logs[~is_unknown].mean()
         log.warning(
-            "%d of the run's %d lines name no stored page, such as %s. They get the mean log "
-            "prior.",
-            *(is_unknown.sum(), len(run), run["docno"][is_unknown].iloc[0]),
+            f"{is_unknown.sum()} of the run's {len(run)} lines name no stored page, such as "
+            f"{run['docno'][is_unknown].iloc[0]}. They get the mean log prior."
         )
     ranked = run.assign(
         score=run["score"] + weight * logs,
@@ -66,7 +69,7 @@ def add_priors(run: pd.DataFrame, priors: Floats, weight: float) -> pd.DataFrame
         probability=priors,
         position=pd.factorize(run["topic"])[0],
     )
-    # Equal scores stand as trec_eval orders them.
+    # Break ties as trec_eval does.
     ranked = ranked.sort_values(["position", "score", "docno"], ascending=[True, False, False])
     ranked.insert(2, "rank", ranked.groupby("topic").cumcount() + 1)
     return ranked.drop(columns="position").reset_index(drop=True)

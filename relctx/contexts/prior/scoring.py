@@ -1,4 +1,4 @@
-"""`score_pages`: the document prior P(R|D) of the thesis's section 8.3.3, for one group."""
+"""The document prior P(R|D) of the thesis's section 8.3.3, for one group."""
 
 import logging
 from collections.abc import Sequence
@@ -15,8 +15,8 @@ from relctx.contexts.data.documents import Documents
 from relctx.contexts.data.loading import group_seed
 from relctx.contexts.data.votes import Votes
 from relctx.contexts.prior.reranking import add_priors, read_run
-from relctx.contexts.protocol.folds import Settings, make_splits, obstacle
-from relctx.contexts.protocol.group_gains import compile_kernels, judge
+from relctx.contexts.protocol.folds import Settings, make_splits, why_not_modelled
+from relctx.contexts.protocol.group_gains import compile_kernels, measure_gains
 from relctx.contexts.protocol.results import COMBINED
 from relctx.contexts.protocol.split import Split
 from relctx.learning.arrays import Flags, Floats, Integers
@@ -48,10 +48,59 @@ def score_pages(
     fold_by: str = "content",
     seed: int = 1,
 ) -> pd.DataFrame:
-    """Each page's probability of being relevant for one `group` of the context `by`.
+    """Give each page its probability of being relevant for one group.
 
-    Without them, the whole study is the group. A page is only ever scored by models that were not
-    trained on it. With `rerank`, returns that TREC run with `weight` times each log prior added.
+    A page is scored only by models that were not trained on it. The models are trained on balanced
+    classes, so 0.5 is neutral.
+
+    Parameters
+    ----------
+    by : str or sequence of str, default ()
+        The context. Several names are crossed. Without it, the whole study is the group.
+    group : str, default None
+        The name of one group of that context.
+    db : str or path, default None
+        The warehouse. The default is ``$RELCTX_DB``, or else ``relctx.duckdb``.
+    study : str, default None
+        The study. It is needed only if several studies have the group.
+    category : str, default "combined"
+        The feature category to use. "combined" uses all of them.
+    rerank : str or path, default None
+        A TREC run to rank again, with ``weight`` times the log prior added to each score.
+    weight : float, default 1.0
+        The weight of the log prior, for ``rerank``.
+    repeats : int, default 10
+        How often the 10-fold cross-validation is repeated. Each of its splits gives one model.
+    fold_by : {"content", "host"}, default "content"
+        Keep identical pages in one fold, or all the pages of a host.
+    seed : int, default 1
+        The seed of all random draws.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each page, the most probable first, with ``page_id``, ``name``, ``url``,
+        ``probability`` and ``out_of_fold``. The last marks the pages that some models were trained
+        on. With ``rerank``, a row for each line of the run, with ``topic``, ``docno``, ``rank``,
+        ``score``, ``tag``, ``original_score`` and ``probability``.
+
+    References
+    ----------
+    Masegosa, PhD thesis, University of Granada, 2009, section 8.3.3.
+
+    Examples
+    --------
+    In this synthetic study, the pages with a video are relevant. Two pages were not judged.
+
+    >>> import pandas as pd
+    >>> import relctx
+    >>> pages = pd.DataFrame({"page": [f"d{n}" for n in range(42)], "video": [0, 1] * 21})
+    >>> pages.to_csv("pages.csv", index=False)
+    >>> pages[:40].rename(columns={"video": "relevant"}).to_csv("study.csv", index=False)
+    >>> _ = relctx.import_judgements("study.csv", page_features="pages.csv")
+    >>> scores = relctx.score_pages(repeats=1).set_index("name")
+    >>> scores.loc[["d40", "d41"], "probability"].round(2).tolist()
+    [0.05, 0.95]
     """
     require_at_least(1, repeats=repeats)
     require_seed(seed)
@@ -65,19 +114,19 @@ def score_pages(
     with reading(locate(db)) as connection:
         chosen_study, chosen = choose_group(connection, by, group, study)
         check_coverage(connection, [(chosen_study, [chosen])])
-        keys = None if run is None else _keys(connection, chosen_study, run["docno"])
-        wanted = None if keys is None else [key for key in keys if isinstance(key, int)]
-        features = page_features(
-            connection, judged_in=None if keys is None else chosen_study.name, also=wanted or ()
-        )
+        if run is None:
+            features = page_features(connection)
+        else:
+            keys = _keys(connection, chosen_study, run["docno"])
+            page_ids = [key for key in keys if isinstance(key, int)]
+            features = page_features(connection, judged_in=chosen_study.name, also=page_ids)
     corpus = Corpus.of(chosen_study, features, fold_by)
     votes = Votes.of(chosen_study, corpus, with_measures=False)  # A new page has no dwell time yet.
     check_pages(chosen_study, votes)
-    probabilities, is_held_out = _score(
-        votes, chosen, category, seed, Settings(repeats=repeats, fold_by=fold_by)
-    )
+    settings = Settings(repeats=repeats, fold_by=fold_by)
+    probabilities, is_held_out = _score(votes, chosen, category, seed, settings)
 
-    if run is not None and keys is not None:
+    if run is not None:
         positions = corpus.pages.index.get_indexer(keys)
         return add_priors(run, np.where(positions < 0, np.nan, probabilities[positions]), weight)
     scores = corpus.pages[["page_id", "name", "url"]].astype({"page_id": "Int64"})
@@ -86,6 +135,7 @@ def score_pages(
 
 
 def _keys(connection: DuckDBPyConnection, study: Study, names: pd.Series) -> pd.Series:
+    """The key in the corpus of each document that a TREC run names."""
     page_ids = {} if study.is_pageless else find_pages(connection, names.unique())
     return document_keys(
         pd.DataFrame({"page": names, "page_id": names.map(page_ids).astype("Int64")})
@@ -95,47 +145,48 @@ def _keys(connection: DuckDBPyConnection, study: Study, names: pd.Series) -> pd.
 def _score(
     votes: Votes, group: Group, category: str, seed: int, settings: Settings
 ) -> tuple[Floats, Flags]:
-    """The mean over the splits' models, and which pages some of those models had to sit out."""
+    """Each page's mean probability over the models that never saw it, and whether any model did.
+
+    The probability is NaN if every model saw the page. That can happen to a copy of one training
+    page on the host of another.
+    """
     documents, pages = votes.of_group(group)
-    member = _member(documents, category)
+    in_category = _in_category(documents, category)
     name = ", ".join(group.label.values())
     compile_kernels()
     splits = make_splits(documents, group_seed(seed, group), settings)
     if splits is None:
-        raise InputError(f"The group {name} cannot be modelled.\n{obstacle(documents, settings)}")
+        raise InputError(
+            f"The group {name} cannot be modelled.\n{why_not_modelled(documents, settings)}"
+        )
     selected = np.array([split.select(settings.inner_repeats) for split in splits])
-    [held_out] = (
-        gain.held_out
-        for gain in judge(documents, splits, selected, settings).gains
-        if gain.category == category
-    )
+    gains = measure_gains(documents, splits, selected, settings).gains
+    [held_out] = (gain.held_out for gain in gains if gain.category == category)
     if held_out and held_out.significant:
         log.info("Model: %s, %s. Its held-out gain is %+.1f points.", name, category, held_out.gain)
     elif held_out:
         log.warning(
-            "The model of %s, %s has a held-out gain of %+.1f points, which is not significant. "
-            "Its scores may be noise.",
-            *(name, category, held_out.gain),
+            f"The model of {name}, {category} has a held-out gain of {held_out.gain:+.1f} points, "
+            "which is not significant. Its scores may be noise."
         )
 
     corpus = votes.corpus
     sums, counts = np.zeros((2, len(corpus.values)))
-    for split, own in with_progress(
-        zip(splits, selected & member, strict=True), "Scoring", len(splits)
-    ):
+    models = zip(splits, selected & in_category, strict=True)
+    for split, features in with_progress(models, "Scoring", len(splits)):
         unseen = np.flatnonzero(_is_unseen(corpus, np.delete(pages, split.test)))
         for rows in np.array_split(unseen, 1 + len(unseen) // _PAGES_AT_ONCE):
-            sums[rows] += _probabilities(split, own, corpus.values[rows])
+            sums[rows] += _probabilities(split, features, corpus.values[rows])
         counts[unseen] += 1
-    # A copy of one training page on the host of another can leave no model that saw neither.
     means = np.divide(sums, counts, np.full(len(sums), np.nan), where=counts > 0)
     return means, counts < len(splits)
 
 
-def _member(documents: Documents, category: str) -> Flags:
+def _in_category(documents: Documents, category: str) -> Flags:
+    """Whether each feature belongs to the category. All belong to `combined`."""
     if not documents.names:
         raise InputError(
-            "The study has no features of pages, and a prior cannot rest on those of judgements.\n"
+            "The study has no features of pages, and a prior cannot use those of judgements.\n"
             "Add pages with `relctx extract`, or import it with --page-features."
         )
     if category != COMBINED and category not in documents.categories:
@@ -146,6 +197,7 @@ def _member(documents: Documents, category: str) -> Flags:
 
 
 def _is_unseen(corpus: Corpus, training: Integers) -> Flags:
+    """Which pages share neither their content nor, if that counts, a host with `training`."""
     is_seen = np.isin(corpus.contents, corpus.contents[training])
     if corpus.hosts is not None:
         is_seen |= np.isin(corpus.hosts, corpus.hosts[training])

@@ -33,7 +33,10 @@ class Settings:
 def make_folds(
     documents: Documents, seed: Sequence[int], settings: Settings
 ) -> list[tuple[Integers, np.random.Generator]] | None:
-    """Each repeat's folds and generator, or None if the group cannot be modelled."""
+    """For each repeat, the fold of each document and a random generator to continue with.
+
+    Returns None if a class is too small, or if some test fold would lack a class.
+    """
     if np.bincount(documents.labels, minlength=2).min() < MIN_CLASS_SIZE:
         return None
     repeats = []
@@ -59,13 +62,13 @@ def make_splits(
     ]
 
 
-def obstacle(documents: Documents, settings: Settings) -> str:
-    """Why a group has no splits."""
+def why_not_modelled(documents: Documents, settings: Settings) -> str:
+    """The note that tells a user why a group has no splits, and what to do about it."""
     others, relevant = np.bincount(documents.labels, minlength=2)
     if min(relevant, others) >= MIN_CLASS_SIZE:
-        kind, sharing = (
-            ("hosts", "a host's") if settings.fold_by == "host" else ("pages", "identical")
-        )
+        kind, sharing = "pages", "identical"
+        if settings.fold_by == "host":
+            kind, sharing = "hosts", "a host's"
         return (
             f"Too few different {kind} to put both classes in each of {settings.folds} test folds "
             f"({sharing} pages share a fold). Lower --folds."

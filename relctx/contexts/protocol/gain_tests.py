@@ -1,4 +1,4 @@
-"""From the predictions on the test folds to both gains and their tests."""
+"""The held-out gain and the thesis gain, with their tests, from the test folds' predictions."""
 
 import numpy as np
 from scipy.special import expit
@@ -18,15 +18,17 @@ CUTOFFS = (50, 80, 90)
 
 
 def _test(shares: Floats, settings: Settings) -> TTest:
-    # Rounding error alone must not look like a steady gain.
+    """Test whether accuracies, given as fractions, differ from 50%. They are rounded first, so
+    that floating-point error does not look like a small but constant gain."""
     return corrected_t((100 * shares - 50).round(10), n_train=settings.folds - 1, n_test=1)
 
 
 def split_results(
     tested: HeldOutRows, splits: list[Split], log_joints: Floats, settings: Settings
 ) -> SplitResults:
+    """Each split's scores and each document's predictions, for every category."""
     predicted = most_probable(log_joints)
-    log_odds = (log_joints[..., 1] - log_joints[..., 0]).round(9)  # Keeps ties tied.
+    log_odds = (log_joints[..., 1] - log_joints[..., 0]).round(9)  # Rounding keeps ties exact.
     scores = {
         "accuracy": 100 * tested.accuracy(predicted),
         "true_positive_rate": 100 * tested.class_rate(predicted, 1),
@@ -47,14 +49,14 @@ def split_results(
 def held_out_gains(
     scores: dict[str, Floats], settings: Settings
 ) -> tuple[list[HeldOut], float | None]:
-    """Each category's gain, and the smallest gain that a typical one's test would detect."""
+    """Each category's gain, and the smallest gain that the median category's test would detect."""
     balanced = (scores["true_positive_rate"] + scores["true_negative_rate"]) / 200
     tests = [_test(shares, settings) for shares in balanced]
     # With a single category, `combined` is the same test again.
     distinct = len(tests) if len(tests) > 2 else 1
     adjusted = np.resize(holm([test.p_value for test in tests[:distinct]]), len(tests)).tolist()
-    reaches = [detectable_difference(test, ALPHA / distinct, POWER) for test in tests]
-    varying = [reach for reach in reaches if reach > 0]
+    detectable = [detectable_difference(test, ALPHA / distinct, POWER) for test in tests]
+    varying = [gain for gain in detectable if gain > 0]
     gains = [
         HeldOut(
             gain=test.mean,
@@ -71,23 +73,26 @@ def held_out_gains(
 
 
 def thesis_gains(
-    tested: HeldOutRows, log_joints: Floats, places: Integers, settings: Settings
+    tested: HeldOutRows, log_joints: Floats, positions: Integers, settings: Settings
 ) -> list[ThesisGain | None]:
-    """For each category, the best of its sets that is not degenerate. `places` says where the set
-    of each category and cut-off stands in `log_joints`."""
+    """For each category, the gain of its best feature set, or None if all its sets are degenerate.
+
+    A set is degenerate if it predicts one class correctly less than half of the time. `positions`
+    has a row for each category and a column for each cut-off, and indexes `log_joints`.
+    """
     predicted = most_probable(log_joints)
     accuracy = tested.accuracy(predicted)
     weaker_rate = np.minimum(*(tested.class_rate(predicted, c).mean(axis=1) for c in (0, 1)))
     gains = []
-    for own_places in places:
+    for own_positions in positions:
         tests = [
-            (_test(accuracy[place], settings), cutoff)
-            for place, cutoff in zip(own_places, CUTOFFS, strict=True)
-            if weaker_rate[place].round(12) >= 0.5
+            (_test(accuracy[position], settings), cutoff)
+            for position, cutoff in zip(own_positions, CUTOFFS, strict=True)
+            if weaker_rate[position].round(12) >= 0.5
         ]
-        sound = (
+        candidates = (
             ThesisGain(test.mean, test.mean > 0 and test.p_value <= ALPHA / len(CUTOFFS), cutoff)
             for test, cutoff in tests
         )
-        gains.append(max(sound, key=lambda result: result.thesis_gain, default=None))
+        gains.append(max(candidates, key=lambda result: result.thesis_gain, default=None))
     return gains

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from relctx.contexts.data.documents import Documents
-from relctx.contexts.protocol.folds import Settings, make_splits, obstacle
+from relctx.contexts.protocol.folds import Settings, make_splits, why_not_modelled
 from relctx.contexts.protocol.gain_tests import CUTOFFS, held_out_gains, split_results, thesis_gains
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL
 from relctx.contexts.protocol.results import COMBINED, Gain, GroupResult
@@ -17,24 +17,28 @@ from relctx.learning.compiled import announcing_compilation
 from relctx.learning.decisions import most_probable
 from relctx_studies.grouping.groups import MIN_CLASS_SIZE
 
-_ANALYSED_IN_A_START = 20_000
-"""Documents times repeats, in the time that a process takes to start."""
+_DOCUMENTS_PER_START_UP = 20_000
+"""How many documents, times repeats, can be analysed in the time that a process takes to start."""
 
 
 def analyse(documents: Documents, seed: Sequence[int], settings: Settings) -> GroupResult:
-    """Select, test and judge each feature category in one group."""
+    """Select each category's features in every split of one group, and measure their gains."""
     splits = make_splits(documents, seed, settings)
     if splits is None:
         names = [*documents.categories, COMBINED]
-        return GroupResult.unmodelled(names, obstacle(documents, settings))
+        return GroupResult.unmodelled(names, why_not_modelled(documents, settings))
     selected = np.array([split.select(settings.inner_repeats) for split in splits])
-    return judge(documents, splits, selected, settings)
+    return measure_gains(documents, splits, selected, settings)
 
 
-def judge(
+def measure_gains(
     documents: Documents, splits: list[Split], selected: Flags, settings: Settings
 ) -> GroupResult:
-    """Both gains, given the features that each split selected."""
+    """Both gains of each category, given the features that each split selected.
+
+    The thesis's feature sets are the same in every split. They are scored together with the split's
+    own selection, so that each training fold is counted only once.
+    """
     names = [*documents.categories, COMBINED]
     members = np.zeros((len(names), len(documents.names)), np.bool_)
     members[-1] = True
@@ -43,14 +47,13 @@ def judge(
 
     tested = _test_rows(documents, splits)
     kept = 100 * selected.sum(axis=0) >= np.array(CUTOFFS)[:, None] * len(splits)
-    # The thesis's sets are the same in every split. One count serves them and the split's own.
-    fixed, places = np.unique(np.vstack(list(members[:, None] & kept)), axis=0, return_inverse=True)
+    thesis_sets = np.vstack(list(members[:, None] & kept))
+    fixed, positions = np.unique(thesis_sets, axis=0, return_inverse=True)
     log_joints = _log_joints(splits, [np.vstack([own & members, fixed]) for own in selected])
     details = split_results(tested, splits, log_joints[: len(names)], settings)
     held_out, detectable = held_out_gains(details.scores, settings)
-    thesis = thesis_gains(
-        tested, log_joints[len(names) :], places.reshape(len(names), -1), settings
-    )
+    positions = positions.reshape(len(names), len(CUTOFFS))
+    thesis = thesis_gains(tested, log_joints[len(names) :], positions, settings)
 
     rates = selected.mean(axis=0)
     gains = []
@@ -71,36 +74,29 @@ def combined_gain(documents: Documents, seed: Sequence[int], settings: Settings)
     tested = _test_rows(documents, splits)
     selected = [split.select(settings.inner_repeats)[None] for split in splits]
     predicted = most_probable(_log_joints(splits, selected))
-    return float(
-        50 * (tested.class_rate(predicted, 0) + tested.class_rate(predicted, 1)).mean() - 50
-    )
+    rate_sums = tested.class_rate(predicted, 0) + tested.class_rate(predicted, 1)
+    return float(50 * rate_sums.mean() - 50)
 
 
 def compile_kernels() -> None:
     """Analyse a toy group, so that the kernels are compiled once and not in every worker."""
     labels = np.arange(2 * MIN_CLASS_SIZE) % 2
     values = np.column_stack([labels, labels]).astype(np.float64)
-    toy = Documents(
-        values,
-        labels,
-        np.arange(len(labels)),
-        ["a", "b"],
-        np.zeros(2, np.bool_),
-        {"toy": np.arange(2)},
-    )
+    clusters, is_nominal = np.arange(len(labels)), np.zeros(2, np.bool_)
+    toy = Documents(values, labels, clusters, ["a", "b"], is_nominal, {"toy": np.arange(2)})
     with announcing_compilation():
         analyse(toy, [0], Settings(folds=2, repeats=1))
 
 
 def min_tasks_per_process(documents: float, settings: Settings) -> int:
-    """How many tasks of so many documents repay the start of a process."""
+    """How many tasks, each with so many documents, make it worthwhile to start a process."""
     if settings.model != DEFAULT_MODEL:
         return 1
-    return math.ceil(_ANALYSED_IN_A_START / max(1, documents * settings.repeats))
+    return math.ceil(_DOCUMENTS_PER_START_UP / max(1, documents * settings.repeats))
 
 
 def _log_joints(splits: list[Split], feature_sets: Sequence[Flags] | Flags) -> Floats:
-    """Each split's sets of features, tested on its own test fold: by set, test row and class."""
+    """Score each split's feature sets on its test fold. The axes are set, test row and class."""
     pairs = zip(splits, feature_sets, strict=True)
     return np.concatenate([split.log_joints(sets) for split, sets in pairs], axis=1)
 
@@ -113,6 +109,7 @@ def _test_rows(documents: Documents, splits: list[Split]) -> HeldOutRows:
 
 
 def _no_thesis_gain(splits: list[Split], member: Flags, has_usual_features: bool) -> str:
+    """The note that says why a category has no thesis gain."""
     if has_usual_features:
         return "No thesis gain: degenerate, with a class rate under 50% at every cut-off."
     if any(len(split.candidates(np.flatnonzero(member))) for split in splits):

@@ -1,4 +1,4 @@
-"""The protocol with any model of the library in AODE's place."""
+"""Running the protocol with another model than AODE."""
 
 import logging
 
@@ -21,13 +21,14 @@ _FAST_MODELS = (DEFAULT_MODEL, "nb")
 
 
 def choose_model(text: str) -> str:
+    """Check a model's name and return it in lower case. Warn if the model will be slow."""
     name = text.strip().lower()
     check_model(name)
     if name not in _FAST_MODELS:
         logging.getLogger("relctx").warning(
-            "The model %s has no fast path, so it is fitted anew for each subset of features. That "
-            "takes hundreds of times longer than %s do; lower --repeats to try it.",
-            *(name, " and ".join(_FAST_MODELS)),
+            f"The model {name} has no fast path, so it is fitted again for each subset of "
+            f"features. That takes hundreds of times longer than {' and '.join(_FAST_MODELS)} do; "
+            "lower --repeats to try it."
         )
     return name
 
@@ -37,7 +38,7 @@ def takes_bins(model: str) -> bool:
 
 
 def make_scorer(model: str, frame: Frame, folds: Integers) -> Scorer:
-    """Accuracy over the cross-validations given as rows of `folds`."""
+    """Score feature subsets by cross-validated accuracy. `folds` has a row for each repeat."""
     if model == "nb":
         return NaiveScorer(Sample(as_codes(frame.values), frame.sizes, frame.labels, 2), folds)
     parts = [
@@ -57,11 +58,12 @@ def make_scorer(model: str, frame: Frame, folds: Integers) -> Scorer:
 
 
 def predict(model: str, training: Frame, columns: list[int], values: Floats) -> Floats:
-    """Log probabilities from some columns. Without any, they are the prior's."""
+    """Train on some columns, and return log probabilities for `values`. Without columns or
+    training rows, return those of the class prior."""
     if not columns or not len(training.labels):
         return np.tile(log_prior(np.bincount(training.labels, minlength=2)), (len(values), 1))
     try:
         fitted = train(make_model(model), training.columns(columns))
         return log_probabilities(fitted, values[:, columns])
-    except ValueError as error:  # Its settings were checked, so it refuses the data.
+    except ValueError as error:  # The settings were checked earlier, so the data is the cause.
         raise InputError(f"The model {model} cannot take these features.\n{error}") from None

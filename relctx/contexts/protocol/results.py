@@ -10,7 +10,7 @@ COMBINED = "combined"
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Each split's own selection, tested on its own test fold. Gains are percentage points."""
+    """The gain of each split's own selection on its test fold, in percentage points."""
 
     gain: float
     ci_low: float
@@ -26,7 +26,7 @@ class HeldOut:
 
 @dataclass(frozen=True)
 class ThesisGain:
-    """Optimistic: the test documents helped to choose the features and the cut-off."""
+    """An optimistic gain: the test documents helped to choose the features and the cut-off."""
 
     thesis_gain: float
     thesis_significant: bool
@@ -35,29 +35,33 @@ class ThesisGain:
 
 @dataclass(frozen=True)
 class Gain:
+    """Both gains of one feature category."""
+
     category: str
     held_out: HeldOut | None
     thesis: ThesisGain | None
     features: list[str]
-    """Those selected in at least half of the splits, the most often selected first."""
+    """The features selected in at least half of the splits, the most often selected first."""
     note: str | None
     """Why a gain is missing."""
 
 
 @dataclass(frozen=True)
 class SplitResults:
-    """What the held-out gains are made of."""
+    """The scores and predictions from which the held-out gains are computed."""
 
     scores: dict[str, Floats]
-    """For each measure, by category and split."""
+    """For each measure, an array with a row for each category and a column for each split."""
     folds: Integers
-    """By document and repeat."""
+    """The test fold, with a row for each document and a column for each repeat."""
     probabilities: Floats
-    """Of being relevant, out of fold: by category, document and repeat."""
+    """The held-out probability of being relevant. The axes are category, document and repeat."""
 
 
 @dataclass(frozen=True)
 class GroupResult:
+    """All results of one group. `splits` is None if the group could not be modelled."""
+
     gains: list[Gain]
     selection_rates: dict[str, float]
     detectable_gain: float | None = None

@@ -1,4 +1,4 @@
-"""One split of a group. All that is learned here is learned from its training fold alone."""
+"""One split of a group. Bins, selections and models are learned from its training fold alone."""
 
 import numpy as np
 
@@ -19,7 +19,7 @@ INNER_FOLDS = 5
 
 
 class Split:
-    """A balanced training fold with its bins, and the test fold that it never sees."""
+    """A balanced training fold with its bins, and its test fold."""
 
     def __init__(
         self,
@@ -37,7 +37,7 @@ class Split:
         self._cuts = equal_frequency_cuts(training, BINS)
         self.sizes = 1 + np.isfinite(self._cuts).sum(axis=1)
         codes = self._code(training).T
-        # All of a group's splits are held at once, so each keeps its codes small.
+        # All of a group's splits are held at once, so use the smallest integer type.
         self._codes = codes.astype(np.min_scalar_type(-max(1, self.sizes.max())), order="C")
 
     def codes(self, columns: Integers) -> Codes:
@@ -47,13 +47,13 @@ class Split:
     def candidates(self, columns: Integers) -> Integers:
         """The features that vary in training.
 
-        AODE's accuracy can rise with a constant feature, which as a parent adds naive Bayes to the
-        average. Selecting it would name a feature that says nothing about any page.
+        A constant feature can raise AODE's accuracy, because as a parent it adds naive Bayes to the
+        average. It would then be reported as useful, although it says nothing about any page.
         """
         return columns.compress(self.sizes[columns] > 1)
 
     def select(self, inner_repeats: int) -> Flags:
-        """For each category in turn, the features that the wrapper chooses among its own."""
+        """Run the wrapper search within each category, and mark the features that it selects."""
         documents = self._documents
         labels, clusters = documents.labels[self.train], documents.clusters[self.train]
         folds = np.array(
@@ -65,8 +65,8 @@ class Split:
         selected = np.zeros(len(documents.names), np.bool_)
         for columns in filter(len, map(self.candidates, documents.categories.values())):
             if self._model == DEFAULT_MODEL:
-                own = self.codes(columns), self.sizes[columns]
-                selected[columns] = select_features(*own, labels, folds)
+                codes, sizes = self.codes(columns), self.sizes[columns]
+                selected[columns] = select_features(codes, sizes, labels, folds)
             else:
                 scorer = make_scorer(self._model, self._frame().columns(columns.tolist()), folds)
                 selected[columns[list(best_first(scorer))]] = True
@@ -75,8 +75,8 @@ class Split:
     def log_joints(self, feature_sets: Flags, values: Floats | None = None) -> Floats:
         """Scores for each set of features, test document (or row of `values`) and class.
 
-        For AODE, one count serves all the sets: it skips missing values, so hiding the other
-        features gives just the model of a set.
+        AODE's tables are counted once for all the sets. AODE skips missing values, so marking the
+        features outside a set as missing gives exactly that set's model.
         """
         raw = self._documents.values[self.test] if values is None else values
         if self._model != DEFAULT_MODEL:
@@ -87,26 +87,28 @@ class Split:
         labels = self._documents.labels[self.train]
         test = self._code(raw).take(columns, axis=1)
         counts = count(self.codes(columns).T, self.sizes[columns], labels, 2, with_pairs=True)
-        shown = (test - MISSING) * feature_sets.take(columns, axis=1)[:, None] + MISSING
+        shown = np.where(feature_sets.take(columns, axis=1)[:, None], test, MISSING)
         rows = shown.reshape(len(feature_sets) * len(test), len(columns))
         return aode_log_joint(counts, rows).reshape(len(feature_sets), len(test), 2)
 
     def _frame(self) -> Frame:
-        """The training fold. A model that takes numbers as they are gets no bins."""
+        """The training fold as a frame. Numbers are binned only if the model needs that."""
         documents = self._documents
         sizes = np.where(self._is_coded(), np.maximum(self.sizes, 1), NUMERIC)
         values, labels = self._values(documents.values[self.train]), documents.labels[self.train]
         return Frame(values, sizes, labels, 2, documents.names)
 
     def _values(self, values: Floats) -> Floats:
+        """Raw values in the form of `_frame`."""
         codes = self._code(values)
         return np.where(self._is_coded(), np.where(codes == MISSING, np.nan, codes), values)
 
     def _is_coded(self) -> Flags:
+        """Whether the model gets each feature as codes, and not as raw numbers."""
         return self._documents.is_nominal | takes_bins(self._model)
 
     def _code(self, values: Floats) -> Codes:
-        """A nominal value that is unseen in training is missing."""
+        """Raw values as codes. A nominal value that is unseen in training counts as missing."""
         codes = bin_codes(values, self._cuts)
         documents = self._documents
         _code_nominal(documents.values, self.train, documents.is_nominal, values, codes, self.sizes)
@@ -122,7 +124,8 @@ def _code_nominal(
     codes: Codes,
     sizes: Integers,
 ) -> None:
-    """Number each nominal feature's training values in order, and note how many there are."""
+    """Number each nominal feature's training values in order, write the codes of `values` into
+    `codes`, and write the number of different values into `sizes`."""
     for j in range(len(is_nominal)):
         if not is_nominal[j]:
             continue

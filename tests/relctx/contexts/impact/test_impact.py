@@ -52,14 +52,14 @@ def shuffler(by):
     return make_shuffler(context, context.groups), context
 
 
-def dealt(table, by, seed):
+def shuffled_table(table, by, seed):
     """The table, with each judgement's value before and after a shuffle."""
     own, context = shuffler(by)
-    after = own.deck.shuffled(np.random.default_rng(seed))[own.units]
+    after = own.assignment.shuffled(np.random.default_rng(seed))[own.units]
     return (
         table.reset_index(drop=True)
         .loc[context.votes.rows]
-        .assign(before=own.deck.values[own.units], after=after)
+        .assign(before=own.assignment.values[own.units], after=after)
     )
 
 
@@ -81,7 +81,7 @@ def test_values_are_shuffled_as_they_were_assigned(by, dropped, unit, whole, wit
     table = judgements()
     store(table.drop(columns=dropped))
     assert shuffler(by)[0].unit == unit
-    table = dealt(table, by, seed=1).assign(everything=0)
+    table = shuffled_table(table, by, seed=1).assign(everything=0)
     assert (table["before"] != table["after"]).mean() > 0.1
     assert not whole or (table.groupby(whole)["after"].nunique() == 1).all()
     for _, stratum in table.groupby(within or "everything"):
@@ -92,12 +92,12 @@ def test_a_context_tied_to_its_pages_shuffles_them_within_their_class():
     store(judgements().assign(grade=lambda table: table["x"] > 0.3))
     own, context = shuffler("topic")
     before = [context.votes.vote(context.votes.members(group)) for group in context.groups]
-    after = own.ballots(own.deck.shuffled(np.random.default_rng(0)))
+    after = own.voted_pages(own.assignment.shuffled(np.random.default_rng(0)))
     assert own.unit == "page"
-    assert [Counter(ballot.labels) for ballot in after] == [Counter(b.labels) for b in before]
+    assert [Counter(voted.labels) for voted in after] == [Counter(b.labels) for b in before]
     assert set(after[0].pages) != set(before[0].pages)
     everywhere = [
-        sorted(np.concatenate([ballot.pages for ballot in each])) for each in (before, after)
+        sorted(np.concatenate([voted.pages for voted in each])) for each in (before, after)
     ]
     assert everywhere[0] == everywhere[1]
 
@@ -136,13 +136,13 @@ def test_a_real_context_is_found_and_its_row_follows_from_the_stored_shuffles():
     )
     shuffles = relctx.query("from impact_shuffles")
     for row in found.itertuples():
-        own, rivals = (
+        own, shuffled = (
             gains[gains["context"] == row.context],
             shuffles[shuffles["context"] == row.context]["gain"],
         )
         assert row.gain == pytest.approx(np.average(own["gain"], weights=own["documents"]))
-        assert (len(rivals), row.shuffled_gain) == (39, pytest.approx(rivals.mean()))
-        assert row.p_value == (1 + (rivals >= row.gain).sum()) / 40
+        assert (len(shuffled), row.shuffled_gain) == (39, pytest.approx(shuffled.mean()))
+        assert row.p_value == (1 + (shuffled >= row.gain).sum()) / 40
 
 
 def test_results_do_not_depend_on_row_order_or_jobs():
@@ -198,12 +198,15 @@ def test_shuffles_that_only_rename_the_groups_are_no_test():
 
 
 @pytest.mark.parametrize(
-    ("slip", "unit", "note"),
-    [("exprt", "participant", "was left out: exprt."), ("novice", "judgement", "Only 2% of the judg")],
+    ("typo", "unit", "note"),
+    [
+        ("exprt", "participant", "was left out: exprt."),
+        ("novice", "judgement", "Only 2% of the judg"),
+    ],
 )
-def test_a_mistyped_value_does_not_silently_spoil_the_test(slip, unit, note):
+def test_a_mistyped_value_does_not_silently_spoil_the_test(typo, unit, note):
     table = judgements()
-    table.loc[0, "experience"] = slip
+    table.loc[0, "experience"] = typo
     store(table)
     [(found_unit, found_note)] = rows(
         relctx.context_impact("experience", permutations=1, jobs=1)[["unit", "note"]]

@@ -1,0 +1,82 @@
+"""The runner and the freshness check, with a toy analysis that fits no model."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import relctx
+from relctx.contexts.runs.analysis import Analysis
+from relctx.contexts.runs.freshness import current_results
+from relctx.contexts.runs.runner import Runner
+from relctx.parallel import Workers
+from relctx_warehouse.connection import reading, writing
+from support import rows, write
+
+SIZES = Analysis(
+    command="sizes",
+    views=("sizes",),
+    digest=lambda context, settings: f"{settings['unit']} {len(context.votes.pages)}",
+    includes_whole_study=False,
+)
+
+
+def import_study(pages):
+    lines = [f"p{n},{n % 2},{'ab'[n % 3 == 0]},{'cd'[n % 2]},{n}" for n in range(pages)]
+    write(".", {"s.csv": "\n".join(["page,grade,g,h,x", *lines])})
+    relctx.import_judgements("s.csv", features="x")
+
+
+@pytest.fixture(autouse=True)
+def study(here):
+    import_study(6)
+    with writing(Path("relctx.duckdb")) as connection:
+        connection.execute(
+            "create table _sizes (run_id bigint, study varchar, context varchar, groups bigint, "
+            "share double); create view sizes as from _sizes"
+        )
+
+
+def count_groups(by, analysis=SIZES):
+    runner = Runner(analysis, {"unit": "group"}, by, False, None, None, 1, Workers(1, None))
+    tasks = [(context.label, context.groups) for context in runner.contexts]
+    found = pd.DataFrame({"groups": runner.compute(len, tasks, "Counting", 1)})
+    found = found.join(pd.DataFrame(context.label for context in runner.contexts))
+    sizes = runner.frame("sizes", found)
+    runner.finish({"sizes": sizes})
+    return sizes
+
+
+def current(analysis=SIZES):
+    with reading(Path("relctx.duckdb")) as connection:
+        return current_results(connection, [analysis], None, [])
+
+
+def test_a_result_has_the_columns_and_types_of_its_view(here):
+    sizes = count_groups("g")
+    assert list(sizes) == ["study", "context", "groups", "share"]
+    assert [dtype.kind for dtype in sizes.dtypes] == ["O", "O", "i", "f"]
+    assert rows(relctx.query("from sizes")) == [(1, "s", "g", 2, None)]
+    assert not list(here.glob(".*"))
+
+
+@pytest.mark.parametrize(("is_ordered", "contexts"), [(False, ["h,g"]), (True, ["g,h", "h,g"])])
+def test_a_later_run_replaces_the_result_of_the_same_context(is_ordered, contexts):
+    analysis = replace(SIZES, is_ordered=is_ordered)
+    count_groups("g,h", analysis)
+    count_groups("h,g", analysis)
+    assert list(current(analysis).rows["sizes"]["context"]) == contexts
+
+
+def test_a_result_is_current_only_while_its_digest_stays_the_same():
+    count_groups("g")
+    import_study(7)
+    assert (len(current().rows["sizes"]), current().outdated) == (0, ["sizes of s by g"])
+    import_study(6)
+    assert (len(current().rows["sizes"]), current().outdated) == (1, [])
+
+
+def test_an_analysis_of_contexts_needs_one():
+    with pytest.raises(relctx.InputError, match="There is no context to test"):
+        count_groups([])
