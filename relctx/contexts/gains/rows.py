@@ -19,7 +19,8 @@ def group_tables(
     """A group's part of each stored table. The column `document` is a position in `documents`."""
     rows = list(_gains(documents, result, averaging_gain))
     names = {name for row in rows for name in row}
-    tables = {"gains": {name: [row.get(name) for row in rows] for name in names}}
+    tables: dict[str, Columns] = {}
+    tables["gains"] = {name: [row.get(name) for row in rows] for name in names}
     if result.splits is None:
         return tables
     features = [

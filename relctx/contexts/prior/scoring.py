@@ -115,7 +115,7 @@ def score_pages(
         chosen_study, chosen = choose_group(connection, by, group, study)
         check_coverage(connection, [(chosen_study, [chosen])])
         if run is None:
-            features = page_features(connection)
+            features = page_features(connection, judged_in=None)
         else:
             keys = _keys(connection, chosen_study, run["docno"])
             page_ids = [key for key in keys if isinstance(key, int)]
