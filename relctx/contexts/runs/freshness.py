@@ -11,9 +11,8 @@ from relctx.contexts.data.loading import ContextGroups, load_votes
 from relctx.contexts.data.votes import Votes
 from relctx.contexts.runs.analysis import Analysis
 from relctx_files.errors import InputError
-from relctx_studies.grouping.groups import Splitter
+from relctx_studies.grouping.groups import UNDIVIDED, Splitter
 from relctx_studies.grouping.requested_groups import choose_studies
-from relctx_studies.importing.reading import UNDIVIDED
 from relctx_warehouse.judgements import load_study, study_names
 from relctx_warehouse.runs import load_inputs, load_results, load_runs
 from relctx_warehouse.state import require_linked
