@@ -1,7 +1,7 @@
 import relctx
 from relctx.cli.options import AllContexts, By, Db, Format, OutputFormat, Study
 from relctx.cli.printing import show
-from relctx.cli.tables.layout import groups_table
+from relctx.cli.tables.groups import groups_table
 
 
 def groups(

@@ -1,7 +1,7 @@
 import relctx
 from relctx.cli.options import Db, Format, OutputFormat
 from relctx.cli.printing import show
-from relctx.cli.tables.layout import status_table
+from relctx.cli.tables.status import status_table
 
 
 def status(db: Db = None, form: OutputFormat = Format.TABLE) -> None:

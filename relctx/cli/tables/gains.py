@@ -1,29 +1,34 @@
-"""The result of `context_gains` at a glance: a row for each group, a column for each category."""
+"""The result of `context_gains`: a row for each group, and a column for each category."""
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from rich.cells import cell_len
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.rule import Rule
+from rich.styled import Styled
+from rich.table import Column
 from rich.text import Text
 
-from relctx.cli.tables.layout import WIDTH, pad, wrapped
+from relctx.cli.tables.layout import WIDTH, context_label, heading, paragraph, table_lines, wrap
 from relctx.output.text import visible
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_LABEL = 19
-_DOCUMENTS = 5
-_THESIS = 11
+_GROUP_WIDTH = 24
+"""The width of a group's name and its number of documents together."""
+_THESIS_HEADER = "optimistic"
 _FEATURES_SHOWN = 4
-_STANDARD = 7
-"""Categories of the 116 features."""
-_LISTED = {
+_FEATURES_WIDTH = 62
+_GROUP_FIGURES = {
     "detectable_gain": "Smallest gain that each group could have detected, with 80% power",
     "averaging_gain": "What interaction gains from averaging alone, with its values shuffled",
 }
+"""The columns that have one value for each group, with their headings."""
 _SHUFFLED = "The labels are shuffled within each group, so every gain here is noise."
 _KEY = (
     "Gains are percentage points of accuracy above chance (50%). "
@@ -42,106 +47,120 @@ _NO_THESIS_KEY = (
 
 def gains_table(gains: pd.DataFrame) -> Iterator[Text]:
     if gains["shuffled_labels"].any():
-        yield from wrapped(_SHUFFLED, style="bold")
-    for study, own in gains.groupby("study", sort=False):
-        yield Text(visible(f"Study {study}"), "bold")
-        categories = list(own["category"].unique())
-        # Users' own categories get a table of their own where they would not fit.
-        extra = categories[_STANDARD:-1]
-        yield from _block(own, [name for name in categories if name not in extra], has_thesis=True)
-        if extra:
-            yield Text()
-            yield from _block(own[own["gain"].notna()], extra, has_thesis=False)
-        for column, heading in _LISTED.items():
-            yield from _listed(own, column, heading)
+        yield heading(_SHUFFLED)
+    for study, rows in gains.groupby("study", sort=False):
+        yield heading(f"Study {study}")
+        yield from _study(rows)
         yield Text()
-    modelled = gains[gains["gain"].notna()]
-    if len(modelled):
+    modelled = gains.dropna(subset="gain")
+    if not modelled.empty:
         yield from _findings(modelled[modelled["significant"]], gains["study"].nunique() > 1)
         yield Text()
-        lacks_thesis = modelled.groupby(["study", "context", "group"])["thesis_gain"].count() == 0
-        for key in (_KEY, _THESIS_KEY, *[_NO_THESIS_KEY] * bool(lacks_thesis.any())):
-            yield from wrapped(key, style="dim")
+        yield from paragraph(_KEY, "dim")
+        yield from paragraph(_THESIS_KEY, "dim")
+        if modelled.groupby(["study", "context", "group"])["thesis_gain"].count().min() == 0:
+            yield from paragraph(_NO_THESIS_KEY, "dim")
 
 
-def _width(category: str) -> int:
-    return 1 + max(len(category), len("+10.0*"))
+def _study(gains: pd.DataFrame) -> Iterator[Text]:
+    """One study's tables. A user's own categories get a second table if one would be too wide."""
+    from relctx_extractors.catalogue import Category  # `--help` does not need the catalogue.
 
-
-def _block(gains: pd.DataFrame, categories: list[str], *, has_thesis: bool) -> Iterator[Text]:
-    span = sum(map(_width, categories))
-    names = "".join(pad(name, _width(name), right=True) for name in categories)
-    upper, lower = (f"{word:>{_THESIS}}" * has_thesis for word in ("thesis:", "optimistic"))
-    yield Text(f"{'':{_LABEL + _DOCUMENTS}} {' held-out gain ':-^{span - 1}}{upper}".rstrip())
-    yield Text(f"{'group':{_LABEL}}{'docs':>{_DOCUMENTS}}{names}{lower}", "bold")
-    for context, rows in gains.groupby("context", sort=False):
-        if context != "all":
-            yield Text(visible(context), "bold")
-        for group, cells in rows.groupby("group", sort=False):
-            label = visible(group if context == "all" else f" {group}")
-            yield from _row(label, cells, categories, has_thesis)
-
-
-def _listed(gains: pd.DataFrame, column: str, heading: str) -> Iterator[Text]:
-    """A figure that each group has once."""
-    groups = gains.dropna(subset=column).drop_duplicates(["context", "group"])
-    if len(groups):
+    categories = list(gains["category"].unique())
+    if _GROUP_WIDTH + sum(_width(name) + 1 for name in [*categories, _THESIS_HEADER]) <= WIDTH:
+        yield from _table(gains, categories, has_thesis=True)
+    else:
+        standard = [name for name in categories if name in [*Category, "combined"]]
+        custom = [name for name in categories if name not in standard]
+        yield from _table(gains, standard, has_thesis=True)
         yield Text()
-        yield Text(heading, "bold")
-    for context, rows in groups.groupby("context", sort=False):
-        text = "; ".join(
-            f"{group} {points:+z.0f}" for group, points in rows[["group", column]].to_numpy()
-        )
-        yield from wrapped(visible(text if context == "all" else f"{context}: {text}"))
+        yield from _table(gains.dropna(subset="gain"), custom, has_thesis=False)
+
+    for (context, group), cells in gains.groupby(["context", "group"], sort=False):
+        if cells["gain"].isna().all():
+            yield from paragraph(f"No model for {_name(context, group)}: {cells['note'].iloc[0]}")
+    for column, title in _GROUP_FIGURES.items():
+        groups = gains.dropna(subset=column).drop_duplicates(["context", "group"])
+        if not groups.empty:
+            yield Text()
+            yield heading(title)
+        for context, rows in groups.groupby("context", sort=False):
+            pairs = zip(rows["group"], rows[column], strict=True)
+            text = "; ".join(f"{group} {points:+z.0f}" for group, points in pairs)
+            yield from paragraph(text if context == "all" else f"{context}: {text}")
 
 
-def _row(
-    label: str, cells: pd.DataFrame, categories: list[str], has_thesis: bool
-) -> Iterator[Text]:
-    if cell_len(label) > _LABEL:
-        yield from (Text(label[start : start + WIDTH]) for start in range(0, len(label), WIDTH))
-        label = ""
-    first = cells.iloc[0]
-    start = f"{pad(label, _LABEL)}{first['documents']:>{_DOCUMENTS}}"
-    if cells["gain"].isna().all():
-        yield from wrapped(first["note"], start, _LABEL + _DOCUMENTS + 2)
-        return
-    line = Text(start)
-    for cell in cells[cells["category"].isin(categories)].itertuples():
-        style = "bold green" if cell.significant else ""
-        line.append(_gain(cell.gain, cell.significant, _width(cell.category)), style)
-    thesis = cells.dropna(subset="thesis_gain").sort_values(["thesis_significant", "thesis_gain"])
-    if has_thesis and thesis.empty:
-        line.append(pad("- ", _THESIS, right=True), "dim")
-    elif has_thesis:
-        best = thesis.iloc[-1]
-        line.append(_gain(best["thesis_gain"], best["thesis_significant"], _THESIS), "dim")
-    line.rstrip()
-    yield line
+def _name(context: str, group: str) -> str:
+    return "the whole study" if context == "all" else f"{context} = {group}"
 
 
-def _gain(points: float, significant: bool, width: int) -> str:
-    return pad(f"{points:+z.1f}{'*' if significant else ' '}", width, right=True)
+def _width(header: str) -> int:
+    return max(len(header), len("+10.0*"))
 
 
-def _findings(significant: pd.DataFrame, name_study: bool) -> Iterator[Text]:
+def _table(gains: pd.DataFrame, categories: list[str], *, has_thesis: bool) -> Iterator[Text]:
+    label_width = _GROUP_WIDTH - 1 - max(len("docs"), len(str(gains["documents"].max())))
+    columns = [
+        Column("group", width=label_width, overflow="fold"),
+        Column("docs", justify="right"),
+        *(Column(name, justify="right", min_width=_width(name)) for name in categories),
+    ]
+    span = sum(_width(name) + 1 for name in categories) - 1
+    banner = [Column(Rule("held-out gain", characters="-", style=""), width=span)]
+    if has_thesis:
+        columns.append(Column(_THESIS_HEADER, justify="right"))
+        banner.append(Column("thesis:", justify="right", width=len(_THESIS_HEADER)))
+    yield from table_lines(banner, [], gap=1, indent=_GROUP_WIDTH + 1)
+
+    rows: list[list[RenderableType]] = []
+    for context, groups in gains.groupby("context", sort=False):
+        if context != "all":
+            rows.append([Text(context_label(context, label_width), "bold")])
+        for group, cells in groups.groupby("group", sort=False):
+            label = Padding.indent(visible(group), 0 if context == "all" else 1)
+            row: list[RenderableType] = [label, str(cells["documents"].iloc[0])]
+            for cell in cells[cells["category"].isin(categories)].itertuples():
+                row.append(_gain(cell.gain, cell.significant, "bold green"))
+            if has_thesis:
+                row.append(_best_thesis_gain(cells))
+            rows.append(row)
+    yield from table_lines(columns, rows, gap=1)
+
+
+def _best_thesis_gain(cells: pd.DataFrame) -> RenderableType:
+    """The highest significant thesis gain of a group, or its highest if none is significant."""
+    best = cells.sort_values(["thesis_significant", "thesis_gain"], na_position="first").iloc[-1]
+    return Styled(_gain(best["thesis_gain"], best["thesis_significant"]), "dim")
+
+
+def _gain(
+    points: float | None, is_significant: bool, significant_style: str = ""
+) -> RenderableType:
+    """A gain with its star, or with room for one, so that the decimal points align."""
+    if points is None or math.isnan(points):
+        return Padding("-", (0, 1, 0, 0))
+    if is_significant:
+        return Text(f"{points:+z.1f}*", significant_style)
+    return Padding(f"{points:+z.1f}", (0, 1, 0, 0))
+
+
+def _findings(significant: pd.DataFrame, has_several_studies: bool) -> Iterator[Text]:
     if significant.empty:
-        yield Text("No held-out gain is significant.", "bold")
+        yield heading("No held-out gain is significant.")
         return
-    yield Text(
-        "Significant held-out gains (95% interval), and the features most often selected", "bold"
-    )
-    for (study, context, group), cells in significant.groupby(
-        ["study", "context", "group"], sort=False
-    ):
-        where = "the whole study" if context == "all" else f"{context} = {group}"
-        yield from wrapped(visible(f"{study}, {where}" if name_study else where))
+    yield heading("Significant held-out gains (95% interval), and the features most often selected")
+    groups = significant.groupby(["study", "context", "group"], sort=False)
+    for (study, context, group), cells in groups:
+        name = _name(context, group)
+        yield from paragraph(f"{study}, {name}" if has_several_studies else name)
+        rows = []
         for cell in cells.sort_values("gain", ascending=False).itertuples():
             names = cell.features.split(", ") if isinstance(cell.features, str) else []
-            features = ", ".join(names[:_FEATURES_SHOWN]) or "none in half of the splits"
-            interval = f"({cell.ci_low:+.1f} to {cell.ci_high:+.1f})"
-            yield from wrapped(features, f"  {cell.category:<12}{cell.gain:+5.1f} {interval}", 38)
+            listed = ", ".join(names[:_FEATURES_SHOWN]) or "none in half of the splits"
+            features = Text("\n".join(wrap(listed, _FEATURES_WIDTH)))
             if cell.ci_low <= cell.averaging_gain:
-                yield from wrapped(
-                    f"but averaging alone gives {cell.averaging_gain:+.1f}", indent=38, style="bold"
-                )
+                features.append(f"\nbut averaging alone gives {cell.averaging_gain:+.1f}", "bold")
+            interval = f"({cell.ci_low:+.1f} to {cell.ci_high:+.1f})"
+            rows.append([cell.category, f"{cell.gain:+.1f}", interval, features])
+        columns = [Column(min_width=11), Column(justify="right", min_width=5), Column(min_width=17)]
+        yield from table_lines([*columns, Column()], rows, gap=1, indent=2)

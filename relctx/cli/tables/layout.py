@@ -1,13 +1,21 @@
-"""Flat rows as aligned text. Nothing is ever cut off, and users' text is never markup."""
+"""The parts that every terminal table is made of. `rich.table` does the alignment.
+
+A table is laid out as lines of styled text, in the same way for every terminal and for a pipe.
+Nothing is ever cut off, and users' text is never read as markup.
+"""
 
 from __future__ import annotations
 
+import sys
 import textwrap
-from collections.abc import Iterator, Sequence
-from itertools import zip_longest
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
+from rich.console import Console, JustifyMethod, RenderableType
+from rich.padding import Padding
+from rich.segment import Segment
+from rich.table import Column, Table
 from rich.text import Text
 
 from relctx.output.formats import as_text, numeric_columns, plain_rows
@@ -17,87 +25,92 @@ if TYPE_CHECKING:
     import pandas as pd
 
 WIDTH = 100
+"""The width that tables and paragraphs try to stay within."""
 
-_GAP = "  "
+_GAP = 2
 _NARROWEST_WRAP = 30
-_ENTRIES_SHOWN = 10
+_CONSOLE = Console(width=sys.maxsize, height=1, legacy_windows=False, markup=False, emoji=False)
+"""A console that only lays out. It has no limit of width, so rich never shrinks a column."""
 
 
-def pad(text: str, width: int, *, right: bool = False) -> str:
-    room = " " * (width - cell_len(text))
-    return room + text if right else text + room
+def heading(text: str) -> Text:
+    return Text(visible(text), "bold")
 
 
-def wrapped(text: str, first: str = "", indent: int = 0, style: str = "") -> Iterator[Text]:
-    """`text` after `first`, carried on to lines that begin with `indent` spaces."""
-    lines = textwrap.wrap(
-        text,
-        WIDTH - indent,
-        break_long_words=False,
-        break_on_hyphens=False,
-        replace_whitespace=False,
-    )
-    for number, line in enumerate(lines or [""]):
-        yield Text((pad("" if number else first, indent) + line).rstrip(), style)
+def wrap(text: str, width: int) -> list[str]:
+    """Break text into lines at its spaces. A long word, such as a path or URL, stays whole."""
+    lines = textwrap.wrap(visible(text), width, break_long_words=False, break_on_hyphens=False)
+    return lines or [""]
 
 
-def plain_table(rows: pd.DataFrame) -> Iterator[Text]:
-    """If the table is too wide, the words of its headers are stacked and its last column wraps."""
+def paragraph(text: str, style: str = "") -> Iterator[Text]:
+    return (Text(line, style) for line in wrap(text, WIDTH))
+
+
+def context_label(context: str, width: int) -> str:
+    """The name of a context. A crossed one that is wider than `width` breaks at its commas."""
+    label = visible(context)
+    return label.replace(",", ",\n") if cell_len(label) > width else label
+
+
+def table_lines(
+    columns: Sequence[Column],
+    rows: Iterable[Sequence[RenderableType]],
+    *,
+    gap: int = _GAP,
+    indent: int = 0,
+) -> Iterator[Text]:
+    """Lay out a table without borders, as lines that have no trailing spaces.
+
+    The header is shown if any column has one. `gap` is the number of spaces between columns.
+    """
+    has_header = any(column.header for column in columns)
+    table = Table(*columns, box=None, padding=(0, gap, 0, 0), show_header=has_header)
+    for row in rows:
+        table.add_row(*row)
+    block = Padding(table, (0, 0, 0, indent), expand=False) if indent else table
+    for segments in _CONSOLE.render_lines(block, pad=False):
+        parts = Segment.simplify(segments)
+        line = Text.assemble(*((part.text, part.style or "") for part in parts))
+        line.rstrip()
+        yield line
+
+
+def plain_table(rows: pd.DataFrame, right_aligned: Collection[str] = ()) -> Iterator[Text]:
+    """Show a DataFrame, with its numbers and the columns in `right_aligned` aligned to the right.
+
+    If the table is too wide, its headers break at their first underscore and its last column wraps.
+    """
     body = [[visible(as_text(value)) for value in row] for row in plain_rows(rows)]
-    headers = [[visible(str(name))] for name in rows.columns]
-    if sum(_widths(headers, body)) + len(_GAP) * (len(headers) - 1) > WIDTH:
-        headers = [name.replace("_", "_\0", 1).split("\0") for [name] in headers]
-    widths, is_numeric = _widths(headers, body), numeric_columns(rows)
-    last_starts = sum(widths[:-1]) + len(_GAP) * (len(widths) - 1)
+    headers = [visible(str(name)) for name in rows.columns]
+    widths = _column_widths(headers, body)
+    is_numeric = numeric_columns(rows)
+    if sum(widths) + _GAP * (len(widths) - 1) > WIDTH:
+        headers = [header.replace("_", "_\n", 1) for header in headers]
+        room = WIDTH - sum(width + _GAP for width in _column_widths(headers, body)[:-1])
+        if room >= _NARROWEST_WRAP and not is_numeric[-1]:
+            body = list(_wrap_last_column(body, room))
+        widths = _column_widths(headers, body)
 
-    def aligned(cells: Sequence[str]) -> list[str]:
-        parts = zip(cells, widths, is_numeric, strict=True)
-        return [pad(cell, width, right=right) for cell, width, right in parts]
-
-    header_lines = zip_longest(*(reversed(header) for header in headers), fillvalue="")
-    for cells in reversed(list(header_lines)):
-        yield Text(_GAP.join(aligned(cells)).rstrip(), "bold")
-    for row in body:
-        if is_numeric[-1] or WIDTH - last_starts < _NARROWEST_WRAP:
-            yield Text(_GAP.join(aligned(row)).rstrip())
-        else:
-            yield from wrapped(row[-1], _GAP.join(aligned(row)[:-1]), last_starts)
-
-
-def groups_table(groups: pd.DataFrame) -> Iterator[Text]:
-    """The rows of `context_groups`, under a heading for each study."""
-    for number, (study, own) in enumerate(groups.groupby("study", sort=False)):
-        if number:
-            yield Text()
-        yield Text(visible(f"Study {study}"), "bold")
-        yield from plain_table(own.drop(columns="study"))
+    columns = []
+    for name, header, width, is_number in zip(rows, headers, widths, is_numeric, strict=True):
+        side: JustifyMethod = "right" if is_number or name in right_aligned else "left"
+        columns.append(Column(header, width=width, no_wrap=True, justify=side))
+    # rich takes long over each cell, so a whole column is given to it as one cell of many lines.
+    whole_columns = ["\n".join(cells) for cells in zip(*body, strict=True)]
+    return table_lines(columns, [whole_columns] if body else [])
 
 
-def status_table(entries: pd.DataFrame) -> Iterator[Text]:
-    """The rows of `study_status`, under a heading for each study."""
-    for study, own in entries.groupby(entries["study"].fillna(""), sort=False):
-        if study:
-            yield Text()
-        yield Text(visible(f"Study {study}") if study else "Warehouse", "bold")
-        for item, parts in own.groupby("item", sort=False):
-            shown = parts if item == "context" else parts[:_ENTRIES_SHOWN]
-            for _, _, name, count, detail in plain_rows(shown):
-                yield from _status_lines(item, name, count, visible(as_text(detail)))
-            if len(shown) < len(parts):
-                yield Text(f"    and {len(parts) - len(shown)} more; --format csv lists them all")
-
-
-def _status_lines(item: str, name: object, count: object, detail: str) -> Iterator[Text]:
-    label = visible(as_text(name))
-    if item == "context":
-        yield from wrapped(f"{label}: {detail}", f"  {'context':<20}{count!s:>8}", 32)
-    elif label:
-        yield from wrapped(f"{label}: {detail}", indent=4)
-    else:
-        yield from wrapped(detail, f"  {item.replace('_', ' '):<20}{count!s:>8}", 32)
-
-
-def _widths(headers: list[list[str]], body: list[list[str]]) -> list[int]:
+def _column_widths(headers: list[str], body: list[list[str]]) -> list[int]:
     return [
-        max(map(cell_len, [*header, *(row[i] for row in body)])) for i, header in enumerate(headers)
+        max(map(cell_len, [*header.split("\n"), *cells]))
+        for header, *cells in zip(headers, *body, strict=True)
     ]
+
+
+def _wrap_last_column(body: list[list[str]], width: int) -> Iterator[list[str]]:
+    """Continue a long last cell in further rows, whose other cells are empty."""
+    for *cells, last in body:
+        for line in wrap(last, width):
+            yield [*cells, line]
+            cells = [""] * len(cells)

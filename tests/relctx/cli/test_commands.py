@@ -27,9 +27,8 @@ def test_the_contexts_table(study, cli):
     assert "*" not in rows["late"]["text"]
     assert header[-1] == "optimistic"
     prose = " ".join(result.out.split())
-    assert (
-        "few 12 0 relevant and 12 non-relevant documents; a model needs 10 of each. Check" in prose
-    )
+    assert (rows["few"]["docs"], rows["few"]["text"]) == ("12", "-")
+    assert "phase = few: 0 relevant and 12 non-relevant documents; a model needs 10 of" in prose
     assert "phase = early layout +50.0 (+50.0 to +50.0) tag_hr" in prose
 
 
