@@ -1,9 +1,14 @@
+"""The demo at its default seed. RELCTX_DEMO_SEEDS=1,2,3,4,5 runs these tests at other seeds too."""
+
+import os
 import re
 import shlex
 import shutil
+from types import SimpleNamespace
 
 import ir_measures
 import pytest
+from scipy.stats import binom
 
 import relctx
 from relctx.cli.tables.gains import gains_table
@@ -11,35 +16,55 @@ from relctx.demo import run_demo
 from relctx_studies.example.folder import write_example
 from support import PROJECT, blocks, needs_chromium, opened, rows, write
 
+SEEDS = [int(seed) for seed in os.environ.get("RELCTX_DEMO_SEEDS", "1").split(",")]
+PLANTED = {
+    ("study-1", "search_experience", "expert"): ("visual", "image_"),
+    ("study-1", "search_experience", "novice"): ("visual", "image_"),
+    ("study-2", "search_stage", "stage-1"): ("text", "text_digits"),
+    ("study-2", "search_stage", "stage-3"): ("text", "text_digits"),
+}
+"""Each group with an effect: its category, and how the name of its leading feature begins."""
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
+
+@pytest.fixture(scope="module", params=SEEDS)
+def demo(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    return folder, *run_demo(folder)
+    gains, impact = run_demo(folder, seed=request.param)
+    return SimpleNamespace(seed=request.param, folder=folder, gains=gains, impact=impact)
 
 
-def test_planted_effects_are_found_in_their_group_and_category_and_nowhere_else(demo):
-    found = demo[1].query("significant and category != 'combined'")
-    assert rows(found[["study", "group", "category"]]) == [
-        ("study-1", "expert", "visual"),
-        ("study-1", "novice", "visual"),
-        ("study-2", "stage-1", "text"),
-        ("study-2", "stage-3", "text"),
-    ]
-    leading = [features.split(", ")[0] for features in found["features"]]
-    assert [name.startswith("image_") for name in leading[:2]] == [True, True]
-    assert leading[2:] == ["text_digits"] * 2
+def test_the_planted_effects_are_found_in_their_group_and_category(demo):
+    gains = demo.gains.set_index(["study", "context", "group", "category"])
+    for group, (category, feature) in PLANTED.items():
+        assert gains.loc[(*group, category), "significant"], group
+        assert gains.loc[(*group, "combined"), "significant"], group
+        assert gains.loc[(*group, category), "features"].startswith(feature), group
+
+
+def test_other_findings_are_no_more_than_the_5_percent_level_allows(demo):
+    """Holm's correction gives each group at most a 5% chance of any false finding. So among 23
+    independent groups, more than 4 would have one at under 1% of seeds. These groups share pages,
+    which makes that figure approximate."""
+    groups = demo.gains.groupby(["study", "context", "group"])
+    with_false_findings = []
+    for group, gains in groups:
+        expected = {PLANTED[group][0], "combined"} if group in PLANTED else set()
+        if set(gains["category"][gains["significant"]]) - expected:
+            with_false_findings.append(group)
+    bound = binom.ppf(0.99, len(groups), 0.05)
+    assert (len(groups), bound) == (23, 4)
+    assert len(with_false_findings) <= bound, with_false_findings
 
 
 def test_impact_finds_the_planted_contexts(demo):
-    assert rows(demo[2][["context", "significant", "unit"]]) == [
+    assert rows(demo.impact[["context", "significant", "unit"]]) == [
         ("search_experience", True, "participant"),
         ("search_stage", True, "judgement"),
     ]
 
 
 def test_the_manuals_prior_improves_ndcg_on_pages_that_it_was_not_trained_on(demo, cli):
-    folder = shutil.copytree(demo[0], "relctx-demo", ignore=shutil.ignore_patterns("pages"))
+    folder = shutil.copytree(demo.folder, "relctx-demo", ignore=shutil.ignore_patterns("pages"))
     [command] = blocks("docs/prior.md", "sh")[1].replace("\\\n", "").splitlines()
     reranked = cli(*shlex.split(command.partition(">")[0])[1:]).out
     qrels = list(ir_measures.read_trec_qrels(f"{folder}/novice.qrels"))
@@ -50,9 +75,9 @@ def test_the_manuals_prior_improves_ndcg_on_pages_that_it_was_not_trained_on(dem
         for run in (f"{folder}/novice.run", reranked)
     )
     assert after > before
-    assert f"from {before:.2f} to {after:.2f}" in " ".join(
-        (PROJECT / "docs/prior.md").read_text().split()
-    )
+    if demo.seed == 1:  # The manual quotes the default seed.
+        manual = " ".join((PROJECT / "docs/prior.md").read_text().split())
+        assert f"from {before:.2f} to {after:.2f}" in manual
     scores = relctx.score_pages(
         "search_experience", "novice", db=f"{folder}/relctx.duckdb", repeats=1
     )
@@ -62,7 +87,7 @@ def test_the_manuals_prior_improves_ndcg_on_pages_that_it_was_not_trained_on(dem
 @needs_chromium
 @pytest.mark.parametrize("width", [1200, 375])
 def test_the_report_opens_offline_and_fits_the_window(demo, width):
-    with opened(demo[0] / "report.html", width) as page:
+    with opened(demo.folder / "report.html", width) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == width
         assert "synthetic" in page.inner_text("h1")
         findings = page.inner_text("#findings")
@@ -76,14 +101,14 @@ def test_the_report_opens_offline_and_fits_the_window(demo, width):
 
 
 def test_the_studies_are_shaped_like_those_of_the_thesis(demo):
-    db = demo[0] / "relctx.duckdb"
+    db = demo.folder / "relctx.duckdb"
     shape = relctx.query(
         "select count(distinct participant), count(distinct page_id), count(*) "
         "from judgements group by study order by study",
         db=db,
     )
     assert rows(shape) == [(24, 569, 824), (24, 737, 1041)]
-    assert set(demo[1]["context"]) == {
+    assert set(demo.gains["context"]) == {
         *("all", "topic", "search_experience", "interface", "task_complexity", "search_stage")
     }
     assert (relctx.context_groups(db=db)["discarded_documents"] > 0).all()
@@ -93,20 +118,21 @@ def test_the_studies_are_shaped_like_those_of_the_thesis(demo):
 
 
 def test_the_table_fits_in_100_columns_and_the_readme_quotes_it(demo):
-    lines = [line.plain for line in gains_table(demo[1])]
+    lines = [line.plain for line in gains_table(demo.gains)]
     assert max(map(len, lines)) <= 100
-    quoted = (PROJECT / "README.md").read_text().split("```text\n")[1].split("```")[0]
-    assert [line for line in quoted.splitlines() if line not in lines] == []
+    if demo.seed == 1:  # The README quotes the default seed.
+        quoted = blocks("README.md", "text")[0]
+        assert [line for line in quoted.splitlines() if line not in lines] == []
 
 
 def test_the_seed_decides_the_example(demo, here):
     def contents(folder):
         return [(folder / name).read_bytes() for name in ("study-2.csv", "pages/study-2/737.html")]
 
-    write_example(here / "x", 2)
-    assert contents(here / "x") != contents(demo[0])
-    write_example(here / "x", 1)
-    assert contents(here / "x") == contents(demo[0])
+    write_example(here / "x", demo.seed + 1)
+    assert contents(here / "x") != contents(demo.folder)
+    write_example(here / "x", demo.seed)
+    assert contents(here / "x") == contents(demo.folder)
 
 
 def test_a_folder_of_other_files_is_left_alone(here):
