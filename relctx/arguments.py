@@ -1,4 +1,4 @@
-"""Arguments that take one value or several, as a notebook's user would give them."""
+"""Checking the arguments of public functions, some of which take one value or several."""
 
 import os
 from collections.abc import Collection, Iterable
@@ -15,13 +15,13 @@ Paths = PathLike | Iterable[PathLike]
 
 
 def as_texts(name: str, given: Texts) -> list[str]:
-    """A number stands for its digits."""
-    values = _each(name, given, (str, Real), "text or numbers, as on the command line")
+    """Return one value or several as a list of strings. A number is converted to a string."""
+    values = _as_list(name, given, (str, Real), "text or numbers, as on the command line")
     return list(map(str, values))
 
 
 def as_paths(name: str, given: Paths) -> list[PathLike]:
-    return _each(name, given, (str, os.PathLike), "paths. Save a DataFrame as a file first")
+    return _as_list(name, given, (str, os.PathLike), "paths. Save a DataFrame as a file first")
 
 
 def as_path(name: str, given: PathLike) -> PathLike:
@@ -29,7 +29,8 @@ def as_path(name: str, given: PathLike) -> PathLike:
     return path
 
 
-def _each(name: str, given: Any, kinds: tuple[type, ...], wanted: str) -> list[Any]:
+def _as_list(name: str, given: Any, kinds: tuple[type, ...], wanted: str) -> list[Any]:
+    """List the values of the argument `name`, and refuse any that is not one of `kinds`."""
     is_single = isinstance(given, (*kinds, pd.DataFrame)) or not isinstance(given, Iterable)
     values = [given] if is_single else list(given)
     for value in values:

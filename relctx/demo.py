@@ -1,4 +1,4 @@
-"""`relctx demo`: the whole path, on a synthetic study whose answers are known."""
+"""`relctx demo`: every step from pages to a report, on synthetic studies with known effects."""
 
 import logging
 import shlex
@@ -18,14 +18,15 @@ from relctx_studies.example.folder import WAREHOUSE, write_example
 log = logging.getLogger("relctx")
 
 _SHUFFLES = 39
-"""The fewest with which two contexts can be significant."""
+"""The fewest shuffles with which two contexts can be significant at 5% after Holm's correction."""
 _REPORT = "report.html"
+_PLANTED_CONTEXTS = [effect.context for effect in PLANTED]
 
 
 def run_demo(
     folder: Path, *, seed: int = 1, jobs: int | None = None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Returns the gains, and the impact of the contexts whose effects were planted."""
+    """Write and analyse the studies. Return the gains, and the impact of the planted contexts."""
     require_seed(seed)
     require_at_least(1, jobs=jobs)
     log.info("Writing two synthetic studies to %s.", folder)
@@ -35,18 +36,17 @@ def run_demo(
     for table in tables:
         import_judgements(table, db=db)
     gains = context_gains(CONTEXTS, db=db, seed=seed, jobs=jobs)
-    planted = [effect.context for effect in PLANTED]
-    impact = context_impact(planted, db=db, permutations=_SHUFFLES, seed=seed, jobs=jobs)
+    impact = context_impact(_PLANTED_CONTEXTS, db=db, permutations=_SHUFFLES, seed=seed, jobs=jobs)
     write_report(folder / _REPORT, db=db, title="Relevance in context: two synthetic studies")
     return gains, impact
 
 
 def explain_demo(folder: Path) -> None:
+    """Tell the user which effects were planted, and what to try next."""
     log.info("\nThe data is synthetic. These effects were planted, and no others:")
     for effect in PLANTED:
         log.info("  %s", effect)
     db = shlex.quote(str(folder / WAREHOUSE))
     log.info("Open the report: %s", folder / _REPORT)
-    planted = [effect.context for effect in PLANTED]
-    others = " ".join(f"--by {context}" for context in CONTEXTS if context not in planted)
+    others = " ".join(f"--by {name}" for name in CONTEXTS if name not in _PLANTED_CONTEXTS)
     log.info("Test the contexts without an effect: relctx impact %s --db %s", others, db)

@@ -16,7 +16,7 @@ from relctx.learning.frames import Frame
 from relctx_files.errors import InputError
 
 Presets = Mapping[str, tuple[str, dict[str, Any]]]
-"""For each name, a class and the settings that make it so."""
+"""For each name on the command line, the name of a class and the arguments to give it."""
 
 MODELS: Presets = {
     "nb": ("NaiveBayes", {}),
@@ -45,19 +45,20 @@ MODELS: Presets = {
     "random-forest": ("RandomForest", {}),
     "brs": ("BayesianRandomSplit", {}),
 }
-"""Each one's class in `relctx.classifiers`, and the settings that make it so."""
+"""The presets of the classes in `relctx.classifiers`."""
 
 _WORDS = {"true": True, "yes": True, "false": False, "no": False, "none": None}
 _BETWEEN_NAMES = re.compile(r",(?![^,:]*=)")
 
 
 def split_names(texts: Iterable[str]) -> list[str]:
-    """In `nb,snbg:joining=bde,grouping=none`, a setting belongs to the name before it."""
+    """Split lists of models. `nb,snbg:joining=bde,grouping=none` holds two, one with settings."""
     names = (name.strip() for text in texts for name in _BETWEEN_NAMES.split(text))
     return list(dict.fromkeys(filter(None, names)))
 
 
 def build(text: str, noun: str, presets: Presets, package: ModuleType) -> Any:
+    """Make the estimator of `package` that `text` names. Messages call it a `noun`."""
     name, *parts = (part.strip() for part in re.split("[:,]", text.lower()))
     if name not in presets:
         close = difflib.get_close_matches(name, presets, n=1)
@@ -65,16 +66,15 @@ def build(text: str, noun: str, presets: Presets, package: ModuleType) -> Any:
         raise InputError(f'There is no {noun} "{name}".{hint}\nGive one of: {", ".join(presets)}.')
     kind, preset = presets[name]
     estimator = getattr(package, kind)(**preset)
-    known = sorted(estimator.get_params().keys() - {"categories", "classes"}) if parts else []
     for part in filter(None, parts):
+        known = sorted(estimator.get_params().keys() - {"categories", "classes"})
         setting, equals, value = (each.strip() for each in part.partition("="))
-        if not equals or (setting := setting.replace("-", "_")) not in known:
-            advice = (
-                f"Write SETTING=VALUE, with one of: {', '.join(known)}."
-                if known
-                else "It has none."
-            )
-            raise InputError(f'The {noun} {name} has no setting "{part}".\n{advice}')
+        setting = setting.replace("-", "_")
+        if not equals or setting not in known:
+            problem = f'The {noun} {name} has no setting "{part}".'
+            if not known:
+                raise InputError(f"{problem}\nIt has none.")
+            raise InputError(f"{problem}\nWrite SETTING=VALUE, with one of: {', '.join(known)}.")
         estimator.set_params(**{setting: _value(value)})
     return estimator
 
@@ -87,7 +87,7 @@ def _value(text: str) -> object:
 
 
 def make_model(text: str) -> Classifier:
-    """From a name and its settings, as in `kdb:k=3`."""
+    """Make a classifier from its name and settings, as in `kdb:k=3`."""
     model: Classifier = build(text, "model", MODELS, classifiers)
     if isinstance(member := getattr(model, "estimator", None), str):
         model.set_params(estimator=make_model(member))
@@ -96,7 +96,7 @@ def make_model(text: str) -> Classifier:
 
 @cache
 def check_model(text: str) -> None:
-    """Fit it to a toy, which refuses bad settings early, and compiles or loads its kernels."""
+    """Fit the model to a tiny table, to refuse bad settings early and to load its compiled code."""
     labels = np.arange(12) % 2
     values = np.column_stack([labels, labels + 0.5, np.arange(12) % 3])
     try:

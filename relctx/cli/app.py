@@ -1,29 +1,22 @@
-"""The `relctx` program: its commands, its messages, and the one place that catches errors."""
+"""The `relctx` program: its commands, and how it prints messages and errors."""
 
 import gc
 import io
 import logging
 import sys
+from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from relctx.cli.compare import compare
-from relctx.cli.contexts import contexts
-from relctx.cli.demo import demo
-from relctx.cli.export import export
-from relctx.cli.extract import extract
-from relctx.cli.features import features
-from relctx.cli.genes import genes
-from relctx.cli.groups import groups
-from relctx.cli.impact import impact
-from relctx.cli.import_ import import_
-from relctx.cli.report import report
-from relctx.cli.score import score
-from relctx.cli.sql import sql
-from relctx.cli.status import status
 from relctx_files.errors import InputError
+
+_COMMANDS = (
+    "demo extract import_ status groups contexts impact report score sql export features "
+    "compare genes"
+)
+"""In the order of `--help`. Each names a module of this package, and the function in it."""
 
 app = Typer(
     help="How well page features predict relevance in each search context.",
@@ -42,32 +35,20 @@ def _print_version(is_asked: bool) -> None:
 @app.callback()
 def _options(
     _: Annotated[
-        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the release.")
+        bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
     ] = False,
 ) -> None:
-    """Those before a command's name."""
+    """Declare the options that come before a command's name."""
 
 
-for command in (
-    demo,
-    extract,
-    import_,
-    status,
-    groups,
-    contexts,
-    impact,
-    report,
-    score,
-    sql,
-    export,
-    features,
-    compare,
-    genes,
-):
-    app.command(command.__name__.rstrip("_"))(command)
+for name in _COMMANDS.split():
+    module = import_module(f"relctx.cli.{name}")
+    app.command(name.rstrip("_"))(getattr(module, name))
 
 
 class _Messages(logging.Handler):
+    """Prints the messages of the `relctx` logger to standard error."""
+
     def emit(self, record: logging.LogRecord) -> None:
         sys.stdout.flush()  # Keeps results and messages in order where both go to one file.
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
@@ -75,9 +56,10 @@ class _Messages(logging.Handler):
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run the program. Bad input prints its message and exits with the status 2."""
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # A Windows pipe cannot hold all of users' text.
-    gc.set_threshold(50_000)  # Python's 700 would search a large table for cycles again and again.
+        sys.stdout.reconfigure(encoding="utf-8")  # Windows' default lacks many characters.
+    gc.set_threshold(50_000)  # At Python's default, garbage collection slows large tables.
     log, handler = logging.getLogger("relctx"), _Messages()
     log.setLevel(logging.INFO)
     log.addHandler(handler)

@@ -14,25 +14,21 @@ def compare(
         list[Path], Argument(metavar="DATA...", help="ARFF files, or tables such as CSV.")
     ],
     models: Annotated[
-        str,
-        Option(metavar="A,B", help="The first is the reference. Settings follow, as in kdb:k=3."),
+        str, Option(metavar="A,B", help="Models, as in nb,kdb:k=3. The first is the reference.")
     ] = "nb,aode",
     preprocess: Annotated[
-        str,
-        Option(
-            metavar="STEPS", help="Such as impute,mdl or bins5. With none, each model does its own."
-        ),
+        str, Option(metavar="STEPS", help="Steps for all models, as in impute,mdl or bins5.")
     ] = "none",
     scheme: Scheme = "cv:10x10",
     target: Annotated[
-        str | None, Option(metavar="COLUMN", help="The class. Default: the last column.")
+        str | None, Option(metavar="COLUMN", help="The column of classes. Default: the last.")
     ] = None,
     drop: Annotated[
         list[str] | None,
-        Option(metavar="COLUMNS", help="Leave these out, by name or position from 1."),
+        Option(metavar="COLUMNS", help="Columns to leave out, by name or position from 1."),
     ] = None,
     two_class: Annotated[
-        bool, Option("--two-class", help="Set the largest class against the rest.")
+        bool, Option("--two-class", help="Merge all classes but the largest into one.")
     ] = False,
     measure: Annotated[
         str, Option(metavar="NAME", help="What the tests compare: accuracy, log_likelihood or auc.")

@@ -3,41 +3,28 @@ from typing import Annotated
 from typer import Option
 
 import relctx
-from relctx.cli.options import (
-    AllContexts,
-    By,
-    Db,
-    FoldBy,
-    Format,
-    Jobs,
-    OutputFormat,
-    Repeats,
-    Scheduler,
-    Seed,
-    ShuffleLabels,
-    Study,
-)
+from relctx.cli import options
 from relctx.cli.printing import show
 from relctx.cli.tables.gains import gains_table
 
 
 def contexts(
-    by: By = None,
-    all_contexts: AllContexts = False,
-    study: Study = None,
-    model: Annotated[str, Option(metavar="NAME", help="Any model of `relctx compare`.")] = "aode",
+    by: options.By = None,
+    all_contexts: options.AllContexts = False,
+    study: options.Study = None,
+    model: Annotated[str, Option(metavar="NAME", help="A model, as in `relctx compare`.")] = "aode",
     folds: Annotated[int, Option(metavar="N", help="Folds of the cross-validation.")] = 10,
-    repeats: Repeats = 10,
+    repeats: options.Repeats = 10,
     inner_repeats: Annotated[
         int, Option(metavar="N", help="Repeats of the cross-validation that selects features.")
     ] = 1,
-    fold_by: FoldBy = "content",
-    shuffle_labels: ShuffleLabels = False,
-    seed: Seed = 1,
-    jobs: Jobs = None,
-    scheduler: Scheduler = None,
-    db: Db = None,
-    form: OutputFormat = Format.TABLE,
+    fold_by: options.FoldBy = "content",
+    shuffle_labels: options.ShuffleLabels = False,
+    seed: options.Seed = 1,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    db: options.Db = None,
+    form: options.OutputFormat = options.Format.TABLE,
 ) -> None:
     """Measure how well each feature category predicts relevance in each group."""
     gains = relctx.context_gains(

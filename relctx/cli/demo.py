@@ -8,11 +8,11 @@ from relctx.cli.printing import show
 from relctx.cli.tables.gains import gains_table
 from relctx.cli.tables.impact import impact_table
 
+_FOLDER = Path("relctx-demo")
+
 
 def demo(
-    folder: Annotated[Path, Argument(metavar="DIR", help="Where to write it.")] = Path(
-        "relctx-demo"
-    ),
+    folder: Annotated[Path, Argument(metavar="DIR", help="The folder to write.")] = _FOLDER,
     seed: Seed = 1,
     jobs: Jobs = None,
     form: OutputFormat = Format.TABLE,

@@ -10,9 +10,7 @@ from relctx.cli.options import Db, Jobs, Scheduler
 def extract(
     paths: Annotated[
         list[Path],
-        Argument(
-            metavar="PATH...", help="Folders, single pages, or archives such as WARC, WACZ and zip."
-        ),
+        Argument(metavar="PATH...", help="Folders, pages, or archives (WARC, WACZ, zip)."),
     ],
     urls: Annotated[
         Path | None, Option(metavar="TABLE", help="A table with the columns file and url.")
@@ -26,10 +24,10 @@ def extract(
     ] = False,
     chromium: Annotated[
         str | None,
-        Option(metavar="PATH", help="The browser. Default: $RELCTX_CHROMIUM, else one on PATH."),
+        Option(metavar="PATH", help="The browser. Default: $RELCTX_CHROMIUM, else from PATH."),
     ] = None,
     render_timeout: Annotated[
-        float | None, Option(metavar="SECONDS", help="Time to render one page. Default: 30.")
+        float | None, Option(metavar="SECONDS", help="Time limit for each page. Default: 30.")
     ] = None,
     db: Db = None,
     jobs: Jobs = None,

@@ -21,24 +21,24 @@ def genes(
         str | None, Option(metavar="NAME", help="The column or row of classes. Default: the last.")
     ] = None,
     labels: Annotated[
-        Path | None, Option(metavar="TABLE", help="Samples and their classes, beside the matrix.")
+        Path | None, Option(metavar="TABLE", help="A separate table of the samples' classes.")
     ] = None,
     samples: Annotated[
-        str | None, Option(metavar="rows|columns", help="Where they are, if that is unclear.")
+        str | None, Option(metavar="rows|columns", help="Whether samples are rows or columns.")
     ] = None,
     leave_out: Annotated[
-        list[str] | None, Option(metavar="CLASS", help="Classify its samples without learning it.")
+        list[str] | None, Option(metavar="CLASS", help="A class to classify but not to train on.")
     ] = None,
     classify: Annotated[
-        Path | None, Option(metavar="MATRIX", help="Further samples with the same genes.")
+        Path | None, Option(metavar="MATRIX", help="More samples to classify, with the same genes.")
     ] = None,
     scheme: Scheme = "cv:3x10",
     reject_below: Annotated[
-        float, Option(metavar="P", help="Leave a sample unclassified under this probability.")
+        float, Option(metavar="P", help="Leave a sample unclassified below this probability.")
     ] = 0,
     shuffle_labels: ShuffleLabels = False,
     show: Annotated[
-        str, Option(metavar="TABLE", help="summary, confusion, genes or samples.")
+        str, Option(metavar="TABLE", help="What to print: summary, confusion, genes or samples.")
     ] = "summary",
     seed: Seed = 1,
     jobs: Jobs = None,

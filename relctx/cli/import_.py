@@ -10,25 +10,21 @@ from relctx.cli.options import Db
 def import_(
     file: Annotated[
         Path,
-        Argument(
-            metavar="FILE", help="A table (CSV, Excel, Parquet, JSON Lines), TREC qrels, or a log."
-        ),
+        Argument(metavar="FILE", help="A table (CSV, Excel, Parquet, JSON Lines), qrels or a log."),
     ],
     study: Annotated[
         str | None, Option(metavar="NAME", help="The study's name. Default: the file's stem.")
     ] = None,
     column: Annotated[
         list[str] | None,
-        Option(
-            metavar="ROLE=NAME", help="The column for a role, such as page=doc. May be repeated."
-        ),
+        Option(metavar="ROLE=NAME", help="A role's column, as in page=doc. May be repeated."),
     ] = None,
     relevant: Annotated[
         str | None, Option(metavar="GRADES", help="The relevant grades: hot,medium or '>=2'.")
     ] = None,
     join: Annotated[
         list[Path] | None,
-        Option(metavar="TABLE", help="Add its columns, on those that it shares. May be repeated."),
+        Option(metavar="TABLE", help="Join this table on shared columns. May be repeated."),
     ] = None,
     qrels: Annotated[
         Path | None, Option(metavar="FILE", help="TREC qrels that grade each topic and page.")
@@ -47,11 +43,11 @@ def import_(
         str | None, Option(metavar="dmy|mdy", help="How to read a date such as 03/04/2025.")
     ] = None,
     skip_bad_rows: Annotated[
-        bool, Option("--skip-bad-rows", help="Leave bad rows out, where otherwise they stop it.")
+        bool, Option("--skip-bad-rows", help="Leave out bad rows instead of stopping.")
     ] = False,
     db: Db = None,
 ) -> None:
-    """Import judgements as a study, in place of any study of that name."""
+    """Import judgements as a study. It replaces any study of the same name."""
     relctx.import_judgements(
         file,
         db=db,

@@ -30,12 +30,12 @@ By = Annotated[
     list[str] | None,
     Option(
         metavar="CONTEXT",
-        help="A context to split by. May be repeated. a,b crosses two; a:3 cuts numbers in 3.",
+        help="A context to split by. May be repeated. a,b crosses two; a:3 makes 3 ranges.",
     ),
 ]
 AllContexts = Annotated[
     bool,
-    Option("--all", help="Every context of 2 to 12 values, and every pair large enough to model."),
+    Option("--all", help="Use every context of 2 to 12 values, and pairs large enough to model."),
 ]
 Study = Annotated[
     str | None, Option(metavar="NAME", help="Only this study. Default: each that has the context.")

@@ -1,4 +1,4 @@
-"""Results to standard output."""
+"""Printing a command's result to standard output."""
 
 from __future__ import annotations
 
@@ -22,6 +22,7 @@ _WRITERS = {Format.CSV: as_csv, Format.JSON: as_json, Format.LATEX: as_latex}
 def show(
     rows: pd.DataFrame, form: Format, table: Callable[[pd.DataFrame], Iterable[Text]] = plain_table
 ) -> None:
+    """Print `rows` in the format `form`. `table` lays them out if that is the terminal table."""
     if form is not Format.TABLE:
         sys.stdout.write(_WRITERS[form](rows))
     elif sys.stdout.isatty():

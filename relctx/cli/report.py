@@ -21,7 +21,7 @@ def report(
             metavar="ID", help="Only this run. May be repeated. Default: each context's latest."
         ),
     ] = None,
-    title: Annotated[str, Option(metavar="TEXT", help="Its heading.")] = "Relevance in context",
+    title: Annotated[str, Option(metavar="TEXT", help="The heading.")] = "Relevance in context",
     db: Db = None,
 ) -> None:
     """Write the stored results as one self-contained HTML page."""

@@ -14,11 +14,9 @@ def score(
     by: Annotated[
         str | None, Option(metavar="CONTEXT", help="The group's context. Default: the whole study.")
     ] = None,
-    group: Annotated[
-        str | None, Option(metavar="NAME", help="The group whose model scores.")
-    ] = None,
-    study: Annotated[str | None, Option(metavar="NAME", help="Its study, if several fit.")] = None,
-    category: Annotated[str, Option(metavar="NAME", help="The features to use.")] = "combined",
+    group: Annotated[str | None, Option(metavar="NAME", help="The group to model.")] = None,
+    study: Annotated[str | None, Option(metavar="NAME", help="The group's study.")] = None,
+    category: Annotated[str, Option(metavar="NAME", help="The feature category.")] = "combined",
     rerank: Annotated[
         Path | None, Option(metavar="RUN", help="Print this TREC run with the log prior added.")
     ] = None,

@@ -14,7 +14,7 @@ _SCHEME = re.compile(r"cv:0*([1-9]\d*)x(\d+)|holdout:0*([1-9]\d*)x(0?\.\d+)|halv
 
 
 def make_splitter(scheme: str, seed: int) -> Any:
-    """One of scikit-learn's kind."""
+    """Make the scikit-learn splitter that a scheme such as `cv:10x10` describes."""
     found = _SCHEME.fullmatch(scheme.lower())
     if found and found[1] and int(found[2]) >= 2:
         return WekaKFold(int(found[2]), int(found[1]), seed)
@@ -29,6 +29,7 @@ def make_splitter(scheme: str, seed: int) -> Any:
 
 
 def make_splits(splitter: Any, frame: Frame, source: str) -> list[Split]:
+    """List the training and test rows of each split. `source` names the data in messages."""
     classes = pd.Categorical(frame.labels, range(frame.n_classes))
     try:
         return list(splitter.split(frame.labels, classes))

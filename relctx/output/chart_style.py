@@ -1,4 +1,4 @@
-"""The look of every chart."""
+"""The style and colours that all charts share."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
 }
-"""Charts must be both drawn and saved under it."""
+"""Settings for matplotlib. They must be active both when a chart is drawn and when it is saved."""
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#8a8a8a"

@@ -1,4 +1,4 @@
-"""Flat rows as CSV, JSON, LaTeX or a TREC run."""
+"""Writing a DataFrame as CSV, JSON, LaTeX or a TREC run."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _LATEX = {
     **{ord(sign): f"\\{sign}" for sign in "&%$#_{}"},
-    **{ord(sign): f"{{{sign}}}" for sign in "[*"},  # After a row's \\ these would be its options.
+    **{ord(sign): f"{{{sign}}}" for sign in "[*"},  # LaTeX reads these as options after \\.
     ord("\\"): r"\textbackslash{}",
     ord("~"): r"\textasciitilde{}",
     ord("^"): r"\textasciicircum{}",
@@ -49,22 +49,18 @@ def as_latex(rows: pd.DataFrame) -> str:
 
 
 def latex_tabular(rows: pd.DataFrame, is_right_aligned: list[bool]) -> str:
-    """In the style of booktabs."""
+    """Write a `tabular` environment with the rules of the booktabs package."""
 
     def line(values: list[object]) -> str:
         return " & ".join(latex_text(as_text(value)) for value in values) + r" \\"
 
     alignment = "".join("r" if right else "l" for right in is_right_aligned)
-    head = [
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        line(list(rows.columns)),
-        r"\midrule",
-    ]
+    head = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", line(list(rows)), r"\midrule"]
     return "\n".join([*head, *map(line, plain_rows(rows)), r"\bottomrule", r"\end{tabular}", ""])
 
 
 def latex_text(text: str) -> str:
+    """Escape text so that LaTeX prints it as it is, without commands or ligatures."""
     return _LIGATURE.sub(r"\g<0>{}", text.translate(_LATEX))
 
 
@@ -80,7 +76,7 @@ def numeric_columns(rows: pd.DataFrame) -> list[bool]:
 
 
 def as_text(value: object) -> str:
-    """A value for reading, with a float cut to six significant digits."""
+    """Format a value for a reader. A float is rounded to six significant digits."""
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):
@@ -89,13 +85,13 @@ def as_text(value: object) -> str:
 
 
 def plain_rows(rows: pd.DataFrame) -> Iterator[list[object]]:
-    """Rows of Python's own values, with None for every kind of missing."""
-    for row, gaps in zip(rows.itertuples(index=False), rows.isna().to_numpy(), strict=True):
-        yield [None if is_gap else _plain(value) for value, is_gap in zip(row, gaps, strict=True)]
+    """Yield each row as built-in Python values, with None for every kind of missing value."""
+    for row, missing in zip(rows.itertuples(index=False), rows.isna().to_numpy(), strict=True):
+        yield [None if is_na else _plain(value) for value, is_na in zip(row, missing, strict=True)]
 
 
 def _plain(value: object) -> object:
-    if hasattr(value, "tolist"):  # One of numpy's arrays or numbers.
+    if hasattr(value, "tolist"):  # A numpy array or number.
         value = value.tolist()
     if isinstance(value, list):
         return [_plain(item) for item in value]

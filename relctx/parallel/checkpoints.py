@@ -1,4 +1,4 @@
-"""Keeping a long run's finished tasks on disk, so that it can go on where it stopped."""
+"""Saving the results of a long run's tasks, so that the run can resume after an interruption."""
 
 import hashlib
 import json
@@ -17,7 +17,10 @@ log = logging.getLogger("relctx")
 
 
 class Checkpoints:
-    """One file for each task, beside the warehouse, which so needs no lock."""
+    """Saved results of tasks, one file for each, in a hidden folder beside the warehouse.
+
+    They are kept outside the warehouse so that it need not be locked while the tasks run.
+    """
 
     def __init__(self, warehouse: Path) -> None:
         self._folder = warehouse.with_name(f".{warehouse.name}.unfinished")
@@ -32,41 +35,44 @@ class Checkpoints:
         label: str,
         min_tasks_per_process: int,
     ) -> list[Any]:
-        """Each task comes after a description of all that decides its result. JSON must be able to
-        hold both that and the result."""
+        """Run the tasks that have no saved result, and return all results in order.
+
+        `tasks` holds pairs of a description and a task. The description must include everything
+        that decides the result. Descriptions and results must be serialisable as JSON.
+        """
         release = version("relctx")
         names = (json.dumps([release, label, description]) for description, _ in tasks)
         self._files = [self._folder / hashlib.sha256(name.encode()).hexdigest() for name in names]
         results = list(map(_read, self._files))
-        left = [number for number, result in enumerate(results) if result is None]
-        if len(left) < len(tasks):
-            log.info(
-                "Resuming: %d of %d parts were done before.", len(tasks) - len(left), len(tasks)
-            )
-        fresh = workers.run(
-            function, [tasks[n][1] for n in left], min_tasks_per_process=min_tasks_per_process
-        )
-        for result, number in zip(with_progress(fresh, label, len(left)), left, strict=True):
+        missing = [number for number, result in enumerate(results) if result is None]
+        if done := len(tasks) - len(missing):
+            log.info("Resuming: %d of %d parts were done before.", done, len(tasks))
+        to_run = [tasks[number][1] for number in missing]
+        computed = workers.run(function, to_run, min_tasks_per_process=min_tasks_per_process)
+        for result, number in zip(
+            with_progress(computed, label, len(to_run)), missing, strict=True
+        ):
             results[number] = result
             _write(self._files[number], result)
         return results
 
     def clear(self) -> None:
+        """Delete the saved results of the latest call of `run`."""
         with suppress(OSError):
             for file in self._files:
                 file.unlink(missing_ok=True)
-            self._folder.rmdir()  # Unless another unfinished run has files in it.
+            self._folder.rmdir()  # This fails if another unfinished run has files there.
 
 
 def _read(file: Path) -> Any:
     try:
         return json.loads(file.read_bytes())
-    except (OSError, ValueError):  # Not done, or cut off as it was written.
+    except (OSError, ValueError):  # The task is not done, or its file is incomplete.
         return None
 
 
 def _write(file: Path, result: object) -> None:
-    """A run that cannot keep its work still finishes."""
+    """Save a result if possible. A run that cannot save its results must still finish."""
     with suppress(OSError):
         file.parent.mkdir(exist_ok=True)
         file.write_text(json.dumps(result), "utf-8")

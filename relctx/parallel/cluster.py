@@ -1,4 +1,4 @@
-"""A pool on a Dask cluster. Dask itself does a lost worker's tasks again elsewhere."""
+"""A pool on a Dask cluster. If a worker is lost, Dask runs its tasks again on another."""
 
 import asyncio
 import logging
@@ -22,16 +22,16 @@ log = logging.getLogger("relctx")
 
 _RELEASE = version("relctx")
 _CONNECTING_SECONDS = 10
-_LEAST_AHEAD = 64
-"""A backlog is what makes an adaptive cluster grow."""
+_MIN_PENDING = 64
+"""At least this many batches are submitted, because an adaptive cluster grows with its backlog."""
 
 
 @contextmanager
 def connect(address: str, needed: Sequence[str]) -> Iterator["ClusterPool"]:
-    """`needed` are the paths that a worker must see."""
+    """Connect to a Dask scheduler. `needed` lists the paths that every worker must see."""
     try:
-        with ThreadPoolExecutor() as aside:  # A notebook's own event loop is in the way here.
-            kind = aside.submit(asyncio.run, _kind_of_server(address)).result()
+        with ThreadPoolExecutor() as thread:  # In a notebook, this thread's event loop is busy.
+            kind = thread.submit(asyncio.run, _kind_of_server(address)).result()
         if kind != "Scheduler":
             raise ValueError(f"it is a {kind.lower()}")
         client = Client(address, timeout=_CONNECTING_SECONDS, set_as_default=False)
@@ -47,13 +47,16 @@ def connect(address: str, needed: Sequence[str]) -> Iterator["ClusterPool"]:
             yield ClusterPool(client, needed)
     except (CancelledError, ConnectionError, ClosedClientError):
         raise InputError(
-            f"--scheduler {address}: the scheduler went away, or cancelled the work.\n"
+            f"--scheduler {address}: the scheduler stopped, or cancelled the work.\n"
             "Start it again, and repeat the command."
         ) from None
 
 
 async def _kind_of_server(address: str) -> str:
-    """Dask's client would wait for ever on a port that speaks HTTP, such as the dashboard's."""
+    """Ask what listens at the address, such as a scheduler or a worker.
+
+    Dask's client would wait for ever on a port that speaks HTTP, such as the dashboard's.
+    """
     access = Security().get_connection_args("client")
     async with asyncio.timeout(_CONNECTING_SECONDS), rpc(address, connection_args=access) as server:
         return str((await server.identity())["type"])
@@ -61,7 +64,7 @@ async def _kind_of_server(address: str) -> str:
 
 @contextmanager
 def _without_tracebacks() -> Iterator[None]:
-    """Dask's client logs several when it loses its scheduler."""
+    """Hide the tracebacks that Dask's client logs when it loses its scheduler."""
 
     def is_plain(record: logging.LogRecord) -> bool:
         return not record.exc_info
@@ -74,13 +77,16 @@ def _without_tracebacks() -> Iterator[None]:
 
 
 class ClusterPool:
+    """A `Pool` whose batches run on the workers of a Dask cluster."""
+
     def __init__(self, client: Any, needed: Sequence[str]) -> None:
-        self._client, self._demands = client, (_RELEASE, list(needed))
+        self._client = client
+        self._needed = list(needed)
         if not client.nthreads():
             log.info("Waiting for the cluster's first worker.")
             client.wait_for_workers(1)
         threads = client.nthreads()
-        self.ahead = max(_LEAST_AHEAD, 4 * sum(threads.values()))
+        self.max_pending = max(_MIN_PENDING, 4 * sum(threads.values()))
         log.info("Workers on the cluster: %d.", len(threads))
         try:
             client.run(version, "relctx", on_error="raise")
@@ -90,10 +96,9 @@ class ClusterPool:
             ) from None
 
     def submit(self, function: Callable[[Task], Result], batch: list[Task]) -> Any:
-        # As bytes, since Dask would search the tasks for its own objects, and rebuild them.
-        return self._client.submit(
-            _run, cloudpickle.dumps((function, batch)), *self._demands, pure=False
-        )
+        # The work is sent as bytes, or Dask would search it for Dask objects and rebuild it.
+        work = cloudpickle.dumps((function, batch))
+        return self._client.submit(_run, work, _RELEASE, self._needed, pure=False)
 
     def collect(self, future: Any) -> list[Any] | None:
         try:
@@ -102,14 +107,14 @@ class ClusterPool:
             return None
 
     def abandon(self, futures: list[Any]) -> None:
-        """Closing the client releases them."""
+        """Do nothing: closing the client releases the futures."""
 
 
 def _run(work: bytes, release: str, needed: list[str]) -> list[Any]:
-    """Each batch checks its worker, which may have joined late."""
+    """Run a batch on a worker. The worker is checked each time, as it may have joined late."""
     worker = f"The worker on {socket.gethostname()}"
     if release != _RELEASE:
-        raise InputError(f"{worker} has relctx {_RELEASE}.\nGive it {release}, as here.")
+        raise InputError(f"{worker} has relctx {_RELEASE}.\nGive it {release} too.")
     for path in needed:
         if not os.path.exists(path):
             raise InputError(

@@ -19,28 +19,28 @@ _ONE_THREAD = {
 }
 _IDLE_SECONDS = 30
 
-# A worker that has grown by 300 MB is replaced between tasks, which loses nothing.
+# loky replaces a worker that has grown by 300 MB. It does so between tasks, so no work is lost.
 warnings.filterwarnings("ignore", "A worker was restarted", module="loky")
 
 
 def usable_cores() -> int:
-    """Within the process's affinity, its container's quota and its SLURM allocation."""
+    """Count the cores allowed by the CPU affinity, the container's quota and SLURM."""
     allotted = os.environ.get("SLURM_CPUS_PER_TASK", "")
     cores: int = loky.cpu_count()
     return max(1, min(cores, int(allotted))) if allotted.isdigit() else cores
 
 
 class LocalPool:
-    """Its processes outlive it for a while, and serve the next pool."""
+    """A `Pool` of local processes. They stay alive for a while, so the next pool can reuse them."""
 
     def __init__(self, processes: int) -> None:
         self._processes = processes
-        self.ahead = 4 * processes
+        self.max_pending = 4 * processes
 
     def submit(self, function: Callable[[Task], Result], batch: list[Task]) -> Any:
         try:
             return self._executor().submit(run_batch, function, batch)
-        except BrokenExecutor as error:  # It broke in this very moment.
+        except BrokenExecutor as error:  # A worker died just before this call.
             future: Future[None] = Future()
             future.set_exception(error)
             return future
@@ -62,15 +62,18 @@ class LocalPool:
 
 
 def _start_worker(main_process: int) -> None:
-    """Ctrl-C reaches every process of the terminal, and the main one ends the workers. If it is
-    killed before it can, they leave by themselves."""
+    """Prepare a worker process.
 
-    def watch() -> None:
+    A worker ignores Ctrl-C, because the main process receives it too and ends the workers. If the
+    main process is killed first, the worker notices that and exits.
+    """
+
+    def exit_with_parent() -> None:
         while os.getppid() == parent:
             time.sleep(1)
         os._exit(1)
 
-    gc.set_threshold(50_000)  # A page makes thousands of objects that die with it.
+    gc.set_threshold(50_000)  # A page makes thousands of short-lived objects.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parent = main_process if os.name == "posix" else os.getppid()
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=exit_with_parent, daemon=True).start()

@@ -10,12 +10,9 @@ Item = TypeVar("Item")
 
 
 def with_progress(items: Iterable[Item], label: str, total: int) -> Iterator[Item]:
+    """Yield the items, and advance the bar after each."""
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        counter = bar.add_task(label, total=total)
-        for item in items:
-            yield item
-            bar.advance(counter)
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    with bar:
+        yield from bar.track(items, total, description=label)

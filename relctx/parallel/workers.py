@@ -14,6 +14,8 @@ from relctx_files.errors import InputError
 
 @dataclass(frozen=True)
 class Workers:
+    """The choice between this process, `jobs` local processes, and a Dask `scheduler`."""
+
     jobs: int | None = None
     scheduler: str | None = None
 
@@ -38,18 +40,21 @@ class Workers:
         *,
         min_tasks_per_process: int = 1,
     ) -> Iterator[Result]:
-        """Results in the order of `tasks`. Unless `jobs` is given, no process starts for under
-        `min_tasks_per_process` tasks."""
+        """Yield the result of each task, in order.
+
+        Unless `jobs` is given, each process gets at least `min_tasks_per_process` tasks, because
+        starting one takes time.
+        """
         if not self.scheduler and self._processes(len(tasks), min_tasks_per_process) == 1:
             yield from map(function, tasks)
             return
         with self.pool(len(tasks), min_tasks_per_process) as pool:
-            yield from stream(pool, function, ([task] for task in tasks), _give_up)
+            yield from stream(pool, function, ([task] for task in tasks), _raise_killed)
 
     def pool(
         self, tasks: int, min_tasks_per_process: int, needed: Sequence[str] = ()
     ) -> AbstractContextManager[Pool]:
-        """Of other processes, even for one task. They must see the paths `needed`."""
+        """Open a pool of other processes, even for one task. They must see the paths `needed`."""
         if self.scheduler:
             from relctx.parallel.cluster import connect  # Dask is optional, and slow to load.
 
@@ -61,7 +66,7 @@ class Workers:
         return max(1, min(wanted, tasks))
 
 
-def _give_up(_: object) -> Any:
+def _raise_killed(_: object) -> Any:
     raise InputError(
         "A worker process was killed twice on the same work, perhaps for lack of memory.\n"
         "Lower --jobs, or give the run more memory."

@@ -42,9 +42,74 @@ def compare_models(
 ) -> pd.DataFrame:
     """Compare classifiers on ARFF files or tables, on the splits that Weka would make.
 
-    Returns a row for each data set and model. Its `verdict` sets the model's `measure` against the
-    first model's. `diagram` is a file for the critical-difference diagram. `bias_variance` adds
-    the columns `bias` and `variance`, which sum to the error rate.
+    Every model gets the same splits of each data set. All preparation of the data is learned
+    from the training rows alone.
+
+    Parameters
+    ----------
+    data : path or iterable of paths
+        ARFF files, or tables such as CSV. Each file is one data set.
+    models : str or sequence of str, default ("nb", "aode")
+        The models, each with any settings, as in ``"nb,kdb:k=3"``. The first is the reference
+        that the others are tested against.
+    preprocess : str or sequence of str, default "none"
+        Steps to apply in order, among ``impute``, ``mdl``, ``mdl-e`` and ``binsN``. Each model
+        then does any preparation that it still needs.
+    scheme : str, default "cv:10x10"
+        The splits: ``cv:REPEATSxFOLDS``, ``holdout:REPEATSxSHARE`` or ``halves:REPEATS``.
+    target : str, optional
+        The column of classes. By default, the last column.
+    drop : str, int or iterable of them, default ()
+        Columns to leave out, by name or by position from 1.
+    two_class : bool, default False
+        Whether to merge all classes but the largest into one.
+    measure : {"accuracy", "log_likelihood", "auc"}, default "accuracy"
+        The measure that the tests compare.
+    diagram : path, optional
+        A PDF, PNG or SVG file to draw the critical-difference diagram in. It needs at least two
+        models and two data sets.
+    bias_variance : bool, default False
+        Whether to add the columns ``bias`` and ``variance``, which sum to the error rate.
+    seed : int, default 1
+        The seed of the first repeat's splits.
+    jobs : int, optional
+        The number of processes. By default, one for each usable core, or fewer for a short job.
+    scheduler : str, optional
+        The address of a Dask scheduler, to use in place of `jobs`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        A row for each ``dataset`` and ``model``. ``accuracy`` (in percent), ``log_likelihood``,
+        ``auc``, ``parameters`` and ``seconds`` are means over the splits. ``verdict`` is
+        "reference", or the "win", "tie" or "loss" against the reference by the corrected t-test
+        at 5%, whose p is ``p_value``. ``sd`` is the standard deviation of the ``measure``, and
+        ``note`` says why a model has no figures or no verdict.
+
+    Raises
+    ------
+    InputError
+        If a file cannot be read as a data set, or an argument is not valid.
+
+    References
+    ----------
+    Nadeau and Bengio, "Inference for the generalization error", Machine Learning 52, 2003.
+
+    Examples
+    --------
+    The class is "yes" where exactly one of two switches is on. Naive Bayes cannot learn that.
+
+    >>> from pathlib import Path
+    >>> import relctx
+    >>> rows = "off,off,no\\noff,on,yes\\non,off,yes\\non,on,no\\n"
+    >>> _ = Path("xor.csv").write_text("a,b,class\\n" + rows * 20)
+    >>> result = relctx.compare_models("xor.csv", "nb,aode", scheme="cv:1x5")
+    >>> result[["model", "verdict"]]
+      model    verdict
+    0    nb  reference
+    1  aode        win
+    >>> float(result["accuracy"][1])
+    100.0
     """
     workers = Workers(jobs, scheduler)
     require_seed(seed)
@@ -60,8 +125,8 @@ def compare_models(
         raise InputError(
             "--bias-variance needs every row tested several times.\nGive --scheme halves:10."
         )
-    frames = load_frames(paths, target, _listed("drop", drop), two_class=two_class)
-    outcomes = run_trials(frames, names, _steps(preprocess), splitter, workers)
+    frames = load_frames(paths, target, _split_at_commas("drop", drop), two_class=two_class)
+    outcomes = run_trials(frames, names, _parse_steps(preprocess), splitter, workers)
     rows = pd.concat([summarise(outcome, measure) for outcome in outcomes], ignore_index=True)
     if bias_variance:
         parts = [part for outcome in outcomes for part in decompositions(outcome)]
@@ -80,6 +145,7 @@ def run_trials(
     splitter: Any,
     workers: Workers,
 ) -> list[Outcome]:
+    """Train and test every model on every split. Return an outcome for each data set."""
     if not models:
         raise InputError("No model is given.\nGive --models, as in nb,aode.")
     with announcing_compilation():
@@ -88,33 +154,32 @@ def run_trials(
         splits = {name: make_splits(splitter, frame, name) for name, frame in frames.items()}
     starts = range(0, splitter.get_n_splits(), _SPLITS_PER_TASK)
     tasks = [
-        Trials(frames[name], own[start : start + _SPLITS_PER_TASK], steps, models)
-        for name, own in splits.items()
+        Trials(frames[name], splits[name][start : start + _SPLITS_PER_TASK], steps, models)
+        for name in frames
         for start in starts
     ]
-    results = with_progress(
-        workers.run(Trials.run, tasks, min_tasks_per_process=4), "Comparing", len(tasks)
-    )
-    batches, outcomes = iter(list(results)), []
-    for name, own in splits.items():
+    results = workers.run(Trials.run, tasks, min_tasks_per_process=4)
+    batches = iter(list(with_progress(results, "Comparing", len(tasks))))
+    outcomes = []
+    for name, frame in frames.items():
         trials = [trial for batch in islice(batches, len(starts)) for trial in batch]
         table = pd.DataFrame(trials, columns=Trial._fields)
-        outcomes.append(Outcome(name, table, frames[name], [test for _, test in own]))
+        outcomes.append(Outcome(name, table, frame, [test for _, test in splits[name]]))
     return outcomes
 
 
-def _listed(name: str, given: Texts) -> list[str]:
-    texts = as_texts(name, given)
-    return [part.strip() for text in texts for part in text.split(",") if part.strip()]
+def _split_at_commas(name: str, given: Texts) -> list[str]:
+    parts = ",".join(as_texts(name, given)).split(",")
+    return [part.strip() for part in parts if part.strip()]
 
 
-def _steps(preprocess: str | Sequence[str]) -> list[str]:
-    steps = [step.lower() for step in _listed("preprocess", preprocess) if step.lower() != "none"]
+def _parse_steps(preprocess: str | Sequence[str]) -> list[str]:
+    given = map(str.lower, _split_at_commas("preprocess", preprocess))
+    steps = [step for step in given if step != "none"]
     for step in steps:
         if not STEP.fullmatch(step):
             raise InputError(
                 f'--preprocess has "{step}".\n'
-                "Give none, or steps in order among impute, mdl, mdl-e "
-                "and binsN, as in impute,bins5."
+                "Give none, or steps among impute, mdl, mdl-e and binsN, as in impute,bins5."
             )
     return steps

@@ -1,5 +1,6 @@
 """Demšar's critical-difference diagram, for Bonferroni and Dunn's test against one reference."""
 
+from functools import partial
 from pathlib import Path
 
 import matplotlib.style
@@ -13,11 +14,11 @@ from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 
 _FORMATS = (".pdf", ".png", ".svg")
-_TOO_FEW = "--diagram needs two or more models that ran on two or more data sets.\nGive more."
+_TOO_FEW = "--diagram needs two or more models that ran on two or more data sets.\nAdd some."
 
 
 def check_diagram(path: PathLike, datasets: int, models: int) -> None:
-    """Before the work is done."""
+    """Refuse a diagram that could not be drawn, before any model is trained."""
     if Path(path).suffix.lower() not in _FORMATS or not Path(path).parent.is_dir():
         raise InputError(
             f"{path}: the diagram cannot be written here.\nGive a {', '.join(_FORMATS)} file in a "
@@ -30,49 +31,30 @@ def check_diagram(path: PathLike, datasets: int, models: int) -> None:
 def draw_diagram(rows: pd.DataFrame, path: PathLike) -> None:
     if (ranked := rank_models(rows)) is None:
         raise InputError(_TOO_FEW)
-    (ranking, datasets), models = ranked, rows["model"].unique()
-    ranks, reach = ranking.mean_ranks, ranking.critical_difference
+    ranking, datasets = ranked
+    models = rows["model"].unique()
+    ranks, critical = ranking.mean_ranks, ranking.critical_difference
     order = np.argsort(ranks, kind="stable")
     with matplotlib.style.context(["default", STYLE]):
         figure = Figure((6, 1.5 + 0.24 * len(models)))
         axes = figure.subplots()
-        for height, model in enumerate(order):
-            axes.plot(
-                [1, ranks[model], ranks[model]],
-                [height, height, -1],
-                color=GREY,
-                linewidth=0.8,
-                clip_on=False,
-            )
-        axes.plot(ranks[order], range(len(order)), "o", color="black", markersize=4, clip_on=False)
-        span = np.clip([ranks[0] - reach, ranks[0] + reach], 1, len(models))
-        label = f"within the critical difference ({reach:.2f}) of {models[0]}"
-        axes.plot(
-            span,
-            [-1, -1],
-            color=BLUE,
-            linewidth=5,
-            solid_capstyle="butt",
-            clip_on=False,
-            label=label,
-            zorder=3,
-        )
+        plot = partial(axes.plot, clip_on=False)
+        for height, rank in enumerate(ranks[order]):
+            plot([1, rank, rank], [height, height, -1], color=GREY, linewidth=0.8)
+        plot(ranks[order], range(len(order)), "o", color="black", markersize=4)
+        span = np.clip([ranks[0] - critical, ranks[0] + critical], 1, len(models))
+        label = f"within the critical difference ({critical:.2f}) of {models[0]}"
+        plot(span, [-1, -1], color=BLUE, linewidth=5, solid_capstyle="butt", label=label, zorder=3)
         axes.set_yticks(range(len(order)), [f"{models[i]}  {ranks[i]:.2f}" for i in order])
-        axes.set(
-            xlim=(1, len(models)), ylim=(len(models) - 0.5, -1), xticks=range(1, len(models) + 1)
-        )
+        axes.set_xticks(range(1, len(models) + 1))
+        axes.set(xlim=(1, len(models)), ylim=(len(models) - 0.5, -1))
         axes.tick_params(labeltop=True, labelbottom=False, top=True, bottom=False, left=False)
         axes.spines[["left", "bottom"]].set_visible(False)
         axes.spines["top"].set_visible(True)
-        measure = rows["measure"].iloc[0]
-        axes.set_title(
-            f"Mean rank by {measure} over {datasets} data sets (Friedman's p = "
-            f"{ranking.p_value:.2g})"
-        )
+        title = f"Mean rank by {rows['measure'].iloc[0]} over {datasets} data sets"
+        axes.set_title(f"{title} (Friedman's p = {ranking.p_value:.2g})")
         figure.legend(loc="outside lower center")
         try:
             figure.savefig(Path(path), dpi=200)
         except OSError as error:
-            raise InputError(
-                f"{path}: {error.strerror}.\nGive a place that can be written."
-            ) from None
+            raise InputError(f"{path}: {error.strerror}.\nGive a writable path.") from None

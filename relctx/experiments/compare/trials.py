@@ -18,6 +18,8 @@ from relctx.model_names import check_model, make_model
 
 
 class Trial(NamedTuple):
+    """One model's result on one split. If the model refused the data, `note` says why."""
+
     model: str
     accuracy: float = np.nan
     log_likelihood: float = np.nan
@@ -31,15 +33,17 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Trials:
+    """A task for a worker: some splits of one data set, with the models to run on each."""
+
     frame: Frame
     splits: Sequence[Split]
     steps: Sequence[str]
     models: Sequence[str]
 
     def run(self) -> list[Trial]:
-        """Split by split. All preparation is learned from the training rows alone."""
+        """Run each model on each split. All preparation is learned from the training rows alone."""
         for name in self.models:
-            check_model(name)  # So that no trial is timed with the loading of its code.
+            check_model(name)  # This loads its compiled code, which must not be timed.
         trials = []
         for train_rows, test_rows in self.splits:
             preparation, training = Preparation.learn(self.frame.rows(train_rows), self.steps)
@@ -50,15 +54,20 @@ class Trials:
                     model = train(make_model(name), training)
                     trained = time.thread_time()
                     logs = log_probabilities(model, values)
-                except ValueError as error:  # Its settings were checked, so it refuses the data.
+                except ValueError as error:  # The settings were checked, so the data is at fault.
                     trials.append(Trial(name, note=str(error)))
                     continue
-                times = trained - start, time.thread_time() - trained
+                tested = time.thread_time()
                 predicted = most_probable(logs).astype(np.int32)
-                measures = (
-                    100 * float((predicted == labels).mean()),
-                    float(logs[np.arange(len(labels)), labels].mean()),
-                    weighted_auc(logs, labels),
+                trial = Trial(
+                    model=name,
+                    accuracy=100 * float((predicted == labels).mean()),
+                    log_likelihood=float(logs[np.arange(len(labels)), labels].mean()),
+                    auc=weighted_auc(logs, labels),
+                    parameters=model.n_parameters_,
+                    seconds=trained - start,
+                    test_seconds=tested - trained,
+                    predicted=predicted,
                 )
-                trials.append(Trial(name, *measures, model.n_parameters_, *times, predicted))
+                trials.append(trial)
         return trials

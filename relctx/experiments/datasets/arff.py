@@ -21,17 +21,18 @@ _MISSING = "?"
 
 
 class _Malformed(Exception):
-    pass
+    """A fault in the current line. `read_arff` adds the file's name and the line number."""
 
 
 @dataclass(frozen=True)
 class _Attribute:
     name: str
     kind: str
-    """numeric, nominal, string or date."""
+    """The type: numeric, nominal, string or date."""
     values: dict[str, int]
 
     def number(self, token: str) -> float:
+        """Convert a cell to a number: its value, its category's code, or its timestamp."""
         if token == _MISSING:
             return math.nan
         text = _unquoted(token)
@@ -60,7 +61,7 @@ def is_arff(file: TableFile) -> bool:
 
 
 def read_arff(file: TableFile) -> pd.DataFrame:
-    """Nominal and string attributes become categorical columns."""
+    """Read an ARFF file. Nominal and string attributes become categorical columns."""
     attributes: list[_Attribute] = []
     rows: list[list[float]] | None = None
     line = 0
@@ -82,12 +83,12 @@ def read_arff(file: TableFile) -> pd.DataFrame:
         if not rows:
             raise _Malformed("the file ends without any rows after @data")
     except _Malformed as error:
-        raise InputError(f"{file.name}, line {line}: {error}.\nMend that line.") from None
+        raise InputError(f"{file.name}, line {line}: {error}.\nCorrect that line.") from None
     return pd.DataFrame(dict(_columns(attributes, np.array(rows, np.float64))))
 
 
 def _tokens(text: str) -> list[str]:
-    """Commas and spaces alike part them, so a trailing comma does no harm."""
+    """Split a line at commas and spaces, and drop its comment. A trailing comma does no harm."""
     if not _SPECIAL.search(text):
         return text.replace(",", " ").split()
     tokens = [token for token in _TOKEN.findall(text) if token[0] != "%"]
@@ -119,6 +120,7 @@ def _attribute(tokens: list[str], earlier: list[_Attribute]) -> _Attribute:
 
 
 def _row(tokens: list[str], attributes: list[_Attribute]) -> list[float]:
+    """Read a dense or sparse row. A weight in braces may follow it, but must be 1."""
     if len(tokens) > 3 and tokens[-3] == "{" and tokens[-1] == "}":
         if tokens[-2] not in ("1", "1.0"):
             raise _Malformed("the row has a weight, which these models cannot use")

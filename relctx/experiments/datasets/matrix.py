@@ -1,4 +1,4 @@
-"""An expression matrix as people save it, to samples by genes."""
+"""Reading an expression matrix, whether its samples are saved as rows or as columns."""
 
 import logging
 from collections import Counter
@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from relctx.arguments import require_one_of
-from relctx.experiments.datasets.columns import UNLABELLED, class_labels, counts_rows, is_id_name
+from relctx.experiments.datasets.columns import UNLABELLED, class_labels, is_id_name, is_row_numbers
 from relctx.experiments.datasets.sheet import Sheet
 from relctx.learning.arrays import Flags, Floats
 from relctx_files.errors import InputError
@@ -26,82 +26,89 @@ _CLASS = ("class", "classes", "label", "labels", "target")
 @dataclass(frozen=True)
 class Matrix:
     values: Floats
-    """Samples by genes. NaN is missing."""
+    """A row for each sample and a column for each gene. NaN marks a missing value."""
     samples: list[str]
     genes: list[str]
     labels: NDArray[np.object_]
-    """None where a sample has no class."""
+    """The class of each sample, or None if it has none."""
 
 
 def read_matrix(
     path: PathLike, target: str | None, labels: PathLike | None, layout: str | None
 ) -> Matrix:
-    """The classes stand in the matrix, or in the table `labels`. `layout` is where samples are."""
+    """Read a matrix and its classes, which are in the matrix or in the table `labels`.
+
+    `layout` says whether samples are "rows" or "columns". If it is None, both are tried, and
+    exactly one must fit the classes.
+    """
     sheets = _both_ways(path, layout)
     source = next(iter(sheets.values())).source
     if labels is not None:
         classes = _read_labels(labels, target)
-        sheet = _only(
-            {way: s for way, s in sheets.items() if _has_most(s.cells[:, 0], classes.index)},
+        sheet = _only_fitting(
+            [each for each in sheets.values() if _has_most(each.cells[:, 0], classes.index)],
             f"{source}: its samples are not those of {labels}.\n"
             "Give a table whose first column has the matrix's sample names.",
         )
         if unknown := classes.index.difference(sheet.cells[:, 0]).tolist():
-            log.warning("Labels of no sample: %d, such as %s.", len(unknown), unknown[0])
+            log.warning("Labels that match no sample: %d, such as %s.", len(unknown), unknown[0])
         if classes.index.name in map(snake_case, sheet.cells[:, 0]):
             raise InputError(f"{labels}: its first line is a sample's.\nPut a header above it.")
         return _matrix(sheet, pd.Series(sheet.cells[:, 0]).map(classes), has_ids=True)
 
-    places = _named_classes(sheets, [snake_case(target)] if target else _CLASS)
-    if not places and not target:
-        places = {way: -1 for way, sheet in sheets.items() if _may_be_classes(sheet.cells[:, -1])}
+    found = _named_classes(sheets, [snake_case(target)] if target else _CLASS)
+    if not found and not target:
+        found = {way: -1 for way, sheet in sheets.items() if _may_be_classes(sheet.cells[:, -1])}
     cause = f'no column or row is named "{target}"' if target else "it seems to hold no classes"
-    sheet = _only(
-        {way: sheets[way] for way in places},
+    sheet = _only_fitting(
+        [sheets[way] for way in found],
         f"{source}: {cause}.\nName them with --target, or give a table with --labels.",
     )
-    [place] = places.values()
-    log.info("%s: the classes are in %s.", source, sheet.headers[place] or "the last column")
-    classes = class_labels(pd.Series(sheet.cells[:, place]), sheet.headers[place], source)
-    sheet = sheet.without([place])
+    [column] = found.values()
+    log.info("%s: the classes are in %s.", source, sheet.headers[column] or "the last column")
+    classes = class_labels(pd.Series(sheet.cells[:, column]), sheet.headers[column], source)
+    sheet = sheet.without([column])
     return _matrix(sheet, classes, has_ids=_leads_with_ids(sheet))
 
 
 def read_further(path: PathLike, genes: list[str]) -> Matrix:
-    """More samples with the same genes, in any order. Other genes are left out."""
+    """Read more samples with the same genes, in any order. Other genes are left out."""
     sheets = _both_ways(path, None)
     source = sheets["rows"].source
-    sheet = _only(
-        {way: s for way, s in sheets.items() if _has_most(np.array(genes), _distinct(s.headers))},
+    sheet = _only_fitting(
+        [each for each in sheets.values() if _has_most(np.array(genes), _distinct(each.headers))],
         f"{source}: it lacks most of the matrix's genes.\nGive a matrix with the same gene names.",
     )
     sheet = sheet.rows(_are_samples(sheet, np.zeros(len(sheet.cells), np.bool_)))
     names = pd.Index(_distinct(sheet.headers))
     has_ids = names[0] not in genes
-    places = names.get_indexer(genes)
-    if (places < 0).any():
-        log.warning("%s: genes that it lacks count as missing: %d.", source, (places < 0).sum())
+    positions = names.get_indexer(genes)
+    is_found = positions >= 0
+    if not is_found.all():
+        log.warning("%s: genes that it lacks count as missing: %d.", source, (~is_found).sum())
     values = np.full((len(sheet.cells), len(genes)), np.nan)
-    values[:, places >= 0] = sheet.numbers(places[places >= 0])
+    values[:, is_found] = sheet.numbers(positions[is_found])
     return Matrix(values, _samples(sheet, has_ids), genes, np.full(len(values), None))
 
 
 def _both_ways(path: PathLike, layout: str | None) -> dict[str, Sheet]:
+    """Read the file with samples in rows and in columns, or only as `layout` says."""
     require_one_of("samples", layout or "rows", ("rows", "columns"))
     sheet = Sheet.read(path)
     ways = {"rows": sheet, "columns": sheet.transposed()}
     return ways if layout is None else {layout: ways[layout]}
 
 
-def _only(fitting: dict[str, Sheet], otherwise: str) -> Sheet:
+def _only_fitting(fitting: list[Sheet], otherwise: str) -> Sheet:
+    """Return the one orientation that fits. `otherwise` is the message if none does."""
     if not fitting:
         raise InputError(otherwise)
     if len(fitting) > 1:
         raise InputError(
-            f"{fitting['rows'].source}: its samples could be the rows or the columns.\n"
+            f"{fitting[0].source}: its samples could be the rows or the columns.\n"
             "Say which with --samples."
         )
-    [sheet] = fitting.values()
+    [sheet] = fitting
     fractions = sum(bool((as_number(name) or 0) % 1) for name in sheet.headers)
     if sheet.is_transposed and 2 * fractions > len(sheet.headers):
         raise InputError(f"{sheet.source}: its first column holds values.\nPut gene names there.")
@@ -109,27 +116,26 @@ def _only(fitting: dict[str, Sheet], otherwise: str) -> Sheet:
 
 
 def _has_most(names: NDArray[np.object_], known: pd.Index | list[str]) -> bool:
-    """Whether the two share over half of the shorter one."""
+    """Whether over half of the names in the shorter list are also in the other list."""
     return bool(2 * len(set(names).intersection(known)) > min(len(names), len(known)))
 
 
 def _named_classes(sheets: dict[str, Sheet], names: Sequence[str]) -> dict[str, int]:
-    """For the first of `names` that is found: its last column in each way of reading."""
+    """Find the first of `names` that is a header. Return its last column in each orientation."""
     headers = {way: list(map(snake_case, sheet.headers)) for way, sheet in sheets.items()}
     for name in names:
-        places = {
-            way: j
-            for way, own in headers.items()
-            for j, header in enumerate(own)
-            if header == name and (j or way == "rows")
-        }
-        if places:
-            return places
+        found = {}
+        for way in sheets:
+            for j, header in enumerate(headers[way]):
+                if header == name and (j > 0 or way == "rows"):
+                    found[way] = j
+        if found:
+            return found
     return {}
 
 
 def _may_be_classes(cells: NDArray[np.object_]) -> bool:
-    """A few words, or a few whole numbers."""
+    """Whether the cells hold only a few different words, or a few different whole numbers."""
     values = {spelling_key(cell) for cell in cells}.difference(UNLABELLED)
     numbers = [number for number in map(as_number, values) if number is not None]
     if numbers and (len(numbers) != len(values) or len(values) > 20 or any(n % 1 for n in numbers)):
@@ -138,15 +144,12 @@ def _may_be_classes(cells: NDArray[np.object_]) -> bool:
 
 
 def _read_labels(path: PathLike, target: str | None) -> pd.Series:
-    """The class of each sample, whose name is in the first column."""
+    """Read the class of each sample from a table whose first column names the samples."""
     table = parse_table(load(path), [snake_case(target)] if target else [])
-    refuse_bad_rows(table.path, table.bad_rows, "Mend the table.")
+    refuse_bad_rows(table.path, table.bad_rows, "Correct the table.")
     cells = table.cells
-    if (
-        len(cells.columns) > 2
-        and cells.columns[0] == "column_1"
-        and counts_rows(list(cells.iloc[:, 0]))
-    ):
+    is_first_unnamed = len(cells.columns) > 2 and cells.columns[0] == "column_1"
+    if is_first_unnamed and is_row_numbers(list(cells.iloc[:, 0])):
         cells = cells.iloc[:, 1:]  # R and pandas number the rows.
     columns = list(cells.columns[1:])
     usual = [name for name in columns if name in _CLASS] or columns[-1:]
@@ -154,59 +157,64 @@ def _read_labels(path: PathLike, target: str | None) -> pd.Series:
     if name not in columns:
         raise InputError(
             f"{table.path}: beside the samples, its columns are: {', '.join(columns) or 'none'}.\n"
-            "Give a table of samples and classes, and name the latter with --target."
+            "Give a table of samples and classes, and name the classes with --target."
         )
     pairs = cells[[cells.columns[0], name]].drop_duplicates()
-    for line, sample in pairs.iloc[:, 0][pairs.iloc[:, 0].duplicated()].items():
+    repeated = pairs.iloc[:, 0][pairs.iloc[:, 0].duplicated()]
+    if not repeated.empty:
+        line, sample = repeated.index[0], repeated.iloc[0]
         raise InputError(f'{table.path}, line {line}: "{sample}" has two classes.\nKeep one.')
     log.info("%s: the classes are in %s.", table.path, name)
     return class_labels(pairs.set_index(pairs.columns[0])[name], "", table.path)
 
 
 def _matrix(sheet: Sheet, classes: pd.Series, *, has_ids: bool) -> Matrix:
-    """From a sheet without its classes."""
+    """Make the matrix from a sheet whose column of classes has been removed."""
     kept = _are_samples(sheet, classes.notna().to_numpy())
     sheet, classes = sheet.rows(kept), classes[kept]
-    if others := [j for j in range(has_ids, len(sheet.headers)) if not _is_gene(sheet, j)]:
+    start = 1 if has_ids else 0
+    if others := [j for j in range(start, len(sheet.headers)) if not _is_gene(sheet, j)]:
         names = ", ".join(sheet.headers[j] for j in others[:10])
-        log.info("Left out as text, ids or classes: %s%s.", names, ", ..." * (len(others) > 10))
+        if len(others) > 10:
+            names += ", ..."
+        log.info("Left out as text, ids or classes: %s.", names)
         sheet = sheet.without(others)
-    genes = _distinct(sheet.headers)[has_ids:]
+    genes = _distinct(sheet.headers)[start:]
     if not genes:
         raise InputError(f"{sheet.source}: no gene has numbers.\nGive a matrix of numbers.")
-    if repeated := len(genes) - len(set(sheet.headers[has_ids:])):
+    if repeated := len(genes) - len(set(sheet.headers[start:])):
         log.warning('Genes that repeat a name stay apart, as "name (2)": %d.', repeated)
     samples = _samples(sheet, has_ids)
-    for sample, times in Counter(samples).most_common(1):
-        if times > 1:
-            log.warning("%s is the name of %d samples. If they are one, keep one.", sample, times)
-    values = sheet.numbers(np.arange(has_ids, len(sheet.headers)))
+    if len(set(samples)) < len(samples):
+        [(sample, times)] = Counter(samples).most_common(1)
+        log.warning("%s names %d samples. If they are the same sample, keep one.", sample, times)
+    values = sheet.numbers(np.arange(start, len(sheet.headers)))
     return Matrix(values, samples, genes, np.where(classes.isna(), np.array(None), classes))
 
 
 def _are_samples(sheet: Sheet, is_labelled: Flags) -> Flags:
-    """Beside samples in columns there may be columns that describe the genes."""
-    is_note = np.array(
-        [
-            sheet.is_transposed and not known and sheet.has_words(i)
-            for i, known in enumerate(is_labelled)
-        ]
-    )
+    """Mark the samples. If samples are columns, a column of words describes the genes instead."""
+    if not sheet.is_transposed:
+        return np.ones(len(is_labelled), np.bool_)
+    is_note = np.array([not known and sheet.has_words(i) for i, known in enumerate(is_labelled)])
     if is_note.any():
-        log.info(
-            "%s: left out, as they hold text: %s.", sheet.source, ", ".join(sheet.cells[is_note, 0])
-        )
+        names = ", ".join(sheet.cells[is_note, 0])
+        log.info("%s: these columns hold text, and are left out: %s.", sheet.source, names)
     return ~is_note
 
 
 def _is_gene(sheet: Sheet, column: int) -> bool:
     name = sheet.headers[column]
     is_other = is_id_name(name) or snake_case(name) in _CLASS or sheet.is_text(column)
-    return not (is_other or counts_rows(sheet.cells[:, column]))
+    return not (is_other or is_row_numbers(sheet.cells[:, column]))
 
 
 def _leads_with_ids(sheet: Sheet) -> bool:
-    """Ids often follow the classes, so a doubtful column is rather lost than taken for a gene."""
+    """Whether the first column holds the samples' ids.
+
+    Ids are often ordered by class, and would look like a perfect gene. So a doubtful column is
+    taken for ids.
+    """
     if not sheet.headers:
         return False
     if sheet.is_transposed or not sheet.headers[0] or not _is_gene(sheet, 0):
@@ -222,6 +230,7 @@ def _samples(sheet: Sheet, has_ids: bool) -> list[str]:
 
 
 def _distinct(names: list[str]) -> list[str]:
+    """Number the repeats of a name, as in "TP53 (2)"."""
     seen: Counter[str] = Counter()
     distinct = []
     for name in names:

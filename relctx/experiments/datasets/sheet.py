@@ -1,4 +1,4 @@
-"""A table's cells as text, which can be turned round and read as numbers in bulk."""
+"""A table's cells as text, which can be transposed and read as numbers in bulk."""
 
 import logging
 from dataclasses import dataclass, replace
@@ -8,29 +8,31 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from relctx.experiments.datasets.columns import MISSING
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, load, parse_table, refuse_bad_rows
-from relctx_studies.values import NOT_GIVEN, as_number, doubtful_commas, spelling_key
+from relctx_studies.values import as_number, doubtful_commas, spelling_key
 
-_GAPS = NOT_GIVEN | {"?"}
-_MEND = "Mend the matrix. A missing value is blank, NA or ?."
+_ADVICE = "Correct the matrix. A missing value is blank, NA or ?."
 
 
 @dataclass(frozen=True)
 class Sheet:
+    """The headers and cells of the file `source`, which may have been transposed."""
+
     source: str
     headers: list[str]
     cells: NDArray[np.object_]
     lines: Integers
-    """In the file: of each row or, if it is transposed, of each column."""
+    """The line number in the file of each row or, in a transposed sheet, of each column."""
     is_transposed: bool = False
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
         table = parse_table(load(path), [], is_matrix=True)
-        refuse_bad_rows(table.path, table.bad_rows, _MEND)
+        refuse_bad_rows(table.path, table.bad_rows, _ADVICE)
         for note in table.notes:
             logging.getLogger("relctx").info("%s: %s", table.path, note)
         if min(table.cells.shape) < 1 or len(table.cells.columns) < 2:
@@ -60,41 +62,37 @@ class Sheet:
         return replace(self, cells=self.cells[kept], lines=lines)
 
     def is_text(self, column: int) -> bool:
-        return _is_text(self.cells[:, column])
+        """Whether a column holds words and no number."""
+        cells = self.cells[:, column]
+        has_numbers = any(as_number(cell) is not None for cell in cells)
+        return not has_numbers and any(spelling_key(cell) not in MISSING for cell in cells)
 
     def has_words(self, row: int) -> bool:
-        """After its first cell."""
+        """Whether a row holds any word after its first cell."""
         texts = pd.unique(self.cells[row, 1:])
-        odd = texts[np.isnan(pd.to_numeric(texts, errors="coerce").astype(np.float64))]
-        return any(as_number(text) is None and spelling_key(text) not in _GAPS for text in odd)
+        unread = texts[np.isnan(pd.to_numeric(texts, errors="coerce").astype(np.float64))]
+        return any(as_number(text) is None and spelling_key(text) not in MISSING for text in unread)
 
     def numbers(self, columns: Integers) -> Floats:
+        """Read columns as numbers, with NaN for missing values. Refuse any other text."""
         cells = self.cells[:, columns]
         codes, texts = pd.factorize(cells.ravel())
         numbers = np.array(pd.to_numeric(texts, errors="coerce"), np.float64)
-        odd = {code: texts[code] for code in np.flatnonzero(~np.isfinite(numbers))}
-        reasons = doubtful_commas(texts) if any("," in text for text in odd.values()) else {}
-        for code, text in odd.items():
+        unread = {code: texts[code] for code in np.flatnonzero(~np.isfinite(numbers))}
+        reasons = doubtful_commas(texts) if any("," in text for text in unread.values()) else {}
+        for code, text in unread.items():
             number = as_number(text)
             numbers[code] = np.nan if number is None else number
-            if number is None and spelling_key(text) not in _GAPS:
+            if number is None and spelling_key(text) not in MISSING:
                 reasons[text] = f'"{text}" is not a number'
         if reasons:
-            places = np.argwhere(
-                pd.Series(cells.ravel()).isin(reasons).to_numpy().reshape(cells.shape)
-            )
+            is_bad = pd.Series(cells.ravel()).isin(reasons).to_numpy().reshape(cells.shape)
             bad_rows = [
                 BadRow(
                     int(self.lines[columns[j] if self.is_transposed else row]),
                     f"in the gene {self.headers[columns[j]]}, {reasons[cells[row, j]]}",
                 )
-                for row, j in places[:1000]
+                for row, j in np.argwhere(is_bad)[:1000]
             ]
-            refuse_bad_rows(self.source, bad_rows, _MEND)
+            refuse_bad_rows(self.source, bad_rows, _ADVICE)
         return np.asarray(numbers[codes].reshape(cells.shape))
-
-
-def _is_text(cells: NDArray[np.object_]) -> bool:
-    """Whether it holds words, and not one number."""
-    has_numbers = any(as_number(cell) is not None for cell in cells)
-    return not has_numbers and any(spelling_key(cell) not in _GAPS for cell in cells)

@@ -1,4 +1,4 @@
-"""A file of rows and classes, as a `Frame`."""
+"""Reading a data set for classification from an ARFF file or a table."""
 
 import logging
 from collections.abc import Sequence
@@ -9,19 +9,13 @@ import numpy as np
 import pandas as pd
 
 from relctx.experiments.datasets.arff import is_arff, read_arff
-from relctx.experiments.datasets.columns import class_labels, counts_rows, is_id_name
+from relctx.experiments.datasets.columns import MISSING, class_labels, is_id_name, is_row_numbers
 from relctx.learning.frames import NUMERIC, Frame
 from relctx_files.compression import plain_name
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables import TableFile, load, parse_table, refuse_bad_rows, snake_case
-from relctx_studies.values import (
-    NOT_GIVEN,
-    as_number,
-    is_meant_as_number,
-    read_numbers,
-    spelling_key,
-)
+from relctx_studies.values import as_number, is_meant_as_number, read_numbers, spelling_key
 
 log = logging.getLogger("relctx")
 
@@ -29,14 +23,10 @@ _MOST_NUMERIC_CLASSES = 100
 _FEW_VALUES = 20
 
 
-def _dataset_name(path: PathLike) -> str:
-    return Path(plain_name(Path(path).name)).stem
-
-
 def read_dataset(
     path: PathLike, target: str | None, drop: Sequence[str] = ()
 ) -> tuple[pd.DataFrame, str]:
-    """Categorical and float columns, and the name of that of the classes.
+    """Return a table of categorical and float columns, and the name of its column of classes.
 
     A column in `drop` is returned too, but may hold anything.
     """
@@ -46,15 +36,17 @@ def read_dataset(
 
 
 def _find_column(table: pd.DataFrame, given: str) -> str | None:
-    """By its name, in any case if need be, or else by its position from 1."""
-    for fits in (given.__eq__, lambda name: snake_case(name) == snake_case(given)):
-        if found := [name for name in table if fits(name)]:
-            return str(found[0])
+    """Find a column by its exact name, else ignoring case, else by its position from 1."""
+    if given in table:
+        return given
+    if alike := [name for name in table if snake_case(name) == snake_case(given)]:
+        return str(alike[0])
     is_position = given.isdecimal() and 1 <= int(given) <= len(table.columns)
     return str(table.columns[int(given) - 1]) if is_position else None
 
 
 def _as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool) -> Frame:
+    """Encode the labelled rows as numbers, and warn of columns that look like ids."""
     features = list(table.columns.drop(target))
     if not features:
         raise InputError(
@@ -69,28 +61,20 @@ def _as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool)
             f"{source}: the column {target} has {table[target].nunique()} different values, and "
             "does not hold classes.\nName the column of classes with --target."
         )
-    columns = [table[name] for name in features]
-    nominal = [column.cat if column.dtype == "category" else None for column in columns]
-    for name, column, own in zip(features, columns, nominal, strict=True):
+    values, sizes = [], []
+    for name in features:
+        column = table[name]
+        is_nominal = column.dtype == "category"
         is_distinct = column.nunique() > max(_FEW_VALUES, 0.9 * len(table))
-        if is_distinct and (own is not None or is_id_name(name) or counts_rows(column.to_numpy())):
+        if is_distinct and (is_nominal or is_id_name(name) or is_row_numbers(column.to_numpy())):
             log.warning("%s: %s looks like an id, which misleads models. See --drop.", source, name)
-    frame = Frame(
-        np.column_stack(
-            [
-                column.to_numpy(float)
-                if own is None
-                else own.codes.where(own.codes >= 0).to_numpy(float)
-                for column, own in zip(columns, nominal, strict=True)
-            ]
-        ),
-        np.array([NUMERIC if own is None else max(1, len(own.categories)) for own in nominal]),
-        classes.codes.to_numpy(np.int64),
-        len(classes.categories),
-        list(features),
-    )
-    shape = len(table), len(features), table[target].nunique(), target
-    log.info("%s: %d rows, %d features, and %d classes in the column %s.", source, *shape)
+        numbers = column.cat.codes.where(column.notna()) if is_nominal else column
+        values.append(numbers.to_numpy(float))
+        sizes.append(max(1, len(column.cat.categories)) if is_nominal else NUMERIC)
+    labels, n_classes = classes.codes.to_numpy(np.int64), len(classes.categories)
+    frame = Frame(np.column_stack(values), np.array(sizes), labels, n_classes, features)
+    shape = f"{len(table)} rows, {len(features)} features, and {table[target].nunique()} classes"
+    log.info("%s: %s in the column %s.", source, shape, target)
     if two_class and frame.n_classes > 2:
         is_largest = frame.labels == np.bincount(frame.labels).argmax()
         return replace(frame, labels=is_largest.astype(np.int64), n_classes=2)
@@ -98,13 +82,12 @@ def _as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool)
 
 
 def _is_measurement(column: pd.Series) -> bool:
+    """Whether a column holds too many different numbers to be classes."""
     values = column.astype(str).map(as_number).dropna()
     if len(values) < len(column):
         return False
     is_fractional = any(value % 1 for value in values.unique())
-    return bool(
-        values.nunique() > (_MOST_NUMERIC_CLASSES / 5 if is_fractional else _MOST_NUMERIC_CLASSES)
-    )
+    return bool(values.nunique() > (_FEW_VALUES if is_fractional else _MOST_NUMERIC_CLASSES))
 
 
 def _target(table: pd.DataFrame, target: str | None, source: str) -> str:
@@ -118,7 +101,7 @@ def _target(table: pd.DataFrame, target: str | None, source: str) -> str:
 
 
 def _read_table(file: TableFile, target: str | None, drop: Sequence[str]) -> pd.DataFrame:
-    """A column of mostly numbers is numeric. Values count in the order in which they appear."""
+    """Read a table. A column of mostly numbers is numeric. Other values keep their first order."""
     table = parse_table(file, [snake_case(target)] if target else [])
     for note in table.notes:
         log.info("%s: %s", file.name, note)
@@ -127,12 +110,12 @@ def _read_table(file: TableFile, target: str | None, drop: Sequence[str]) -> pd.
     for column, cells in table.cells.items():
         if column == name:
             cells = class_labels(cells, name, file.name)
-        elif column == "column_1" and counts_rows(cells.to_numpy()):
+        elif column == "column_1" and is_row_numbers(cells.to_numpy()):
             log.info("%s: the first column only numbers the rows, and is left out.", file.name)
             continue
         else:
-            gaps = [text for text in cells.unique() if spelling_key(text) in {*NOT_GIVEN, "?"}]
-            cells = cells.mask(cells.isin(gaps))
+            missing = [text for text in cells.unique() if spelling_key(text) in MISSING]
+            cells = cells.mask(cells.isin(missing))
         counts = cells.value_counts()
         numbers = sum(count for text, count in counts.items() if is_meant_as_number(text))
         if column not in unparsed and 2 * numbers > counts.sum():
@@ -141,18 +124,19 @@ def _read_table(file: TableFile, target: str | None, drop: Sequence[str]) -> pd.
             columns[column] = pd.Series(values, dtype=float).reindex(cells.index)
         else:
             columns[column] = cells.astype(pd.CategoricalDtype(cells.dropna().unique()))
-    refuse_bad_rows(table.path, bad_rows, "Mend the table. A missing value is blank, NA or ?.")
+    refuse_bad_rows(table.path, bad_rows, "Correct the table. A missing value is blank, NA or ?.")
     return pd.DataFrame(columns)
 
 
 def load_frames(
     paths: Sequence[PathLike], target: str | None, drop: Sequence[str], *, two_class: bool
 ) -> dict[str, Frame]:
-    """A column to drop need only be in one of the files."""
+    """Read each file as a `Frame`, by name. A column in `drop` need only be in one of the files."""
     frames: dict[str, Frame] = {}
-    unfound = set(drop)
+    not_found = set(drop)
     for path in paths:
-        if (name := printable(_dataset_name(path))) in frames:
+        name = printable(Path(plain_name(Path(path).name)).stem)
+        if name in frames:
             raise InputError(
                 f"{path}: another data set is named {name} too.\nRename one of the files."
             )
@@ -163,11 +147,11 @@ def load_frames(
                 f"{path}: {classes} is the class, and cannot be dropped.\nName another with "
                 "--target."
             )
-        unfound -= found.keys()
+        not_found -= found.keys()
         frames[name] = _as_frame(
             table.drop(columns=list(found.values())), classes, printable(path), two_class=two_class
         )
-    if unfound or not frames:
-        cause = f'No file has the column "{min(unfound)}"' if unfound else "No file is given"
+    if not_found or not frames:
+        cause = f'No file has the column "{min(not_found)}"' if not_found else "No file is given"
         raise InputError(f"{cause}.\nGive ARFF or CSV files, and --drop names or positions from 1.")
     return frames

@@ -20,16 +20,21 @@ NO_CLASS = "(no class)"
 
 @dataclass(frozen=True)
 class Findings:
+    """One method's results.
+
+    A "further" sample is one that is classified but never trained on.
+    """
+
     method: str
     matrix: Matrix
-    """The labelled samples come first."""
+    """All samples. The labelled ones come first, and the further ones after them."""
     classes: list[str]
     labels: Integers
     tested: list[Integers]
     """Each split's test samples."""
     outcomes: list[Outcome]
     final: Outcome
-    """Of all the labelled samples, on the further ones."""
+    """The outcome of training on all the labelled samples and classifying the further ones."""
     reject_below: float
 
     def summary(self) -> pd.DataFrame:
@@ -52,13 +57,13 @@ class Findings:
         return self._frame([row], list(row))
 
     def confusion(self) -> pd.DataFrame:
-        """Each labelled sample counts once in all, shared among its held-out predictions."""
+        """The confusion table. A labelled sample counts once, shared among its predictions."""
         rows = np.concatenate([*self.tested, self._further])
         logs = np.concatenate([outcome.logs for outcome in (*self.outcomes, self.final)])
-        actual, places = pd.factorize(pd.Series(self.matrix.labels).fillna(NO_CLASS))[::-1]
+        codes, actual = pd.factorize(pd.Series(self.matrix.labels).fillna(NO_CLASS))
         counts = np.zeros((len(actual), len(self.classes) + 1))
         shares = 1 / np.bincount(rows)[rows]
-        np.add.at(counts, (places[rows], self._decisions(rows, logs)), shares)
+        np.add.at(counts, (codes[rows], self._decisions(rows, logs)), shares)
         cells = [
             (name, predicted, round(count, 9), name in self.classes)
             for name in dict.fromkeys([*self.classes, *actual])
@@ -69,6 +74,7 @@ class Findings:
         return self._frame(cells, ["actual", "predicted", "samples", "held_out"])
 
     def genes(self) -> pd.DataFrame:
+        """Every gene that was ever selected, with the most often selected first."""
         times = Counter(j for outcome in self.outcomes for j in outcome.genes)
         final = set(self.final.genes)
         ranked = sorted({*times, *final}, key=lambda j: (-times[j], j))
@@ -76,41 +82,41 @@ class Findings:
         return self._frame(rows, ["gene", "selection_rate", "selected"])
 
     def samples(self) -> pd.DataFrame:
-        """A labelled sample's probabilities are the mean of its held-out ones."""
+        """Each sample's prediction. A labelled sample gets its mean held-out probabilities."""
         sums = np.zeros((len(self.matrix.samples), len(self.classes)))
-        for rows, outcome in zip(
-            [*self.tested, self._further], [*self.outcomes, self.final], strict=True
-        ):
+        for rows, outcome in zip(self.tested, self.outcomes, strict=True):
             sums[rows] += np.exp(outcome.logs)
+        sums[self._further] += np.exp(self.final.logs)
         tested = np.flatnonzero(sums.any(axis=1))
         means = sums[tested] / sums[tested].sum(axis=1, keepdims=True)
         winners = self._decisions(tested, np.log(means.clip(1e-300)))
         names = [*self.classes, UNCLASSIFIED]
-        cells = [
-            (
-                self.matrix.samples[i],
-                self.matrix.labels[i],
-                names[winner],
-                own,
-                i < len(self.labels),
-            )
-            for i, winner, own in zip(tested, winners, means.max(axis=1), strict=True)
-        ]
+        cells = []
+        for i, winner, probability in zip(tested, winners, means.max(axis=1), strict=True):
+            sample, actual = self.matrix.samples[i], self.matrix.labels[i]
+            cells.append((sample, actual, names[winner], probability, i < len(self.labels)))
         return self._frame(cells, ["sample", "actual", "predicted", "probability", "held_out"])
 
     def _decisions(self, rows: Integers, logs: Floats) -> Integers:
-        """A further sample without any of the selected genes is unclassified too."""
+        """The predicted class of each sample in `rows`, or -1 if it is unclassified.
+
+        A sample is unclassified if its probability is below `reject_below`, or if it is a further
+        sample that has none of the selected genes.
+        """
         selected = self.matrix.values[:, self.final.genes][rows]
-        is_blind = np.isnan(selected).all(axis=1) & (rows >= len(self.labels))
-        return np.where(is_blind, -1, confident(logs, self.reject_below))
+        lacks_genes = np.isnan(selected).all(axis=1) & (rows >= len(self.labels))
+        return np.where(lacks_genes, -1, confident(logs, self.reject_below))
 
     @property
     def _further(self) -> Integers:
         return np.arange(len(self.labels), len(self.matrix.samples))
 
     def _interval(self, accuracy: float) -> tuple[float, float]:
-        """The corrected t's interval, but never narrower than Wilson's for so many samples: folds
-        that all agree would otherwise give an interval of no width."""
+        """The 95% interval of the accuracy, from the corrected t-test.
+
+        It is never narrower than Wilson's interval for the number of samples. Otherwise, folds
+        that all agree would give an interval of no width.
+        """
         n = len(np.unique(np.concatenate(self.tested)))
         low, high = binomtest(round(accuracy * n), n).proportion_ci(method="wilson")
         if len(self.tested) > 1:
@@ -118,8 +124,8 @@ class Findings:
             shares = [(most_probable(own.logs) == self.labels[rows]).mean() for rows, own in pairs]
             size = float(np.mean(list(map(len, self.tested))))
             test = corrected_t(shares, n_train=len(self.labels) - size, n_test=size)
-            reach = test.ci_high - test.mean
-            low, high = min(low, accuracy - reach), max(high, accuracy + reach)
+            margin = test.ci_high - test.mean
+            low, high = min(low, accuracy - margin), max(high, accuracy + margin)
         return max(low, 0), min(high, 1)
 
     def _frame(self, rows: list[Any], columns: list[str]) -> pd.DataFrame:

@@ -28,8 +28,8 @@ log = logging.getLogger("relctx")
 
 TABLES = ("summary", "confusion", "genes", "samples")
 
-_LEAST_CLASS = 3
-"""Once one sample is held out, two are left for a variance."""
+_MIN_SAMPLES = 3
+"""The smallest class. After one sample is held out, two remain to estimate a variance."""
 _SPLITS_PER_TASK = 4
 
 
@@ -50,12 +50,78 @@ def select_genes(
     jobs: int | None = None,
     scheduler: str | None = None,
 ) -> pd.DataFrame:
-    """Select genes for Gaussian naive Bayes, and measure it on samples that took no part in that.
+    """Select genes for Gaussian naive Bayes, and test the model on held-out samples.
 
-    The classes stand in the column or row `target` of the matrix, or of the table `labels`.
-    Samples without a class, those of the classes `leave_out`, and those of the matrix `classify`
-    are classified by the model of all the others. Returns the table `show`: "summary", "confusion",
-    "genes" or "samples". The summary's `attrs` hold the other three, as lists of records.
+    Genes are selected again inside each training fold. A final model, trained on all labelled
+    samples, classifies the further samples: those without a class, those of the classes in
+    `leave_out`, and those of the matrix `classify`.
+
+    Parameters
+    ----------
+    matrix : path
+        A table of expression values, with samples in rows or in columns.
+    method : str or sequence of str, default "lfss-ve"
+        One or more of ``lfss``, ``lfss-ve``, ``anova`` and ``abduction``, each with any
+        settings, as in ``"lfss:limit=20"``.
+    target : str, optional
+        The column or row that holds the classes, in the matrix or in `labels`. By default, the
+        one named class, label or target, or else the last.
+    labels : path, optional
+        A separate table of classes, whose first column names the samples.
+    samples : {"rows", "columns"}, optional
+        Where the samples are. By default, this follows from where the classes are.
+    leave_out : str, number or iterable of them, default ()
+        Classes whose samples are classified but not trained on.
+    classify : path, optional
+        A second matrix with the same genes, whose samples are classified.
+    scheme : str, default "cv:3x10"
+        The splits: ``cv:REPEATSxFOLDS``, ``holdout:REPEATSxSHARE`` or ``halves:REPEATS``.
+    reject_below : float, default 0
+        A sample is left unclassified if its likeliest class has a lower probability than this.
+    shuffle_labels : bool, default False
+        Whether to shuffle the classes first, to see what noise alone gives.
+    show : {"summary", "confusion", "genes", "samples"}, default "summary"
+        The table to return.
+    seed : int, default 1
+        The seed of the first repeat's splits, and of `shuffle_labels`.
+    jobs : int, optional
+        The number of processes. By default, one for each usable core, or fewer for a short job.
+    scheduler : str, optional
+        The address of a Dask scheduler, to use in place of `jobs`.
+
+    Returns
+    -------
+    pandas.DataFrame
+        The table named by `show`. The summary has a row for each ``method``, with its held-out
+        ``accuracy`` in percent, the interval ``ci_low`` to ``ci_high``, the mean number of
+        ``genes``, and the genes ``selected`` from all labelled samples. The summary's ``attrs``
+        hold the other three tables as lists of records. docs/commands.md lists every column.
+
+    Raises
+    ------
+    InputError
+        If the matrix or its classes cannot be read, or an argument is not valid.
+
+    References
+    ----------
+    Masegosa, "Models of Supervised Classification: Applications to Genomics and Information
+    Retrieval", PhD thesis, University of Granada, 2009, chapter 6.
+
+    Examples
+    --------
+    In this synthetic matrix, only the gene ``marker`` tells the classes apart.
+
+    >>> import pandas as pd
+    >>> import relctx
+    >>> pd.DataFrame({
+    ...     "marker": [1.1, 1.3, 0.9, 1.2, 5.1, 5.3, 4.9, 5.2],
+    ...     "noise": [2.5, 3.1, 2.8, 3.4, 3.0, 2.6, 3.3, 2.9],
+    ...     "class": ["healthy"] * 4 + ["ill"] * 4,
+    ... }).to_csv("matrix.csv", index=False)
+    >>> summary = relctx.select_genes("matrix.csv", scheme="cv:1x4")
+    >>> summary[["method", "accuracy", "selected"]]
+        method  accuracy selected
+    0  lfss-ve     100.0   marker
     """
     workers = Workers(jobs, scheduler)
     require_seed(seed)
@@ -88,16 +154,13 @@ def select_genes(
     outcomes = chain(*with_progress(batches, "Selecting", len(tasks)))
     findings = []
     for name in methods:
-        *own, final = islice(outcomes, len(rounds))
+        *held_out, final = islice(outcomes, len(rounds))
         further = data.values[len(codes) :]
         if lacking := [data.genes[j] for j in final.genes if np.isnan(further[:, j]).any()]:
-            log.warning(
-                "Some further samples lack genes that %s selects: %s.",
-                name,
-                ", ".join(lacking[:10]),
-            )
+            listed = ", ".join(lacking[:10])
+            log.warning("Some further samples lack genes that %s selects: %s.", name, listed)
         tested = [test for _, test in splits]
-        findings.append(Findings(name, data, classes, codes, tested, own, final, reject_below))
+        findings.append(Findings(name, data, classes, codes, tested, held_out, final, reject_below))
 
     def table(name: str) -> pd.DataFrame:
         return pd.concat([getattr(each, name)() for each in findings], ignore_index=True)
@@ -109,28 +172,29 @@ def select_genes(
 
 
 def _classes(data: Matrix, left_out: Sequence[str]) -> list[str]:
-    """Those to learn."""
+    """List the classes to train on, and refuse any that cannot be learned."""
     sizes = Counter(label for label in data.labels if label is not None)
-    for name in set(map(spelling_key, left_out)).difference(map(spelling_key, sizes)):
-        raise InputError(f'There is no class "{name}".\nGive one of: {", ".join(sizes)}.')
-    classes = [name for name in sizes if spelling_key(name) not in map(spelling_key, left_out)]
+    left_out_keys = set(map(spelling_key, left_out))
+    if unknown := left_out_keys.difference(map(spelling_key, sizes)):
+        raise InputError(f'There is no class "{min(unknown)}".\nGive one of: {", ".join(sizes)}.')
+    classes = [name for name in sizes if spelling_key(name) not in left_out_keys]
     for name in classes:
         if name in (UNCLASSIFIED, NO_CLASS):
             raise InputError(f'"{name}" cannot be learned as a class.\nGive --leave-out "{name}".')
-        if sizes[name] < _LEAST_CLASS:
+        if sizes[name] < _MIN_SAMPLES:
             raise InputError(
-                f'The class "{name}" has {sizes[name]} of the {_LEAST_CLASS} samples that a class '
+                f'The class "{name}" has {sizes[name]} of the {_MIN_SAMPLES} samples that a class '
                 f'needs.\nGive --leave-out "{name}", or name other classes with --target.'
             )
     if len(classes) < 2:
-        raise InputError("Under two classes are left to learn.\nCheck --target and --leave-out.")
+        raise InputError("Fewer than two classes are left.\nCheck --target and --leave-out.")
     return sorted(classes, key=natural_order)
 
 
 def _arranged(
     data: Matrix, classes: list[str], further: PathLike | None, shuffle_seed: int | None
 ) -> Matrix:
-    """The samples to learn from come first."""
+    """Put the training samples first, shuffle their labels if asked, and append `further`."""
     is_learned = pd.Series(data.labels).isin(classes).to_numpy()
     order = np.argsort(~is_learned, kind="stable")
     values, labels = data.values[order], data.labels[order]
@@ -145,26 +209,21 @@ def _arranged(
     return Matrix(values, names, data.genes, labels)
 
 
-def _require_scale(labelled: Frame, everyone: Floats) -> None:
+def _require_scale(labelled: Frame, all_values: Floats) -> None:
     try:
         require_scale(labelled.values, labelled.names, is_training=True)
-        require_scale(everyone, labelled.names, is_training=False)
+        require_scale(all_values, labelled.names, is_training=False)
     except ValueError as error:
         raise InputError(str(error)) from None
 
 
-def _describe(frame: Frame, classes: list[str], everyone: int) -> None:
-    sizes = ", ".join(
-        f"{n} {name}" for name, n in zip(classes, np.bincount(frame.labels), strict=True)
-    )
-    constant = int((~(np.fmax.reduce(frame.values) > np.fmin.reduce(frame.values))).sum())
-    if constant == len(frame.names):
+def _describe(frame: Frame, classes: list[str], n_samples: int) -> None:
+    """Log the numbers of samples and genes. Refuse a matrix in which no gene varies."""
+    varies = np.fmax.reduce(frame.values) > np.fmin.reduce(frame.values)
+    if not varies.any():
         raise InputError("No gene varies among the labelled samples.\nCheck the matrix.")
-    log.info("Samples: %s, and %d further.", sizes, everyone - len(frame.labels))
-    missing = 100 * np.isnan(frame.values).mean()
-    log.info(
-        "Genes: %d, of which %d are constant. Missing values: %.1f%%.",
-        len(frame.names),
-        constant,
-        missing,
-    )
+    counts = zip(classes, np.bincount(frame.labels), strict=True)
+    sizes = ", ".join(f"{count} {name}" for name, count in counts)
+    log.info("Samples: %s, and %d further.", sizes, n_samples - len(frame.labels))
+    log.info("Genes: %d, of which %d are constant.", len(varies), (~varies).sum())
+    log.info("Missing values: %.1f%%.", 100 * np.isnan(frame.values).mean())

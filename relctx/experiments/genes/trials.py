@@ -24,6 +24,8 @@ METHODS: Presets = {
 
 
 class Outcome(NamedTuple):
+    """The result of one split: the selected genes, the subsets scored, and the predictions."""
+
     genes: list[int]
     evaluations: int
     logs: Floats
@@ -32,15 +34,18 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Trials:
+    """A task for a worker: one method of selection on some splits."""
+
     method: str
     frame: Frame
     """The labelled samples."""
-    everyone: Floats
-    """The values of those, and after them of the further samples."""
+    all_values: Floats
+    """The values of the labelled samples, followed by those of the further samples."""
     splits: list[tuple[Integers, Integers]]
 
     def run(self) -> list[Outcome]:
-        selector, outcomes = build(self.method, "method", METHODS, selection), []
+        selector = build(self.method, "method", METHODS, selection)
+        outcomes = []
         for train_rows, test_rows in self.splits:
             training = self.frame.rows(train_rows)
             genes, evaluations = choose(selector, training)
@@ -48,14 +53,14 @@ class Trials:
                 model = train(GaussianNaiveBayes(), training.columns(genes))
             except ValueError as error:
                 raise InputError(f"One split's training samples are unusable.\n{error}") from None
-            logs = log_probabilities(model, self.everyone[test_rows][:, genes])
+            logs = log_probabilities(model, self.all_values[test_rows][:, genes])
             outcomes.append(Outcome(genes, evaluations, logs))
         return outcomes
 
 
 @cache
 def check_method(text: str) -> None:
-    """Run it on a toy, which refuses bad settings early, and compiles or loads its kernels."""
+    """Run the method on a tiny table, to refuse bad settings early and load its compiled code."""
     rows = np.arange(12)
     toy = Frame(np.column_stack([rows, rows % 5.0]), np.zeros(2, np.int64), rows % 2, 2, ["a", "b"])
     try:

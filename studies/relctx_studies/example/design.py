@@ -8,34 +8,36 @@ CONTEXTS = ("topic", "search_experience", "interface", "task_complexity", "searc
 
 @dataclass(frozen=True)
 class Effect:
-    """One group favours pages with a trait, and another shuns them just as much.
+    """One group favours pages with a trait, and another avoids them just as much.
 
-    The two cancel in any other split of the study, so its other contexts have nothing to find.
+    The two preferences cancel in any other split of the study, so no other context has an effect.
     """
 
     study: str
     context: str
     favouring: str
-    shunning: str
+    avoiding: str
     trait: str
     category: str
-    """The only category whose features see the trait."""
+    """The only category whose features measure the trait."""
 
     def __str__(self) -> str:
         return (
-            f"{self.study}, {self.context}: {self.favouring} favours and {self.shunning} shuns "
+            f"{self.study}, {self.context}: {self.favouring} favours and {self.avoiding} avoids "
             f"{self.trait} ({self.category})"
         )
 
 
 @dataclass(frozen=True)
 class Design:
+    """The plan of one synthetic study."""
+
     name: str
     pages: int
     judgements: int
     topics: tuple[str, str, str, str]
     conditions: tuple[dict[str, str], ...]
-    """Four, which each participant meets once, in a Latin square with the topics."""
+    """Four conditions. Each participant meets each once, in a Latin square with the topics."""
     base_log_odds: float
     effect: Effect
 

@@ -1,4 +1,4 @@
-"""The example as a researcher would hold it: a folder of pages, and a table for each study."""
+"""Writing the example as a researcher's files: a folder of pages, and a table for each study."""
 
 from itertools import groupby
 from pathlib import Path
@@ -16,9 +16,12 @@ _TITLE = "Synthetic example studies, written by `relctx demo`."
 
 
 def write_example(folder: Path, seed: int) -> tuple[Path, list[Path]]:
-    """Write it to a new or empty folder, or over an earlier example. Returns pages and tables."""
+    """Write the example to a new or empty folder, or over an earlier example.
+
+    Returns the folder of pages and the path of each study's table.
+    """
     try:
-        _claim(folder, seed)
+        _prepare_folder(folder, seed)
         return _write(folder, Random(seed))
     except OSError as error:
         raise InputError(
@@ -26,10 +29,11 @@ def write_example(folder: Path, seed: int) -> tuple[Path, list[Path]]:
         ) from None
 
 
-def _claim(folder: Path, seed: int) -> None:
+def _prepare_folder(folder: Path, seed: int) -> None:
+    """Refuse a folder that holds other files. Mark it as the example's with a README."""
     readme = folder / "README.txt"
-    is_ours = readme.is_file() and readme.read_bytes().startswith(_TITLE.encode())
-    if not is_ours and folder.exists() and any(folder.iterdir()):
+    is_example = readme.is_file() and readme.read_bytes().startswith(_TITLE.encode())
+    if not is_example and folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder}: this folder holds other files.\nGive a new or empty folder.")
     folder.mkdir(parents=True, exist_ok=True)
     lines = [_TITLE, f"Seed: {seed}", "Planted effects:", *(f"  {effect}" for effect in PLANTED)]
@@ -49,13 +53,13 @@ def _write(folder: Path, rng: Random) -> tuple[Path, list[Path]]:
         rows = pd.DataFrame(judgements(design, pages, rng))
         rows.to_csv(tables[-1], index=False)
         if (effect := design.effect).context in rows:
-            own = rows[rows[effect.context] == effect.favouring]
-            _write_ranking(folder / effect.favouring, own, pages)
+            favouring = rows[rows[effect.context] == effect.favouring]
+            _write_ranking(folder / effect.favouring, favouring, pages)
     return web, tables
 
 
 def _write_ranking(stem: Path, rows: pd.DataFrame, pages: list[ExamplePage]) -> None:
-    """One group's qrels, and a run of their pages by a ranker that sees only a page's quality."""
+    """Write one group's qrels, and a TREC run that ranks their pages by quality alone."""
     votes = rows.groupby(["topic", "file"])["relevant"].mean()
     verdicts = (votes[votes != 0.5] > 0.5).astype(int)
     qrels = (f"{topic} 0 {file} {grade}\n" for (topic, file), grade in verdicts.items())
@@ -64,7 +68,7 @@ def _write_ranking(stem: Path, rows: pd.DataFrame, pages: list[ExamplePage]) -> 
     judged.sort(key=lambda page: (page.topic, -page.quality))
     run = (
         f"{topic} Q0 {page.file} {rank} {page.quality:.6f} synthetic\n"
-        for topic, own in groupby(judged, key=lambda page: page.topic)
-        for rank, page in enumerate(own, 1)
+        for topic, ranked in groupby(judged, key=lambda page: page.topic)
+        for rank, page in enumerate(ranked, 1)
     )
     stem.with_suffix(".run").write_text("".join(run), "utf-8")

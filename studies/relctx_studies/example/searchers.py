@@ -9,7 +9,7 @@ from random import Random
 from relctx_studies.example.design import PARTICIPANTS, Design
 from relctx_studies.example.web import ExamplePage
 
-_EFFECT = 2.0  # Log odds. With the noise, a trait foretells about four judgements in five.
+_EFFECT = 2.0  # Log odds. With the noise, a trait predicts about four judgements in five.
 _STRICTNESS = 0.5  # Standard deviation among participants, in log odds.
 _SESSION_SECONDS = 900
 _FIRST_DAY = datetime(2025, 3, 3, 10)
@@ -18,22 +18,23 @@ _FIRST_DAY = datetime(2025, 3, 3, 10)
 def judgements(
     design: Design, pages: list[ExamplePage], rng: Random
 ) -> Iterator[dict[str, object]]:
-    """The rows of a study's table, participant by participant."""
+    """Yield the rows of a study's table, participant by participant."""
     clicks = _clicks(design, pages, rng)
     for participant in range(PARTICIPANTS):
         leniency = design.base_log_odds + rng.gauss(0, _STRICTNESS)
         for task, topic in enumerate(design.topics):
             contexts = {"topic": topic, **design.conditions[(participant + task) % 4]}
             if design.effect.context == "search_experience":
-                contexts["search_experience"] = (
-                    "novice" if participant < PARTICIPANTS / 2 else "expert"
-                )
+                is_novice = participant < PARTICIPANTS / 2
+                contexts["search_experience"] = "novice" if is_novice else "expert"
             start = _FIRST_DAY + timedelta(days=participant, minutes=20 * task)
             visited = clicks[participant, topic]
             seconds = sorted(rng.sample(range(_SESSION_SECONDS), len(visited)))
             for page, second in zip(visited, seconds, strict=True):
                 stage = {"search_stage": f"stage-{3 * second // _SESSION_SECONDS + 1}"}
-                log_odds = leniency + page.quality + _pull(design, page, contexts | stage)
+                log_odds = (
+                    leniency + page.quality + _planted_log_odds(design, page, contexts | stage)
+                )
                 yield {
                     "participant": f"p{participant + 1:02}",
                     "session": task + 1,
@@ -48,7 +49,7 @@ def judgements(
 def _clicks(
     design: Design, pages: list[ExamplePage], rng: Random
 ) -> dict[tuple[int, str], list[ExamplePage]]:
-    """Each session's pages. All are clicked once, and popular ones again by other participants."""
+    """Choose each session's pages. Every page is clicked once, and popular pages more often."""
     visitors = {page.file: {rng.randrange(PARTICIPANTS)} for page in pages}
     for _ in range(design.judgements - len(pages)):
         spare = [page for page in pages if len(visitors[page.file]) < PARTICIPANTS]
@@ -61,10 +62,11 @@ def _clicks(
     return clicks
 
 
-def _pull(design: Design, page: ExamplePage, contexts: dict[str, str]) -> float:
+def _planted_log_odds(design: Design, page: ExamplePage, contexts: dict[str, str]) -> float:
+    """How much the planted effect changes the log odds that the page is judged relevant."""
     effect = design.effect
-    taste = {effect.favouring: 1, effect.shunning: -1}.get(contexts[effect.context], 0)
-    return _EFFECT * taste * (1 if page.traits[effect.trait] else -1)
+    direction = {effect.favouring: 1, effect.avoiding: -1}.get(contexts[effect.context], 0)
+    return _EFFECT * direction * (1 if page.traits[effect.trait] else -1)
 
 
 def _times(start: datetime, second: int) -> dict[str, str]:

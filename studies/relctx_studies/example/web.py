@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw
 from relctx_studies.example.design import LARGE_PICTURES, MANY_FIGURES, Design
 
 _SITES = 40
-_PICTURES = 40  # Of each size.
+_PICTURES = 40  # The number of pictures of each size.
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _MENU = "home search help contact contacts sitemap languages email address tel updated"
 _PALETTES = [
@@ -40,10 +40,11 @@ class ExamplePage:
     topic: str
     traits: dict[str, bool]
     quality: float
-    """How much searchers like it for reasons that no feature sees, in log odds."""
+    """How much searchers like the page for reasons that no feature measures, in log odds."""
 
 
 def plan_pages(design: Design, rng: Random) -> list[ExamplePage]:
+    """Draw the site, URL, traits and quality of each page of a study."""
     sites = [
         Site(
             host=f"{_word(rng)}.example.{rng.choice(['com', 'com', 'org', 'net'])}",
@@ -86,7 +87,7 @@ def write_assets(folder: Path, rng: Random) -> None:
 
 
 class HtmlWriter:
-    """Writes HTML. A page's traits change its picture files and its digits, and no markup."""
+    """Writes HTML. A page's traits change its picture files and its digits, but not its markup."""
 
     def __init__(self, pages: list[ExamplePage], rng: Random) -> None:
         self._pages = pages
@@ -105,8 +106,9 @@ class HtmlWriter:
         if site.is_old_fashioned:
             ink, paper = site.palette
             tile = f' background="../assets/tile-{rng.randrange(_PICTURES)}.png"'
+            background = tile if rng.random() < 0.3 else ""
             body = (
-                f'<body text="{ink}" bgcolor="{paper}"{tile * (rng.random() < 0.3)}>\n'
+                f'<body text="{ink}" bgcolor="{paper}"{background}>\n'
                 f'<table border="0" cellpadding="4"><tr><td align="left">{"<br>".join(menu)}</td>\n'
                 f'<td><font face="serif" size="3">{content}</font></td></tr></table>'
             )
@@ -153,7 +155,7 @@ class HtmlWriter:
         return f'<a href="{target.url}">{self._words(self._rng.randint(1, 4))}</a>'
 
     def _prose(self, page: ExamplePage) -> str:
-        """A number takes the place of a word of its length, so the layout is the same."""
+        """Write a paragraph. A number replaces a word of its length, so the layout is unchanged."""
         rng, share = self._rng, 0.2 if page.traits[MANY_FIGURES] else 0.02
         return " ".join(
             "".join(rng.choices("0123456789", k=len(word))) if rng.random() < share else word

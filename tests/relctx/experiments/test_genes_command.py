@@ -189,7 +189,7 @@ GOOD = "s,g,class\n" + "".join(f"s{n},{n * n}.5,{'xy'[n % 2]}\n" for n in range(
         ("a,b,c\n1.5,2,3\n2.5,3,4\n0.5,1,1\nx,x,y", [], "its first column holds values"),
         ("s,g,class\n" + "s,1,x\nt,1,y\n" * 3, [], "No gene varies"),
         (GOOD, ["--target", "kind"], 'no column or row is named "kind"'),
-        (GOOD, ["--leave-out", "x"], "Under two classes"),
+        (GOOD, ["--leave-out", "x"], "Fewer than two classes"),
         (GOOD, ["--leave-out", "q"], 'There is no class "q"'),
         (GOOD, ["--method", "lfs"], "Did you mean lfss?"),
         (GOOD, ["--method", "lfss:limit=0"], "`limit` must be"),
