@@ -49,9 +49,7 @@ def _as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool)
     """Encode the labelled rows as numbers, and warn of columns that look like ids."""
     features = list(table.columns.drop(target))
     if not features:
-        raise InputError(
-            f"{source}: no column is left beside the class.\nGive a table with features."
-        )
+        raise InputError(f"{source}: the class is the only column.\nGive a table with features.")
     if unlabelled := int(table[target].isna().sum()):
         log.warning("%s: rows without a class are left out: %d.", source, unlabelled)
         table = table[table[target].notna()]
@@ -137,15 +135,12 @@ def load_frames(
     for path in paths:
         name = printable(Path(plain_name(Path(path).name)).stem)
         if name in frames:
-            raise InputError(
-                f"{path}: another data set is named {name} too.\nRename one of the files."
-            )
+            raise InputError(f"{path}: another data set is named {name} too.\nRename one file.")
         table, classes = read_dataset(path, target, drop)
         found = {given: column for given in drop if (column := _find_column(table, given))}
         if classes in found.values():
             raise InputError(
-                f"{path}: {classes} is the class, and cannot be dropped.\nName another with "
-                "--target."
+                f"{path}: {classes} is the class, so it cannot be dropped.\nGive another --target."
             )
         not_found -= found.keys()
         frames[name] = _as_frame(
