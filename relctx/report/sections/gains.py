@@ -10,6 +10,7 @@ from scipy.stats import mannwhitneyu
 
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.protocol.gain_tests import ALPHA
+from relctx.contexts.protocol.modelling import takes_bins
 from relctx.contexts.protocol.results import COMBINED
 from relctx.output.chart_style import BLUE, GREY, ORANGE
 from relctx.report.charts import Chart, file_name, group_axes
@@ -179,7 +180,7 @@ def _method(evidence: Evidence) -> Iterator[str]:
         "judgements, and ties were discarded. The documents were split by stratified "
         f"{value('folds')}-fold cross-validation, in {value('repeats')} repeats, with {kept} "
         "kept in one fold. Each training fold was balanced by dropping documents at random, and "
-        f"its numeric features were cut into up to {value('bins')} equal-frequency bins. For each "
+        f"its numeric features were {_preparation(list(models), value('bins'))}. For each "
         "feature category, a forward best-first search then chose the features on which "
         f"{model} was most accurate in an inner {value('inner_folds')}-fold cross-validation."
     )
@@ -192,6 +193,17 @@ def _method(evidence: Evidence) -> Iterator[str]:
         "splits, and keeps the best of the three. It is optimistic, and is given only for "
         "comparison with the literature."
     )
+
+
+def _preparation(models: list[str], bins: str) -> str:
+    """What was done to numeric features. Only a model that needs nominal ones gets bins."""
+    binned = f"cut into up to {bins} equal-frequency bins"
+    unbinned = [name for name in models if not takes_bins(name)]
+    if not unbinned:
+        return binned
+    if unbinned == models:
+        return "used as they are"
+    return f"used as they are for {' and '.join(unbinned)}, and otherwise {binned}"
 
 
 _SETTINGS = ("model", "folds", "repeats", "inner_repeats", "fold_by", "shuffle_labels")

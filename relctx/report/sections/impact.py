@@ -99,10 +99,10 @@ def _method(evidence: Evidence) -> Iterator[str]:
     if not evidence.rows["context_impact"].empty:
         yield (
             "Whether a context matters was tested by permutation. The statistic is the groups' "
-            "held-out combined gain from one 10-fold cross-validation, weighted by documents. The "
-            "context's values were shuffled among the units to which the study assigned them, and "
-            "selection and testing were repeated for each shuffle. The p-values have Holm's "
-            "correction over the contexts of their run."
+            "held-out combined gain from one 10-fold cross-validation of AODE on binned features, "
+            "weighted by documents. The context's values were shuffled among the units to which "
+            "the study assigned them, and selection and testing were repeated for each shuffle. "
+            "The p-values have Holm's correction over the contexts of their run."
         )
 
 

@@ -131,3 +131,13 @@ def test_a_report_of_nothing_but_notes(here):
     relctx.context_gains("g")
     assert "No group could be modelled" in text_of(relctx.write_report(tables="t"), "findings")
     assert "could not be tested" not in text_of(relctx.write_report(runs=[2]), "findings")
+
+
+def test_the_methods_claim_bins_only_for_a_model_that_got_them(here):
+    write(here, {"s.csv": "page,grade,g,x\na,1,u,1\nb,0,v,2"})
+    relctx.import_judgements("s.csv", features="x")
+    relctx.context_gains("g", model="gaussian-nb")
+    assert "numeric features were used as they are. " in text_of(relctx.write_report(), "methods")
+    relctx.context_gains()
+    both = "as they are for gaussian-nb, and otherwise cut into up to 10 equal-frequency bins"
+    assert both in text_of(relctx.write_report(), "methods")
