@@ -1,10 +1,12 @@
 """Checking the arguments of public functions, some of which take one value or several."""
 
 import os
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, MappingView
+from functools import wraps
 from numbers import Real
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
+import numpy as np
 import pandas as pd
 
 from relctx_files.errors import InputError as InputError  # `relctx` exports it from here.
@@ -12,6 +14,34 @@ from relctx_files.paths import PathLike
 
 Texts = str | float | Iterable[str | float]
 Paths = PathLike | Iterable[PathLike]
+
+LARGEST_COUNT = 1_000_000
+"""The limit of every option that counts something, such as folds, repeats or shuffles."""
+
+_Parameters = ParamSpec("_Parameters")
+_Result = TypeVar("_Result")
+
+
+def plain_arguments(function: Callable[_Parameters, _Result]) -> Callable[_Parameters, _Result]:
+    """Make a public function get built-in numbers for numpy's, and lists for generators and arrays.
+
+    It can then read an argument twice, and store it as JSON.
+    """
+
+    @wraps(function)
+    def call(*args: _Parameters.args, **kwargs: _Parameters.kwargs) -> _Result:
+        named = {name: _plain(value) for name, value in kwargs.items()}
+        return function(*map(_plain, args), **named)
+
+    return call
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, np.generic | np.ndarray):
+        return value.tolist()
+    if isinstance(value, list | Iterator | MappingView | pd.Index | pd.Series):
+        return list(map(_plain, value))
+    return value
 
 
 def as_texts(name: str, given: Texts) -> list[str]:
@@ -40,10 +70,23 @@ def _as_list(name: str, given: Any, kinds: tuple[type, ...], wanted: str) -> lis
 
 
 def require_at_least(minimum: int, **settings: int | None) -> None:
+    """Refuse a count that is below `minimum`, or above `LARGEST_COUNT`."""
     for name, value in settings.items():
-        if value is not None and value < minimum:
+        if value is not None and not minimum <= value <= LARGEST_COUNT:
+            bound = f"{minimum} or more" if value < minimum else f"at most {LARGEST_COUNT:,}"
             option = name.replace("_", "-")
-            raise InputError(f"--{option} is {value}.\nGive a whole number of {minimum} or more.")
+            raise InputError(f"--{option} is {value}.\nGive a whole number of {bound}.")
+
+
+def require_utf8(name: str, text: str) -> None:
+    """Refuse text with bytes that Python could not decode, as a command line may hold them."""
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(
+            f"{name} holds a byte that is not UTF-8, at position {error.start + 1}.\n"
+            "Type it again, or save the script that holds it as UTF-8."
+        ) from None
 
 
 def require_one_of(option: str, value: str, choices: Collection[str]) -> None:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from relctx.arguments import plain_arguments
 from relctx_extractors.catalogue import catalogue_rows
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
@@ -138,6 +139,7 @@ def study_status(*, db: PathLike | None = None) -> pd.DataFrame:
         return audit_frame(audit(connection))
 
 
+@plain_arguments
 def context_groups(
     by: str | Sequence[str] = (),
     *,

@@ -61,13 +61,9 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         Self
             The fitted classifier.
         """
+        categories, classes = self._declared()
         self._coder, frame = read_training(
-            self,
-            X,
-            y,
-            categories=self.categories,
-            classes=self.classes,
-            largest_code=self._largest_code,
+            self, X, y, categories=categories, classes=classes, largest_code=self._largest_code
         )
         self.classes_, self.categories_ = self._coder.classes, self._coder.categories
         train(self, frame)
@@ -144,6 +140,10 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         """
         winners = confident(self.predict_log_proba(X), threshold)
         return np.where(winners < 0, np.array(None), self.classes_.astype(object)[winners])
+
+    def _declared(self) -> tuple[Categories, Classes]:
+        """Return the categories and the classes that the user declared."""
+        return self.categories, self.classes
 
     def _named(self, columns: Sequence[int]) -> list[str]:
         """Return the names of the features in these columns."""

@@ -48,6 +48,14 @@ class _VotingEnsemble(Classifier):
     def _largest_code(self) -> int:  # type: ignore[override]
         return self._new_member()._largest_code
 
+    def _declared(self) -> tuple[Categories, Classes]:
+        """The ensemble codes the input for its members, so it follows their declarations too."""
+        categories, classes = self._new_member()._declared()
+        return (
+            categories if self.categories is None else self.categories,
+            classes if self.classes is None else self.classes,
+        )
+
     def _new_member(self) -> Classifier:
         if self.estimator is not None and not isinstance(self.estimator, Classifier):
             raise ValueError(f"`estimator` must be a relctx classifier, not {self.estimator!r}.")
@@ -78,7 +86,8 @@ class Bagging(_VotingEnsemble):
     Parameters
     ----------
     estimator : relctx classifier or None, default=None
-        The model that each member is a copy of. None means `C45()`.
+        The model that each member is a copy of. None means `C45()`. Its `categories` and `classes`
+        hold unless the ensemble is given its own.
     trees : int, default=10
         The number of members.
     random_state : int, RandomState or None, default=1
@@ -137,7 +146,8 @@ class AdaBoost(_VotingEnsemble):
     Parameters
     ----------
     estimator : relctx classifier or None, default=None
-        The model that each member is a copy of. None means `C45()`.
+        The model that each member is a copy of. None means `C45()`. Its `categories` and `classes`
+        hold unless the ensemble is given its own.
     trees : int, default=10
         The largest number of members.
     random_state : int, RandomState or None, default=1

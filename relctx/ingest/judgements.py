@@ -7,7 +7,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from relctx.arguments import Paths, Texts, as_path, as_paths, as_texts, require_one_of
+from relctx.arguments import (
+    Paths,
+    Texts,
+    as_path,
+    as_paths,
+    as_texts,
+    plain_arguments,
+    require_one_of,
+)
 from relctx_files.compression import plain_name
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables.files import split_sheet
@@ -23,6 +31,7 @@ from relctx_warehouse.pages import page_locations
 log = logging.getLogger("relctx")
 
 
+@plain_arguments
 def import_judgements(
     path: PathLike,
     *,

@@ -9,7 +9,7 @@ from itertools import chain, tee
 
 import pandas as pd
 
-from relctx.arguments import Paths, as_paths
+from relctx.arguments import Paths, as_paths, plain_arguments
 from relctx.ingest.page_scores import read_page_scores
 from relctx.ingest.page_writer import PageWriter
 from relctx.ingest.url_list import UrlList
@@ -36,6 +36,7 @@ _SECONDS_PER_COMMIT = 5
 _PROBLEMS_SHOWN = 5
 
 
+@plain_arguments
 def extract_pages(
     paths: Paths,
     *,

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import matplotlib.style
 
+from relctx.arguments import plain_arguments
 from relctx.output.chart_style import STYLE
 from relctx.report.evidence import gather
 from relctx.report.export import export
@@ -19,6 +20,7 @@ from relctx_warehouse.connection import locate, reading
 log = logging.getLogger("relctx")
 
 
+@plain_arguments
 def write_report(
     path: PathLike = "report.html",
     *,

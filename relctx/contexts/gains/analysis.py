@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
-from relctx.arguments import require_at_least
+from relctx.arguments import plain_arguments, require_at_least
 from relctx.contexts.data.documents import Documents
 from relctx.contexts.data.loading import group_seed
 from relctx.contexts.gains.averaging import averaging_gain, shuffled_interactions
@@ -45,6 +45,7 @@ class _Task:
         return [digests, self.seed, asdict(self.settings)]
 
 
+@plain_arguments
 def context_gains(
     by: str | Sequence[str] = (),
     *,

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relctx.arguments import require_at_least
+from relctx.arguments import plain_arguments, require_at_least
 from relctx.contexts.data.documents import Documents
 from relctx.contexts.data.loading import ContextGroups, group_seed, hash_number
 from relctx.contexts.data.votes import Votes
@@ -89,6 +89,7 @@ class _Test:
         return groups
 
 
+@plain_arguments
 def context_impact(
     by: str | Sequence[str] = (),
     *,

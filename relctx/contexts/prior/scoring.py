@@ -8,7 +8,7 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 from scipy.special import expit
 
-from relctx.arguments import require_at_least, require_one_of, require_seed
+from relctx.arguments import plain_arguments, require_at_least, require_one_of, require_seed
 from relctx.contexts.data.corpus import FOLD_BY, Corpus
 from relctx.contexts.data.coverage import check_coverage, check_pages
 from relctx.contexts.data.documents import Documents
@@ -35,6 +35,7 @@ log = logging.getLogger("relctx")
 _PAGES_AT_ONCE = 20_000
 
 
+@plain_arguments
 def score_pages(
     by: str | Sequence[str] = (),
     group: str | None = None,

@@ -6,7 +6,15 @@ from typing import Any
 
 import pandas as pd
 
-from relctx.arguments import Paths, Texts, as_paths, as_texts, require_one_of, require_seed
+from relctx.arguments import (
+    Paths,
+    Texts,
+    as_paths,
+    as_texts,
+    plain_arguments,
+    require_one_of,
+    require_seed,
+)
 from relctx.evaluation.weka_splits import WekaHoldout
 from relctx.experiments.compare.outcomes import MEASURES, Outcome, decompositions, summarise
 from relctx.experiments.compare.trials import Trial, Trials
@@ -24,6 +32,7 @@ from relctx_files.paths import PathLike
 _SPLITS_PER_TASK = 5
 
 
+@plain_arguments
 def compare_models(
     data: Paths,
     models: str | Sequence[str] = ("nb", "aode"),

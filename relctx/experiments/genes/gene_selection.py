@@ -8,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 import pandas as pd
 
-from relctx.arguments import Texts, as_path, as_texts, require_one_of, require_seed
+from relctx.arguments import Texts, as_path, as_texts, plain_arguments, require_one_of, require_seed
 from relctx.experiments.datasets.matrix import Matrix, read_further, read_matrix
 from relctx.experiments.genes.findings import NO_CLASS, UNCLASSIFIED, Findings
 from relctx.experiments.genes.trials import Trials, check_method
@@ -33,6 +33,7 @@ _MIN_SAMPLES = 3
 _SPLITS_PER_TASK = 4
 
 
+@plain_arguments
 def select_genes(
     matrix: PathLike,
     method: str | Sequence[str] = "lfss-ve",
