@@ -19,11 +19,11 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX sig
 # Kills its own process just before the Nth statement that writes to the warehouse.
 KILLED = """
 import os, signal, sys
-import relctx.extraction
+import relctx.ingest.pages
 from relctx.cli.app import main
 from relctx_warehouse import bulk
 
-relctx.extraction._PAGES_PER_COMMIT = 25
+relctx.ingest.pages._PAGES_PER_COMMIT = 25
 left, write = int(sys.argv[1]), bulk._with_incoming
 def doomed(*arguments):
     global left
