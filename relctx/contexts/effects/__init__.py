@@ -1,0 +1,1 @@
+"""`relctx effects` and `relctx plan`: what a context changes, judgement by judgement."""

@@ -1,0 +1,1 @@
+"""The tests and the estimates of `relctx effects`. They work on arrays, and know no warehouse."""
