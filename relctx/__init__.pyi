@@ -1,4 +1,6 @@
 from .arguments import InputError as InputError
+from .contexts.effects.analysis import context_effects as context_effects
+from .contexts.effects.planning import plan_study as plan_study
 from .contexts.gains.analysis import context_gains as context_gains
 from .contexts.impact.analysis import context_impact as context_impact
 from .contexts.prior.scoring import score_pages as score_pages

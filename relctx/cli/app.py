@@ -13,8 +13,8 @@ from typer import Exit, Option, Typer
 from relctx_files.errors import InputError
 
 _COMMANDS = (
-    "demo extract import_ status groups contexts impact report score sql export features "
-    "compare genes"
+    "demo extract import_ status groups effects contexts impact plan report score sql "
+    "export features compare genes"
 )
 """In the order of `--help`. Each names a module of this package, and the function in it."""
 

@@ -1,6 +1,7 @@
 """Making users' text safe to show."""
 
 import re
+from collections.abc import Sequence
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
@@ -8,3 +9,17 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 def visible(text: str) -> str:
     """Show control characters and line breaks as escapes, so that a terminal does not obey them."""
     return _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+
+
+def counted(number: int, noun: str) -> str:
+    """A number with its noun, such as "1 group" or "1,200 groups"."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def listed(names: Sequence[str], most: int | None = None) -> str:
+    """Join names as in "a, b and c". Those after the first `most` are only counted."""
+    if most is not None and len(names) > most + 1:
+        names = [*names[:most], f"{len(names) - most:,} others"]
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} and {names[-1]}"

@@ -55,8 +55,3 @@ class Section:
     """The analysis whose results the evidence must hold."""
     settings: tuple[str, ...] = ()
     """The names of the stored settings that the report states for each run."""
-
-
-def counted(number: int, noun: str) -> str:
-    """A number with its noun, such as "1 group" or "1,200 groups"."""
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

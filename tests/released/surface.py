@@ -73,6 +73,7 @@ def outputs():
             "import": relctx.import_judgements(table, db=db),
             "status": relctx.study_status(db=db),
             "groups": relctx.context_groups(db=db),
+            "plan": relctx.plan_study(6, trials=1),
             "contexts": relctx.context_gains(db=db, repeats=1),
             "impact": relctx.context_impact("g", db=db, permutations=1),
             "score": relctx.score_pages(db=db, repeats=1),
@@ -83,6 +84,8 @@ def outputs():
         }
         for show in ("summary", "confusion", "genes", "samples"):
             tables[f"genes {show}"] = relctx.select_genes(matrix, show=show, scheme="cv:1x2")
+        for show in ("summary", "rates", "slopes", "contrasts"):
+            tables[f"effects {show}"] = relctx.context_effects("g", db=db, show=show)
         for view in tables["export"]["view"]:
             tables[f"view {view}"] = relctx.query(f"from {view} limit 0", db=db)
     tables["view judgements"].pop("g")

@@ -62,3 +62,11 @@ FROM _impacts;
 CREATE OR REPLACE VIEW custom_features AS
 SELECT study, page_id, page, feature, number, label
 FROM _page_values LEFT JOIN _matches USING (study, page);
+
+CREATE OR REPLACE VIEW effect_summary AS SELECT * FROM _effect_summary;
+
+CREATE OR REPLACE VIEW effect_rates AS SELECT * FROM _effect_rates;
+
+CREATE OR REPLACE VIEW effect_slopes AS SELECT * FROM _effect_slopes;
+
+CREATE OR REPLACE VIEW effect_contrasts AS SELECT * FROM _effect_contrasts;

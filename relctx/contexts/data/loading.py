@@ -54,6 +54,7 @@ def load_contexts(
     fold_by: str,
     *,
     ordered: bool = False,
+    needs_pages: bool = True,
 ) -> list[ContextGroups]:
     """Load the requested contexts of each study, and warn about data that is left out.
 
@@ -66,7 +67,8 @@ def load_contexts(
         for splitter, contexts in chosen
     ]
     groups = [(splitter.study, list(chain(*split.values()))) for splitter, split in studies]
-    check_coverage(connection, groups)
+    if needs_pages:
+        check_coverage(connection, groups)
     loaded: list[ContextGroups] = []
     for splitter, split in studies:
         votes = load_votes(connection, splitter, fold_by)

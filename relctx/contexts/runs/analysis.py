@@ -23,3 +23,5 @@ class Analysis:
     """Whether "a,b" and "b,a" are different contexts."""
     includes_whole_study: bool = True
     """Whether the undivided study is analysed too, as the context `all`."""
+    needs_pages: bool = True
+    """Whether it leaves out the judgements whose pages are not stored, with a warning."""

@@ -58,7 +58,13 @@ class Runner:
         with reading(self._path) as connection:
             self._dtypes = {view: runs.view_dtypes(connection, view) for view in analysis.views}
             loaded = load_contexts(
-                connection, names, all_contexts, study, fold_by, ordered=analysis.is_ordered
+                connection,
+                names,
+                all_contexts,
+                study,
+                fold_by,
+                ordered=analysis.is_ordered,
+                needs_pages=analysis.needs_pages,
             )
         self.contexts = [each for each in loaded if each.context or analysis.includes_whole_study]
         if not self.contexts:

@@ -1,8 +1,9 @@
 """The report's sections, one module each."""
 
-from relctx.report.sections import categories, data, features, gains, impact, thesis
+from relctx.report.sections import categories, data, effects, features, gains, impact, thesis
 
 SECTIONS = (
+    effects.SECTION,
     data.SECTION,
     thesis.SECTION,
     gains.SECTION,

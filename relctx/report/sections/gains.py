@@ -13,6 +13,7 @@ from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx.contexts.protocol.modelling import takes_bins
 from relctx.contexts.protocol.results import COMBINED
 from relctx.output.chart_style import BLUE, GREY, ORANGE
+from relctx.output.text import counted
 from relctx.report.charts import Chart, file_name, group_axes
 from relctx.report.evidence import GROUP, Evidence
 from relctx.report.gain_rows import (
@@ -22,7 +23,7 @@ from relctx.report.gain_rows import (
     leading_features,
     modelled,
 )
-from relctx.report.section import Content, Finding, Section, counted
+from relctx.report.section import Content, Finding, Section
 
 _GROUPS_NAMED = 8
 _CLEAR_AUC = 0.1

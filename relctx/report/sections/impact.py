@@ -9,10 +9,11 @@ from matplotlib.ticker import MaxNLocator
 
 from relctx.contexts.impact.analysis import IMPACT, least_shuffles
 from relctx.output.chart_style import BLUE
+from relctx.output.text import counted
 from relctx.report.charts import Chart, file_name, panel
 from relctx.report.evidence import Evidence
 from relctx.report.paper_tables import PaperTable, formatted, labelled, points
-from relctx.report.section import Content, Finding, Section, counted
+from relctx.report.section import Content, Finding, Section
 
 
 def _content(evidence: Evidence) -> Content:

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from relctx.output.text import counted
 from relctx.report.evidence import GROUP, Evidence
 from relctx.report.gain_rows import count_groups, modelled, pivot
 from relctx.report.paper_tables import SUMMARY, PaperTable, labelled, points
-from relctx.report.section import Content, Finding, Kind, Section, counted
+from relctx.report.section import Content, Finding, Kind, Section
 
 _TOP_FEATURES = 20
 

@@ -98,6 +98,11 @@ def choose_studies(connection: DuckDBPyConnection, wanted: str | None) -> list[s
     return names if wanted is None else [wanted]
 
 
+def column_names(option: str, texts: Sequence[str]) -> list[str]:
+    """The columns that an option names, spelled as those of `--by` are. A text may list several."""
+    return [_normalised_name(part, option) for text in texts for part in text.split(",")]
+
+
 def _has_context(splitter: Splitter, context: Context) -> bool:
     return all(_column_of(name) in splitter.columns for name in context)
 
@@ -106,14 +111,15 @@ def _column_of(name: str) -> str:
     return name.partition(":")[0]
 
 
-def _normalised_name(text: str) -> str:
+def _normalised_name(text: str, option: str = "by") -> str:
     """A context's name in snake case, with its number of ranges if it is cut, as in `age:2`."""
     column, colon, parts = text.partition(":")
     if not colon:
         return snake_case(column)
     if not parts.strip().isdecimal() or int(parts) < 2:
         raise InputError(
-            f'--by is "{text}".\nTo cut a numeric context, give 2 or more groups, as in {column}:2.'
+            f'--{option} is "{text}".\n'
+            f"To cut a numeric context, give 2 or more groups, as in {column}:2."
         )
     return f"{snake_case(column)}:{int(parts)}"
 

@@ -1,0 +1,49 @@
+from typing import Annotated
+
+from typer import Option
+
+import relctx
+from relctx.cli import options
+from relctx.cli.printing import show
+from relctx.cli.tables.layout import plain_table
+
+
+def plan(
+    participants: Annotated[str, Option(metavar="A,B", help="The sizes to try.")] = "12,24,48",
+    difference: Annotated[float, Option(metavar="D", help="The effect, in log odds.")] = 1.0,
+    question: Annotated[
+        str, Option(metavar="NAME", help="preference, rate or association.")
+    ] = "preference",
+    by: Annotated[
+        str | None, Option(metavar="CONTEXT", help="Take the stored study as the pilot.")
+    ] = None,
+    study: Annotated[str | None, Option(metavar="NAME", help="The pilot, if several fit.")] = None,
+    design: Annotated[
+        str | None, Option(metavar="between|within", help="Without a pilot. Default: between.")
+    ] = None,
+    judgements: Annotated[
+        int | None, Option(metavar="N", help="Of each participant, without a pilot. Default: 40.")
+    ] = None,
+    trials: Annotated[int, Option(metavar="N", help="Simulated studies of each size.")] = 200,
+    seed: options.Seed = 1,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    db: options.Db = None,
+    form: options.OutputFormat = options.Format.TABLE,
+) -> None:
+    """Estimate how many participants a study needs for `effects` to find an effect."""
+    rows = relctx.plan_study(
+        participants,
+        difference=difference,
+        question=question,
+        by=by,
+        db=db,
+        study=study,
+        design=design,
+        judgements=judgements,
+        trials=trials,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
+    show(rows, form, lambda rows: plain_table(rows.round(2)))

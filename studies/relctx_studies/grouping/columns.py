@@ -1,0 +1,55 @@
+"""Columns that an option names beside `--by`, such as that of `--cluster host`."""
+
+import difflib
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from relctx_extractors.urls import typed_url
+from relctx_files.errors import InputError
+from relctx_studies.grouping.groups import Splitter
+from relctx_studies.grouping.sessions import session_numbers, value_numbers
+
+HOST = "host"
+
+
+def column_numbers(
+    splitter: Splitter, name: str, page_urls: Iterable[object], option: str
+) -> NDArray[np.int64]:
+    """Number each judgement's value in a column, with -1 where it has none.
+
+    Unless the study has a column `host`, that name stands for the host of the page's URL.
+    `page_urls` gives the URL of each judgement's stored page, where there is one.
+    """
+    if name == "session" and "session" in splitter.columns:
+        return session_numbers(splitter.columns)
+    if name.partition(":")[0] in splitter.columns:
+        return value_numbers(splitter.values(name))
+    if name == HOST:
+        return _host_numbers(splitter, page_urls, option)
+    known = [*splitter.columns, HOST]
+    close = difflib.get_close_matches(name, known, n=1)
+    hint = f" Did you mean {close[0]}?" if close else ""
+    raise InputError(
+        f'Study {splitter.study.name} has no column "{name}".{hint}\n'
+        f"Give --{option} one of: {', '.join(known)}. For another study, give --study."
+    )
+
+
+def _host_numbers(
+    splitter: Splitter, page_urls: Iterable[object], option: str
+) -> NDArray[np.int64]:
+    judged = splitter.study.judged
+    named_by_url = judged["page"].where(judged["page"].str.contains("://", regex=False))
+    urls = pd.Series(list(page_urls), judged.index, object)
+    for fallback in (judged["url"], named_by_url):
+        urls = urls.where(urls.notna(), fallback)
+    hosts = {text: url.host for text in urls.dropna().unique() if (url := typed_url(text))}
+    if not hosts:
+        raise InputError(
+            f"Study {splitter.study.name}: no judged page has a URL, so their hosts are unknown.\n"
+            f"Give the judgements a url column, or leave out --{option} host."
+        )
+    return value_numbers(urls.map(hosts))
