@@ -5,6 +5,7 @@ from typer import Argument
 
 from relctx.cli.options import Format, Jobs, OutputFormat, Seed
 from relctx.cli.printing import show
+from relctx.cli.tables.effects import effects_tables
 from relctx.cli.tables.gains import gains_table
 from relctx.cli.tables.impact import impact_table
 
@@ -20,9 +21,14 @@ def demo(
     """Write a synthetic study with known effects, analyse it, and write its report."""
     from relctx.demo import explain_demo, run_demo  # It loads the numerical libraries.
 
-    gains, impact = run_demo(folder, seed=seed, jobs=jobs)
+    gains, impact, effects = run_demo(folder, seed=seed, jobs=jobs)
     show(gains, form, gains_table)
     if form is Format.TABLE:
         print()
         show(impact, form, impact_table)
+        print()
+        found = effects["summary"].query("significant")
+        asked = len(effects["summary"])
+        print(f"`relctx effects` answers yes to {len(found)} of its {asked} questions.")
+        show(found, form, lambda rows: effects_tables(effects | {"summary": rows}))
     explain_demo(folder)

@@ -29,8 +29,8 @@ PLANTED = {
 @pytest.fixture(scope="module", params=SEEDS)
 def demo(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("demo")
-    gains, impact = run_demo(folder, seed=request.param)
-    return SimpleNamespace(seed=request.param, folder=folder, gains=gains, impact=impact)
+    results = run_demo(folder, seed=request.param)
+    return SimpleNamespace(seed=request.param, folder=folder, **results._asdict())
 
 
 def test_the_planted_effects_are_found_in_their_group_and_category(demo):
@@ -49,11 +49,28 @@ def test_other_findings_are_no_more_than_the_5_percent_level_allows(demo):
     with_false_findings = []
     for group, gains in groups:
         expected = {PLANTED[group][0], "combined"} if group in PLANTED else set()
+        if group[:2] == ("study-2", "task_complexity"):  # Its smaller effect may be found too.
+            expected = {"visual", "combined"}
         if set(gains["category"][gains["significant"]]) - expected:
             with_false_findings.append(group)
     bound = binom.ppf(0.99, len(groups), 0.05)
     assert (len(groups), bound) == (23, 4)
     assert len(with_false_findings) <= bound, with_false_findings
+
+
+def test_effects_finds_the_realistic_effect_too_and_gives_its_direction(demo):
+    """Holm's correction allows each of the three questions a 5% chance of any false finding."""
+    found = demo.effects["summary"].query("significant").set_index(["context", "question"])
+    contrasts = demo.effects["contrasts"].set_index(["context", "feature", "group", "versus"])
+    for context, feature, later, earlier in [
+        ("search_experience", "image_", "novice", "expert"),
+        ("search_stage", "text_", "stage-3", "stage-1"),
+        ("task_complexity", "image_", "low", "high"),
+    ]:
+        names = found.loc[(context, "preference"), "features"].split(", ")
+        leading = next(name for name in names if name.startswith(feature))
+        assert contrasts.loc[(context, leading, later, earlier), "ci_low"] > 0
+    assert len(found) <= 3 + 1
 
 
 def test_impact_finds_the_planted_contexts(demo):

@@ -5,6 +5,11 @@ from dataclasses import dataclass
 PARTICIPANTS = 24
 CONTEXTS = ("topic", "search_experience", "interface", "task_complexity", "search_stage")
 
+LARGE = 2.0
+"""With an effect of so many log odds, a trait predicts about four judgements in five."""
+REALISTIC = 0.75
+"""With this effect, the groups' slopes differ by about 0.8."""
+
 
 @dataclass(frozen=True)
 class Effect:
@@ -20,11 +25,14 @@ class Effect:
     trait: str
     category: str
     """The only category whose features measure the trait."""
+    log_odds: float = LARGE
+    """What the trait adds to a page in the favouring group, and what the lack of it takes away."""
 
     def __str__(self) -> str:
+        size = "large" if self.log_odds == LARGE else "realistic"
         return (
             f"{self.study}, {self.context}: {self.favouring} favours and {self.avoiding} avoids "
-            f"{self.trait} ({self.category})"
+            f"{self.trait} ({self.category}; {size})"
         )
 
 
@@ -39,7 +47,7 @@ class Design:
     conditions: tuple[dict[str, str], ...]
     """Four conditions. Each participant meets each once, in a Latin square with the topics."""
     base_log_odds: float
-    effect: Effect
+    effects: tuple[Effect, ...]
 
 
 LARGE_PICTURES = "large pictures"
@@ -55,7 +63,9 @@ STUDIES = (
             {"interface": name} for name in ("baseline", "sentences", "thumbnail", "both")
         ),
         base_log_odds=-0.8,
-        effect=Effect("study-1", "search_experience", "novice", "expert", LARGE_PICTURES, "visual"),
+        effects=(
+            Effect("study-1", "search_experience", "novice", "expert", LARGE_PICTURES, "visual"),
+        ),
     ),
     Design(
         name="study-2",
@@ -68,7 +78,12 @@ STUDIES = (
             for complexity in ("low", "high")
         ),
         base_log_odds=0.0,
-        effect=Effect("study-2", "search_stage", "stage-3", "stage-1", MANY_FIGURES, "text"),
+        effects=(
+            Effect("study-2", "search_stage", "stage-3", "stage-1", MANY_FIGURES, "text"),
+            Effect(
+                "study-2", "task_complexity", "low", "high", LARGE_PICTURES, "visual", REALISTIC
+            ),
+        ),
     ),
 )
-PLANTED = tuple(design.effect for design in STUDIES)
+PLANTED = tuple(effect for design in STUDIES for effect in design.effects)

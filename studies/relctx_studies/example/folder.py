@@ -52,7 +52,7 @@ def _write(folder: Path, rng: Random) -> tuple[Path, list[Path]]:
         tables.append(folder / f"{design.name}.csv")
         rows = pd.DataFrame(judgements(design, pages, rng))
         rows.to_csv(tables[-1], index=False)
-        if (effect := design.effect).context in rows:
+        if (effect := design.effects[0]).context in rows:
             favouring = rows[rows[effect.context] == effect.favouring]
             _write_ranking(folder / effect.favouring, favouring, pages)
     return web, tables

@@ -9,7 +9,6 @@ from random import Random
 from relctx_studies.example.design import PARTICIPANTS, Design
 from relctx_studies.example.web import ExamplePage
 
-_EFFECT = 2.0  # Log odds. With the noise, a trait predicts about four judgements in five.
 _STRICTNESS = 0.5  # Standard deviation among participants, in log odds.
 _SESSION_SECONDS = 900
 _FIRST_DAY = datetime(2025, 3, 3, 10)
@@ -20,11 +19,12 @@ def judgements(
 ) -> Iterator[dict[str, object]]:
     """Yield the rows of a study's table, participant by participant."""
     clicks = _clicks(design, pages, rng)
+    planted = {effect.context for effect in design.effects}
     for participant in range(PARTICIPANTS):
         leniency = design.base_log_odds + rng.gauss(0, _STRICTNESS)
         for task, topic in enumerate(design.topics):
             contexts = {"topic": topic, **design.conditions[(participant + task) % 4]}
-            if design.effect.context == "search_experience":
+            if "search_experience" in planted:
                 is_novice = participant < PARTICIPANTS / 2
                 contexts["search_experience"] = "novice" if is_novice else "expert"
             start = _FIRST_DAY + timedelta(days=participant, minutes=20 * task)
@@ -39,7 +39,7 @@ def judgements(
                     "participant": f"p{participant + 1:02}",
                     "session": task + 1,
                     **contexts,
-                    **(_times(start, second) if design.effect.context == "search_stage" else {}),
+                    **(_times(start, second) if "search_stage" in planted else {}),
                     "file": page.file,
                     "url": page.url,
                     "relevant": int(rng.random() < 1 / (1 + math.exp(-log_odds))),
@@ -63,10 +63,12 @@ def _clicks(
 
 
 def _planted_log_odds(design: Design, page: ExamplePage, contexts: dict[str, str]) -> float:
-    """How much the planted effect changes the log odds that the page is judged relevant."""
-    effect = design.effect
-    direction = {effect.favouring: 1, effect.avoiding: -1}.get(contexts[effect.context], 0)
-    return _EFFECT * direction * (1 if page.traits[effect.trait] else -1)
+    """How much the planted effects change the log odds that the page is judged relevant."""
+    total = 0.0
+    for effect in design.effects:
+        direction = {effect.favouring: 1, effect.avoiding: -1}.get(contexts[effect.context], 0)
+        total += effect.log_odds * direction * (1 if page.traits[effect.trait] else -1)
+    return total
 
 
 def _times(start: datetime, second: int) -> dict[str, str]:
