@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from relctx.arguments import Texts, as_texts, require_at_least, require_one_of
-from relctx.contexts.data.loading import hash_number
+from relctx.arguments import Texts, as_texts, plain_arguments, require_at_least, require_one_of
+from relctx.contexts.data.loading import context_seed
 from relctx.contexts.effects.answers import Task, answer
 from relctx.contexts.effects.correction import corrected
 from relctx.contexts.effects.inference.questions import ALPHA
@@ -14,14 +14,12 @@ from relctx.contexts.effects.sample import Sample, requested_columns
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.runner import Runner
 from relctx.parallel import Workers
-from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_studies.grouping.requested_groups import column_names
 
 log = logging.getLogger("relctx")
 
 TABLES = ("summary", "rates", "slopes", "contrasts")
-_MOST_RESAMPLES = 1_000_000
 _JUDGEMENTS_PER_PROCESS = 10_000
 """About so many judgements are analysed in the time that a process takes to start."""
 
@@ -33,6 +31,7 @@ EFFECTS = Analysis(
 )
 
 
+@plain_arguments
 def context_effects(
     by: str | Sequence[str] = (),
     *,
@@ -143,20 +142,18 @@ def effect_tables(
     """Run and store the analysis, and return all four tables. See `context_effects`."""
     require_one_of("outcome", outcome, ("relevant", "grade"))
     require_at_least(1, resamples=resamples)
-    if resamples > _MOST_RESAMPLES:
-        raise InputError(f"--resamples is {resamples}.\nGive at most {_MOST_RESAMPLES:,}.")
     columns = {
         option: requested_columns(option, column_names(option, as_texts(option, names)))
         for option, names in (("adjust", adjust), ("cluster", cluster))
     }
-    settings = {**columns, "outcome": outcome, "resamples": int(resamples)}
+    settings = {**columns, "outcome": outcome, "resamples": resamples}
     runner = Runner(EFFECTS, settings, by, all_contexts, study, db, seed, workers)
 
     tasks: list[tuple[object, Task]] = []
     for context in runner.contexts:
         sample = Sample.of(context, settings)
-        own_seed = [int(seed), hash_number(sorted(context.context))]
-        task = Task(sample, bool(context.context), outcome == "grade", int(resamples), own_seed)
+        own_seed = context_seed(seed, context.context)
+        task = Task(sample, bool(context.context), outcome == "grade", resamples, own_seed)
         tasks.append(([sample.digest(), own_seed, settings], task))
     smallest = min(len(task.sample.grades) for _, task in tasks)
     answers = runner.compute(answer, tasks, "Testing", 1 + _JUDGEMENTS_PER_PROCESS // smallest)

@@ -10,7 +10,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
-from relctx.arguments import Texts, as_texts, require_at_least, require_one_of, require_seed
+from relctx.arguments import (
+    Texts,
+    as_texts,
+    plain_arguments,
+    require_at_least,
+    require_one_of,
+    require_seed,
+)
 from relctx.contexts.data.loading import load_contexts
 from relctx.contexts.effects.inference.judgements import PARTICIPANT
 from relctx.contexts.effects.inference.null_model import CannotTest
@@ -33,10 +40,10 @@ _DESIGNS = {"between": "participant", "within": "session"}
 _PLANTED = {ASSOCIATION: "slope", RATE: "rate_difference", PREFERENCE: "slope_difference"}
 _TRIALS_PER_TASK = 10
 _MOST_JUDGEMENTS = 200_000
-_MOST_TRIALS = 100_000
 _LARGEST_DIFFERENCE = 10
 
 
+@plain_arguments
 def plan_study(
     participants: Texts = (12, 24, 48),
     *,
@@ -110,8 +117,6 @@ def plan_study(
     workers = Workers(jobs, scheduler)
     if not (math.isfinite(difference) and abs(difference) <= _LARGEST_DIFFERENCE):
         raise InputError(f"--difference is {difference}.\nGive log odds from -10 to 10, such as 1.")
-    if trials > _MOST_TRIALS:
-        raise InputError(f"--trials is {trials}.\nGive at most {_MOST_TRIALS:,}.")
 
     source: Pilot | Description
     if by:
@@ -127,7 +132,7 @@ def plan_study(
             raise InputError("--study names a pilot.\nGive its context with --by.")
         require_one_of("design", design or "between", _DESIGNS)
         require_at_least(SESSIONS, judgements=judgements)
-        source = Description(_DESIGNS[design or "between"], int(judgements or 40))
+        source = Description(_DESIGNS[design or "between"], judgements or 40)
         truth, each = Truth(), source.judgements
     if max(sizes) * each > _MOST_JUDGEMENTS:
         raise InputError(
@@ -139,7 +144,7 @@ def plan_study(
 
     numbers = range(trials)
     tasks = [
-        Trials(source, truth, question, size, int(seed), numbers[start : start + _TRIALS_PER_TASK])
+        Trials(source, truth, question, size, seed, numbers[start : start + _TRIALS_PER_TASK])
         for size in sizes
         for start in numbers[::_TRIALS_PER_TASK]
     ]

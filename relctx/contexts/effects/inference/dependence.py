@@ -1,6 +1,6 @@
 """How much the judgements of one participant, session, page or cluster go together."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Self
 
@@ -66,12 +66,16 @@ class Dependence:
                 columns -= steps[unit.labels]
         return columns
 
-    def variance_of_scores(self, columns: Floats) -> Floats:
-        """The variance of each column's product with the residuals, under this covariance."""
+    def variance_of_scores(self, columns: Floats, fixed: Collection[str] = ()) -> Floats:
+        """The variance of each column's product with the residuals, under this covariance.
+
+        The `fixed` kinds of unit are no sample, so their differences are not noise.
+        """
         weighted = self.weights[:, None] * columns
         total = self.dispersion * np.einsum("ij,ij->j", weighted, columns)
-        for _, unit, variance in self._varying():
-            total += variance * (unit.sums(weighted) ** 2).sum(axis=0)
+        for name, unit, variance in self._varying():
+            if name not in fixed:
+                total += variance * (unit.sums(weighted) ** 2).sum(axis=0)
         return np.asarray(total)
 
     def _varying(self) -> list[tuple[str, Partition, float]]:

@@ -33,7 +33,7 @@ def association_p_values(
     columns = _efficient(judgements.scores, model, dependence)
     if not columns.any():
         raise CannotTest("No feature varies among the judgements that can be compared.")
-    units = choose_units(judgements).partitions
+    units = choose_units(judgements)
     return family_wise_p_values([columns], model, dependence, units, resamples, rng)
 
 
@@ -46,7 +46,7 @@ def rate_p_values(judgements: Judgements, resamples: int, rng: np.random.Generat
     if not columns.any():
         raise CannotTest("The outcome is constant wherever the groups can be compared.")
     contrasts = np.hsplit(columns, columns.shape[1])
-    units = choose_units(judgements).partitions
+    units = choose_units(judgements)
     return family_wise_p_values(contrasts, model, dependence, units, resamples, rng)
 
 
@@ -78,7 +78,7 @@ def preference_p_values(judgements: Judgements, resamples: int, rng: np.random.G
         if not is_comparable:
             raise CannotTest("No feature varies within more than one group.")
 
-    units = choose_units(judgements).partitions
+    units = choose_units(judgements)
     return family_wise_p_values(contrasts(), model, dependence, units, resamples, rng)
 
 

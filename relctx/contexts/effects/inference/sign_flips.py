@@ -13,6 +13,7 @@ import numpy as np
 from relctx.contexts.effects.inference.dependence import Dependence
 from relctx.contexts.effects.inference.null_model import NullModel
 from relctx.contexts.effects.inference.partition import Partition
+from relctx.contexts.effects.inference.units import Units
 from relctx.learning.arrays import Floats
 
 _MOST_FLIPPED = 2000
@@ -36,7 +37,7 @@ def family_wise_p_values(
     contrasts: Iterable[Floats],
     model: NullModel,
     dependence: Dependence,
-    units: Sequence[Partition],
+    units: Units,
     resamples: int,
     rng: np.random.Generator,
 ) -> Floats:
@@ -45,7 +46,7 @@ def family_wise_p_values(
     Each of `contrasts` has a row for each judgement and a column for each hypothesis. The statistic
     of a hypothesis is the sum of its squared, standardised scores over the contrasts.
     """
-    crossings = [[unit.crossed(other) for other in units] for unit in units]
+    crossings = [[unit.crossed(other) for other in units.partitions] for unit in units.partitions]
     by_contrast = [
         _standardise(columns, model, dependence, units, crossings) for columns in contrasts
     ]
@@ -57,14 +58,14 @@ def _standardise(
     columns: Floats,
     model: NullModel,
     dependence: Dependence,
-    units: Sequence[Partition],
+    units: Units,
     crossings: Sequence[Sequence[Partition]],
 ) -> list[_Scores]:
     terms = model.residuals[:, None] * columns
     scores = terms.sum(axis=0)
     information = model.weights[:, None] * columns**2
     shares = information / _positive(information.sum(axis=0))
-    expected = dependence.variance_of_scores(columns)
+    expected = dependence.variance_of_scores(columns, units.fixed)
 
     def spread(unit: Partition) -> Floats:
         """The variance of the scores among these units. A real effect does not inflate it."""
@@ -72,9 +73,9 @@ def _standardise(
         deviations = unit.sums(terms) - own * scores
         return np.asarray((deviations**2 / (1 - own.clip(max=_LARGEST_SHARE))).sum(axis=0))
 
-    spreads = [spread(unit) for unit in units]
+    spreads = [spread(unit) for unit in units.partitions]
     results = []
-    for own, unit in enumerate(units):
+    for own, unit in enumerate(units.partitions):
         parts = _bundled(unit).sums(terms)
         flipped = (parts**2).sum(axis=0)
         # Fitting the null model takes about one unit's worth of variance from the residuals.

@@ -17,6 +17,8 @@ class Units:
     names: list[str]
     partitions: list[Partition]
     """Without a kind that is nested in another, since flipping a host flips all of its pages."""
+    fixed: list[str]
+    """The kinds that are known but too few to be a sample. The result holds for those only."""
 
 
 def choose_units(judgements: Judgements) -> Units:
@@ -34,7 +36,8 @@ def choose_units(judgements: Judgements) -> Units:
     for unit in sorted((known[name] for name in names), key=lambda unit: unit.size):
         if not any(unit.is_nested_in(coarser) for coarser in partitions):
             partitions.append(unit)
-    return Units(names, partitions)
+    fixed = people[: people.index(usable[0])] if usable else people
+    return Units(names, partitions, fixed)
 
 
 def _is_sample(unit: Partition, groups: Partition) -> bool:

@@ -10,12 +10,12 @@ from sklearn.linear_model import LogisticRegression
 
 from relctx.contexts.effects.inference.dependence import Dependence
 from relctx.contexts.effects.inference.judgements import Judgements
-from relctx.contexts.effects.inference.normal_scores import normal_scores, varies_enough
 from relctx.contexts.effects.inference.null_model import fit_intercepts, fit_shared_slopes
 from relctx.contexts.effects.inference.partition import Partition
 from relctx.contexts.effects.inference.questions import rate_p_values
 from relctx.contexts.effects.inference.sizes import Sizes, rate_intervals
 from relctx.contexts.effects.inference.units import choose_units
+from relctx.learning.normal_scores import normal_scores, varies_enough
 
 
 def judgements(grades, scores=None, groups=None, strata=None, **units):
@@ -152,6 +152,14 @@ def test_if_eight_participants_all_agree_the_p_value_is_that_of_the_sign_test():
     study = judgements(rank < 2 + 16 * groups, None, groups, participant=people)
     [p_value] = rate_p_values(study, 99_999, np.random.default_rng(0))
     assert p_value == pytest.approx(2 / 2**8, rel=0.15)
+
+
+def test_one_raters_topics_can_differ_although_each_is_one_session():
+    topics, rank = np.divmod(np.arange(400), 100)
+    study = judgements(
+        rank < 20 + 20 * topics, None, topics, participant=0 * topics, session=topics
+    )
+    assert rate_p_values(study, 999, np.random.default_rng(0)) == [0.001]
 
 
 @pytest.mark.parametrize(
