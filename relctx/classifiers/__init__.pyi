@@ -15,6 +15,7 @@ from .bayes.selective import WrapperNaiveBayes as WrapperNaiveBayes
 from .bayes.snbg import SNBG as SNBG
 from .ensembles import AdaBoost as AdaBoost
 from .ensembles import Bagging as Bagging
+from .pooled import PooledLogistic as PooledLogistic
 from .preprocessing.binning import EqualFrequencyBinner as EqualFrequencyBinner
 from .preprocessing.imputing import Imputer as Imputer
 from .preprocessing.mdl import MDLDiscretizer as MDLDiscretizer

@@ -12,7 +12,7 @@ def contexts(
     by: options.By = None,
     all_contexts: options.AllContexts = False,
     study: options.Study = None,
-    model: Annotated[str, Option(metavar="NAME", help="A model, as in `relctx compare`.")] = "aode",
+    model: options.Model = "aode",
     folds: Annotated[int, Option(metavar="N", help="Folds of the cross-validation.")] = 10,
     repeats: options.Repeats = 10,
     inner_repeats: Annotated[

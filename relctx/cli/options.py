@@ -40,6 +40,9 @@ AllContexts = Annotated[
 Study = Annotated[
     str | None, Option(metavar="NAME", help="Only this study. Default: each that has the context.")
 ]
+Model = Annotated[
+    str, Option(metavar="NAME", help="pooled, which the groups share, or any model of `compare`.")
+]
 Repeats = Annotated[int, Option(metavar="N", help="Repeats of the cross-validation.")]
 FoldBy = Annotated[
     str, Option(metavar="content|host", help="Keep identical pages, or whole sites, in one fold.")

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 import relctx
-from relctx.cli.options import Db, FoldBy, Format, OutputFormat, Repeats, Seed
+from relctx.cli.options import Db, FoldBy, Format, Model, OutputFormat, Repeats, Seed
 from relctx.cli.printing import show
 from relctx.output.formats import as_trec_run
 
@@ -21,6 +21,7 @@ def score(
         Path | None, Option(metavar="RUN", help="Print this TREC run with the log prior added.")
     ] = None,
     weight: Annotated[float, Option(metavar="W", help="The weight of the log prior.")] = 1.0,
+    model: Model = "aode",
     repeats: Repeats = 10,
     fold_by: FoldBy = "content",
     seed: Seed = 1,
@@ -39,6 +40,7 @@ def score(
         repeats=repeats,
         fold_by=fold_by,
         seed=seed,
+        model=model,
     )
     if rerank and form is Format.TABLE:
         sys.stdout.write(as_trec_run(rows))

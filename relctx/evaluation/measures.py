@@ -1,6 +1,8 @@
 """Measures of predictions on test folds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from scipy.special import logsumexp
@@ -18,6 +20,12 @@ class HeldOutRows:
     labels: Integers
     splits: Integers
     """The number of each test row's split."""
+
+    @classmethod
+    def of(cls, labels: Integers, tests: Sequence[Integers]) -> Self:
+        """Collect the rows that each split tests, given as positions in `labels`."""
+        splits = np.repeat(np.arange(len(tests)), [len(test) for test in tests])
+        return cls(labels[np.concatenate(tests)], splits)
 
     def accuracy(self, predicted: Integers) -> Floats:
         return self._means(predicted == self.labels, np.ones(len(self.labels), np.bool_))

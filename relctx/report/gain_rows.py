@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from relctx.contexts.data.loading import ContextGroups
+from relctx.contexts.protocol.pooling import POOLED_NOTE
 from relctx.contexts.protocol.results import COMBINED
 from relctx.learning.arrays import Floats, Integers
 from relctx.report.evidence import GROUP, Evidence
@@ -16,6 +17,11 @@ _GROUPS_PER_CHART = 32
 def modelled(gains: pd.DataFrame) -> pd.DataFrame:
     """The rows of the groups that could be modelled."""
     return gains[gains["gain"].notna()]
+
+
+def with_selection(gains: pd.DataFrame) -> pd.DataFrame:
+    """The rows that do not come from the pooled model, which selects no features."""
+    return gains[gains["note"] != POOLED_NOTE]
 
 
 def count_groups(gains: pd.DataFrame) -> int:

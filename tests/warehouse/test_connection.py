@@ -95,7 +95,7 @@ def test_a_warehouse_held_open_gets_a_plain_message(warehouse):
 
 
 def test_no_lock_is_held_while_models_are_computed(warehouse, monkeypatch):
-    from relctx.contexts.gains import analysis as run
+    from relctx.contexts.gains import tasks as run
 
     analyse, opened = run.analyse, []
 

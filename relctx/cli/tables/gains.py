@@ -39,6 +39,10 @@ _THESIS_KEY = (
     "test pages help to choose the features, so it is often significant on random labels. "
     "Report the held-out gains."
 )
+_POOLED_KEY = (
+    "The pooled model uses every feature, and each group also learns from the others of its "
+    "context. `relctx effects` names the features that matter."
+)
 _NO_THESIS_KEY = (
     "- No thesis gain: in every category, no feature was selected in half of the splits or the "
     "model was degenerate (a class rate under 50%)."
@@ -57,9 +61,18 @@ def gains_table(gains: pd.DataFrame) -> Iterator[Text]:
         yield from _findings(modelled[modelled["significant"]], gains["study"].nunique() > 1)
         yield Text()
         yield from paragraph(_KEY, "dim")
+        if _is_pooled(gains):
+            yield from paragraph(_POOLED_KEY, "dim")
+            return
         yield from paragraph(_THESIS_KEY, "dim")
         if modelled.groupby(["study", "context", "group"])["thesis_gain"].count().min() == 0:
             yield from paragraph(_NO_THESIS_KEY, "dim")
+
+
+def _is_pooled(gains: pd.DataFrame) -> bool:
+    from relctx.contexts.protocol.pooling import POOLED_NOTE  # It loads the numerical libraries.
+
+    return bool((gains["note"] == POOLED_NOTE).any())
 
 
 def _study(gains: pd.DataFrame) -> Iterator[Text]:
@@ -67,12 +80,13 @@ def _study(gains: pd.DataFrame) -> Iterator[Text]:
     from relctx_extractors.catalogue import Category  # `--help` does not need the catalogue.
 
     categories = list(gains["category"].unique())
+    has_thesis = not _is_pooled(gains)
     if _GROUP_WIDTH + sum(_width(name) + 1 for name in [*categories, _THESIS_HEADER]) <= WIDTH:
-        yield from _table(gains, categories, has_thesis=True)
+        yield from _table(gains, categories, has_thesis=has_thesis)
     else:
         standard = [name for name in categories if name in [*Category, "combined"]]
         custom = [name for name in categories if name not in standard]
-        yield from _table(gains, standard, has_thesis=True)
+        yield from _table(gains, standard, has_thesis=has_thesis)
         yield Text()
         yield from _table(gains.dropna(subset="gain"), custom, has_thesis=False)
 
@@ -148,7 +162,11 @@ def _findings(significant: pd.DataFrame, has_several_studies: bool) -> Iterator[
     if significant.empty:
         yield heading("No held-out gain is significant.")
         return
-    yield heading("Significant held-out gains (95% interval), and the features most often selected")
+    title, none_selected = "Significant held-out gains (95% interval)", ""
+    if not _is_pooled(significant):
+        title += ", and the features most often selected"
+        none_selected = "none in half of the splits"
+    yield heading(title)
     groups = significant.groupby(["study", "context", "group"], sort=False)
     for (study, context, group), cells in groups:
         name = _name(context, group)
@@ -156,7 +174,7 @@ def _findings(significant: pd.DataFrame, has_several_studies: bool) -> Iterator[
         rows = []
         for cell in cells.sort_values("gain", ascending=False).itertuples():
             names = cell.features.split(", ") if isinstance(cell.features, str) else []
-            listed = ", ".join(names[:_FEATURES_SHOWN]) or "none in half of the splits"
+            listed = ", ".join(names[:_FEATURES_SHOWN]) or none_selected
             features = Text("\n".join(wrap(listed, _FEATURES_WIDTH)))
             if cell.ci_low <= cell.averaging_gain:
                 features.append(f"\nbut averaging alone gives {cell.averaging_gain:+.1f}", "bold")

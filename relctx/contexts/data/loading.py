@@ -89,6 +89,11 @@ def group_seed(seed: int, group: Group) -> list[int]:
     return [seed, hash_number([group.study, values])]
 
 
+def context_seed(seed: int, context: Context) -> list[int]:
+    """A context's own seed, whatever the study is called and in whatever order it is crossed."""
+    return [seed, hash_number(sorted(context))]
+
+
 def hash_number(description: object) -> int:
     """A 128-bit hash of a value that JSON can hold, for use in a seed."""
     return int.from_bytes(hashlib.sha256(json.dumps(description).encode()).digest()[:16])

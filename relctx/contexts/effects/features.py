@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relctx.contexts.effects.inference.normal_scores import normal_scores, varies_enough
 from relctx.learning.arrays import Floats, Integers
+from relctx.learning.normal_scores import normal_scores, varies_enough
 
 _MOST_LABELS = 20
 """Of a nominal feature's labels, only so many of the commonest are searched."""

@@ -2,47 +2,28 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from itertools import chain
 
-import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
 from relctx.arguments import plain_arguments, require_at_least
-from relctx.contexts.data.documents import Documents
-from relctx.contexts.data.loading import group_seed
-from relctx.contexts.gains.averaging import averaging_gain, shuffled_interactions
-from relctx.contexts.gains.rows import group_tables, named_rows
+from relctx.contexts.gains.rows import named_rows
+from relctx.contexts.gains.tasks import make_tasks, run_task
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.gain_tests import CUTOFFS
-from relctx.contexts.protocol.group_gains import analyse, compile_kernels, min_tasks_per_process
-from relctx.contexts.protocol.modelling import DEFAULT_MODEL, choose_model
+from relctx.contexts.protocol.group_gains import compile_kernels, min_tasks_per_process
+from relctx.contexts.protocol.modelling import DEFAULT_MODEL, POOLED_MODEL, choose_model
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.runner import Runner
 from relctx.parallel import Workers
 from relctx_files.paths import PathLike
-from relctx_warehouse.runs import Columns
 
 GAINS = Analysis(
     command="contexts",
     views=("context_gains", "selected_features"),
     digest=lambda context, settings: context.digest,
 )
-
-
-@dataclass(frozen=True)
-class _Task:
-    """The modelling of one group."""
-
-    documents: Documents
-    shuffled_interactions: list[Documents]
-    seed: list[int]
-    settings: Settings
-
-    def description(self) -> object:
-        """All that decides the result. It names the task's checkpoint."""
-        digests = [each.digest() for each in (self.documents, *self.shuffled_interactions)]
-        return [digests, self.seed, asdict(self.settings)]
 
 
 @plain_arguments
@@ -80,7 +61,8 @@ def context_gains(
     study : str, default None
         Analyse only this study, and not every study that has the contexts.
     model : str, default "aode"
-        The classifier, by any name that `compare_models` takes.
+        The classifier, by any name that `compare_models` takes, or "pooled" for one logistic model
+        that the groups of a context share in part.
     folds : int, default 10
         The number of folds of the cross-validation.
     repeats : int, default 10
@@ -129,28 +111,21 @@ def context_gains(
     require_at_least(2, folds=folds)
     require_at_least(1, repeats=repeats, inner_repeats=inner_repeats)
     workers = Workers(jobs, scheduler)
-    name = model if model == DEFAULT_MODEL else choose_model(model)
-    settings = Settings(folds, repeats, inner_repeats, fold_by, name)
+    settings = Settings(folds, repeats, inner_repeats, fold_by, choose_model(model))
     stored = settings.as_stored() | {"cutoffs": CUTOFFS, "shuffle_labels": bool(shuffle_labels)}
     runner = Runner(GAINS, stored, by, all_contexts, study, db, seed, workers)
 
     groups = [(context.votes, group) for context in runner.contexts for group in context.groups]
-    tasks, pages = [], []
-    for votes, group in groups:
-        documents, positions = votes.of_group(group)
-        own_seed = group_seed(seed, group)
-        if shuffle_labels:
-            labels = np.random.default_rng([*own_seed, 1]).permutation(documents.labels)
-            task = _Task(replace(documents, labels=labels), [], own_seed, settings)
-        else:
-            controls = shuffled_interactions(votes, group, own_seed)
-            task = _Task(documents, controls, own_seed, settings)
-        tasks.append((task.description(), task))
-        pages.append(votes.corpus.pages.iloc[positions])
-    if any(group.is_large_enough for _, group in groups):
+    pages = [votes.corpus.pages.iloc[votes.of_group(group)[1]] for votes, group in groups]
+    tasks = [
+        (task.description(), task)
+        for context in runner.contexts
+        for task in make_tasks(context, seed, settings, shuffle_labels)
+    ]
+    if settings.model != POOLED_MODEL and any(group.is_large_enough for _, group in groups):
         compile_kernels()
     min_tasks = min_tasks_per_process(sum(map(len, pages)) / len(pages), settings)
-    results = runner.compute(_analyse, tasks, "Modelling", min_tasks)
+    results = chain.from_iterable(runner.compute(run_task, tasks, "Modelling", min_tasks))
 
     parts = defaultdict(list)
     for (_, group), result, own_pages in zip(groups, results, pages, strict=True):
@@ -163,9 +138,3 @@ def context_gains(
         gains.loc[tested, "q_value"] = false_discovery_control(gains["p_value"][tested])
     runner.finish(tables | {"gains": gains})
     return gains
-
-
-def _analyse(task: _Task) -> dict[str, Columns]:
-    result = analyse(task.documents, task.seed, task.settings)
-    from_averaging = averaging_gain(task.shuffled_interactions, task.seed, task.settings)
-    return group_tables(task.documents, result, from_averaging if result.splits else None)

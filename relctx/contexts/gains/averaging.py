@@ -14,6 +14,8 @@ from relctx.contexts.data.documents import Documents
 from relctx.contexts.data.votes import INTERACTION, Votes
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.group_gains import combined_gain
+from relctx.contexts.protocol.modelling import POOLED_MODEL
+from relctx.contexts.protocol.pooling import analyse_pooled
 from relctx_studies.grouping.groups import Group
 
 _SHUFFLES = 10
@@ -34,11 +36,22 @@ def shuffled_interactions(votes: Votes, group: Group, seed: Sequence[int]) -> li
     return versions
 
 
-def averaging_gain(
-    versions: list[Documents], seed: Sequence[int], settings: Settings
-) -> float | None:
-    """The mean held-out gain of the shuffled versions, or None if none can be modelled."""
+def averaging_gains(
+    controls: list[list[Documents]], seed: Sequence[int], settings: Settings
+) -> list[float | None]:
+    """Each group's mean held-out gain over its shuffled versions, or None without any."""
     once = replace(settings, repeats=1)
-    gains = [combined_gain(each, [*seed, 2, number], once) for number, each in enumerate(versions)]
-    known = [gain for gain in gains if gain is not None]
-    return float(np.mean(known)) if known else None
+    averaged = [group for group, versions in enumerate(controls) if versions]
+    gains: list[list[float | None]] = [[] for _ in controls]
+    for number, versions in enumerate(zip(*(controls[group] for group in averaged), strict=True)):
+        for group, gain in zip(averaged, _gains(versions, [*seed, 2, number], once), strict=True):
+            gains[group].append(gain)
+    known = ([gain for gain in own if gain is not None] for own in gains)
+    return [float(np.mean(own)) if own else None for own in known]
+
+
+def _gains(groups: Sequence[Documents], seed: list[int], settings: Settings) -> list[float | None]:
+    if settings.model != POOLED_MODEL:
+        return [combined_gain(documents, seed, settings) for documents in groups]
+    combined = (result.gains[-1].held_out for result in analyse_pooled(groups, seed, settings))
+    return [held_out.gain if held_out else None for held_out in combined]

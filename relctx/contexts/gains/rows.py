@@ -23,14 +23,8 @@ def group_tables(
     tables["gains"] = {name: [row.get(name) for row in rows] for name in names}
     if result.splits is None:
         return tables
-    features = [
-        (category, j) for category, columns in documents.categories.items() for j in columns
-    ]
-    tables["selections"] = {
-        "category": [category for category, _ in features],
-        "feature": [documents.names[j] for _, j in features],
-        "selection_rate": [result.selection_rates[documents.names[j]] for _, j in features],
-    }
+    if result.selection_rates:
+        tables["selections"] = _selections(documents, result.selection_rates)
     categories, size = [gain.category for gain in result.gains], len(documents.labels)
     folds = int(result.splits.folds.max()) + 1
     tables["splits"] = {
@@ -56,6 +50,17 @@ def named_rows(columns: Columns, label: dict[str, str], pages: pd.DataFrame) -> 
         rows["page"] = pages["name"].to_numpy()
         rows["page_id"] = pages["page_id"].astype("Int64").to_numpy(object, na_value=None)
     return rows
+
+
+def _selections(documents: Documents, rates: dict[str, float]) -> Columns:
+    features = [
+        (category, j) for category, columns in documents.categories.items() for j in columns
+    ]
+    return {
+        "category": [category for category, _ in features],
+        "feature": [documents.names[j] for _, j in features],
+        "selection_rate": [rates[documents.names[j]] for _, j in features],
+    }
 
 
 def _gains(

@@ -1,38 +1,28 @@
 """The document prior P(R|D) of the thesis's section 8.3.3, for one group."""
 
-import logging
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
-from scipy.special import expit
 
 from relctx.arguments import plain_arguments, require_at_least, require_one_of, require_seed
 from relctx.contexts.data.corpus import FOLD_BY, Corpus
 from relctx.contexts.data.coverage import check_coverage, check_pages
-from relctx.contexts.data.documents import Documents
-from relctx.contexts.data.loading import group_seed
 from relctx.contexts.data.votes import Votes
+from relctx.contexts.prior.models import page_priors
 from relctx.contexts.prior.reranking import add_priors, read_run
-from relctx.contexts.protocol.folds import Settings, make_splits, why_not_modelled
-from relctx.contexts.protocol.group_gains import compile_kernels, measure_gains
+from relctx.contexts.protocol.folds import Settings
+from relctx.contexts.protocol.modelling import DEFAULT_MODEL, choose_model
 from relctx.contexts.protocol.results import COMBINED
-from relctx.contexts.protocol.split import Split
-from relctx.learning.arrays import Flags, Floats, Integers
-from relctx.parallel.progress import with_progress
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
-from relctx_studies.grouping.groups import Group, document_keys
+from relctx_studies.grouping.groups import document_keys
 from relctx_studies.grouping.requested_groups import choose_group
 from relctx_studies.matching.relink import find_pages
 from relctx_warehouse.connection import locate, reading
 from relctx_warehouse.judgements import Study
 from relctx_warehouse.pages import page_features
-
-log = logging.getLogger("relctx")
-
-_PAGES_AT_ONCE = 20_000
 
 
 @plain_arguments
@@ -48,6 +38,7 @@ def score_pages(
     repeats: int = 10,
     fold_by: str = "content",
     seed: int = 1,
+    model: str = DEFAULT_MODEL,
 ) -> pd.DataFrame:
     """Give each page its probability of being relevant for one group.
 
@@ -76,6 +67,8 @@ def score_pages(
         Keep identical pages in one fold, or all the pages of a host.
     seed : int, default 1
         The seed of all random draws.
+    model : str, default "aode"
+        The classifier, as for `context_gains`. "pooled" also learns from the other groups.
 
     Returns
     -------
@@ -110,6 +103,7 @@ def score_pages(
         raise InputError(
             f"--weight is {weight}.\nGive a finite number, together with --rerank RUN."
         )
+    settings = Settings(repeats=repeats, fold_by=fold_by, model=choose_model(model))
     run = read_run(rerank) if rerank else None
 
     with reading(locate(db)) as connection:
@@ -124,8 +118,7 @@ def score_pages(
     corpus = Corpus.of(chosen_study, features, fold_by)
     votes = Votes.of(chosen_study, corpus, with_measures=False)  # A new page has no dwell time yet.
     check_pages(chosen_study, votes)
-    settings = Settings(repeats=repeats, fold_by=fold_by)
-    probabilities, is_held_out = _score(votes, chosen, category, seed, settings)
+    probabilities, is_held_out = page_priors(chosen_study, votes, chosen, category, seed, settings)
 
     if run is not None:
         positions = corpus.pages.index.get_indexer(keys)
@@ -141,70 +134,3 @@ def _keys(connection: DuckDBPyConnection, study: Study, names: pd.Series) -> pd.
     return document_keys(
         pd.DataFrame({"page": names, "page_id": names.map(page_ids).astype("Int64")})
     )
-
-
-def _score(
-    votes: Votes, group: Group, category: str, seed: int, settings: Settings
-) -> tuple[Floats, Flags]:
-    """Each page's mean probability over the models that never saw it, and whether any model did.
-
-    The probability is NaN if every model saw the page. That can happen to a copy of one training
-    page on the host of another.
-    """
-    documents, pages = votes.of_group(group)
-    in_category = _in_category(documents, category)
-    name = ", ".join(group.label.values())
-    compile_kernels()
-    splits = make_splits(documents, group_seed(seed, group), settings)
-    if splits is None:
-        raise InputError(
-            f"The group {name} cannot be modelled.\n{why_not_modelled(documents, settings)}"
-        )
-    selected = np.array([split.select(settings.inner_repeats) for split in splits])
-    gains = measure_gains(documents, splits, selected, settings).gains
-    [held_out] = (gain.held_out for gain in gains if gain.category == category)
-    if held_out and held_out.significant:
-        log.info("Model: %s, %s. Its held-out gain is %+.1f points.", name, category, held_out.gain)
-    elif held_out:
-        log.warning(
-            f"The model of {name}, {category} has a held-out gain of {held_out.gain:+.1f} points, "
-            "which is not significant. Its scores may be noise."
-        )
-
-    corpus = votes.corpus
-    sums, counts = np.zeros((2, len(corpus.values)))
-    models = zip(splits, selected & in_category, strict=True)
-    for split, features in with_progress(models, "Scoring", len(splits)):
-        unseen = np.flatnonzero(_is_unseen(corpus, np.delete(pages, split.test)))
-        for rows in np.array_split(unseen, 1 + len(unseen) // _PAGES_AT_ONCE):
-            sums[rows] += _probabilities(split, features, corpus.values[rows])
-        counts[unseen] += 1
-    means = np.divide(sums, counts, np.full(len(sums), np.nan), where=counts > 0)
-    return means, counts < len(splits)
-
-
-def _in_category(documents: Documents, category: str) -> Flags:
-    """Whether each feature belongs to the category. All belong to `combined`."""
-    if not documents.names:
-        raise InputError(
-            "The study has no features of pages, and a prior cannot use those of judgements.\n"
-            "Add pages with `relctx extract`, or import it with --page-features."
-        )
-    if category != COMBINED and category not in documents.categories:
-        known = ", ".join([*documents.categories, COMBINED])
-        raise InputError(f'--category is "{category}".\nGive one of: {known}.')
-    columns = np.arange(len(documents.names))
-    return np.isin(columns, documents.categories.get(category, columns))
-
-
-def _is_unseen(corpus: Corpus, training: Integers) -> Flags:
-    """Which pages share neither their content nor, if that counts, a host with `training`."""
-    is_seen = np.isin(corpus.contents, corpus.contents[training])
-    if corpus.hosts is not None:
-        is_seen |= np.isin(corpus.hosts, corpus.hosts[training])
-    return ~is_seen
-
-
-def _probabilities(split: Split, features: Flags, values: Floats) -> Floats:
-    [log_joints] = split.log_joints(features[None], values)
-    return np.asarray(expit(log_joints[:, 1] - log_joints[:, 0]))

@@ -5,7 +5,6 @@ from scipy.special import expit
 
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.results import HeldOut, SplitResults, ThesisGain
-from relctx.contexts.protocol.split import Split
 from relctx.evaluation.measures import HeldOutRows
 from relctx.evaluation.significance import TTest, corrected_t, detectable_difference, holm
 from relctx.learning.arrays import Floats, Integers
@@ -24,7 +23,7 @@ def _test(shares: Floats, settings: Settings) -> TTest:
 
 
 def split_results(
-    tested: HeldOutRows, splits: list[Split], log_joints: Floats, settings: Settings
+    tested: HeldOutRows, tests: list[Integers], log_joints: Floats, settings: Settings
 ) -> SplitResults:
     """Each split's scores and each document's predictions, for every category."""
     predicted = most_probable(log_joints)
@@ -37,7 +36,7 @@ def split_results(
     }
     repeats, folds = np.divmod(tested.splits, settings.folds)
     # Each repeat tests every document once.
-    order = np.lexsort((repeats, np.concatenate([split.test for split in splits])))
+    order = np.lexsort((repeats, np.concatenate(tests)))
     shape = -1, settings.repeats
     return SplitResults(
         scores,

@@ -45,12 +45,13 @@ def measure_gains(
     for row, columns in zip(members, documents.categories.values(), strict=False):
         row[columns] = True
 
-    tested = _test_rows(documents, splits)
+    tests = [split.test for split in splits]
+    tested = HeldOutRows.of(documents.labels, tests)
     kept = 100 * selected.sum(axis=0) >= np.array(CUTOFFS)[:, None] * len(splits)
     thesis_sets = np.vstack(list(members[:, None] & kept))
     fixed, positions = np.unique(thesis_sets, axis=0, return_inverse=True)
     log_joints = _log_joints(splits, [np.vstack([own & members, fixed]) for own in selected])
-    details = split_results(tested, splits, log_joints[: len(names)], settings)
+    details = split_results(tested, tests, log_joints[: len(names)], settings)
     held_out, detectable = held_out_gains(details.scores, settings)
     positions = positions.reshape(len(names), len(CUTOFFS))
     thesis = thesis_gains(tested, log_joints[len(names) :], positions, settings)
@@ -71,7 +72,7 @@ def combined_gain(documents: Documents, seed: Sequence[int], settings: Settings)
     splits = make_splits(documents, seed, settings)
     if splits is None:
         return None
-    tested = _test_rows(documents, splits)
+    tested = HeldOutRows.of(documents.labels, [split.test for split in splits])
     selected = [split.select(settings.inner_repeats)[None] for split in splits]
     predicted = most_probable(_log_joints(splits, selected))
     rate_sums = tested.class_rate(predicted, 0) + tested.class_rate(predicted, 1)
@@ -99,13 +100,6 @@ def _log_joints(splits: list[Split], feature_sets: Sequence[Flags] | Flags) -> F
     """Score each split's feature sets on its test fold. The axes are set, test row and class."""
     pairs = zip(splits, feature_sets, strict=True)
     return np.concatenate([split.log_joints(sets) for split, sets in pairs], axis=1)
-
-
-def _test_rows(documents: Documents, splits: list[Split]) -> HeldOutRows:
-    return HeldOutRows(
-        np.concatenate([documents.labels[split.test] for split in splits]),
-        np.repeat(np.arange(len(splits)), [len(split.test) for split in splits]),
-    )
 
 
 def _no_thesis_gain(splits: list[Split], member: Flags, has_usual_features: bool) -> str:

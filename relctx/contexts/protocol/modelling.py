@@ -17,12 +17,15 @@ from relctx.model_names import check_model, make_model
 from relctx_files.errors import InputError
 
 DEFAULT_MODEL = "aode"
+POOLED_MODEL = "pooled"
 _FAST_MODELS = (DEFAULT_MODEL, "nb")
 
 
 def choose_model(text: str) -> str:
     """Check a model's name and return it in lower case. Warn if the model will be slow."""
     name = text.strip().lower()
+    if name in (DEFAULT_MODEL, POOLED_MODEL):
+        return name
     check_model(name)
     if name not in _FAST_MODELS:
         logging.getLogger("relctx").warning(

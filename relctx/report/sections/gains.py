@@ -10,7 +10,7 @@ from scipy.stats import mannwhitneyu
 
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.protocol.gain_tests import ALPHA
-from relctx.contexts.protocol.modelling import takes_bins
+from relctx.contexts.protocol.modelling import POOLED_MODEL, takes_bins
 from relctx.contexts.protocol.results import COMBINED
 from relctx.output.chart_style import BLUE, GREY, ORANGE
 from relctx.output.text import counted
@@ -28,6 +28,7 @@ from relctx.report.section import Content, Finding, Section
 _GROUPS_NAMED = 8
 _CLEAR_AUC = 0.1
 """How far from 0.5 a feature's AUC must be for a finding to state its direction."""
+_FOLDED = {"content": "identical pages", "host": "the pages of one host"}
 _AODE = "AODE (Webb, Boughton and Wang, 2005)"
 
 
@@ -164,36 +165,48 @@ def _method(evidence: Evidence) -> Iterator[str]:
     settings = [each for each in evidence.runs["settings"] if "folds" in each]
     if not settings:
         return
-    of_gains = (
-        list(evidence.runs["settings"][evidence.runs["command"] == GAINS.command]) or settings
-    )
-
-    def value(name: str) -> str:
-        return " or ".join(dict.fromkeys(str(each[name]) for each in of_gains))
-
-    fold_by = {"content": "identical pages", "host": "the pages of one host"}
-    kept = " or, in some runs, ".join(dict.fromkeys(fold_by[each["fold_by"]] for each in settings))
-    models = dict.fromkeys(each["model"] for each in of_gains)
-    model = " or ".join(_AODE if name == "aode" else f"the model {name}" for name in models)
+    of_gains = list(evidence.runs["settings"][evidence.runs["command"] == GAINS.command])
+    kept = " or, in some runs, ".join(dict.fromkeys(_FOLDED[each["fold_by"]] for each in settings))
     yield (
-        "The analysis follows chapter 8 of Masegosa's thesis (University of Granada, 2009), with "
-        "features chosen inside each training fold. In each group, a page took the majority of its "
-        "judgements, and ties were discarded. The documents were split by stratified "
-        f"{value('folds')}-fold cross-validation, in {value('repeats')} repeats, with {kept} "
-        "kept in one fold. Each training fold was balanced by dropping documents at random, and "
-        f"its numeric features were {_preparation(list(models), value('bins'))}. For each "
-        "feature category, a forward best-first search then chose the features on which "
-        f"{model} was most accurate in an inner {value('inner_folds')}-fold cross-validation."
-    )
-    yield (
-        "The held-out gain is the balanced accuracy on the test folds, in percent, minus 50. It "
-        "was tested with Nadeau and Bengio's (2003) corrected t, two-sided at 5%, with Holm's "
+        "To measure how well relevance can be predicted, a page took the majority of its "
+        "judgements in each group, and ties were discarded. The documents were split by stratified "
+        f"{_values(of_gains or settings, 'folds')}-fold cross-validation, in "
+        f"{_values(of_gains or settings, 'repeats')} repeats, with {kept} kept in one fold. The "
+        "held-out gain is the balanced accuracy on the test folds, in percent, minus 50. It was "
+        "tested with Nadeau and Bengio's (2003) corrected t, two-sided at 5%, with Holm's "
         "correction over the group's categories; intervals are not corrected. A group's "
         "detectable gain is the one that this test would find with 80% power, in the median "
-        "category. The thesis gain uses the features chosen in at least 50%, 80% or 90% of all "
-        "splits, and keeps the best of the three. It is optimistic, and is given only for "
-        "comparison with the literature."
+        "category."
     )
+    if any(each["model"] == POOLED_MODEL for each in settings):
+        yield (
+            "The pooled model is a logistic regression on the normal scores of all of a category's "
+            "features. A group's slopes were shared slopes plus its own deviation, with ridge "
+            "penalties chosen by the marginal likelihood of each training fold. The two classes "
+            "had equal weight in each group, and a test page was in no group's training data."
+        )
+    if selecting := [each for each in settings if each["model"] != POOLED_MODEL]:
+        yield _selection([each for each in of_gains if each in selecting] or selecting)
+
+
+def _selection(settings: list[dict[str, Any]]) -> str:
+    models = dict.fromkeys(each["model"] for each in settings)
+    model = " or ".join(_AODE if name == "aode" else f"the model {name}" for name in models)
+    return (
+        "Models with selection follow chapter 8 of Masegosa's thesis (University of Granada, "
+        "2009), with features chosen inside each training fold. That fold was balanced by dropping "
+        "documents at random, and its numeric features were "
+        f"{_preparation(list(models), _values(settings, 'bins'))}. For each feature category, a "
+        f"forward best-first search then chose the features on which {model} was most accurate in "
+        f"an inner {_values(settings, 'inner_folds')}-fold cross-validation. The thesis gain uses "
+        "the features chosen in at least 50%, 80% or 90% of all splits, and keeps the best of the "
+        "three. It is optimistic, and is given only for comparison with the literature."
+    )
+
+
+def _values(settings: list[dict[str, Any]], name: str) -> str:
+    """The values that a setting has in some runs, as in "5 or 10"."""
+    return " or ".join(dict.fromkeys(str(each[name]) for each in settings))
 
 
 def _preparation(models: list[str], bins: str) -> str:

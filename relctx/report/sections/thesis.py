@@ -6,7 +6,7 @@ import pandas as pd
 
 from relctx.output.text import counted
 from relctx.report.evidence import GROUP, Evidence
-from relctx.report.gain_rows import count_groups, modelled, pivot
+from relctx.report.gain_rows import count_groups, modelled, pivot, with_selection
 from relctx.report.paper_tables import SUMMARY, PaperTable, labelled, points
 from relctx.report.section import Content, Finding, Kind, Section
 
@@ -14,7 +14,7 @@ _TOP_FEATURES = 20
 
 
 def _content(evidence: Evidence) -> Content | None:
-    gains = modelled(evidence.rows["context_gains"])
+    gains = modelled(with_selection(evidence.rows["context_gains"]))
     if gains.empty:
         return None
     return Content(
@@ -25,8 +25,8 @@ def _content(evidence: Evidence) -> Content | None:
 
 
 def _findings(evidence: Evidence, study: str) -> Iterator[Finding]:
-    gains = evidence.of_study("context_gains", study)
-    noise = evidence.noise_rows["context_gains"].query("study == @study")
+    gains = with_selection(evidence.of_study("context_gains", study))
+    noise = with_selection(evidence.noise_rows["context_gains"]).query("study == @study")
     if modelled(gains).empty:
         return
     detail = "Its test pages help to choose its features, so it often finds gains in noise."
@@ -50,7 +50,7 @@ def _share(gains: pd.DataFrame, flag: str) -> str:
 
 
 def _overall(evidence: Evidence) -> PaperTable:
-    gains = evidence.rows["context_gains"]
+    gains = with_selection(evidence.rows["context_gains"])
     data = gains.drop_duplicates(GROUP)[[*GROUP, "documents", "detectable_gain"]]
     for gain, flag, category in (
         ("thesis_gain", "thesis_significant", "thesis_category"),

@@ -98,7 +98,7 @@ def test_a_killed_worker_changes_no_result(scheduler, small_study, monkeypatch):
     relctx.import_judgements("study.csv")
     expected = rows(relctx.context_gains("phase", repeats=2, jobs=1))
     monkeypatch.setattr(extraction, "extract", dying_once(extraction.extract, small_study / "a"))
-    monkeypatch.setattr(run, "_analyse", dying_once(run._analyse, small_study / "b"))
+    monkeypatch.setattr(run, "run_task", dying_once(run.run_task, small_study / "b"))
     relctx.extract_pages("pages", db="cluster.duckdb", scheduler=scheduler)
     relctx.import_judgements("study.csv", db="cluster.duckdb")
     found = relctx.context_gains("phase", repeats=2, db="cluster.duckdb", scheduler=scheduler)

@@ -7,7 +7,7 @@ from scipy.stats import false_discovery_control
 
 import relctx
 from relctx.cli.tables.gains import gains_table
-from relctx.contexts.gains import analysis as run
+from relctx.contexts.gains import tasks as run
 from support import PROJECT, rows, shared, write
 
 QUICK = {"repeats": 2, "jobs": 1}
