@@ -2,6 +2,7 @@
 
 import logging
 import shlex
+import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,10 +14,13 @@ from relctx.contexts.gains.analysis import context_gains
 from relctx.contexts.impact.analysis import context_impact
 from relctx.ingest.judgements import import_judgements
 from relctx.ingest.pages import extract_pages
+from relctx.output.checksums import folder_files
+from relctx.output.files import OutputFile, check_files, write_files
 from relctx.parallel import Workers
-from relctx.report.writing import write_report
+from relctx.report.writing import is_own_page, write_report
 from relctx_studies.example.design import CONTEXTS, LARGE, PLANTED
-from relctx_studies.example.folder import WAREHOUSE, write_example
+from relctx_studies.example.folder import WAREHOUSE, check_folder, write_example
+from relctx_warehouse.connection import locate
 
 log = logging.getLogger("relctx")
 
@@ -24,6 +28,8 @@ _SHUFFLES = 39
 """The fewest shuffles with which two contexts can be significant at 5% after Holm's correction."""
 _REPORT = "report.html"
 _LARGE_EFFECTS = [effect.context for effect in PLANTED if effect.log_odds == LARGE]
+_CHECKSUMS = ".relctx-demo-checksums"
+_ADVICE = "Move it, or give another folder."
 
 
 class DemoResults(NamedTuple):
@@ -37,9 +43,9 @@ def run_demo(folder: Path, *, seed: int = 1, jobs: int | None = None) -> DemoRes
     """Write the studies, analyse them, and write their report."""
     require_seed(seed)
     require_at_least(1, jobs=jobs)
+    db = locate(folder / WAREHOUSE)
     log.info("Writing two synthetic studies to %s.", folder)
-    pages, tables = write_example(folder, seed)
-    db = folder / WAREHOUSE
+    pages, tables = _write_studies(folder, seed)
     extract_pages(pages, db=db, jobs=jobs)
     for table in tables:
         import_judgements(table, db=db)
@@ -48,6 +54,19 @@ def run_demo(folder: Path, *, seed: int = 1, jobs: int | None = None) -> DemoRes
     impact = context_impact(_LARGE_EFFECTS, db=db, permutations=_SHUFFLES, seed=seed, jobs=jobs)
     write_report(folder / _REPORT, db=db, title="Relevance in context: two synthetic studies")
     return DemoResults(gains, impact, effects)
+
+
+def _write_studies(folder: Path, seed: int) -> tuple[Path, list[Path]]:
+    """Like `write_example`, but refuse to replace a file that the user has edited."""
+    check_folder(folder)
+    check_files([OutputFile(folder / _REPORT, b"", is_own_page)], _ADVICE)
+    with tempfile.TemporaryDirectory(prefix="relctx-") as draft:
+        pages, tables = write_example(Path(draft), seed)
+        written = (path for path in Path(draft).rglob("*") if path.is_file())
+        contents = {path.relative_to(draft).as_posix(): path.read_bytes() for path in written}
+    paths = {folder / name for name in contents}
+    write_files(folder_files(folder / _CHECKSUMS, contents, lambda path: path in paths), _ADVICE)
+    return folder / pages.name, [folder / table.name for table in tables]
 
 
 def explain_demo(folder: Path) -> None:

@@ -22,7 +22,12 @@ def report(
         ),
     ] = None,
     title: Annotated[str, Option(metavar="TEXT", help="The heading.")] = "Relevance in context",
+    force: Annotated[
+        bool, Option("--force", help="Also replace files that relctx did not write.")
+    ] = False,
     db: Db = None,
 ) -> None:
     """Write the stored results as one self-contained HTML page."""
-    relctx.write_report(output, db=db, tables=tables, study=study, runs=run or (), title=title)
+    relctx.write_report(
+        output, db=db, tables=tables, study=study, runs=run or (), title=title, force=force
+    )

@@ -10,7 +10,8 @@ from relctx.evaluation.weka_splits import Split, WekaHoldout, WekaKFold
 from relctx.learning.frames import Frame
 from relctx_files.errors import InputError
 
-_SCHEME = re.compile(r"cv:0*([1-9]\d*)x(\d+)|holdout:0*([1-9]\d*)x(0?\.\d+)|halves:0*([1-9]\d*)")
+_COUNT = r"0*([1-9]\d{0,5})"
+_SCHEME = re.compile(rf"cv:{_COUNT}x{_COUNT}|holdout:{_COUNT}x(0?\.\d+)|halves:{_COUNT}")
 
 
 def make_splitter(scheme: str, seed: int) -> Any:
@@ -24,7 +25,7 @@ def make_splitter(scheme: str, seed: int) -> Any:
         return RepeatedKFold(n_splits=2, n_repeats=int(found[5]), random_state=seed % 2**32)
     raise InputError(
         f'--scheme is "{scheme}".\nGive cv:REPEATSxFOLDS, holdout:REPEATSxSHARE or halves:REPEATS, '
-        "as in cv:10x10 or holdout:50x0.9."
+        "as in cv:10x10 or holdout:50x0.9. Counts have at most six digits."
     )
 
 

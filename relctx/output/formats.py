@@ -72,7 +72,13 @@ def as_trec_run(run: pd.DataFrame) -> str:
 
 
 def numeric_columns(rows: pd.DataFrame) -> list[bool]:
-    return [dtype.kind in "iuf" for dtype in rows.dtypes]
+    """Whether each column holds numbers, which may be objects if they have many digits."""
+    from pandas.api.types import infer_dtype
+
+    return [
+        column.dtype.kind in "iuf" or infer_dtype(column) in ("integer", "decimal")
+        for _, column in rows.items()
+    ]
 
 
 def as_text(value: object) -> str:
@@ -95,6 +101,11 @@ def _plain(value: object) -> object:
         value = value.tolist()
     if isinstance(value, list):
         return [_plain(item) for item in value]
+    if isinstance(value, dict):  # The keys of a DuckDB map may be dates, which JSON lacks.
+        return {
+            key if isinstance(key, int | float) else str(key): _plain(item)
+            for key, item in value.items()
+        }
     if isinstance(value, float) and not math.isfinite(value):
         return str(value)  # JSON has no such numbers.
     return value

@@ -1,9 +1,9 @@
 """A report's tables and charts as files for a paper: booktabs LaTeX, CSV and PDF."""
 
+import io
 import re
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 import pandas as pd
 
@@ -29,18 +29,17 @@ _PREAMBLE = r"""\documentclass{article}
 """
 
 
-def export(folder: Path, contents: Sequence[Content]) -> None:
-    """Write each table and chart as a file, and `all.tex`, a document that includes them all."""
+def paper_files(contents: Sequence[Content]) -> dict[str, bytes]:
+    """Each table and chart as a file, and `all.tex`, a document that includes them all."""
     tables = [table for content in contents for table in content.tables]
     charts = [chart for content in contents for chart in content.charts]
-    folder.mkdir(parents=True, exist_ok=True)
-    body = []
+    files, body = {}, []
     for table in tables:
         tabular = latex_tabular(table.shown, [not table.is_text(name) for name in table.shown])
-        (folder / f"{table.name}.tex").write_text(tabular, "utf-8")
+        files[f"{table.name}.tex"] = tabular.encode()
         rows = table.data.apply(_escape_formulas)
         # The byte-order mark tells Excel that the file is UTF-8.
-        (folder / f"{table.name}.csv").write_text(as_csv(rows), "utf-8-sig")
+        files[f"{table.name}.csv"] = as_csv(rows).encode("utf-8-sig")
         body.append(
             f"\\subsection*{{{latex_text(table.title)}}}\n{latex_text(table.caption)}\\par\\nopagebreak\\medskip\n"
             f"\\fit{{\\input{{{table.name}}}}}\n"
@@ -51,14 +50,16 @@ def export(folder: Path, contents: Sequence[Content]) -> None:
     for chart in charts:
         seen[chart.name] += 1
         name = chart.name if seen[chart.name] == 1 else f"{chart.name}--{seen[chart.name]}"
-        chart.figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+        pdf = io.BytesIO()
+        chart.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+        files[f"{name}.pdf"] = pdf.getvalue()
         body.append(f"\\fit{{\\includegraphics{{{name}}}}}\n")
 
     words = "".join(table.caption + table.shown.to_csv() for table in tables)
     signs = sorted(sign for sign in set(words) if ord(sign) > 0xFF)
     fallbacks = [f"\\lacking{{{sign}}}{{{ord(sign):04X}}}\n" for sign in signs]
     document = [_PREAMBLE, *fallbacks, "\\begin{document}\n", *body, "\\end{document}\n"]
-    (folder / "all.tex").write_text("".join(document), "utf-8")
+    return files | {"all.tex": "".join(document).encode()}
 
 
 def _escape_formulas(column: pd.Series) -> pd.Series:

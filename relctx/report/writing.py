@@ -3,14 +3,19 @@
 import logging
 import warnings
 from collections.abc import Iterable
+from functools import partial
 from pathlib import Path
 
 import matplotlib.style
 
-from relctx.arguments import plain_arguments
+from relctx.arguments import plain_arguments, require_utf8
+from relctx.output import first_release
 from relctx.output.chart_style import STYLE
+from relctx.output.checksums import folder_files, has_valid_checksum, with_checksum
+from relctx.output.files import OutputFile, write_files
+from relctx.report.charts import file_name
 from relctx.report.evidence import gather
-from relctx.report.export import export
+from relctx.report.export import paper_files
 from relctx.report.page import render_page
 from relctx.report.sections import SECTIONS
 from relctx_files.errors import InputError
@@ -18,6 +23,8 @@ from relctx_files.paths import PathLike
 from relctx_warehouse.connection import locate, reading
 
 log = logging.getLogger("relctx")
+
+_CHECKSUMS = ".relctx-checksums"
 
 
 @plain_arguments
@@ -29,6 +36,7 @@ def write_report(
     study: str | None = None,
     runs: int | Iterable[int] = (),
     title: str = "Relevance in context",
+    force: bool = False,
 ) -> Path:
     """Write the stored results as one HTML page that needs no other file.
 
@@ -43,12 +51,15 @@ def write_report(
         The warehouse. The default is ``$RELCTX_DB``, or else ``relctx.duckdb``.
     tables : str or path, default None
         A folder for a paper's files: each table as LaTeX and CSV, and each chart as PDF.
+        The outdated files of an earlier report are deleted.
     study : str, default None
         Report only this study.
     runs : int or iterable of int, default ()
         Use only the runs with these ids. The default uses all runs.
     title : str, default "Relevance in context"
         The page's title.
+    force : bool, default False
+        Also replace files that relctx did not write, or that were edited since.
 
     Returns
     -------
@@ -70,6 +81,7 @@ def write_report(
     page = Path(path)
     if page.suffix.lower() not in (".html", ".htm"):  # A typo must not overwrite a study's files.
         raise InputError(f"{page}: the report is an HTML page.\nGive a name that ends in .html.")
+    require_utf8("--title", title)
     analyses = [section.analysis for section in SECTIONS if section.analysis]
     run_ids = list(runs) if isinstance(runs, Iterable) else [runs]
     with reading(locate(db)) as connection:
@@ -84,18 +96,22 @@ def write_report(
         warnings.filterwarnings("always", "Glyph")
         contents = [(each, content) for each in SECTIONS if (content := each.content(evidence))]
         html = render_page(title, evidence, contents)
-        try:
-            page.parent.mkdir(parents=True, exist_ok=True)
-            page.write_text(html, "utf-8")
-            if tables is not None:
-                export(Path(tables), [content for _, content in contents])
-        except OSError as error:
-            raise InputError(
-                f"{error.filename or page}: {error.strerror}.\nGive a path that can be written."
-            ) from None
+        files = [OutputFile(page, with_checksum(html.encode(), page.suffix), is_own_page)]
+        if tables is not None:
+            studies = {file_name(entry.study) for entry in evidence.audit if entry.study}
+            is_unlisted_own = partial(first_release.is_paper_file, studies=studies)
+            paper = paper_files([content for _, content in contents])
+            files += folder_files(Path(tables, _CHECKSUMS), paper, is_unlisted_own)
+    write_files(files, "Move it, give another name, or give --force to replace it.", force=force)
     log.info("Wrote %s%s.", page, "" if tables is None else f", and tables and figures in {tables}")
     if tables is not None and any("Glyph" in str(warning.message) for warning in caught):
         log.warning(
             "The PDF figures' font lacks some characters of your names. The page shows them."
         )
     return page
+
+
+def is_own_page(page: Path) -> bool:
+    """Whether the file is a report that was not edited."""
+    content = page.read_bytes()
+    return has_valid_checksum(content, page.suffix) or first_release.is_page(content)

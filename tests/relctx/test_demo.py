@@ -157,3 +157,13 @@ def test_a_folder_of_other_files_is_left_alone(here):
     with pytest.raises(relctx.InputError, match="holds other files"):
         run_demo(here / "mine")
     assert [path.read_text() for path in (here / "mine").iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize("name", ["study-1.csv", "pages/study-2/737.html", "report.html"])
+def test_an_edited_file_stops_a_second_demo(demo, here, name):
+    folder = shutil.copytree(demo.folder, here / "again")
+    edited = (folder / name).read_bytes() + b"mine"
+    (folder / name).write_bytes(edited)
+    with pytest.raises(relctx.InputError, match="was edited since"):
+        run_demo(folder, seed=demo.seed)
+    assert (folder / name).read_bytes() == edited

@@ -1,5 +1,7 @@
 """Demšar's critical-difference diagram, for Bonferroni and Dunn's test against one reference."""
 
+import io
+import os
 from functools import partial
 from pathlib import Path
 
@@ -9,23 +11,28 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from relctx.experiments.compare.ranks import rank_models
+from relctx.output import first_release
 from relctx.output.chart_style import BLUE, GREY, STYLE
+from relctx.output.checksums import has_valid_checksum, with_checksum
+from relctx.output.files import OutputFile, check_files, write_files
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 
 _FORMATS = (".pdf", ".png", ".svg")
+_ADVICE = "Move it, or give --diagram another name."
 _TOO_FEW = "--diagram needs two or more models that ran on two or more data sets.\nAdd some."
 
 
 def check_diagram(path: PathLike, datasets: int, models: int) -> None:
     """Refuse a diagram that could not be drawn, before any model is trained."""
-    if Path(path).suffix.lower() not in _FORMATS or not Path(path).parent.is_dir():
+    if Path(path).suffix.lower() not in _FORMATS or not os.path.isdir(Path(path).parent):
         raise InputError(
             f"{path}: the diagram cannot be written here.\nGive a {', '.join(_FORMATS)} file in a "
             "folder that exists."
         )
     if min(datasets, models) < 2:
         raise InputError(_TOO_FEW)
+    check_files([OutputFile(Path(path), b"", _is_own)], _ADVICE)
 
 
 def draw_diagram(rows: pd.DataFrame, path: PathLike) -> None:
@@ -54,7 +61,12 @@ def draw_diagram(rows: pd.DataFrame, path: PathLike) -> None:
         title = f"Mean rank by {rows['measure'].iloc[0]} over {datasets} data sets"
         axes.set_title(f"{title} (Friedman's p = {ranking.p_value:.2g})")
         figure.legend(loc="outside lower center")
-        try:
-            figure.savefig(Path(path), dpi=200)
-        except OSError as error:
-            raise InputError(f"{path}: {error.strerror}.\nGive a writable path.") from None
+        picture, suffix = io.BytesIO(), Path(path).suffix.lower()
+        figure.savefig(picture, format=suffix[1:], dpi=200)
+    content = with_checksum(picture.getvalue(), suffix)
+    write_files([OutputFile(Path(path), content, _is_own)], _ADVICE)
+
+
+def _is_own(path: Path) -> bool:
+    content = path.read_bytes()
+    return has_valid_checksum(content, path.suffix) or first_release.is_diagram(content)

@@ -29,15 +29,19 @@ def write_example(folder: Path, seed: int) -> tuple[Path, list[Path]]:
         ) from None
 
 
-def _prepare_folder(folder: Path, seed: int) -> None:
-    """Refuse a folder that holds other files. Mark it as the example's with a README."""
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that holds files, unless its README marks it as the example's."""
     readme = folder / "README.txt"
     is_example = readme.is_file() and readme.read_bytes().startswith(_TITLE.encode())
     if not is_example and folder.exists() and any(folder.iterdir()):
         raise InputError(f"{folder}: this folder holds other files.\nGive a new or empty folder.")
+
+
+def _prepare_folder(folder: Path, seed: int) -> None:
+    check_folder(folder)
     folder.mkdir(parents=True, exist_ok=True)
     lines = [_TITLE, f"Seed: {seed}", "Planted effects:", *(f"  {effect}" for effect in PLANTED)]
-    readme.write_text("\n".join(lines) + "\n", "utf-8")
+    (folder / "README.txt").write_text("\n".join(lines) + "\n", "utf-8")
 
 
 def _write(folder: Path, rng: Random) -> tuple[Path, list[Path]]:
