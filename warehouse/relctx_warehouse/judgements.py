@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from relctx_files.tables import BadRow
 from relctx_warehouse.bulk import delete, insert
+from relctx_warehouse.runs import note_feature_kinds
 from relctx_warehouse.schema import create_judgements_view
 
 PAGE_VALUE_COLUMNS = ["page", "feature", "number", "label"]
@@ -59,6 +60,7 @@ class Match(NamedTuple):
 
 def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     """Store a study, replacing any study of the same name."""
+    note_feature_kinds(connection, study.name)
     tables = ["_studies", "_rows", "_rejected_rows", "_page_values"]
     delete(connection, tables, "study", [study.name])
     row = [study.name, study.source, list(study.contexts), study.stage_derived, study.features]

@@ -5,6 +5,7 @@ import logging
 import numpy as np
 from duckdb import DuckDBPyConnection
 
+from relctx.contexts.data.assumptions import participants_note
 from relctx.contexts.data.corpus import CUSTOM
 from relctx.contexts.data.votes import Votes
 from relctx_files.errors import InputError
@@ -21,13 +22,15 @@ _MANY_MISSING = 0.2
 def check_coverage(
     connection: DuckDBPyConnection, studies: list[tuple[Study, list[Group]]]
 ) -> None:
-    """Warn about judgements that lack a value or a page, and fail if none has a page.
+    """Warn about judgements that lack a participant, value or page, and fail if none has a page.
 
     Each study is paired with its groups, of which the first is the undivided study.
     """
     if not any(study.is_pageless or study.has_pages for study, _ in studies):
         raise _nothing_matches(connection, studies[0][0])
     for study, groups in studies:
+        if assumed := participants_note(study):
+            log.warning("%s: %s", study.name, assumed)
         for group in groups:
             if group.values is None:
                 log.warning(

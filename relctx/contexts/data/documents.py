@@ -3,9 +3,10 @@
 import hashlib
 import json
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from relctx.learning.arrays import Flags, Floats, Integers
 
@@ -38,7 +39,15 @@ class Documents:
 
     def digest(self) -> str:
         """A hash of all that the analysis reads."""
-        digest = hashlib.sha256(json.dumps(self.names).encode())
-        for array in (self.values, self.labels, self.clusters):
-            digest.update(array.tobytes())
-        return digest.hexdigest()
+        categories = {name: columns.tolist() for name, columns in self.categories.items()}
+        arrays = self.values, self.labels, self.clusters, self.is_nominal
+        return hash_of([self.names, categories], *arrays)
+
+
+def hash_of(description: object, *arrays: NDArray[Any]) -> str:
+    """A hash of a value that JSON can hold, and of some arrays."""
+    shapes = [array.shape for array in arrays]
+    digest = hashlib.sha256(json.dumps([description, shapes]).encode())
+    for array in arrays:
+        digest.update(array.tobytes())
+    return digest.hexdigest()

@@ -41,7 +41,8 @@ class ContextGroups:
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the groups' feature values and labels, and of which pages share a fold."""
+        """A hash of the groups' documents: features with their kinds and categories, labels, and
+        which pages share a fold."""
         parts = [(group.label, self.votes.of_group(group)[0].digest()) for group in self.groups]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from relctx.contexts.data.corpus import Corpus
-from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.documents import Documents, hash_of
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx_studies.grouping.groups import Group, document_keys
 from relctx_studies.grouping.vote import majority_vote
@@ -59,6 +59,16 @@ class Votes:
         return cls(
             corpus, judged.index[order], pages[order], relevant[order], values[order], free_names
         )
+
+    def digest(self) -> str:
+        """A hash of the judgements and all their pages, also those on which the votes tie."""
+        corpus = self.corpus
+        judged, pages = np.unique(self.pages, return_inverse=True)
+        owners = [corpus.contents] if corpus.hosts is None else [corpus.contents, corpus.hosts]
+        sharing = (np.unique(numbers[judged], return_inverse=True)[1] for numbers in owners)
+        description = [corpus.names, corpus.categories, self.measure_names]
+        features = corpus.values[judged], corpus.is_nominal, self.measures
+        return hash_of(description, pages, self.relevant, *features, *sharing)
 
     def members(self, group: Group) -> Flags:
         """Whether each judgement belongs to the group."""

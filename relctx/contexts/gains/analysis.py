@@ -1,13 +1,17 @@
 """The analysis behind `relctx contexts`."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import chain
+from typing import Any
 
 import pandas as pd
 from scipy.stats import false_discovery_control
 
 from relctx.arguments import plain_arguments, require_at_least
+from relctx.contexts.data.documents import hash_of
+from relctx.contexts.data.loading import ContextGroups
+from relctx.contexts.gains.averaging import averaging_digest
 from relctx.contexts.gains.rows import named_rows
 from relctx.contexts.gains.tasks import make_tasks, run_task
 from relctx.contexts.protocol.folds import Settings
@@ -15,14 +19,22 @@ from relctx.contexts.protocol.gain_tests import CUTOFFS
 from relctx.contexts.protocol.group_gains import compile_kernels, min_tasks_per_process
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL, POOLED_MODEL, choose_model
 from relctx.contexts.runs.analysis import Analysis
+from relctx.contexts.runs.first_release import first_digest
 from relctx.contexts.runs.runner import Runner
 from relctx.parallel import Workers
 from relctx_files.paths import PathLike
 
+
+def _digest(context: ContextGroups, settings: Mapping[str, Any]) -> str:
+    averaged = [averaging_digest(context.votes, group) for group in context.groups]
+    return hash_of([context.digest, averaged])
+
+
 GAINS = Analysis(
     command="contexts",
     views=("context_gains", "selected_features"),
-    digest=lambda context, settings: context.digest,
+    digest=_digest,
+    first_digest=first_digest,
 )
 
 

@@ -10,12 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.documents import Documents, hash_of
 from relctx.contexts.data.votes import INTERACTION, Votes
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.group_gains import combined_gain
 from relctx.contexts.protocol.modelling import POOLED_MODEL
 from relctx.contexts.protocol.pooling import analyse_pooled
+from relctx.learning.arrays import Flags
 from relctx_studies.grouping.groups import Group
 
 _SHUFFLES = 10
@@ -25,7 +26,7 @@ def shuffled_interactions(votes: Votes, group: Group, seed: Sequence[int]) -> li
     """Versions of the group that have only the `interaction` features, with their values shuffled
     among the judgements. The list is empty if no page was judged twice."""
     members = votes.members(group)
-    if not votes.measure_names or len(np.unique(votes.pages[members])) == members.sum():
+    if not _is_averaged(votes, members):
         return []
     rng, versions = np.random.default_rng([*seed, 2]), []
     for _ in range(_SHUFFLES):
@@ -55,3 +56,16 @@ def _gains(groups: Sequence[Documents], seed: list[int], settings: Settings) -> 
         return [combined_gain(documents, seed, settings) for documents in groups]
     combined = (result.gains[-1].held_out for result in analyse_pooled(groups, seed, settings))
     return [held_out.gain if held_out else None for held_out in combined]
+
+
+def averaging_digest(votes: Votes, group: Group) -> str:
+    """A hash of the single judgements that `shuffled_interactions` reads, beyond their means."""
+    members = votes.members(group)
+    if not _is_averaged(votes, members):
+        return ""
+    pages = np.unique(votes.pages[members], return_inverse=True)[1]
+    return hash_of(None, pages, votes.relevant[members], votes.measures[members])
+
+
+def _is_averaged(votes: Votes, members: Flags) -> bool:
+    return bool(votes.measure_names) and len(np.unique(votes.pages[members])) < members.sum()

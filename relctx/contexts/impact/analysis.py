@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from relctx.arguments import plain_arguments, require_at_least
-from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.assumptions import participants_note
+from relctx.contexts.data.documents import Documents, hash_of
 from relctx.contexts.data.loading import ContextGroups, group_seed, hash_number
 from relctx.contexts.data.votes import Votes
 from relctx.contexts.impact.shuffling import (
@@ -27,6 +28,7 @@ from relctx.contexts.protocol.group_gains import (
     min_tasks_per_process,
 )
 from relctx.contexts.runs.analysis import Analysis
+from relctx.contexts.runs.first_release import first_digest
 from relctx.contexts.runs.runner import Runner
 from relctx.evaluation.significance import holm
 from relctx.learning.arrays import Floats
@@ -41,10 +43,17 @@ _FEW_SPLITS = 40
 _FEW_MOVABLE = 0.5
 _GROUPS_NAMED = 5
 
+
+def _digest(context: ContextGroups) -> str:
+    """A shuffle makes the groups vote again, so the pages on which they tie count too."""
+    return hash_of([context.digest, context.votes.digest(), assignment_digest(context)])
+
+
 IMPACT = Analysis(
     command="impact",
     views=("context_impact", "impact_shuffles"),
-    digest=lambda context, settings: context.digest + assignment_digest(context),
+    digest=lambda context, settings: _digest(context),
+    first_digest=lambda context: first_digest(context) + assignment_digest(context),
     is_ordered=True,
     includes_whole_study=False,
 )
@@ -136,7 +145,7 @@ def context_impact(
         A row for each study and context, with the columns of the view ``context_impact``. ``gain``
         is the groups' mean held-out gain, and ``shuffled_gain`` that of the shuffles.
         ``p_adjusted`` has Holm's correction over the run. ``note`` says why a context was not
-        tested, or why its test is weak.
+        tested, why its test is weak, or what it had to assume.
 
     Examples
     --------
@@ -169,7 +178,7 @@ def context_impact(
         rows.append(row)
         if test:
             tested_rows.append(row)
-            description = [context.digest + test.shuffler.digest(), test.seed, asdict(settings)]
+            description = [_digest(context), test.seed, asdict(settings)]
             tasks += (([*description, batch], (test, batch)) for batch in batches)
     if permutations < (needed := least_shuffles(len(tested_rows))):
         log.warning(
@@ -228,6 +237,8 @@ def _prepare(
             f"Only {share:.0%} of the {shuffler.unit}s can get another value in a shuffle, so a "
             "real effect can be missed. Is a value mistyped?"
         )
+    if assumed := participants_note(context.splitter.study):
+        notes.append(assumed)
     test_seed = [seed, hash_number(list(context.label.values()))]
     test = _Test(context.votes, shuffler, observed, test_seed, settings)
     return row | {"unit": shuffler.unit, "note": " ".join(notes) or None}, test

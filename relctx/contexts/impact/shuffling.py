@@ -3,11 +3,10 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.data.votes import VotedPages, Votes
@@ -62,9 +61,6 @@ class Shuffler(Protocol):
     def voted_pages(self, split: Integers) -> list[VotedPages]:
         """The outcome of each group's vote."""
 
-    def digest(self) -> str:
-        """A hash of all that decides the shuffles, other than the groups' own documents."""
-
 
 @dataclass(frozen=True)
 class _UnitShuffler:
@@ -90,13 +86,6 @@ class _UnitShuffler:
     def voted_pages(self, split: Integers) -> list[VotedPages]:
         return [self.votes.vote(split == group) for group in range(len(self.cells))]
 
-    def digest(self) -> str:
-        votes = self.votes
-        tally = votes.pages, votes.relevant, votes.measures, votes.corpus.values
-        return _digest(
-            self.assignment.values, self.assignment.strata, self.units, self.levels, *tally
-        )
-
 
 @dataclass(frozen=True)
 class _PageShuffler:
@@ -111,9 +100,6 @@ class _PageShuffler:
 
     def voted_pages(self, split: Integers) -> list[VotedPages]:
         return [self.documents.take(split == group) for group in range(split.max() + 1)]
-
-    def digest(self) -> str:
-        return _digest(self.assignment.values, self.assignment.strata, self.documents.pages)
 
 
 class _Judgements(NamedTuple):
@@ -196,7 +182,7 @@ def assignment_digest(context: ContextGroups) -> str:
     """A hash of who judged what in which session, and under which of the context's values."""
     votes = context.votes
     table = np.column_stack([votes.pages, votes.relevant, votes.measures, *_judgements(context)])
-    return _digest(table[np.lexsort(table.T)])
+    return hashlib.sha256(table[np.lexsort(table.T)].tobytes()).hexdigest()
 
 
 def _judgements(context: ContextGroups) -> _Judgements:
@@ -267,10 +253,6 @@ def _is_tied_to_pages(shuffler: _UnitShuffler, judged: _Judgements) -> bool:
         [single_share(shuffler.assignment.shuffled(rng)) for _ in range(_CHANCE_DRAWS)]
     )
     return bool(by_chance < _TIED_SHARE <= single_share(shuffler.assignment.values))
-
-
-def _digest(*arrays: NDArray[Any]) -> str:
-    return hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
 
 
 def _renumber(*columns: Integers | Flags) -> Integers:

@@ -25,3 +25,5 @@ class Analysis:
     """Whether the undivided study is analysed too, as the context `all`."""
     needs_pages: bool = True
     """Whether it leaves out the judgements whose pages are not stored, with a warning."""
+    first_digest: Callable[[ContextGroups], str] | None = None
+    """The hash that the first release stored, if that release had the analysis."""

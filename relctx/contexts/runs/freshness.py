@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import pandas as pd
 from duckdb import DuckDBPyConnection
@@ -10,11 +11,12 @@ from duckdb import DuckDBPyConnection
 from relctx.contexts.data.loading import ContextGroups, load_votes
 from relctx.contexts.data.votes import Votes
 from relctx.contexts.runs.analysis import Analysis
+from relctx.contexts.runs.first_release import has_same_features
 from relctx_files.errors import InputError
 from relctx_studies.grouping.groups import UNDIVIDED, Splitter
 from relctx_studies.grouping.requested_groups import choose_studies
 from relctx_warehouse.judgements import load_study, study_names
-from relctx_warehouse.runs import load_inputs, load_results, load_runs
+from relctx_warehouse.runs import DIGEST_VERSION, load_inputs, load_results, load_runs
 from relctx_warehouse.state import require_linked
 
 _KEY = ["run_id", "study", "context"]
@@ -66,7 +68,7 @@ def current_results(
         names = row.context if analysis.is_ordered else frozenset(row.context.split(","))
         key = row.command, is_noise, row.study, names
         groups = data.groups(row.study, row.context, row.settings.get("fold_by", "content"))
-        if groups and analysis.digest(groups, row.settings) == row.digest:
+        if groups and _is_current(connection, analysis, row, groups):
             latest[key] = row.command, is_noise, row.run_id, row.study, row.context
             contexts[row.study, row.context] = groups
         else:
@@ -90,6 +92,16 @@ def current_results(
         {key: contexts[key] for key in shown},
         [text for key, text in outdated.items() if key not in latest],
     )
+
+
+def _is_current(
+    connection: DuckDBPyConnection, analysis: Analysis, row: Any, groups: ContextGroups
+) -> bool:
+    """Whether a run's row of `load_inputs` describes the groups as they are today."""
+    if DIGEST_VERSION in row.settings or analysis.first_digest is None:
+        return bool(analysis.digest(groups, row.settings) == row.digest)
+    is_same = analysis.first_digest(groups) == row.digest
+    return bool(is_same) and has_same_features(connection, row, groups)
 
 
 class _CurrentData:

@@ -51,6 +51,7 @@ class Runner:
         require_seed(seed)
         names = [by] if isinstance(by, str) else list(by)
         self._settings = {"by": names, "all": all_contexts, "study": study, **settings}
+        self._settings[runs.DIGEST_VERSION] = 2
         self._analysis, self._seed, self._workers = analysis, int(seed), workers
         self._path = locate(db)
         self._checkpoints = Checkpoints(self._path)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
+from relctx.contexts.data.assumptions import participants_note
 from relctx.report.evidence import Evidence
 from relctx.report.paper_tables import PaperTable, labelled
 from relctx.report.section import Content, Finding, Kind, Section
@@ -34,6 +35,10 @@ def _findings(evidence: Evidence, study: str) -> Iterator[Finding]:
         headline = f"{totals['unmatched']:,} of {totals['judgements']:,} judgements match no page."
         detail = "They are left out, so the results describe only the pages that were saved."
         yield Finding(headline, [detail], Kind.CAVEAT)
+    context = next(each for (name, _), each in evidence.contexts.items() if name == study)
+    if assumed := participants_note(context.splitter.study):
+        headline, detail = assumed.split(". ", 1)
+        yield Finding(f"{headline}.", [detail], Kind.CAVEAT)
 
 
 def _audit(evidence: Evidence) -> PaperTable:

@@ -90,8 +90,8 @@ def _table(evidence: Evidence, data: pd.DataFrame) -> PaperTable:
         "Matters": data["significant"].map({True: "yes", False: "not shown"}),
     }
     caption = "Each context's held-out combined gain, beside the mean gain of its shuffles."
-    for row in data.dropna(subset="note").itertuples():
-        caption += f" {row.context}: {row.note}"
+    for note, contexts in data.groupby("note", sort=False)["context"]:
+        caption += f" {'; '.join(contexts)}: {note}"
     title, shown = "Does the context matter?", labelled(evidence, data, columns)
     return PaperTable("impact", title, caption, data, shown, ("Among", "Matters"))
 
