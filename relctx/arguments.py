@@ -40,7 +40,7 @@ def _plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
     if isinstance(value, list | Iterator | MappingView | pd.Index | pd.Series):
-        return list(map(_plain, value))
+        return [_plain(item) for item in value]
     return value
 
 

@@ -3,18 +3,20 @@
 import logging
 import os
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from relctx.arguments import plain_arguments
+from relctx.arguments import plain_arguments, require_utf8
+from relctx.output.files import OutputFile, write_files
 from relctx_extractors.catalogue import catalogue_rows
 from relctx_files.errors import InputError
-from relctx_files.paths import PathLike
+from relctx_files.paths import PathLike, printable
 from relctx_studies.audit import audit, audit_frame
 from relctx_studies.grouping.requested_groups import choose_groups
 from relctx_warehouse.connection import locate, reading
-from relctx_warehouse.export import export_views
+from relctx_warehouse.export import is_export, view_names, write_view
 from relctx_warehouse.sql import run_query
 from relctx_warehouse.state import UNFINISHED_EXTRACTION, is_linked, require_linked
 
@@ -48,6 +50,7 @@ def query(sql: str, *, db: PathLike | None = None) -> pd.DataFrame:
     >>> relctx.query("select page from judgements where relevant order by page")["page"].tolist()
     ['a', 'b']
     """
+    require_utf8("The query", sql)
     with reading(locate(db)) as connection:
         if not is_linked(connection):
             log.warning(UNFINISHED_EXTRACTION)
@@ -61,7 +64,8 @@ def export_parquet(folder: PathLike, *, db: PathLike | None = None) -> pd.DataFr
     ----------
     folder : str or path-like
         The folder for the files, which is created if needed. The files of an earlier export are
-        replaced. Any other file with the name of a view stops the export.
+        replaced, or deleted if their view is gone. Any other file with the name of a view stops
+        the export.
     db : str or path-like, optional
         The warehouse. The default is the environment variable ``RELCTX_DB``, else
         ``relctx.duckdb``.
@@ -84,9 +88,25 @@ def export_parquet(folder: PathLike, *, db: PathLike | None = None) -> pd.DataFr
     """
     if not os.fspath(folder):
         raise InputError("The folder's name is empty.\nGive one, or . for the current folder.")
+    folder = Path(folder)
+    if printable(real := os.path.realpath(folder)) != real:
+        raise InputError(f"{printable(folder)}: its path is not UTF-8.\nGive another folder.")
     with reading(locate(db)) as connection:
         require_linked(connection)
-        written = list(export_views(connection, Path(folder)))
+        paths = {view: folder / f"{view}.parquet" for view in view_names(connection)}
+        counts = {}
+
+        def write(view: str, draft: Path) -> None:
+            counts[view] = write_view(connection, view, draft)
+
+        is_own = partial(is_export, connection)
+        files = [OutputFile(path, partial(write, view), is_own) for view, path in paths.items()]
+        # The name of a view is UTF-8, and DuckDB cannot open any other.
+        others = [path for path in folder.glob("*.parquet") if path.stem.isprintable()]
+        outdated = [path for path in others if path.stem not in paths and is_own(path)]
+        files += (OutputFile(path, None, is_own) for path in outdated)
+        write_files(files, "Move it, or give another folder.")
+    written = [(view, counts[view], str(path)) for view, path in paths.items()]
     return pd.DataFrame(written, columns=["view", "rows", "file"])
 
 

@@ -1,15 +1,15 @@
 """The `relctx` program: its commands, and how it prints messages and errors."""
 
 import gc
-import io
 import logging
 import sys
 from importlib import import_module
 from importlib.metadata import version
-from typing import Annotated
+from typing import Annotated, NoReturn
 
 from typer import Exit, Option, Typer
 
+from relctx.cli.streams import print_message, standard_streams, write_output
 from relctx_files.errors import InputError
 
 _COMMANDS = (
@@ -28,7 +28,7 @@ app = Typer(
 
 def _print_version(is_asked: bool) -> None:
     if is_asked:
-        print(f"relctx {version('relctx')}")
+        write_output(f"relctx {version('relctx')}\n")
         raise Exit
 
 
@@ -50,23 +50,38 @@ class _Messages(logging.Handler):
     """Prints the messages of the `relctx` logger to standard error."""
 
     def emit(self, record: logging.LogRecord) -> None:
-        sys.stdout.flush()  # Keeps results and messages in order where both go to one file.
         prefix = "Warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr)
+        print_message(prefix + record.getMessage())
 
 
 def main(arguments: list[str] | None = None) -> None:
-    """Run the program. Bad input prints its message and exits with the status 2."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8")  # Windows' default lacks many characters.
+    """Run the program.
+
+    Bad input prints its message and exits with the status 2. A failure that the operating system
+    reports exits with 1. Any other exception is a bug in relctx, and keeps its traceback.
+    """
     gc.set_threshold(50_000)  # At Python's default, garbage collection slows large tables.
     log, handler = logging.getLogger("relctx"), _Messages()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
-        app(arguments, prog_name="relctx")
+        with standard_streams():
+            app(arguments, prog_name="relctx")
     except InputError as error:
-        print(f"Error: {error}", file=sys.stderr)
-        sys.exit(2)
+        _fail(str(error), 2)
+    except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
+        sys.exit(1)
+    except OSError as error:
+        if error.errno is None:
+            raise
+        where = f"{error.filename}: " if error.filename else ""
+        _fail(f"{where}{error.strerror}.\nCheck the paths, their permissions and free space.", 1)
+    except MemoryError:
+        _fail("There is not enough memory.\nAsk for less at once, such as fewer repeats.", 1)
     finally:
         log.removeHandler(handler)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    print_message(f"Error: {message}")
+    sys.exit(status)

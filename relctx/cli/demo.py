@@ -5,6 +5,7 @@ from typer import Argument
 
 from relctx.cli.options import Format, Jobs, OutputFormat, Seed
 from relctx.cli.printing import show
+from relctx.cli.streams import write_output
 from relctx.cli.tables.effects import effects_tables
 from relctx.cli.tables.gains import gains_table
 from relctx.cli.tables.impact import impact_table
@@ -24,11 +25,10 @@ def demo(
     gains, impact, effects = run_demo(folder, seed=seed, jobs=jobs)
     show(gains, form, gains_table)
     if form is Format.TABLE:
-        print()
+        write_output("\n")
         show(impact, form, impact_table)
-        print()
         found = effects["summary"].query("significant")
         asked = len(effects["summary"])
-        print(f"`relctx effects` answers yes to {len(found)} of its {asked} questions.")
+        write_output(f"\n`relctx effects` answers yes to {len(found)} of its {asked} questions.\n")
         show(found, form, lambda rows: effects_tables(effects | {"summary": rows}))
     explain_demo(folder)

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.text import Text
 
 from relctx.cli.options import Format
+from relctx.cli.streams import write_output
 from relctx.cli.tables.layout import plain_table
 from relctx.output.formats import as_csv, as_json, as_latex
 
@@ -24,8 +25,8 @@ def show(
 ) -> None:
     """Print `rows` in the format `form`. `table` lays them out if that is the terminal table."""
     if form is not Format.TABLE:
-        sys.stdout.write(_WRITERS[form](rows))
+        write_output(_WRITERS[form](rows))
     elif sys.stdout.isatty():
         Console().print(Text("\n").join(table(rows)), soft_wrap=True)
     else:
-        sys.stdout.writelines(f"{line.plain}\n" for line in table(rows))
+        write_output("".join(f"{line.plain}\n" for line in table(rows)))

@@ -1,4 +1,3 @@
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +6,7 @@ from typer import Option
 import relctx
 from relctx.cli.options import Db, FoldBy, Format, Model, OutputFormat, Repeats, Seed
 from relctx.cli.printing import show
+from relctx.cli.streams import write_output
 from relctx.output.formats import as_trec_run
 
 
@@ -43,6 +43,6 @@ def score(
         model=model,
     )
     if rerank and form is Format.TABLE:
-        sys.stdout.write(as_trec_run(rows))
+        write_output(as_trec_run(rows))
     else:
         show(rows, form)

@@ -58,7 +58,7 @@ class WekaKFold:
         if not 2 <= self.n_splits <= len(labels):
             raise ValueError(f"{len(labels)} rows cannot make {self.n_splits} folds.")
         for repeat in range(self.n_repeats):
-            yield from _cross_validation(labels, self.n_splits, _generator(self.seed + repeat))
+            yield from _cross_validation(labels, self.n_splits, _generator(int(self.seed) + repeat))
 
 
 @dataclass(frozen=True)
@@ -99,7 +99,7 @@ class WekaHoldout:
         """Yield the training rows and the test rows of each split. Only `y` is used."""
         labels = _labels(y)
         for repeat in range(self.n_repeats):
-            state, order = _generator(self.seed + repeat), np.arange(len(labels))
+            state, order = _generator(int(self.seed) + repeat), np.arange(len(labels))
             _shuffle(order, state)
             is_train = np.zeros(len(labels), np.bool_)
             for label in range(labels.max() + 1):
@@ -140,7 +140,7 @@ def _cross_validation(labels: Integers, n_folds: int, state: Integers) -> Iterat
 
 def _generator(seed: int) -> Integers:
     """Return the state of a new `java.util.Random` with this seed."""
-    return np.array([(seed ^ _MULTIPLIER) & _MASK])
+    return np.array([(int(seed) ^ _MULTIPLIER) & _MASK])
 
 
 @kernel

@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -31,3 +32,19 @@ def test_a_frame_is_not_taken_for_paths(function):
 def test_models_go_by_name():
     with pytest.raises(relctx.InputError, match="`models` holds a NaiveBayes"):
         relctx.compare_models("d.csv", [NaiveBayes()])
+
+
+def test_numpy_numbers_and_generators_are_like_plain_values(small_study):
+    relctx.extract_pages((name for name in ["pages"]), jobs=np.int64(1))
+    relctx.import_judgements("study.csv", relevant=np.array([1]))
+    for analyse, counts in (
+        (relctx.context_gains, {"seed": 2, "repeats": 1, "folds": 3}),
+        (relctx.context_impact, {"seed": 2, "permutations": 1}),
+    ):
+        numbers = {name: np.int32(value) for name, value in counts.items()}
+        assert rows(analyse(iter(["phase"]), **numbers)) == rows(analyse("phase", **counts))
+    settings = list(relctx.query("select settings from runs order by run_id")["settings"])
+    assert settings[::2] == settings[1::2]
+    assert len(relctx.context_groups(iter(["phase"]))) == 4
+    assert len(relctx.score_pages(np.array(["phase"]), "early", repeats=np.int8(1))) == 60
+    assert len(relctx.compare_models("study.csv", "nb", scheme="halves:1", seed=np.int8(2))) == 1

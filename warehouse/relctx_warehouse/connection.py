@@ -14,7 +14,7 @@ import duckdb
 from duckdb import DuckDBPyConnection
 
 from relctx_files.errors import InputError
-from relctx_files.paths import PathLike
+from relctx_files.paths import PathLike, printable
 from relctx_warehouse import migrations
 
 PATIENCE_SECONDS = 5.0
@@ -35,7 +35,14 @@ class WarehouseError(InputError):
 
 def locate(db: PathLike | None) -> Path:
     """The warehouse's path: `db`, else the variable RELCTX_DB, else relctx.duckdb."""
-    return Path(db or os.environ.get("RELCTX_DB") or "relctx.duckdb")
+    path = Path(db or os.environ.get("RELCTX_DB") or "relctx.duckdb")
+    for whole in (str(path.absolute()), os.path.realpath(path)):
+        if printable(whole) != whole:
+            raise WarehouseError(
+                f"{printable(whole)}: this path is not UTF-8, so DuckDB cannot open it.\n"
+                "Rename the file or its folder, or give --db a file elsewhere."
+            )
+    return path
 
 
 @contextmanager
@@ -171,6 +178,8 @@ def _connect(
         if str(error) == "Query interrupted":  # How DuckDB reports Ctrl-C.
             raise KeyboardInterrupt from None
         raise
+    except duckdb.OutOfMemoryException as error:
+        raise MemoryError(str(error)) from None
     except (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException) as error:
         raise WarehouseError(
             f"{shown or path}: {error}\n"

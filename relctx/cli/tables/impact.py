@@ -34,8 +34,8 @@ def impact_table(impact: pd.DataFrame) -> Iterator[Text]:
             Column("matters"),
         ]
         yield from table_lines(columns, map(_cells, rows.itertuples()))
-        for row in rows.dropna(subset="note").itertuples():
-            yield from paragraph(f"{row.context}: {row.note}")
+        for note, contexts in rows.groupby("note", sort=False)["context"]:
+            yield from paragraph(f"{'; '.join(contexts)}: {note}")
         yield Text()
     if shuffles := impact["permutations"].max():
         key = _KEY.format(shuffles)

@@ -12,9 +12,9 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
-from rich.console import Console, JustifyMethod, RenderableType
+from rich.console import Console, RenderableType
 from rich.padding import Padding
-from rich.segment import Segment
+from rich.segment import Segment, Segments
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -31,6 +31,7 @@ _GAP = 2
 _NARROWEST_WRAP = 30
 _CONSOLE = Console(width=sys.maxsize, height=1, legacy_windows=False, markup=False, emoji=False)
 """A console that only lays out. It has no limit of width, so rich never shrinks a column."""
+_HEADER_STYLE = _CONSOLE.get_style("table.header")
 
 
 def heading(text: str) -> Text:
@@ -92,13 +93,24 @@ def plain_table(rows: pd.DataFrame, right_aligned: Collection[str] = ()) -> Iter
             body = list(_wrap_last_column(body, room))
         widths = _column_widths(headers, body)
 
-    columns = []
-    for name, header, width, is_number in zip(rows, headers, widths, is_numeric, strict=True):
-        side: JustifyMethod = "right" if is_number or name in right_aligned else "left"
-        columns.append(Column(header, width=width, no_wrap=True, justify=side))
     # rich takes long over each cell, so a whole column is given to it as one cell of many lines.
-    whole_columns = ["\n".join(cells) for cells in zip(*body, strict=True)]
-    return table_lines(columns, [whole_columns] if body else [])
+    head = [header.split("\n") for header in headers]
+    height = max(map(len, head), default=0) if any(headers) else 0
+    columns, cells = [], []
+    for position, (name, lines, width) in enumerate(zip(rows, head, widths, strict=True)):
+        titles = [""] * (height - len(lines)) + lines if height else []
+        texts = [row[position] for row in body]
+        if is_numeric[position] or name in right_aligned:
+            titles, texts = _to_the_right(titles, width), _to_the_right(texts, width)
+        segments = [Segment(title, _HEADER_STYLE) for title in titles] + list(map(Segment, texts))
+        columns.append(Column(width=width + _GAP))
+        cells.append(Segments(segments, new_lines=True))
+    return table_lines(columns, [cells] if height or body else [], gap=0)
+
+
+def _to_the_right(texts: list[str], width: int) -> list[str]:
+    stripped = (text.rstrip() for text in texts)
+    return [" " * (width - cell_len(text)) + text for text in stripped]
 
 
 def _column_widths(headers: list[str], body: list[list[str]]) -> list[int]:

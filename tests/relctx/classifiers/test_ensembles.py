@@ -2,6 +2,7 @@ from math import gamma, log
 
 import numpy as np
 import pytest
+from numpydoc.docscrape import ClassDoc
 
 from relctx.classifiers import (
     C45,
@@ -78,3 +79,18 @@ def test_the_seed_decides_an_ensemble(kind):
 def test_a_forest_that_would_not_fit_is_refused_by_name():
     with pytest.raises(ValueError, match=r"1000 trees would take over 1 GiB.* x0, with 50000"):
         RandomForest(trees=1000, categories=[range(50_000)]).fit([[0], [1]] * 9, [0, 1] * 9)
+
+
+@pytest.mark.parametrize("kind", [Bagging, AdaBoost])
+def test_an_ensemble_follows_what_its_member_declares(kind):
+    X, y = [[10], [20], [30]] * 10, ["a", "b", "a"] * 10
+    declared = {"categories": [[10, 20, 30, 40]], "classes": ["a", "b", "c"]}
+    model = kind(C45(**declared)).fit(X, y)
+    assert (list(model.categories_[0]), list(model.classes_)) == ([10, 20, 30, 40], ["a", "b", "c"])
+    assert (model.predict_proba(X) == kind(**declared).fit(X, y).predict_proba(X)).all()
+    assert len(kind(C45(**declared), categories=[[10, 20, 30]]).fit(X, y).categories_[0]) == 3
+
+
+def test_the_random_split_documents_only_the_parameters_that_it_takes():
+    documented = {each.name for each in ClassDoc(BayesianRandomSplit)["Parameters"]}
+    assert documented == set(BayesianRandomSplit().get_params())
