@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 import pandas as pd
@@ -11,8 +11,12 @@ import pandas as pd
 from relctx_files.tables import BadRow
 from relctx_files.tables.table import THOUSANDS
 
-NOT_GIVEN = frozenset({"", "na", "n/a", "#n/a", "nan", "null"})
-"""What people write where a grade or a number is missing."""
+_ERROR_MARKERS = ("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!")
+_PLACEHOLDERS = ("data_expired", "consent_revoked")
+NO_VALUE = frozenset({"", "[]", "<na>", *_ERROR_MARKERS, *_PLACEHOLDERS})
+"""What spreadsheets, Prolific and other programs write for no value. It is never a label."""
+NOT_GIVEN = NO_VALUE | {"na", "n/a", "nan", "null"}
+"""What stands for a missing grade or number. As a label, NA may be Namibia."""
 
 FLAGS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
@@ -52,21 +56,40 @@ def doubtful_commas(texts: Collection[str]) -> dict[str, str]:
     return {text: f'the comma in "{text}" could mark decimals or thousands' for text in with_commas}
 
 
-def read_numbers(cells: pd.Series) -> tuple[dict[int, Decimal], list[BadRow]]:
-    """Read a column's numbers by line, and list the lines that hold other text.
+def parse_numbers(texts: Iterable[str]) -> tuple[dict[str, Decimal], dict[str, str]]:
+    """Read the distinct texts of one column. Return the numbers, and why the others are none.
 
-    Blank cells are in neither result.
+    Texts that stand for a missing value are in neither result.
     """
-    texts = [text for text in cells.dropna().unique() if spelling_key(text) not in NOT_GIVEN]
-    numbers = {text: as_number(text) for text in texts}
-    reasons = {text: f'"{text}" is not a number' for text in texts if numbers[text] is None}
-    reasons |= doubtful_commas(texts)
-    bad_rows = [
+    given = [text for text in texts if spelling_key(text) not in NOT_GIVEN]
+    numbers = {text: as_number(text) for text in given}
+    reasons = {text: f'"{text}" is not a number' for text in given if numbers[text] is None}
+    reasons |= doubtful_commas(given)
+    good = {text: n for text, n in numbers.items() if n is not None and text not in reasons}
+    return good, reasons
+
+
+def read_numbers(cells: pd.Series) -> tuple[dict[int, Decimal], list[BadRow]]:
+    """Read a column's exact numbers by line, and list the lines that hold other text.
+
+    Missing values are in neither result.
+    """
+    numbers, reasons = parse_numbers(cells.dropna().unique())
+    return cells.map(numbers).dropna().to_dict(), _bad_rows(cells, reasons)
+
+
+def read_floats(cells: pd.Series) -> tuple[pd.Series, list[BadRow]]:
+    """Read a column as floats, with NaN where it has none, and list the lines with other text."""
+    numbers, reasons = parse_numbers(cells.dropna().unique())
+    floats = cells.map({text: float(number) for text, number in numbers.items()})
+    return floats.astype(float), _bad_rows(cells, reasons)
+
+
+def _bad_rows(cells: pd.Series, reasons: dict[str, str]) -> list[BadRow]:
+    return [
         BadRow(line, f"in the column {cells.name}, {reasons[text]}")
         for line, text in cells[cells.isin(list(reasons))].items()
     ]
-    good = {text: number for text, number in numbers.items() if text not in reasons}
-    return cells.map(good).dropna().to_dict(), bad_rows
 
 
 def natural_order(text: str) -> tuple[Decimal, list[str], str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 
 from relctx_files.paths import PathLike
+from relctx_files.tables.data_frames import from_data_frame as from_data_frame
 from relctx_files.tables.delimited import read_delimited
 from relctx_files.tables.files import TableFile as TableFile
 from relctx_files.tables.files import load as load
@@ -20,17 +21,22 @@ def read_table(path: PathLike, expected: Collection[str]) -> Table:
 
 
 def parse_table(
-    file: TableFile, expected: Collection[str], *, others: bool = True, is_matrix: bool = False
+    file: TableFile,
+    expected: Collection[str],
+    *,
+    others: bool = True,
+    is_matrix: bool = False,
+    has_header: bool = True,
 ) -> Table:
     """Parse a file that `load` has read, as a workbook, Parquet, JSON or delimited text.
 
     With `others=False`, columns that are not in `expected` may be left out. `from_rows` explains
-    `is_matrix`.
+    `is_matrix`. With `has_header=False`, the columns are named by position: 1, 2 and so on.
     """
     if is_workbook(file):
-        return read_workbook(file, expected, is_matrix)
+        return read_workbook(file, expected, is_matrix, has_header)
     if file.data.startswith(b"PAR1"):
         return read_parquet(file)
     if is_json(file):
         return read_json(file, None if others else expected)
-    return read_delimited(file, expected, is_matrix)
+    return read_delimited(file, expected, is_matrix, has_header)

@@ -20,6 +20,7 @@ from relctx_files.tables.table import (
     from_rows,
     header_score,
     title_note,
+    with_numbered_header,
 )
 
 _DELIMITERS = ",\t;|"
@@ -28,20 +29,26 @@ _EXCEL_HINT = re.compile(r'"?sep=."?\n')
 _LONGEST_CELL = 2**31 - 1
 
 
-def read_delimited(file: TableFile, expected: Collection[str], is_matrix: bool) -> Table:
+def read_delimited(
+    file: TableFile, expected: Collection[str], is_matrix: bool, has_header: bool
+) -> Table:
     """Read delimited text, finding its delimiter and its header line."""
     lines = io.StringIO(file.text).readlines()
     body = ["", *lines[1:]] if lines and _EXCEL_HINT.fullmatch(lines[0]) else lines
     if not any(map(_is_filled, body)):
         raise empty_error(file.name)
-    start, delimiter = _find_matrix(body) if is_matrix else _find_header(body, expected)
+    start, delimiter = (
+        _find_matrix(body) if is_matrix else _find_header(body, expected if has_header else ())
+    )
     notes = file.encoding_notes
     if any(map(_is_filled, lines[:start])):
         notes.append(title_note(start + 1))
     csv.field_size_limit(_LONGEST_CELL)
     if not (rows := _records(lines, start, delimiter, file.name, notes)):
         raise empty_error(file.name)
-    table = from_rows(file.name, rows, notes, is_matrix)
+    table = from_rows(
+        file.name, rows if has_header else with_numbered_header(rows), notes, is_matrix
+    )
     if delimiter == ";" and len(table.cells):
         return replace(table, cells=table.cells.apply(_with_decimal_points))
     return table

@@ -106,14 +106,26 @@ def from_rows(
     kept = [position for position, cell in enumerate(header) if cell or frame[position].any()]
     if is_matrix:
         return Table(path, frame[kept].set_axis([header[j] for j in kept], axis=1), bad_rows, notes)
-    columns = [snake_case(header[position]) or f"column_{position + 1}" for position in kept]
+    names = column_names(header, f"{path}, line {header_line}")
+    return Table(path, frame[kept].set_axis([names[j] for j in kept], axis=1), bad_rows, notes)
+
+
+def column_names(header: Sequence[str], place: str) -> list[str]:
+    """Name the columns in snake case, and refuse a name that is repeated."""
+    columns = [snake_case(cell) or f"column_{position}" for position, cell in enumerate(header, 1)]
     for column, count in Counter(columns).items():
         if count > 1:
             raise InputError(
-                f'{path}, line {header_line}: {count} columns are named "{column}".\n'
+                f'{place}: {count} columns are named "{column}".\n'
                 "Give each column a name of its own."
             )
-    return Table(path, frame[kept].set_axis(columns, axis="columns"), bad_rows, notes)
+    return columns
+
+
+def with_numbered_header(rows: Sequence[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
+    """Put a header of positions, from 1, above rows that have none."""
+    width = max(len(cells) for _, cells in rows)
+    return [(0, [str(position + 1) for position in range(width)]), *rows]
 
 
 def title_note(header_line: int) -> str:

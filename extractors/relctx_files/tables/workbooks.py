@@ -20,6 +20,7 @@ from relctx_files.tables.table import (
     from_rows,
     header_score,
     title_note,
+    with_numbered_header,
 )
 
 _FILLED_CELL = re.compile(rb'<c r="([A-Z]+)(\d+)"[^>/]*>')
@@ -37,7 +38,9 @@ def is_workbook(file: TableFile) -> bool:
     return file.data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def read_workbook(file: TableFile, expected: Collection[str], is_matrix: bool) -> Table:
+def read_workbook(
+    file: TableFile, expected: Collection[str], is_matrix: bool, has_header: bool
+) -> Table:
     """Read the sheet that the user named, or else the only one with the expected headers."""
     sheets = [_locate(name, rows, expected) for name, rows in _sheets(file).items() if rows]
     if not sheets:
@@ -51,6 +54,8 @@ def read_workbook(file: TableFile, expected: Collection[str], is_matrix: bool) -
             f"{file.name}: the sheets {names} could each hold the table.\n"
             f"Name one after the file, as in '{file.name}#{chosen.name}'."
         )
+    if not has_header:
+        return from_rows(file.name, with_numbered_header(chosen.rows), [], is_matrix)
     notes = [title_note(chosen.rows[chosen.start][0])] if chosen.start else []
     if len(sheets) > 1:
         notes.append(f'Of the {len(sheets)} sheets in {file.name}, "{chosen.name}" is read.')

@@ -47,6 +47,16 @@ def clean_questionnaire(table: Table, keys: Collection[str]) -> Table:
     return replace(table, cells=cells.drop(columns=personal + unwanted), notes=notes)
 
 
+def clean_judgements(table: Table, kept: Collection[str]) -> Table:
+    """Remove personal and bookkeeping columns from a table of judgements, except those `kept`."""
+    cells, notes = table.cells.iloc[_extra_headers(table) :], list(table.notes)
+    others = [column for column in cells if column not in kept]
+    if personal := [column for column in others if _is_personal(column, cells[column])]:
+        notes.append(f"{table.path}: personal data is not imported: {', '.join(personal)}.")
+    unwanted = [column for column in others if column in bookkeeping_columns(table)]
+    return replace(table, cells=cells.drop(columns=personal + unwanted), notes=notes)
+
+
 def bookkeeping_columns(table: Table) -> tuple[str, ...]:
     """The columns in which Qualtrics describes a response. Other tables have none."""
     is_qualtrics = _extra_headers(table) > 0 or "recorded_date" in table.cells

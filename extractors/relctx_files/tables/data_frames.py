@@ -1,0 +1,43 @@
+"""A pandas DataFrame as a table of text, so that it follows the same rules as a file."""
+
+import json
+
+import numpy as np
+import pandas as pd
+
+from relctx_files.errors import InputError
+from relctx_files.tables.table import Table, as_text, column_names
+
+
+def from_data_frame(frame: pd.DataFrame, name: str = "the DataFrame") -> Table:
+    """Convert a DataFrame. Its rows are numbered from 1, and a named index becomes columns."""
+    levels = [level for level in frame.index.names if level is not None and level not in frame]
+    if levels:
+        frame = frame.reset_index(levels)
+    if frame.empty:
+        raise InputError(f"{name} is empty.\nGive a table with columns and rows.")
+    headers = [
+        " ".join(map(str, header)) if isinstance(header, tuple) else str(header)
+        for header in frame.columns
+    ]
+    columns = zip(column_names(headers, name), frame.items(), strict=True)
+    cells = {header: _texts(column) for header, (_, column) in columns}
+    return Table(name, pd.DataFrame(cells, pd.RangeIndex(1, len(frame) + 1), dtype=object), [], [])
+
+
+def _texts(column: pd.Series) -> np.ndarray:
+    """Convert each distinct value of a column once."""
+    if column.dtype == object:
+        column = column.map(_text)  # Lists cannot be hashed, and True would equal 1.
+    codes, values = pd.factorize(column)
+    if str(column.dtype).lower() == "float32":
+        values = [float(str(value)) for value in np.asarray(values, np.float32)]  # 0.7 stays 0.7.
+    return np.array([*map(_text, values), ""], object)[codes]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, np.ndarray | np.number | np.bool_):
+        value = value.tolist()
+    if isinstance(value, list | tuple | dict):
+        return json.dumps(value, ensure_ascii=False, default=as_text)
+    return "" if value is pd.NA else as_text(value)
