@@ -13,6 +13,13 @@ def impact(
     all_contexts: options.AllContexts = False,
     study: options.Study = None,
     permutations: Annotated[int, Option(metavar="N", help="Shuffles of each context.")] = 199,
+    repeats: Annotated[
+        int | None,
+        Option(
+            metavar="N",
+            help="Cross-validations of the study's own groups. Default: as many as shuffles.",
+        ),
+    ] = None,
     fold_by: options.FoldBy = "content",
     seed: options.Seed = 1,
     jobs: options.Jobs = None,
@@ -20,13 +27,17 @@ def impact(
     db: options.Db = None,
     form: options.OutputFormat = options.Format.TABLE,
 ) -> None:
-    """Test whether a context's groups model relevance better than random groups."""
+    """Test whether a context's groups model relevance better than random groups.
+
+    This does not test whether the groups' rates of relevance differ. `relctx effects` does.
+    """
     rows = relctx.context_impact(
         by or [],
         db=db,
         all_contexts=all_contexts,
         study=study,
         permutations=permutations,
+        repeats=repeats,
         fold_by=fold_by,
         seed=seed,
         jobs=jobs,

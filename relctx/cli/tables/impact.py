@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -14,12 +15,17 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _LABEL_WIDTH = 24
-_FIGURES = ("groups", "docs", "gain", "shuffled", "p", "adjusted")
+_FIGURES = ("groups", "docs", "gain", "sd", "shuffled", "p", "adjusted")
 _KEY = (
     "The gain is the groups' held-out combined gain in percentage points, weighted by documents. "
+    "It is the median of repeated cross-validations, and sd is their standard deviation. "
     "A context matters if its gain is positive and is significantly higher than in {} shuffles of "
     "that context, with Holm's correction at 5% over this run. Otherwise it is not shown to "
     "matter, which does not prove that it has no effect."
+)
+_RATES_KEY = (
+    "This does not test whether the groups judge different shares of their pages relevant. "
+    "`relctx effects` tests those rates."
 )
 _CROSSED_KEY = " For a crossed context a,b, the test asks what b adds once a is known."
 
@@ -42,13 +48,15 @@ def impact_table(impact: pd.DataFrame) -> Iterator[Text]:
         if impact["context"].str.contains(",").any():
             key += _CROSSED_KEY
         yield from paragraph(key, "dim")
+        yield from paragraph(_RATES_KEY, "dim")
 
 
 def _cells(row: Any) -> list[Text]:
     cells = [context_label(row.context, _LABEL_WIDTH), str(row.groups), str(row.documents)]
     if not row.permutations:
-        return list(map(Text, [*cells, "-", "-", "-", "-", "-", "not tested"]))
-    cells += [f"{row.gain:+z.1f}", f"{row.shuffled_gain:+z.1f}"]
+        return list(map(Text, [*cells, "-", "-", "-", "-", "-", "-", "not tested"]))
+    spread = "-" if math.isnan(row.gain_sd) else f"{row.gain_sd:.1f}"
+    cells += [f"{row.gain:+z.1f}", spread, f"{row.shuffled_gain:+z.1f}"]
     cells += [f"{row.p_value:.3g}", f"{row.p_adjusted:.3g}"]
     cells += [row.unit, "yes" if row.significant else "not shown"]
     return [Text(cell, "bold green" if row.significant else "") for cell in cells]

@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
@@ -10,35 +11,26 @@ import pandas as pd
 
 from relctx.arguments import plain_arguments, require_at_least
 from relctx.contexts.data.assumptions import participants_note
-from relctx.contexts.data.documents import Documents, hash_of
-from relctx.contexts.data.loading import ContextGroups, group_seed, hash_number
-from relctx.contexts.data.votes import Votes
-from relctx.contexts.impact.shuffling import (
-    Shuffler,
-    assignment_digest,
-    few_splits,
-    make_shuffler,
-    split_key,
-)
+from relctx.contexts.data.documents import hash_of
+from relctx.contexts.data.loading import ContextGroups
+from relctx.contexts.impact.shuffling import assignment_digest, few_splits, make_shuffler
+from relctx.contexts.impact.statistic import Draw, Statistic
 from relctx.contexts.protocol.folds import Settings, make_folds
 from relctx.contexts.protocol.gain_tests import ALPHA
-from relctx.contexts.protocol.group_gains import (
-    combined_gain,
-    compile_kernels,
-    min_tasks_per_process,
-)
+from relctx.contexts.protocol.group_gains import compile_kernels, min_tasks_per_process
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.first_release import first_digest
 from relctx.contexts.runs.runner import Runner
 from relctx.evaluation.significance import holm
-from relctx.learning.arrays import Floats
 from relctx.parallel import Workers
 from relctx_files.paths import PathLike
 
 log = logging.getLogger("relctx")
 
-_SHUFFLES_PER_TASK = 4
-_MOST_DRAWS = 200
+_DRAWS_PER_TASK = 4
+_SCREENING_SEED = [0]
+"""The seed of the folds that tell whether a group can be modelled. It is fixed, so that every
+seed tests the same groups."""
 _FEW_SPLITS = 40
 _FEW_MOVABLE = 0.5
 _GROUPS_NAMED = 5
@@ -59,45 +51,6 @@ IMPACT = Analysis(
 )
 
 
-@dataclass(frozen=True)
-class _Test:
-    """One context's test. Draw 0 is the study's own split, and each later one a shuffle."""
-
-    votes: Votes
-    shuffler: Shuffler
-    observed: list[tuple[Documents, list[int]]]
-    seed: list[int]
-    settings: Settings
-
-    def statistic(self, draw: int) -> float:
-        """The groups' held-out combined gains, weighted by their documents."""
-        groups = self._shuffled(draw) if draw else self.observed
-        gains = [combined_gain(documents, seed, self.settings) or 0.0 for documents, seed in groups]
-        sizes = [len(documents.labels) for documents, _ in groups]
-        return round(float(np.dot(gains, sizes) / max(1, sum(sizes))), 9)
-
-    def _shuffled(self, draw: int) -> list[tuple[Documents, list[int]]]:
-        """The documents and seed of each group after a shuffle.
-
-        Redraw a shuffle if one of its groups is too small to model, because the study's own groups
-        had to be large enough too. A shuffle that gives the study's own groups gets their seeds,
-        so that its statistic is exactly the same.
-        """
-        shuffler, rng = self.shuffler, np.random.default_rng([*self.seed, draw])
-        own = split_key(shuffler.split(shuffler.assignment.values))
-        for _ in range(_MOST_DRAWS):
-            split = shuffler.split(shuffler.assignment.shuffled(rng))
-            if split_key(split) == own:
-                return self.observed
-            groups = [
-                (self.votes.documents(voted)[0], [int(rng.integers(2**63))])
-                for voted in shuffler.voted_pages(split)
-            ]
-            if all(make_folds(documents, seed, self.settings) for documents, seed in groups):
-                break
-        return groups
-
-
 @plain_arguments
 def context_impact(
     by: str | Sequence[str] = (),
@@ -106,6 +59,7 @@ def context_impact(
     all_contexts: bool = False,
     study: str | None = None,
     permutations: int = 199,
+    repeats: int | None = None,
     fold_by: str = "content",
     seed: int = 1,
     jobs: int | None = None,
@@ -116,6 +70,9 @@ def context_impact(
     The context's values are shuffled among the units to which the study assigned them, such as
     participants or sessions, and the groups are modelled again. The run is stored in the warehouse.
     An interrupted run resumes when it is started again.
+
+    This does not test whether the groups judge different shares of their pages relevant.
+    `context_effects` tests those rates.
 
     Parameters
     ----------
@@ -130,6 +87,9 @@ def context_impact(
         Analyse only this study, and not every study that has the contexts.
     permutations : int, default 199
         The number of shuffles of each context. To test k contexts, at least 20k - 1 are needed.
+    repeats : int, default None
+        How often the study's own groups are cross-validated. The default is as often as there are
+        shuffles. More repeats make the result depend less on the seed.
     fold_by : {"content", "host"}, default "content"
         Keep identical pages in one fold, or all the pages of a host.
     seed : int, default 1
@@ -143,7 +103,8 @@ def context_impact(
     -------
     pandas.DataFrame
         A row for each study and context, with the columns of the view ``context_impact``. ``gain``
-        is the groups' mean held-out gain, and ``shuffled_gain`` that of the shuffles.
+        is the median of the groups' held-out gain over the repeats, and ``gain_sd`` its standard
+        deviation from one repeat to the next. ``shuffled_gain`` is the mean gain of the shuffles.
         ``p_adjusted`` has Holm's correction over the run. ``note`` says why a context was not
         tested, why its test is weak, or what it had to assume.
 
@@ -163,35 +124,39 @@ def context_impact(
           context  gain  p_value  significant
     0  experience  50.0     0.05         True
     """
-    require_at_least(1, permutations=permutations)
-    settings = Settings(repeats=1, fold_by=fold_by)
-    stored = settings.as_stored() | {"permutations": permutations}
+    repeats = permutations if repeats is None else repeats
+    require_at_least(1, permutations=permutations, repeats=repeats)
+    settings = Settings(repeats=1, fold_by=fold_by)  # Each draw is one cross-validation.
+    stored = settings.as_stored() | {"permutations": permutations, "repeats": repeats}
     runner = Runner(IMPACT, stored, by, all_contexts, study, db, seed, Workers(jobs, scheduler))
 
     compile_kernels()
-    draws = list(range(permutations + 1))
-    batches = [draws[start : start + _SHUFFLES_PER_TASK] for start in draws[::_SHUFFLES_PER_TASK]]
+    draws = [Draw(is_shuffle=False, number=number) for number in range(repeats)]
+    draws += (Draw(is_shuffle=True, number=number) for number in range(permutations))
+    starts = range(0, len(draws), _DRAWS_PER_TASK)
+    batches = [draws[start : start + _DRAWS_PER_TASK] for start in starts]
     rows, tested_rows = [], []
-    tasks: list[tuple[object, tuple[_Test, list[int]]]] = []
+    tasks: list[tuple[object, tuple[Statistic, list[Draw]]]] = []
     for context in runner.contexts:
-        row, test = _prepare(context, seed, settings)
+        row, statistic = _prepare(context, seed, settings)
         rows.append(row)
-        if test:
+        if statistic:
             tested_rows.append(row)
-            description = [_digest(context), test.seed, asdict(settings)]
-            tasks += (([*description, batch], (test, batch)) for batch in batches)
+            description = [_digest(context), seed, asdict(settings)]
+            tasks += (([*description, batch], (statistic, batch)) for batch in batches)
     if permutations < (needed := least_shuffles(len(tested_rows))):
         log.warning(
             f"With {permutations} shuffles, no context can be significant after the correction "
             f"for {len(tested_rows)}. Give --permutations {needed} or more."
         )
     size = max(row["documents"] for row in rows)
-    min_tasks = min_tasks_per_process(size * _SHUFFLES_PER_TASK, settings)
+    min_tasks = min_tasks_per_process(size * _DRAWS_PER_TASK, settings)
     results = runner.compute(_statistics, tasks, "Shuffling", min_tasks)
 
-    statistics = np.reshape([each for batch in results for each in batch], (-1, len(draws)))
-    for row, own in zip(tested_rows, statistics, strict=True):
-        row.update(_outcome(own[0], own[1:]))
+    statistics = chain.from_iterable(results)
+    for row in tested_rows:
+        own = list(islice(statistics, repeats))
+        row.update(_outcome(own, list(islice(statistics, permutations))))
     adjusted = np.round(holm([row["p_value"] for row in tested_rows]), 12)
     for row, p in zip(tested_rows, adjusted, strict=True):
         row.update(p_adjusted=p, significant=p <= ALPHA and row["gain"] > 0)
@@ -202,17 +167,16 @@ def context_impact(
 
 def _prepare(
     context: ContextGroups, seed: int, settings: Settings
-) -> tuple[dict[str, Any], _Test | None]:
-    """A context's row as it is without a test, and the test if one is possible."""
-    kept, too_small, observed = [], [], []
+) -> tuple[dict[str, Any], Statistic | None]:
+    """A context's row as it is without a test, and its statistic if a test is possible."""
+    kept, too_small, size = [], [], 0
     for group in context.groups:
-        documents, own_seed = context.votes.of_group(group)[0], group_seed(seed, group)
-        if make_folds(documents, own_seed, settings):
+        documents = context.votes.of_group(group)[0]
+        if make_folds(documents, _SCREENING_SEED, settings):
             kept.append(group)
-            observed.append((documents, own_seed))
+            size += len(documents.labels)
         else:
             too_small.append(group.label["group"])
-    size = sum(len(documents.labels) for documents, _ in observed)
     row: dict[str, Any] = context.label | {"groups": len(kept), "documents": size}
     row.update(significant=False, permutations=0, shuffles=[])
     if len(kept) < 2:
@@ -239,9 +203,8 @@ def _prepare(
         )
     if assumed := participants_note(context.splitter.study):
         notes.append(assumed)
-    test_seed = [seed, hash_number(list(context.label.values()))]
-    test = _Test(context.votes, shuffler, observed, test_seed, settings)
-    return row | {"unit": shuffler.unit, "note": " ".join(notes) or None}, test
+    row.update(unit=shuffler.unit, note=" ".join(notes) or None)
+    return row, Statistic(context.votes, shuffler, seed, settings)
 
 
 def _left_out_note(groups: list[str]) -> str:
@@ -253,18 +216,29 @@ def _left_out_note(groups: list[str]) -> str:
     return f"{len(groups)} groups are too small to model and were left out: {names}."
 
 
-def _statistics(task: tuple[_Test, list[int]]) -> list[float]:
-    test, draws = task
-    return list(map(test.statistic, draws))
+def _statistics(task: tuple[Statistic, list[Draw]]) -> list[float | None]:
+    statistic, draws = task
+    return list(map(statistic.of, draws))
 
 
-def _outcome(observed: float, shuffles: Floats) -> dict[str, Any]:
+def _outcome(repeats: list[float], shuffles: list[float | None]) -> dict[str, Any]:
+    """Compare the median of the study's own repeats with the shuffles.
+
+    Each repeat alone would give an exact test, and the median is significant only if at least half
+    of the repeats are. The mean has no such bound on its false alarms: if most cross-validations
+    give the same gain, a single lucky repeat lifts the mean above nearly all the shuffles.
+
+    A shuffle of None gave the study's own groups, and so does exactly as well.
+    """
+    gain = round(float(np.median(repeats)), 9)
+    shuffled = np.array([gain if each is None else each for each in shuffles])
     return {
-        "gain": observed,
-        "shuffled_gain": shuffles.mean(),
-        "p_value": (1 + (shuffles >= observed).sum()) / (1 + len(shuffles)),
-        "shuffles": shuffles.tolist(),
-        "permutations": len(shuffles),
+        "gain": gain,
+        "gain_sd": np.std(repeats, ddof=1) if len(repeats) > 1 else None,
+        "shuffled_gain": shuffled.mean(),
+        "p_value": (1 + (shuffled >= gain).sum()) / (1 + len(shuffled)),
+        "shuffles": shuffled.tolist(),
+        "permutations": len(shuffled),
     }
 
 

@@ -121,8 +121,13 @@ def make_shuffler(context: ContextGroups, groups: list[Group]) -> Shuffler:
     example, a participant often has only one session for each topic. Then the strata are widened
     until at least half of the units can move.
     """
-    votes, judged = context.votes, _judgements(context)
-    members = [votes.members(group) for group in groups]
+    votes = context.votes
+    judged = _Judgements(*(_by_content(numbers, votes) for numbers in _judgements(context)))
+
+    def cell(own: Flags) -> tuple[int, int]:
+        return int(judged.level[own][0]), int(judged.value[own][0])
+
+    members = sorted(map(votes.members, groups), key=cell)
     is_counted = np.any(members, axis=0)
     judged = judged._replace(value=np.where(is_counted, judged.value, -1))
     unit, owners, within = next(_possible_units(judged, votes))
@@ -140,7 +145,7 @@ def make_shuffler(context: ContextGroups, groups: list[Group]) -> Shuffler:
     if assignment.movable_share < ignoring_levels.movable_share / 2:
         assignment = next((c for c in candidates if c.movable_share >= 0.5), candidates[-1])
 
-    cells = [(int(judged.level[own][0]), int(judged.value[own][0])) for own in members]
+    cells = list(map(cell, members))
     shuffler = _UnitShuffler(unit, assignment, votes, units, judged.level, cells)
     if _is_tied_to_pages(shuffler, judged):
         return _page_shuffler([votes.vote(own) for own in members], [level for level, _ in cells])
@@ -206,6 +211,16 @@ def _judgements(context: ContextGroups) -> _Judgements:
     for level in levels:
         value = np.where(level < 0, -1, value)
     return _Judgements(value, _renumber(unknown, *levels), participant, session)
+
+
+def _by_content(numbers: Integers, votes: Votes) -> Integers:
+    """Number a column's values by the judgements that have them, so that their names decide no
+    random draw. The number -1, for unknown, stays."""
+    measures = (np.unique(values, return_inverse=True)[1] for values in votes.measures.T)
+    contents = pd.Series(_renumber(votes.pages, votes.relevant, *measures))
+    judgements = {number: sorted(own) for number, own in contents.groupby(numbers) if number != -1}
+    in_order = sorted(judgements, key=lambda number: judgements[number])
+    return np.asarray(pd.Index(in_order, np.int64).get_indexer(pd.Index(numbers)), np.int64)
 
 
 def _possible_units(

@@ -50,5 +50,5 @@ def test_a_context_without_a_test_has_its_note_under_the_table():
     row = {"study": "s", "context": "search_experience,[b]task", "groups": 1, "documents": 40}
     row |= {**figures, "permutations": 0, "significant": False, "note": "Too few groups."}
     _, _, first, second, note, _ = lines(impact_table(pd.DataFrame([row])))
-    assert " ".join(first.split()) == "search_experience, 1 40 - - - - - not tested"
+    assert " ".join(first.split()) == "search_experience, 1 40 - - - - - - not tested"
     assert (second, note) == ("[b]task", "search_experience,[b]task: Too few groups.")

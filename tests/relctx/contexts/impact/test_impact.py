@@ -2,6 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
+from statistics import median, stdev
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,9 @@ import pytest
 import relctx
 from relctx.contexts.data.loading import load_contexts
 from relctx.contexts.impact import analysis as impact
+from relctx.contexts.impact import statistic
 from relctx.contexts.impact.shuffling import make_shuffler
+from relctx.contexts.protocol.group_gains import analyse, combined_gain
 from relctx_warehouse.connection import reading
 from support import rows
 
@@ -94,8 +97,8 @@ def test_a_context_tied_to_its_pages_shuffles_them_within_their_class():
     before = [context.votes.vote(context.votes.members(group)) for group in context.groups]
     after = own.voted_pages(own.assignment.shuffled(np.random.default_rng(0)))
     assert own.unit == "page"
-    assert [Counter(voted.labels) for voted in after] == [Counter(b.labels) for b in before]
-    assert set(after[0].pages) != set(before[0].pages)
+    assert sorted(sorted(a.labels) for a in after) == sorted(sorted(b.labels) for b in before)
+    assert set(after[0].pages) not in [set(voted.pages) for voted in before]
     everywhere = [
         sorted(np.concatenate([voted.pages for voted in each])) for each in (before, after)
     ]
@@ -110,9 +113,21 @@ def test_a_few_repeated_pages_do_not_make_a_context_tied_to_them():
     assert shuffler("experience")[0].unit == "participant"
 
 
+def recorded_draws(monkeypatch):
+    """A list that gets each draw and its statistic, as they are computed."""
+    compute, draws = statistic.Statistic.of, []
+
+    def recording(self, draw):
+        draws.append((draw, compute(self, draw)))
+        return draws[-1][1]
+
+    monkeypatch.setattr(statistic.Statistic, "of", recording)
+    return draws
+
+
 def test_a_real_context_is_found_and_its_row_follows_from_the_stored_shuffles():
     store(judgements())
-    found = relctx.context_impact(["experience", "interface"], permutations=39, jobs=1)
+    found = relctx.context_impact(["experience", "interface"], permutations=39, repeats=5, jobs=1)
     assert list(found.columns[:8]) == [
         *(
             "study",
@@ -131,26 +146,96 @@ def test_a_real_context_is_found_and_its_row_follows_from_the_stored_shuffles():
     )
     assert rows(relctx.query("select * exclude run_id from context_impact")) == rows(found)
 
-    gains = relctx.context_gains(["experience", "interface"], repeats=1).query(
-        "category == 'combined'"
-    )
     shuffles = relctx.query("from impact_shuffles")
     for row in found.itertuples():
-        own, shuffled = (
-            gains[gains["context"] == row.context],
-            shuffles[shuffles["context"] == row.context]["gain"],
-        )
-        assert row.gain == pytest.approx(np.average(own["gain"], weights=own["documents"]))
+        shuffled = shuffles[shuffles["context"] == row.context]["gain"]
         assert (len(shuffled), row.shuffled_gain) == (39, pytest.approx(shuffled.mean()))
         assert row.p_value == (1 + (shuffled >= row.gain).sum()) / 40
+
+
+def test_one_repeat_is_the_gain_of_contexts_weighted_by_documents(monkeypatch):
+    store(judgements())
+    analysed = []
+
+    def recording(documents, seed, settings):
+        analysed.append((analyse(documents, seed, settings).gains[-1].held_out.gain, documents))
+        return combined_gain(documents, seed, settings)
+
+    monkeypatch.setattr(statistic, "combined_gain", recording)
+    [row] = relctx.context_impact("stage", permutations=1, jobs=1).itertuples()
+    gains, groups = zip(*analysed[:3], strict=True)
+    context = shuffler("stage")[1]
+    own = [context.votes.of_group(group)[0] for group in context.groups]
+    assert {each.digest() for each in groups} == {each.digest() for each in own}
+    assert row.gain == pytest.approx(np.average(gains, weights=[len(g.labels) for g in groups]))
+    assert np.isnan(row.gain_sd)
+
+
+@pytest.mark.parametrize(("given", "repeats"), [(None, 7), (4, 4)])
+def test_the_gain_is_the_median_of_its_repeats(monkeypatch, given, repeats):
+    store(judgements())
+    draws = recorded_draws(monkeypatch)
+    [row] = relctx.context_impact("stage", permutations=7, repeats=given, jobs=1).itertuples()
+    own = [gain for draw, gain in draws if not draw.is_shuffle]
+    assert len(set(own)) == repeats
+    assert (row.gain, row.gain_sd) == pytest.approx((median(own), stdev(own)))
+    assert rows(relctx.query("select (settings->>'repeats')::int from runs")) == [(repeats,)]
+
+
+def test_one_lucky_repeat_does_not_make_a_context_significant():
+    # The mean of these repeats is above every shuffle, although all come from one distribution.
+    outcome = impact._outcome([0.0] * 18 + [2.0], [0.0] * 19)
+    assert outcome["p_value"] == 1
+
+
+def test_repeats_steady_the_gain_from_seed_to_seed():
+    store(judgements())
+    options = {"permutations": 1, "repeats": 25, "jobs": 1}
+    found = pd.concat(relctx.context_impact("interface", seed=seed, **options) for seed in range(4))
+    # The median of 25 repeats varies about a quarter as much as one repeat does.
+    assert 0 < found["gain"].std() < 0.6 * found["gain_sd"].mean()
+
+
+def test_results_depend_on_no_name_and_no_other_context():
+    def figures(by, study):
+        found = relctx.context_impact(by, study=study, permutations=3, jobs=1)
+        return rows(found[["gain", "gain_sd", "shuffled_gain", "p_value", "unit"]])
+
+    table = judgements().drop(columns="session")  # The topics then name the sessions too.
+    store(table, study="first")
+    renamed = table.assign(
+        user=20 - table["user"],
+        topic=table["topic"].map(dict(enumerate("cadb"))),
+        stage=table["stage"].map(dict(enumerate(["start", "middle", "end"]))),
+        experience=table["experience"].replace("expert", "veteran"),
+        interface=1 - table["interface"],
+    )
+    store(renamed.rename(columns={"stage": "phase"}).iloc[::-1], study="second")
+    contexts = ["topic", "experience", "interface", "topic,interface"]
+    first = figures([*contexts, "stage"], "first")
+    assert figures(contexts[::-1], "second")[::-1] + figures("phase", "second") == first
+
+
+def test_the_table_says_that_rates_are_not_tested(cli):
+    store(judgements())
+    printed = cli("impact", "--by", "stage", "--permutations", 1, "--repeats", 2, "--jobs", 1).out
+    [(gain, spread)] = rows(relctx.query("select gain, gain_sd from context_impact"))
+    text = " ".join(printed.split())
+    assert f"{gain:+z.1f} {spread:.1f}" in text
+    assert "`relctx effects` tests those rates" in text
+
+
+def test_no_repeats_are_refused():
+    with pytest.raises(relctx.InputError, match="--repeats is 0"):
+        relctx.context_impact("stage", repeats=0)
 
 
 def test_results_do_not_depend_on_row_order_or_jobs():
     contexts, table = ["stage", "topic", "experience,interface"], judgements()
     store(table)
-    first = relctx.context_impact(contexts, permutations=15, jobs=1)
+    first = relctx.context_impact(contexts, permutations=15, repeats=3, jobs=1)
     store(table.sample(frac=1, random_state=0))
-    assert rows(relctx.context_impact(contexts, permutations=15, jobs=2)) == rows(first)
+    assert rows(relctx.context_impact(contexts, permutations=15, repeats=3, jobs=2)) == rows(first)
 
 
 def test_a_context_that_cannot_be_tested_says_why(caplog):
@@ -175,13 +260,15 @@ def test_a_shuffle_that_loses_a_group_is_drawn_again(monkeypatch):
     table = judgements().assign(page=lambda t: t.index, pair=lambda t: t["user"] == 0)
     table.loc[table["user"] > 5, "grade"] = False  # None of these six could make a group alone.
     store(table)
-    gain, gains = impact.combined_gain, []
-    monkeypatch.setattr(impact, "combined_gain", lambda *a: gains.append(gain(*a)) or gains[-1])
-    assert (
-        "Only 12 different shuffles"
-        in relctx.context_impact("pair", permutations=12, jobs=1)["note"][0]
+    gains = []
+    monkeypatch.setattr(
+        statistic, "combined_gain", lambda *a: gains.append(combined_gain(*a)) or gains[-1]
     )
-    assert len(gains) == 26
+    draws = recorded_draws(monkeypatch)
+    found = relctx.context_impact("pair", permutations=12, repeats=1, jobs=1)
+    assert "Only 12 different shuffles" in found["note"][0]
+    assert len(draws) == 13
+    assert len(gains) == 2 * sum(gain is not None for _, gain in draws) > 12
     assert None not in gains
 
 
@@ -228,7 +315,7 @@ def test_a_result_is_outdated_once_the_participants_change():
 
 def test_an_interrupted_test_resumes_with_the_same_result(monkeypatch):
     store(judgements())
-    whole = relctx.context_impact("stage", permutations=11, jobs=1)
+    whole = relctx.context_impact("stage", permutations=6, jobs=1)
     statistics, calls = impact._statistics, []
 
     def counted(task):
@@ -239,6 +326,6 @@ def test_an_interrupted_test_resumes_with_the_same_result(monkeypatch):
 
     monkeypatch.setattr(impact, "_statistics", counted)
     with pytest.raises(KeyboardInterrupt):
-        relctx.context_impact("stage", permutations=11, jobs=1)
-    assert rows(relctx.context_impact("stage", permutations=11, jobs=1)) == rows(whole)
-    assert calls == [0, 4, 8, 8]
+        relctx.context_impact("stage", permutations=6, jobs=1)
+    assert rows(relctx.context_impact("stage", permutations=6, jobs=1)) == rows(whole)
+    assert calls == [(False, 0), (False, 4), (True, 2), (True, 2)]
