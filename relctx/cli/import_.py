@@ -9,8 +9,12 @@ from relctx.cli.options import Db
 
 def import_(
     file: Annotated[
-        Path,
-        Argument(metavar="FILE", help="A table (CSV, Excel, Parquet, JSON Lines), qrels or a log."),
+        list[Path],
+        Argument(
+            metavar="FILE...",
+            help="A table (CSV, Excel, Parquet, JSON Lines), qrels or a log. Several files, a "
+            "folder or a zip are one log.",
+        ),
     ],
     study: Annotated[
         str | None, Option(metavar="NAME", help="The study's name. Default: the file's stem.")
@@ -22,6 +26,21 @@ def import_(
     relevant: Annotated[
         str | None, Option(metavar="GRADES", help="The relevant grades: hot,medium or '>=2'.")
     ] = None,
+    unjudged: Annotated[
+        list[str] | None,
+        Option(metavar="VALUES", help="Grades that mean no answer, such as -999,999."),
+    ] = None,
+    stack: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=COLUMNS",
+            help="Several columns of grades, as in phase=before,after. Their headers become the "
+            "values of the context NAME.",
+        ),
+    ] = None,
+    no_header: Annotated[
+        bool, Option("--no-header", help="The first row is data. Columns are named 1, 2 and so on.")
+    ] = False,
     join: Annotated[
         list[Path] | None,
         Option(metavar="TABLE", help="Join this table on shared columns. May be repeated."),
@@ -48,6 +67,8 @@ def import_(
     db: Db = None,
 ) -> None:
     """Import judgements as a study. It replaces any study of the same name."""
+    if stack and len(stack) > 1:
+        raise relctx.InputError("--stack is given twice.\nList all the columns in one --stack.")
     relctx.import_judgements(
         file,
         db=db,
@@ -61,6 +82,9 @@ def import_(
         mapping=mapping,
         features=feature or [],
         page_features=page_features,
+        unjudged=unjudged or [],
+        no_header=no_header,
+        stack=stack[0] if stack else None,
     )
 
 

@@ -8,20 +8,21 @@ from pathlib import Path
 import pandas as pd
 
 from relctx.arguments import (
-    Paths,
     Texts,
-    as_path,
     as_paths,
     as_texts,
     plain_arguments,
     require_one_of,
 )
 from relctx_files.compression import plain_name
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables.files import split_sheet
 from relctx_studies.audit import Entry, audit_contexts, audit_frame, audit_rows
 from relctx_studies.importing.formats import Options
+from relctx_studies.importing.notes import Caution
 from relctx_studies.importing.reading import read_study
+from relctx_studies.importing.stacking import Stack
 from relctx_studies.importing.times import DateOrder
 from relctx_studies.matching.relink import relink
 from relctx_warehouse.connection import locate, transaction, writing
@@ -30,10 +31,12 @@ from relctx_warehouse.pages import page_locations
 
 log = logging.getLogger("relctx")
 
+TableSource = PathLike | pd.DataFrame
+
 
 @plain_arguments
 def import_judgements(
-    path: PathLike,
+    path: TableSource | Iterable[PathLike],
     *,
     db: PathLike | None = None,
     study: str | None = None,
@@ -41,24 +44,29 @@ def import_judgements(
     relevant: Texts | None = None,
     date_order: str | None = None,
     skip_bad_rows: bool = False,
-    join: Paths = (),
+    join: TableSource | Iterable[TableSource] = (),
     qrels: PathLike | None = None,
     mapping: PathLike | None = None,
     features: str | Iterable[str] = (),
-    page_features: PathLike | None = None,
+    page_features: TableSource | None = None,
+    unjudged: Texts = (),
+    no_header: bool = False,
+    stack: str | Mapping[str, Iterable[str]] | None = None,
 ) -> pd.DataFrame:
     """Store a table or log of judgements as a study, replacing any study of the same name.
 
     Parameters
     ----------
-    path : str or path-like
+    path : path-like, iterable of path-like, or pandas.DataFrame
         A table, TREC qrels, TREC Session XML, an event log, or a folder of Syskill and Webert's
-        ratings. A sheet of a workbook is named as in ``"study.xlsx#people"``.
+        ratings. A sheet of a workbook is named as in ``"study.xlsx#people"``. Several files, or
+        those in a folder or a zip, are read as one log.
     db : str or path-like, optional
         The warehouse, which is created if needed. The default is the environment variable
         ``RELCTX_DB``, else ``relctx.duckdb``.
     study : str, optional
-        The study's name. The default is the file's name without its extension.
+        The study's name. The default is the file's name without its extension. For several files
+        it is the name of the first one's folder, and for a DataFrame it is ``dataframe``.
     columns : mapping of str to str, optional
         The column that plays each role, as in ``{"page": "document"}``. An empty name means that no
         column plays the role. By default, roles are recognised by their usual headers.
@@ -70,7 +78,7 @@ def import_judgements(
         dates allow both, and the result depends on it.
     skip_bad_rows : bool, default False
         Leave out rows that cannot be read, and list them in `study_status`, instead of stopping.
-    join : path-like or iterable of path-like, default ()
+    join : path-like or pandas.DataFrame, or an iterable of them, default ()
         Tables, such as questionnaires, whose columns are added to the judgements.
     qrels : str or path-like, optional
         TREC qrels that give each row its grade, by topic and page.
@@ -78,8 +86,15 @@ def import_judgements(
         For an event log, ``"searchx"`` or a TOML file that describes the log's fields and events.
     features : str or iterable of str, default ()
         Numeric columns, such as dwell time, from which relevance is also predicted.
-    page_features : str or path-like, optional
+    page_features : path-like or pandas.DataFrame, optional
         A table of your own features, with a row for each page.
+    unjudged : str or iterable of str, default ()
+        Grades that stand for no answer, such as ``"-999,999"``.
+    no_header : bool, default False
+        The table's first row is data. Its columns are then named by position: 1, 2 and so on.
+    stack : str or mapping, optional
+        Several columns of grades, and the name of a new context whose values are their headers:
+        ``"phase=before,after"``, or ``{"phase": ["before", "after"]}``.
 
     Returns
     -------
@@ -91,27 +106,32 @@ def import_judgements(
     >>> import pandas as pd
     >>> import relctx
     >>> table = {"page": ["a", "b", "c"], "grade": ["2", "0", ""], "task": ["x", "y", "y"]}
-    >>> pd.DataFrame(table).to_csv("study.csv", index=False)
-    >>> counts = relctx.import_judgements("study.csv", relevant=">=1").set_index("item")["count"]
+    >>> status = relctx.import_judgements(pd.DataFrame(table), relevant=">=1")
+    >>> counts = status.set_index("item")["count"]
     >>> counts[["rows", "judgements", "unjudged"]].tolist()
     [3, 2, 1]
     """
     require_one_of("date-order", date_order or "dmy", list(DateOrder))
     order = DateOrder(date_order) if date_order else None
-    path = as_path("path", path)
+    source = path if isinstance(path, pd.DataFrame) else as_paths("path", path)
+    if isinstance(source, list) and not source:
+        raise InputError("`path` names no file.\nGive a table or a log of judgements.")
     options = Options(
-        columns or {},
+        {role: str(column or "") for role, column in (columns or {}).items()},
         None if relevant is None else ",".join(as_texts("relevant", relevant)),
         order,
         skip_bad_rows,
-        as_paths("join", join),
+        _tables("join", join),
         qrels,
         mapping,
-        as_texts("features", features),
+        _listed("features", features),
         page_features,
+        _listed("unjudged", unjudged),
+        not no_header,
+        _stack(stack),
     )
-    name = printable(study or _default_name(path))
-    parsed, notes = read_study(path, name, options)
+    name = printable(study or _default_name(source))
+    parsed, notes = read_study(source, name, options)
 
     with writing(locate(db)) as connection, transaction(connection):
         verb = "Replaced" if name in study_names(connection) else "Imported"
@@ -122,19 +142,47 @@ def import_judgements(
         has_pages = bool(page_locations(connection))
 
     for note in notes:
-        log.info(note)
+        log.log(logging.WARNING if isinstance(note, Caution) else logging.INFO, note)
     _summarise(f"{verb} study {name}", entries, has_pages, stored.is_pageless)
     return audit_frame(entries)
 
 
-def _default_name(path: PathLike) -> str:
+def _tables(name: str, given: TableSource | Iterable[TableSource]) -> list[TableSource]:
+    """List the paths and DataFrames of an argument that takes one table or several."""
+    is_single = isinstance(given, str | pd.DataFrame) or not isinstance(given, Iterable)
+    tables = [given] if is_single else list(given)
+    as_paths(name, [table for table in tables if not isinstance(table, pd.DataFrame)])
+    return tables
+
+
+def _listed(name: str, given: Texts) -> list[str]:
+    """The values of an argument, each of which may be a list separated by commas."""
+    return [part.strip() for text in as_texts(name, given) for part in text.split(",")]
+
+
+def _stack(given: str | Mapping[str, Iterable[str]] | None) -> Stack | None:
+    if given is None:
+        return None
+    if isinstance(given, str):
+        return Stack.parse(given)
+    if not isinstance(given, Mapping) or len(given) != 1:
+        raise InputError('`stack` must name one context.\nWrite it as in "phase=before,after".')
+    [(context, headers)] = given.items()
+    return Stack.of(context, as_texts("stack", headers))
+
+
+def _default_name(source: list[PathLike] | pd.DataFrame) -> str:
     """The file's name without its extension.
 
     A sheet's name is added, and an `index` file takes its folder's name, so that the sheets of one
     workbook, or the indexes of several topics, do not replace each other.
     """
-    file, sheet = split_sheet(path)
+    if isinstance(source, pd.DataFrame):
+        return "dataframe"
+    file, sheet = split_sheet(source[0])
     given = Path(os.path.abspath(file))
+    if len(source) > 1:
+        return given.parent.name or given.stem
     if given.is_dir():
         return given.name
     if given.name == "index":

@@ -22,7 +22,7 @@ def test_numbers_stand_for_their_digits(small_study):
 
 @pytest.mark.parametrize(
     "function",
-    [relctx.compare_models, relctx.extract_pages, relctx.import_judgements, relctx.select_genes],
+    [relctx.compare_models, relctx.extract_pages, relctx.select_genes],
 )
 def test_a_frame_is_not_taken_for_paths(function):
     with pytest.raises(relctx.InputError, match="holds a DataFrame"):

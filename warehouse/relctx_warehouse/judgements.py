@@ -87,7 +87,7 @@ def load_study(connection: DuckDBPyConnection, name: str) -> Study:
     sql = f"""
         SELECT * EXCLUDE (study, context_values) {unpacked}
         FROM _rows LEFT JOIN _matches USING (study, page)
-        WHERE study = ? ORDER BY line
+        WHERE study = ? ORDER BY line, _rows.rowid  -- Stacked rows share a line.
     """
     rows = connection.execute(sql, [name]).df()
     sql = "SELECT line, reason FROM _rejected_rows WHERE study = ? ORDER BY line"

@@ -2,17 +2,25 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
+import pandas as pd
+
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
-from relctx_files.tables import Table, load, parse_table
+from relctx_files.tables import Table, TableFile, from_data_frame, parse_table, snake_case
 from relctx_studies.importing.joining import join
-from relctx_studies.importing.logs.events import read_events
+from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
+from relctx_studies.importing.logs.events import parse_log, read_events
 from relctx_studies.importing.logs.mapping import read_mapping
 from relctx_studies.importing.logs.qrels import grade_by_qrels, is_qrels, read_qrels
 from relctx_studies.importing.logs.ratings import is_ratings, read_ratings
 from relctx_studies.importing.logs.sessions import is_xml, read_sessions
-from relctx_studies.importing.roles import expected_headers
+from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS, expected_headers
+from relctx_studies.importing.stacking import Stack, stack_grades
 from relctx_studies.importing.times import DateOrder
+
+Source = LogFiles | pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -23,30 +31,58 @@ class Options:
     relevant: str | None = None
     date_order: DateOrder | None = None
     skip_bad_rows: bool = False
-    joins: Sequence[PathLike] = ()
+    joins: Sequence[PathLike | pd.DataFrame] = ()
     qrels: PathLike | None = None
     mapping: PathLike | None = None
     features: Sequence[str] = ()
-    page_features: PathLike | None = None
+    page_features: PathLike | pd.DataFrame | None = None
+    unjudged: Sequence[str] = ()
+    has_header: bool = True
+    stack: Stack | None = None
+
+    def __post_init__(self) -> None:
+        if self.stack and (self.qrels or self.mapping or "relevance" in self.columns):
+            raise InputError(
+                "--stack gives the grades, as do --qrels, --mapping and --column relevance.\n"
+                "Give only one of them."
+            )
+
+    @property
+    def headers(self) -> set[str]:
+        """The headers by which the table of judgements is recognised."""
+        return expected_headers(self.columns).union(self.stack.columns if self.stack else ())
 
 
-def read_judgement_table(path: PathLike, options: Options) -> Table:
-    """Read the file, add the columns of the joined tables, and take grades from any qrels."""
-    table = _read(path, options)
+def read_judgement_table(source: Source, options: Options) -> Table:
+    """Read the source, stack its grades, add the joined tables, and take grades from any qrels."""
+    table = _read(source, options)
+    if options.stack:
+        table = stack_grades(table, options.stack)
     for other in options.joins:
         table = join(table, other, options.columns)
     return grade_by_qrels(table, options.qrels, options.columns) if options.qrels else table
 
 
-def _read(path: PathLike, options: Options) -> Table:
+def _read(source: Source, options: Options) -> Table:
+    mapping = read_mapping(options.mapping) if options.mapping else None
+    if isinstance(source, pd.DataFrame):
+        table = from_data_frame(source)
+    elif mapping:
+        reader = partial(parse_log, mapping=mapping, has_header=options.has_header)
+        table = source.read(reader, {SOURCE_FILE}.intersection(map(snake_case, mapping.all_fields)))
+    elif len(source.paths) == 1 and is_ratings(source.paths[0]):
+        table = read_ratings(source.paths[0])
+    else:
+        wanted = options.headers | OTHER_PARTICIPANT_HEADERS
+        table = source.read(partial(_read_file, options=options), wanted)
+    return read_events(table, mapping, options.date_order) if mapping else table
+
+
+def _read_file(file: TableFile, options: Options) -> Table:
     """Recognise the file's format, and read it with that format's reader."""
-    if options.mapping:
-        return read_events(load(path), read_mapping(options.mapping), options.date_order)
-    if is_ratings(path):
-        return read_ratings(path)
-    file = load(path)
-    if file.is_text and is_xml(file):
-        return read_sessions(file)
-    if file.is_text and is_qrels(file):
-        return read_qrels(file)
-    return parse_table(file, expected_headers(options.columns))
+    if file.is_text and options.has_header:
+        if is_xml(file):
+            return read_sessions(file)
+        if is_qrels(file):
+            return read_qrels(file)
+    return parse_table(file, options.headers, has_header=options.has_header)

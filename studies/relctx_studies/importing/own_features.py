@@ -7,14 +7,14 @@ import pandas as pd
 from relctx_extractors.catalogue import CATALOGUE
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
-from relctx_files.tables import BadRow, read_table, refuse_bad_rows, snake_case
+from relctx_files.tables import BadRow, from_data_frame, read_table, refuse_bad_rows, snake_case
 from relctx_studies.importing.roles import HEADERS
 from relctx_studies.values import (
     FLAGS,
     NOT_GIVEN,
     is_meant_as_number,
     merge_spellings,
-    read_numbers,
+    read_floats,
     spelling_key,
 )
 from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS
@@ -25,9 +25,9 @@ _MOST_LABELS = 100
 def choose_features(
     names: Sequence[str], contexts: pd.DataFrame, roles: Mapping[str, str], path: str
 ) -> list[str]:
-    """The contexts that `--feature` names. Each of `names` may be a comma-separated list."""
+    """The contexts that `--feature` names."""
     chosen = []
-    for given in (part for name in names for part in name.split(",")):
+    for given in names:
         name = snake_case(given)
         role = next((role for role, column in roles.items() if column == name), None)
         if role:
@@ -52,8 +52,7 @@ def measures(cells: pd.Series) -> tuple[pd.Series, list[BadRow]]:
     """
     keys = {text: spelling_key(text) for text in cells.dropna().unique()}
     flags = {text: FLAGS[key] for text, key in keys.items() if key in FLAGS}
-    numbers, bad_rows = read_numbers(cells.replace(flags) if flags else cells)
-    return pd.Series(numbers, dtype=float).reindex(cells.index), bad_rows
+    return read_floats(cells.replace(flags) if flags else cells)
 
 
 def free_name(name: str, taken: Collection[str] = ()) -> str:
@@ -63,14 +62,19 @@ def free_name(name: str, taken: Collection[str] = ()) -> str:
     return name
 
 
-def read_page_values(path: PathLike, taken: Collection[str], notes: list[str]) -> pd.DataFrame:
+def read_page_values(
+    source: PathLike | pd.DataFrame, taken: Collection[str], notes: list[str]
+) -> pd.DataFrame:
     """Read the table of `--page-features`, as one row for each page and feature.
 
     A column that holds mostly numbers is numeric, and any other is nominal. Notes for the user are
     appended to `notes`.
     """
     ids = HEADERS["page"] + HEADERS["url"]
-    table = read_table(path, ids)
+    if isinstance(source, pd.DataFrame):
+        table = from_data_frame(source, "the DataFrame of page features")
+    else:
+        table = read_table(source, ids)
     keys = [column for column in table.cells if column in ids]
     keys.sort(key=lambda column: column == "url")  # A URL is used only where the id is blank.
     if not keys or len(keys) == len(table.cells.columns):

@@ -1,92 +1,104 @@
 """Turning a table of judgements into a study."""
 
 import os
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
-from relctx_files.paths import PathLike
-from relctx_files.tables import BadRow, refuse_bad_rows
+from relctx_files.paths import PathLike, printable
+from relctx_files.tables import BadRow, Table, refuse_bad_rows, snake_case
 from relctx_studies.grouping.groups import UNDIVIDED
-from relctx_studies.grouping.sessions import session_columns, session_numbers
+from relctx_studies.grouping.sessions import session_columns
 from relctx_studies.importing.formats import Options, read_judgement_table
 from relctx_studies.importing.grades import read_relevance
+from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
 from relctx_studies.importing.own_features import (
     choose_features,
     free_name,
     measures,
     read_page_values,
 )
-from relctx_studies.importing.roles import HEADERS, find_roles
-from relctx_studies.importing.stages import TIME_ROLES, derive_stages
+from relctx_studies.importing.questionnaires import clean_judgements
+from relctx_studies.importing.roles import HEADERS, find_roles, guess_participant
+from relctx_studies.importing.stages import TIME_ROLES, Integers, derive_stages
 from relctx_studies.values import merge_spellings
 from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS, Study
 from relctx_warehouse.schema import JUDGEMENT_COLUMNS
 
 
-def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list[str]]:
+def read_study(
+    source: PathLike | Sequence[PathLike] | pd.DataFrame, name: str, options: Options
+) -> tuple[Study, list[str]]:
     """Read a study, and return it with notes on each assumption or change made in reading it."""
-    table = read_judgement_table(path, options)
+    if isinstance(source, pd.DataFrame):
+        return _study(read_judgement_table(source, options), name, options)
+    files = LogFiles([source] if isinstance(source, str | os.PathLike) else source)
+    with files.naming_files():
+        study, notes = _study(read_judgement_table(files, options), name, options)
+    if len(files.file_names) > 1 and study.rows["participant"].isna().all():
+        notes.append(f"If each file is one participant's, add --column participant={SOURCE_FILE}")
+    where = printable(os.path.abspath(study.source))
+    return replace(study, source=where, rejected=files.with_places(study.rejected)), notes
+
+
+def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]:
+    """Make a study of a table. Stacked rows share a line, so rows are never looked up by line."""
     if table.cells.columns.empty:
         refuse_bad_rows(table.path, table.bad_rows, "No row is good. Check what the file holds.")
-    roles = find_roles(table, options.columns)
-    notes = list(table.notes)
-    cells = pd.DataFrame(
-        {role: table.cells.get(roles.get(role), "") for role in HEADERS}, table.cells.index
-    )
-    cells["page"] = cells["page"].where(cells["page"] != "", cells["url"])
-    bad_rows = [BadRow(line, "it names no page") for line in cells.index[cells["page"] == ""]]
-    cells = cells[cells["page"] != ""]
+    table, roles, participant = _assign_columns(table, options)
+    notes, bad_rows = list(table.notes), list(table.bad_rows)
+    cells = _role_cells(table, roles | participant)
+    others = table.cells.drop(columns=list(roles.values()))
+    if (is_pageless := cells["page"] == "").any():
+        bad_rows += (BadRow(line, "it names no page") for line in cells.index[is_pageless])
+        cells, others = cells[~is_pageless], others[~is_pageless]
 
-    rows = cells.mask(cells == "").rename(columns={"relevance": "grade"})
-    grades = cells["relevance"]
-    rows["relevant"], off_scale, grade_notes = read_relevance(grades, options.relevant, table.path)
-    notes += grade_notes
-    rows["url"] = _usable_urls(rows["url"].where(rows["url"] != rows["page"]), notes)
-    for role in ("participant", "session"):
-        rows[role], merges = merge_spellings(cells[role])
-        notes += merges
-    contexts = _contexts(table.cells.drop(columns=list(roles.values())).loc[rows.index], notes)
-
+    rows, off_scale = _rows(cells, options, table.path, notes)
+    contexts = _contexts(others, notes)
     features = choose_features(options.features, contexts, roles, table.path)
-    bad_rows += (row for name in features for row in measures(contexts[name])[1])
+    bad_rows += (row for name in features for row in _unmeasured(table, contexts[name]))
     page_values = pd.DataFrame(columns=PAGE_VALUE_COLUMNS)
-    if options.page_features:
+    if options.page_features is not None:
         page_values = read_page_values(options.page_features, list(map(free_name, features)), notes)
 
+    advice = "Correct the table, or leave such rows out with --skip-bad-rows."
+    if off_scale:
+        advice += " Grades that mean no answer can be listed in --unjudged."
     derives_stage = "time" in roles and "search_stage" not in contexts
     if derives_stage:
-        sessions = _sessions(rows, contexts, roles)
+        sessions = _sessions(rows, contexts, roles | participant)
         stages = derive_stages(cells[TIME_ROLES], sessions, options.date_order, table.path)
-        contexts["search_stage"] = pd.Series(stages.by_line, dtype=object)
+        contexts["search_stage"] = pd.Series(stages.by_row, contexts.index, object)
         bad_rows += stages.bad_rows
-        if stageless := len(rows) - len(stages.by_line) - len(stages.bad_rows):
+        if stages.bad_rows:
+            advice += " To import without search stages, add --column time="
+        if stageless := stages.by_row.count(None) - len(stages.bad_rows):
             notes.append(
                 f"No search stage for {stageless} of {len(rows)} rows. A stage needs a time, and a "
                 "participant or session with two different times, or session_start and session_end."
             )
 
-    reasons = dict(table.bad_rows + bad_rows + off_scale)  # Keeps one reason for each line.
+    reasons = dict(bad_rows + off_scale)  # Keeps one reason for each line.
     rejected = [BadRow(line, reason) for line, reason in sorted(reasons.items())]
-    if not options.skip_bad_rows:
-        advice = "Correct the table, or leave such rows out with --skip-bad-rows."
-        if derives_stage and stages.bad_rows:
-            advice += " To import without search stages, add --column time="
-        refuse_bad_rows(table.path, rejected, advice)
-    kept = ~rows.index.isin([row.line for row in rejected])
-    if not rows["relevant"][kept].notna().any():
+    if rejected:
+        if not options.skip_bad_rows:
+            refuse_bad_rows(table.path, rejected, advice)
+        kept = ~rows.index.isin(list(reasons))
+        rows, contexts = rows[kept], contexts[kept]
+    if not rows["relevant"].notna().any():
         raise InputError(
             f"{table.path}: no row holds a judgement.\n"
             f'Each needs a page, and a grade in the column "{roles["relevance"]}".'
         )
     study = Study(
         name,
-        os.path.abspath(table.path),
-        rows[kept].reset_index(names="line"),
-        contexts[kept].reset_index(drop=True),
+        table.path,
+        rows.reset_index(names="line"),
+        contexts.reset_index(drop=True),
         rejected,
         derives_stage,
         features,
@@ -95,14 +107,62 @@ def read_study(path: PathLike, name: str, options: Options) -> tuple[Study, list
     return study, notes
 
 
+def _assign_columns(table: Table, options: Options) -> tuple[Table, dict[str, str], dict[str, str]]:
+    """Return the table without its personal columns, the roles, and any guessed participant.
+
+    The guessed column is kept apart from the roles, because it also stays a context.
+    """
+    roles, notes = find_roles(table, options.columns), list(table.notes)
+    guessed = {}
+    is_unknown = "participant" not in roles and "participant" not in options.columns
+    if is_unknown and (column := guess_participant(table, roles, notes)):
+        guessed["participant"] = column
+    kept = {*roles.values(), *guessed.values(), *map(snake_case, options.features)}
+    if options.stack:
+        kept.add(options.stack.context)
+    return clean_judgements(replace(table, notes=notes), kept), roles, guessed
+
+
+def _role_cells(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
+    """A column for each role, which is blank if the table lacks it. A URL stands in for a page."""
+    blank = np.full(len(table.cells), "", object)
+    columns = {
+        role: table.cells[roles[role]].to_numpy(object) if role in roles else blank
+        for role in HEADERS
+    }
+    columns["page"] = np.where(columns["page"] != "", columns["page"], columns["url"])
+    return pd.DataFrame(columns, table.cells.index, dtype=object, copy=False)
+
+
+def _rows(
+    cells: pd.DataFrame, options: Options, path: str, notes: list[str]
+) -> tuple[pd.DataFrame, list[BadRow]]:
+    """Return the rows as the warehouse stores them, and those whose grade is off the scale."""
+    rows = cells.mask(cells == "").rename(columns={"relevance": "grade"})
+    rows["relevant"], off_scale, grade_notes = read_relevance(
+        cells["relevance"], options.relevant, path, options.unjudged
+    )
+    notes += grade_notes
+    rows["url"] = _usable_urls(rows["url"].where(cells["url"] != cells["page"]), notes)
+    for role in ("participant", "session"):
+        rows[role], merges = merge_spellings(cells[role])
+        notes += merges
+    return rows, off_scale
+
+
+def _unmeasured(table: Table, cells: pd.Series) -> list[BadRow]:
+    """The rows in which a feature's column holds no number."""
+    return measures(cells)[1]
+
+
 def _usable_urls(urls: pd.Series, notes: list[str]) -> pd.Series:
     """Replace invalid URLs by missing values, and append a note about them to `notes`."""
     unusable = urls.isin([url for url in urls.dropna().unique() if typed_url(url) is None])
     if unusable.any():
-        line = urls.index[unusable][0]
+        line, url = next(iter(urls[unusable].items()))
         notes.append(
             f"Pages learn no URL from {unusable.sum()} of {len(urls)} rows, which give none that "
-            f'is valid, such as "{urls[line]}" on line {line}.'
+            f'is valid, such as "{url}" on line {line}.'
         )
     return urls.mask(unusable)
 
@@ -121,11 +181,11 @@ def _contexts(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return pd.DataFrame(contexts, cells.index)
 
 
-def _sessions(
-    rows: pd.DataFrame, contexts: pd.DataFrame, roles: Mapping[str, str]
-) -> list[Hashable]:
-    """The number of each row's session, or None if a column that identifies it is blank."""
-    columns = contexts.join(rows[[role for role in ("participant", "session") if role in roles]])
-    is_known = columns[session_columns(columns)].notna().all(axis="columns")
-    numbers = np.where(is_known, session_numbers(columns), -1).tolist()
-    return [None if number < 0 else number for number in numbers]
+def _sessions(rows: pd.DataFrame, contexts: pd.DataFrame, roles: Collection[str]) -> Integers:
+    """The number of each row's session, or -1 if a column that identifies it is blank."""
+    columns = dict(contexts.items())
+    columns |= {role: rows[role] for role in ("participant", "session") if role in roles}
+    keys = pd.DataFrame({name: columns[name].array for name in session_columns(columns)})
+    if keys.columns.empty:
+        return np.full(len(rows), -1)
+    return np.asarray(keys.groupby(list(keys), sort=False).ngroup().fillna(-1), np.int64)

@@ -2,8 +2,12 @@
 
 from collections.abc import Mapping
 
+import pandas as pd
+
 from relctx_files.errors import InputError
 from relctx_files.tables import Table, snake_case
+from relctx_studies.importing.notes import Caution
+from relctx_studies.importing.stacking import STACKED_GRADES
 
 HEADERS = {
     "page": ("page", "file", "doc_id", "docno", "docid", "filename", "file_name"),
@@ -15,7 +19,23 @@ HEADERS = {
     "session_start": ("session_start",),
     "session_end": ("session_end",),
 }
-_OTHER_SOURCES = "A log of clicks needs --qrels, and a log of events --mapping."
+_PEOPLE = (
+    *("participant", "user", "worker", "assessor", "annotator", "judge", "rater", "respondent"),
+    *("searcher", "labeler", "labeller", "coder", "evaluator", "reviewer", "turker", "person"),
+    *("subject", "subj", "student", "prolific", "mturk", "mturk_worker"),
+)
+_ID_WORDS = ("id", "pid", "no", "nr", "num", "number", "code", "name")
+_DOUBTFUL_HEADERS = ("subject", "person", "student", "prolific", "mturk", "pid", "uid")
+"""These may hold something else, such as a school subject, a yes or no, or a passage's id."""
+OTHER_PARTICIPANT_HEADERS = frozenset(
+    [*_PEOPLE, *_DOUBTFUL_HEADERS]
+    + [person + gap + word for person in _PEOPLE for gap in ("", "_") for word in _ID_WORDS]
+) - {"subject_name", "subjectname"}
+"""Headers that name the participant in a table that has none of `HEADERS["participant"]`."""
+_OTHER_SOURCES = (
+    "A log of clicks needs --qrels, a log of events --mapping, and a table with several columns "
+    "of grades --stack."
+)
 
 
 def expected_headers(chosen: Mapping[str, str]) -> set[str]:
@@ -43,14 +63,17 @@ def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
                 f'"{role}" is not a role.\nGive --column one of: {", ".join(HEADERS)}.'
             )
         if name and roles[role] not in columns:
+            by_position = " If it has no header, add --no-header." if name.isdigit() else ""
             raise InputError(
                 f'{table.path}: there is no column "{name}".\n{listed} '
-                f"Name one of them in --column {role}=NAME."
+                f"Name one of them in --column {role}=NAME.{by_position}"
             )
+    if STACKED_GRADES in columns:
+        roles["relevance"] = STACKED_GRADES
 
     for role in HEADERS:
         found = columns_for(role, table, chosen)
-        if role in chosen or not found:
+        if role in chosen or role in roles or not found:
             continue
         if len(found) > 1:
             raise InputError(
@@ -68,3 +91,41 @@ def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
                 f"{', '.join(usual)}. {_OTHER_SOURCES}"
             )
     return roles
+
+
+def likely_participants(table: Table, roles: Mapping[str, str]) -> list[str]:
+    """The columns without a role whose headers, such as `WorkerId`, suggest a participant."""
+    free = [name for name in table.cells if name not in roles.values()]
+    named = [name for name in free if name in OTHER_PARTICIPANT_HEADERS and table.cells[name].any()]
+    page = roles.get("page", roles.get("url"))
+    plain = [name for name in named if name not in _DOUBTFUL_HEADERS]
+    return plain or [name for name in named if _holds_people(table.cells, name, page)]
+
+
+def guess_participant(table: Table, roles: Mapping[str, str], notes: list[str]) -> str | None:
+    """The column that must hold the participant, if there is one. A note is added to `notes`."""
+    found = likely_participants(table, roles)
+    if not found:
+        return None
+    numbers = [pd.factorize(table.cells[name])[0] for name in found]
+    if any((other != numbers[0]).any() for other in numbers[1:]):
+        notes.append(
+            Caution(
+                f"The columns {' and '.join(found)} could each hold the participant, so none is "
+                f"taken for it. Choose one, as in --column participant={found[0]}."
+            )
+        )
+        return None
+    notes.append(
+        f"The column {found[0]} is taken for the participant. If it holds something else, import "
+        "with --column participant="
+    )
+    return found[0]
+
+
+def _holds_people(cells: pd.DataFrame, column: str, page: str | None) -> bool:
+    """Whether a column holds ids, which have digits, and one of them judges several pages."""
+    ids = [text for text in cells[column].unique() if text]
+    if set(ids) <= {"0", "1"} or 2 * sum(any(map(str.isdigit, text)) for text in ids) <= len(ids):
+        return False
+    return page is None or bool(cells[page].groupby(cells[column].to_numpy()).nunique().max() > 1)

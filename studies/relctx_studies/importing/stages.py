@@ -1,112 +1,179 @@
-"""Search stages: which third of its session a judgement falls in."""
+"""Search stages: which third of its session a judgement falls in.
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+Times are exact decimals, so that a time on a boundary always falls in the later third. Each
+distinct text is read once, and the rest of the work is done on whole columns.
+"""
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from relctx_files.tables import BadRow
-from relctx_studies.importing.times import DateOrder, Time, TimeKind, read_in_one_order, read_time
-from relctx_studies.values import NOT_GIVEN, doubtful_commas, spelling_key
+from relctx_studies.importing.times import (
+    DateOrder,
+    TimeKind,
+    read_in_one_order,
+    read_time,
+    why_unreadable,
+)
+from relctx_studies.values import NOT_GIVEN, parse_numbers, spelling_key
 
 TIME_ROLES = ["time", "session_start", "session_end"]
+
 _LONGEST_GAP = 18 * 3600
 """Seconds between times of day. A longer gap may mean a short session that crosses midnight."""
+_MIDNIGHT = "its session may cross midnight, so its times need dates; write minutes as 0:mm:ss"
+_STAGES = np.array([None, "stage-1", "stage-2", "stage-3"], object)
+_KIND_BITS = {kind: 1 << position for position, kind in enumerate(sorted(TimeKind))}
+_CLOCK_BITS = [_KIND_BITS[TimeKind.CLOCK], _KIND_BITS[TimeKind.ZONED_CLOCK]]
+_INFINITY = Decimal("Infinity")
+
+Integers = NDArray[np.int64]
+Objects = NDArray[np.object_]
 
 
 @dataclass
 class Stages:
-    """The stage of each line that has one, and the rows whose times cannot be used.
+    """The stage of each row or None, and the rows whose times cannot be used.
 
     Two results are equal if their stages are.
     """
 
-    by_line: dict[int, str] = field(default_factory=dict)
-    bad_rows: list[BadRow] = field(default_factory=list, compare=False)
+    by_row: list[str | None]
+    bad_rows: list[BadRow] = field(compare=False)
 
 
-class _Row(NamedTuple):
-    line: int
-    time: Time | None
-    start: Time | None
-    end: Time | None
+class _Times(NamedTuple):
+    """One column of times. A row that has no time has the kind 0."""
+
+    seconds: Objects
+    kinds: NDArray[np.uint8]
+    """Each row's kind of time, as one of `_KIND_BITS`."""
 
 
 def derive_stages(
-    times: pd.DataFrame, sessions: Iterable[Hashable], order: DateOrder | None, path: str
+    times: pd.DataFrame, sessions: Integers, order: DateOrder | None, path: str
 ) -> Stages:
     """Find each row's stage from the columns `TIME_ROLES` of `times`, which is indexed by line.
 
-    `sessions` identifies each row's session, and holds None where that is unknown.
+    `sessions` numbers each row's session, and holds -1 where that is unknown.
     """
-    sessions = list(sessions)
-    texts = pd.unique(times.to_numpy().ravel())
-    times = times.mask(times.isin([text for text in texts if spelling_key(text) in NOT_GIVEN]), "")
     derive = partial(_derive, times, sessions)
     return read_in_one_order(derive, order, times, path, "the search stages depend")
 
 
-def _derive(times: pd.DataFrame, sessions: list[Hashable], order: DateOrder) -> Stages:
+def _derive(texts: pd.DataFrame, sessions: Integers, order: DateOrder) -> Stages:
     """Find the stages, reading dates in the given order."""
-    parsed = {text: read_time(text, order) for text in pd.unique(times.to_numpy().ravel()) if text}
-    problems = doubtful_commas(parsed) | {
-        text: f'"{text}" is not a number of seconds, a time of day or a whole date'
-        for text, time in parsed.items()
-        if time is None
-    }
-    stages = Stages()
-    by_session: dict[Hashable, list[_Row]] = defaultdict(list)
-    for (line, *texts), session in zip(times.itertuples(), sessions, strict=True):
-        if reason := next((problems[text] for text in texts if text in problems), None):
-            stages.bad_rows.append(BadRow(line, reason))
-            continue
-        row = _Row(line, *map(parsed.get, texts))
-        if session is not None or (row.start and row.end):
-            by_session[line if session is None else session].append(row)
-    for rows in by_session.values():
-        for line, stage in _session_stages(rows):
-            if isinstance(stage, BadRow):
-                stages.bad_rows.append(stage)
-            else:
-                stages.by_line[line] = stage
-    return stages
+    problems = np.full(len(texts), None, object)
+    time, start, end = (_read_column(texts[role], order, problems) for role in TIME_ROLES)
+    is_alone = (sessions < 0) & (start.kinds > 0) & (end.kinds > 0)
+    sessions = np.where(is_alone, sessions.max(initial=0) + 1 + np.arange(len(texts)), sessions)
+    rows = np.flatnonzero((sessions >= 0) & pd.isna(problems))
+    rows = rows[np.argsort(sessions[rows], kind="stable")]
+    stages = np.zeros(len(texts), np.int8)
+    if len(rows):
+        columns = [_Times(each.seconds[rows], each.kinds[rows]) for each in (time, start, end)]
+        firsts = np.flatnonzero(np.diff(sessions[rows], prepend=-1))
+        stages[rows], problems[rows] = _session_stages(columns, firsts)
+    is_bad = pd.notna(problems)
+    bad_rows = list(map(BadRow, texts.index[is_bad].tolist(), problems[is_bad]))
+    return Stages(_STAGES[stages].tolist(), bad_rows)
 
 
-def _session_stages(rows: list[_Row]) -> Iterator[tuple[int, str | BadRow]]:
-    """Yield the stage, or the problem, of each row of one session.
+def _read_column(cells: pd.Series, order: DateOrder, problems: Objects) -> _Times:
+    """Read a column of times. Record in `problems` why a row's text is no time."""
+    codes, texts = pd.factorize(cells.to_numpy(object))
+    numbers, doubts = _numbers_with_marks(texts)
+    seconds, reasons = np.full(len(texts), _INFINITY, object), np.full(len(texts), None, object)
+    kinds = np.zeros(len(texts), np.uint8)
+    for position, text in enumerate(texts):
+        if text in doubts:
+            reasons[position] = doubts[text]
+        elif text in numbers:
+            seconds[position], kinds[position] = numbers[text], _KIND_BITS[TimeKind.SECONDS]
+        elif time := read_time(text, order):
+            seconds[position], kinds[position] = time.seconds, _KIND_BITS[time.kind]
+        elif spelling_key(text) not in NOT_GIVEN:
+            reasons[position] = why_unreadable(text)
+    is_new = pd.notna(reasons)[codes] & pd.isna(problems)
+    problems[is_new] = reasons[codes[is_new]]
+    return _Times(seconds[codes], kinds[codes])
 
-    A session that starts and ends at the same time has no stages.
+
+def _numbers_with_marks(texts: Objects) -> tuple[dict[str, Decimal], dict[str, str]]:
+    """Read the numbers of a column that has commas, whose meaning only the whole column shows.
+
+    Return them, and the reasons why some numbers are ambiguous.
     """
-    if problem := _session_problem(
-        [time for row in rows for time in row[1:] if isinstance(time, Time)]
-    ):
-        yield from ((row.line, BadRow(row.line, problem)) for row in rows)
-        return
-    logged = [row.time for row in rows if row.time]
-    if not logged:
-        return
-    first = min([row.start for row in rows if row.start] or logged)
-    last = max([row.end for row in rows if row.end] or logged)
-    for line, time, own_start, own_end in rows:
-        start, end = (own_start or first).seconds, (own_end or last).seconds
-        if time and not start <= time.seconds <= end:
-            yield line, BadRow(line, "its time lies outside its session's start and end")
-        elif time and start < end:
-            third = int(3 * (time.seconds - start) // (end - start))
-            yield line, f"stage-{min(third + 1, 3)}"
+    if not any("," in text and ":" not in text for text in texts):
+        return {}, {}
+    marked = [text for text in texts if not text.strip("0123456789.,+-") and not text.isdigit()]
+    numbers, reasons = parse_numbers(marked)
+    return numbers, {
+        text: reason for text, reason in reasons.items() if "," in text or text.count(".") == 1
+    }
 
 
-def _session_problem(times: list[Time]) -> str | None:
-    """The reason why a session's times cannot be compared, or None if they can."""
-    kinds = sorted({time.kind for time in times})
-    if len(kinds) > 1:
-        return f"its session mixes {kinds[0]} with {kinds[1]}"
-    clock = sorted(time.seconds for time in times) if kinds == [TimeKind.CLOCK] else []
-    if max((late - early for early, late in pairwise(clock)), default=Decimal()) > _LONGEST_GAP:
-        return "its session may cross midnight, so its times need dates; write minutes as 0:mm:ss"
-    return None
+def _session_stages(columns: list[_Times], firsts: Integers) -> tuple[NDArray[np.int8], Objects]:
+    """Return each row's stage, from 1 to 3 or else 0, and its problem or None.
+
+    The rows are sorted by session, and `firsts` holds the position of each session's first row.
+    """
+    time, start, end = columns
+    sizes = np.diff(firsts, append=len(time.kinds))
+    problems = np.array(list(_session_problems(columns, firsts, sizes)), object).repeat(sizes)
+    starts = _bounds(start, time, firsts, sizes, np.minimum, _INFINITY)
+    ends = _bounds(end, time, firsts, sizes, np.maximum, -_INFINITY)
+    is_timed = (time.kinds > 0) & pd.isna(problems)
+    is_within = (starts <= time.seconds) & (time.seconds <= ends)
+    problems[is_timed & ~is_within] = "its time lies outside its session's start and end"
+    has_stage = is_timed & is_within & (starts < ends)
+    spans = zip(starts[has_stage], time.seconds[has_stage], ends[has_stage], strict=True)
+    thirds = (int(3 * (moment - first) // (last - first)) for first, moment, last in spans)
+    stages = np.zeros(len(has_stage), np.int8)
+    stages[has_stage] = np.minimum(np.fromiter(thirds, np.int8) + 1, 3)
+    return stages, problems
+
+
+def _bounds(
+    own: _Times, time: _Times, firsts: Integers, sizes: Integers, outer: np.ufunc, none: Decimal
+) -> Objects:
+    """Each row's own start or end, else the outermost of its session, else its outermost time.
+
+    `outer` picks the outer of two times, and any time is further out than `none`.
+    """
+    given, logged = (
+        outer.reduceat(np.where(each.kinds > 0, each.seconds, none), firsts) for each in (own, time)
+    )
+    of_sessions = np.where(given == none, logged, given)
+    return np.where(own.kinds > 0, own.seconds, of_sessions.repeat(sizes))
+
+
+def _session_problems(
+    columns: list[_Times], firsts: Integers, sizes: Integers
+) -> Iterator[str | None]:
+    """Yield, for each session, the reason why its times cannot be compared, or None if they can."""
+    of_rows = np.bitwise_or.reduce([column.kinds for column in columns])
+    of_sessions = np.bitwise_or.reduceat(of_rows, firsts).tolist()
+    for bits, first, size in zip(of_sessions, firsts.tolist(), sizes.tolist(), strict=True):
+        if bits.bit_count() > 1:
+            one, other, *_ = (kind for kind, bit in _KIND_BITS.items() if bits & bit)
+            yield f"its session mixes {one} with {other}"
+        elif bits in _CLOCK_BITS and _has_long_gap(
+            time for column in columns for time in column.seconds[first : first + size]
+        ):
+            yield _MIDNIGHT
+        else:
+            yield None
+
+
+def _has_long_gap(times: Iterable[Decimal]) -> bool:
+    known = sorted(time for time in times if time.is_finite())
+    return any(late - early > _LONGEST_GAP for early, late in pairwise(known))

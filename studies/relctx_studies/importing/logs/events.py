@@ -5,6 +5,7 @@ A judgement is a page clicked in a session. It is relevant if it is still bookma
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
@@ -21,10 +22,20 @@ from relctx_studies.values import spelling_key
 _Event = dict[str, str]
 
 
-def read_events(file: TableFile, mapping: LogMapping, order: DateOrder | None) -> Table:
-    """Read an event log as a table of judgements, each on the line of its first click."""
+def parse_log(file: TableFile, mapping: LogMapping, has_header: bool) -> Table:
+    """Parse one file of events. Fields that the mapping does not name may be left out."""
     headers = {snake_case(outer) for name in mapping.all_fields for outer, _ in _field_splits(name)}
-    log = parse_table(file, headers, others=False)
+    log = parse_table(file, headers, others=False, has_header=has_header)
+    if len(log.cells) and headers.isdisjoint(log.cells.columns):
+        raise InputError(
+            f'{log.path}: no event has the field "{mapping.fields["page"]}", or any other field of '
+            f"the mapping.\nGive only the log's own files, or correct the mapping, {mapping.name}."
+        )
+    return replace(log, cells=log.cells[[name for name in log.cells if name in headers]])
+
+
+def read_events(log: Table, mapping: LogMapping, order: DateOrder | None) -> Table:
+    """Turn a table of events into one of judgements, each on the line of its first click."""
     fields = {name: _field(log.cells, name) for name in mapping.all_fields}
     notes, bad_rows = list(log.notes), list(log.bad_rows)
     events = _events(log, fields, mapping, notes)

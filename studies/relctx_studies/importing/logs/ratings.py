@@ -4,7 +4,6 @@ import os
 import re
 from pathlib import Path
 
-from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables import BadRow, Table, load
 
@@ -13,9 +12,9 @@ _BROKEN_ENTRY = re.compile(r"[^|\s]+\|")
 
 
 def is_ratings(path: PathLike) -> bool:
-    """Whether the path is a folder, or the `index` file of one topic."""
+    """Whether the path is a folder that has `index` files, or the `index` file of one topic."""
     if os.path.isdir(path):
-        return True
+        return bool(_indexes(Path(path)))
     return Path(path).name == "index" and _ENTRY.match(load(path).text) is not None
 
 
@@ -24,15 +23,8 @@ def read_ratings(path: PathLike) -> Table:
 
     A line that does not look like an entry continues the title above it, and is skipped.
     """
-    given = Path(path).resolve()
-    indexes = [given] if given.is_file() else [given / "index", *sorted(given.glob("*/index"))]
-    if not (indexes := [index for index in indexes if index.is_file()]):
-        raise InputError(
-            f"{printable(path)}: this is a folder, and has no index files of ratings as Syskill "
-            "and Webert's has.\nGive a table of judgements, or add its pages with `relctx extract`."
-        )
     records, bad_rows, line = {}, [], 0
-    for index in indexes:
+    for index in _indexes(Path(path).resolve()):
         topic = printable(index.parent.name)
         for own_line, text in enumerate(load(index).text.removesuffix("\n").split("\n"), 1):
             line += 1
@@ -44,3 +36,8 @@ def read_ratings(path: PathLike) -> Table:
                 reason = f"line {own_line} of {topic}/index is not file|rating|url|date|title"
                 bad_rows.append(BadRow(line, reason))
     return Table.of_records(printable(path), records, bad_rows, [])
+
+
+def _indexes(given: Path) -> list[Path]:
+    indexes = [given, given / "index", *sorted(given.glob("*/index"))]
+    return [index for index in indexes if index.is_file()]
