@@ -9,6 +9,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -73,9 +74,8 @@ def impact_power(pages: Pages, trials: int) -> bool:
         for judgements, _ in studies(pages, name, trials // 2):
             with tempfile.TemporaryDirectory() as scratch:
                 db = store(judgements, Path(scratch))
-                found += relctx.context_impact("group", db=db, permutations=19, jobs=1)[
-                    "significant"
-                ].sum()
+                impact = relctx.context_impact("group", db=db, permutations=19, jobs=1)
+                found += impact["significant"].sum()
         print(f"impact, {name}: {found} of {trials // 2}", flush=True)
     return True
 
@@ -88,9 +88,7 @@ def marginal_slopes(pages: Pages, trials: int) -> bool:
         theirs = run_r("slope", [only(*study) for study in drawn])
         gaps = np.abs([own.values[0] for own in ours] - theirs["slope"])
         ratios = [own.errors[0] for own in ours] / theirs["error"]
-        print(
-            f"{outcome}: slopes differ from R's by {gaps.mean():.1g} on average, and {gaps.max():.1g} at most"
-        )
+        print(f"{outcome}: the mean gap from R is {gaps.mean():.1g}, the largest {gaps.max():.1g}")
         if outcome == "binary":
             print(f"Errors are {ratios.min():.2f} to {ratios.max():.2f} times those of sandwich")
             is_met = verdict(gaps.max() < 1e-5, "the slopes of glm")
@@ -109,22 +107,12 @@ def plan_agreement(pages: Pages, trials: int) -> bool:
         print(f"Difference {difference}: the validation finds {found / _PLAN_TRIALS:.0%}")
         with tempfile.TemporaryDirectory() as scratch:
             db = store(planted.draw(pages, rng)[0], Path(scratch))
+            plan_of = partial(
+                relctx.plan_study, PARTICIPANTS, difference=difference, trials=_PLAN_TRIALS, jobs=1
+            )
             plans = {
-                "a pilot": relctx.plan_study(
-                    PARTICIPANTS,
-                    difference=difference,
-                    trials=_PLAN_TRIALS,
-                    by="group",
-                    db=db,
-                    jobs=1,
-                ),
-                "a description": relctx.plan_study(
-                    PARTICIPANTS,
-                    difference=difference,
-                    trials=_PLAN_TRIALS,
-                    judgements=JUDGEMENTS,
-                    jobs=1,
-                ),
+                "a pilot": plan_of(by="group", db=db),
+                "a description": plan_of(judgements=JUDGEMENTS),
             }
         for source, plan in plans.items():
             hits = round(plan["power"][0] * _PLAN_TRIALS)

@@ -41,7 +41,7 @@ DESIGNS = {"session": 2, "participant": 2, "stage": 3, "session, adjusted for to
 def marginal_truth(
     scores: Floats, position: float, thresholds: tuple[float, ...]
 ) -> tuple[float, float]:
-    """The slope, and the share above the lowest threshold, of a group at `position` (-0.5 to 0.5)."""
+    """A group's slope, and its share above the lowest threshold. `position` is -0.5 to 0.5."""
     nodes, weights = roots_hermitenorm(21)
     variance = TRUTH.participant_sd**2 + TRUTH.session_sd**2 + TRUTH.page_sd**2
     noise = np.sqrt(variance + (TRUTH.taste_sd * scores) ** 2)[:, None] * nodes
@@ -61,7 +61,7 @@ def marginal_truth(
 
 
 def coverage(task: tuple[Pages, str, str, int, int]) -> dict[str, float]:
-    """The percentage of each kind of interval that covers the truth, for the first and last group."""
+    """The percentage of each kind of interval that covers the truth, in the outer two groups."""
     pages, name, outcome, seed, trials = task
     assigned_by, _, adjustment = name.partition(",")
     population = pages.scores(np.arange(len(pages.values)))

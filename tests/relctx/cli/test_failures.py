@@ -32,7 +32,6 @@ def study(here):
         (["groups", "--by", "x:" + "9" * 5000], "give 2 or more groups"),
         (["sql", "select '\udcff'"], "not UTF-8, at position 9"),
         (["report", "--title", "caf\udce9"], "--title holds a byte that is not UTF-8"),
-        (["import", "s.csv", "--study", "caf\udce9"], "not UTF-8"),
         (["status", "--db", "\udcff.duckdb"], "this path is not UTF-8"),
         (["export", LONG], "too long"),
         (["import", LONG], "too long"),
@@ -47,6 +46,10 @@ def test_odd_values_get_a_message(study, cli, arguments, message):
     assert result.code != 0
     assert message in result.err
     assert "\x1b" not in result.err
+
+
+def test_a_study_whose_name_is_not_utf8_is_stored_with_an_escape(study, cli):
+    assert r"Imported study caf\xe9" in cli("import", "s.csv", "--study", "caf\udce9").err
 
 
 def test_escape_codes_reach_a_file_but_no_terminal(here, cli, monkeypatch):
