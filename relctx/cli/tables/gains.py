@@ -34,6 +34,10 @@ _KEY = (
     "Gains are percentage points of accuracy above chance (50%). "
     "* Significant: corrected t-test at 5%, adjusted for the group's categories."
 )
+_AVERAGING_KEY = (
+    "A page's mean over its judgements reveals how often it was judged. So a gain that may rest on "
+    "interaction is significant only if it beats what averaging alone gains."
+)
 _THESIS_KEY = (
     "The last column is optimistic. It is the best category under the thesis's procedure, whose "
     "test pages help to choose the features, so it is often significant on random labels. "
@@ -61,6 +65,8 @@ def gains_table(gains: pd.DataFrame) -> Iterator[Text]:
         yield from _findings(modelled[modelled["significant"]], gains["study"].nunique() > 1)
         yield Text()
         yield from paragraph(_KEY, "dim")
+        if (modelled["averaging_gain"] > 0).any():
+            yield from paragraph(_AVERAGING_KEY, "dim")
         if _is_pooled(gains):
             yield from paragraph(_POOLED_KEY, "dim")
             return
@@ -176,8 +182,6 @@ def _findings(significant: pd.DataFrame, has_several_studies: bool) -> Iterator[
             names = cell.features.split(", ") if isinstance(cell.features, str) else []
             listed = ", ".join(names[:_FEATURES_SHOWN]) or none_selected
             features = Text("\n".join(wrap(listed, _FEATURES_WIDTH)))
-            if cell.ci_low <= cell.averaging_gain:
-                features.append(f"\nbut averaging alone gives {cell.averaging_gain:+.1f}", "bold")
             interval = f"({cell.ci_low:+.1f} to {cell.ci_high:+.1f})"
             rows.append([cell.category, f"{cell.gain:+.1f}", interval, features])
         columns = [Column(min_width=11), Column(justify="right", min_width=5), Column(min_width=17)]

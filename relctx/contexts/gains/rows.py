@@ -9,6 +9,7 @@ import pandas as pd
 
 from relctx.contexts.data.documents import Documents
 from relctx.contexts.data.votes import INTERACTION
+from relctx.contexts.gains.averaging import held_to_control
 from relctx.contexts.protocol.results import GroupResult
 from relctx_warehouse.runs import Columns
 
@@ -17,10 +18,11 @@ def group_tables(
     documents: Documents, result: GroupResult, averaging_gain: float | None
 ) -> dict[str, Columns]:
     """A group's part of each stored table. The column `document` is a position in `documents`."""
-    rows = list(_gains(documents, result, averaging_gain))
-    names = {name for row in rows for name in row}
+    gains = pd.DataFrame(_gains(documents, result, averaging_gain))
+    if result.splits is not None:
+        gains = held_to_control(gains, splits=result.splits.scores["auc"].shape[1])
     tables: dict[str, Columns] = {}
-    tables["gains"] = {name: [row.get(name) for row in rows] for name in names}
+    tables["gains"] = gains.astype(object).where(gains.notna(), None).to_dict("list")
     if result.splits is None:
         return tables
     if result.selection_rates:

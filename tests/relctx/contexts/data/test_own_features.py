@@ -78,7 +78,7 @@ def test_own_categories_stand_beside_the_seven(small_study, cli):
     assert list(late["significant"][7:]) == [False, True, True]
 
 
-def test_a_gain_that_only_shows_how_often_a_page_was_judged_is_flagged(here, cli):
+def test_a_gain_that_only_shows_how_often_a_page_was_judged_is_not_significant(here, cli):
     """Relevant pages are judged twenty times and others once. Only `real` depends on the grade."""
     rng = np.random.default_rng(0)
     lines = [
@@ -87,13 +87,16 @@ def test_a_gain_that_only_shows_how_often_a_page_was_judged_is_flagged(here, cli
         for _ in range(20 if page % 2 else 1)
     ]
     write(here, {"s.csv": "\n".join(["page,grade,noise,real", *lines])})
-    for feature, is_flagged in (("noise", True), ("real", False)):
+    for feature, is_real in (("noise", False), ("real", True)):
         relctx.import_judgements("s.csv", features=feature)
         out = cli("contexts", "--repeats", 2).out
-        assert ("interaction +" in out, "but averaging alone" in out) == (True, is_flagged)
-        assert (
-            "how often a page was judged" in relctx.write_report().read_text("utf-8")
-        ) == is_flagged
+        assert "how often it was judged" in out
+        assert ("Significant held-out gains" in out) == is_real
+        stored = relctx.query("from context_gains where run_id = (select max(run_id) from runs)")
+        assert (stored["ci_low"] > 0).all()
+        assert (stored[["significant", "thesis_significant"]] == is_real).all(axis=None)
+        page = relctx.write_report().read_text("utf-8")
+        assert ("how often a page was judged" in page) != is_real
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,58 @@
+"""How often a feature of judgements is significant, where relevant pages are judged more often.
+
+Run `python -m scripts.simulations.averaging`. The studies are synthetic.
+"""
+
+import argparse
+
+import numpy as np
+import pandas as pd
+
+from relctx.contexts.data.corpus import Corpus
+from relctx.contexts.data.loading import ContextGroups
+from relctx.contexts.data.votes import Votes
+from relctx.contexts.gains.tasks import make_tasks, run_task
+from relctx.contexts.protocol.folds import Settings
+from relctx.contexts.protocol.gain_tests import ALPHA
+from relctx_studies.grouping.groups import Splitter
+from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS, Study
+
+_PAGES = 300
+
+
+def draw_study(shift: float, rng: np.random.Generator) -> Study:
+    """A relevant page has 8 judgements on average, and another has 2. Dwell time is standard
+    normal, plus `shift` in a relevant judgement."""
+    is_relevant = rng.random(_PAGES) < 0.5
+    pages = np.repeat(np.arange(_PAGES), 1 + rng.poisson(np.where(is_relevant, 7, 1)))
+    dwell = rng.normal(shift * is_relevant[pages])
+    rows = pd.DataFrame({"page": pages.astype(str), "relevant": is_relevant[pages]})
+    rows = rows.assign(line=rows.index, page_id=pd.NA, url=None, participant=None, session=None)
+    contexts = pd.DataFrame({"dwell": [f"{value:.4f}" for value in dwell]})
+    no_values = pd.DataFrame(columns=PAGE_VALUE_COLUMNS)
+    return Study("synthetic", "", rows, contexts, [], False, ["dwell"], no_values)
+
+
+def trial(shift: float, seed: int, settings: Settings) -> tuple[bool, bool]:
+    """Whether the gain's interval lies above zero, and whether it also beats its control."""
+    study = draw_study(shift, np.random.default_rng(seed))
+    splitter = Splitter(study)
+    votes = Votes.of(study, Corpus.of(study, pd.DataFrame(), settings.fold_by))
+    context = ContextGroups(splitter, votes, (), list(splitter.split(())))
+    [task] = make_tasks(context, seed, settings, shuffle_labels=False)
+    gains = run_task(task)[0]["gains"]
+    return gains["ci_low"][0] > 0, gains["significant"][0]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--trials", type=int, default=200)
+    trials = parser.parse_args().trials
+    print(f"Significant at {ALPHA:.0%} in {trials} trials")
+    for shift in (0.0, 0.5, 1.0):
+        found = np.mean([trial(shift, seed, Settings()) for seed in range(trials)], axis=0)
+        print(f"shift {shift}: against zero {found[0]:.1%}, against the control {found[1]:.1%}")
+
+
+if __name__ == "__main__":
+    main()
