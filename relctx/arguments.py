@@ -1,7 +1,7 @@
 """Checking the arguments of public functions, some of which take one value or several."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, MappingView
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MappingView
 from functools import wraps
 from numbers import Real
 from typing import Any, ParamSpec, TypeVar
@@ -11,6 +11,7 @@ import pandas as pd
 
 from relctx_files.errors import InputError as InputError  # `relctx` exports it from here.
 from relctx_files.paths import PathLike
+from relctx_studies.choosing.choices import Choices
 
 Texts = str | float | Iterable[str | float]
 Paths = PathLike | Iterable[PathLike]
@@ -48,6 +49,23 @@ def as_texts(name: str, given: Texts) -> list[str]:
     """Return one value or several as a list of strings. A number is converted to a string."""
     values = _as_list(name, given, (str, Real), "text or numbers, as on the command line")
     return list(map(str, values))
+
+
+def as_choices(
+    where: Texts | None = None,
+    derive: Texts | Mapping[str, str] = (),
+    relevant: Texts | None = None,
+    features: Texts = (),
+) -> Choices:
+    """Read the arguments that choose what is analysed."""
+    if isinstance(derive, Mapping):
+        derive = [f"{name}={sql}" for name, sql in derive.items()]
+    conditions = [] if where is None else as_texts("where", where)
+    definitions = as_texts("derive", derive)
+    for sql in [*conditions, *definitions]:
+        require_utf8("The SQL of --where or --derive", sql)
+    rule = None if relevant is None else ", ".join(as_texts("relevant", relevant))
+    return Choices.parse(conditions, definitions, rule, as_texts("features", features))
 
 
 def as_paths(name: str, given: Paths) -> list[PathLike]:

@@ -2,19 +2,21 @@
 
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
-from relctx.arguments import plain_arguments, require_utf8
+from relctx.arguments import Texts, as_choices, plain_arguments, require_utf8
 from relctx.output.files import OutputFile, write_files
+from relctx.parallel.progress import with_progress
 from relctx_extractors.catalogue import catalogue_rows
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_studies.audit import audit, audit_frame
-from relctx_studies.grouping.requested_groups import choose_groups
+from relctx_studies.choosing.studies import load_studies
+from relctx_studies.grouping.requested_groups import choose_contexts
 from relctx_warehouse.connection import locate, reading
 from relctx_warehouse.export import is_export, view_names, write_view
 from relctx_warehouse.sql import run_query
@@ -166,8 +168,11 @@ def context_groups(
     db: PathLike | None = None,
     all_contexts: bool = False,
     study: str | None = None,
+    where: Texts | None = None,
+    derive: Texts | Mapping[str, str] = (),
+    relevant: Texts | None = None,
 ) -> pd.DataFrame:
-    """Count the judgements and documents in each group of some contexts.
+    """Describe each group of some contexts: its judgements, documents, rate and agreement.
 
     Within a group, each document is labelled by the majority of its judgements. A document whose
     votes tie is discarded.
@@ -185,13 +190,21 @@ def context_groups(
         study further and gives at least two groups large enough to model.
     study : str, optional
         The one study to split. By default, each study is split separately.
+    where : str or sequence of str, default None
+        Keep only the judgements that satisfy these SQL conditions on the view ``judgements``.
+    derive : str, sequence of str or mapping, default ()
+        New contexts, each as "NAME=SQL" on the same columns.
+    relevant : str or sequence, default None
+        The grades that count as relevant, as in ">=3", in place of those of the import.
 
     Returns
     -------
     pandas.DataFrame
         A row for each group, with the columns ``study``, ``context``, ``group``, ``judgements``,
         ``relevant_judgements``, ``relevant_documents``, ``nonrelevant_documents``,
-        ``discarded_documents`` and ``missing_pages``.
+        ``discarded_documents``, ``missing_pages``, ``participants``, ``rate`` and ``agreement``.
+        ``rate`` is the percentage of relevant judgements. ``agreement`` is Krippendorff's alpha,
+        which is ordinal for numeric grades and nominal for others.
 
     Examples
     --------
@@ -206,6 +219,17 @@ def context_groups(
     1     x           2                    0
     2     y           1                    0
     """
+    choices = as_choices(where, derive, relevant)
     with reading(locate(db)) as connection:
-        groups = choose_groups(connection, by, all_contexts, study)
-    return pd.DataFrame([group.label | group.counts() for group in groups])
+        studies = load_studies(connection, study, choices)
+    groups = [
+        (splitter, group)
+        for splitter, contexts in choose_contexts(studies, by, all_contexts)
+        for context in contexts
+        for group in splitter.split(context)
+    ]
+    rows = [
+        group.label | group.counts() | splitter.describe(group)
+        for splitter, group in with_progress(groups, "Counting", len(groups))
+    ]
+    return pd.DataFrame(rows).astype({"participants": "Int64"})

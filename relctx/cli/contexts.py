@@ -12,6 +12,10 @@ def contexts(
     by: options.By = None,
     all_contexts: options.AllContexts = False,
     study: options.Study = None,
+    where: options.Where = None,
+    derive: options.Derive = None,
+    relevant: options.Relevant = None,
+    features: options.Features = None,
     model: options.Model = "aode",
     folds: Annotated[int, Option(metavar="N", help="Folds of the cross-validation.")] = 10,
     repeats: options.Repeats = 10,
@@ -41,5 +45,9 @@ def contexts(
         seed=seed,
         jobs=jobs,
         scheduler=scheduler,
+        where=where,
+        derive=derive or [],
+        relevant=relevant,
+        features=features or [],
     )
     show(gains, form, gains_table)

@@ -10,6 +10,10 @@ def effects(
     by: options.By = None,
     all_contexts: options.AllContexts = False,
     study: options.Study = None,
+    where: options.Where = None,
+    derive: options.Derive = None,
+    relevant: options.Relevant = None,
+    features: options.Features = None,
     adjust: Annotated[
         list[str] | None,
         Option(metavar="COLUMN", help="Compare groups within its levels. May be repeated."),
@@ -33,7 +37,7 @@ def effects(
 ) -> None:
     """Test what a context changes: how often pages are judged relevant, and which pages."""
     # These load the numerical libraries.
-    from relctx.arguments import require_one_of
+    from relctx.arguments import as_choices, require_one_of
     from relctx.contexts.effects.analysis import TABLES, effect_tables
     from relctx.parallel import Workers
 
@@ -49,6 +53,7 @@ def effects(
         resamples=resamples,
         seed=seed,
         workers=Workers(jobs, scheduler),
+        choices=as_choices(where, derive or [], relevant, features or []),
     )
     if show == "summary":
         printing.show(tables[show], form, lambda _: effects_tables(tables))

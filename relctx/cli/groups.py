@@ -1,5 +1,15 @@
 import relctx
-from relctx.cli.options import AllContexts, By, Db, Format, OutputFormat, Study
+from relctx.cli.options import (
+    AllContexts,
+    By,
+    Db,
+    Derive,
+    Format,
+    OutputFormat,
+    Relevant,
+    Study,
+    Where,
+)
 from relctx.cli.printing import show
 from relctx.cli.tables.groups import groups_table
 
@@ -8,9 +18,20 @@ def groups(
     by: By = None,
     all_contexts: AllContexts = False,
     study: Study = None,
+    where: Where = None,
+    derive: Derive = None,
+    relevant: Relevant = None,
     db: Db = None,
     form: OutputFormat = Format.TABLE,
 ) -> None:
-    """Count the judgements and documents in each group."""
-    rows = relctx.context_groups(by or [], db=db, all_contexts=all_contexts, study=study)
+    """Describe each group: its judgements, participants, rate, agreement and documents."""
+    rows = relctx.context_groups(
+        by or [],
+        db=db,
+        all_contexts=all_contexts,
+        study=study,
+        where=where,
+        derive=derive or [],
+        relevant=relevant,
+    )
     show(rows, form, groups_table)

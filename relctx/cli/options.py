@@ -45,7 +45,26 @@ Model = Annotated[
 ]
 Repeats = Annotated[int, Option(metavar="N", help="Repeats of the cross-validation.")]
 FoldBy = Annotated[
-    str, Option(metavar="content|host", help="Keep identical pages, or whole sites, in one fold.")
+    str,
+    Option(
+        metavar="content|host|COLUMN",
+        help="Keep identical pages, whole sites, or the pages of one value in one fold.",
+    ),
+]
+Where = Annotated[
+    list[str] | None,
+    Option(metavar="SQL", help="Keep the judgements that satisfy this condition. May be repeated."),
+]
+Derive = Annotated[
+    list[str] | None,
+    Option(metavar="NAME=SQL", help="Make a new context from the columns. May be repeated."),
+]
+Relevant = Annotated[
+    str | None, Option(metavar="GRADES", help="Another threshold than the import's, as in '>=3'.")
+]
+Features = Annotated[
+    list[str] | None,
+    Option(metavar="LIST", help="Only these features or categories, separated by commas."),
 ]
 ShuffleLabels = Annotated[
     bool, Option("--shuffle-labels", help="Shuffle the labels, to see what noise alone gives.")

@@ -18,6 +18,10 @@ def plan(
         str | None, Option(metavar="CONTEXT", help="Take the stored study as the pilot.")
     ] = None,
     study: Annotated[str | None, Option(metavar="NAME", help="The pilot, if several fit.")] = None,
+    where: options.Where = None,
+    derive: options.Derive = None,
+    relevant: options.Relevant = None,
+    features: options.Features = None,
     design: Annotated[
         str | None, Option(metavar="between|within", help="Without a pilot. Default: between.")
     ] = None,
@@ -45,5 +49,9 @@ def plan(
         seed=seed,
         jobs=jobs,
         scheduler=scheduler,
+        where=where,
+        derive=derive or [],
+        relevant=relevant,
+        features=features or [],
     )
     show(rows, form, lambda rows: plain_table(rows.round(2)))

@@ -4,7 +4,19 @@ from typing import Annotated
 from typer import Option
 
 import relctx
-from relctx.cli.options import Db, FoldBy, Format, Model, OutputFormat, Repeats, Seed
+from relctx.cli.options import (
+    Db,
+    Derive,
+    Features,
+    FoldBy,
+    Format,
+    Model,
+    OutputFormat,
+    Relevant,
+    Repeats,
+    Seed,
+    Where,
+)
 from relctx.cli.printing import show
 from relctx.cli.streams import write_output
 from relctx.output.formats import as_trec_run
@@ -16,6 +28,10 @@ def score(
     ] = None,
     group: Annotated[str | None, Option(metavar="NAME", help="The group to model.")] = None,
     study: Annotated[str | None, Option(metavar="NAME", help="The group's study.")] = None,
+    where: Where = None,
+    derive: Derive = None,
+    relevant: Relevant = None,
+    features: Features = None,
     category: Annotated[str, Option(metavar="NAME", help="The feature category.")] = "combined",
     rerank: Annotated[
         Path | None, Option(metavar="RUN", help="Print this TREC run with the log prior added.")
@@ -41,6 +57,10 @@ def score(
         fold_by=fold_by,
         seed=seed,
         model=model,
+        where=where,
+        derive=derive or [],
+        relevant=relevant,
+        features=features or [],
     )
     if rerank and form is Format.TABLE:
         write_output(as_trec_run(rows))

@@ -7,10 +7,17 @@ from typing import TYPE_CHECKING
 
 from rich.text import Text
 
-from relctx.cli.tables.layout import heading, plain_table
+from relctx.cli.tables.layout import heading, paragraph, plain_table
 
 if TYPE_CHECKING:
     import pandas as pd
+
+_DOCUMENTS = ["relevant_documents", "nonrelevant_documents", "discarded_documents", "missing_pages"]
+_KEY = (
+    "Rate is the share of judgements that say relevant. Agreement is Krippendorff's alpha, on the "
+    "pages that several participants judged: 1 is perfect, and 0 is chance. A document takes the "
+    "majority of its judgements, and is discarded if they tie."
+)
 
 
 def groups_table(groups: pd.DataFrame) -> Iterator[Text]:
@@ -18,4 +25,13 @@ def groups_table(groups: pd.DataFrame) -> Iterator[Text]:
         if number > 0:
             yield Text()
         yield heading(f"Study {study}")
-        yield from plain_table(rows.drop(columns="study"))
+        judgements = rows[["context", "group", "judgements", "relevant_judgements"]].assign(
+            rate=rows["rate"].map("{:.1f}%".format, na_action="ignore"),
+            participants=rows["participants"],
+            agreement=rows["agreement"].map("{:z.2f}".format, na_action="ignore"),
+        )
+        yield from plain_table(judgements.dropna(axis="columns", how="all"), ("rate", "agreement"))
+        yield Text()
+        yield from plain_table(rows[["context", "group", *_DOCUMENTS]])
+    yield Text()
+    yield from paragraph(_KEY, "dim")

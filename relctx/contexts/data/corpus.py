@@ -1,6 +1,7 @@
 """The pages of one study, with the catalogue's features and the user's own as numbers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -8,15 +9,14 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from relctx.contexts.data.folding import family_numbers
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx_extractors.catalogue import CATALOGUE
-from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
 from relctx_studies.grouping.groups import document_keys
 from relctx_warehouse.judgements import Study
 
 CUSTOM = "custom"
-FOLD_BY = ("content", "host")
 
 
 @dataclass(frozen=True)
@@ -36,8 +36,9 @@ class Corpus:
     """For each nominal feature, the texts that its numbers stand for."""
     contents: Integers
     """A number for each page. Pages with identical content have the same number."""
-    hosts: Integers | None
-    """A number for each page's host, or None unless a host's pages must share a fold."""
+    families: Integers | None
+    """A number for each page's host, or for its value in the column of `--fold-by`. It is None if
+    only identical pages must share a fold."""
 
     @classmethod
     def of(cls, study: Study, features: pd.DataFrame, fold_by: str) -> Self:
@@ -70,19 +71,31 @@ class Corpus:
             [category for _, category, _ in declared],
             labels,
             pd.factorize(pages["content_hash"], sort=True)[0].astype(np.int64),
-            _hosts(pages["url"]) if fold_by == "host" else None,
+            family_numbers(study, pages, fold_by),
+        )
+
+    def only(self, is_kept: Flags) -> Self:
+        """The same pages, with some of the features."""
+        names = list(compress(self.names, is_kept))
+        return replace(
+            self,
+            values=np.ascontiguousarray(self.values[:, is_kept]),
+            names=names,
+            is_nominal=self.is_nominal[is_kept],
+            categories=list(compress(self.categories, is_kept)),
+            labels={name: own for name, own in self.labels.items() if name in names},
         )
 
     def clusters(self, pages: Integers) -> Integers:
         """Number `pages` so that those which must share a fold get the same number.
 
-        These are the pages that a chain of identical contents or common hosts connects.
+        These are the pages that a chain of identical contents or common families connects.
         """
         contents = np.unique(self.contents[pages], return_inverse=True)[1]
-        if self.hosts is None or not len(pages):
+        if self.families is None or not len(pages):
             return contents
-        hosts = len(pages) + np.unique(self.hosts[pages], return_inverse=True)[1]
-        links = coo_array((np.ones(len(pages)), (contents, hosts)), shape=(2 * len(pages),) * 2)
+        families = len(pages) + np.unique(self.families[pages], return_inverse=True)[1]
+        links = coo_array((np.ones(len(pages)), (contents, families)), shape=(2 * len(pages),) * 2)
         components = connected_components(links, directed=False)[1][contents]
         return np.unique(components, return_inverse=True)[1]
 
@@ -127,12 +140,3 @@ def _own_values(study: Study) -> dict[str, pd.Series]:
             )
         columns[name] = rows.set_index("key")[kind]
     return columns
-
-
-def _hosts(urls: pd.Series) -> Integers:
-    """A number for the host of each URL. Each page without a URL gets a number of its own."""
-    names = [
-        url.host if isinstance(text, str) and (url := typed_url(text)) else None for text in urls
-    ]
-    numbers = pd.factorize(pd.Series(names, dtype=object), sort=True)[0]
-    return np.where(numbers < 0, len(names) + np.arange(len(names)), numbers)

@@ -7,6 +7,7 @@ from duckdb import DuckDBPyConnection
 
 from relctx.contexts.data.assumptions import participants_note
 from relctx.contexts.data.corpus import CUSTOM
+from relctx.contexts.data.folding import HOST
 from relctx.contexts.data.votes import Votes
 from relctx_files.errors import InputError
 from relctx_studies.grouping.groups import Group
@@ -45,7 +46,7 @@ def check_coverage(
             _warn_of_missing([group for group in groups if group.values is not None])
 
 
-def check_pages(study: Study, votes: Votes) -> None:
+def check_pages(study: Study, votes: Votes, fold_by: str) -> None:
     """Warn if the judged pages' features are not comparable, or their hosts are unknown."""
     corpus, judged = votes.corpus, np.unique(votes.pages)
     pages = corpus.pages.iloc[judged]
@@ -62,7 +63,7 @@ def check_pages(study: Study, votes: Votes) -> None:
                 f"{study.name}: {lacking.sum()} of {len(pages)} judged pages have no row in "
                 f"--page-features, such as {pages['name'][lacking].iloc[0]}."
             )
-    if corpus.hosts is not None and (without_url := pages["url"].isna().sum()):
+    if fold_by == HOST and (without_url := pages["url"].isna().sum()):
         if without_url == len(pages):
             raise InputError(
                 f"Study {study.name}: no judged page has a URL, so their hosts are unknown.\n"

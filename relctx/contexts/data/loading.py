@@ -9,10 +9,12 @@ from itertools import chain
 
 from duckdb import DuckDBPyConnection
 
-from relctx.arguments import require_one_of
-from relctx.contexts.data.corpus import FOLD_BY, Corpus
+from relctx.contexts.data.chosen_features import with_features
+from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.coverage import check_coverage, check_pages
 from relctx.contexts.data.votes import Votes
+from relctx_studies.choosing.choices import NO_CHOICES, Choices
+from relctx_studies.choosing.studies import load_studies
 from relctx_studies.grouping.groups import Context, Group, Splitter
 from relctx_studies.grouping.requested_groups import choose_contexts
 from relctx_studies.values import spelling_key
@@ -56,13 +58,14 @@ def load_contexts(
     *,
     ordered: bool = False,
     needs_pages: bool = True,
+    choices: Choices = NO_CHOICES,
 ) -> list[ContextGroups]:
     """Load the requested contexts of each study, and warn about data that is left out.
 
     Each study's first context is the undivided one. If `ordered`, "a,b" and "b,a" are different.
     """
-    require_one_of("fold-by", fold_by, FOLD_BY)
-    chosen = choose_contexts(connection, by, all_contexts, study, ordered=ordered)
+    stored = load_studies(connection, study, choices)
+    chosen = choose_contexts(stored, by, all_contexts, ordered=ordered)
     studies = [
         (splitter, {context: list(splitter.split(context)) for context in contexts})
         for splitter, contexts in chosen
@@ -70,10 +73,12 @@ def load_contexts(
     groups = [(splitter.study, list(chain(*split.values()))) for splitter, split in studies]
     if needs_pages:
         check_coverage(connection, groups)
+    every_feature = {own.study.name: load_votes(connection, own, fold_by) for own, _ in studies}
+    chosen_votes = with_features(every_feature, choices.features)
     loaded: list[ContextGroups] = []
     for splitter, split in studies:
-        votes = load_votes(connection, splitter, fold_by)
-        check_pages(splitter.study, votes)
+        votes = chosen_votes[splitter.study.name]
+        check_pages(splitter.study, votes, fold_by)
         loaded += (ContextGroups(splitter, votes, context, split[context]) for context in split)
     return loaded
 

@@ -1,6 +1,8 @@
 """One study's judgements as arrays, from which the documents of any group follow quickly."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
@@ -60,11 +62,32 @@ class Votes:
             corpus, judged.index[order], pages[order], relevant[order], values[order], free_names
         )
 
+    @property
+    def categories(self) -> dict[str, str]:
+        """The category of each feature, by its name."""
+        of_pages = dict(zip(self.corpus.names, self.corpus.categories, strict=True))
+        return of_pages | dict.fromkeys(self.measure_names, INTERACTION)
+
+    def only(self, chosen: Collection[str]) -> Self:
+        """The same judgements, with only the features whose name or category is chosen."""
+        kept = [name for name, own in self.categories.items() if name in chosen or own in chosen]
+        is_measure_kept = np.isin(self.measure_names, kept)
+        values = self.measures[:, is_measure_kept]
+        order = np.lexsort((*values.T, self.relevant, self.pages))
+        return type(self)(
+            self.corpus.only(np.isin(self.corpus.names, kept)),
+            self.rows[order],
+            self.pages[order],
+            self.relevant[order],
+            values[order],
+            list(compress(self.measure_names, is_measure_kept)),
+        )
+
     def digest(self) -> str:
         """A hash of the judgements and all their pages, also those on which the votes tie."""
         corpus = self.corpus
         judged, pages = np.unique(self.pages, return_inverse=True)
-        owners = [corpus.contents] if corpus.hosts is None else [corpus.contents, corpus.hosts]
+        owners = [own for own in (corpus.contents, corpus.families) if own is not None]
         sharing = (np.unique(numbers[judged], return_inverse=True)[1] for numbers in owners)
         description = [corpus.names, corpus.categories, self.measure_names]
         features = corpus.values[judged], corpus.is_nominal, self.measures

@@ -1,11 +1,18 @@
 """The analysis behind `relctx effects`: what a context changes, in which direction and how much."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from relctx.arguments import Texts, as_texts, plain_arguments, require_at_least, require_one_of
+from relctx.arguments import (
+    Texts,
+    as_choices,
+    as_texts,
+    plain_arguments,
+    require_at_least,
+    require_one_of,
+)
 from relctx.contexts.data.loading import context_seed
 from relctx.contexts.effects.answers import Task, answer
 from relctx.contexts.effects.correction import corrected
@@ -15,6 +22,7 @@ from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.runner import Runner
 from relctx.parallel import Workers
 from relctx_files.paths import PathLike
+from relctx_studies.choosing.choices import NO_CHOICES, Choices
 from relctx_studies.grouping.requested_groups import column_names
 
 log = logging.getLogger("relctx")
@@ -46,6 +54,10 @@ def context_effects(
     seed: int = 1,
     jobs: int | None = None,
     scheduler: str | None = None,
+    where: Texts | None = None,
+    derive: Texts | Mapping[str, str] = (),
+    relevant: Texts | None = None,
+    features: Texts = (),
 ) -> pd.DataFrame:
     """Test what a context changes, and estimate by how much.
 
@@ -82,6 +94,14 @@ def context_effects(
         The largest number of processes. The default uses every core. Results do not depend on it.
     scheduler : str, default None
         The address of a Dask scheduler, to compute on a cluster.
+    where : str or sequence of str, default None
+        Keep only the judgements that satisfy these SQL conditions on the view ``judgements``.
+    derive : str, sequence of str or mapping, default ()
+        New contexts, each as "NAME=SQL" on the same columns.
+    relevant : str or sequence, default None
+        The grades that count as relevant, as in ">=3", in place of those of the import.
+    features : str or sequence of str, default ()
+        Use only these features or categories.
 
     Returns
     -------
@@ -122,6 +142,7 @@ def context_effects(
         resamples=resamples,
         seed=seed,
         workers=Workers(jobs, scheduler),
+        choices=as_choices(where, derive, relevant, features),
     )
     return tables[show]
 
@@ -138,6 +159,7 @@ def effect_tables(
     cluster: Texts = (),
     outcome: str = "relevant",
     resamples: int = 4999,
+    choices: Choices = NO_CHOICES,
 ) -> dict[str, pd.DataFrame]:
     """Run and store the analysis, and return all four tables. See `context_effects`."""
     require_one_of("outcome", outcome, ("relevant", "grade"))
@@ -147,7 +169,7 @@ def effect_tables(
         for option, names in (("adjust", adjust), ("cluster", cluster))
     }
     settings = {**columns, "outcome": outcome, "resamples": resamples}
-    runner = Runner(EFFECTS, settings, by, all_contexts, study, db, seed, workers)
+    runner = Runner(EFFECTS, settings, by, all_contexts, study, db, seed, workers, choices)
 
     tasks: list[tuple[object, Task]] = []
     for context in runner.contexts:

@@ -3,7 +3,7 @@
 import logging
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy.special import betaincinv
 
 from relctx.arguments import (
     Texts,
+    as_choices,
     as_texts,
     plain_arguments,
     require_at_least,
@@ -32,6 +33,7 @@ from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
+from relctx_studies.choosing.choices import Choices
 from relctx_warehouse.connection import locate, reading
 
 log = logging.getLogger("relctx")
@@ -58,6 +60,10 @@ def plan_study(
     seed: int = 1,
     jobs: int | None = None,
     scheduler: str | None = None,
+    where: Texts | None = None,
+    derive: Texts | Mapping[str, str] = (),
+    relevant: Texts | None = None,
+    features: Texts = (),
 ) -> pd.DataFrame:
     """Estimate the power of `context_effects` for several sizes of study, by simulation.
 
@@ -94,6 +100,14 @@ def plan_study(
         The largest number of processes. The default uses every core. Results do not depend on it.
     scheduler : str, default None
         The address of a Dask scheduler, to compute on a cluster.
+    where : str or sequence of str, default None
+        Keep only the judgements that satisfy these SQL conditions on the view ``judgements``.
+    derive : str, sequence of str or mapping, default ()
+        New contexts, each as "NAME=SQL" on the same columns.
+    relevant : str or sequence, default None
+        The grades that count as relevant, as in ">=3", in place of those of the import.
+    features : str or sequence of str, default ()
+        Use only these features or categories.
 
     Returns
     -------
@@ -118,6 +132,7 @@ def plan_study(
     if not (math.isfinite(difference) and abs(difference) <= _LARGEST_DIFFERENCE):
         raise InputError(f"--difference is {difference}.\nGive log odds from -10 to 10, such as 1.")
 
+    choices = as_choices(where, derive, relevant, features)
     source: Pilot | Description
     if by:
         if design is not None or judgements is not None:
@@ -125,11 +140,11 @@ def plan_study(
                 "--design and --judgements describe a study without a pilot.\n"
                 "Leave them out, or leave out --by."
             )
-        source = _load_pilot(",".join(as_texts("by", by)), db, study, question)
+        source = _load_pilot(",".join(as_texts("by", by)), db, study, question, choices)
         truth, each = source.truth(), len(source.judgements.grades) / len(source.rows)
     else:
-        if study is not None:
-            raise InputError("--study names a pilot.\nGive its context with --by.")
+        if options := ["study"] if study is not None else list(choices.as_stored()):
+            raise InputError(f"--{options[0]} applies to a pilot.\nGive its context with --by.")
         require_one_of("design", design or "between", _DESIGNS)
         require_at_least(SESSIONS, judgements=judgements)
         source = Description(_DESIGNS[design or "between"], judgements or 40)
@@ -172,9 +187,13 @@ def _sizes(participants: Texts) -> list[int]:
     return sizes
 
 
-def _load_pilot(by: str, db: PathLike | None, study: str | None, question: str) -> Pilot:
+def _load_pilot(
+    by: str, db: PathLike | None, study: str | None, question: str, choices: Choices
+) -> Pilot:
     with reading(locate(db)) as connection:
-        contexts = load_contexts(connection, by, False, study, "content", needs_pages=False)
+        contexts = load_contexts(
+            connection, by, False, study, "content", needs_pages=False, choices=choices
+        )
     studies = list(dict.fromkeys(context.label["study"] for context in contexts))
     if len(studies) > 1:
         raise InputError(

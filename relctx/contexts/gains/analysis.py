@@ -8,10 +8,10 @@ from typing import Any
 import pandas as pd
 from scipy.stats import false_discovery_control
 
-from relctx.arguments import plain_arguments, require_at_least
+from relctx.arguments import Texts, as_choices, plain_arguments, require_at_least
 from relctx.contexts.data.documents import hash_of
 from relctx.contexts.data.loading import ContextGroups
-from relctx.contexts.gains.averaging import averaging_digest
+from relctx.contexts.gains.averaging import averaging_digest, held_to_control
 from relctx.contexts.gains.rows import named_rows
 from relctx.contexts.gains.tasks import make_tasks, run_task
 from relctx.contexts.protocol.folds import Settings
@@ -30,11 +30,19 @@ def _digest(context: ContextGroups, settings: Mapping[str, Any]) -> str:
     return hash_of([context.digest, averaged])
 
 
+def _amend_first(gains: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame:
+    """The first release tested gains only against zero, and not against `averaging_gain`."""
+    groups = gains.groupby(["study", "context", "group"], sort=False)
+    splits = settings["folds"] * settings["repeats"]
+    return pd.concat(held_to_control(rows, splits) for _, rows in groups)
+
+
 GAINS = Analysis(
     command="contexts",
     views=("context_gains", "selected_features"),
     digest=_digest,
     first_digest=first_digest,
+    amend_first=_amend_first,
 )
 
 
@@ -54,6 +62,10 @@ def context_gains(
     seed: int = 1,
     jobs: int | None = None,
     scheduler: str | None = None,
+    where: Texts | None = None,
+    derive: Texts | Mapping[str, str] = (),
+    relevant: Texts | None = None,
+    features: Texts = (),
 ) -> pd.DataFrame:
     """Measure how well each feature category predicts relevance in each group of a context.
 
@@ -81,8 +93,9 @@ def context_gains(
         How often the cross-validation is repeated.
     inner_repeats : int, default 1
         How often the inner cross-validation, which selects the features, is repeated.
-    fold_by : {"content", "host"}, default "content"
-        Keep identical pages in one fold, or all the pages of a host.
+    fold_by : str, default "content"
+        Keep identical pages in one fold. With "host" or the name of a column, such as "topic", also
+        keep together the pages that share its value.
     shuffle_labels : bool, default False
         Shuffle each group's labels first, to see what noise alone gives.
     seed : int, default 1
@@ -91,6 +104,14 @@ def context_gains(
         The largest number of processes. The default uses every core. Results do not depend on it.
     scheduler : str, default None
         The address of a Dask scheduler, to compute on a cluster.
+    where : str or sequence of str, default None
+        Keep only the judgements that satisfy these SQL conditions on the view ``judgements``.
+    derive : str, sequence of str or mapping, default ()
+        New contexts, each as "NAME=SQL" on the same columns.
+    relevant : str or sequence, default None
+        The grades that count as relevant, as in ">=3", in place of those of the import.
+    features : str or sequence of str, default ()
+        Use only these features or categories.
 
     Returns
     -------
@@ -125,7 +146,8 @@ def context_gains(
     workers = Workers(jobs, scheduler)
     settings = Settings(folds, repeats, inner_repeats, fold_by, choose_model(model))
     stored = settings.as_stored() | {"cutoffs": CUTOFFS, "shuffle_labels": bool(shuffle_labels)}
-    runner = Runner(GAINS, stored, by, all_contexts, study, db, seed, workers)
+    choices = as_choices(where, derive, relevant, features)
+    runner = Runner(GAINS, stored, by, all_contexts, study, db, seed, workers, choices)
 
     groups = [(context.votes, group) for context in runner.contexts for group in context.groups]
     pages = [votes.corpus.pages.iloc[votes.of_group(group)[1]] for votes, group in groups]

@@ -59,11 +59,12 @@ def make_tasks(
 
 def run_task(task: Task) -> list[dict[str, Columns]]:
     """Each group's part of the stored tables."""
-    if task.settings.model == POOLED_MODEL:
-        results = analyse_pooled(task.groups, task.seed, task.settings)
+    settings = task.settings.fitted_to(task.groups)
+    if settings.model == POOLED_MODEL:
+        results = analyse_pooled(task.groups, task.seed, settings)
     else:
-        results = [analyse(task.groups[0], task.seed, task.settings)]
-    from_averaging = averaging_gains(task.controls, task.seed, task.settings)
+        results = [analyse(task.groups[0], task.seed, settings)]
+    from_averaging = averaging_gains(task.controls, task.seed, settings)
     return [
         group_tables(documents, result, gain if result.splits else None)
         for documents, result, gain in zip(task.groups, results, from_averaging, strict=True)

@@ -52,6 +52,7 @@ def page_priors(
     documents = votes.of_group(group)[0]
     _check_category(documents, category)
     name = ", ".join(group.label.values())
+    settings = settings.fitted_to([documents])
     if settings.model == POOLED_MODEL:
         result, models = _pooled_models(study, votes, group, category, seed, settings)
     else:
@@ -140,8 +141,8 @@ def _check_category(documents: Documents, category: str) -> None:
 
 
 def _is_unseen(corpus: Corpus, training: Integers) -> Flags:
-    """Which pages share neither their content nor, if that counts, a host with `training`."""
+    """Which pages share neither their content nor, if that counts, a family with `training`."""
     is_seen = np.isin(corpus.contents, corpus.contents[training])
-    if corpus.hosts is not None:
-        is_seen |= np.isin(corpus.hosts, corpus.hosts[training])
+    if corpus.families is not None:
+        is_seen |= np.isin(corpus.families, corpus.families[training])
     return ~is_seen

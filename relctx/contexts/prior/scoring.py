@@ -1,13 +1,14 @@
 """The document prior P(R|D) of the thesis's section 8.3.3, for one group."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from relctx.arguments import plain_arguments, require_at_least, require_one_of, require_seed
-from relctx.contexts.data.corpus import FOLD_BY, Corpus
+from relctx.arguments import Texts, as_choices, plain_arguments, require_at_least, require_seed
+from relctx.contexts.data.chosen_features import with_features
+from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.coverage import check_coverage, check_pages
 from relctx.contexts.data.votes import Votes
 from relctx.contexts.prior.models import page_priors
@@ -17,6 +18,7 @@ from relctx.contexts.protocol.modelling import DEFAULT_MODEL, choose_model
 from relctx.contexts.protocol.results import COMBINED
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
+from relctx_studies.choosing.studies import load_studies
 from relctx_studies.grouping.groups import document_keys
 from relctx_studies.grouping.requested_groups import choose_group
 from relctx_studies.matching.relink import find_pages
@@ -39,6 +41,10 @@ def score_pages(
     fold_by: str = "content",
     seed: int = 1,
     model: str = DEFAULT_MODEL,
+    where: Texts | None = None,
+    derive: Texts | Mapping[str, str] = (),
+    relevant: Texts | None = None,
+    features: Texts = (),
 ) -> pd.DataFrame:
     """Give each page its probability of being relevant for one group.
 
@@ -63,12 +69,21 @@ def score_pages(
         The weight of the log prior, for ``rerank``.
     repeats : int, default 10
         How often the 10-fold cross-validation is repeated. Each of its splits gives one model.
-    fold_by : {"content", "host"}, default "content"
-        Keep identical pages in one fold, or all the pages of a host.
+    fold_by : str, default "content"
+        Keep identical pages in one fold. With "host" or the name of a column, such as "topic", also
+        keep together the pages that share its value.
     seed : int, default 1
         The seed of all random draws.
     model : str, default "aode"
         The classifier, as for `context_gains`. "pooled" also learns from the other groups.
+    where : str or sequence of str, default None
+        Keep only the judgements that satisfy these SQL conditions on the view ``judgements``.
+    derive : str, sequence of str or mapping, default ()
+        New contexts, each as "NAME=SQL" on the same columns.
+    relevant : str or sequence, default None
+        The grades that count as relevant, as in ">=3", in place of those of the import.
+    features : str or sequence of str, default ()
+        Use only these features or categories.
 
     Returns
     -------
@@ -98,7 +113,7 @@ def score_pages(
     """
     require_at_least(1, repeats=repeats)
     require_seed(seed)
-    require_one_of("fold-by", fold_by, FOLD_BY)
+    choices = as_choices(where, derive, relevant, features)
     if not np.isfinite(weight) or (weight != 1 and not rerank):
         raise InputError(
             f"--weight is {weight}.\nGive a finite number, together with --rerank RUN."
@@ -107,17 +122,18 @@ def score_pages(
     run = read_run(rerank) if rerank else None
 
     with reading(locate(db)) as connection:
-        chosen_study, chosen = choose_group(connection, by, group, study)
+        chosen_study, chosen = choose_group(load_studies(connection, study, choices), by, group)
         check_coverage(connection, [(chosen_study, [chosen])])
         if run is None:
-            features = page_features(connection, judged_in=None)
+            stored = page_features(connection, judged_in=None)
         else:
             keys = _keys(connection, chosen_study, run["docno"])
             page_ids = [key for key in keys if isinstance(key, int)]
-            features = page_features(connection, judged_in=chosen_study.name, also=page_ids)
-    corpus = Corpus.of(chosen_study, features, fold_by)
+            stored = page_features(connection, judged_in=chosen_study.name, also=page_ids)
+    corpus = Corpus.of(chosen_study, stored, fold_by)
     votes = Votes.of(chosen_study, corpus, with_measures=False)  # A new page has no dwell time yet.
-    check_pages(chosen_study, votes)
+    [votes] = with_features({chosen_study.name: votes}, choices.features).values()
+    check_pages(chosen_study, votes, fold_by)
     probabilities, is_held_out = page_priors(chosen_study, votes, chosen, category, seed, settings)
 
     if run is not None:

@@ -1,18 +1,22 @@
 """The protocol's settings, and a group's splits or the reason why it has none."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Self
 
 import numpy as np
 
 from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.folding import CONTENT, HOST
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL
 from relctx.contexts.protocol.split import BINS, INNER_FOLDS, Split
 from relctx.evaluation.splits import stratified_folds
 from relctx.learning.arrays import Integers
 from relctx.learning.search.best_first import PATIENCE
 from relctx_studies.grouping.groups import MIN_CLASS_SIZE
+
+_FEWEST_FAMILIES = 3
+"""One is tested, and the selection of features needs two more."""
 
 
 @dataclass(frozen=True)
@@ -22,12 +26,22 @@ class Settings:
     folds: int = 10
     repeats: int = 10
     inner_repeats: int = 1
-    fold_by: str = "content"
+    fold_by: str = CONTENT
     model: str = DEFAULT_MODEL
 
     def as_stored(self) -> dict[str, Any]:
         """These settings and the protocol's constants, as a run records them."""
         return asdict(self) | {"bins": BINS, "inner_folds": INNER_FOLDS, "patience": PATIENCE}
+
+    def fitted_to(self, groups: Sequence[Documents]) -> Self:
+        """These settings, unless the column of `--fold-by` has no more values than there are folds.
+
+        Then each value is a fold, and there is one repeat, because all repeats would be alike.
+        """
+        families = len(np.unique(np.concatenate([own.clusters for own in groups])))
+        if self.fold_by in (CONTENT, HOST) or not _FEWEST_FAMILIES <= families <= self.folds:
+            return self
+        return replace(self, folds=families, repeats=1)
 
 
 def make_folds(
@@ -66,8 +80,13 @@ def why_not_modelled(documents: Documents, settings: Settings) -> str:
     """The note that tells a user why a group has no splits, and what to do about it."""
     others, relevant = np.bincount(documents.labels, minlength=2)
     if min(relevant, others) >= MIN_CLASS_SIZE:
+        if settings.fold_by not in (CONTENT, HOST):
+            return (
+                f"--fold-by {settings.fold_by} needs {_FEWEST_FAMILIES} or more values in a group, "
+                "and both classes in each test fold. Lower --folds, or fold by another column."
+            )
         kind, sharing = "pages", "identical"
-        if settings.fold_by == "host":
+        if settings.fold_by == HOST:
             kind, sharing = "hosts", "a host's"
         return (
             f"Too few different {kind} to put both classes in each of {settings.folds} test folds "

@@ -4,6 +4,8 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import pandas as pd
+
 from relctx.contexts.data.loading import ContextGroups
 
 
@@ -27,3 +29,5 @@ class Analysis:
     """Whether it leaves out the judgements whose pages are not stored, with a warning."""
     first_digest: Callable[[ContextGroups], str] | None = None
     """The hash that the first release stored, if that release had the analysis."""
+    amend_first: Callable[[pd.DataFrame, Mapping[str, Any]], pd.DataFrame] | None = None
+    """Corrects the main view's rows of a run of the first release, given the run's settings."""

@@ -12,7 +12,6 @@ from duckdb import DuckDBPyConnection
 
 from relctx.contexts.data.documents import Documents
 from relctx.contexts.data.loading import ContextGroups
-from relctx.contexts.data.votes import INTERACTION
 from relctx_warehouse.runs import feature_kinds, stored_categories
 
 
@@ -30,10 +29,8 @@ def has_same_features(connection: DuckDBPyConnection, row: Any, context: Context
     """
     if row.feature_kinds and row.feature_kinds != feature_kinds(connection, row.study):
         return False
-    votes = context.votes
-    categories = dict(zip(votes.corpus.names, votes.corpus.categories, strict=True))
-    categories |= dict.fromkeys(votes.measure_names, INTERACTION)
-    return stored_categories(connection, row.run_id, row.study, row.context) <= categories.items()
+    stored = stored_categories(connection, row.run_id, row.study, row.context)
+    return stored <= context.votes.categories.items()
 
 
 def _documents_digest(documents: Documents) -> str:

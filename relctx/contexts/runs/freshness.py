@@ -1,18 +1,24 @@
 """Finding the stored results that still describe the stored data."""
 
-from collections.abc import Collection, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from typing import Any
 
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from relctx.contexts.data.folding import CONTENT
 from relctx.contexts.data.loading import ContextGroups, load_votes
 from relctx.contexts.data.votes import Votes
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.first_release import has_same_features
+from relctx.contexts.runs.variants import Variant, variant_of
 from relctx_files.errors import InputError
+from relctx_studies.choosing.choices import Choices
+from relctx_studies.choosing.studies import Exclusions, apply_choices, context_names
 from relctx_studies.grouping.groups import UNDIVIDED, Splitter
 from relctx_studies.grouping.requested_groups import choose_studies
 from relctx_warehouse.judgements import load_study, study_names
@@ -21,13 +27,60 @@ from relctx_warehouse.state import require_linked
 
 _KEY = ["run_id", "study", "context"]
 
+_Question = tuple[bool, str, str, str | frozenset[str]]
+"""Whether the labels were shuffled, the command, the study and the context."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """One run's result for one context of one study."""
+
+    command: str
+    run_id: int
+    study: str
+    context: str
+    settings: dict[str, Any]
+    groups: ContextGroups
+    """The data, as the run's choices leave it."""
+    exclusions: Exclusions | None
+    """What the run's `--where` left out of the study."""
+
+    @property
+    def variant(self) -> Variant:
+        return variant_of(self.settings)
+
+
+@dataclass(frozen=True)
+class Check:
+    """A result that differs from the main one in its options, such as `--fold-by host`."""
+
+    result: Result
+    main: Result
+    rows: dict[str, pd.DataFrame]
+    """Its rows, by the name of their view."""
+
+    @property
+    def description(self) -> str:
+        """The options in which it differs, as in "with --fold-by host"."""
+        added = [option for option in self.result.variant if option not in self.main.variant]
+        named = {option.split()[0] for option in self.result.variant}
+        dropped = [option for option in self.main.variant if option.split()[0] not in named]
+        parts = {"with": added, "without": dropped}
+        return ", and ".join(f"{word} {' '.join(own)}" for word, own in parts.items() if own)
+
 
 @dataclass(frozen=True)
 class CurrentResults:
-    """Each analysis's latest result for each context, among those whose data is unchanged."""
+    """Each analysis's results for each context, among those whose data is unchanged.
 
+    A later run replaces an earlier one of the same variant. The variant with the fewest options
+    is the main result, or the first that was run of several such. The others are checks.
+    """
+
+    main: list[Result]
+    checks: list[Check]
     rows: dict[str, pd.DataFrame]
-    """The rows of those results, by the name of their view."""
+    """The rows of the main results, by the name of their view."""
     noise_rows: dict[str, pd.DataFrame]
     """The same for runs with shuffled labels, which are kept apart."""
     whole_runs: dict[str, pd.DataFrame]
@@ -61,37 +114,73 @@ def current_results(
     if run_ids:
         inputs = inputs[inputs["run_id"].isin(run_ids)]
 
-    data = _CurrentData(connection)
-    latest, outdated, contexts = {}, {}, {}
-    for row in inputs.itertuples():
-        analysis, is_noise = by_command[row.command], bool(row.settings.get("shuffle_labels"))
-        names = row.context if analysis.is_ordered else frozenset(row.context.split(","))
-        key = row.command, is_noise, row.study, names
-        groups = data.groups(row.study, row.context, row.settings.get("fold_by", "content"))
-        if groups and _is_current(connection, analysis, row, groups):
-            latest[key] = row.command, is_noise, row.run_id, row.study, row.context
-            contexts[row.study, row.context] = groups
-        else:
-            outdated[key] = f"{row.command} of {row.study} by {row.context}"
-    chosen = pd.DataFrame(list(latest.values()), columns=["command", "is_noise", *_KEY])
+    found, outdated = _latest_results(connection, by_command, inputs)
+    noise = [own[-1] for (is_noise, *_), own in found.items() if is_noise]
+    variants = [own for (is_noise, *_), own in found.items() if not is_noise]
+    main = [min(own, key=lambda result: len(result.variant)) for own in variants]
+    used = {result.run_id for result in chain(noise, *variants)}
+    used_runs = runs[runs["run_id"].isin(used)]
+    whole_runs = {
+        view: _stored_rows(connection, analysis, view, used_runs)
+        for analysis in analyses
+        for view in analysis.views
+    }
 
-    rows, noise_rows, whole_runs = {}, {}, {}
-    for analysis in analyses:
-        keys = chosen[chosen["command"] == analysis.command].astype({"is_noise": bool})
-        for view in analysis.views:
-            whole_runs[view] = load_results(connection, view, keys["run_id"].tolist())
-            rows[view] = keys.loc[~keys["is_noise"], _KEY].merge(whole_runs[view], on=_KEY)
-            noise_rows[view] = keys.loc[keys["is_noise"], _KEY].merge(whole_runs[view], on=_KEY)
-    main_rows = pd.concat(rows[each.views[0]][["study", "context"]] for each in analyses)
-    shown = main_rows.sort_values("study", kind="stable").itertuples(index=False, name=None)
+    def rows_of(results: list[Result]) -> dict[str, pd.DataFrame]:
+        keys = pd.DataFrame([(own.run_id, own.study, own.context) for own in results], columns=_KEY)
+        return {view: keys.merge(whole, on=_KEY) for view, whole in whole_runs.items()}
+
+    checks = [
+        Check(result, first, rows_of([result]))
+        for own, first in zip(variants, main, strict=True)
+        for result in own
+        if result is not first
+    ]
+    commands = list(by_command)
+    contexts: dict[tuple[str, str], ContextGroups] = {}
+    for result in sorted(main, key=lambda own: (own.study, commands.index(own.command))):
+        contexts.setdefault((result.study, result.context), result.groups)
     return CurrentResults(
-        rows,
-        noise_rows,
-        whole_runs,
-        runs[runs["run_id"].isin(chosen["run_id"])],
-        {key: contexts[key] for key in shown},
-        [text for key, text in outdated.items() if key not in latest],
+        main, checks, rows_of(main), rows_of(noise), whole_runs, used_runs, contexts, outdated
     )
+
+
+def _stored_rows(
+    connection: DuckDBPyConnection, analysis: Analysis, view: str, runs: pd.DataFrame
+) -> pd.DataFrame:
+    """A view's rows of these runs, with the corrections that the first release's runs need."""
+    rows = load_results(connection, view, runs["run_id"].tolist())
+    if analysis.amend_first is None or view != analysis.views[0] or rows.empty:
+        return rows
+    settings = dict(zip(runs["run_id"], runs["settings"], strict=True))
+    parts = (
+        own if DIGEST_VERSION in settings[run_id] else analysis.amend_first(own, settings[run_id])
+        for run_id, own in rows.groupby("run_id")
+    )
+    return pd.concat(parts).sort_index()
+
+
+def _latest_results(
+    connection: DuckDBPyConnection, analyses: Mapping[str, Analysis], inputs: pd.DataFrame
+) -> tuple[dict[_Question, list[Result]], list[str]]:
+    """The latest current result of each variant of each question, and the outdated ones' names."""
+    data = _CurrentData(connection)
+    current: dict[_Question, dict[Variant, Result]] = defaultdict(dict)
+    outdated = {}
+    for row in inputs.itertuples():
+        analysis, variant = analyses[row.command], variant_of(row.settings)
+        names = row.context if analysis.is_ordered else frozenset(row.context.split(","))
+        question = bool(row.settings.get("shuffle_labels")), row.command, row.study, names
+        result = data.result(row)
+        if result and _is_current(connection, analysis, row, result.groups):
+            current[question][variant] = result
+        else:
+            name = f"{row.command} of {row.study} by {row.context}"
+            outdated[question, variant] = " ".join([name, *variant])
+    left_out = [
+        name for (question, own), name in outdated.items() if own not in current.get(question, ())
+    ]
+    return {question: list(own.values()) for question, own in current.items()}, left_out
 
 
 def _is_current(
@@ -109,22 +198,39 @@ class _CurrentData:
 
     def __init__(self, connection: DuckDBPyConnection) -> None:
         self._connection = connection
-        self.groups = cache(self._load_groups)
+        self._groups = cache(self._load_groups)
         self._study = cache(self._load_study)
 
-    def _load_groups(self, study: str, context: str, fold_by: str) -> ContextGroups | None:
-        """Return None if the study or the context is gone."""
-        names = () if context == UNDIVIDED else tuple(context.split(","))
-        if study not in study_names(self._connection):
+    def result(self, row: Any) -> Result | None:
+        """Pair a row of `load_inputs` with its data. None if that data cannot be made any more."""
+        if row.study not in study_names(self._connection):
             return None
+        source = row.study, Choices.from_stored(row.settings), row.settings.get("fold_by", CONTENT)
         try:
-            splitter, votes = self._study(study, fold_by)
-            if not all(name.partition(":")[0] in splitter.columns for name in names):
-                return None
-            return ContextGroups(splitter, votes, names, list(splitter.split(names)))
+            groups, exclusions = self._groups(row.context, *source), self._study(*source)[2]
         except InputError:  # For example, a column that was cut into ranges holds text.
             return None
+        if groups is None:
+            return None
+        names = row.command, row.run_id, row.study, row.context
+        return Result(*names, row.settings, groups, exclusions)
 
-    def _load_study(self, study: str, fold_by: str) -> tuple[Splitter, Votes]:
-        splitter = Splitter(load_study(self._connection, study))
-        return splitter, load_votes(self._connection, splitter, fold_by)
+    def _load_groups(
+        self, context: str, study: str, choices: Choices, fold_by: str
+    ) -> ContextGroups | None:
+        names = () if context == UNDIVIDED else tuple(context.split(","))
+        splitter, votes, _ = self._study(study, choices, fold_by)
+        if not all(name.partition(":")[0] in splitter.columns for name in names):
+            return None
+        return ContextGroups(splitter, votes, names, list(splitter.split(names)))
+
+    def _load_study(
+        self, name: str, choices: Choices, fold_by: str
+    ) -> tuple[Splitter, Votes, Exclusions | None]:
+        imported = load_study(self._connection, name)
+        study, exclusions = apply_choices(imported, choices, context_names(self._connection))
+        if study.judged.empty:
+            raise InputError(f"Study {name} has no judgement left.")
+        splitter = Splitter(study)
+        votes = load_votes(self._connection, splitter, fold_by)
+        return splitter, votes.only(choices.features) if choices.features else votes, exclusions

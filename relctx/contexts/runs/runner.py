@@ -19,6 +19,7 @@ from relctx.parallel.checkpoints import Checkpoints
 from relctx.parallel.pool import Task
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
+from relctx_studies.choosing.choices import NO_CHOICES, Choices
 from relctx_warehouse import runs
 from relctx_warehouse.connection import WarehouseError, locate, reading, writing
 
@@ -34,7 +35,7 @@ class Runner:
     `compute`, and last `finish`. The warehouse is closed in between, so that other programs can
     use it. `settings` are the analysis's own; they are stored as JSON, after the choice of
     contexts. Among them, `fold_by` decides which pages share a fold, and `shuffle_labels` marks a
-    run on noise.
+    run on noise. The user's `choices` are stored with them.
     """
 
     def __init__(
@@ -47,10 +48,12 @@ class Runner:
         db: PathLike | None,
         seed: int,
         workers: Workers,
+        choices: Choices = NO_CHOICES,
     ) -> None:
         require_seed(seed)
         names = [by] if isinstance(by, str) else list(by)
         self._settings = {"by": names, "all": all_contexts, "study": study, **settings}
+        self._settings |= choices.as_stored()
         self._settings[runs.DIGEST_VERSION] = 2
         self._analysis, self._seed, self._workers = analysis, int(seed), workers
         self._path = locate(db)
@@ -66,6 +69,7 @@ class Runner:
                 fold_by,
                 ordered=analysis.is_ordered,
                 needs_pages=analysis.needs_pages,
+                choices=choices,
             )
         self.contexts = [each for each in loaded if each.context or analysis.includes_whole_study]
         if not self.contexts:

@@ -2,11 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from relctx_extractors.urls import typed_url
+from relctx_studies.grouping.agreement import comparable_grades, krippendorff_alpha
 from relctx_studies.grouping.cuts import cut
+from relctx_studies.grouping.sessions import value_numbers
 from relctx_studies.grouping.vote import majority_vote
 from relctx_studies.values import natural_order
 from relctx_warehouse.judgements import Study
@@ -118,6 +122,26 @@ class Splitter:
             yield self._group(context, key, votes)
         if lacking.any():
             yield self._group(context, None, self._votes[lacking])
+
+    def describe(self, group: Group) -> dict[str, float]:
+        """A group's number of participants, its percentage of relevant judgements, and its
+        agreement. A figure that cannot be known is NaN."""
+        judgements = self._graded.loc[group.rows]
+        raters = judgements["rater"]
+        return {
+            "participants": raters[raters >= 0].nunique() or np.nan,
+            "rate": 100 * judgements["relevant"].astype(float).mean(),
+            "agreement": krippendorff_alpha(judgements),
+        }
+
+    @cached_property
+    def _graded(self) -> pd.DataFrame:
+        """The votes with their grades. Each judgement without a participant gets a rater of its
+        own, with a negative number."""
+        judged = self.study.judged
+        people = value_numbers(judged["participant"].astype(object))
+        raters = np.where(people < 0, -1 - np.arange(len(people)), people)
+        return self._votes.assign(rater=raters, grade=comparable_grades(judged["grade"]))
 
     def _group(
         self, context: Context, values: tuple[str, ...] | None, votes: pd.DataFrame

@@ -10,18 +10,16 @@ from relctx_files.errors import InputError
 from relctx_files.tables import snake_case
 from relctx_studies.grouping.groups import UNDIVIDED, Context, Group, Splitter
 from relctx_studies.values import spelling_key
-from relctx_warehouse.judgements import Study, load_study, study_names
-from relctx_warehouse.state import require_linked
+from relctx_warehouse.judgements import Study, study_names
 
 _SIZES_FOR_ALL = range(2, 13)
 _GROUPS_SHOWN = 30
 
 
 def choose_contexts(
-    connection: DuckDBPyConnection,
+    studies: Sequence[Study],
     by: str | Sequence[str],
     all_contexts: bool,
-    study: str | None,
     *,
     ordered: bool = False,
 ) -> list[tuple[Splitter, list[Context]]]:
@@ -30,9 +28,7 @@ def choose_contexts(
     A study with none of the requested contexts is left out. "a,b" and "b,a" count as the same
     context, unless `ordered` is true.
     """
-    require_linked(connection)
-    names = choose_studies(connection, study)
-    splitters = [Splitter(load_study(connection, name)) for name in names]
+    splitters = list(map(Splitter, studies))
     asked = [_parse_context(text, splitters) for text in ([by] if isinstance(by, str) else by)]
     chosen = []
     for splitter in splitters:
@@ -48,22 +44,12 @@ def choose_contexts(
     return chosen
 
 
-def choose_groups(
-    connection: DuckDBPyConnection, by: str | Sequence[str], all_contexts: bool, study: str | None
-) -> list[Group]:
-    """Every group of the requested contexts, study by study."""
-    groups: list[Group] = []
-    for splitter, contexts in choose_contexts(connection, by, all_contexts, study):
-        groups += (group for context in contexts for group in splitter.split(context))
-    return groups
-
-
 def choose_group(
-    connection: DuckDBPyConnection, by: str | Sequence[str], name: str | None, study: str | None
+    studies: Sequence[Study], by: str | Sequence[str], name: str | None
 ) -> tuple[Study, Group]:
     """Find the one group with this name, ignoring case and spacing. Return its study and it."""
     context = by if isinstance(by, str) else ",".join(by)
-    chosen = choose_contexts(connection, [context] if context else [], False, study)
+    chosen = choose_contexts(studies, [context] if context else [], False)
     groups = [
         (splitter.study, group)
         for splitter, contexts in chosen
@@ -116,7 +102,7 @@ def _normalised_name(text: str, option: str = "by") -> str:
     column, colon, parts = text.partition(":")
     if not colon:
         return snake_case(column)
-    if not parts.strip().isdecimal() or int(parts) < 2:
+    if not parts.strip().isdecimal() or len(parts) > 9 or int(parts) < 2:
         raise InputError(
             f'--{option} is "{text}".\n'
             f"To cut a numeric context, give 2 or more groups, as in {column}:2."
@@ -140,7 +126,9 @@ def _parse_context(text: str, splitters: list[Splitter]) -> Context:
         hint = f" Did you mean {close[0]}?" if close else ""
         lines = [f'There is no context "{unknown[0]}".{hint}']
     lines += (f"{each.study.name} has: {', '.join(each.columns) or 'none'}." for each in splitters)
-    lines.append("Give --by one of these, or add a column to the table and import it again.")
+    lines.append(
+        "Give --by one of these, make one with --derive, or add a column and import it again."
+    )
     if "search_stage" in unknown:
         lines.append("search_stage is derived where the table has a column named time.")
     raise InputError("\n".join(lines))

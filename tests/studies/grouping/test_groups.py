@@ -29,8 +29,9 @@ def test_votes_ties_and_missing_pages():
     assert list(groups.columns) == [
         *("study", "context", "group", "judgements", "relevant_judgements", "relevant_documents"),
         *("nonrelevant_documents", "discarded_documents", "missing_pages"),
+        *("participants", "rate", "agreement"),
     ]
-    assert rows(groups) == [
+    assert rows(groups.iloc[:, :9]) == [
         ("s", "all", "all", 9, 4, 1, 1, 1, 1),
         ("s", "task", "t2", 3, 0, 0, 2, 0, 1),
         ("s", "task", "t10", 5, 3, 1, 0, 1, 0),

@@ -67,7 +67,7 @@ def test_old_gains_show_a_category_that_the_first_release_changed(monkeypatch):
     import_study("judgements")
     with writing(Path("relctx.duckdb")) as connection:
         connection.execute("update _inputs set digest = split_part(digest, '|', 1)")
-    assert outdated() == ["contexts of s by all", "contexts of s by g"]
+    assert outdated() == ["contexts of s by all", "contexts of s by g", "impact of s by g"]
 
 
 def test_a_checkpoint_serves_only_features_of_the_same_kind(monkeypatch, caplog):

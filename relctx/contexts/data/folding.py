@@ -1,0 +1,63 @@
+"""Which pages must share a fold, as `--fold-by` asks."""
+
+import difflib
+
+import numpy as np
+import pandas as pd
+
+from relctx.learning.arrays import Integers
+from relctx_extractors.urls import typed_url
+from relctx_files.errors import InputError
+from relctx_files.tables import snake_case
+from relctx_studies.grouping.groups import Splitter, document_keys
+from relctx_studies.grouping.sessions import TOPIC_COLUMNS, value_numbers
+from relctx_warehouse.judgements import Study
+
+CONTENT = "content"
+HOST = "host"
+
+
+def family_numbers(study: Study, pages: pd.DataFrame, fold_by: str) -> Integers | None:
+    """Number the pages by their host, or by their value in a column of the study.
+
+    A page without one gets a number of its own. `pages` has a `url`, and is indexed by the keys of
+    `document_keys`. The result is None if only identical pages share a fold.
+    """
+    if fold_by == CONTENT:
+        return None
+    if fold_by == HOST:
+        urls = (typed_url(text) if isinstance(text, str) else None for text in pages["url"])
+        hosts = pd.Series([url.host if url else None for url in urls], dtype=object)
+        numbers = pd.factorize(hosts, sort=True)[0]
+    else:
+        numbers = _column_numbers(study, fold_by).reindex(pages.index, fill_value=-1).to_numpy()
+    unused = max(len(pages), numbers.max(initial=0) + 1)
+    return np.where(numbers < 0, unused + np.arange(len(pages)), numbers)
+
+
+def _column_numbers(study: Study, fold_by: str) -> pd.Series:
+    """The number of each judged page's value in a column, by the page's key."""
+    columns = Splitter(study).columns
+    names = TOPIC_COLUMNS if fold_by == "topic" else [snake_case(fold_by)]
+    name = next((name for name in names if name in columns), None)
+    if name is None:
+        known = [CONTENT, HOST, *columns]
+        close = difflib.get_close_matches(fold_by, known, n=1)
+        hint = f" Did you mean {close[0]}?" if close else ""
+        raise InputError(
+            f'--fold-by is "{fold_by}", which study {study.name} does not have.{hint}\n'
+            f"Give one of: {', '.join(known)}."
+        )
+    judged = study.judged
+    rows = judged.assign(key=document_keys(judged), number=value_numbers(columns[name]))
+    rows = rows[rows["number"] >= 0].drop_duplicates(["key", "number"])
+    if len(shared := rows[rows["key"].duplicated(keep=False)]):
+        example = shared[shared["key"] == shared["key"].iloc[0]]
+        first, second = columns[name][example.index[:2]]
+        raise InputError(
+            f"Study {study.name}: --fold-by {fold_by} needs one value for each page, but "
+            f'{example["page"].iloc[0]} has "{first}" and "{second}". Pages with several values: '
+            f'{shared["key"].nunique():,}.\nLeave those out with --where "count(distinct {name}) '
+            'over (partition by page) = 1", or fold by another column.'
+        )
+    return rows.set_index("key")["number"]

@@ -1,0 +1,1 @@
+"""Choosing what is analysed: leaving out judgements, new contexts, and another threshold."""
