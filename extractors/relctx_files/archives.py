@@ -1,6 +1,7 @@
 """Read the files in a zip or tar as streams. No file is written to disk under its own name."""
 
 import posixpath
+import re
 import stat
 import tarfile
 import zipfile
@@ -16,6 +17,7 @@ from relctx_files.paths import printable
 
 _UTF8_NAME = 0x800
 _ENCRYPTED = 0x1
+_SINGLEFILE_FRAME = re.compile(r"(?:[\d_]+/)?frames/\d+/")
 _LINK = "a link, which is not followed"
 
 
@@ -28,7 +30,10 @@ class ArchivedFile(NamedTuple):
 
 
 def zip_files(file: BinaryIO, limit: UnpackLimit) -> Iterator[ArchivedFile]:
-    """Yield the files in a zip. For a WACZ, yield only its web archives."""
+    """Yield the files in a zip.
+
+    Of a WACZ, only its web archives are yielded. Of SingleFile's zip, the frames are left out.
+    """
     try:
         archive = zipfile.ZipFile(file)
     except (*DAMAGE, ValueError, NotImplementedError) as error:
@@ -37,6 +42,9 @@ def zip_files(file: BinaryIO, limit: UnpackLimit) -> Iterator[ArchivedFile]:
     is_wacz = "datapackage.json" in names and any(name.startswith("archive/") for name in names)
     for info in archive.infolist():
         path = _inner_path(_zip_name(info))
+        frame = _SINGLEFILE_FRAME.match(path)
+        if frame and f"{frame[0]}manifest.json" in names:
+            continue
         if not info.is_dir() and (path.startswith("archive/") or not is_wacz):
             yield ArchivedFile(path, info.file_size, partial(_open_zipped, archive, info, limit))
 

@@ -5,12 +5,15 @@ its assets.
 """
 
 import io
+import os
 import sqlite3
+import unicodedata
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
+from urllib.parse import quote
 
 from relctx_extractors.assets import Asset, Store, content_digest
 
@@ -40,7 +43,8 @@ class AssetCacheWriter:
 
     def add_again(self, key: str, container: str, digest: str) -> None:
         """Give another key to content that is already in the cache."""
-        self._db.execute("INSERT OR IGNORE INTO assets VALUES (?, ?, ?)", (key, container, digest))
+        row = (_stored_key(key), container, digest)
+        self._db.execute("INSERT OR IGNORE INTO assets VALUES (?, ?, ?)", row)
 
     def redirect(self, key: str, target: str) -> None:
         if key != target:
@@ -60,7 +64,7 @@ class CachedAssets:
 
     @contextmanager
     def open(self) -> Iterator[Store]:
-        with closing(sqlite3.connect(f"{self.path.as_uri()}?immutable=1", uri=True)) as db:
+        with closing(sqlite3.connect(read_only_uri(self.path), uri=True)) as db:
             yield _AssetCache(db, self.container)
 
 
@@ -76,7 +80,7 @@ class _AssetCache:
         self._container = container
 
     def get(self, key: str) -> Asset | None:
-        key = key.encode("utf-8", "replace").decode()
+        key = _stored_key(key)
         for _ in range(_MOST_REDIRECTS):
             found = self._one(f"{_ASSET} AND container = ?", key, self._container)
             if not found and key.startswith("http://"):
@@ -94,3 +98,17 @@ class _AssetCache:
 
     def _one(self, sql: str, *values: str) -> Any:
         return self._db.execute(sql, values).fetchone()
+
+
+def read_only_uri(path: PurePath) -> str:
+    """Return the URI by which SQLite reads a file without locking it.
+
+    `Path.as_uri` makes the server of a Windows share the URI's host, which SQLite refuses.
+    """
+    absolute = "/" + path.as_posix().removeprefix("/")
+    return f"file://{quote(os.fsencode(absolute), safe='/:')}?immutable=1"
+
+
+def _stored_key(key: str) -> str:
+    """Return a key as valid text with composed accents. macOS zips decomposed names."""
+    return unicodedata.normalize("NFC", key.encode("utf-8", "replace").decode())

@@ -4,13 +4,15 @@ import os
 import re
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from relctx_extractors.sources import httrack
 from relctx_extractors.sources.entries import Entry, Member, member_location
-from relctx_extractors.sources.file_types import Kind, classify, extension
+from relctx_extractors.sources.file_types import Kind, classify, extension, is_har
+from relctx_extractors.sources.har import read_har
 from relctx_extractors.sources.page_tables import read_json_lines, read_parquet
 from relctx_extractors.sources.saved import PageLocation, Problem
 from relctx_extractors.sources.warc import read_warc
@@ -20,6 +22,9 @@ from relctx_files.compression import Stream, decompressed, read_within_limit
 from relctx_files.errors import Unreadable
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded, check_size
 from relctx_files.paths import is_hidden
+
+_PLAYWRIGHT_HAR = "har.har"
+_PLAYWRIGHT_BODY = re.compile(r"[0-9a-f]{40}(?:\.\w+)?")
 
 
 def unpack(container: PageLocation, scratch: Path) -> Iterator[Entry]:
@@ -51,10 +56,12 @@ class _Unpacker:
             yield from read_warc(stream, container, self.limit)
         elif head.startswith(b"PK"):
             with self._on_disk(stream, container) as path, open(path, "rb") as file:
-                yield from self._members(zip_files(file, self.limit), container)
+                yield from self._zip(list(zip_files(file, self.limit)), container)
         elif head.startswith(b"PAR1"):
             with self._on_disk(stream, container) as path:
                 yield from read_parquet(path, container, self.limit)
+        elif is_har(head) or (head and extension(container.name) == "har"):
+            yield from read_har(stream, container, {})
         elif extension(container.name) in ("json", "jsonl", "ndjson"):
             yield from read_json_lines(stream, container)
         elif head[257:262] == b"ustar" or extension(container.name) == "tar":
@@ -62,9 +69,20 @@ class _Unpacker:
         else:
             raise Unreadable("it is not the archive that its name says" if head else "it is empty")
 
-    def _members(self, files: Iterator[ArchivedFile], container: PageLocation) -> Iterator[Entry]:
+    def _zip(self, files: list[ArchivedFile], container: PageLocation) -> Iterator[Entry]:
+        """Read a zip. If Playwright wrote it, its files are the bodies of one HAR file."""
+        by_path = {file.path: file for file in files}
+        har = by_path.pop(_PLAYWRIGHT_HAR, None)
+        if har and all(map(_PLAYWRIGHT_BODY.fullmatch, by_path)):
+            with har.open() as stream:
+                yield from read_har(stream, container, by_path)
+        else:
+            yield from self._members(files, container)
+
+    def _members(self, files: Iterable[ArchivedFile], container: PageLocation) -> Iterator[Entry]:
         for file in files:
-            if not any(map(is_hidden, file.path.split("/"))):
+            names = file.path.split("/")
+            if not any(map(is_hidden, names)) and httrack.CACHE_FOLDER not in names:
                 try:
                     yield from self._member(file, container)
                 except Unreadable as error:
@@ -72,15 +90,15 @@ class _Unpacker:
 
     def _member(self, file: ArchivedFile, container: PageLocation) -> Iterator[Entry]:
         with file.open() as raw, decompressed(raw, self.limit) as stream:
-            kind = classify(file.path, stream.peek)
-            if kind is Kind.CONTAINER:
+            file_type = classify(file.path, stream.peek())
+            if file_type.kind is Kind.CONTAINER:
                 inner = replace(self, depth=self.depth + 1)
                 yield from inner.entries(stream, member_location(container, file.path))
-            if kind in (Kind.CONTAINER, Kind.OTHER):
+            if file_type.kind in (Kind.CONTAINER, Kind.OTHER):
                 return
             check_size(file.size)
             content = read_within_limit(stream)
-        yield Member(container, file.path, content, kind is Kind.PAGE)
+        yield Member(container, file.path, content, file_type)
 
     @contextmanager
     def _on_disk(self, stream: Stream, container: PageLocation) -> Iterator[str]:

@@ -2,16 +2,17 @@
 
 from typing import NamedTuple
 
+from relctx_extractors.sources.file_types import FileType
 from relctx_extractors.sources.saved import Origin, PageLocation, Problem
 
 
 class Member(NamedTuple):
-    """A file in a zip or tar. It may be a page, an asset or both."""
+    """A file in a zip or tar."""
 
     container: PageLocation
     path: str
     content: bytes
-    is_page: bool
+    file_type: FileType
 
 
 class Capture(NamedTuple):
@@ -27,6 +28,8 @@ class Capture(NamedTuple):
     """The digest of the content, as the archive states it."""
     revisits: str | None = None
     """The URL that a revisit refers to."""
+    is_subresource: bool = False
+    """Whether a browser requested it for another page. It is then no page, even if it is HTML."""
 
 
 class Redirect(NamedTuple):

@@ -1,70 +1,123 @@
-"""Decide which files are pages. The rules are the same in a folder, a zip and a tar."""
+"""Decide what each file is. The rules are the same in a folder, a zip and a tar.
+
+A file is a page only if its content or its extension says so. To add a type of file, name it in
+`_EXTENSIONS` or `_SIGNATURES`.
+"""
 
 import posixpath
 import re
-from collections.abc import Callable, Container, Iterable
 from enum import Enum, auto
+from typing import NamedTuple
 
 from relctx_extractors.markup.links import PAGE_EXTENSIONS
+from relctx_extractors.sources import httrack
+from relctx_extractors.sources.mhtml import is_mhtml
+from relctx_extractors.sources.singlefile import is_self_extracting
+from relctx_extractors.sources.sniffing import as_ascii, begins_as_html, foreign_text, has_html_tags
 from relctx_files.compression import plain_name
+from relctx_files.decoding import binary_kind
 
 
 class Kind(Enum):
     PAGE = auto()
     ASSET = auto()
+    """An image, a stylesheet or a font."""
     CONTAINER = auto()
     OTHER = auto()
+    """A file that nobody would take for a page, such as a script or a table. It is skipped."""
+    TEXT = auto()
+    """Text without tags. It is a problem, unless `neighbours.py` finds it numbered among pages."""
+    FOREIGN = auto()
+    """Any other file, such as a PDF. It is a problem."""
 
+
+class FileType(NamedTuple):
+    kind: Kind
+    reason: str = ""
+    """Why a file of the kind `TEXT` or `FOREIGN` is not a page."""
+
+
+def _foreign(description: str) -> FileType:
+    return FileType(Kind.FOREIGN, f"not HTML but {description}")
+
+
+_PAGE = FileType(Kind.PAGE)
+_ASSET = FileType(Kind.ASSET)
+_CONTAINER = FileType(Kind.CONTAINER)
+_OTHER = FileType(Kind.OTHER)
 
 _EXTENSIONS = {
-    Kind.PAGE: f"{' '.join(PAGE_EXTENSIONS)} mht mhtml",
-    Kind.ASSET: "avif bmp css eot gif ico jpeg jpg otf png svg tif tiff ttf webp woff woff2 xbm",
-    Kind.CONTAINER: "arc jsonl ndjson parquet tar tbz2 tgz txz wacz warc zip",
-    Kind.OTHER: "cdx cdxj download duckdb js mjs mp3 mp4 ods ogg wal webm xls xlsx",
+    "htm html mht mhtml shtml webarchive xhtml": _PAGE,
+    "apng avif bmp cur gif ico jpeg jpg png svg svgz tif tiff webp xbm": _ASSET,
+    "css eot otf ttf woff woff2": _ASSET,
+    "arc har jsonl ndjson parquet tar tbz2 tgz txz wacz warc zip": _CONTAINER,
+    "cdx cdxj download duckdb js jsx map mjs mp3 mp4 ods ogg ts vue wal wasm webm xls xlsx": _OTHER,
+    "doc docx odt": _foreign("a word processor's document"),
+    "odp ppt pptx": _foreign("a presentation"),
+    "eml msg": _foreign("an e-mail"),
+    "epub": _foreign("an e-book"),
+    "url webloc": _foreign("a shortcut, which holds only the page's address"),
 }
-_KINDS = {extension: kind for kind, listed in _EXTENSIONS.items() for extension in listed.split()}
+_TYPES = {ending: type_ for listed, type_ in _EXTENSIONS.items() for ending in listed.split()}
+
+_SIGNATURES = {
+    rb"WARC/\d|filedesc://|PAR1\x15|.{257}ustar[\x00 ]": _CONTAINER,
+    rb"(?:bplist00|.{0,200}<plist).*WebMainResource": _PAGE,
+    rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF....WEBP|....ftypavif|wOF[F2]": _ASSET,
+    rb"\s*(?:/\*|@(?:charset|font-face|import|media)\b|[\w.#:*][^{<(=]{0,200}\{\s*[\w-]+\s*:)": (
+        _ASSET
+    ),
+    rb"\s*(?:[!(;]*function\b|[\"']use strict|(?:var|let|const) [\w$]+ ?=|window\.\w)": _OTHER,
+}
+"""How files begin: archives, Safari's archives, images and fonts, stylesheets, and scripts."""
+
 _TABLE_OR_NOTE = re.compile("csv|json|log|md|py|qrels|r|toml|tsv|txt|xml|yaml|yml")
-_HTML_START = re.compile(rb"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
-_SVG_START = re.compile(rb"(?:<[?!][^>]*>\s*)*<svg", re.IGNORECASE)
-_ARCHIVE_START = re.compile(rb"WARC/\d|filedesc://|PAR1\x15|.{257}ustar[\x00 ]", re.DOTALL)
-_JSON_PAGE = re.compile(rb'"(?:raw_)?html"\s*:', re.IGNORECASE)
+_NOTE_NAMES = ("authors", "changelog", "copying", "licence", "license", "notice", "readme")
 _RATINGS_INDEX = re.compile(rb"[^|<\n]+\|(?:hot|medium|cold)\|")
-_ASSET_FOLDER = re.compile(r"(.+)[_.-](files|fichiers|Dateien|archivos|arquivos|bestanden|file)$")
-"""Matches the name that browsers give to a page's folder of assets, in several languages."""
+_JSON_PAGE = re.compile(rb'"(?:raw_)?html"\s*:', re.IGNORECASE)
+_HAR_START = re.compile(rb'\{\s*"log"\s*:\s*\{.*"(?:creator|startedDateTime|pageref)"', re.DOTALL)
+_QUERY = re.compile(r"\?|%3F|@(?=[^@]*=)")
+"""Matches where a query begins in a file name. On Windows, wget writes `@` for `?`."""
+_COPY_NUMBER = re.compile(r"\.\d+$")
+"""Matches the number that wget adds to the name of a file that it has saved before."""
 
 
 def extension(name: str) -> str:
-    return posixpath.splitext(plain_name(name))[1][1:].lower()
+    """Return the extension that tells a file's type: `js` for `app.js?ver=1.2` or `app.js.1`."""
+    whole = posixpath.basename(name)
+    last, before_query = _last_extension(whole), _last_extension(_QUERY.split(whole)[0])
+    if _TYPES.get(last) == _PAGE or (last in _TYPES and before_query not in _TYPES):
+        return last
+    return before_query
 
 
 def kind_by_name(name: str) -> Kind | None:
-    return _KINDS.get(extension(name))
+    type_ = _TYPES.get(extension(name))
+    return type_.kind if type_ else None
 
 
-def classify(name: str, read_head: Callable[[], bytes]) -> Kind:
-    """Classify a file by its extension if that is enough, or else by its first bytes."""
-    kind = kind_by_name(name)
-    if kind in (Kind.PAGE, Kind.CONTAINER):
-        return kind
-    ending, head = extension(name), read_head()
-    if begins_as_html(head):  # A mirror may name a page Node.js or File:Cat.jpg.
-        return Kind.PAGE
-    if kind:
-        return kind
-    if _ARCHIVE_START.match(head) or (ending == "json" and _JSON_PAGE.search(head)):
-        return Kind.CONTAINER
-    is_other = _TABLE_OR_NOTE.fullmatch(ending) or is_ratings_index(name, head)
-    return Kind.OTHER if is_other else Kind.PAGE
+def classify(name: str, head: bytes) -> FileType:
+    """Classify a file by its name and its first bytes, which have been decompressed."""
+    ending = extension(name)
+    named = _TYPES.get(ending)
+    if named == _CONTAINER and not _QUERY.search(posixpath.basename(name)):
+        return _CONTAINER
+    if httrack.is_own_index(head):
+        return _OTHER
+    # Content comes before the extension, because a mirror may name a page Node.js or File:Cat.jpg.
+    if named == _PAGE or begins_as_html(head) or is_self_extracting(head):
+        return _PAGE
+    if named:
+        return named
+    if is_har(head) or (ending == "json" and _JSON_PAGE.search(head)):
+        return _CONTAINER
+    if _is_table_or_note(name, ending, head):
+        return _CONTAINER if _by_signature(head) == _CONTAINER else _OTHER
+    return _by_signature(head) or _by_content(ending, head)
 
 
-def begins_as_html(head: bytes) -> bool:
-    """Return whether a file's first bytes look like HTML. NULs are dropped to allow for UTF-16."""
-    head = head[:1024].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
-    return (
-        head.startswith(b"<")
-        and _HTML_START.search(head) is not None
-        and not _SVG_START.match(head)
-    )
+def is_har(head: bytes) -> bool:
+    return _HAR_START.match(as_ascii(head)) is not None
 
 
 def is_ratings_index(name: str, head: bytes) -> bool:
@@ -72,15 +125,31 @@ def is_ratings_index(name: str, head: bytes) -> bool:
     return posixpath.basename(name) == "index" and _RATINGS_INDEX.match(head) is not None
 
 
-def stems(files: Iterable[str]) -> set[str]:
-    """Return the names, with and without extension, that an asset folder may be named after."""
-    return {stem for name in map(plain_name, files) for stem in (name, posixpath.splitext(name)[0])}
+def _last_extension(name: str) -> str:
+    return posixpath.splitext(plain_name(_COPY_NUMBER.sub("", name)))[1][1:].lower()
 
 
-def is_asset_folder(folder: str, stems_beside: Container[str]) -> bool:
-    """Return whether a folder holds a page's assets, as `page_files` beside `page.html` does.
+def _is_table_or_note(name: str, ending: str, head: bytes) -> bool:
+    is_note = posixpath.basename(name).lower() in _NOTE_NAMES
+    return is_note or bool(_TABLE_OR_NOTE.fullmatch(ending)) or is_ratings_index(name, head)
 
-    HTML files in such a folder are frames, and are not counted as pages.
-    """
-    found = _ASSET_FOLDER.match(folder)
-    return found is not None and found[1] in stems_beside
+
+def _by_signature(head: bytes) -> FileType | None:
+    matching = (type_ for start, type_ in _SIGNATURES.items() if re.match(start, head, re.DOTALL))
+    return next(matching, None)
+
+
+def _by_content(ending: str, head: bytes) -> FileType:
+    """Classify a file that has neither a known extension nor a known signature."""
+    if description := binary_kind(head) or foreign_text(head):
+        return _ASSET if description.endswith("image") else _foreign(description)
+    names_another_format = ending.isalpha() and ending not in PAGE_EXTENSIONS
+    if has_html_tags(head, after_text=not names_another_format):
+        return _PAGE
+    if is_mhtml(head) and b"multipart/related" in as_ascii(head).lower():
+        return _PAGE
+    if not ending.isalpha():
+        return _PAGE
+    if not head.strip():
+        return FileType(Kind.TEXT, "it is empty")
+    return FileType(Kind.TEXT, "not HTML but other text; if it is a page, add .html to its name")

@@ -3,13 +3,17 @@
 import io
 import os
 import stat
+import unicodedata
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 from relctx_extractors.assets import Asset
-from relctx_extractors.sources.file_types import Kind, classify, is_asset_folder, stems
+from relctx_extractors.sources import httrack
+from relctx_extractors.sources.file_types import Kind, classify
+from relctx_extractors.sources.loose_ends import LooseEnd, settle_or_defer
+from relctx_extractors.sources.neighbours import is_asset_folder, stems
 from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
 from relctx_files.compression import decompressed
 from relctx_files.errors import InputError, Unreadable
@@ -30,7 +34,14 @@ class Folder:
         return nullcontext(self)
 
     def get(self, key: str) -> Asset | None:
-        path = os.path.join(self.root, key)
+        """Return the file at a path, whether its accents are saved composed or decomposed."""
+        forms = (key, unicodedata.normalize("NFC", key), unicodedata.normalize("NFD", key))
+        return next(filter(None, map(self._file, dict.fromkeys(forms))), None)
+
+    def _file(self, key: str) -> Asset | None:
+        path = os.path.normpath(os.path.join(self.root, key))
+        if not is_inside(path, self.root):  # On Windows, even `stat` connects to a named server.
+            return None
         try:
             status = os.stat(path)
         except (OSError, ValueError):  # ValueError: the name holds a NUL.
@@ -53,7 +64,7 @@ class ContainerFile(NamedTuple):
     location: PageLocation
 
 
-Found = SavedPage | ContainerFile | Problem
+Found = SavedPage | LooseEnd | ContainerFile | Problem
 
 
 def find_files(path: PathLike) -> Iterator[Found]:
@@ -84,37 +95,40 @@ def _walk(path: str, folder: Folder) -> Iterator[Found]:
                 yield found
         elif entry.is_symlink():
             yield Problem(folder.location(entry.path), "a link to a folder, which is not followed")
-        elif not is_asset_folder(entry.name, stems_beside):
+        elif entry.name != httrack.CACHE_FOLDER and not is_asset_folder(entry.name, stems_beside):
             yield from _walk(entry.path, folder)
 
 
 def _examine(path: str, folder: Folder) -> Found | None:
-    """Classify one file. Return None if it is neither a page nor a container."""
-    reason = None
+    """Classify one file. Return None for an asset, or for another file that is skipped."""
+    head, reason = b"", None
     if os.path.islink(path) and not is_inside(os.path.realpath(path), folder.root):
         reason = "a link to a file outside the given folder"
     elif not os.path.isfile(path):
         reason = "not a regular file"
-    kind = classify(os.path.basename(path), lambda: b"" if reason else _head(path))
-    if kind in (Kind.ASSET, Kind.OTHER):
+    else:
+        try:
+            head = _head(path)
+        except OSError as error:
+            reason = f"it cannot be read: {error.strerror}"
+    file_type = classify(os.path.basename(path), head)
+    if file_type.kind in (Kind.ASSET, Kind.OTHER):
         return None
     location = folder.location(path)
     if reason:
         return Problem(location, reason)
-    if kind is Kind.PAGE:
-        return SavedPage(location, folder, folder.key(path))
-    return ContainerFile(location)
+    if file_type.kind is Kind.CONTAINER:
+        return ContainerFile(location)
+    return settle_or_defer(SavedPage(location, folder, folder.key(path)), file_type, head)
 
 
 def _head(path: str) -> bytes:
-    """Return a file's first bytes, decompressed."""
+    """Return a file's first bytes, decompressed. Damage is recorded later, when it is read."""
     head = b""
-    try:
-        with (
-            io.BufferedReader(io.FileIO(path), _HEAD_BYTES) as file,
-            decompressed(file, UnpackLimit(0)) as stream,
-        ):
-            head = stream.peek()
-    except (OSError, Unreadable):
-        pass  # The same error is recorded later, when the file is read.
+    with (
+        suppress(Unreadable),
+        io.BufferedReader(io.FileIO(path), _HEAD_BYTES) as file,
+        decompressed(file, UnpackLimit(0)) as stream,
+    ):
+        head = stream.peek()
     return head

@@ -8,16 +8,18 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
 from relctx_extractors.assets import content_digest, url_key
+from relctx_extractors.sources import httrack
 from relctx_extractors.sources.asset_cache import AssetCacheWriter, CachedAssets
 from relctx_extractors.sources.containers import unpack
 from relctx_extractors.sources.entries import Capture, Entry, Member, Redirect, member_location
-from relctx_extractors.sources.file_types import is_asset_folder, stems
+from relctx_extractors.sources.file_types import Kind
 from relctx_extractors.sources.folders import ContainerFile, Found, find_files
+from relctx_extractors.sources.loose_ends import LooseEnd, Stub, settle_or_defer, settle_untagged
+from relctx_extractors.sources.neighbours import is_among_assets, stems
 from relctx_extractors.sources.saved import Origin, PageLocation, Problem, SavedPage
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
@@ -31,11 +33,19 @@ class _Content(NamedTuple):
     digest: str
 
 
+class _Listed(NamedTuple):
+    """A file of a zip or tar, without its bytes."""
+
+    found: SavedPage | LooseEnd | Problem
+    content: _Content
+
+
 class Inventory:
     """The pages under some paths. Call `survey` before using `locations` or `pages`."""
 
     def __init__(self, paths: Iterable[PathLike]) -> None:
         found = _find(paths)
+        self._stubs = [each for each in found if isinstance(each, Stub)]
         self._loose = [each for each in found if isinstance(each, SavedPage)]
         self.containers = [each.location for each in found if isinstance(each, ContainerFile)]
         self.problems = [each for each in found if isinstance(each, Problem)]
@@ -51,7 +61,8 @@ class Inventory:
             for container in containers:
                 survey.read(container, unpack(container, scratch))
             survey.resolve_revisits()
-        self.redirects = survey.redirects
+        stubs = (stub.redirect() for stub in [*self._stubs, *survey.stubs])
+        self.redirects = dict(filter(None, stubs)) | survey.redirects
         self.problems += survey.problems()
         for page, content in survey.pages:
             wanted = self._archived.setdefault(content.container, {})
@@ -93,6 +104,7 @@ class _Survey:
     def __init__(self, cache: AssetCacheWriter, cache_path: Path) -> None:
         self.pages: list[tuple[SavedPage, _Content]] = []
         self.redirects: dict[str, str] = {}
+        self.stubs: list[Stub] = []
         self._cache = cache
         self._cache_path = cache_path
         self._problems: dict[str, Problem] = {}
@@ -102,7 +114,7 @@ class _Survey:
         """The captures that a revisit may refer to, by the archive's digest and by URL."""
 
     def read(self, container: PageLocation, entries: Iterable[Entry]) -> None:
-        members: dict[PageLocation, list[tuple[str, _Content]]] = defaultdict(list)
+        members: dict[PageLocation, list[_Listed]] = defaultdict(list)
         is_empty = True
         for position, entry in enumerate(entries):
             is_empty = False
@@ -112,17 +124,16 @@ class _Survey:
                 self.redirects.setdefault(*entry)
                 self._cache.redirect(url_key(entry.url) or "", url_key(entry.target) or "")
             elif isinstance(entry, Member):
-                if not entry.path.lower().endswith((".html", ".htm", ".mhtml")):
-                    self._cache.add(entry.path, entry.container.source, entry.content)
-                if entry.is_page:
+                self._cache_member(entry)
+                if entry.file_type.kind is not Kind.ASSET:
                     content = _Content(container, position, content_digest(entry.content))
-                    members[entry.container].append((entry.path, content))
+                    members[entry.container].append(self._listed(entry, content))
             elif entry.content is None:
                 self._revisits.append(entry)
             else:
                 self._capture(entry, _Content(container, position, content_digest(entry.content)))
-        for archive, files in members.items():
-            self._members(archive, files)
+        for files in members.values():
+            self._add_members(files)
         if is_empty:
             self._problems[container.source] = Problem(container, "it holds no pages")
 
@@ -139,10 +150,11 @@ class _Survey:
                 original = by_url
             if original:
                 first, content = original
-                if first.location.name != revisit.location.name or not first.is_page:
+                is_listed = first.is_page and not first.is_subresource
+                if first.location.name != revisit.location.name or not is_listed:
                     capture = revisit._replace(is_page=first.is_page, charset=first.charset)
                     self._register(capture, content)
-            elif revisit.is_page:
+            elif revisit.is_page and not revisit.is_subresource:
                 reason = "a revisit of a capture that is in none of the archives given"
                 problem = Problem(revisit.location, reason)
                 self._problems.setdefault(problem.location.source, problem)
@@ -159,6 +171,8 @@ class _Survey:
     def _register(self, capture: Capture, content: _Content) -> None:
         """Add a capture to the list of pages, or to the cache of assets."""
         archive = capture.container.source
+        if capture.is_page and capture.is_subresource:
+            return
         if capture.is_page:
             asset_source = CachedAssets(self._cache_path, archive)
             self._add(SavedPage(capture.location, asset_source, None, capture.charset), content)
@@ -168,14 +182,33 @@ class _Survey:
             else:
                 self._cache.add(key, archive, capture.content)
 
-    def _members(self, archive: PageLocation, files: list[tuple[str, _Content]]) -> None:
-        """Add the pages of one zip or tar, except the frames in asset folders."""
-        asset_source = CachedAssets(self._cache_path, archive.source)
-        page_stems = stems(path for path, _ in files)
-        for path, content in files:
-            folders = accumulate(path.split("/")[:-1], "{}/{}".format)
-            if not any(is_asset_folder(folder, page_stems) for folder in folders):
-                self._add(SavedPage(member_location(archive, path), asset_source, path), content)
+    def _cache_member(self, member: Member) -> None:
+        """Cache a file that may be an asset. Of a mirrored page, links need only its URL."""
+        is_page = member.file_type.kind is Kind.PAGE
+        content = httrack.comment(member.content) if is_page else member.content
+        if content is not None:
+            self._cache.add(member.path, member.container.source, content)
+
+    def _listed(self, member: Member, content: _Content) -> _Listed:
+        location = member_location(member.container, member.path)
+        assets = CachedAssets(self._cache_path, member.container.source)
+        page = SavedPage(location, assets, member.path)
+        return _Listed(settle_or_defer(page, member.file_type, member.content), content)
+
+    def _add_members(self, files: list[_Listed]) -> None:
+        """Add the files of one zip or tar, except those in asset folders."""
+        page_stems = stems(file.found.location.name for file in files)
+        files = [
+            each for each in files if not is_among_assets(each.found.location.name, page_stems)
+        ]
+        settled = settle_untagged([file.found for file in files])
+        for found, file in zip(settled, files, strict=True):
+            if isinstance(found, SavedPage):
+                self._add(found, file.content)
+            elif isinstance(found, Stub):
+                self.stubs.append(found)
+            elif isinstance(found, Problem):
+                self._problems.setdefault(found.location.source, found)
 
     def _add(self, page: SavedPage, content: _Content) -> None:
         """Add a page. Skip an exact repeat, and number a repeat that has other content."""
@@ -200,4 +233,4 @@ def _find(paths: Iterable[PathLike]) -> list[Found]:
             )
         for file in files:
             found.setdefault(file.location.source, file)
-    return [found[source] for source in sorted(found)]
+    return settle_untagged([found[source] for source in sorted(found)])

@@ -2,14 +2,12 @@
 
 import codecs
 import email
-import io
 import re
 from email.errors import CloseBoundaryNotFoundDefect, StartBoundaryNotFoundDefect
 from email.message import Message
-from functools import partial
-from typing import NamedTuple
 
-from relctx_extractors.assets import Asset, AssetsByUrl, content_digest, url_key
+from relctx_extractors.sources.bundles import bundled_assets, web_url
+from relctx_extractors.sources.saved import HTML_TYPES, OpenedPage
 from relctx_files.errors import Unreadable
 
 _HEADERS = re.compile(
@@ -17,47 +15,33 @@ _HEADERS = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_HEADERS = 2**17
-_HTML = ("text/html", "application/xhtml+xml")
-
-
-class MhtmlPage(NamedTuple):
-    content: bytes
-    charset: str | None
-    url: str | None
-    assets: AssetsByUrl
 
 
 def is_mhtml(data: bytes) -> bool:
     return _HEADERS.match(_without_preamble(data[:_LONGEST_HEADERS])) is not None
 
 
-def read_mhtml(data: bytes) -> MhtmlPage:
+def read_mhtml(data: bytes) -> OpenedPage:
     """Read an MHTML file. The page is its declared start part, or else its first HTML part."""
     message = email.message_from_bytes(_without_preamble(data))
     unfinished = CloseBoundaryNotFoundDefect | StartBoundaryNotFoundDefect
     if any(isinstance(defect, unfinished) for defect in message.defects):
         raise Unreadable("an MHTML file that is cut short")
     parts = [part for part in message.walk() if not part.is_multipart()]
-    pages = [part for part in parts if part.get_content_type() in _HTML]
+    pages = [part for part in parts if part.get_content_type() in HTML_TYPES]
     if not pages:
         raise Unreadable("an MHTML file without an HTML part")
     start = message.get_param("start")
     page = next((part for part in pages if start and f"<{_id(part)}>" == start), pages[0])
     location = _location(page) or _location(message, "Snapshot-Content-Location")
+    others = ((_urls(part), _content(part)) for part in parts if part is not page)
+    assets = bundled_assets(location, others)
+    return OpenedPage(_content(page), page.get_content_charset(), web_url(location), assets)
 
-    store: dict[str, Asset] = {}
-    assets = AssetsByUrl(store, location)
-    for part in parts:
-        names = (_location(part), _id(part) and f"cid:{_id(part)}")
-        keys = [key for name in names if name and (key := url_key(name, assets.address))]
-        if keys and part is not page:
-            content = _content(part)
-            stamp = content_digest(content)
-            asset = Asset(keys[0], len(content), stamp, partial(io.BytesIO, content))
-            for key in keys:
-                store.setdefault(key, asset)
-    url = location if location.lower().startswith(("http:", "https:")) else None
-    return MhtmlPage(_content(page), page.get_content_charset(), url, assets)
+
+def _urls(part: Message) -> list[str]:
+    """Return the URLs by which a page can refer to a part."""
+    return [_location(part), f"cid:{_id(part)}"] if _id(part) else [_location(part)]
 
 
 def _without_preamble(data: bytes) -> bytes:

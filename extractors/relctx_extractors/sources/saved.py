@@ -1,11 +1,13 @@
-"""Pages that have been found but not yet read, and files that cannot be read as pages."""
+"""Pages that have been found or opened, and files that cannot be read as pages."""
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
-from relctx_extractors.assets import Store
+from relctx_extractors.assets import Assets, Store
+
+HTML_TYPES = ("text/html", "application/xhtml+xml")
 
 
 class Origin(StrEnum):
@@ -49,6 +51,15 @@ class SavedPage:
     """The charset in the page's HTTP header."""
     content: bytes | None = None
     """The page's bytes, or None for a file outside any container, which the worker reads."""
+
+
+class OpenedPage(NamedTuple):
+    """A page's HTML, the charset and URL that its archive gives, and its assets."""
+
+    content: bytes
+    charset: str | None
+    url: str | None
+    assets: Assets
 
 
 @dataclass(frozen=True)

@@ -6,30 +6,28 @@ short for a whole one, and refuses one that was compressed in a single piece.
 
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from warcio.exceptions import ArchiveLoadFailed
 from warcio.recordloader import ArcWarcRecordLoader
 
 from relctx_extractors.sources.bodies import decode_body
-from relctx_extractors.sources.entries import Capture, Entry, Redirect, capture_location
-from relctx_extractors.sources.file_types import Kind, begins_as_html, kind_by_name
+from relctx_extractors.sources.bundles import web_url
+from relctx_extractors.sources.entries import Capture, Entry, capture_location
+from relctx_extractors.sources.responses import (
+    SUBRESOURCE_TYPES,
+    Response,
+    check_length,
+    response_entry,
+)
 from relctx_extractors.sources.saved import PageLocation, Problem
-from relctx_extractors.urls import resolve
-from relctx_files.compression import Stream, failed_checksum, inflate
-from relctx_files.decoding import binary_kind, charset_of
+from relctx_files.compression import Stream, failed_checksum
 from relctx_files.errors import Unreadable
 from relctx_files.limits import UnpackLimit, check_size
 
 _LONGEST_LINE = 2**20
-_HTML = ("text/html", "application/xhtml+xml")
-_GENERIC_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "unknown")
-_ASSET = re.compile(r"image/|font/|text/css|application/(?:x-)?font|.*fontobject")
-_UNUSED = re.compile(
-    r"audio/|video/|.*(?:javascript|ecmascript|json|wasm|protobuf|mpegurl|event-stream)"
-)
-_NO_DOCUMENT = re.compile(r"/(?:robots\.txt|favicon\.ico)$")
-_QUERY = re.compile(r"\?|%3F")
+_LENGTH = re.compile(r"[0-9]{1,20}")
 _ARC_2_FIELDS = re.compile(r" \S+ \d{14} .*")  # warcio leaves them in the URL.
 
 
@@ -94,52 +92,48 @@ def _entry(record: Any, loader: Any, container: PageLocation, limit: UnpackLimit
     """Turn a record into a capture, a redirect or a problem. Return None if it is not needed."""
     header = record.rec_headers.get_header
     url = header("WARC-Target-URI") or _ARC_2_FIELDS.sub("", header("uri", ""))
-    is_web = url.lower().startswith(("http:", "https:"))
-    if not is_web or record.rec_type not in ("response", "revisit", "resource"):
+    if not web_url(url) or record.rec_type not in ("response", "revisit", "resource"):
         return None
     trec_id = header("WARC-TREC-ID", "").strip()
-    location = capture_location(container, trec_id or url, url)
     try:
         http = _final_headers(record, loader, url)
     except EOFError:
-        return Problem(location, "its record is empty")
+        return Problem(capture_location(container, trec_id or url, url), "its record is empty")
 
-    sent = http.get_header if http else lambda _, default: default
-    status = http.get_statuscode() if http else "200"
-    moved_to = sent("Location", "")
-    if status.startswith("3") and moved_to and (target := resolve(moved_to, url)):
-        return Redirect(url, target.href)
-    content_type = sent("Content-Type", "") if http else record.content_type or ""
-    media_type = content_type.partition(";")[0].strip().lower()
-    named_as = kind_by_name(_QUERY.split(url)[0])
-    is_unlabelled_asset = named_as is Kind.ASSET and media_type in _GENERIC_TYPES
-    is_asset = is_unlabelled_asset or bool(_ASSET.match(media_type))
-    is_unused = _UNUSED.match(media_type) or _NO_DOCUMENT.search(url)
-    if is_unused and not trec_id:
-        return None
-    if status not in ("200", "203"):
-        if is_asset or named_as in (Kind.ASSET, Kind.OTHER):
-            return None
-        return Problem(location, f"the server answered {status or 'nothing'}")
+    is_revisit = record.rec_type == "revisit"
+    own_type = "" if is_revisit else record.content_type or ""
+    # The digest of a "not modified" answer may be that of its own empty body.
+    is_not_modified = "server-not-modified" in header("WARC-Profile", "")
+    response = Response(
+        container,
+        url,
+        status=http.get_statuscode() if http else "200",
+        content_type=_sent(http, "Content-Type") if http else own_type,
+        moved_to=_sent(http, "Location"),
+        is_subresource=header("WARC-Resource-Type", "").lower() in SUBRESOURCE_TYPES,
+        trec_id=trec_id,
+        digest=None if is_not_modified else header("WARC-Payload-Digest"),
+        revisits=header("WARC-Refers-To-Target-URI", url).strip("<>") if is_revisit else None,
+    )
+    return response_entry(response, partial(_body, record, http, limit))
 
-    charset, digest = charset_of(content_type), header("WARC-Payload-Digest")
-    if record.rec_type == "revisit":
-        original = header("WARC-Refers-To-Target-URI", url).strip("<>")
-        is_page = media_type in (*_HTML, "")
-        return Capture(location, container, None, is_page, None, digest, original)
-    try:
-        if header("WARC-Truncated") or header("WARC-Segment-Number"):
-            raise Unreadable("the crawler saved only part of it")
-        check_size(record.raw_stream.limit)
-        body = record.raw_stream.read()
-        content = decode_body(body, sent("Transfer-Encoding", ""), sent("Content-Encoding", ""))
-        limit.spend(max(0, len(content) - len(body)))
-        if content is body:
-            _check_length(body, sent("Content-Length", "").strip())
-        is_page = not is_asset and _is_page(media_type, inflate(content), bool(trec_id))
-    except Unreadable as error:
-        return Problem(location, str(error))
-    return Capture(location, container, content, is_page, charset, digest)
+
+def _body(record: Any, http: Any, limit: UnpackLimit) -> bytes:
+    header = record.rec_headers.get_header
+    if header("WARC-Truncated") or header("WARC-Segment-Number"):
+        raise Unreadable("the crawler saved only part of it")
+    check_size(record.raw_stream.limit)
+    body = record.raw_stream.read()
+    content = decode_body(body, _sent(http, "Transfer-Encoding"), _sent(http, "Content-Encoding"))
+    limit.spend(max(0, len(content) - len(body)))
+    if content is body and _LENGTH.fullmatch(promised := _sent(http, "Content-Length").strip()):
+        check_length(body, int(promised))
+    return content
+
+
+def _sent(http: Any, name: str) -> str:
+    """Return an HTTP header, or empty text if the response or the header is missing."""
+    return str(http.get_header(name, "")) if http else ""
 
 
 def _final_headers(record: Any, loader: Any, url: str) -> Any:
@@ -150,25 +144,3 @@ def _final_headers(record: Any, loader: Any, url: str) -> Any:
         )
         if not (http and http.get_statuscode().startswith("1") and record.raw_stream.limit):
             return http
-
-
-def _check_length(body: bytes, promised: str) -> None:
-    """Raise `Unreadable` if a body is shorter than its Content-Length, `promised`.
-
-    wget does not mark an interrupted download. But a crawler that changes a page's line ends or
-    charset keeps the old length, so a page that ends with `</html` is accepted.
-    """
-    if promised.isdigit() and len(body) < int(promised) and b"</html" not in body[-1024:].lower():
-        raise Unreadable(f"its download was cut short, at {len(body):,} of {int(promised):,} bytes")
-
-
-def _is_page(media_type: str, content: bytes, has_trec_id: bool) -> bool:
-    """Return True for a page and False for an image. Raise `Unreadable` for other content."""
-    if media_type in _HTML or begins_as_html(content):
-        return True
-    kind = binary_kind(content)
-    if kind and kind.endswith("image"):
-        return False
-    if not kind and (has_trec_id or not media_type):
-        return True
-    raise Unreadable(f"not HTML but {(media_type in _GENERIC_TYPES and kind) or media_type}")

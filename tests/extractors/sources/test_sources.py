@@ -312,14 +312,14 @@ BIG = "w " * 600
 @pytest.mark.parametrize(
     "files",
     [
-        {"big.html": BIG, "ok": "x"},
-        {"big.html.gz": gzip.compress(BIG.encode()), "ok": "x"},
-        {"a.zip": zipped({"big.html": BIG, "ok": "x"})},
-        {"a.tar": tarred({"big.html": BIG, "ok": "x"})},
+        {"big.html": BIG, "ok": "<p>x"},
+        {"big.html.gz": gzip.compress(BIG.encode()), "ok": "<p>x"},
+        {"a.zip": zipped({"big.html": BIG, "ok": "<p>x"})},
+        {"a.tar": tarred({"big.html": BIG, "ok": "<p>x"})},
         {"a.warc": record("http://big/", BIG) + record("http://ok/", "x")},
         {
             "a.warc": record("http://big/", brotli.compress(BIG.encode()), Content_Encoding="br"),
-            "ok": "x",
+            "ok": "<p>x",
         },
         {"a.jsonl": json_lines([{"url": "big", "html": BIG}, {"url": "ok", "html": "x"}])},
     ],
@@ -334,7 +334,7 @@ def test_a_page_past_the_limit_is_refused_by_name(here, monkeypatch, files):
 
 def test_unpacking_and_nesting_have_limits(here, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_BYTES", 10**6)
-    bomb = gzip.compress(tarred({"ok": "x", **{f"{n}.png": bytes(10**6) for n in range(3)}}))
+    bomb = gzip.compress(tarred({"ok": "<p>x", **{f"{n}.png": bytes(10**6) for n in range(3)}}))
     nest = zipped({"b.zip": zipped({"c.zip": zipped({"d.zip": zipped({"p": "x"})})})})
     pages, problems = read(here, {"a.tgz": bomb, "a.zip": nest})
     assert list(pages) == ["ok"]

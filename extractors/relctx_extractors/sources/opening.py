@@ -1,0 +1,35 @@
+"""Take a page's HTML out of the form in which it was saved. Worker processes do this."""
+
+from relctx_extractors.assets import AssetsByPath, AssetsByUrl, Store
+from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
+from relctx_extractors.sources.saved import OpenedPage, SavedPage
+from relctx_extractors.sources.singlefile import is_self_extracting, read_self_extracting
+from relctx_extractors.sources.sniffing import foreign_text
+from relctx_extractors.sources.webarchive import is_property_list, read_webarchive
+from relctx_files.compression import inflate
+from relctx_files.errors import Unreadable
+
+_BUNDLES = (
+    (is_mhtml, read_mhtml),
+    (is_property_list, read_webarchive),
+    (is_self_extracting, read_self_extracting),
+)
+"""How to recognise and to read each format that packs one page with its assets."""
+
+
+def open_page(page: SavedPage, data: bytes, store: Store) -> OpenedPage:
+    """Open a page whose saved bytes are `data`. Raise `Unreadable` if it is in another format."""
+    opened = _open(page, inflate(data), store)
+    if description := foreign_text(opened.content):
+        raise Unreadable(f"not HTML but {description}")
+    return opened
+
+
+def _open(page: SavedPage, data: bytes, store: Store) -> OpenedPage:
+    if page.path is None:
+        url = page.location.url
+        return OpenedPage(data, page.charset, url, AssetsByUrl(store, url))
+    for recognise, read in _BUNDLES:
+        if recognise(data):
+            return read(data)
+    return OpenedPage(data, None, None, AssetsByPath(store, page.path))

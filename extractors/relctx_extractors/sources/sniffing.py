@@ -1,0 +1,93 @@
+"""What a file's first bytes say about it."""
+
+import re
+from typing import NamedTuple
+
+_HTML_ELEMENTS = """
+    a abbr address area article aside audio b base basefont bgsound big blink blockquote body br
+    button center cite code dd details dir div dl dt em embed figure font footer form frame frameset
+    h1 h2 h3 h4 h5 h6 head header hr html i iframe img input isindex label li link main map marquee
+    menu meta nav nobr noframes noscript object ol p picture plaintext pre script section select
+    small span strong style table tbody td textarea th title tr tt u ul video xmp
+"""
+_HTML_NAMES = frozenset(_HTML_ELEMENTS.split())
+_MARKUP = re.compile(
+    rb"<!--.*?(?:-->|\Z)|<!doctype\s+(html)|<[?!%][^>]*>?|<([a-z][\w:.-]*+)(?=[\s/>])",
+    re.IGNORECASE | re.DOTALL,
+)
+"""Matches a comment, a declaration or the start of a tag. A group holds the element's name."""
+_DOCUMENT_TAG = re.compile(rb"<(?:!doctype\s+html|html|head|body)\b", re.IGNORECASE)
+_HTTP_HEADERS = re.compile(rb"(?:HTTP/[^\n]*\n)?(?:[\w-]+:[^\n]*\n)+")
+_CODE = re.compile(rb"[{}=`]|\(\s*[\"']|[\"']\s*\Z")
+"""Matches the signs that a tag is a string in a program, or an example in Markdown."""
+_JSON = re.compile(rb'(?:\[\s*)?\{\s*"[^"\n]*"\s*:|(?:\{\s*\}|\[\s*\])\s*\Z')
+_FOREIGN_ROOTS = {
+    "doc": "a TREC collection; save its pages as JSON Lines",
+    "feed": "a news feed",
+    "plist": "a property list",
+    "rdf:rdf": "XML",
+    "rss": "a news feed",
+    "sitemapindex": "a sitemap",
+    "svg": "an SVG image",
+    "urlset": "a sitemap",
+}
+_HEAD_BYTES = 2**16
+
+
+class FirstElement(NamedTuple):
+    name: str
+    """The element's name in lower case. A doctype for HTML counts as `html`."""
+    text_before: bytes
+    """What comes before the element, without comments, declarations and outer white space."""
+
+
+def as_ascii(head: bytes) -> bytes:
+    """Return the start of a text without its byte-order mark. NULs are dropped, for UTF-16."""
+    return head[:_HEAD_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")
+
+
+def first_element(head: bytes) -> FirstElement:
+    """Find the first element in a text. Its name is empty if there is none."""
+    text, before, position = as_ascii(head), [], 0
+    for markup in _MARKUP.finditer(text):
+        before.append(text[position : markup.start()])
+        position = markup.end()
+        if name := markup[1] or markup[2]:
+            return FirstElement(name.decode().lower(), b"".join(before).strip())
+    return FirstElement("", b"")
+
+
+def begins_as_html(head: bytes) -> bool:
+    """Return whether a file begins as a whole HTML document does."""
+    start = as_ascii(head)
+    if not start.startswith(b"<"):
+        return False
+    name, text_before = first_element(head)
+    if name in ("html", "head", "body") and not text_before:
+        return True
+    return name not in _FOREIGN_ROOTS and _DOCUMENT_TAG.search(start[:1024]) is not None
+
+
+def has_html_tags(head: bytes, *, after_text: bool) -> bool:
+    """Return whether a file's first tag is one of HTML's, as in old pages without `<html>`.
+
+    With `after_text`, prose or HTTP headers may come before that tag, but program code may not.
+    """
+    name, before = first_element(head)
+    if name not in _HTML_NAMES or not (before and after_text):
+        return name in _HTML_NAMES and not before
+    return bool(_HTTP_HEADERS.fullmatch(before + b"\n")) or not _CODE.search(before)
+
+
+def foreign_text(head: bytes) -> str | None:
+    """Name the format of a text that is certainly not HTML, such as "JSON", or return None."""
+    start = as_ascii(head)
+    if _JSON.match(start):
+        return "JSON"
+    if start.startswith(b"{\\rtf"):
+        return "an RTF document"
+    name, text_before = first_element(head)
+    if text_before or not name:
+        return None
+    is_xml = start.startswith(b"<?xml") and name not in _HTML_NAMES and b"xhtml" not in start
+    return _FOREIGN_ROOTS.get(name, "XML" if is_xml and not begins_as_html(head) else None)
