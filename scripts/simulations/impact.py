@@ -9,6 +9,7 @@ import logging
 import sys
 import tempfile
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,8 @@ from scripts.timing import verdict
 
 PARTICIPANTS, TOPICS, CLICKS, PAGES_PER_TOPIC, FEATURES = 24, 4, 6, 70, 6
 SHUFFLES = 19
+STRONG, WEAK = 0.8, 0.62
+"""The shares of judgements that a feature predicts, in the studies with opposite effects."""
 NULL_CONTEXTS = {
     "experience": "by participant",
     "interface": "by session",
@@ -65,10 +68,12 @@ def null_study(rng: np.random.Generator, features: pd.DataFrame) -> pd.DataFrame
     return pd.concat(sessions)
 
 
-def opposite_study(rng: np.random.Generator, features: pd.DataFrame) -> pd.DataFrame:
+def opposite_study(
+    rng: np.random.Generator, features: pd.DataFrame, accuracy: float
+) -> pd.DataFrame:
     """Simulate two groups of 250 pages, in which the first feature has opposite effects.
 
-    The sign of that feature predicts 80% of each group's judgements.
+    The sign of that feature predicts the share `accuracy` of each group's judgements.
     """
     pages = np.arange(len(features))
     participants = pages % 20
@@ -76,15 +81,27 @@ def opposite_study(rng: np.random.Generator, features: pd.DataFrame) -> pd.DataF
     return pd.DataFrame(
         {
             "page": pages,
-            "relevant": agrees == (rng.random(len(pages)) < 0.8),
+            "relevant": agrees == (rng.random(len(pages)) < accuracy),
             "participant": participants,
             "experience": participants % 2,
         }
     )
 
 
-def simulate(task: tuple[bool, int, int]) -> pd.DataFrame:
-    has_effect, seed, number = task
+class Scenario(NamedTuple):
+    accuracy: float | None
+    """That of `opposite_study`, or None for `null_study`."""
+    repeats: int | None = None
+
+    def describe(self, context: str) -> str:
+        if self.accuracy is None:
+            return NULL_CONTEXTS[context]
+        return f"opposite effects of {self.accuracy:.0%}, --repeats {self.repeats or SHUFFLES}"
+
+
+def simulate(task: tuple[Scenario, int, int]) -> pd.DataFrame:
+    (accuracy, repeats), seed, number = task
+    has_effect = accuracy is not None
     logging.disable()
     rng = np.random.default_rng([seed, has_effect, number])
     size = 500 if has_effect else TOPICS * PAGES_PER_TOPIC
@@ -92,23 +109,25 @@ def simulate(task: tuple[bool, int, int]) -> pd.DataFrame:
     with tempfile.TemporaryDirectory() as scratch:
         db, table, pages = (Path(scratch, name) for name in ("s.duckdb", "s.csv", "pages.csv"))
         features.to_csv(pages, index_label="page")
-        study = opposite_study(rng, features) if has_effect else null_study(rng, features)
+        study = opposite_study(rng, features, accuracy) if accuracy else null_study(rng, features)
         study.to_csv(table, index=False)
         relctx.import_judgements(table, db=db, page_features=pages)
         by = ["experience"] if has_effect else list(NULL_CONTEXTS)
-        return relctx.context_impact(by, db=db, permutations=SHUFFLES, seed=number, jobs=1)
+        return relctx.context_impact(
+            by, db=db, permutations=SHUFFLES, repeats=repeats, seed=number, jobs=1
+        )
 
 
-def rejection_rates(has_effect: bool, studies: int, seed: int) -> list[float]:
+def rejection_rates(scenario: Scenario, studies: int, seed: int, jobs: int | None) -> list[float]:
     """Return each context's rate of rejection, by its own p-value before any correction."""
-    tasks = [(has_effect, seed, number) for number in range(studies)]
-    results = with_progress(Workers().run(simulate, tasks), "Simulating", studies)
+    tasks = [(scenario, seed, number) for number in range(studies)]
+    results = with_progress(Workers(jobs).run(simulate, tasks), "Simulating", studies)
     rates = []
     for context, rows in pd.concat(results).dropna(subset="p_value").groupby("context", sort=False):
         test = binomtest(int((rows["p_value"] <= 0.05).sum()), len(rows))
         low, high = test.proportion_ci()
         print(
-            f"{'opposite effects' if has_effect else NULL_CONTEXTS[context]:48}"
+            f"{scenario.describe(context):48}"
             f"{'/'.join(rows['unit'].unique()):13}gain {rows['gain'].mean():+5.1f}  "
             f"{test.k:3} of {test.n}  {test.statistic:6.1%} ({low:.1%} to {high:.1%})",
             flush=True,
@@ -121,9 +140,13 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=200)
     parser.add_argument("--seed", type=int, default=1)
-    arguments = parser.parse_args()
-    null = rejection_rates(False, arguments.studies, arguments.seed)
-    [power] = rejection_rates(True, arguments.studies, arguments.seed)
+    parser.add_argument("--jobs", type=int)
+    options = vars(parser.parse_args())
+    null = rejection_rates(Scenario(None), **options)
+    [power] = rejection_rates(Scenario(STRONG), **options)
+    # One repeat gives an exact test, so this pair shows what the median costs or adds in power.
+    rejection_rates(Scenario(WEAK), **options)
+    rejection_rates(Scenario(WEAK, repeats=1), **options)
     return all(
         [
             verdict(max(null) <= 0.09, "rejects at most 9% where nothing matters"),
