@@ -1,10 +1,11 @@
 """Take a page's HTML out of the form in which it was saved. Worker processes do this."""
 
 from relctx_extractors.assets import AssetsByPath, AssetsByUrl, Store
+from relctx_extractors.sources.file_types import extension
 from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
 from relctx_extractors.sources.saved import OpenedPage, SavedPage
 from relctx_extractors.sources.singlefile import is_self_extracting, read_self_extracting
-from relctx_extractors.sources.sniffing import foreign_text
+from relctx_extractors.sources.sniffing import foreign_text, has_html_tags
 from relctx_extractors.sources.webarchive import is_property_list, read_webarchive
 from relctx_files.compression import inflate
 from relctx_files.errors import Unreadable
@@ -15,6 +16,7 @@ _BUNDLES = (
     (is_self_extracting, read_self_extracting),
 )
 """How to recognise and to read each format that packs one page with its assets."""
+_BUNDLE_NAMES = {"mht": "MHTML", "mhtml": "MHTML", "webarchive": "a Safari archive"}
 
 
 def open_page(page: SavedPage, data: bytes, store: Store) -> OpenedPage:
@@ -32,4 +34,7 @@ def _open(page: SavedPage, data: bytes, store: Store) -> OpenedPage:
     for recognise, read in _BUNDLES:
         if recognise(data):
             return read(data)
+    named_as = _BUNDLE_NAMES.get(extension(page.path))
+    if named_as and not has_html_tags(data, after_text=False):
+        raise Unreadable(f"it is not {named_as}, as its name says, nor HTML")
     return OpenedPage(data, None, None, AssetsByPath(store, page.path))

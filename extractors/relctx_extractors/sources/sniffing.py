@@ -74,8 +74,10 @@ def has_html_tags(head: bytes, *, after_text: bool) -> bool:
     With `after_text`, prose or HTTP headers may come before that tag, but program code may not.
     """
     name, before = first_element(head)
-    if name not in _HTML_NAMES or not (before and after_text):
-        return name in _HTML_NAMES and not before
+    if name not in _HTML_NAMES:
+        return False
+    if not before or not after_text:
+        return not before
     return bool(_HTTP_HEADERS.fullmatch(before + b"\n")) or not _CODE.search(before)
 
 
@@ -89,5 +91,7 @@ def foreign_text(head: bytes) -> str | None:
     name, text_before = first_element(head)
     if text_before or not name:
         return None
+    if name == "svg" and first_element(head.partition(b"</svg>")[2]).name in _HTML_NAMES:
+        return None  # A page without `<html>` may begin with an icon.
     is_xml = start.startswith(b"<?xml") and name not in _HTML_NAMES and b"xhtml" not in start
     return _FOREIGN_ROOTS.get(name, "XML" if is_xml and not begins_as_html(head) else None)

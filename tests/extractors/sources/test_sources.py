@@ -2,51 +2,28 @@ import base64
 import bz2
 import gzip
 import lzma
+import os
+import sqlite3
 import struct
 import tempfile
 import zlib
-from pathlib import Path
+from contextlib import closing
+from pathlib import Path, PureWindowsPath
 
 import brotli
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from relctx_extractors.extraction import PageRecord, Task, extract
-from relctx_extractors.sources.inventory import Inventory
+from reading import FILES, HTML, SITE, URL, loose_features, read, words
+from relctx_extractors.sources.asset_cache import read_only_uri
+from relctx_extractors.sources.folders import Folder
 from relctx_files import limits
 from relctx_files.compression import zstd
 from saving import arc, json_lines, mhtml, parquet, record, tarred, warc, warc_gz, zipped
 from support import png, write
 
-HTML = "<link rel=stylesheet href=css/s.css><p>one two<img src='a b.png'>"
-CSS = "body { background: red url(../back.png) }"
-FILES = {"d/p.html": HTML, "d/css/s.css": CSS, "d/a b.png": png(30, 20), "d/back.png": png(7, 5)}
-URL = "http://x.org/d/p.html"
-SITE = {
-    URL: ("text/html", HTML),
-    "http://x.org/d/css/s.css": ("text/css", CSS),
-    "http://x.org/d/a%20b.png": ("image/png", png(30, 20)),
-    "http://x.org/d/back.png": ("image/png", png(7, 5)),
-}
 RECORDS = [record(url, body, media) for url, (media, body) in SITE.items()]
-
-
-def read(folder, files):
-    """Each page's record, and each problem's reason, by name."""
-    inventory = Inventory([write(folder / "given", files)])
-    inventory.survey(inventory.containers, Path(tempfile.mkdtemp(dir=folder)))
-    results = [*inventory.problems, *(extract(Task(page)) for page in inventory.pages())]
-    pages = {each.location.name: each for each in results if isinstance(each, PageRecord)}
-    assert len(pages) == sum(isinstance(each, PageRecord) for each in results)
-    problems = {
-        each.location.name: each.reason for each in results if not isinstance(each, PageRecord)
-    }
-    return pages, problems
-
-
-def words(pages):
-    return {name: page.features["text_words"] for name, page in pages.items()}
 
 
 WAYS = {
@@ -98,15 +75,9 @@ WAYS = {
 @pytest.mark.parametrize("way", WAYS)
 def test_a_page_and_its_assets_are_the_same_however_they_were_saved(here, way):
     files, name = WAYS[way]
-    loose = read(here / "loose", FILES)[0]["d/p.html"].features
-    assert (loose["color_background"], loose["image_mean_width"], loose["bg_image_mean_width"]) == (
-        "red",
-        30,
-        7,
-    )
     pages, problems = read(here, files)
     assert (list(pages), problems) == ([name], {})
-    assert pages[name].features == loose
+    assert pages[name].features == loose_features(here)
     assert pages[name].links.url == (None if name == "d/p.html" else URL)
 
 
@@ -192,6 +163,69 @@ def test_revisits_and_redirects(here):
     assert [page.features["image_bytes"] for page in pages.values()] == [2 * len(png(9, 9))] * 2
     assert "revisit" in problems.pop("http://x.org/lost")
     assert problems == {}
+
+
+@pytest.mark.parametrize("has_headers", [True, False])
+def test_a_revisit_that_was_not_modified_is_like_any_other(here, has_headers):
+    def revisit(url, original):
+        own = {
+            "WARC-Profile": "http://netpreserve.org/warc/1.1/revisit/server-not-modified",
+            "WARC-Refers-To-Target-URI": original,
+            "WARC-Payload-Digest": "of no bytes",
+        }
+        whole = record(url, "", "", status=304, kind="revisit", warc=own)
+        bare = whole.partition(b"Content-Length")[0] + b"Content-Length: 0\r\n\r\n\r\n\r\n"
+        return whole if has_headers else bare
+
+    copy, lost, image = (f"http://x.org/{name}" for name in ("copy", "lost", "lost.png"))
+    first = record(URL, "a b", warc={"WARC-Payload-Digest": "page"})
+    later = warc(revisit(URL, URL), revisit(copy, URL), revisit(lost, lost), revisit(image, image))
+    pages, problems = read(here, {"1.warc": first, "2.warc": later})
+    assert (words(pages), list(problems)) == ({URL: 2, copy: 2}, [lost])
+
+
+def test_what_a_browser_fetched_for_a_page_is_not_a_page(here):
+    def fetched(name, resource_type, *body, digest=None, **options):
+        own = {"WARC-Resource-Type": resource_type, "WARC-Payload-Digest": digest or name}
+        return record(f"http://x.org/{name}", *body, warc=own, **options)
+
+    archive = warc(
+        fetched("a", "document", "<img src=i>"),
+        fetched("i", "fetch", png(4, 4), "image/png"),
+        fetched("comments", "xhr", "<li>nice post</li>"),
+        fetched("ping", "ping"),
+        fetched("beacon", "ping", status=204),
+        fetched("data", "fetch", "1,2", "text/csv"),
+        fetched("a?again", "xhr", kind="revisit", digest="a"),
+        fetched("next", "prefetch", "one two"),
+        fetched("next", "document", kind="revisit"),
+    )
+    pages, problems = read(here, {"a.warc": archive})
+    assert (words(pages), problems) == ({"http://x.org/a": 0, "http://x.org/next": 2}, {})
+    assert pages["http://x.org/a"].features["image_mean_width"] == 4
+
+
+def test_the_asset_cache_has_a_uri_that_sqlite_accepts(here):
+    assert read_only_uri(PureWindowsPath(r"C:\a b\c")) == "file:///C:/a%20b/c?immutable=1"
+    assert read_only_uri(PureWindowsPath(r"\\host\share\c")) == "file:////host/share/c?immutable=1"
+    odd = here / "50% #é"
+    with closing(sqlite3.connect(odd)) as db:
+        db.execute("CREATE TABLE t AS SELECT 7")
+    with closing(sqlite3.connect(read_only_uri(odd), uri=True)) as db:
+        assert db.execute("SELECT * FROM t").fetchall() == [(7,)]
+
+
+def test_a_path_outside_the_folder_never_reaches_the_file_system(here, monkeypatch):
+    folder, asked = Folder(str(here)), []
+
+    def stat(path):
+        asked.append(path)
+        raise FileNotFoundError
+
+    with monkeypatch.context() as patched:
+        patched.setattr(os, "stat", stat)
+        found = [folder.get(key) for key in ("//server/share/i.png", "../i.png", "i.png")]
+    assert (found, asked) == ([None] * 3, [str(here / "i.png")])
 
 
 def test_an_archives_own_asset_comes_first_and_paths_stay_in_their_zip(here):

@@ -2,11 +2,13 @@
 
 import gzip
 import re
+import tarfile
 import zipfile
 
 import pytest
 
 import relctx
+from relctx_extractors.sources.inventory import Inventory
 from support import rows, shared
 
 PAGES = {
@@ -72,3 +74,22 @@ def test_saved_images_are_found(select):
     # The sizes of its six images, as warcio's own reader gives them.
     sizes = [9341, 14799, 4690, 8775, 31076, 2860]
     assert select(sql.format("https://webrecorder.net")) == [(6, sum(sizes))]
+
+
+def test_every_html_file_of_the_real_collections_is_a_page(here):
+    """HTTrack's 14 stubs are redirects. Of Syskill and Webert's files, 10 have no tag at all."""
+    loose = [*shared("data/pages").glob("*.html"), *shared("data/encoding/undeclared").iterdir()]
+    loose += (file for file in shared("data/syskill-webert").glob("*/*") if file.name != "index")
+    expected = {str(file.resolve()) for file in loose}
+    tars = [shared(f"data/{name}/pages.tar.xz") for name in ("health-pages", "ms-credibility")]
+    for path in tars:
+        with tarfile.open(path) as tar:
+            for file in filter(tarfile.TarInfo.isfile, tar):
+                if b"<TITLE>Page has moved</TITLE>" not in tar.extractfile(file).read():
+                    expected.add(f"{path.resolve()}/{file.name}")
+    folders = [shared(f"data/{name}") for name in ("pages", "encoding", "syskill-webert")]
+    inventory = Inventory([*folders, *tars])
+    inventory.survey(inventory.containers, here)
+    assert len(expected) == 95 + 15 + 341 + 360 + 919
+    assert {location.source for location in inventory.locations} == expected
+    assert len(inventory.redirects) == 14
