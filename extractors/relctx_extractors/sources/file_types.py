@@ -51,7 +51,7 @@ _EXTENSIONS = {
     "apng avif bmp cur gif ico jpeg jpg png svg svgz tif tiff webp xbm": _ASSET,
     "css eot otf ttf woff woff2": _ASSET,
     "arc har jsonl ndjson parquet tar tbz2 tgz txz wacz warc zip": _CONTAINER,
-    "arff cdx cdxj download duckdb ods sav wal xls xlsx": _OTHER,
+    "arff cdx cdxj download duckdb ods sav wal whtt xls xlsx": _OTHER,
     "js jsx map mjs mp3 mp4 ogg ts vue wasm webm": _OTHER,
     "doc docx odt": _foreign("a word processor's document"),
     "odp ppt pptx": _foreign("a presentation"),

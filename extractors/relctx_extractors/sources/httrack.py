@@ -5,14 +5,13 @@ comment, points links at its own copies, and saves a redirect as a small page.
 """
 
 import html
+import io
 import re
 from collections import Counter
 from collections.abc import Iterable
 
 from relctx_extractors.assets import Assets, AssetsByPath
 from relctx_extractors.urls import resolve
-from relctx_files.compression import inflate, read_within_limit
-from relctx_files.errors import Unreadable
 
 CACHE_FOLDER = "hts-cache"
 """The folder in which HTTrack keeps a second copy of every page."""
@@ -25,6 +24,7 @@ _STUB = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _LONGEST_STUB = 2**14
+_END_BYTES = 2**15
 _NOT_REWRITTEN = re.compile(r"\s*(?:[a-zA-Z][a-zA-Z0-9+.-]*:|[/#?]|$)")
 _PAGE_COPY = re.compile(r"[^?#]*\.(?:s?html?|stm)(?:[?#]|$)", re.IGNORECASE)
 _MIRROR_ROOT = "http://mirror.invalid/"
@@ -92,12 +92,15 @@ def original_link(href: str, page_url: str, files: Assets) -> str:
 
 
 def _url_of_copy(href: str, files: Assets) -> str | None:
+    """Return the URL in a copy's comment, which HTTrack writes near the page's start and end."""
     if not _PAGE_COPY.match(href) or not (copy := files.find(href)):
         return None
     try:
         with copy.open() as file:
-            url = mirrored_from(inflate(read_within_limit(file)))
-    except (OSError, Unreadable):
+            start = file.read(_END_BYTES)
+            file.seek(-min(copy.length, _END_BYTES), io.SEEK_END)
+            url = mirrored_from(start) or mirrored_from(file.read())
+    except OSError:
         return None
     fragment = "".join(href.partition("#")[1:])
     return url + fragment if url else None
