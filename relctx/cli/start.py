@@ -1,5 +1,7 @@
 """The entry point. It loads nothing else until Ctrl-C can end the program quietly."""
 
+import gc
+import os
 import signal
 import sys
 
@@ -20,6 +22,9 @@ def main() -> None:
 
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         signal.signal(signal.SIGINT, interrupt)
+    # The idle threads of OpenBLAS spin, and the analyses use processes for their parallel work.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # At Python's default, collecting garbage slows imports and tables.
     try:
         from relctx.cli import app
 
@@ -30,3 +35,4 @@ def main() -> None:
         sys.exit(_INTERRUPTED)
     finally:
         signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's clean-up may then be cut short.
+        gc.freeze()  # That clean-up need not search the libraries' objects for garbage.

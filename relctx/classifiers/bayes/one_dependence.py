@@ -10,12 +10,12 @@ import math
 import numpy as np
 
 from relctx.classifiers.base import CountingClassifier
-from relctx.classifiers.bayes.aode import sum_over_parents
 from relctx.classifiers.bayes.dependence import (
     WEKA_FLOOR,
     class_information,
     conditional_information,
 )
+from relctx.learning.aode_scores import sum_over_parents
 from relctx.learning.arrays import Codes, Floats, Integers
 from relctx.learning.compiled import kernel
 from relctx.learning.counts import Table, count_sample

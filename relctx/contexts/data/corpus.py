@@ -6,8 +6,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
+import scipy  # It loads a subpackage on first use.
 
 from relctx.contexts.data.folding import family_numbers
 from relctx.learning.arrays import Flags, Floats, Integers
@@ -95,8 +94,9 @@ class Corpus:
         if self.families is None or not len(pages):
             return contents
         families = len(pages) + np.unique(self.families[pages], return_inverse=True)[1]
-        links = coo_array((np.ones(len(pages)), (contents, families)), shape=(2 * len(pages),) * 2)
-        components = connected_components(links, directed=False)[1][contents]
+        shape = 2 * len(pages), 2 * len(pages)
+        links = scipy.sparse.coo_array((np.ones(len(pages)), (contents, families)), shape=shape)
+        components = scipy.sparse.csgraph.connected_components(links, directed=False)[1][contents]
         return np.unique(components, return_inverse=True)[1]
 
 

@@ -6,7 +6,6 @@ from itertools import chain
 from typing import Any
 
 import pandas as pd
-from scipy.stats import false_discovery_control
 
 from relctx.arguments import Texts, as_choices, plain_arguments, require_at_least
 from relctx.contexts.data.documents import hash_of
@@ -21,6 +20,7 @@ from relctx.contexts.protocol.modelling import DEFAULT_MODEL, POOLED_MODEL, choo
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.first_release import first_digest
 from relctx.contexts.runs.runner import Runner
+from relctx.evaluation.false_discovery import q_values
 from relctx.parallel import Workers
 from relctx_files.paths import PathLike
 
@@ -169,6 +169,6 @@ def context_gains(
     gains = runner.frame("context_gains", tables["gains"].assign(shuffled_labels=shuffle_labels))
     tested = gains["p_value"].notna()
     if tested.any():
-        gains.loc[tested, "q_value"] = false_discovery_control(gains["p_value"][tested])
+        gains.loc[tested, "q_value"] = q_values(gains["p_value"][tested])
     runner.finish(tables | {"gains": gains})
     return gains

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from relctx.classifiers.bayes.aode import aode_log_joint
 from relctx.contexts.data.documents import Documents
-from relctx.contexts.protocol.modelling import DEFAULT_MODEL, make_scorer, predict, takes_bins
+from relctx.contexts.protocol.modelling import DEFAULT_MODEL, takes_bins
 from relctx.evaluation.splits import balanced_sample, stratified_folds
+from relctx.learning.aode_scores import aode_log_joint
 from relctx.learning.arrays import MISSING, Codes, Flags, Floats, Integers
 from relctx.learning.compiled import kernel
 from relctx.learning.counts import count
@@ -68,6 +68,8 @@ class Split:
                 codes, sizes = self.codes(columns), self.sizes[columns]
                 selected[columns] = select_features(codes, sizes, labels, folds)
             else:
+                from relctx.contexts.protocol.other_models import make_scorer  # See `modelling`.
+
                 scorer = make_scorer(self._model, self._frame().columns(columns.tolist()), folds)
                 selected[columns[list(best_first(scorer))]] = True
         return selected
@@ -80,6 +82,8 @@ class Split:
         """
         raw = self._documents.values[self.test] if values is None else values
         if self._model != DEFAULT_MODEL:
+            from relctx.contexts.protocol.other_models import predict  # See `modelling`.
+
             frame = self._frame()
             chosen = (np.flatnonzero(own).tolist() for own in feature_sets)
             return np.array([predict(self._model, frame, own, self._values(raw)) for own in chosen])
