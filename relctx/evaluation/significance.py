@@ -88,11 +88,9 @@ def corrected_t(differences: ArrayLike, *, n_train: float, n_test: float) -> TTe
     return TTest(mean, t, freedom, 2 * float(stdtr(freedom, -abs(t))), mean - margin, mean + margin)
 
 
-def detectable_difference(test: TTest, alpha: float, power: float) -> float:
-    """Return the true difference that a two-sided test like `test` detects with `power`."""
-    quantiles = stdtrit(test.degrees_of_freedom, [0.975, 1 - alpha / 2, power])
-    error = (test.ci_high - test.mean) / quantiles[0]
-    return float(error * (quantiles[1] + quantiles[2]))
+def standard_error(test: TTest) -> float:
+    """Return the corrected standard error of the test's mean."""
+    return (test.ci_high - test.mean) / float(stdtrit(test.degrees_of_freedom, 0.975))
 
 
 def holm(p_values: ArrayLike) -> Floats:

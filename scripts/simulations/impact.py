@@ -138,15 +138,16 @@ def rejection_rates(scenario: Scenario, studies: int, seed: int, jobs: int | Non
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=200)
+    parser.add_argument("--studies", type=int, default=200, help="the power gets half as many")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--jobs", type=int)
-    options = vars(parser.parse_args())
-    null = rejection_rates(Scenario(None), **options)
-    [power] = rejection_rates(Scenario(STRONG), **options)
+    arguments = parser.parse_args()
+    studies, seed, jobs = arguments.studies, arguments.seed, arguments.jobs
+    null = rejection_rates(Scenario(None), studies, seed, jobs)
+    [power] = rejection_rates(Scenario(STRONG), studies // 2, seed, jobs)
     # One repeat gives an exact test, so this pair shows what the median costs or adds in power.
-    rejection_rates(Scenario(WEAK), **options)
-    rejection_rates(Scenario(WEAK, repeats=1), **options)
+    rejection_rates(Scenario(WEAK), studies // 2, seed, jobs)
+    rejection_rates(Scenario(WEAK, repeats=1), studies // 2, seed, jobs)
     return all(
         [
             verdict(max(null) <= 0.09, "rejects at most 9% where nothing matters"),

@@ -3,15 +3,16 @@
 import numpy as np
 from scipy.special import expit
 
+from relctx.contexts.data.documents import Documents
+from relctx.contexts.protocol.detectable import detectable_gain
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.results import HeldOut, SplitResults, ThesisGain
 from relctx.evaluation.measures import HeldOutRows
-from relctx.evaluation.significance import TTest, corrected_t, detectable_difference, holm
+from relctx.evaluation.significance import TTest, corrected_t, holm
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.decisions import most_probable
 
 ALPHA = 0.05
-POWER = 0.8
 CUTOFFS = (50, 80, 90)
 """The thesis keeps the features selected in at least these percentages of the splits."""
 
@@ -46,16 +47,14 @@ def split_results(
 
 
 def held_out_gains(
-    scores: dict[str, Floats], settings: Settings
+    documents: Documents, scores: dict[str, Floats], settings: Settings
 ) -> tuple[list[HeldOut], float | None]:
-    """Each category's gain, and the smallest gain that the median category's test would detect."""
+    """Each category's gain, and the true gain that these tests would detect."""
     balanced = (scores["true_positive_rate"] + scores["true_negative_rate"]) / 200
     tests = [_test(shares, settings) for shares in balanced]
     # With a single category, `combined` is the same test again.
     distinct = len(tests) if len(tests) > 2 else 1
     adjusted = np.resize(holm([test.p_value for test in tests[:distinct]]), len(tests)).tolist()
-    detectable = [detectable_difference(test, ALPHA / distinct, POWER) for test in tests]
-    varying = [gain for gain in detectable if gain > 0]
     gains = [
         HeldOut(
             gain=test.mean,
@@ -68,7 +67,7 @@ def held_out_gains(
         )
         for i, test in enumerate(tests)
     ]
-    return gains, float(np.median(varying)) if varying else None
+    return gains, detectable_gain(documents, tests, ALPHA / distinct, settings)
 
 
 def thesis_gains(

@@ -52,7 +52,7 @@ def measure_gains(
     fixed, positions = np.unique(thesis_sets, axis=0, return_inverse=True)
     log_joints = _log_joints(splits, [np.vstack([own & members, fixed]) for own in selected])
     details = split_results(tested, tests, log_joints[: len(names)], settings)
-    held_out, detectable = held_out_gains(details.scores, settings)
+    held_out, detectable = held_out_gains(documents, details.scores, settings)
     positions = positions.reshape(len(names), len(CUTOFFS))
     thesis = thesis_gains(tested, log_joints[len(names) :], positions, settings)
 

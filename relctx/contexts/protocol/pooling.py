@@ -101,7 +101,7 @@ def measure_pooled(
         own = np.hstack([odds[:, owners[split.is_test] == number] for odds, split in pairs])
         tested = HeldOutRows.of(documents.labels, tests)
         details = split_results(tested, tests, np.stack([np.zeros_like(own), own], -1), settings)
-        held_out, detectable = held_out_gains(details.scores, settings)
+        held_out, detectable = held_out_gains(documents, details.scores, settings)
         gains = [
             Gain(name, gain, None, [], POOLED_NOTE)
             for name, gain in zip(names, held_out, strict=True)

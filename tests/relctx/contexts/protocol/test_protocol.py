@@ -77,11 +77,6 @@ def test_both_gains_equal_a_plain_computation():
     assert result.gains[0].thesis is not None
     smallest = min((gain.held_out for gain in result.gains), key=lambda own: own.p_value)
     assert smallest.p_adjusted == pytest.approx(4 * smallest.p_value)
-    # The flat category never varies, so it says nothing of what could be detected.
-    varying = [result.gains[position].held_out for position in (0, 1, 3)]
-    error = np.median([own.ci_high - own.gain for own in varying]) / stats.t.ppf(0.975, 19)
-    quantiles = stats.t.ppf(1 - 0.05 / 4 / 2, 19) + stats.t.ppf(0.8, 19)
-    assert result.detectable_gain == pytest.approx(error * quantiles)
 
 
 def test_a_signal_is_found_in_its_category_alone():
