@@ -1,18 +1,17 @@
 """Extract the features of one saved page. This is the task that worker processes run."""
 
 import os
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from relctx_extractors.assets import Assets, AssetsByPath, AssetsByUrl, Stamp, Store, content_digest
+from relctx_extractors.assets import Stamp, Store, content_digest
 from relctx_extractors.catalogue import Basis, Value, measure
 from relctx_extractors.markup.links import count_links
 from relctx_extractors.page import read_page
 from relctx_extractors.rendering.renderer import Renderer
-from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
+from relctx_extractors.sources.httrack import before_mirroring
+from relctx_extractors.sources.opening import open_page
 from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
-from relctx_files.compression import inflate
 from relctx_files.decoding import binary_kind
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import check_size
@@ -112,7 +111,8 @@ def read_file(path: str) -> bytes:
 
 def _extract(task: Task, store: Store) -> Result:
     location, stored = task.page.location, task.stored
-    data, charset, url, assets = _open(task.page, store)
+    saved = read_file(location.file) if task.page.content is None else task.page.content
+    data, charset, url, assets = open_page(task.page, saved, store)
     digest = content_digest(data)
     fingerprint = Fingerprint(location.name, url, charset, digest, {}, is_rendered=False)
     if (
@@ -133,8 +133,8 @@ def _extract(task: Task, store: Store) -> Result:
         except Unreadable as error:
             shortfalls.append(f"its layout is estimated, because {error}")
     shortfalls += (f"{name} is left out: {reason}" for name, reason in assets.refused.items())
-    hrefs = Counter(page.markup.hrefs)
-    own_url = page.own_url
+    mirrored_from, hrefs = before_mirroring(data, page.markup.hrefs, assets)
+    own_url = mirrored_from or page.own_url
     return PageRecord(
         location=location,
         fingerprint=replace(fingerprint, assets=assets.stamps, is_rendered=page.is_rendered),
@@ -146,13 +146,3 @@ def _extract(task: Task, store: Store) -> Result:
         links=link_record(hrefs, page.markup.base, url or task.url or own_url),
         shortfalls=shortfalls,
     )
-
-
-def _open(page: SavedPage, store: Store) -> tuple[bytes, str | None, str | None, Assets]:
-    """Return the page's bytes, the charset and URL that its archive gives, and its assets."""
-    data = inflate(read_file(page.location.file) if page.content is None else page.content)
-    if page.path is None:
-        return data, page.charset, page.location.url, AssetsByUrl(store, page.location.url)
-    if is_mhtml(data):
-        return read_mhtml(data)
-    return data, None, None, AssetsByPath(store, page.path)

@@ -149,8 +149,6 @@ def _by_content(ending: str, head: bytes) -> FileType:
         return _PAGE
     if is_mhtml(head) and b"multipart/related" in as_ascii(head).lower():
         return _PAGE
-    if not ending.isalpha():
-        return _PAGE
     if not head.strip():
         return FileType(Kind.TEXT, "it is empty")
     return FileType(Kind.TEXT, "not HTML but other text; if it is a page, add .html to its name")

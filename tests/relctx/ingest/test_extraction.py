@@ -24,8 +24,8 @@ def test_which_files_are_pages(here):
         "page.html": "x",
         "page_files/frame.html": "x",
         "other_files/kept.html": "x",
-        "sub/no-extension": "x",
-        "1.10": "x",
+        "sub/no-extension": "<p>x",
+        "1.10": "<p>x",
         "saved.txt": "<!DOCTYPE html>x",
         "wide.txt": "<html>x".encode("utf-16"),
         "Node.js": "<html>x",
@@ -76,11 +76,16 @@ def test_a_bug_in_extraction_loses_only_one_page(here, monkeypatch):
 
 
 def test_only_changed_pages_are_extracted_again(here):
-    pages = {"same": "x", "edited": "one", "grown": "<img src=a.png>", "found": "<img src=b.png>"}
-    write(here / "p", {**pages, "mended": b"%PDF-", "spoiled": "x", "a.png": png(1, 1)})
+    pages = {
+        "same": "<p>x",
+        "edited": "<p>one",
+        "grown": "<img src=a.png>",
+        "found": "<img src=b.png>",
+    }
+    write(here / "p", {**pages, "mended": b"%PDF-", "spoiled": "<p>x", "a.png": png(1, 1)})
     relctx.extract_pages("p")
     ids = dict(select("select name, page_id from pages"))
-    changes = {"edited": "a b", "a.png": png(50, 1), "b.png": png(7, 7), "mended": "x"}
+    changes = {"edited": "<p>a b", "a.png": png(50, 1), "b.png": png(7, 7), "mended": "<p>x"}
     write(here / "p", {**changes, "spoiled": b"%PDF-"})
 
     assert outcomes("p") == {
@@ -118,7 +123,7 @@ def test_a_moved_folder_keeps_its_pages_and_their_urls(here):
 
 
 def test_a_deleted_page_is_kept_with_a_warning(here, caplog):
-    relctx.extract_pages(write(here / "p", {"a": "x", "b": "y"}))
+    relctx.extract_pages(write(here / "p", {"a": "<p>x", "b": "<p>y"}))
     (here / "p/b").unlink()
     relctx.extract_pages("p")
     assert select("select count(*) from pages") == [(2,)]
@@ -144,7 +149,7 @@ def test_urls_given_later_update_links_and_ranks(here):
     ],
 )
 def test_bad_url_lists_are_refused(here, table, message):
-    write(here, {"p/a": "x", "urls.csv": table})
+    write(here, {"p/a": "<p>x", "urls.csv": table})
     with pytest.raises(relctx.InputError, match=message):
         relctx.extract_pages("p", urls="urls.csv")
 
@@ -187,7 +192,7 @@ def test_outside_scores_replace_pagerank_and_are_never_mixed_with_it(here, caplo
     ],
 )
 def test_bad_page_scores_are_refused(here, table, message):
-    write(here, {"p/a": "x", "s.csv": table})
+    write(here, {"p/a": "<p>x", "s.csv": table})
     with pytest.raises(relctx.InputError, match=message):
         relctx.extract_pages("p", page_scores="s.csv")
 

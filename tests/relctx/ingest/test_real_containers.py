@@ -1,5 +1,6 @@
 """Real archives and saves, against counts made from their bytes without relctx's readers."""
 
+import csv
 import gzip
 import re
 import tarfile
@@ -93,3 +94,15 @@ def test_every_html_file_of_the_real_collections_is_a_page(here):
     assert len(expected) == 95 + 15 + 341 + 360 + 919
     assert {location.source for location in inventory.locations} == expected
     assert len(inventory.redirects) == 14
+
+
+def test_an_httrack_mirror_matches_its_ratings_by_url_alone():
+    folder = shared("data/ms-credibility")
+    relctx.extract_pages(folder / "pages.tar.xz")
+    ratings = folder / "web_credibility_1000_url_ratings.xls"
+    relctx.import_judgements(ratings, columns={"relevance": "Likert Rating"}, relevant="4,5")
+    matched = rows(relctx.query("select page, name from judgements join pages using (page_id)"))
+    with open(folder / "judgements.csv", encoding="utf-8") as table:
+        known = {(row["url"], f"pages/{row['file']}") for row in csv.DictReader(table)}
+    assert len(matched) >= 912
+    assert known <= set(matched)

@@ -84,7 +84,7 @@ def test_rendering_reaches_no_server_and_no_file_outside_the_folder(here):
 
 @needs_chromium
 def test_a_page_out_of_time_is_estimated_and_a_mixture_is_warned_of(here, caplog):
-    write(here, {"web/a": "a", "web/b": "b", "s.csv": "page,grade\na,1\nb,0"})
+    write(here, {"web/a": "<p>a", "web/b": "<p>b", "s.csv": "page,grade\na,1\nb,0"})
     relctx.import_judgements("s.csv")
     relctx.extract_pages("web", render=True, render_timeout=0.001)
     assert select("select distinct layout from pages") == [("estimated",)]
@@ -98,7 +98,7 @@ def test_a_page_out_of_time_is_estimated_and_a_mixture_is_warned_of(here, caplog
 
 
 def test_without_chromium_or_playwright_the_message_says_how_to_get_them(here, cli, monkeypatch):
-    write(here, {"web/a": "a"})
+    write(here, {"web/a": "<p>a"})
     monkeypatch.setenv("RELCTX_CHROMIUM", str(here / "absent"))
     result = cli("extract", "web", "--render")
     assert (result.code, "apt install chromium" in result.err) == (2, True)

@@ -7,7 +7,7 @@ from support import rows, write
 PAGES = {
     "web/a/1.html": "",
     "web/b/1.html": "",
-    "web/001": "",
+    "web/001": "<p>",
     "web/1.10.html": "",
     "web/it.html": "<link rel=canonical href='https://www.x.org/it%27s/?q=1'>",
     "web/twin-1.html": "<link rel=canonical href=http://x.org/twin>",
@@ -103,7 +103,7 @@ def test_archived_pages_match_by_trec_id_url_or_redirect(here):
 
 
 def test_a_short_id_does_not_take_another_studys_page(here):
-    relctx.extract_pages(write(here / "web", {"Bands/1": ""}))
+    relctx.extract_pages(write(here / "web", {"Bands/1": "<p>"}))
     judge("Bands/1,http://bands.org/1", header="file,url,grade", name="a.csv")
     assert judge("1,http://other.cn/", header="file,url,grade", name="b.csv") == {
         "Bands/1": "Bands/1"
@@ -115,7 +115,7 @@ def test_a_short_id_does_not_take_another_studys_page(here):
 def test_near_misses_are_suggested_and_never_matched(here):
     pages = ["007.html", "Dust Mites.html", "allergy-overview.html", "web-0001-23456", "12.html"]
     canonical = "<link rel=canonical href='http://x.org/item?id=3'>"
-    relctx.extract_pages(write(here / "web", {**dict.fromkeys(pages, ""), "u.html": canonical}))
+    relctx.extract_pages(write(here / "web", {**dict.fromkeys(pages, "<p>"), "u.html": canonical}))
     likely = {
         "7": "007.html",
         "12.0": "12.html",
@@ -131,7 +131,9 @@ def test_near_misses_are_suggested_and_never_matched(here):
 
 
 def test_status_lists_duplicates_ties_and_pages_that_are_not_html(here):
-    relctx.extract_pages(write(here / "web", {"a": "x", "b": "x", "c": "y", "d.html": b"%PDF-"}))
+    relctx.extract_pages(
+        write(here / "web", {"a": "<p>", "b": "<p>", "c": "<b>", "d.html": b"%PDF-"})
+    )
     table = "user,topic,page,grade\nu,t,a,1\nu,t,a,1\nu,other,a,1\nu,t,c,1\nv,t,c,0\n"
     relctx.import_judgements(write(here, {"s.csv": table}) / "s.csv")
     status = {item: rest for item, *rest in rows(relctx.study_status().drop(columns="study"))}
@@ -142,7 +144,7 @@ def test_status_lists_duplicates_ties_and_pages_that_are_not_html(here):
 
 
 def test_contexts_warns_when_many_pages_are_missing_and_refuses_when_all_are(here, caplog):
-    relctx.extract_pages(write(here / "web", {f"web-000{n}-long": "" for n in range(5)}))
+    relctx.extract_pages(write(here / "web", {f"web-000{n}-long": "<p>" for n in range(5)}))
     judge("web-0000-long", "web-0001-long", "web-0002-long", "web-0003-long", "gone")
     relctx.context_gains()
     assert "1 of 5 judged pages are missing" in caplog.text
