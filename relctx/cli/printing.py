@@ -13,6 +13,7 @@ from relctx.cli.options import Format
 from relctx.cli.streams import write_output
 from relctx.cli.tables.layout import plain_table
 from relctx.output.formats import as_csv, as_json, as_latex
+from relctx.output.paper_columns import analysis_as_latex
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -23,8 +24,13 @@ _WRITERS = {Format.CSV: as_csv, Format.JSON: as_json, Format.LATEX: as_latex}
 def show(
     rows: pd.DataFrame, form: Format, table: Callable[[pd.DataFrame], Iterable[Text]] = plain_table
 ) -> None:
-    """Print `rows` in the format `form`. `table` lays them out if that is the terminal table."""
-    if form is not Format.TABLE:
+    """Print `rows` in the format `form`. `table` lays them out if that is the terminal table.
+
+    Rows without a layout of their own, such as those of a query, keep all columns in LaTeX.
+    """
+    if form is Format.LATEX and table is not plain_table:
+        write_output(analysis_as_latex(rows))
+    elif form is not Format.TABLE:
         write_output(_WRITERS[form](rows))
     elif sys.stdout.isatty():
         Console().print(Text("\n").join(table(rows)), soft_wrap=True)

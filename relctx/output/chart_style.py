@@ -21,3 +21,5 @@ STYLE: dict[Any, Any] = {
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#8a8a8a"
+GRID, SOFT = "#e8e8e8", "#444444"
+"""The greys of grid lines and of subtitles."""

@@ -6,27 +6,13 @@ import csv
 import io
 import json
 import math
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from relctx.output.latex import Column, latex_table
+
 if TYPE_CHECKING:
     import pandas as pd
-
-_LATEX = {
-    **{ord(sign): f"\\{sign}" for sign in "&%$#_{}"},
-    **{ord(sign): f"{{{sign}}}" for sign in "[*"},  # LaTeX reads these as options after \\.
-    ord("\\"): r"\textbackslash{}",
-    ord("~"): r"\textasciitilde{}",
-    ord("^"): r"\textasciicircum{}",
-    ord("<"): r"\textless{}",
-    ord(">"): r"\textgreater{}",
-    ord("|"): r"\textbar{}",
-    ord("`"): r"\textasciigrave{}",
-    ord("\N{MINUS SIGN}"): "$-$",
-    **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0)], " "),
-}
-_LIGATURE = re.compile(r"([-,'])(?=\1)")
 
 
 def as_csv(rows: pd.DataFrame) -> str:
@@ -45,23 +31,15 @@ def as_json(rows: pd.DataFrame) -> str:
 
 
 def as_latex(rows: pd.DataFrame) -> str:
-    return latex_tabular(rows, numeric_columns(rows))
-
-
-def latex_tabular(rows: pd.DataFrame, is_right_aligned: list[bool]) -> str:
-    """Write a `tabular` environment with the rules of the booktabs package."""
-
-    def line(values: list[object]) -> str:
-        return " & ".join(latex_text(as_text(value)) for value in values) + r" \\"
-
-    alignment = "".join("r" if right else "l" for right in is_right_aligned)
-    head = [rf"\begin{{tabular}}{{{alignment}}}", r"\toprule", line(list(rows)), r"\midrule"]
-    return "\n".join([*head, *map(line, plain_rows(rows)), r"\bottomrule", r"\end{tabular}", ""])
-
-
-def latex_text(text: str) -> str:
-    """Escape text so that LaTeX prints it as it is, without commands or ligatures."""
-    return _LIGATURE.sub(r"\g<0>{}", text.translate(_LATEX))
+    """Write all rows and columns, in as many parts as a page's size demands."""
+    texts = [[as_text(value) for value in row] for row in plain_rows(rows)]
+    headers = enumerate(zip(rows.columns, numeric_columns(rows), strict=True))
+    return latex_table(
+        [
+            Column(str(header), [row[position] for row in texts], is_numeric)
+            for position, (header, is_numeric) in headers
+        ]
+    )
 
 
 def as_trec_run(run: pd.DataFrame) -> str:

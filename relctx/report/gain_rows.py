@@ -6,11 +6,17 @@ import numpy as np
 import pandas as pd
 
 from relctx.contexts.data.loading import ContextGroups
-from relctx.contexts.protocol.pooling import POOLED_NOTE
+from relctx.contexts.protocol.gain_tests import ALPHA
+from relctx.contexts.protocol.modelling import POOLED_MODEL
 from relctx.contexts.protocol.results import COMBINED
 from relctx.learning.arrays import Floats, Integers
+from relctx.report.charts import omission
 from relctx.report.evidence import GROUP, Evidence
 
+MARKS = (
+    "* Significant at 5% after Holm's correction over the group's categories, with a false "
+    "discovery rate (q) of at most 5% over all groups. † Significant only within its group."
+)
 _GROUPS_PER_CHART = 32
 
 
@@ -19,9 +25,37 @@ def modelled(gains: pd.DataFrame) -> pd.DataFrame:
     return gains[gains["gain"].notna()]
 
 
-def with_selection(gains: pd.DataFrame) -> pd.DataFrame:
+def shown_gains(evidence: Evidence) -> pd.DataFrame:
+    """The gains of the groups that could be modelled, with the column `holds`.
+
+    A gain holds if it is significant within its group, and also after the correction over all the
+    groups of the report. Where a study has one category, `combined` repeats it and is left out.
+    """
+    gains = modelled(evidence.rows["context_gains"])
+    categories = gains.groupby(["study", "context"])["category"].transform("nunique")
+    gains = gains[(gains["category"] != COMBINED) | (categories > 2)]
+    return gains.assign(holds=gains["significant"] & (gains["q_value"] <= ALPHA))
+
+
+def best_categories(gains: pd.DataFrame) -> pd.DataFrame:
+    """Each group's best row of `shown_gains`, in their order.
+
+    A single category tells a reader more than `combined`, so it wins if its verdict is as good.
+    """
+    ranked = gains.assign(is_single=gains["category"] != COMBINED)
+    ranked = ranked.sort_values(["holds", "significant", "is_single", "gain"], ascending=False)
+    return gains.loc[ranked.drop_duplicates(GROUP).index].sort_index()
+
+
+def marks(gains: pd.DataFrame) -> pd.Series:
+    """The sign that follows each gain. `MARKS` explains them."""
+    return gains["significant"].map({True: "†", False: ""}).mask(gains["holds"], "*")
+
+
+def with_selection(evidence: Evidence, gains: pd.DataFrame) -> pd.DataFrame:
     """The rows that do not come from the pooled model, which selects no features."""
-    return gains[gains["note"] != POOLED_NOTE]
+    models = evidence.runs.set_index("run_id")["settings"].map(lambda own: own.get("model"))
+    return gains[gains["run_id"].map(models) != POOLED_MODEL]
 
 
 def count_groups(gains: pd.DataFrame) -> int:
@@ -35,25 +69,31 @@ def pivot(gains: pd.DataFrame, column: str) -> pd.DataFrame:
     return gains.pivot(index=GROUP, columns="category", values=column).reindex(groups)[categories]
 
 
-def chart_parts(gains: pd.DataFrame) -> Iterator[tuple[str, list[str], pd.DataFrame]]:
-    """Split the gains into parts that fit a chart. Yield each one's study, the words for its file
-    name, and its rows."""
+def chart_parts(
+    evidence: Evidence, gains: pd.DataFrame
+) -> Iterator[tuple[list[str], pd.DataFrame, str]]:
+    """Split the gains into parts that fit a chart. Yield the words for each one's file name, its
+    rows, and its note on the groups that it omits."""
     for study, own in gains.groupby("study", sort=False):
+        total = count_groups(evidence.of_study("context_gains", study))
         numbers = own.groupby(GROUP, sort=False).ngroup() // _GROUPS_PER_CHART + 1
         for number, rows in own.groupby(numbers):
-            yield study, [study] if number == 1 else [study, str(number)], rows
+            note = omission(count_groups(rows), total)
+            if too_small := total - count_groups(own):
+                note += f" {too_small:,} could not be modelled."
+            yield [study] if number == 1 else [study, str(number)], rows, note
 
 
 def leading_features(evidence: Evidence) -> pd.DataFrame:
     """The features that at least half of the splits selected, those of the highest gain first.
 
-    If any gain is significant, only the significant gains count.
+    If any gain holds, only those that do count.
     """
-    gains = modelled(evidence.rows["context_gains"])
+    gains = shown_gains(evidence)
     gains = gains[gains["category"] != COMBINED]
-    if gains["significant"].any():
-        gains = gains[gains["significant"]]
-    rows = evidence.rows["selected_features"].merge(gains[[*GROUP, "category", "gain"]])
+    if gains["holds"].any():
+        gains = gains[gains["holds"]]
+    rows = evidence.rows["selected_features"].merge(gains[[*GROUP, "category", "gain", "holds"]])
     rows = rows[rows["selection_rate"] >= 0.5]
     return rows.sort_values(["gain", "selection_rate", "feature"], ascending=[False, False, True])
 

@@ -13,16 +13,19 @@ from markupsafe import Markup, escape
 
 from relctx.output.text import visible
 from relctx.report.charts import Chart
+from relctx.report.document import Document
 from relctx.report.evidence import Evidence
-from relctx.report.section import Content, Finding, Section
+from relctx.report.meanings import meaning
+from relctx.report.references import cited
 from relctx.report.sections import SECTIONS
 
 _SVG_START = re.compile(r'.*?<svg[^>]*(viewBox="0 0 ([\d.]+) [\d.]+")[^>]*>', re.DOTALL)
 _GROUP_ID = re.compile(r'<g id="[^"]*"')
 _PIXELS_PER_POINT = 4 / 3
+_CHOICES = ("where", "derive", "relevant", "features")
 
 
-def render_page(title: str, evidence: Evidence, contents: list[tuple[Section, Content]]) -> str:
+def render_page(document: Document, evidence: Evidence) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader(__package__, "templates"),
         autoescape=True,
@@ -33,28 +36,25 @@ def render_page(title: str, evidence: Evidence, contents: list[tuple[Section, Co
     )
     numbers = count()
     return environment.get_template("report.html").render(
-        title=title,
-        findings={study: _findings(evidence, study) for study in evidence.studies},
+        document=document,
+        has_many_studies=len(evidence.studies) > 1,
         outdated=evidence.outdated,
-        contents=contents,
         inline=lambda chart: _inline(chart, next(numbers)),
-        method=[paragraph for section in SECTIONS for paragraph in section.method(evidence)],
+        meaning=meaning,
+        references=cited(document.methods),
         runs=[(run, _run_facts(run, evidence)) for run in evidence.runs.itertuples()],
         version=version("relctx"),
     )
 
 
-def _findings(evidence: Evidence, study: str) -> list[Finding]:
-    found = [finding for section in SECTIONS for finding in section.findings(evidence, study)]
-    return sorted(found, key=lambda finding: finding.kind)
-
-
 def _run_facts(run: Any, evidence: Evidence) -> dict[str, str]:
     """What a reader needs to repeat a run, and which of the report's results come from it."""
-    views = [*evidence.rows.values(), *evidence.noise_rows.values()]
-    used = pd.concat(rows.loc[rows["run_id"] == run.run_id, ["study", "context"]] for rows in views)
-    contexts = used.groupby("study", sort=False)["context"].unique()
-    names = dict.fromkeys(name for section in SECTIONS for name in section.settings)
+    results = [*evidence.main, *(check.result for check in evidence.checks)]
+    used = [(own.study, own.context) for own in results if own.run_id == run.run_id]
+    noise = evidence.noise_rows["context_gains"].query("run_id == @run.run_id")
+    used += zip(noise["study"], noise["context"], strict=True)
+    contexts = pd.DataFrame(used, columns=["study", "context"]).groupby("study")["context"].unique()
+    names = dict.fromkeys([*_CHOICES, *(name for section in SECTIONS for name in section.settings)])
     settings = (f"{name} {run.settings[name]}" for name in names if run.settings.get(name))
     return {
         "Used for": ". ".join(f"{study}: {'; '.join(own)}" for study, own in contexts.items()),

@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from itertools import groupby
 
 import pandas as pd
 
-from relctx.report.evidence import GROUP, Evidence
+from relctx.report.evidence import Evidence
 
-SUMMARY = "All groups"
-"""Stands in the place of a context, in the rows that sum up a table."""
-NAME_HEADERS = ("Study", "Context", "Group")
+WHOLE_STUDY = "whole study"
+_NAME_HEADERS = ("Study", "Context", "Group")
+_LONGEST_OPEN = 40
 
 
 @dataclass(frozen=True)
@@ -18,50 +19,52 @@ class PaperTable:
     """File name, without the extension."""
     title: str
     caption: str
+    """What the columns mean, and the caveats. LaTeX prints it under the table."""
     data: pd.DataFrame
     """The unrounded values, for the CSV file."""
     shown: pd.DataFrame
-    """The cells and headers as text, for the page and for LaTeX."""
+    """The cells and headers as text, for the page and for LaTeX. The index holds the heading under
+    which each row stands, or "". Headings need less width than columns do."""
     text_columns: tuple[str, ...] = ()
-    """The headers of the columns that hold words, other than those of `NAME_HEADERS`."""
-    is_on_page: bool = True
-    """False for a table that is written only as files, because a chart shows its numbers."""
+    """The headers of the columns that hold words, other than the names of the rows."""
+    is_detail: bool = False
+    """Whether a chart or a sentence already shows the table's main numbers."""
+
+    @property
+    def is_folded(self) -> bool:
+        """Whether the page shows the rows only after a click."""
+        return self.is_detail or len(self.shown) > _LONGEST_OPEN
 
     def is_text(self, header: str) -> bool:
         """Whether a column is aligned to the left."""
-        return header in NAME_HEADERS or header in self.text_columns
+        return header in _NAME_HEADERS or header in self.text_columns
 
     def row_groups(self) -> Iterator[tuple[str, list[dict[str, str]]]]:
-        """The rows under a heading for each context. Headings need less width than columns do."""
-        rows = self.shown
-        if "Group" not in rows:
-            yield "", rows.to_dict("records")
-            return
-        names = rows.filter(["Study", "Context"])
-        filled = names.mask(names == "").ffill()
-        for _, own in rows.groupby((names != "").any(axis="columns").cumsum()):
-            *study, context = filled.loc[own.index[0]]
-            heading = ": ".join([*study, "whole study" if context == "all" else context])
-            records = own.drop(columns=names.columns).to_dict("records")
-            yield SUMMARY if context == SUMMARY else heading, records
+        """Each heading with its rows."""
+        rows = zip(self.shown.index, self.shown.to_dict("records"), strict=True)
+        for heading, own in groupby(rows, key=lambda row: row[0]):
+            yield heading, [cells for _, cells in own]
 
 
-def labelled(evidence: Evidence, rows: pd.DataFrame, columns: Mapping[str, object]) -> pd.DataFrame:
-    """Put the names of `rows` before `columns`. A study or context is named in its first row only,
-    and the study is not named if there is only one."""
-    labels = {}
-    for position, name in enumerate(GROUP):
-        if name in rows and (name != "study" or len(evidence.studies) > 1):
-            labels[name.capitalize()] = rows[name].mask(rows.duplicated(GROUP[: position + 1]), "")
-    return pd.DataFrame({**labels, **columns}).reset_index(drop=True)
+def by_group(evidence: Evidence, rows: pd.DataFrame, columns: Mapping[str, object]) -> pd.DataFrame:
+    """Put each group's name before `columns`, under a heading for its context."""
+    names = rows["group"].mask(rows["context"] == "all", WHOLE_STUDY)
+    names = names.mask(rows.duplicated(["study", "context", "group"]), "")
+    headings = [heading(evidence, row.study, row.context) for row in rows.itertuples()]
+    return pd.DataFrame({"Group": names, **columns}).set_axis(headings)
 
 
-def points(values: pd.Series, *, signed: bool = True) -> pd.Series:
-    """Percentage points as text, with one decimal."""
-    return formatted(values, "{:+z.1f}" if signed else "{:.1f}").str.replace("-", "\N{MINUS SIGN}")
+def by_context(
+    evidence: Evidence, rows: pd.DataFrame, columns: Mapping[str, object]
+) -> pd.DataFrame:
+    """Put each context's name before `columns`, under a heading for its study."""
+    names = rows["context"].replace("all", WHOLE_STUDY)
+    names = names.mask(rows.duplicated(["study", "context"]), "")
+    headings = [heading(evidence, study) for study in rows["study"]]
+    return pd.DataFrame({"Context": names, **columns}).set_axis(headings)
 
 
-def formatted(values: pd.Series, form: str) -> pd.Series:
-    """Values as text, with a dash for a missing one."""
-    texts = ["\N{EN DASH}" if pd.isna(value) else form.format(value) for value in values]
-    return pd.Series(texts, values.index, object)
+def heading(evidence: Evidence, study: str, context: str = "all") -> str:
+    """The names of a study and a context. A report's only study needs none."""
+    names = [study] if len(evidence.studies) > 1 else []
+    return ": ".join(names if context == "all" else [*names, context])

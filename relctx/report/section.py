@@ -2,56 +2,83 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
 
 from relctx.contexts.runs.analysis import Analysis
 from relctx.report.charts import Chart
 from relctx.report.evidence import Evidence
+from relctx.report.example_pages import Examples
 from relctx.report.paper_tables import PaperTable
+from relctx.report.references import Paragraph
 
 
-class Kind(IntEnum):
-    """The kinds of finding, in the order in which the report lists them."""
+@dataclass(frozen=True)
+class Answer:
+    """What one test says about one context, in the few words that the summary has room for."""
 
-    RESULT = 1
-    COMPARISON = 2
-    CAVEAT = 3
+    context: str
+    claim: str
+    """A sentence without the context's name and the full stop. It is bold if it was found."""
+    is_found: bool
+    support: str = ""
+    """The evidence, such as "p = 0.41"."""
+    size: str = ""
+    """A sentence that says how large a found effect is."""
+    topic: str = ""
+    """What the effect would be on, such as "the rate". The summary names all the topics without an
+    effect in one sentence, in place of their claims."""
+
+    @property
+    def sentence(self) -> str:
+        return f"{self.claim} ({self.support})." if self.support else f"{self.claim}."
 
 
 @dataclass(frozen=True)
 class Finding:
-    """A statement about one study, in plain sentences."""
+    """A statement about one study in plain sentences, with the charts that show it."""
 
+    study: str
     headline: str
-    details: list[str]
-    kind: Kind = Kind.RESULT
+    details: Sequence[str] = ()
+    charts: Sequence[Chart] = ()
 
 
 @dataclass(frozen=True)
 class Content:
-    """What stands under a section's heading: an introduction, then charts, then tables."""
+    """What stands under a section's heading, in this order."""
 
     introduction: str = ""
-    """Plain text, which the page escapes, or `markupsafe.Markup`."""
+    findings: Sequence[Finding] = ()
+    examples: Sequence[Examples] = ()
     charts: Sequence[Chart] = ()
     tables: Sequence[PaperTable] = ()
-    has_panels: bool = False
-    """Whether the charts are small, and stand side by side."""
+    file_charts: Sequence[Chart] = ()
+    """Charts that are written only as files, because they show no finding."""
+    file_tables: Sequence[PaperTable] = ()
+    """Tables that are written only as files, because the page shows their rows in another form."""
+
+    @property
+    def all_charts(self) -> list[Chart]:
+        of_findings = [chart for finding in self.findings for chart in finding.charts]
+        return [*of_findings, *self.charts, *self.file_charts]
 
 
 @dataclass(frozen=True)
 class Section:
-    """One topic of the report. The page collects all findings first, and all methods last."""
+    """One topic of the report. Its functions that take a study's name feed the summary."""
 
     name: str
     """The id of its HTML element."""
     heading: str
     content: Callable[[Evidence], Content | None]
     """Returns None to leave the section off the page."""
-    findings: Callable[[Evidence, str], Iterable[Finding]] = lambda evidence, study: ()
-    method: Callable[[Evidence], Iterable[str]] = lambda evidence: ()
-    """Returns paragraphs."""
+    answers: Callable[[Evidence, str], Iterable[Answer]] = lambda evidence, study: ()
+    caveats: Callable[[Evidence, str], Iterable[str]] = lambda evidence, study: ()
+    leading_chart: Callable[[Evidence, str], Chart | None] = lambda evidence, study: None
+    """The summary shows that of the first section which has one."""
+    method: Callable[[Evidence], Iterable[Paragraph]] = lambda evidence: ()
     analysis: Analysis | None = None
     """The analysis whose results the evidence must hold."""
     settings: tuple[str, ...] = ()
     """The names of the stored settings that the report states for each run."""
+    is_subsection: bool = False
+    """Whether it stands under the section before it, and not in the table of contents."""

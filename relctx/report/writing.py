@@ -14,6 +14,7 @@ from relctx.output.chart_style import STYLE
 from relctx.output.checksums import folder_files, has_valid_checksum, with_checksum
 from relctx.output.files import OutputFile, write_files
 from relctx.report.charts import file_name
+from relctx.report.document import Document
 from relctx.report.evidence import gather
 from relctx.report.export import paper_files
 from relctx.report.page import render_page
@@ -40,8 +41,9 @@ def write_report(
 ) -> Path:
     """Write the stored results as one HTML page that needs no other file.
 
-    The page shows each context's latest result. A result whose pages or judgements have changed
-    since it was computed is left out, with a warning.
+    The page shows each context's latest result, with p-values that are corrected over all
+    of those contexts. A result whose pages or judgements have changed since it was computed is
+    left out, with a warning.
 
     Parameters
     ----------
@@ -50,8 +52,9 @@ def write_report(
     db : str or path, default None
         The warehouse. The default is ``$RELCTX_DB``, or else ``relctx.duckdb``.
     tables : str or path, default None
-        A folder for a paper's files: each table as LaTeX and CSV, and each chart as PDF.
-        The outdated files of an earlier report are deleted.
+        A folder for a paper's files: each table as LaTeX and CSV, each chart as PDF, and
+        the methods as LaTeX with their BibTeX file. The outdated files of an earlier report are
+        deleted.
     study : str, default None
         Report only this study.
     runs : int or iterable of int, default ()
@@ -94,13 +97,13 @@ def write_report(
         warnings.catch_warnings(record=True) as caught,
     ):
         warnings.filterwarnings("always", "Glyph")
-        contents = [(each, content) for each in SECTIONS if (content := each.content(evidence))]
-        html = render_page(title, evidence, contents)
+        document = Document.of(title, evidence)
+        html = render_page(document, evidence)
         files = [OutputFile(page, with_checksum(html.encode(), page.suffix), is_own_page)]
         if tables is not None:
             studies = {file_name(entry.study) for entry in evidence.audit if entry.study}
             is_unlisted_own = partial(first_release.is_paper_file, studies=studies)
-            paper = paper_files([content for _, content in contents])
+            paper = paper_files(document)
             files += folder_files(Path(tables, _CHECKSUMS), paper, is_unlisted_own)
     write_files(files, "Move it, give another name, or give --force to replace it.", force=force)
     log.info("Wrote %s%s.", page, "" if tables is None else f", and tables and figures in {tables}")

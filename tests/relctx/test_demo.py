@@ -107,10 +107,17 @@ def test_the_report_opens_offline_and_fits_the_window(demo, width):
     with opened(demo.folder / "report.html", width) as page:
         assert page.evaluate("document.documentElement.scrollWidth") == width
         assert "synthetic" in page.inner_text("h1")
-        findings = page.inner_text("#findings")
-        assert "The context search_stage matters." in findings
-        assert re.search(r"“expert”, the visual .* lower for relevant", findings)
-        assert re.search(r"“stage-3”, the text .* text_digits, which tends to be higher", findings)
+        first = page.locator(".summary").first
+        assert "Changes which pages are judged relevant" in first.inner_text()
+        if width > 1000:
+            box = first.bounding_box()
+            assert (first.locator("svg").count(), box["y"] + box["height"] < 800) == (1, True)
+        assert "The context search_stage matters for prediction." in page.inner_text("#impact")
+        gains = page.inner_text("#gains")
+        assert re.search(r"“expert”, the “visual” .* lower for relevant", gains)
+        assert re.search(r"“stage-3”, the “text” .* text_digits .*tends to be higher", gains)
+        targets = [link.get_attribute("href") for link in page.locator("nav a").all()]
+        assert [page.locator(target).count() for target in targets] == [1] * 9
         for section in ("gains", "categories", "impact", "features"):
             boxes = [chart.bounding_box() for chart in page.locator(f"#{section} svg").all()]
             assert len(boxes) >= 2

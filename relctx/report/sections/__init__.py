@@ -1,14 +1,27 @@
 """The report's sections, one module each."""
 
-from relctx.report.sections import categories, data, effects, features, gains, impact, thesis
+from relctx.report.sections import (
+    categories,
+    checks,
+    data,
+    effects,
+    examples,
+    features,
+    gains,
+    impact,
+    thesis,
+)
 
-SECTIONS = (
+MAIN_SECTIONS = (
     effects.SECTION,
-    data.SECTION,
-    thesis.SECTION,
     gains.SECTION,
     categories.SECTION,
-    impact.SECTION,
     features.SECTION,
+    impact.SECTION,
+    examples.SECTION,
+    checks.SECTION,
+    data.SECTION,
 )
-"""The sections, in the order of the page."""
+"""The sections between the summary and the methods, in the order of the page."""
+APPENDICES = (thesis.SECTION,)
+SECTIONS = (*MAIN_SECTIONS, *APPENDICES)

@@ -6,10 +6,11 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 
 from relctx.output.chart_style import BLUE
+from relctx.output.numbers import counts, points
 from relctx.report.charts import Chart, file_name, group_axes
-from relctx.report.evidence import Evidence
-from relctx.report.gain_rows import chart_parts, modelled, pivot
-from relctx.report.paper_tables import PaperTable, labelled, points
+from relctx.report.evidence import GROUP, Evidence
+from relctx.report.gain_rows import MARKS, chart_parts, marks, pivot, shown_gains
+from relctx.report.paper_tables import PaperTable, by_group
 from relctx.report.section import Content, Section
 
 _COLORS = LinearSegmentedColormap.from_list("gain", ["#e69f00", "#ffffff", BLUE])
@@ -18,41 +19,36 @@ _LEAST_COLOR_RANGE = 25
 
 
 def _content(evidence: Evidence) -> Content | None:
-    gains = modelled(evidence.rows["context_gains"])
-    if gains.empty:
+    gains = shown_gains(evidence)
+    if gains["category"].nunique() < 2:  # The section on gains has shown all that there is.
         return None
     limit = max(gains["gain"].abs().max(), _LEAST_COLOR_RANGE)
     charts = []
-    for study, words, rows in chart_parts(gains):
-        description = f"Held-out gains of {study} by category"
-        charts.append(Chart(file_name("heat-map", *words), description, _heat_map(rows, limit)))
-    return Content(
-        "Held-out gains in points: blue above chance, and orange below. An asterisk marks those "
-        "that are significant at 5%, after Holm's correction within the group.",
-        charts,
-        [_table(evidence, gains)],
-    )
+    for words, rows, note in chart_parts(evidence, gains):
+        description = f"Held-out gains in {words[0]}, by category of features. {MARKS}"
+        charts.append(
+            Chart(file_name("heat-map", *words), description, _heat_map(rows, limit, note))
+        )
+    introduction = f"Held-out gains in points: blue above chance, and orange below. {MARKS}"
+    return Content(introduction, charts=charts, tables=[_table(evidence, gains)])
 
 
 def _cells(gains: pd.DataFrame) -> pd.DataFrame:
-    """The gains as text, by group and category. An asterisk marks a significant one."""
-    texts = points(gains["gain"]) + gains["significant"].map({True: "*", False: ""})
-    return pivot(gains.assign(text=texts), "text").fillna("")
+    """The gains as text, by group and category."""
+    return pivot(gains.assign(text=points(gains["gain"]) + marks(gains)), "text").fillna("")
 
 
 def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
-    cells = _cells(gains)
-    shown = labelled(evidence, cells.reset_index(), cells.to_dict("list"))
-    caption = (
-        "Balanced accuracy on test folds, in points above 50%. * Significant at 5%, after Holm's "
-        "correction within the group."
-    )
-    data = evidence.rows["context_gains"]
-    return PaperTable("held-out-gains", "Held-out gains", caption, data, shown, is_on_page=False)
+    cells, data = _cells(gains), pivot(gains, "gain").reset_index()
+    columns = {"n": counts(gains.drop_duplicates(GROUP)["documents"]).to_numpy()}
+    shown = by_group(evidence, data, columns | cells.to_dict("list"))
+    caption = f"Balanced accuracy on held-out pages, in points above 50%, of n documents. {MARKS}"
+    title = "Held-out gains by category"
+    return PaperTable("category-gains", title, caption, data, shown, is_detail=True)
 
 
-def _heat_map(gains: pd.DataFrame, limit: float) -> Figure:
-    figure, axes, heights = group_axes(gains, 0.21)
+def _heat_map(gains: pd.DataFrame, limit: float, note: str) -> Figure:
+    figure, axes, heights = group_axes(gains, 0.21, note)
     values, cells = pivot(gains, "gain"), _cells(gains)
     scale, columns = Normalize(-limit, limit), np.arange(len(values.columns))
     for height, row, texts in zip(heights, values.to_numpy(), cells.to_numpy(), strict=True):
@@ -75,4 +71,4 @@ def _heat_map(gains: pd.DataFrame, limit: float) -> Figure:
     return figure
 
 
-SECTION = Section("categories", "Groups by category", _content)
+SECTION = Section("categories", "Each category of features", _content, is_subsection=True)

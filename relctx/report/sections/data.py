@@ -1,14 +1,17 @@
-"""The section on the data: the audit, and the size of each group."""
+"""The section on the data: the groups, and what became of every row."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
 from relctx.contexts.data.assumptions import participants_note
+from relctx.contexts.effects.analysis import EFFECTS
+from relctx.contexts.impact.analysis import IMPACT
+from relctx.output.numbers import counts, formatted, points
 from relctx.report.evidence import Evidence
-from relctx.report.paper_tables import PaperTable, labelled
-from relctx.report.section import Content, Finding, Kind, Section
-from relctx_extractors.catalogue import CATALOGUE
+from relctx.report.paper_tables import PaperTable, by_group, heading
+from relctx.report.section import Content, Finding, Section
+from relctx.report.studies import grades, named_results, selections, size
 
 _AUDITED = {
     "rows": "Rows read",
@@ -23,55 +26,88 @@ _AUDITED = {
 
 
 def _content(evidence: Evidence) -> Content:
-    return Content(tables=[_audit(evidence), _counts(evidence)])
+    findings = [each for study in evidence.studies for each in _exclusions(evidence, study)]
+    return Content(findings=findings, tables=[_groups(evidence), _audit(evidence)])
 
 
-def _findings(evidence: Evidence, study: str) -> Iterator[Finding]:
-    totals = {e.item: e.number for e in evidence.audit if e.study == study and e.name is None}
-    if not totals["matched"]:
-        detail = f"So the {len(CATALOGUE)} page features are not used."
-        yield Finding("No judged page is stored.", [detail], Kind.CAVEAT)
-    elif totals["unmatched"]:
-        headline = f"{totals['unmatched']:,} of {totals['judgements']:,} judgements match no page."
-        detail = "They are left out, so the results describe only the pages that were saved."
-        yield Finding(headline, [detail], Kind.CAVEAT)
-    context = next(each for (name, _), each in evidence.contexts.items() if name == study)
-    if assumed := participants_note(context.splitter.study):
-        headline, detail = assumed.split(". ", 1)
-        yield Finding(f"{headline}.", [detail], Kind.CAVEAT)
+def _exclusions(evidence: Evidence, study: str) -> Iterator[Finding]:
+    chosen = selections(evidence, study)
+    for results in chosen:
+        if exclusions := results[0].exclusions:
+            scope = f" for {named_results(results)}" if len(chosen) > 1 else ""
+            condition = results[0].settings["where"]
+            headline = f"Only judgements that satisfy “{condition}” were kept{scope}."
+            yield Finding(study, headline, [str(exclusions)])
+
+
+def _caveats(evidence: Evidence, name: str) -> Iterator[str]:
+    first, *others = selections(evidence, name)
+    for results in others:
+        own = results[0].groups.splitter.study
+        yield (
+            f"Other data lies behind {named_results(results)}: {size(own)}, with "
+            f"{grades(own, is_relevant=True)} as relevant."
+        )
+    study = first[0].groups.splitter.study
+    if study.has_pages and (unmatched := int(study.judged["page_id"].isna().sum())):
+        yield (
+            f"{unmatched:,} of {len(study.judged):,} judgements match no page. So the results on "
+            "features describe only the pages that were saved."
+        )
+    elif not study.has_pages and evidence.totals(None)["pages"]:
+        yield "No judged page is among the stored pages, so no feature of a saved page is used."
+    # The other analyses say in their notes what they assume about participants.
+    commands = {result.command for result in evidence.main if result.study == name}
+    if commands.isdisjoint([EFFECTS.command, IMPACT.command]) and (
+        note := participants_note(study)
+    ):
+        yield note
+
+
+def _groups(evidence: Evidence) -> PaperTable:
+    data = pd.DataFrame(
+        group.label
+        | {"judgements": len(group.rows), "pages": len(group.documents)}
+        | context.splitter.describe(group)
+        for context in evidence.contexts.values()
+        for group in context.all_groups
+    )
+    columns = {"Judgements": counts(data["judgements"]), "Pages": counts(data["pages"])}
+    if data["participants"].notna().any():
+        columns["Participants"] = counts(data["participants"])
+    columns["% relevant"] = points(data["rate"], signed=False)
+    caption = "The judgements that were analysed, with or without a saved page."
+    if data["agreement"].notna().any():
+        alphas = formatted(data["agreement"], "{:z.2f}")
+        columns["Agreement"] = alphas.str.replace("-", "\N{MINUS SIGN}")
+        caption += (
+            " Agreement is Krippendorff's alpha of the grades, over the pages with several raters: "
+            "1 is perfect, and 0 is what chance gives."
+        )
+        if data["participants"].isna().any():
+            caption += " Without known participants, each judgement counts as another rater's."
+    return PaperTable("groups", "Groups", caption, data, by_group(evidence, data, columns))
 
 
 def _audit(evidence: Evidence) -> PaperTable:
-    totals = {(e.study, e.item): e.number for e in evidence.audit if e.name is None}
     data = pd.DataFrame(
-        {"study": study} | {item: totals[study, item] for item in _AUDITED}
+        {"study": study} | {item: evidence.totals(study)[item] for item in _AUDITED}
         for study in evidence.studies
     )
-    shown = data.rename(columns={"study": "Study"} | _AUDITED).astype(str)
-    caption = (
-        f"The warehouse holds {totals[None, 'pages']:,} pages, of which "
-        f"{totals[None, 'duplicate_pages']:,} are copies of others. Files that could not be read "
-        f"as pages: {totals[None, 'extraction_problems']:,}. The command relctx status lists each "
-        "case."
-    )
-    return PaperTable("audit", "Data audit", caption, data, shown)
+    lines = data.melt("study", var_name="item", ignore_index=False).sort_index(kind="stable")
+    lines = lines.reset_index(drop=True)
+    has_pages = lines["study"].isin(data["study"][data["matched"] > 0])
+    lines = lines[has_pages | ~lines["item"].isin(["matched", "unmatched"])]
+    shown = pd.DataFrame({"Item": lines["item"].map(_AUDITED), "Number": counts(lines["value"])})
+    shown = shown.set_axis([heading(evidence, study) for study in lines["study"]])
+    caption = "Every row of the imported table, before any condition left judgements out."
+    if has_pages.any():
+        stored = evidence.totals(None)
+        caption += (
+            f" Saved pages: {stored['pages']:,}. Copies among them: {stored['duplicate_pages']:,}. "
+            f"Files that could not be read as pages: {stored['extraction_problems']:,}."
+        )
+    return PaperTable("audit", "Data audit", caption, data, shown, ("Item",), is_detail=True)
 
 
-def _counts(evidence: Evidence) -> PaperTable:
-    groups = [group for context in evidence.contexts.values() for group in context.all_groups]
-    data = pd.DataFrame(group.label | group.counts() for group in groups)
-    headers = {
-        "judgements": "Judgements",
-        "relevant_judgements": "Relevant judgements",
-        "relevant_documents": "Relevant documents",
-        "nonrelevant_documents": "Non-relevant documents",
-        "discarded_documents": "Ties",
-        "missing_pages": "Pages not stored",
-    }
-    columns = {title: data[name].astype(str) for name, title in headers.items()}
-    shown = labelled(evidence, data, columns)
-    caption = "A document is a page with its group's majority vote, whether or not it is stored."
-    return PaperTable("table-8-4", "Table 8.4. Judgements and documents", caption, data, shown)
-
-
-SECTION = Section("data", "Data", _content, _findings)
+SECTION = Section("data", "Data", _content, caveats=_caveats)

@@ -1,184 +1,212 @@
 """The section on what each context changes, from `relctx effects`."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
-from matplotlib.axes import Axes
 
+from relctx.contexts.data.corpus import CUSTOM
 from relctx.contexts.effects.analysis import EFFECTS
 from relctx.contexts.effects.correction import significant_slopes
 from relctx.output import effect_wording as wording
-from relctx.output.chart_style import BLUE, GREY
-from relctx.report.charts import Chart, file_name, panel, shortened
+from relctx.output.notes import caveats
+from relctx.output.text import counted, listed
+from relctx.report import references
+from relctx.report.charts import Chart, file_name
+from relctx.report.effect_charts import association_chart, ends_chart, rate_chart, slope_chart
+from relctx.report.effect_tables import effect_tables
 from relctx.report.evidence import Evidence
-from relctx.report.paper_tables import PaperTable, formatted, labelled
-from relctx.report.section import Content, Finding, Section
+from relctx.report.meanings import explained
+from relctx.report.references import Paragraph
+from relctx.report.section import Answer, Content, Finding, Section
 
-_FEATURES_DRAWN = 2
-_FEATURES_LISTED = 3
-_GROUPS_DRAWN = 16
-_CONTEXT = ["study", "context"]
+_FEATURES_NAMED = 3
+_TOPICS = {"rate": "the rate", "preference": "preferences"}
+
+
+def named_features(evidence: Evidence, row: Any) -> list[pd.DataFrame]:
+    """The slopes of each feature behind a row of the summary, the clearest feature first."""
+    if row.question == "rate" or not row.significant:
+        return []
+    named = significant_slopes(evidence.of_context("effect_slopes", row))
+    return [slopes.sort_index() for _, slopes in named.groupby("feature", sort=False)]
 
 
 def _content(evidence: Evidence) -> Content | None:
     summary = evidence.rows["effect_summary"]
     if summary.empty:
         return None
-    rates, named = evidence.rows["effect_rates"], significant_slopes(evidence.rows["effect_slopes"])
-    charts = []
-    for row in summary.dropna(subset="p_value").itertuples():
-        if row.question == "rate":
-            charts.append(_rate_chart(_of(rates, row), wording.p_text(row.p_adjusted)))
-        else:
-            features = list(_of(named, row).groupby("feature", sort=False))[:_FEATURES_DRAWN]
-            charts += (_slope_chart(slopes) for _, slopes in features)
-    tables = [_summary_table(evidence, summary), _rates_table(evidence, rates)]
-    if len(named):
-        tables.append(_slopes_table(evidence, named))
     introduction = (
-        "Each bar is a 95% interval. A slope is the change in the log odds of a relevant judgement "
-        "for one standard deviation of a feature. Slopes are shown for the significant features."
+        "A context can change the rate at which pages are judged relevant, or the preferences: "
+        "which kinds of page are. Features go together, so a named one may stand for another."
     )
-    return Content(introduction, charts, tables, has_panels=True)
+    if not summary["significant"].any():
+        introduction += " No effect is shown, though a small one may exist."
+    findings = [_finding(evidence, row) for row in summary[summary["significant"]].itertuples()]
+    tables = list(effect_tables(evidence))
+    return Content(introduction, findings, tables=tables, file_charts=list(_spare_charts(evidence)))
 
 
-def _findings(evidence: Evidence, study: str) -> Iterator[Finding]:
-    named = significant_slopes(evidence.rows["effect_slopes"])
+def _finding(evidence: Evidence, row: Any) -> Finding:
+    details, charts = [], []
+    if row.question == "rate":
+        rates = evidence.of_context("effect_rates", row)
+        details.append(wording.rate_sentence(rates, evidence.of_context("effect_contrasts", row)))
+        charts.append(rate_chart(evidence, rates))
+    if features := named_features(evidence, row):
+        first, *others = (explained(slopes["feature"].iloc[0]) for slopes in features)
+        if features[0]["category"].iloc[0] != CUSTOM or others:
+            category = features[0]["category"].iloc[0]
+            details.append(f"The clearest feature is {first}, in the category {category}.")
+        details += wording.slope_sentences(features[0])
+        if others:
+            details.append(f"Also significant: {listed(others, most=_FEATURES_NAMED)}.")
+        if row.question == "association":
+            charts.append(association_chart(pd.concat(features)))
+        else:
+            charts.append(slope_chart(evidence, features[0]))
+    return Finding(row.study, wording.verdict(row), details, charts)
+
+
+def _spare_charts(evidence: Evidence) -> Iterator[Chart]:
+    """The rates that are not shown to differ, and the slopes of each second clearest feature."""
+    for row in evidence.rows["effect_summary"].dropna(subset="p_value").itertuples():
+        if row.question == "rate" and not row.significant:
+            yield rate_chart(evidence, evidence.of_context("effect_rates", row))
+        elif row.question == "preference":
+            yield from (slope_chart(evidence, own) for own in named_features(evidence, row)[1:2])
+
+
+def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
+    for row in evidence.of_study("effect_summary", study).itertuples():
+        if pd.isna(row.p_value):
+            topic = _TOPICS.get(row.question, "the features")
+            yield Answer(row.context, f"{topic.capitalize()} could not be tested", is_found=False)
+            continue
+        support = wording.p_text(row.p_adjusted)
+        if isinstance(row.adjusted_for, str):
+            support += f", within levels of {row.adjusted_for}"
+        size = _size(evidence, row) if row.significant else ""
+        topic = _TOPICS.get(row.question, "")
+        yield Answer(row.context, _claim(row), row.significant, support, size, topic)
+
+
+def _claim(row: Any) -> str:
+    is_graded = row.outcome == "grade"
+    if row.question == "rate":
+        return "Changes the grades" if is_graded else "Changes how often pages are judged relevant"
+    if row.question == "preference":
+        return f"Changes which pages {'get high grades' if is_graded else 'are judged relevant'}"
+    subject = "Some features go" if row.significant else "No feature is shown to go"
+    return f"{subject} with {'the grade' if is_graded else 'relevance'}"
+
+
+def _size(evidence: Evidence, row: Any) -> str:
+    """The size of a significant effect, in one sentence."""
+    if row.question == "rate":
+        return _range_of_rates(evidence, row)
+    if not (features := named_features(evidence, row)):
+        return ""
+    name = explained(features[0]["feature"].iloc[0])
+    ends = features[0].dropna(subset=["slope", "rate_low", "rate_high"]).sort_values("slope")
+    if ends.empty:
+        return f"The clearest feature is {name}."
+    changes = [
+        f"from {end.rate_low:.0f}% to {end.rate_high:.0f}%"
+        + ("" if row.context == "all" else f" in “{end.group}”")
+        for end in ends.iloc[[-1, 0] if len(ends) > 1 else [0]].itertuples()
+    ]
+    step = (
+        "From other pages to those with" if "=" in ends["feature"].iloc[0] else "From low to high"
+    )
+    return f"{step} {name}, the share judged relevant goes {', and '.join(changes)}."
+
+
+def _range_of_rates(evidence: Evidence, row: Any) -> str:
+    """The lowest and the highest of the groups that the test compared."""
+    rates, pairs = (evidence.of_context(f"effect_{name}", row) for name in ("rates", "contrasts"))
+    pairs = pairs[pairs["question"] == "rate"]
+    rates = rates[rates["group"].isin([*pairs["group"], *pairs["versus"]])].set_index("group")
+    if row.outcome == "grade":
+        values, name, form = rates["mean_grade"], "mean grade", "{:.2f}"
+    else:
+        values, name, form = rates["rate"], "rate", "{:.0f}%"
+    low, high = (
+        f"{form.format(values[at])} in “{at}”" for at in (values.idxmin(), values.idxmax())
+    )
+    return f"The observed {name} ranges from {low} to {high}."
+
+
+def _caveats(evidence: Evidence, study: str) -> Iterator[str]:
+    return caveats(evidence.of_study("effect_summary", study))
+
+
+def _leading_chart(evidence: Evidence, study: str) -> Chart | None:
+    """The clearest preference, or else the clearest rate or association, or else any rates."""
     summary = evidence.of_study("effect_summary", study)
-    for row in summary.sort_values("significant", ascending=False, kind="stable").itertuples():
-        details = []
-        if row.significant and row.question == "rate":
-            rates, contrasts = (
-                _of(evidence.rows[f"effect_{n}"], row) for n in ("rates", "contrasts")
-            )
-            details.append(wording.rate_sentence(rates, contrasts))
-        elif row.significant:
-            slopes = _of(named, row)
-            first = slopes[slopes["feature"] == slopes["feature"].iloc[0]]
-            details += [wording.named_features(slopes), *wording.slope_sentences(first)]
-        if pd.notna(row.note):
-            details.append(row.note)
-        yield Finding(wording.verdict(row), details)
+    order = summary["question"].map({"preference": 0, "rate": 1, "association": 2})
+    sizes = [_spread(evidence, row) for row in summary.itertuples()]
+    ranked = summary.assign(order=order, size=sizes)
+    ranked = ranked.sort_values(["order", "p_value", "size"], ascending=[True, True, False])
+    for row in ranked[ranked["significant"]].itertuples():
+        if row.question == "rate":
+            chart = rate_chart(evidence, evidence.of_context("effect_rates", row))
+        elif features := named_features(evidence, row):
+            chart = ends_chart(evidence, features[0])
+        else:
+            continue
+        return replace(chart, name=file_name("summary", study))
+    for row in ranked.query("question != 'preference'").itertuples():
+        if len(rates := evidence.of_context("effect_rates", row)):
+            return replace(rate_chart(evidence, rates), name=file_name("summary", study))
+    return None
 
 
-def _of(rows: pd.DataFrame, row: object) -> pd.DataFrame:
-    """The rows of the same study and context as `row`."""
-    return rows[(rows[_CONTEXT] == [getattr(row, name) for name in _CONTEXT]).all(axis="columns")]
+def _spread(evidence: Evidence, row: Any) -> float:
+    """How far the groups' slopes of the clearest feature lie apart."""
+    features = named_features(evidence, row)
+    return float(features[0]["slope"].max() - features[0]["slope"].min()) if features else 0.0
 
 
-def _rate_chart(rates: pd.DataFrame, evidence: str) -> Chart:
-    study, context = rates[_CONTEXT].iloc[0]
-    figure, axes = panel(f"Rate by {context}", f"{study}; {evidence}")
-    _draw_intervals(axes, rates, "rate")
-    axes.set(xlim=(0, 100), xlabel="% judged relevant")
-    return Chart(file_name("rates", study, context), f"Rate of relevance by {context}", figure)
-
-
-def _slope_chart(slopes: pd.DataFrame) -> Chart:
-    study, context, feature = slopes[[*_CONTEXT, "feature"]].iloc[0]
-    figure, axes = panel(feature, study if context == "all" else f"{study}, by {context}")
-    axes.axvline(0, color=GREY, linewidth=0.8)
-    _draw_intervals(axes, slopes, "slope")
-    axes.set(xlabel="Slope, in log odds")
-    return Chart(file_name("slopes", study, context, feature), f"Slopes of {feature}", figure)
-
-
-def _draw_intervals(axes: Axes, rows: pd.DataFrame, column: str) -> None:
-    """A row for each group, with its estimate and interval."""
-    shown = rows[:_GROUPS_DRAWN]
-    labels = [shortened(group, 16) for group in shown["group"]]
-    if shown["context"].iloc[0] == "all":
-        labels = ["whole study"]
-    heights = range(len(shown))
-    axes.hlines(heights, shown["ci_low"], shown["ci_high"], color=BLUE, linewidth=1.5)
-    axes.plot(shown[column], heights, "o", color=BLUE, markersize=5, clip_on=False)
-    axes.set_yticks(heights, labels, size=9 if len(shown) <= 8 else 6.5)
-    axes.set_ylim(len(shown) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
-    axes.spines["left"].set_visible(False)
-    axes.grid(axis="x", color="#e8e8e8")
-    axes.set_axisbelow(True)
-    if len(shown) < len(rows):
-        axes.set_ylabel(f"first {len(shown)} of {len(rows)} groups", size=8)
-
-
-def _summary_table(evidence: Evidence, data: pd.DataFrame) -> PaperTable:
-    found = data["significant"].map({True: "yes", False: "not shown"})
-    columns = {
-        "Question": data["question"],
-        "Judgements": formatted(data["judgements"], "{:,}"),
-        "Participants": formatted(data["participants"].where(data["participants"] > 0), "{:,.0f}"),
-        "Pages": formatted(data["pages"], "{:,}"),
-        "p": formatted(data["p_value"], "{:.3g}"),
-        "Adjusted p": formatted(data["p_adjusted"], "{:.3g}"),
-        "Effect": found.where(data["p_value"].notna(), "not tested"),
-    }
-    caption = (
-        "Association asks whether any feature goes with relevance, rate whether the groups' rates "
-        "differ, and preference whether any feature's slope differs among the groups. Each p "
-        "allows for the features, and the adjusted p also for the contexts."
-    )
-    shown = labelled(evidence, data, columns)
-    return PaperTable("effects", "Tests of effects", caption, data, shown, ("Question", "Effect"))
-
-
-def _rates_table(evidence: Evidence, data: pd.DataFrame) -> PaperTable:
-    columns = {
-        "Judgements": formatted(data["judgements"], "{:,}"),
-        "Relevant (%)": _intervals(data, "rate", ".1f"),
-    }
-    if data["mean_grade"].notna().any():
-        columns["Mean grade"] = formatted(data["mean_grade"], "{:.2f}")
-    caption = "Each group's observed rate, with its 95% interval."
-    return PaperTable("effect-rates", "Rates", caption, data, labelled(evidence, data, columns))
-
-
-def _slopes_table(evidence: Evidence, named: pd.DataFrame) -> PaperTable:
-    places = named.groupby(_CONTEXT)["feature"].transform(lambda names: names.factorize()[0])
-    data = named[places < _FEATURES_LISTED].sort_index()
-    columns = {
-        "Feature": data["feature"].mask(data.duplicated([*_CONTEXT, "feature"]), ""),
-        "In group": data["group"],
-        "Slope": _intervals(data, "slope", "+z.2f"),
-        "Relevant if low (%)": formatted(data["rate_low"], "{:.0f}"),
-        "Relevant if high (%)": formatted(data["rate_high"], "{:.0f}"),
-    }
-    caption = (
-        f"Slopes with their 95% intervals, for up to {_FEATURES_LISTED} significant features of "
-        "each context. Low and high are the feature's outer thirds. These features were chosen for "
-        "their size, which a new study would probably find smaller."
-    )
-    shown = labelled(evidence, data[_CONTEXT], columns)
-    return PaperTable("effect-slopes", "Slopes", caption, named, shown, ("Feature", "In group"))
-
-
-def _intervals(rows: pd.DataFrame, column: str, form: str) -> pd.Series:
-    values = rows[[column, "ci_low", "ci_high"]].to_numpy(float)
-    texts = [wording.interval_text(value, low, high, form) for value, low, high in values]
-    return pd.Series(texts, rows.index, object).str.replace("-", "\N{MINUS SIGN}")
-
-
-def _method(evidence: Evidence) -> Iterator[str]:
-    if evidence.rows["effect_summary"].empty:
+def _method(evidence: Evidence) -> Iterator[Paragraph]:
+    settings = [result.settings for result in evidence.results(EFFECTS)]
+    if not settings:
         return
-    yield (
-        "What a context changes was tested on single judgements. Features were turned into normal "
-        "scores. Each question was a score test in a logistic model, with a set of intercepts for "
-        "each threshold if the outcome was the grade. Its null distribution came from flipping the "
-        "signs of whole participants, of whole pages, and of any further clusters, and the "
-        "largest of the p-values counted. The maximum over the features corrected for their "
-        "number, and Holm's method for the contexts. Slopes are marginal: each comes from a "
-        "logistic regression on one feature in one group. Intervals use the multiway "
-        "cluster-robust variance, and are not corrected for multiple comparisons."
-    )
+    flips = " or ".join(dict.fromkeys(f"{each['resamples']:,}" for each in settings))
+    tested = evidence.rows["effect_summary"].dropna(subset="p_value")
+    contexts = tested[tested["context"] != "all"].drop_duplicates(["study", "context"])
+    family = f" for the {counted(len(contexts), 'context')} reported" if len(contexts) > 1 else ""
+    holm: Paragraph = [". Holm's method", references.HOLM, f" corrected each question{family}"]
+    is_corrected = tested["question"].duplicated().any()
+    yield [
+        "What a context changes was tested on single judgements. Three questions were asked: "
+        "whether any feature goes with relevance, whether the groups' rates differ, and whether "
+        "any feature's slope differs among the groups. Features were turned into normal scores. "
+        "Each question was a score test in a logistic model. Its null "
+        f"distribution came from {flips} random sign flips",
+        references.SIGN_FLIPS,
+        " of whole participants, where enough were known, and likewise of whole pages. The largest "
+        "of the p-values counted. The maximum statistic over the features corrected for their "
+        "number",
+        references.MAXIMUM_STATISTIC,
+        *(holm if is_corrected else ()),
+        ". The level of significance was 5%. Slopes are marginal: each comes from a logistic "
+        "regression on one feature in one group. Intervals use the multiway cluster-robust "
+        "variance",
+        references.CLUSTERING,
+        ", and are not corrected for multiple comparisons.",
+    ]
 
 
 SECTION = Section(
     "effects",
-    "What each context changes",
+    "What changed, and by how much",
     _content,
-    _findings,
-    _method,
-    EFFECTS,
-    ("outcome", "adjust", "cluster", "resamples"),
+    answers=_answers,
+    caveats=_caveats,
+    leading_chart=_leading_chart,
+    method=_method,
+    analysis=EFFECTS,
+    settings=("outcome", "adjust", "cluster", "resamples"),
 )

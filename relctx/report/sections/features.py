@@ -6,15 +6,16 @@ from itertools import cycle
 
 import numpy as np
 import pandas as pd
-from markupsafe import Markup
 
 from relctx.contexts.data.loading import ContextGroups
+from relctx.contexts.gains.analysis import GAINS
 from relctx.learning.arrays import Floats
 from relctx.learning.frequency_cuts import equal_frequency_cuts
-from relctx.output.chart_style import BLUE, ORANGE
-from relctx.report.charts import Chart, file_name, panel, shortened
+from relctx.output.chart_style import BLUE, GRID, ORANGE
+from relctx.report.charts import Chart, file_name, omission, panel, shortened
 from relctx.report.evidence import GROUP, Evidence
-from relctx.report.gain_rows import feature_values, leading_features, modelled
+from relctx.report.gain_rows import feature_values, leading_features, shown_gains
+from relctx.report.meanings import explained, meaning
 from relctx.report.section import Content, Section
 
 _RANGES = 5
@@ -38,17 +39,17 @@ class _Trend:
 
 
 def _content(evidence: Evidence) -> Content | None:
-    gains = modelled(evidence.rows["context_gains"])
+    gains = shown_gains(evidence)
     if gains.empty or not (charts := list(_charts(evidence, gains))):
         return None
     text = (
         "The share of each group's documents that are relevant, over ranges of the features most "
         "often selected for the {} gains. A point needs five documents."
     )
-    if gains["significant"].any():
-        return Content(text.format("significant"), charts, has_panels=True)
-    warning = Markup(" <strong>No gain is significant, so these patterns may be noise.</strong>")
-    return Content(text.format("highest") + warning, charts, has_panels=True)
+    if leading_features(evidence)["holds"].any():
+        return Content(text.format("significant"), charts=charts)
+    warning = " These gains are not significant, so the patterns may be noise."
+    return Content(text.format("highest") + warning, charts=charts)
 
 
 def _charts(evidence: Evidence, gains: pd.DataFrame) -> Iterator[Chart]:
@@ -59,13 +60,13 @@ def _charts(evidence: Evidence, gains: pd.DataFrame) -> Iterator[Chart]:
     panels = list(rows.groupby(["study", "context", "feature"], sort=False)["group"])[:_PANELS]
     modelled_groups = set(gains[GROUP].itertuples(index=False, name=None))
     for (study, context_name, feature), selecting_groups in panels:
-        context = evidence.contexts[study, context_name]
+        context = evidence.groups(GAINS, study, context_name)
         names = [group.label["group"] for group in context.groups]
         others = [name for name in names if (study, context_name, name) in modelled_groups]
         shown = list(dict.fromkeys([*selecting_groups, *others]))[: len(_LINE_STYLES)]
         trend = _trend(context, feature, [name for name in names if name in shown])
         if not trend.shares.empty:
-            yield _chart(study, context_name, trend)
+            yield _chart(study, context_name, trend, omission(len(shown), len(names)))
 
 
 def _trend(context: ContextGroups, feature: str, groups: list[str]) -> _Trend:
@@ -89,8 +90,9 @@ def _trend(context: ContextGroups, feature: str, groups: list[str]) -> _Trend:
     return _Trend(feature, is_nominal, pd.DataFrame(shares, ranges).dropna(how="all"))
 
 
-def _chart(study: str, context: str, trend: _Trend) -> Chart:
-    figure, axes = panel(trend.feature, study if context == "all" else f"{study}, by {context}")
+def _chart(study: str, context: str, trend: _Trend, note: str) -> Chart:
+    place = study if context == "all" else f"{study}, by {context}"
+    figure, axes = panel(trend.feature, f"{meaning(trend.feature)}\n{shortened(place, 70)}\n{note}")
     for name, (color, marker, dashes) in zip(trend.shares, _LINE_STYLES, strict=False):
         axes.plot(
             trend.shares[name].to_numpy(),
@@ -104,7 +106,7 @@ def _chart(study: str, context: str, trend: _Trend) -> Chart:
     axes.set_xticks(range(len(ranges)), ranges, size=7.5)
     axes.set(xlim=(-0.4, len(ranges) - 0.6), ylim=(0, 100), yticks=[0, 50, 100])
     axes.set_ylabel("% relevant")
-    axes.grid(axis="y", color="#e8e8e8")
+    axes.grid(axis="y", color=GRID)
     if context != "all":
         names = [shortened(name, 18) for name in trend.shares]
         ncols = 3 if max(map(len, names)) <= 9 else 2
@@ -112,7 +114,8 @@ def _chart(study: str, context: str, trend: _Trend) -> Chart:
             axes.lines, names, loc="outside lower center", ncols=ncols, fontsize=8, columnspacing=1
         )
     name = file_name("feature", study, context, trend.feature)
-    return Chart(name, f"Relevance by {trend.feature}", figure)
+    description = f"The share of relevant documents over {explained(trend.feature)} in {place}."
+    return Chart(name, f"{description} {note}".strip(), figure)
 
 
 def _equal_ranges(values: Floats) -> list[tuple[float, float]]:
@@ -130,4 +133,6 @@ def _number(value: float) -> str:
     return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
 
 
-SECTION = Section("features", "How relevance moves with the selected features", _content)
+SECTION = Section(
+    "features", "How relevance moves with the selected features", _content, is_subsection=True
+)

@@ -1,111 +1,129 @@
-"""The section on whether each context matters."""
+"""The section on whether a context's groups are predicted better than random groups."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
-from markupsafe import Markup
 from matplotlib.ticker import MaxNLocator
 
 from relctx.contexts.impact.analysis import IMPACT, least_shuffles
 from relctx.output.chart_style import BLUE
-from relctx.output.text import counted
-from relctx.report.charts import Chart, file_name, panel
+from relctx.output.effect_wording import p_text
+from relctx.output.notes import caveats, table_notes
+from relctx.output.numbers import formatted
+from relctx.output.paper_columns import IMPACT_NOTES, impact_columns
+from relctx.output.text import counted, listed
+from relctx.report import references
+from relctx.report.charts import Chart, file_name, panel, shortened
 from relctx.report.evidence import Evidence
-from relctx.report.paper_tables import PaperTable, formatted, labelled, points
-from relctx.report.section import Content, Finding, Section
+from relctx.report.paper_tables import PaperTable, by_context
+from relctx.report.references import Paragraph
+from relctx.report.section import Answer, Content, Finding, Section
 
 
-def _content(evidence: Evidence) -> Content:
+def _content(evidence: Evidence) -> Content | None:
     impact = evidence.rows["context_impact"]
     if impact.empty:
-        advice = "Run <code>relctx impact --by CONTEXT</code>, and write the report again."
-        return Content(Markup(f"No context has been tested. {advice}"))
+        return None
+    ranked = impact.sort_values(["study", "significant"], ascending=[True, False], kind="stable")
     return Content(
-        "A context matters if its groups model relevance better than random groups of the same "
-        "make-up.",
-        [_chart(evidence, row) for row in impact.itertuples() if row.permutations],
-        [_table(evidence, impact)],
-        has_panels=True,
+        "A context matters for prediction if its groups are modelled better than random groups of "
+        "the same make-up. It does not test whether their rates differ, as relctx effects does.",
+        [_finding(evidence, row) for row in ranked.itertuples()],
+        tables=[_table(evidence, impact)],
     )
 
 
-def _findings(evidence: Evidence, study: str) -> Iterator[Finding]:
-    impact = evidence.of_study("context_impact", study)
-    for row in impact.sort_values("significant", ascending=False, kind="stable").itertuples():
-        yield _verdict(evidence, row)
-    contexts = evidence.of_study("context_gains", study)["context"].unique()
-    if untested := [name for name in contexts if name not in ("all", *impact["context"])]:
-        detail = (
-            "A gain in a group does not show that the context is its reason. The command "
-            "relctx impact tests that."
-        )
-        yield Finding(f"Not tested for whether it matters: {'; '.join(untested)}.", [detail])
-
-
-def _verdict(evidence: Evidence, row: Any) -> Finding:
+def _finding(evidence: Evidence, row: Any) -> Finding:
     if not row.permutations:
-        return Finding(f"The context {row.context} could not be tested.", [row.note])
+        return Finding(row.study, f"The context {row.context} could not be tested.", [row.note])
     as_good = round(row.p_value * (row.permutations + 1)) - 1
     details = [
         f"Its groups gain {row.gain:+z.1f} points, against {row.shuffled_gain:+z.1f} when it is "
         f"shuffled among {row.unit}s. {as_good or 'None'} of {counted(row.permutations, 'shuffle')}"
-        f" did at least as well (adjusted p = {row.p_adjusted:.2g})."
+        f" did at least as well (adjusted {p_text(row.p_adjusted)})."
     ]
-    if pd.notna(row.note):
-        details.append(row.note)
-    run = evidence.whole_runs["context_impact"].query("run_id == @row.run_id")
-    needed = least_shuffles(run["p_value"].count())
-    if row.permutations < needed and not row.significant:
-        details.append(f"The shuffles were too few to show it: that needs {needed} or more.")
-    *held, last = row.context.split(",")
     verdict = "matters" if row.significant else "is not shown to matter"
-    if held:
-        verdict += f", once {' and '.join(held)} is known"
-    return Finding(f"The context {last} {verdict}.", details)
+    headline = f"The context {row.context.split(',')[-1]} {verdict} for prediction{_given(row)}."
+    return Finding(row.study, headline, details, [_chart(evidence, row)])
+
+
+def _given(row: Any) -> str:
+    """The context "a,b" asks what b adds to a."""
+    held = row.context.split(",")[:-1]
+    return f", once {' and '.join(held)} is known" if held else ""
+
+
+def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
+    for row in evidence.of_study("context_impact", study).itertuples():
+        if not row.permutations:
+            yield Answer(row.context, "Prediction could not be tested", is_found=False)
+            continue
+        support, claim = p_text(row.p_adjusted) + _given(row), "Matters for prediction"
+        yield Answer(row.context, claim, row.significant, support, topic="prediction")
+
+
+def _caveats(evidence: Evidence, study: str) -> Iterator[str]:
+    impact = evidence.of_study("context_impact", study)
+    yield from caveats(impact)
+    needed = least_shuffles(evidence.rows["context_impact"]["p_value"].count())
+    too_few = impact[impact["permutations"].between(1, needed - 1) & ~impact["significant"]]
+    if len(too_few):
+        yield (
+            f"Whether {listed(list(too_few['context']))} can matter for prediction is open. The "
+            f"shuffles were too few to show it: that needs {needed} or more."
+        )
 
 
 def _chart(evidence: Evidence, row: Any) -> Chart:
     """A histogram of the shuffles' gains, with a line at the context's own."""
-    gains = evidence.of_study("impact_shuffles", row.study).query("context == @row.context")["gain"]
-    figure, axes = panel(row.context, f"{row.study}; adjusted p = {row.p_adjusted:.2g}")
+    gains = evidence.of_context("impact_shuffles", row)["gain"]
+    subtitle = f"{shortened(row.study, 30)}; adjusted {p_text(row.p_adjusted)}"
+    figure, axes = panel(row.context, subtitle, height=1.9)
     bins = min(20, len(gains) // 4 + 1)
     axes.hist(gains, bins, color="#b8b8b8", edgecolor="white", linewidth=0.5, label="shuffles")
     axes.axvline(row.gain, color=BLUE, linewidth=2, label="the context itself")
-    axes.set(xlabel="Held-out combined gain", ylabel="Shuffles")
+    axes.set(xlabel="Held-out gain, in points", ylabel="Shuffles")
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     figure.legend(loc="outside lower center", ncols=2, fontsize=8)
-    name = file_name("impact", row.study, row.context)
-    return Chart(name, f"{row.context} against its shuffles", figure)
+    description = f"The gain of {row.context} in {row.study}, against those of its shuffles."
+    return Chart(file_name("impact", row.study, row.context), description, figure)
 
 
 def _table(evidence: Evidence, data: pd.DataFrame) -> PaperTable:
-    columns = {
-        "Gain": points(data["gain"]),
-        "Shuffled": points(data["shuffled_gain"]),
-        "p": formatted(data["p_value"], "{:.3g}"),
-        "Adjusted p": formatted(data["p_adjusted"], "{:.3g}"),
-        "Shuffles": data["permutations"].astype(str),
-        "Among": formatted(data["unit"], "{}s"),
-        "Matters": data["significant"].map({True: "yes", False: "not shown"}),
-    }
-    caption = "Each context's held-out combined gain, beside the mean gain of its shuffles."
-    for note, contexts in data.groupby("note", sort=False)["context"]:
-        caption += f" {'; '.join(contexts)}: {note}"
-    title, shown = "Does the context matter?", labelled(evidence, data, columns)
-    return PaperTable("impact", title, caption, data, shown, ("Among", "Matters"))
+    notes = [IMPACT_NOTES, "The adjusted p has Holm's correction over all contexts in the table."]
+    tested = data.dropna(subset="unit")
+    units = tested.assign(note=formatted(tested["unit"], "Values were shuffled among {}s."))
+    caption = " ".join([*notes, *table_notes(units), *table_notes(data)])
+    shown = by_context(evidence, data, impact_columns(data))
+    return PaperTable("impact", "Tests of prediction", caption, data, shown, ("Significant",))
 
 
-def _method(evidence: Evidence) -> Iterator[str]:
-    if not evidence.rows["context_impact"].empty:
-        yield (
-            "Whether a context matters was tested by permutation. The statistic is the groups' "
-            "held-out combined gain from one 10-fold cross-validation of AODE on binned features, "
-            "weighted by documents. The context's values were shuffled among the units to which "
-            "the study assigned them, and selection and testing were repeated for each shuffle. "
-            "The p-values have Holm's correction over the contexts of their run."
-        )
+def _method(evidence: Evidence) -> Iterator[Paragraph]:
+    settings = [result.settings for result in evidence.results(IMPACT)]
+    if not settings:
+        return
+    shuffles = " or ".join(dict.fromkeys(f"{each['permutations']:,}" for each in settings))
+    repeats = " or ".join(dict.fromkeys(counted(each["repeats"], "repeat") for each in settings))
+    yield [
+        "Whether a context matters for prediction was tested by permutation. The statistic is the "
+        "groups' held-out gain from all features, in a 10-fold cross-validation of AODE on binned "
+        f"features, weighted by documents. Its median over {repeats} was compared with {shuffles} "
+        "shuffles. Each shuffle moved the context's values among the units to which the study "
+        "assigned them, and repeated the voting, selection and testing. The p-values have Holm's "
+        "correction",
+        references.HOLM,
+        " over all the contexts reported.",
+    ]
 
 
-_HEADING = "Each context against its shuffles"
-SECTION = Section("impact", _HEADING, _content, _findings, _method, IMPACT, ("permutations",))
+SECTION = Section(
+    "impact",
+    "Does the context matter for prediction?",
+    _content,
+    answers=_answers,
+    caveats=_caveats,
+    method=_method,
+    analysis=IMPACT,
+    settings=("permutations", "repeats"),
+)

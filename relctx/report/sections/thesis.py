@@ -1,34 +1,43 @@
-"""The section that repeats the thesis's Tables 8.5 to 8.7, with its optimistic gains."""
+"""The appendix that repeats the thesis's Tables 8.4 to 8.7, with its optimistic gains."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
+from relctx.contexts.gains.analysis import GAINS
+from relctx.contexts.protocol.results import COMBINED
+from relctx.output.numbers import counts, points
 from relctx.output.text import counted
 from relctx.report.evidence import GROUP, Evidence
-from relctx.report.gain_rows import count_groups, modelled, pivot, with_selection
-from relctx.report.paper_tables import SUMMARY, PaperTable, labelled, points
-from relctx.report.section import Content, Finding, Kind, Section
+from relctx.report.gain_rows import count_groups, modelled, pivot, shown_gains, with_selection
+from relctx.report.meanings import meaning
+from relctx.report.paper_tables import PaperTable, by_group
+from relctx.report.section import Content, Finding, Section
 
 _TOP_FEATURES = 20
 
 
-def _content(evidence: Evidence) -> Content | None:
-    gains = modelled(with_selection(evidence.rows["context_gains"]))
-    if gains.empty:
-        return None
-    return Content(
-        "These repeat the tables of Masegosa's chapter 8, for comparison with the literature. A "
-        "thesis gain is optimistic, so report the held-out gains.",
-        tables=[_overall(evidence), _by_category(evidence, gains), _features(evidence, gains)],
+def _content(evidence: Evidence) -> Content:
+    introduction = (
+        "These repeat the tables of chapter 8 of Masegosa's thesis, for comparison with the "
+        "literature."
     )
+    gains = modelled(with_selection(evidence, evidence.rows["context_gains"]))
+    if gains.empty:
+        return Content(introduction, tables=[_counts(evidence)])
+    introduction += (
+        " A thesis gain uses the features chosen in at least 50%, 80% or 90% of all splits, and "
+        "keeps the best of the three. It is optimistic, so report the held-out gains."
+    )
+    features = _features(evidence, gains)
+    tables = [_counts(evidence), _overall(evidence), _by_category(evidence, gains), features]
+    findings = [_finding(evidence, study) for study in gains["study"].unique()]
+    return Content(introduction, findings, tables=[*tables, *_glossary(features)])
 
 
-def _findings(evidence: Evidence, study: str) -> Iterator[Finding]:
-    gains = with_selection(evidence.of_study("context_gains", study))
-    noise = with_selection(evidence.noise_rows["context_gains"]).query("study == @study")
-    if modelled(gains).empty:
-        return
+def _finding(evidence: Evidence, study: str) -> Finding:
+    gains = with_selection(evidence, evidence.of_study("context_gains", study))
+    noise = with_selection(evidence, evidence.noise_rows["context_gains"]).query("study == @study")
     detail = "Its test pages help to choose its features, so it often finds gains in noise."
     if not modelled(noise).empty:
         contexts = "; ".join(noise["context"].unique())
@@ -38,8 +47,26 @@ def _findings(evidence: Evidence, study: str) -> Iterator[Finding]:
             f"{_share(noise, 'significant')}."
         )
     found = _share(gains, "thesis_significant")
-    headline = f"The thesis's optimistic procedure finds a gain in {found}."
-    yield Finding(headline, [detail], Kind.COMPARISON)
+    return Finding(study, f"The thesis's optimistic procedure finds a gain in {found}.", [detail])
+
+
+def _counts(evidence: Evidence) -> PaperTable:
+    of_gains = {(own.study, own.context): own.groups for own in evidence.results(GAINS)}
+    contexts = (evidence.contexts | of_gains).values()
+    groups = [group for context in contexts for group in context.all_groups]
+    data = pd.DataFrame(group.label | group.counts() for group in groups)
+    headers = {
+        "judgements": "Judgements",
+        "relevant_judgements": "Relevant judgements",
+        "relevant_documents": "Relevant documents",
+        "nonrelevant_documents": "Non-relevant documents",
+        "discarded_documents": "Ties",
+    }
+    if any(context.splitter.study.has_pages for context in contexts):
+        headers["missing_pages"] = "Pages not stored"
+    shown = by_group(evidence, data, {title: counts(data[name]) for name, title in headers.items()})
+    caption = "A document is a page with its group's majority vote, whether or not it is stored."
+    return PaperTable("table-8-4", "Table 8.4. Judgements and documents", caption, data, shown)
 
 
 def _share(gains: pd.DataFrame, flag: str) -> str:
@@ -50,11 +77,14 @@ def _share(gains: pd.DataFrame, flag: str) -> str:
 
 
 def _overall(evidence: Evidence) -> PaperTable:
-    gains = with_selection(evidence.rows["context_gains"])
+    gains = with_selection(evidence, evidence.rows["context_gains"])
+    gains = gains.assign(
+        holds=shown_gains(evidence)["holds"].reindex(gains.index, fill_value=False)
+    )
     data = gains.drop_duplicates(GROUP)[[*GROUP, "documents", "detectable_gain"]]
     for gain, flag, category in (
         ("thesis_gain", "thesis_significant", "thesis_category"),
-        ("gain", "significant", "category"),
+        ("gain", "holds", "category"),
     ):
         ranked = gains[gains[flag]].sort_values(gain, ascending=False, kind="stable")
         best = ranked.drop_duplicates(GROUP)[[*GROUP, gain, "category"]]
@@ -66,7 +96,7 @@ def _overall(evidence: Evidence) -> PaperTable:
         return (points(data[gain]) + " " + data[category].astype(object).fillna("")).str.strip()
 
     columns = {
-        "Documents": data["documents"].astype(str),
+        "Documents": counts(data["documents"]),
         "Thesis gain (optimistic)": best_of("thesis_gain", "thesis_category"),
         "Context mean": points(data["context_mean"]).where(is_first, ""),
         "Held-out gain": best_of("gain", "category"),
@@ -76,7 +106,7 @@ def _overall(evidence: Evidence) -> PaperTable:
         "Each group's best significant category, by the thesis's procedure and held out, in points "
         "above 50%. A dash means that none is significant. The context mean is of the thesis gains."
     )
-    title, shown = "Table 8.5. Overall effect of context", labelled(evidence, data, columns)
+    title, shown = "Table 8.5. Overall effect of context", by_group(evidence, data, columns)
     text_columns = ("Thesis gain (optimistic)", "Held-out gain")
     return PaperTable("table-8-5", title, caption, data, shown, text_columns)
 
@@ -84,12 +114,14 @@ def _overall(evidence: Evidence) -> PaperTable:
 def _by_category(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
     significant_gains = gains["thesis_gain"].where(gains["thesis_significant"])
     data = pivot(gains.assign(value=significant_gains), "value")
-    columns = {name: points(column).to_numpy() for name, column in data.items()}
-    shown = labelled(evidence, data.reset_index(), columns)
-    means = {"Context": SUMMARY, "Group": "Mean", **points(data.mean())}
-    deviations = {"Group": "SD", **points(data.std(), signed=False)}
-    for cells in (means, deviations):
-        shown.loc[len(shown)] = dict.fromkeys(shown, "") | cells
+    distinct = data.drop(columns=COMBINED) if len(data.columns) == 2 else data
+    columns = {name: points(column).to_numpy() for name, column in distinct.items()}
+    totals = [
+        {"Group": "Mean", **points(distinct.mean())},
+        {"Group": "SD", **points(distinct.std(), signed=False)},
+    ]
+    shown = by_group(evidence, data.reset_index(), columns)
+    shown = pd.concat([shown, pd.DataFrame(totals, ["All groups"] * len(totals))])
     caption = (
         "The thesis's optimistic gain for each feature category, in points above 50%. A dash means "
         "not significant or degenerate, and is left out of the mean and standard deviation."
@@ -119,7 +151,7 @@ def _features(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
         "Mean gain": points(by_gain["mean_gain"]),
         "Groups": by_gain["groups"].astype(str),
     }
-    shown = pd.DataFrame(columns, by_rate.index).fillna("")
+    shown = pd.DataFrame(columns, by_rate.index).fillna("").set_axis([""] * len(by_rate))
     caption = (
         "The features selected in the most splits, over all groups; and those with the highest "
         "mean thesis gain, over the groups whose significant model used them. Noise alone also "
@@ -129,4 +161,17 @@ def _features(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
     return PaperTable("table-8-7", title, caption, data, shown, ("By selection", "By gain"))
 
 
-SECTION = Section("thesis", "The thesis's tables", _content, _findings)
+def _glossary(features: PaperTable) -> Iterator[PaperTable]:
+    """What the features of Table 8.7 mean, unless they are all the user's own."""
+    cells = [*features.shown["By selection"], *features.shown["By gain"]]
+    names = sorted({cell.partition(" (")[0] for cell in cells})
+    data = pd.DataFrame(
+        {"feature": name, "meaning": meaning(name)} for name in names if meaning(name)
+    )
+    if len(data):
+        shown = data.rename(columns=str.capitalize).set_axis([""] * len(data))
+        title, words = "The features of Table 8.7", ("Feature", "Meaning")
+        yield PaperTable("feature-meanings", title, "", data, shown, words, is_detail=True)
+
+
+SECTION = Section("thesis", "Appendix: the thesis's tables", _content)

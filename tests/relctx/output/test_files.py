@@ -2,7 +2,6 @@
 
 import errno
 import io
-import re
 import shutil
 from pathlib import Path
 
@@ -17,7 +16,7 @@ import relctx
 from relctx.experiments.compare import rank_diagram
 from relctx.output.checksums import has_valid_checksum, with_checksum
 from relctx.output.files import OutputFile, write_files
-from support import write
+from support import PROJECT, write
 
 
 def import_study(folder, cut=20):
@@ -47,10 +46,9 @@ def snapshot():
 
 
 def as_first_release():
-    """The first release wrote the same files, without their checksums."""
-    Path("paper/.relctx-checksums").unlink()
-    page = Path("report.html")
-    page.write_bytes(re.sub(rb"<!-- relctx-sha256 \w+ -->", b"", page.read_bytes()))
+    """Put in the files that the first release wrote for the same study and runs."""
+    shutil.rmtree("paper")
+    shutil.unpack_archive(PROJECT / "tests/released/report.zip")
 
 
 @pytest.mark.parametrize(

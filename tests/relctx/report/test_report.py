@@ -1,20 +1,14 @@
 import csv
-import shutil
-import subprocess
 
 import pandas as pd
 import pytest
-from lxml import html
 
 import relctx
+from reports import compiled, needs_latex, text_of
 from support import needs_chromium, opened, rows, write
 
 NAMES = ["<b>x</b>", "=1+1", "a_b & 5% $\\y$ -- 日本", "x'; DROP"]
 STUDY = "</title><i>s{1}#"
-
-
-def text_of(path, section):
-    return " ".join(html.parse(path).getroot().get_element_by_id(section).text_content().split())
 
 
 @pytest.fixture(scope="module")
@@ -41,13 +35,21 @@ def awkward(tmp_path_factory):
 
 
 def test_the_findings_say_what_the_runs_found(awkward):
-    findings = text_of(awkward[0] / "r.html", "findings")
+    page = awkward[0] / "r.html"
+    summary, gains = text_of(page, "findings"), text_of(page, "gains")
     gain = awkward[1].set_index("group").loc["<b>x</b>"].iloc[0]["gain"]
-    assert "Relevance can be predicted in 2 of 5 groups." in findings
-    assert f"Where g is “<b>x</b>”, the interaction features are {gain:.1f} points" in findings
-    assert "x, which tends to be lower for relevant pages. Where g is “=1+1”" in findings
-    assert "The context g matters." in findings
-    assert "labels shuffled" in findings
+    assert "160 judgements of 160 pages; 48% are “relevant” (grade True)." in summary
+    assert "Relevance can be predicted in 2 of 5 groups" in summary
+    assert "g Matters for prediction (p = 0.0500)" in summary
+    assert f"Where g is “<b>x</b>”, the “interaction” features are {gain:.1f} points" in gains
+    assert "x, which tends to be lower for relevant pages. Where g is “=1+1”" in gains
+    assert "labels shuffled" in text_of(page, "thesis")
+
+
+def test_a_study_without_pages_gets_nothing_that_needs_them(awkward):
+    page = (awkward[0] / "r.html").read_text("utf-8")
+    assert [word for word in ("combined", "Matched", "not stored", "0-17") if word in page] == []
+    assert "combined" in pd.read_csv(awkward[0] / "tables/table-8-6.csv")
 
 
 def test_the_methods_give_each_runs_seed_versions_and_hash(awkward):
@@ -78,7 +80,7 @@ def test_users_text_stays_text_in_html(awkward):
         assert page.locator("b, i").count() == 0
         assert set(NAMES) <= set(page.locator("td").all_inner_texts())
         assert set(NAMES) <= set(page.locator("svg text").all_text_contents())
-        assert STUDY in page.locator("h3").all_inner_texts()
+        assert STUDY in page.locator("h2").all_inner_texts()
 
 
 def test_users_text_stays_text_in_sql_and_spreadsheets(awkward):
@@ -92,16 +94,13 @@ def test_users_text_stays_text_in_sql_and_spreadsheets(awkward):
     assert min(float(record["ci_low"]) for record in records) < 0  # Numbers get no apostrophe.
 
 
-@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdfLaTeX")
+@needs_latex
 def test_the_latex_compiles_with_users_text(awkward):
     tables = awkward[0] / "tables"
-    assert r"a\_b \& 5\% \$\textbackslash{}y\$ -{}- 日本" in (tables / "table-8-4.tex").read_text(
+    assert r"a\_b \& 5\% \$\textbackslash{}y\$ -{}- 日本" in (tables / "groups.tex").read_text(
         "utf-8"
     )
-    command = ["pdflatex", "-interaction=nonstopmode", "-halt-on-error", "all.tex"]
-    result = subprocess.run(command, cwd=tables, capture_output=True, errors="replace")
-    assert result.returncode == 0, result.stdout[-2000:]
-    assert "Overfull" not in result.stdout
+    assert "Overfull" not in compiled(tables, "all")
     assert len(list(tables.glob("*.pdf"))) >= 5
 
 
@@ -115,7 +114,8 @@ def test_results_whose_data_has_changed_are_left_out(small_study, caplog):
     relctx.write_report()
     assert "data has changed: contexts of study by colour." in caplog.text
     assert "blue" not in text_of("report.html", "data")
-    assert "1 group could not be modelled" in text_of("report.html", "findings")
+    assert "1 group could not be modelled" in text_of("report.html", "gains")
+    assert "Shows 3 of 4 groups. 1 could not be modelled." in text_of("report.html", "gains")
 
     relctx.extract_pages(write(small_study, {f"pages/{n}.html": "new" for n in range(9)}) / "pages")
     with pytest.raises(relctx.InputError, match="has changed since it was analysed"):
@@ -131,6 +131,8 @@ def test_a_report_of_nothing_but_notes(here):
     relctx.context_gains("g")
     assert "No group could be modelled" in text_of(relctx.write_report(tables="t"), "findings")
     assert "could not be tested" not in text_of(relctx.write_report(runs=[2]), "findings")
+    relctx.context_effects("g")
+    assert "The rate could not be tested" in text_of(relctx.write_report(tables="t"), "findings")
 
 
 def test_the_methods_claim_bins_only_for_a_model_that_got_them(here):

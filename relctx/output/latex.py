@@ -1,0 +1,222 @@
+"""Writing text and tables as LaTeX. A table needs only the booktabs package, and fits a page.
+
+Widths are estimated here, in digits of the table's font, so that no package has to measure them.
+"""
+
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+
+_ESCAPES = {
+    **{ord(sign): f"\\{sign}" for sign in "&%$#_{}"},
+    **{ord(sign): f"{{{sign}}}" for sign in "[*"},  # LaTeX reads these as options after \\.
+    ord("\\"): r"\textbackslash{}",
+    ord("~"): r"\textasciitilde{}",
+    ord("^"): r"\textasciicircum{}",
+    ord("<"): r"\textless{}",
+    ord(">"): r"\textgreater{}",
+    ord("|"): r"\textbar{}",
+    ord("`"): r"\textasciigrave{}",
+    ord("\N{MINUS SIGN}"): "$-$",
+    **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029], " "),
+}
+_LIGATURE = re.compile(r"([-,'])(?=\1)")
+_PIECE = re.compile(r"[^_/,\u0180-\U0010ffff]{1,6}[_/,]?|.", re.DOTALL)
+"""The parts between which a word may be broken, if it is wider than its column."""
+_FALLBACK = r"""% pdfLaTeX shows a character that it lacks as its code point.
+\providecommand{\relctxlacking}[2]{\ifdefined\CJK\else\ifcsname u8:\detokenize{#1}\endcsname\else
+  \expandafter\def\csname u8:\detokenize{#1}\endcsname{{[}U+#2]}\fi\fi}%
+"""
+_COMMON_SIGNS = "\N{MINUS SIGN}\N{EN DASH}“”†…"
+
+_BOX_START = r"""\noindent\begin{minipage}{\linewidth}\centering
+\def\size#1{#1\settowidth{\tabcolsep}{0}\tabcolsep=0.75\tabcolsep}\size\footnotesize
+"""
+"""The space beside a cell is a fixed share of a digit, so it serves as the unit of all widths."""
+_COLUMN_GAP = 1.5
+_SMALLER_SIZES = (r"\scriptsize", r"{\fontsize{6}{7}\selectfont}")
+
+_PAGE_WIDTH = 76
+"""The digits in a line of LaTeX's standard article, at the size of a footnote."""
+_WIDEST = 91
+"""The same at the smallest size."""
+_PAGE_LINES = 42
+_LEAST_WRAPPED = 14
+"""A column of text is not wrapped to less than this width."""
+_MOST_KEYS = 3
+_SIGN_WIDTHS = {
+    **dict.fromkeys("!',.:;[]il", 0.56),
+    **dict.fromkeys(" -fj", 0.67),
+    **dict.fromkeys("()Irst", 0.8),
+    **dict.fromkeys("cez†", 0.9),
+    **dict.fromkeys("0123456789/*ago“”\N{EN DASH}", 1.0),
+    **dict.fromkeys("@&+<=>_w\N{MINUS SIGN}ABCDEFGHKLNOPQRTUVXYZ", 1.56),
+    **dict.fromkeys("%#m", 1.67),
+    **dict.fromkeys("MW…", 2.1),
+}
+"""The widths of signs in Computer Modern, or a little more."""
+_OTHER_WIDTH, _CODE_POINT_WIDTH = 1.12, 10.5
+
+
+@dataclass(frozen=True)
+class Column:
+    """A column of a table, as plain text. Numbers are aligned to the right, and never wrapped."""
+
+    header: str
+    cells: Sequence[str]
+    is_numeric: bool
+
+    def width(self, *, wraps_header: bool) -> float:
+        header = re.split(r"(?<=[ _])", self.header) if wraps_header else [self.header]
+        return max(map(_width, {*header, *self.cells}))
+
+    def least_width(self) -> float:
+        width = self.width(wraps_header=True)
+        return min(width, _PAGE_WIDTH / 2 if self.is_numeric else _LEAST_WRAPPED)
+
+
+def latex_text(text: str) -> str:
+    """Escape text so that LaTeX prints it as it is, without commands or ligatures."""
+    return _LIGATURE.sub(r"\g<0>{}", text.translate(_ESCAPES))
+
+
+def latex_prose(text: str, width: float = _PAGE_WIDTH / 3) -> str:
+    """Escape text, and let LaTeX break the words that are wider than `width` digits."""
+    words = (_PIECE.findall(word) if _width(word) > width else [word] for word in text.split(" "))
+    return " ".join(r"\allowbreak{}".join(map(latex_text, pieces)) for pieces in words)
+
+
+def with_fallbacks(latex: str) -> str:
+    """Put definitions before `latex`, so that pdfLaTeX does not stop at Chinese, for example."""
+    signs = sorted(sign for sign in set(latex) if ord(sign) > 0xFF and sign not in _COMMON_SIGNS)
+    if not signs:
+        return latex
+    calls = "".join(f"\\relctxlacking{{{sign}}}{{{ord(sign):04X}}}%\n" for sign in signs)
+    return _FALLBACK + calls + latex
+
+
+def latex_table(columns: Sequence[Column], headings: Sequence[str] = (), notes: str = "") -> str:
+    """Write a table as boxes that each fit a page. Most tables need one box.
+
+    Long text is wrapped, and then the font shrinks. Further rows go on in another box, and so do
+    further columns, beside the first columns again. `headings` has the heading under which each
+    row stands, or "".
+    """
+    headings = headings or [""] * len(columns[0].cells)
+    tabulars = []
+    for number, block in enumerate(_column_blocks(columns)):
+        tabulars += _tabulars(block, headings, is_continued=number > 0)
+    if notes:
+        tabulars[-1] += f"\\par\\smallskip\\raggedright\n{latex_prose(notes)}\n"
+    boxes = (f"{_BOX_START}{tabular}\\end{{minipage}}%\n" for tabular in tabulars)
+    return with_fallbacks("\\par\\medskip\n".join(boxes))
+
+
+def _column_blocks(columns: Sequence[Column]) -> Iterator[list[Column]]:
+    """Divide the columns into blocks that fit the page's width. Each starts with the row's name."""
+    leading_text = list(takewhile(lambda column: not column.is_numeric, columns[:_MOST_KEYS]))
+    keys = leading_text or [columns[0]]
+    keys_width = sum(key.least_width() + _COLUMN_GAP for key in keys)
+    block, used = list(keys), keys_width
+    for column in columns[len(keys) :]:
+        needed = column.least_width() + _COLUMN_GAP
+        if used + needed > _WIDEST and len(block) > len(keys):
+            yield block
+            block, used = list(keys), keys_width
+        block.append(column)
+        used += needed
+    yield block
+
+
+def _widths(columns: Sequence[Column]) -> list[float]:
+    """Each column's width. Headers are wrapped first, and then the widest columns of text."""
+    room = _PAGE_WIDTH - _COLUMN_GAP * len(columns)
+    widths = [column.width(wraps_header=False) for column in columns]
+    if sum(widths) <= room:
+        return widths
+    widths = [column.width(wraps_header=True) for column in columns]
+    least = [column.least_width() for column in columns]
+    for limit in range(_PAGE_WIDTH, 0, -1):
+        limited = [max(min(width, limit), low) for width, low in zip(widths, least, strict=True)]
+        if sum(limited) <= room:
+            return limited
+    scale = min(1, (_WIDEST - _COLUMN_GAP * len(columns)) / sum(least))
+    return [width * scale for width in least]
+
+
+def _tabulars(
+    columns: Sequence[Column], headings: Sequence[str], *, is_continued: bool
+) -> Iterator[str]:
+    """A `tabular` for each page of rows.
+
+    The header and each row end in two backslashes only where they first appear, so that a program
+    can count the rows.
+    """
+    widths = _widths(columns)
+    whole_width = max(sum(widths) + _COLUMN_GAP * (len(widths) - 1), _PAGE_WIDTH / 2)
+    needed = _length(whole_width + _COLUMN_GAP)
+    shrinking = [rf"\ifdim {needed}>\linewidth\size{size}\fi" for size in _SMALLER_SIZES]
+    rows = list(zip(*(column.cells for column in columns), strict=True))
+    heights = [max(map(_lines, row, widths)) for row in rows]
+    for position, heading in enumerate(headings):
+        if heading and (not position or heading != headings[position - 1]):
+            heights[position] += _lines(heading, whole_width) + 0.5
+
+    def line(texts: Iterable[str], position: str, *, is_repeated: bool) -> str:
+        cells = (
+            _cell(text, width, position, is_right=column.is_numeric)
+            for text, width, column in zip(texts, widths, columns, strict=True)
+        )
+        return " & ".join(cells) + (r" \tabularnewline" if is_repeated else r" \\")
+
+    alignment = "".join("r" if column.is_numeric else "l" for column in columns)
+    for page in _pages(heights):
+        headers = (column.header for column in columns)
+        lines = [*shrinking, rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
+        lines += [line(headers, "b", is_repeated=is_continued or page.start > 0), r"\midrule"]
+        for row in page:
+            if headings[row] and (row == page.start or headings[row] != headings[row - 1]):
+                text = _cell(headings[row], whole_width, "t", is_right=False)
+                space = r"\addlinespace" if row > page.start else ""
+                lines.append(rf"{space}\multicolumn{{{len(columns)}}}{{l}}{{\itshape {text}}} \\")
+            lines.append(line(rows[row], "t", is_repeated=is_continued))
+        yield "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+
+
+def _pages(heights: Sequence[float]) -> Iterator[range]:
+    """Divide rows of these heights, in lines, among pages."""
+    start, used = 0, 0.0
+    for position, height in enumerate(heights):
+        if used + height > _PAGE_LINES and position > start:
+            yield range(start, position)
+            start, used = position, 0.0
+        used += height
+    yield range(start, len(heights))
+
+
+def _cell(text: str, width: float, position: str, *, is_right: bool) -> str:
+    """Wrap text that is too wide. `position` aligns its top line (t) or its bottom line (b)."""
+    if _width(text) <= width:
+        return latex_text(text)
+    side = r"\raggedleft" if is_right else r"\raggedright"
+    size = _length(width)
+    return rf"\parbox[{position}]{{{size}}}{{{side}\strut {latex_prose(text, width)}\strut}}"
+
+
+def _length(width: float) -> str:
+    return rf"{width / (_COLUMN_GAP / 2):.1f}\tabcolsep"
+
+
+def _lines(text: str, width: float) -> float:
+    """About how many lines a cell takes. Wrapped lines are seldom full."""
+    return 1 if _width(text) <= width else math.ceil(1.2 * _width(text) / width)
+
+
+def _width(text: str) -> float:
+    def width(sign: str) -> float:
+        is_latin = ord(sign) < 0x180 or sign in _COMMON_SIGNS
+        return _SIGN_WIDTHS.get(sign, _OTHER_WIDTH if is_latin else _CODE_POINT_WIDTH)
+
+    return sum(map(width, text))

@@ -1,0 +1,112 @@
+"""What `--format latex` prints of an analysis: the columns that a paper needs, and their notes."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from relctx.output.formats import as_latex
+from relctx.output.latex import Column, latex_table
+from relctx.output.notes import table_notes
+from relctx.output.numbers import counts, formatted, intervals, p_values, points
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+EFFECT_NOTES = (
+    "Association asks whether any feature goes with relevance, rate whether the groups' rates "
+    "differ, and preference whether any feature's slope differs among the groups. Each p allows "
+    "for the number of features."
+)
+IMPACT_NOTES = (
+    "Each context's held-out gain in points above 50%, with its standard deviation over the "
+    "repeats, beside the mean gain of random groups of the same make-up. The test does not "
+    "compare the groups' rates."
+)
+AVERAGING_CAVEAT = (
+    "A gain from features of judgements is significant only if it also beats the gain that their "
+    "averages give after shuffling."
+)
+_OVER_THE_RUN = "The adjusted p has Holm's correction over the contexts that were tested together."
+_WORDS = ("Context", "Group", "Category", "Question", "Significant")
+
+
+def analysis_as_latex(rows: pd.DataFrame) -> str:
+    """Write the main columns of `contexts`, `impact` or `effects`, or all those of other rows."""
+    if "thesis_gain" in rows:
+        return _table(rows, *_gains(rows))
+    if "shuffled_gain" in rows:
+        return _table(rows, impact_columns(rows), f"{IMPACT_NOTES} {_OVER_THE_RUN}")
+    if "generalises_over" in rows:
+        return _table(rows, effect_columns(rows), f"{EFFECT_NOTES} {_OVER_THE_RUN}")
+    return as_latex(rows)
+
+
+def effect_columns(summary: pd.DataFrame) -> dict[str, pd.Series]:
+    columns = {
+        "Question": summary["question"],
+        "Judgements": counts(summary["judgements"]),
+        "Participants": counts(summary["participants"].where(summary["participants"] > 0)),
+        "Pages": counts(summary["pages"]),
+        **_test_columns(summary),
+    }
+    if not summary["participants"].any():
+        del columns["Participants"]
+    return columns
+
+
+def impact_columns(impact: pd.DataFrame) -> dict[str, pd.Series]:
+    gains = points(impact["gain"])
+    spread = formatted(impact["gain_sd"], " ({:.1f})").where(impact["gain_sd"].notna(), "")
+    return {
+        "Documents": counts(impact["documents"]),
+        "Gain (SD)" if impact["gain_sd"].notna().any() else "Gain": gains + spread,
+        "Shuffled": points(impact["shuffled_gain"]),
+        "Shuffles": counts(impact["permutations"]),
+        **_test_columns(impact),
+    }
+
+
+def _test_columns(rows: pd.DataFrame) -> dict[str, pd.Series]:
+    verdicts = rows["significant"].map({True: "yes", False: "no"})
+    return {
+        "p": p_values(rows["p_value"]),
+        "Adjusted p": p_values(rows["p_adjusted"]),
+        "Significant": verdicts.where(rows["p_value"].notna(), "not tested"),
+    }
+
+
+def _gains(gains: pd.DataFrame) -> tuple[dict[str, pd.Series], str]:
+    columns = {
+        "Group": gains["group"].mask(gains.duplicated(["study", "context", "group"]), ""),
+        "Category": gains["category"],
+        "n": counts(gains["documents"]),
+        "Gain (95% interval)": intervals(gains, "gain", "+z.1f"),
+        **_test_columns(gains),
+    }
+    del columns["p"]
+    notes = (
+        "A gain is the balanced accuracy on held-out pages, in points above 50%. n counts the "
+        "documents. The adjusted p has Holm's correction over the group's categories. Intervals "
+        "are not corrected."
+    )
+    if gains["averaging_gain"].notna().any():
+        notes += f" {AVERAGING_CAVEAT}"
+    if gains["shuffled_labels"].any():
+        notes += " The labels were shuffled, so these gains show only what chance gives."
+    return columns, notes
+
+
+def _table(rows: pd.DataFrame, columns: Mapping[str, pd.Series], notes: str) -> str:
+    if "Group" not in columns:
+        contexts = rows["context"].mask(rows.duplicated(["study", "context"]), "")
+        columns = {"Context": contexts, **columns}
+    table = [Column(name, list(cells), name not in _WORDS) for name, cells in columns.items()]
+    notes = " ".join([notes, *table_notes(rows)])
+    comment = "% These are the main columns. --format csv gives all of them, unrounded.\n"
+    return comment + latex_table(table, list(_headings(rows)), notes)
+
+
+def _headings(rows: pd.DataFrame) -> Iterator[str]:
+    for row in rows.itertuples():
+        yield f"{row.study}: {row.context}" if "group" in rows else row.study

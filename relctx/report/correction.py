@@ -1,0 +1,64 @@
+"""Correcting p-values over all the contexts that a report shows, whichever runs they came from."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+from scipy.stats import false_discovery_control
+
+from relctx.contexts.effects.analysis import TABLES
+from relctx.contexts.effects.correction import corrected
+from relctx.contexts.effects.inference.questions import ALPHA, RATE
+from relctx.evaluation.significance import holm
+
+Views = Mapping[str, pd.DataFrame]
+
+_RESULT = ["run_id", "study", "context"]
+
+
+def corrected_together(rows: Views, whole_runs: Views) -> dict[str, pd.DataFrame]:
+    """Replace each run's own correction by one over all of `rows`, as if they were one run."""
+    together = dict(rows)
+    together["context_gains"] = _gains(rows["context_gains"])
+    together["context_impact"] = _impact(rows["context_impact"])
+    if len(rows["effect_summary"]):
+        tables = {name: rows[f"effect_{name}"] for name in TABLES}
+        tables["slopes"] = _uncorrected_slopes(tables["slopes"], whole_runs["effect_summary"])
+        together |= {f"effect_{name}": own for name, own in corrected(tables).items()}
+    return together
+
+
+def _gains(gains: pd.DataFrame) -> pd.DataFrame:
+    """`significant` stays the verdict within a group, so only `q_value` depends on the others."""
+    p_values = gains["p_value"].dropna()
+    if p_values.empty:
+        return gains
+    return gains.assign(q_value=pd.Series(false_discovery_control(p_values), p_values.index))
+
+
+def _impact(impact: pd.DataFrame) -> pd.DataFrame:
+    p_values = impact["p_value"].dropna()
+    adjusted = pd.Series(holm(p_values).round(12), p_values.index).reindex(impact.index)
+    significant = (adjusted <= ALPHA) & (impact["gain"] > 0)
+    return impact.assign(p_adjusted=adjusted, significant=significant)
+
+
+def _uncorrected_slopes(slopes: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
+    """Divide the slopes' p-values by the factors of their own runs, whose `summary` is given.
+
+    A value that its run raised to its context's, or cut off at 1, comes back too large. So the
+    new correction can only err on the side of caution.
+    """
+    tested = summary[summary["question"] != RATE].dropna(subset="p_value")
+    p_values = tested.groupby(["run_id", "question"])["p_value"]
+    factors = tested[_RESULT].assign(
+        factor=p_values.rank(method="max", ascending=False), tests=p_values.transform("size")
+    )
+    own = slopes[_RESULT].merge(factors, "left", _RESULT).set_axis(slopes.index)
+
+    def divided(column: str, factor: pd.Series) -> pd.Series:
+        return slopes[column].mask(slopes[column] < 1, slopes[column] / factor)
+
+    of_zero = own["factor"].where(slopes["context"] == "all", own["tests"])
+    return slopes.assign(
+        p_adjusted=divided("p_adjusted", of_zero), p_differs=divided("p_differs", own["factor"])
+    )

@@ -1,0 +1,109 @@
+"""The charts of what a context changes: rates, slopes, and rates at both ends of a feature."""
+
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from relctx.contexts.effects.analysis import EFFECTS
+from relctx.output.chart_style import BLUE, GREY, ORANGE
+from relctx.report.charts import Chart, file_name, omission, row_panel, shortened
+from relctx.report.evidence import Evidence
+from relctx.report.meanings import explained, meaning
+from relctx.report.paper_tables import WHOLE_STUDY
+
+_GROUPS_DRAWN = 12
+_FEATURES_DRAWN = 8
+
+
+def rate_chart(evidence: Evidence, rates: pd.DataFrame) -> Chart:
+    """Each group's share of relevant judgements, from one context's rows of `effect_rates`."""
+    study, context = rates[["study", "context"]].iloc[0]
+    title = "How often pages are judged relevant"
+    figure, axes, shown = _group_panel(evidence, rates, "rate", title, "")
+    _draw_intervals(axes, shown, "rate")
+    axes.set(xlim=(0, 100), xlabel="% judged relevant (95% interval)")
+    description = f"The share of relevant judgements in {_place(rates)}, with 95% intervals."
+    return Chart(file_name("rates", study, context), description, figure)
+
+
+def slope_chart(evidence: Evidence, slopes: pd.DataFrame) -> Chart:
+    """Each group's slope, from one feature's rows of `effect_slopes`."""
+    study, context, feature = slopes[["study", "context", "feature"]].iloc[0]
+    figure, axes, shown = _group_panel(evidence, slopes, "slope", feature, meaning(feature))
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    _draw_intervals(axes, shown, "slope")
+    axes.set(xlabel="Slope, in log odds (95% interval)")
+    description = f"The slope of {explained(feature)} in {_place(slopes)}, with 95% intervals."
+    return Chart(file_name("slopes", study, context, feature), description, figure)
+
+
+def association_chart(slopes: pd.DataFrame) -> Chart:
+    """The slopes of a whole study's significant features, which come with the clearest first."""
+    study, shown = slopes["study"].iloc[0], slopes[:_FEATURES_DRAWN]
+    subtitle = shortened(study, 40)
+    if len(shown) < len(slopes):
+        subtitle += f"\nShows the {len(shown)} clearest of {len(slopes)} significant features."
+    figure, axes = row_panel("Features that go with relevance", subtitle, list(shown["feature"]))
+    axes.axvline(0, color=GREY, linewidth=0.8)
+    _draw_intervals(axes, shown, "slope")
+    axes.set(xlabel="Slope (95% interval)")
+    description = f"The slopes of significant features in {study}, in log odds, with 95% intervals."
+    return Chart(file_name("slopes", study, "all"), description, figure)
+
+
+def ends_chart(evidence: Evidence, slopes: pd.DataFrame) -> Chart:
+    """Each group's rate of relevance where a feature is low, and where it is high."""
+    study, context, feature = slopes[["study", "context", "feature"]].iloc[0]
+    slopes = slopes.assign(rise=slopes["rate_high"] - slopes["rate_low"])
+    figure, axes, shown = _group_panel(evidence, slopes, "rise", feature, meaning(feature))
+    heights = range(len(shown))
+    low, high = ("no", "yes") if "=" in feature else ("low values", "high values")
+    axes.hlines(heights, shown["rate_low"], shown["rate_high"], color=GREY, linewidth=1.2)
+    axes.plot(shown["rate_low"], heights, "s", color=ORANGE, mfc="white", label=low, clip_on=False)
+    axes.plot(shown["rate_high"], heights, "o", color=BLUE, label=high, clip_on=False)
+    axes.set(xlim=(0, 100), xlabel="% judged relevant")
+    axes.legend(
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=2,
+        fontsize=8,
+        borderpad=0,
+        handletextpad=0,
+        columnspacing=1,
+    )
+    figure.set_figheight(figure.get_figheight() + 0.15)
+    description = (
+        f"The share of relevant judgements in {_place(slopes)}, for pages with low and with high "
+        f"values of {explained(feature)}."
+    )
+    return Chart(file_name("ends", study, context, feature), description, figure)
+
+
+def _group_panel(
+    evidence: Evidence, rows: pd.DataFrame, column: str, title: str, subtitle: str
+) -> tuple[Figure, Axes, pd.DataFrame]:
+    """A panel with a row for each group, and the rows that it has room for.
+
+    Of too many groups it takes those with the highest and the lowest values in `column`.
+    """
+    study, context = rows[["study", "context"]].iloc[0]
+    shown, choice = rows.dropna(subset=column), ""
+    if len(shown) > _GROUPS_DRAWN:
+        ranked = shown.sort_values(column, ascending=False, kind="stable")
+        shown = pd.concat([ranked[: _GROUPS_DRAWN // 2], ranked[-_GROUPS_DRAWN // 2 :]])
+        choice = " These are the highest and lowest."
+    place = shortened(study, 26) + ("" if context == "all" else f", by {shortened(context, 40)}")
+    left_out = omission(len(shown), len(evidence.groups(EFFECTS, study, context).groups)) + choice
+    labels = [WHOLE_STUDY if context == "all" else group for group in shown["group"]]
+    return *row_panel(title, f"{subtitle}\n{place}\n{left_out}", labels), shown
+
+
+def _draw_intervals(axes: Axes, rows: pd.DataFrame, column: str) -> None:
+    heights = range(len(rows))
+    axes.hlines(heights, rows["ci_low"], rows["ci_high"], color=BLUE, linewidth=1.5)
+    axes.plot(rows[column], heights, "o", color=BLUE, markersize=5, clip_on=False)
+
+
+def _place(rows: pd.DataFrame) -> str:
+    study, context = rows[["study", "context"]].iloc[0]
+    return str(study) if context == "all" else f"{study}, by {context}"

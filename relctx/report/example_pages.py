@@ -1,0 +1,109 @@
+"""Choosing the pages that show a reader what a feature's high and low values look like."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from relctx.contexts.data.loading import ContextGroups
+from relctx_extractors.urls import typed_url
+
+_PAGES_AT_EACH_END = 3
+
+
+@dataclass(frozen=True)
+class ExamplePage:
+    page_id: int | None
+    """None for a page that is known only by its URL."""
+    name: str
+    link: str | None
+    """The page's URL, if it is one of the web: http or https."""
+    value: str
+    judgements: int
+    relevant: int
+    """How many of the group's judgements of this page say that it is relevant."""
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class Examples:
+    """The pages of one group at the two ends of one feature."""
+
+    study: str
+    context: str
+    group: str
+    feature: str
+    """A feature's name, or one label of a nominal feature, as in `url_domain=edu`."""
+    ends: dict[str, list[ExamplePage]]
+    """The pages under a heading for each end."""
+
+
+def choose_examples(context: ContextGroups, group_name: str, feature: str) -> Examples | None:
+    """The group's pages with the most extreme values. Among equals, the most often judged.
+
+    What the judgements say plays no part, so that the examples cannot flatter a finding. There are
+    none if the feature does not vary, or if the pages are mere ids.
+    """
+    pages = _group_pages(context, group_name, feature)
+    pages = pages[pages["page_id"].notna() | pages["url"].notna()].dropna(subset="order")
+    pages = pages.sort_values(["judgements", "name"], ascending=[False, True], kind="stable")
+    pages = pages.drop_duplicates("content")
+    if pages["order"].nunique() < 2:
+        return None
+    middle = pages["order"].drop_duplicates().median()
+    high = pages[pages["order"] > middle].sort_values("order", ascending=False, kind="stable")
+    low = pages[pages["order"] <= middle].sort_values("order", kind="stable")
+    headings = ("With", "Without") if "=" in feature else ("Highest", "Lowest")
+    ends = {
+        heading: [_page(row) for _, row in _of_different_hosts(rows).iterrows()]
+        for heading, rows in zip(headings, (high, low), strict=True)
+    }
+    return Examples(**context.label, group=group_name, feature=feature, ends=ends)
+
+
+def _of_different_hosts(pages: pd.DataFrame) -> pd.DataFrame:
+    """The first few pages. A host's second page is taken only if there are too few hosts."""
+    urls = (typed_url(text) if isinstance(text, str) else None for text in pages["url"])
+    turns = pages.groupby(
+        pd.Series([url.host if url else "" for url in urls], pages.index)
+    ).cumcount()
+    chosen = turns.sort_values(kind="stable").index[:_PAGES_AT_EACH_END]
+    return pages[pages.index.isin(chosen)]
+
+
+def _group_pages(context: ContextGroups, group_name: str, feature: str) -> pd.DataFrame:
+    """A row for each page that the group judged. `order` is the number by which they are ranked."""
+    votes, corpus = context.votes, context.votes.corpus
+    members = votes.members(next(g for g in context.groups if g.label["group"] == group_name))
+    positions = votes.pages[members]
+    name, _, label = feature.partition("=")
+    if name in votes.measure_names:
+        values = votes.measures[members, votes.measure_names.index(name)]
+    else:
+        values = corpus.values[positions, corpus.names.index(name)]
+    judged = pd.DataFrame({"number": values, "relevant": votes.relevant[members]})
+    pages = judged.groupby(positions).agg(
+        number=("number", "mean"), judgements=("relevant", "size"), relevant=("relevant", "sum")
+    )
+    if name in corpus.labels:
+        texts = pages["number"].map(dict(enumerate(corpus.labels[name])))
+        order = (texts == label).astype(float).where(texts.notna())
+    else:
+        texts, order = pages["number"].map(_number), pages["number"]
+    about = corpus.pages.iloc[pages.index].set_axis(pages.index)
+    return pages.join(about).assign(value=texts, order=order, content=corpus.contents[pages.index])
+
+
+def _page(row: pd.Series) -> ExamplePage:
+    url = typed_url(row["url"]) if isinstance(row["url"], str) else None
+    return ExamplePage(
+        page_id=None if pd.isna(row["page_id"]) else int(row["page_id"]),
+        name=row["name"],
+        link=url.href if url and url.scheme in ("http", "https") else None,
+        value=row["value"],
+        judgements=row["judgements"],
+        relevant=row["relevant"],
+    )
+
+
+def _number(value: float) -> str:
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"

@@ -1,0 +1,97 @@
+"""The methods' paragraphs on cross-validation and its models."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from relctx.contexts.data.folding import CONTENT, HOST
+from relctx.contexts.gains.analysis import GAINS
+from relctx.contexts.protocol.modelling import POOLED_MODEL, takes_bins
+from relctx.output.paper_columns import AVERAGING_CAVEAT
+from relctx.report import references
+from relctx.report.evidence import Evidence
+from relctx.report.references import Paragraph, Reference
+
+
+def gain_method(evidence: Evidence) -> Iterator[Paragraph]:
+    """The cross-validation, which `impact` uses too. Its numbers are those of the gains' runs, if
+    there are any."""
+    of_gains = [result.settings for result in evidence.results(GAINS)]
+    settings = of_gains or [
+        result.settings for result in evidence.main if "folds" in result.settings
+    ]
+    if not settings:
+        return
+    repeats = _values(settings, "repeats")
+    repeated = f", in {repeats} repeats" if of_gains and repeats != "1" else ""
+    paragraph: list[str | Reference] = [
+        "To measure how well relevance can be predicted, a page took the majority of its "
+        "judgements in each group, and ties were discarded. These documents were split by "
+        f"stratified {_values(settings, 'folds')}-fold cross-validation{repeated}, with "
+        "identical pages kept in one fold. The held-out gain is the balanced accuracy on the "
+        "test folds, in percent, minus 50."
+    ]
+    if columns := sorted({own["fold_by"] for own in settings} - {CONTENT, HOST}):
+        paragraph.append(
+            f" Where folds followed {' or '.join(columns)} and a group had no more values of it "
+            "than folds, each value was one fold, in a single repeat."
+        )
+    yield [*paragraph, *_tests(evidence)] if of_gains else paragraph
+    if any(each["model"] == POOLED_MODEL for each in settings):
+        yield [
+            "The pooled model is a logistic regression on the normal scores of all of a category's "
+            "features. A group's slopes were shared slopes plus its own deviation, with ridge "
+            "penalties chosen by the marginal likelihood of each training fold. The two classes "
+            "had equal weight in each group, and a test page was in no group's training data."
+        ]
+    if selecting := [each for each in settings if each["model"] != POOLED_MODEL]:
+        yield list(_selection(selecting))
+
+
+def _tests(evidence: Evidence) -> Iterator[str | Reference]:
+    yield " It was tested with the corrected resampled t-test"
+    yield references.CORRECTED_T
+    yield ", two-sided at 5%, with Holm's correction"
+    yield references.HOLM
+    yield " over the group's categories. A gain was reported as found if its false discovery rate"
+    yield references.FALSE_DISCOVERIES
+    yield (
+        " over all groups and categories was also at most 5%. Intervals are not corrected. A "
+        "group's detectable gain is the one that its own test would find with 80% power."
+    )
+    if evidence.rows["context_gains"]["averaging_gain"].notna().any():
+        yield f" {AVERAGING_CAVEAT}"
+
+
+def _selection(settings: list[dict[str, Any]]) -> Iterator[str | Reference]:
+    models = list(dict.fromkeys(each["model"] for each in settings))
+    yield "Models with selection follow chapter 8 of Masegosa's thesis"
+    yield references.THESIS
+    yield (
+        ", with features chosen inside each training fold. That fold was balanced by dropping "
+        "documents at random, and its numeric features were "
+        f"{_preparation(models, _values(settings, 'bins'))}. For each feature category, a forward "
+        "best-first search"
+    )
+    yield references.WRAPPERS
+    for position, name in enumerate(models):
+        yield " or " if position else " then chose the features on which "
+        yield from ["AODE", references.AODE] if name == "aode" else [f"the model {name}"]
+    yield (
+        f" was most accurate in an inner {_values(settings, 'inner_folds')}-fold cross-validation."
+    )
+
+
+def _values(settings: list[dict[str, Any]], name: str) -> str:
+    """The values that a setting has in some runs, as in "5 or 10"."""
+    return " or ".join(dict.fromkeys(str(each[name]) for each in settings))
+
+
+def _preparation(models: list[str], bins: str) -> str:
+    """What was done to numeric features. Only a model that needs nominal ones gets bins."""
+    binned = f"cut into up to {bins} equal-frequency bins"
+    unbinned = [name for name in models if not takes_bins(name)]
+    if not unbinned:
+        return binned
+    if unbinned == models:
+        return "used as they are"
+    return f"used as they are for {' and '.join(unbinned)}, and otherwise {binned}"

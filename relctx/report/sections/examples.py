@@ -1,0 +1,110 @@
+"""The section with example pages behind each finding."""
+
+from collections.abc import Iterator
+from dataclasses import asdict, replace
+from typing import Any
+
+import pandas as pd
+
+from relctx.contexts.data.loading import ContextGroups
+from relctx.contexts.effects.analysis import EFFECTS
+from relctx.contexts.gains.analysis import GAINS
+from relctx.report.evidence import GROUP, Evidence
+from relctx.report.example_pages import ExamplePage, Examples, choose_examples
+from relctx.report.gain_rows import feature_values, leading_features
+from relctx.report.meanings import explained
+from relctx.report.paper_tables import WHOLE_STUDY, PaperTable, heading
+from relctx.report.section import Content, Section
+from relctx.report.sections.effects import named_features
+from relctx.report.titles import read_titles
+
+_GAINS_ILLUSTRATED = 8
+_LONGEST_TITLE = 100
+_CAPTION = (
+    "The pages with the highest and lowest values of the clearest feature of each finding, from "
+    "different hosts if possible. Their judgements played no part in that choice, so they need not "
+    "follow the finding."
+)
+
+
+def _content(evidence: Evidence) -> Content | None:
+    chosen = (choose_examples(*subject) for subject in _subjects(evidence))
+    examples = _with_titles(evidence, [each for each in chosen if each])
+    if not examples:
+        return None
+    introduction = f"{_CAPTION} A link leads to the page as it is today, which may have changed."
+    return Content(introduction, examples=examples, file_tables=[_table(evidence, examples)])
+
+
+def _subjects(evidence: Evidence) -> Iterator[tuple[ContextGroups, str, str]]:
+    """The context, group and feature of each finding that names a feature.
+
+    A preference has its two most different groups. A gain counts only where its context has no
+    examples of an effect.
+    """
+    covered = set()
+    for row in evidence.rows["effect_summary"].itertuples():
+        for slopes in named_features(evidence, row)[:1]:
+            covered.add((row.study, row.context))
+            ranked = slopes.dropna(subset="slope").sort_values("slope", ascending=False)
+            for group in dict.fromkeys([*ranked["group"][:1], *ranked["group"][-1:]]):
+                yield (
+                    evidence.groups(EFFECTS, row.study, row.context),
+                    group,
+                    slopes["feature"].iloc[0],
+                )
+    leading = leading_features(evidence).query("holds").drop_duplicates(GROUP)
+    leading = leading.drop_duplicates(["study", "context", "feature"])
+    rest = [row for row in leading.itertuples() if (row.study, row.context) not in covered]
+    for row in rest[:_GAINS_ILLUSTRATED]:
+        context = evidence.groups(GAINS, row.study, row.context)
+        yield context, row.group, _with_label(context, row)
+
+
+def _with_label(context: ContextGroups, row: Any) -> str:
+    """A gain's feature. A nominal one has no ends, so it gets its commonest label."""
+    values, _, is_nominal = feature_values(context, row.group, row.feature)
+    if not is_nominal or not len(values):
+        return str(row.feature)
+    commonest = int(pd.Series(values).mode().iloc[0])
+    return f"{row.feature}={context.votes.corpus.labels[row.feature][commonest]}"
+
+
+def _with_titles(evidence: Evidence, examples: list[Examples]) -> list[Examples]:
+    """Give each page its title, or else its name."""
+    ids = [page.page_id for each in examples for pages in each.ends.values() for page in pages]
+    titles = read_titles(evidence.page_files[evidence.page_files.index.isin(ids)])
+
+    def titled(page: ExamplePage) -> ExamplePage:
+        title = page.name if page.page_id is None else titles.get(page.page_id, page.name)
+        is_long = len(title) > _LONGEST_TITLE
+        return replace(page, title=f"{title[:_LONGEST_TITLE]}…" if is_long else title)
+
+    return [
+        replace(each, ends={end: list(map(titled, pages)) for end, pages in each.ends.items()})
+        for each in examples
+    ]
+
+
+def _table(evidence: Evidence, examples: list[Examples]) -> PaperTable:
+    data = pd.DataFrame(
+        {name: getattr(each, name) for name in (*GROUP, "feature")} | {"end": end} | asdict(page)
+        for each in examples
+        for end, pages in each.ends.items()
+        for page in pages
+    )
+    columns = {
+        "Page": data["title"],
+        "Value": data["value"],
+        "Judged relevant": data["relevant"].astype(str) + " of " + data["judgements"].astype(str),
+    }
+    headings = []
+    for row in data.itertuples():
+        group = WHOLE_STUDY if row.context == "all" else row.group
+        place = ", ".join(filter(None, [heading(evidence, row.study, row.context), group]))
+        headings.append(f"{place}; {explained(row.feature)}")
+    shown = pd.DataFrame(columns).set_axis(headings)
+    return PaperTable("examples", "Example pages", _CAPTION, data, shown, ("Page",))
+
+
+SECTION = Section("examples", "Example pages", _content)

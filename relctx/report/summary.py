@@ -1,0 +1,65 @@
+"""The report's first screen: each study in one line, a verdict for each context, and a chart."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from relctx.report.charts import Chart
+from relctx.report.evidence import Evidence
+from relctx.report.section import Answer
+from relctx.report.sections import SECTIONS
+from relctx.report.studies import study_line
+
+_UNTESTED = "Not tested for an effect. The command relctx effects does that."
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """All that the tests say about one context."""
+
+    context: str
+    found: list[Answer]
+    rest: str
+    """Sentences on what was not found or not tested."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    study: str
+    line: str
+    verdicts: list[Verdict]
+    """The contexts with an effect come first, and the overall verdict last."""
+    chart: Chart | None
+    caveats: list[str]
+
+
+def summarise(evidence: Evidence, study: str) -> Summary:
+    answers = [answer for section in SECTIONS for answer in section.answers(evidence, study)]
+    contexts = [context for name, context in evidence.contexts if name == study]
+    verdicts = [
+        _verdict(context, [answer for answer in answers if answer.context == context])
+        for context in sorted(contexts, key=lambda context: _rank(context, answers))
+    ]
+    charts = (section.leading_chart(evidence, study) for section in SECTIONS)
+    caveats = [caveat for section in SECTIONS for caveat in section.caveats(evidence, study)]
+    chart = next(filter(None, charts), None)
+    return Summary(
+        study, study_line(evidence, study), verdicts, chart, list(dict.fromkeys(caveats))
+    )
+
+
+def _rank(context: str, answers: Sequence[Answer]) -> tuple[bool, bool]:
+    is_found = any(answer.is_found for answer in answers if answer.context == context)
+    return context == "all", not is_found
+
+
+def _verdict(context: str, answers: Sequence[Answer]) -> Verdict:
+    found = [answer for answer in answers if answer.is_found]
+    rest = " ".join(_not_found(answers)) if answers else _UNTESTED
+    return Verdict("overall" if context == "all" else context, found, rest)
+
+
+def _not_found(answers: Sequence[Answer]) -> Iterator[str]:
+    missed = [answer for answer in answers if not answer.is_found]
+    if topics := [f"{answer.topic} ({answer.support})" for answer in missed if answer.topic]:
+        yield f"No effect is shown on {' or '.join(topics)}."
+    yield from (answer.sentence for answer in missed if not answer.topic)

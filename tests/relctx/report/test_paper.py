@@ -1,0 +1,177 @@
+"""The summary, the corrections, the checks and the methods, on synthetic studies."""
+
+import re
+import shutil
+import subprocess
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from lxml import html
+from scipy.stats import false_discovery_control
+
+import relctx
+from relctx.evaluation.significance import holm
+from reports import compiled, compiled_in_article, needs_latex, text_of
+from support import write
+
+
+def store(size=480):
+    """Twelve people grade pages from 1 to 5. Only those at a desk care how long they read."""
+    rng = np.random.default_rng(1)
+    rows = pd.DataFrame({"page": range(size), "participant": np.arange(size) % 12})
+    for name, values in {"device": ["desk", "phone"], "a": [*"xy"], "b": [*"uv"]}.items():
+        rows[name] = rng.choice(values, size)
+    rows["dwell"], rows["noise"] = rng.normal(size=(2, size)).round(3)
+    liking = 2 * rows["dwell"] * (rows["device"] == "desk") + rng.normal(size=size)
+    rows["grade"] = (3 + liking).round().clip(1, 5).astype(int)
+    rows.to_csv("s.csv", index=False)
+    relctx.import_judgements("s.csv", relevant=">=4", features=["dwell", "noise"])
+    return rows
+
+
+def table(name, folder="paper"):
+    return pd.read_csv(f"{folder}/{name}.csv", encoding="utf-8-sig")
+
+
+def test_separate_runs_give_the_tables_of_one_run():
+    store()
+    for by in (["device", "a"], "b"):
+        relctx.context_effects(by, resamples=999)
+    relctx.write_report(tables="paper")
+    together = relctx.context_effects(["device", "a", "b"], resamples=999)
+    slopes = relctx.query("from effect_slopes where run_id = 3 and differs")
+    assert list(table("effects")["p_adjusted"]) == pytest.approx(list(together["p_adjusted"]))
+    shown = table("effect-slopes").query("context == 'device'")
+    assert sorted(shown["p_differs"]) == pytest.approx(sorted(slopes["p_differs"]))
+    smallest = together.query("question == 'preference'")["p_value"].min()
+    assert shown["p_differs"].min() == pytest.approx(3 * smallest)
+
+
+def test_a_result_can_fall_to_the_correction_over_other_runs():
+    store()
+    runs = [relctx.context_effects(by, resamples=19) for by in ("device", "a")]
+    assert runs[0].query("question == 'preference'")["significant"].item()
+    summary = text_of(relctx.write_report(), "findings")
+    assert ("Changes" in summary, "preferences (p = 0.10)" in summary) == (False, True)
+    assert "Changes which pages" in text_of(relctx.write_report(runs=1), "findings")
+
+
+def test_gains_and_impact_are_corrected_over_all_runs():
+    store(160)
+    for by in ("device", "a"):
+        relctx.context_gains(by, repeats=1, jobs=1)
+        relctx.context_impact(by, permutations=3, jobs=1)
+    relctx.write_report(tables="paper")
+    gains, impact = table("held-out-gains"), table("impact")
+    assert list(gains["q_value"]) == pytest.approx(false_discovery_control(gains["p_value"]))
+    assert list(impact["p_adjusted"]) == pytest.approx(holm(impact["p_value"]))
+    assert impact["p_adjusted"].min() > impact["p_value"].min()
+
+
+def test_a_check_stands_beside_the_main_result():
+    store()
+    relctx.context_effects("device", resamples=199)
+    relctx.context_effects("device", resamples=199, features="noise")
+    page = relctx.write_report(tables="paper")
+    assert "Changes which pages are judged relevant (p = 0.005)" in text_of(page, "findings")
+    assert "A check with only the features noise does not confirm" in text_of(page, "findings")
+    assert "device: preference" in text_of(page, "checks").partition("No longer significant")[2]
+    check = table("checks").set_index("subject").loc["device: preference"]
+    assert (check["main_p_adjusted"], check["verdict"]) == (0.005, "lost")
+    assert "As a check, we repeated the effects" in text_of(page, "methods")
+
+
+def test_a_check_of_gains_pairs_the_groups_however_they_were_crossed():
+    store()
+    relctx.context_gains("device,a", repeats=1, jobs=1)
+    relctx.context_gains("a,device", repeats=1, jobs=1, relevant=">=3")
+    relctx.write_report(tables="paper")
+    checks = table("checks")
+    assert (len(checks), set(checks["check"])) == (5, {"grade 3, 4 or 5 counted as relevant"})
+    assert list(checks["main_size"]) == list(checks["check_size"])
+
+
+def test_results_on_different_judgements_are_told_apart():
+    store()
+    relctx.context_effects("device", resamples=19)
+    relctx.context_gains(repeats=1, jobs=1, where="participant < 6")
+    page = relctx.write_report()
+    assert "Other data lies behind the gains (whole study): 240 judg" in text_of(page, "findings")
+    assert "The condition left out 240 of 480 judgements" in text_of(page, "data")
+
+
+@needs_latex
+def test_the_methods_and_tables_go_into_an_article(here):
+    rows = store()
+    choices = {"where": "participant > 1 and a not like '%_#'", "derive": "place=upper(device)"}
+    relctx.context_effects("place", resamples=99, **choices)
+    relctx.context_gains("place", repeats=1, jobs=1, **choices)
+    relctx.write_report(tables="paper")
+    methods = " ".join((here / "paper/methods.tex").read_text("utf-8").split())
+    rate = 100 * (rows.query("participant > 1")["grade"] >= 4).mean()
+    facts = [
+        "400 judgements of 400 pages by 10 participants",
+        r"not like '\%\_\#'” were kept. The condition left out 80 of 480",
+        rf"grade 4 or 5 ({rate:.1f}\% of them)",
+        "place was derived as “upper(device)”",
+        "2 features of each judgement: dwell and noise",
+        f"numpy {np.__version__}",
+    ]
+    assert [fact for fact in facts if fact not in methods] == []
+
+    paper = here / "paper"
+    inputs = [rf"\input{{{path.stem}}}\par" for path in paper.glob("*.tex") if path.stem != "all"]
+    body = "\n".join([r"\sloppy", *inputs, r"\bibliographystyle{plain}\bibliography{relctx}"])
+    assert "Overfull" not in compiled_in_article(paper, body)
+    bibtex = subprocess.run(["bibtex", "article"], cwd=paper, capture_output=True, text=True)
+    assert (bibtex.returncode, "Warning" in bibtex.stdout) == (0, False)
+    assert (paper / "article.bbl").read_text().count(r"\bibitem") == len(
+        set(re.findall(r"cite\{(.*?)\}", methods))
+    )
+
+
+@needs_latex
+def test_1500_groups_compile(here):
+    rows = pd.DataFrame({"page": range(3000), "g": np.arange(3000) // 2, "grade": [0, 1] * 1500})
+    rows.to_csv("s.csv", index=False)
+    relctx.import_judgements("s.csv")
+    relctx.context_effects("g")
+    summary = text_of(relctx.write_report(tables="paper"), "findings")
+    assert "Shows 12 of 1,500 groups" in summary
+    assert "Overfull" not in compiled(here / "paper", "all")
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_example_pages_have_titles_values_and_only_links_to_the_web(here, is_zipped):
+    title = "&lt;b&gt;Café {} \\input"
+    pages = {f"{n}.html": f"<title>{title.format(n)}</title>" + "<hr>" * n for n in range(60)}
+    write(here / "pages", pages)
+    if is_zipped:
+        with zipfile.ZipFile("pages.zip", "w") as archive:
+            for name, content in pages.items():
+                archive.writestr(name, content)
+    rows = pd.DataFrame({"file": list(pages), "grade": np.arange(60) // 30})
+    rows.loc[25:35, "grade"] = np.arange(11) % 2
+    rows["url"] = [f'https://site{n % 20}.example/{n}"x' for n in range(60)]
+    rows.loc[59, "url"] = "javascript://site19.example/%0aalert(1)"
+    rows.to_csv("s.csv", index=False)
+    relctx.extract_pages("pages.zip" if is_zipped else "pages", urls="s.csv", jobs=1)
+    relctx.import_judgements("s.csv")
+    relctx.context_effects(features="tag_hr", resamples=99)
+
+    page = relctx.write_report()
+    examples = html.parse(page).getroot().get_element_by_id("examples")
+    cells = [[cell.text_content() for cell in row] for row in examples.xpath(".//tbody/tr")]
+    assert [row[1] for row in cells] == ["59", "58", "57", "0", "1", "2"]
+    assert cells[0] == [r"<b>Café 59 \input", "59", "1 of 1"]
+    assert examples.xpath(".//a/@href")[0] == "https://site18.example/58%22x"
+    assert "tag_hr (“<hr> start tags”)" in text_of(page, "findings")
+    assert "To check, run relctx effects --cluster host." in text_of(page, "findings")
+
+    relctx.context_effects(features="tag_hr", resamples=99, cluster="host")
+    shutil.rmtree("pages")
+    write(here, {"pages.zip": "damaged"})
+    assert "Hosts repeat" not in text_of(relctx.write_report(), "findings")
+    assert "59.html 59 1 of 1" in text_of(page, "examples")
