@@ -1,5 +1,6 @@
 """Evaluating a user's SQL expression on judgements, in a database that can reach no file."""
 
+import re
 from collections.abc import Collection
 from contextlib import suppress
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from relctx_files.errors import InputError
-from relctx_studies.values import read_numbers
+from relctx_studies.values import parse_numbers
 
 _LOCKED: dict[str, str | bool | int | float | list[str]] = {
     "enable_external_access": False,
@@ -70,12 +71,11 @@ def _as_numbers(cells: pd.Series) -> pd.Series:
     """The column as numbers if it holds nothing else. Ids such as 007 stay text."""
     if not pd.api.types.is_string_dtype(cells.dtype):
         return cells
-    texts = pd.Series(cells.dropna().unique(), dtype=object, name=cells.name)
-    numbers, bad_rows = read_numbers(texts)
-    is_id = texts.str.match(r"0\d").any() or any(abs(n) > _LARGEST_EXACT for n in numbers.values())
-    if bad_rows or not numbers or is_id:
+    numbers, other_texts = parse_numbers(cells.dropna().unique())
+    is_id = any(re.match(r"0\d", text) or abs(n) > _LARGEST_EXACT for text, n in numbers.items())
+    if other_texts or not numbers or is_id:
         return cells.astype("string")
-    values = cells.map({texts[row]: float(number) for row, number in numbers.items()})
+    values = cells.map({text: float(number) for text, number in numbers.items()})
     is_whole = all(number == int(number) for number in numbers.values())
     return values.astype("Int64" if is_whole else "Float64")
 

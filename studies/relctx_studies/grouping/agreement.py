@@ -3,16 +3,16 @@
 import numpy as np
 import pandas as pd
 
-from relctx_studies.values import read_numbers, spelling_key
+from relctx_studies.values import parse_numbers, spelling_key
 
 
 def comparable_grades(grades: pd.Series) -> pd.Series:
     """The grades as numbers if they all are numbers, and otherwise as text in one spelling."""
-    texts = pd.Series(grades.unique(), dtype=object, name=grades.name)
-    numbers, _ = read_numbers(texts)
+    texts = grades.unique()
+    numbers, _ = parse_numbers(texts)
     if len(numbers) == len(texts):
-        return grades.map({texts[row]: float(n) for row, n in numbers.items()}).astype(float)
-    return grades.map(dict(zip(texts, map(spelling_key, texts), strict=True)))
+        return grades.map({text: float(number) for text, number in numbers.items()}).astype(float)
+    return grades.map({text: spelling_key(text) for text in texts})
 
 
 def krippendorff_alpha(judgements: pd.DataFrame) -> float:

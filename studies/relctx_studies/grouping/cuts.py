@@ -6,7 +6,7 @@ from itertools import count
 import pandas as pd
 
 from relctx_files.errors import InputError
-from relctx_studies.values import read_numbers
+from relctx_studies.values import parse_numbers
 
 
 def cut(cells: pd.Series, parts: int, study: str) -> pd.Series:
@@ -15,14 +15,14 @@ def cut(cells: pd.Series, parts: int, study: str) -> pd.Series:
     Each range takes an equal share of the remaining judgements, as nearly as possible. Equal values
     always stay in one range, so there may be fewer ranges than `parts`.
     """
-    numbers, bad_rows = read_numbers(cells)
-    if bad_rows:
-        line, reason = bad_rows[0]
+    numbers, reasons = parse_numbers(cells.dropna().unique())
+    if reasons:
+        line, text = next(cells[cells.isin(list(reasons))].items())
         raise InputError(
-            f"Study {study}, line {line}: {reason}.\n"
+            f"Study {study}, line {line}: in the column {cells.name}, {reasons[text]}.\n"
             f"Only numbers can be cut. Correct the table, or give --by {cells.name}."
         )
-    values = pd.Series(numbers, dtype=object)
+    values = cells.astype(object).map(numbers)
     counts = values.value_counts().sort_index()
     ranges = []
     for ranges_left in range(min(parts, len(counts)), 0, -1):
@@ -36,7 +36,7 @@ def cut(cells: pd.Series, parts: int, study: str) -> pd.Series:
     for members in ranges:
         low, high = shown[members[0]], shown[members[-1]]
         labels |= dict.fromkeys(members, low if low == high else f"{low} to {high}")
-    return values.map(labels).reindex(cells.index)
+    return values.map(labels)
 
 
 def _rounded(bounds: set[Decimal]) -> dict[Decimal, str]:
