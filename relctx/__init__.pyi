@@ -8,6 +8,7 @@ from .experiments.compare.comparison import compare_models as compare_models
 from .experiments.genes.gene_selection import select_genes as select_genes
 from .ingest.judgements import import_judgements as import_judgements
 from .ingest.pages import extract_pages as extract_pages
+from .ingest.removal import remove_data as remove_data
 from .queries import context_groups as context_groups
 from .queries import export_parquet as export_parquet
 from .queries import feature_catalogue as feature_catalogue

@@ -1,8 +1,11 @@
 """Paths of users' files."""
 
 import os
+import re
 
 PathLike = str | os.PathLike[str]
+
+_ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 
 def is_inside(path: str, folder: str) -> bool:
@@ -13,6 +16,23 @@ def is_inside(path: str, folder: str) -> bool:
 def printable(path: PathLike) -> str:
     """Return a path as valid UTF-8 text, with other bytes escaped, so that it can be stored."""
     return os.fsencode(path).decode("utf-8", "backslashreplace")
+
+
+def is_gone(stored: str) -> bool:
+    """Return whether no file has this path, which `printable` may have escaped.
+
+    A file that cannot be examined, as in a folder without permission, does not count as gone.
+    """
+    unescaped = _ESCAPED_BYTE.sub(lambda byte: chr(0xDC00 + int(byte[1], 16)), stored)
+    for path in {stored, unescaped}:
+        try:
+            os.stat(path)
+        except (FileNotFoundError, NotADirectoryError):
+            continue
+        except OSError:
+            pass
+        return False
+    return True
 
 
 _SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")

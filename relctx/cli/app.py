@@ -14,7 +14,7 @@ from relctx_files.errors import InputError
 
 _COMMANDS = (
     "demo extract import_ status groups effects contexts impact plan report score sql "
-    "export features compare genes"
+    "export remove features compare genes"
 )
 """In the order of `--help`. Each names a module of this package, and the function in it."""
 

@@ -1,36 +1,52 @@
 """Write the results of one extraction to the warehouse."""
 
-import os
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import count
+from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
 from relctx_extractors.extraction import PageRecord, Result, Task
 from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
-from relctx_files.paths import is_inside, printable
+from relctx_files.paths import is_gone, is_inside, printable
 from relctx_studies.matching.relink import relink
-from relctx_warehouse import pages
+from relctx_warehouse import moves, pages
 from relctx_warehouse.connection import transaction
 from relctx_warehouse.graph import PageScores, save_page_scores
 from relctx_warehouse.state import set_linked
 
 
+class Unseen(NamedTuple):
+    """The sources of the stored pages that lie under the given paths, but were not found there."""
+
+    gone: list[str]
+    passed_over: list[str]
+    """Pages whose files exist, but were not taken for pages."""
+
+
 class PageWriter:
     """Matches extracted pages to stored ones, and saves them.
 
-    A page is identified by its source. Two files are never merged because their names, URLs or
-    contents are equal.
+    A page is identified by its source, which has been updated if its project or folder moved. Two
+    files are never merged because their names, URLs or contents are equal.
     """
 
-    def __init__(self, connection: DuckDBPyConnection, listed_urls: Mapping[str, str]) -> None:
+    def __init__(
+        self,
+        connection: DuckDBPyConnection,
+        listed_urls: Mapping[str, str],
+        archives: Iterable[PageLocation],
+    ) -> None:
+        """`archives` are the containers that this extraction reads."""
+        self._archives = {archive.source for archive in archives}
         self._connection = connection
         self._listed_urls = listed_urls
         self._unseen = {page.location.source: page for page in pages.stored_pages(connection)}
         problems = pages.stored_problems(connection)
         self._old_problems = {each.location.source: each.location for each in problems}
+        self._seen: list[int] = []
         self._new_ids = count(pages.unused_page_id(connection))
         self._by_content: dict[tuple[str, str], list[PageLocation]] = defaultdict(list)
         for page in self._unseen.values():
@@ -60,6 +76,7 @@ class PageWriter:
             if isinstance(result, PageRecord):
                 stored = stored or self._moved_from(result)
             page_id = stored.page_id if stored else next(self._new_ids)
+            self._seen.append(page_id)
             if isinstance(result, PageRecord):
                 records[page_id] = result
             if source in self._listed_urls:
@@ -73,32 +90,42 @@ class PageWriter:
 
     def finish(
         self, roots: Sequence[str], redirects: Mapping[str, str], scores: PageScores | None
-    ) -> list[str]:
-        """Update problems, redirects, scores and links. Return the pages whose files are gone."""
+    ) -> Unseen:
+        """Update problems, redirects, scores and links. Return the pages that were not found."""
 
         def was_given(location: PageLocation) -> bool:
             return any(is_inside(location.file, printable(root)) for root in roots)
 
+        unseen = {p.page_id: p.location for p in self._unseen.values() if was_given(p.location)}
+        # An earlier release may have measured an archive as if it were one page.
+        misread = [i for i, each in unseen.items() if each.source in self._archives]
+        for page_id in misread:
+            del unseen[page_id]
+        dropped = {i for i, each in unseen.items() if each.file in self._archives}
         with transaction(self._connection):
+            pages.forget_pages(self._connection, misread)
             outdated = (
                 source
                 for source, location in self._old_problems.items()
-                if was_given(location) or not os.path.lexists(location.file)
+                if was_given(location) or is_gone(location.file)
             )
             pages.forget_problems(self._connection, outdated)
+            pages.update_dropped_pages(self._connection, seen=self._seen, dropped=dropped)
+            moves.confirm_places(self._connection, self._seen)
             pages.save_redirects(self._connection, redirects)
             if scores is not None:
                 save_page_scores(self._connection, scores)
             relink(self._connection)
-        unseen = (page.location for page in self._unseen.values())
-        return [
-            each.source for each in unseen if was_given(each) and not os.path.exists(each.source)
-        ]
+        result = Unseen([], [])
+        for page_id, location in unseen.items():
+            is_missing = page_id in dropped or is_gone(location.file)
+            (result.gone if is_missing else result.passed_over).append(location.source)
+        return result
 
     def _moved_from(self, record: PageRecord) -> pages.StoredPage | None:
         """Find a stored page with this name and content whose file is gone, as after a move."""
         key = record.location.name, record.fingerprint.content_hash
         for location in self._by_content.get(key, []):
-            if location.source in self._unseen and not os.path.exists(location.file):
+            if location.source in self._unseen and is_gone(location.file):
                 return self._unseen.pop(location.source)
         return None

@@ -4,14 +4,16 @@ import logging
 import os
 import time
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from itertools import chain, tee
 
 import pandas as pd
 
 from relctx.arguments import Paths, as_paths, plain_arguments
+from relctx.ingest.moved_pages import follow_moved_pages
 from relctx.ingest.page_scores import read_page_scores
-from relctx.ingest.page_writer import PageWriter
+from relctx.ingest.page_writer import PageWriter, Unseen
 from relctx.ingest.url_list import UrlList
 from relctx.parallel import Workers
 from relctx.parallel.pool import Pool, stream
@@ -115,24 +117,24 @@ def extract_pages(
         locations = inventory.locations
         listed = url_list.assign(locations) if url_list else {}
 
-        writer = PageWriter(connection, listed)
-        tasks = (writer.task(page, renderer) for page in inventory.pages())
         roots = [os.path.realpath(each) for each in given]
         needed = [*roots, str(scratch)] if containers else roots
         rows: list[tuple[str, str, str | None]] = []
         with workers.pool(len(locations), 2 if renderer else 2 * _PAGES_PER_BATCH, needed) as pool:
-            dispatch = _on_cluster if scheduler else _on_pool
-            results = with_progress(dispatch(pool, tasks), "Extracting", len(locations))
+            dispatch = partial(_on_cluster if scheduler else _on_pool, pool)
+            follow_moved_pages(connection, path, locations, partial(_hashes, inventory, dispatch))
+            writer = PageWriter(connection, listed, containers)
+            tasks = (writer.task(page, renderer) for page in inventory.pages())
+            results = with_progress(dispatch(tasks), "Extracting", len(locations))
             for batch in _commits(results, inventory.problems):
                 writer.save(batch)
                 rows += map(_row, batch)
-        gone = writer.finish(roots, inventory.redirects, scores)
+        unseen = writer.finish(roots, inventory.redirects, scores)
         unscored = unscored_pages(connection)
 
     outcomes = pd.DataFrame(rows, columns=["source", "outcome", "reason"])
     _summarise(outcomes)
-    if gone:
-        log.warning(f"Stored pages whose files are gone are kept: {len(gone)}, such as {gone[0]}.")
+    _warn_of_unseen(unseen)
     if again := [location.name for location in locations if location.origin is Origin.RECAPTURE]:
         log.warning(
             f"Pages saved again in one archive with other content: {len(again)}, such as "
@@ -173,6 +175,17 @@ def _on_cluster(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result]:
         yield check_worker_assets(next(awaited), result)
 
 
+def _hashes(
+    inventory: Inventory,
+    dispatch: Callable[[Iterable[Task]], Iterator[Result]],
+    sources: Collection[str],
+) -> dict[str, str]:
+    """The content hash of each of these pages that can be read, by its source."""
+    tasks = (Task(page) for page in inventory.pages() if page.location.source in sources)
+    records = (result for result in dispatch(tasks) if isinstance(result, PageRecord))
+    return {record.location.source: record.fingerprint.content_hash for record in records}
+
+
 def _batches(tasks: Iterable[Task]) -> Iterator[list[Task]]:
     """Group tasks into batches that are large enough to be worth sending to a worker."""
     batch, size = [], 0
@@ -209,6 +222,19 @@ def _row(result: Result) -> tuple[str, str, str | None]:
     if isinstance(result, Unchanged):
         return result.location.source, "unchanged", None
     return result.location.source, "problem", result.reason
+
+
+def _warn_of_unseen(unseen: Unseen) -> None:
+    if gone := unseen.gone:
+        log.warning(
+            f"Stored pages whose files are gone are kept: {len(gone)}, such as {gone[0]}. "
+            "`relctx remove --missing-pages` removes them."
+        )
+    if others := unseen.passed_over:
+        log.warning(
+            f"Stored pages whose files were passed over this time are kept: {len(others)}, such as "
+            f"{others[0]}. `relctx remove --pages PATH` removes one."
+        )
 
 
 def _summarise(outcomes: pd.DataFrame) -> None:

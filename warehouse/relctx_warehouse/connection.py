@@ -1,6 +1,6 @@
 """Opening the warehouse file, for as short a time as the work allows."""
 
-import glob
+import errno
 import os
 import shutil
 import tempfile
@@ -15,7 +15,7 @@ from duckdb import DuckDBPyConnection
 
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
-from relctx_warehouse import migrations
+from relctx_warehouse import migrations, moves, side_files
 
 PATIENCE_SECONDS = 5.0
 """How long to wait for another process to close the file."""
@@ -26,6 +26,8 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
 }
 if hasattr(os, "sched_getaffinity"):  # DuckDB would start a thread for each of the machine's cores.
     _CONFIG["threads"] = min(8, len(os.sched_getaffinity(0)))
+_LOCK_MESSAGES = ("Could not set lock on file", "File is already open in")
+"""DuckDB's own words. The operating system's part of the message is in the user's language."""
 _FIRST_STEPS = "Run `relctx extract FOLDER` and `relctx import FILE` first, or try `relctx demo`."
 
 
@@ -49,9 +51,7 @@ def locate(db: PathLike | None) -> Path:
 def reading(path: Path) -> Iterator[DuckDBPyConnection]:
     """Open the warehouse read-only. An older format is upgraded in a temporary copy."""
     if not _holds_data(path):
-        raise WarehouseError(
-            f"{path}: there is no warehouse here.\n{_FIRST_STEPS} For another file, give --db."
-        )
+        raise _no_warehouse(path)
     with _connect(path, read_only=True) as connection:
         version = _stored_format(connection, path)
         if version == 0:
@@ -64,12 +64,21 @@ def reading(path: Path) -> Iterator[DuckDBPyConnection]:
 
 
 @contextmanager
-def writing(path: Path) -> Iterator[DuckDBPyConnection]:
-    """Open the warehouse for writing. Create it if there is none, and upgrade it if it is older."""
+def writing(path: Path, *, create: bool = True) -> Iterator[DuckDBPyConnection]:
+    """Open the warehouse for writing.
+
+    With `create`, a missing one is created. An older one is upgraded. If it has moved, the paths of
+    the pages that came with it are updated.
+    """
     if not _holds_data(path):
+        if not create:
+            raise _no_warehouse(path)
+        side_files.delete_orphans(path)
         _create(path)
     with _connect(path, read_only=False) as connection:
         _upgrade(connection, path)
+        with transaction(connection):
+            moves.follow_warehouse(connection, path.resolve())
         yield connection
 
 
@@ -112,7 +121,7 @@ def _upgraded_copy(path: Path) -> Iterator[DuckDBPyConnection]:
     original = path.resolve()
     with tempfile.TemporaryDirectory(prefix="relctx-") as folder:
         try:
-            for file in [*original.parent.glob(f"{glob.escape(original.name)}.wal*"), original]:
+            for file in [*side_files.logs(original), original]:
                 shutil.copyfile(file, Path(folder, file.name))
         except OSError as error:
             raise WarehouseError(
@@ -160,10 +169,25 @@ def _holds_data(path: Path) -> bool:
     except FileNotFoundError:
         return False
     except OSError as error:
+        if _is_held_on_windows(path, "rb"):
+            return True
         raise WarehouseError(f"{path}: {error.strerror}.\nGive --db a warehouse file.") from None
     if header and header[8:] != b"DUCK":
         raise _not_a_warehouse(path)
     return bool(header)
+
+
+def _is_held_on_windows(path: Path, mode: str) -> bool:
+    """Whether the file is denied although its permissions allow `mode`.
+
+    This is how Windows refuses a file that another program has open.
+    """
+    try:
+        path.open(mode).close()
+    except OSError as error:
+        access = os.R_OK if mode == "rb" else os.R_OK | os.W_OK
+        return error.errno == errno.EACCES and path.is_file() and os.access(path, access)
+    return False
 
 
 @contextmanager
@@ -190,17 +214,23 @@ def _connect(
 def _connect_when_free(path: Path, read_only: bool) -> DuckDBPyConnection:
     """Connect, waiting up to `PATIENCE_SECONDS` for another process to close the file."""
     deadline = time.monotonic() + PATIENCE_SECONDS
+    was_unexplained = False
     while True:
         try:
             return duckdb.connect(path.absolute(), read_only=read_only, config=_CONFIG)
         except duckdb.ConnectionException:  # This process has it open, so waiting cannot help.
             break
         except duckdb.IOException as error:
-            if not any(sign in str(error) for sign in ("set lock", "another process")):
+            is_locked = any(words in str(error) for words in _LOCK_MESSAGES)
+            if is_locked or _is_held_on_windows(path, "rb" if read_only else "r+b"):
+                if time.monotonic() >= deadline:
+                    break
+                time.sleep(0.2)
+                _holds_data(path)  # The header may have been unreadable until now.
+            elif was_unexplained:
                 raise
-        if time.monotonic() >= deadline:
-            break
-        time.sleep(0.2)
+            else:  # The other program may have closed the file a moment ago, so try once more.
+                was_unexplained = True
     raise WarehouseError(
         f"{path}: another program, such as a notebook or another relctx, has the warehouse open.\n"
         "Close its connection, or let it finish, and try again."
@@ -221,6 +251,12 @@ def _stored_format(connection: DuckDBPyConnection, path: Path) -> int:
             f"{migrations.FORMAT_VERSION}.\nUpgrade relctx to open it. The file is unchanged."
         )
     return int(version)
+
+
+def _no_warehouse(path: Path) -> WarehouseError:
+    return WarehouseError(
+        f"{path}: there is no warehouse here.\n{_FIRST_STEPS} For another file, give --db."
+    )
 
 
 def _not_a_warehouse(path: Path) -> WarehouseError:

@@ -11,6 +11,7 @@ from relctx_extractors.extraction import Fingerprint, LinkRecord, PageRecord
 from relctx_extractors.sources.saved import Origin, PageLocation, Problem
 from relctx_files.paths import printable
 from relctx_warehouse.bulk import delete, insert
+from relctx_warehouse.schema import private_tables
 
 _LOCATION = "source, file, name, origin, archive_url"
 
@@ -42,15 +43,15 @@ def stored_pages(connection: DuckDBPyConnection) -> list[StoredPage]:
 
 
 def unused_page_id(connection: DuckDBPyConnection) -> int:
-    """An id above all that are in use.
-
-    A run's predictions remain after their page is removed, so their ids are not used again either.
-    """
+    """An id above all that pages have ever had, since runs and users' tables may hold those."""
     [(highest,)] = connection.execute("""
-        SELECT max(page_id)
-        FROM (SELECT page_id FROM _pages UNION ALL SELECT page_id FROM _predictions)
+        SELECT max(page_id) FROM (
+            SELECT page_id FROM _pages
+            UNION ALL SELECT page_id FROM _predictions
+            UNION ALL SELECT last_page_id FROM _state
+        )
     """).fetchall()
-    return int(highest or 0) + 1
+    return int(highest) + 1
 
 
 def page_locations(connection: DuckDBPyConnection) -> dict[int, PageLocation]:
@@ -149,9 +150,25 @@ def forget_problems(connection: DuckDBPyConnection, sources: Iterable[str]) -> N
     delete(connection, ["_problems"], "source", sources)
 
 
-def forget_pages(connection: DuckDBPyConnection, page_ids: Iterable[int]) -> None:
-    tables = ["_pages", "_listed_urls", "_addresses", "_links", "_ranks"]
-    delete(connection, tables, "page_id", page_ids)
+def forget_pages(connection: DuckDBPyConnection, page_ids: Collection[int]) -> None:
+    """Delete pages from every table but those of runs and studies. Their ids stay taken."""
+    if page_ids:
+        connection.execute("UPDATE _state SET last_page_id = ?", [unused_page_id(connection) - 1])
+        tables = private_tables(connection, "page_id", without=["run_id", "study"])
+        delete(connection, tables, "page_id", page_ids)
+
+
+def dropped_pages(connection: DuckDBPyConnection) -> set[int]:
+    """The pages that their archive no longer held when it was last read."""
+    return {page_id for (page_id,) in connection.execute("FROM _dropped_pages").fetchall()}
+
+
+def update_dropped_pages(
+    connection: DuckDBPyConnection, *, seen: Iterable[int], dropped: Iterable[int]
+) -> None:
+    known = dropped_pages(connection)
+    delete(connection, ["_dropped_pages"], "page_id", known.intersection(seen))
+    insert(connection, "_dropped_pages", [{"page_id": each} for each in set(dropped) - known])
 
 
 def page_features(

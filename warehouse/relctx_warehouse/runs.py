@@ -5,7 +5,6 @@ A run that finds the warehouse busy waits in a file beside it, until the next ru
 
 import hashlib
 import json
-import uuid
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +12,7 @@ from typing import Any
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from relctx_warehouse import side_files
 from relctx_warehouse.bulk import insert
 from relctx_warehouse.connection import transaction
 
@@ -40,10 +40,10 @@ class Run:
 
 
 def save_run(connection: DuckDBPyConnection, run: Run) -> int:
-    """Store a run, and return its id."""
+    """Store a run, and return its id, which is above those of all removed runs too."""
     with transaction(connection):
         [(run_id,)] = connection.execute(
-            "SELECT coalesce(max(run_id), 0) + 1 FROM _runs"
+            "SELECT greatest(last_run_id, (SELECT max(run_id) FROM _runs)) + 1 FROM _state"
         ).fetchall()
         settings, versions = json.dumps(run.settings), json.dumps(run.versions)
         connection.execute(
@@ -57,7 +57,7 @@ def save_run(connection: DuckDBPyConnection, run: Run) -> int:
 
 def set_aside(warehouse: Path, run: Run) -> Path:
     """Keep a run beside the warehouse, for `save_waiting_runs` to store."""
-    path = warehouse.with_name(f"{warehouse.name}.run-{uuid.uuid4().hex[:8]}.json")
+    path = side_files.new_waiting_run(warehouse)
     unfinished = path.with_suffix(".part")
     unfinished.write_text(json.dumps(vars(run)), "utf-8")
     return unfinished.rename(path)
@@ -67,8 +67,7 @@ def save_waiting_runs(connection: DuckDBPyConnection, warehouse: Path) -> None:
     """Store the runs that were set aside, the oldest first, and delete their files."""
     waiting = {
         path: Run(**json.loads(path.read_text("utf-8")))
-        for path in warehouse.parent.iterdir()
-        if path.name.startswith(f"{warehouse.name}.run-") and path.suffix == ".json"
+        for path in side_files.waiting_runs(warehouse)
     }
     for path, run in sorted(waiting.items(), key=lambda item: item[1].finished_at):
         save_run(connection, run)

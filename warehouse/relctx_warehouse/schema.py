@@ -1,5 +1,6 @@
 """The parts of the schema that follow from the feature catalogue and from the studies' contexts."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from string import Template
 
@@ -42,11 +43,31 @@ def create_judgements_view(connection: DuckDBPyConnection) -> None:
     run_script(connection, _FOLDER / "judgements_view.sql", context_columns=columns)
 
 
+def private_tables(
+    connection: DuckDBPyConnection, column: str, without: Sequence[str] = ()
+) -> list[str]:
+    """The quoted names of the private tables that have `column`, and none of `without`."""
+    sql = """
+        SELECT table_name FROM duckdb_columns()
+        WHERE starts_with(table_name, '_') AND schema_name = 'main'
+            AND table_oid IN (SELECT table_oid FROM duckdb_tables())
+        GROUP BY table_name
+        HAVING bool_or(column_name = ?) AND NOT bool_or(list_contains(?::VARCHAR[], column_name))
+        ORDER BY table_name
+    """
+    names = connection.execute(sql, [column, list(without)]).fetchall()
+    return [_identifier(name) for (name,) in names]
+
+
 def run_script(connection: DuckDBPyConnection, script: Path, **parts: str) -> None:
     """Run an SQL file, after replacing each `$name` in it with the part of that name."""
     connection.execute(Template(script.read_text("utf-8")).safe_substitute(parts))
 
 
 def _context_column(name: str) -> str:
-    literal, identifier = name.replace("'", "''"), name.replace('"', '""')
-    return f""", r.context_values[list_position(s.contexts, '{literal}')] AS "{identifier}" """
+    literal = name.replace("'", "''")
+    return f", r.context_values[list_position(s.contexts, '{literal}')] AS {_identifier(name)} "
+
+
+def _identifier(name: str) -> str:
+    return '"' + name.replace('"', '""') + '"'

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from relctx_warehouse import side_files
 from relctx_warehouse.connection import WarehouseError
 
 
@@ -19,7 +20,7 @@ def scratch_folder(warehouse: Path) -> Iterator[Path]:
     The caller must hold the warehouse's write lock, because this also removes what a killed run
     left.
     """
-    folder = warehouse.absolute().with_name(f".{warehouse.name}.scratch")
+    folder = side_files.scratch(warehouse.absolute())
     shutil.rmtree(folder, ignore_errors=True)
     try:
         folder.mkdir()

@@ -61,6 +61,20 @@ class NameIndex:
         return _sole_match(fitting, "files have this name; add its folder or archive to the id")
 
 
+def find_by_former_path(
+    references: Iterable[str], former_sources: Iterable[tuple[int, str]]
+) -> dict[str, Match]:
+    """Match ids that end a path which exactly one page had before its project moved."""
+    paths = {reference: _as_path(reference) for reference in references}
+    fitting: dict[str, set[int]] = {path: set() for path in paths.values() if "/" in path}
+    for page_id, source in former_sources if fitting else ():
+        for ending in _endings(_as_path(source)):
+            for key in fitting.keys() & {ending, EXTENSION.sub("", plain_name(ending))}:
+                fitting[key].add(page_id)
+    sole = {path: Match(min(pages)) for path, pages in fitting.items() if len(pages) == 1}
+    return {reference: sole[path] for reference, path in paths.items() if path in sole}
+
+
 class UrlIndex:
     """Finds pages by their URL, else by a URL that redirects to it, else by a similar URL.
 

@@ -1,5 +1,6 @@
 """Matching judgements to pages again, after either of them has changed."""
 
+import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -7,19 +8,26 @@ from duckdb import DuckDBPyConnection
 
 from relctx_extractors.sources.saved import PageLocation
 from relctx_extractors.urls import typed_url
-from relctx_studies.matching.indexes import NameIndex, UrlIndex
+from relctx_studies.matching.indexes import NameIndex, UrlIndex, find_by_former_path
 from relctx_studies.matching.near_misses import NearMisses
 from relctx_warehouse.graph import update_ranks, update_urls
 from relctx_warehouse.judgements import Match, page_references, save_matches
+from relctx_warehouse.matches import matched_judgements
+from relctx_warehouse.moves import former_sources
 from relctx_warehouse.pages import page_locations, page_urls, stored_problems, stored_redirects
 from relctx_warehouse.state import set_linked
+
+log = logging.getLogger("relctx")
 
 _Id = tuple[str, str]
 """The name of a study, and the id by which that study names a page."""
 
 
 def relink(connection: DuckDBPyConnection) -> None:
-    """Match ids by name, store the URLs beside them, match the rest by URL, and rank the pages."""
+    """Match ids by name, store the URLs beside them, match the rest by URL, and rank the pages.
+
+    Warn about the judgements that lose their page, or get another.
+    """
     urls_beside: dict[_Id, Counter[str]] = defaultdict(Counter)
     for study, page, url, rows in page_references(connection):
         counts = urls_beside[study, page]  # An id without a URL needs its entry too.
@@ -28,6 +36,9 @@ def relink(connection: DuckDBPyConnection) -> None:
     locations = page_locations(connection) if urls_beside else {}
     names = NameIndex(locations, stored_problems(connection))
     matches = {id_: match for id_ in urls_beside if (match := names.find(id_[1]))}
+    if unnamed := [id_ for id_ in urls_beside if id_ not in matches]:
+        moved = find_by_former_path((page for _, page in unnamed), former_sources(connection))
+        matches |= {id_: moved[id_[1]] for id_ in unnamed if id_[1] in moved}
     matches |= dict(_pages_of_other_studies(matches, urls_beside, locations))
 
     offered: dict[int, Counter[str]] = defaultdict(Counter)
@@ -38,6 +49,7 @@ def relink(connection: DuckDBPyConnection) -> None:
 
     if rest := {id_: urls for id_, urls in urls_beside.items() if id_ not in matches}:
         matches |= _match_by_url(connection, locations, rest)
+    _warn_of_changes(connection, matches)
     save_matches(connection, matches)
     update_ranks(connection)
     set_linked(connection, True)
@@ -52,6 +64,26 @@ def find_pages(connection: DuckDBPyConnection, ids: Iterable[str]) -> dict[str, 
     matches = {id_: names.find(id_) or by_url.find(id_) for id_ in ids}
     page_ids = {id_: match.page_id for id_, match in matches.items() if match}
     return {id_: page_id for id_, page_id in page_ids.items() if page_id is not None}
+
+
+def _warn_of_changes(connection: DuckDBPyConnection, matches: Mapping[_Id, Match]) -> None:
+    """Warn about the judgements whose stored page is not their page in `matches`."""
+    lost: dict[str, Counter[str]] = defaultdict(Counter)
+    changed: dict[str, Counter[str]] = defaultdict(Counter)
+    for study, page, page_id, judgements in matched_judgements(connection):
+        if (new_id := matches[study, page].page_id) != page_id:
+            (lost if new_id is None else changed)[study][page] = judgements
+    for study, pages in lost.items():
+        first = min(pages)
+        log.warning(
+            f"Study {study}: judgements that no longer match a page: {pages.total()}, such as "
+            f'those of "{first}": {matches[study, first].reason}. `relctx status` lists them.'
+        )
+    for study, pages in changed.items():
+        log.warning(
+            f"Study {study}: judgements that now match another page than before: {pages.total()}, "
+            f'such as those of "{min(pages)}".'
+        )
 
 
 def _pages_of_other_studies(
