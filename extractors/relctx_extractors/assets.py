@@ -1,6 +1,10 @@
 """Find a page's assets: the images and stylesheets that were saved with it."""
 
+import base64
+import binascii
 import hashlib
+import io
+import ntpath
 import posixpath
 import re
 from abc import ABC, abstractmethod
@@ -8,11 +12,11 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import accumulate
 from typing import BinaryIO, NamedTuple, Protocol
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, unquote_to_bytes
 
 import ada_url
 
-_REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|//")
+_REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|[/\\]{2}")
 _QUERY_OR_FRAGMENT = re.compile(r"[?#].*", re.DOTALL)
 _WEB_SCHEME = re.compile(r"https?://")
 _PLACEHOLDER_HOST = "http://saved.invalid"
@@ -66,6 +70,8 @@ class Assets(ABC):
     def find(self, reference: str, referrer: str | None = None) -> Asset | None:
         """Return the asset for a reference in the page, or in the stylesheet `referrer`."""
         reference = reference.strip()
+        if is_embedded(reference):
+            return _embedded(reference)
         return self._first(self._keys(reference, referrer)) if reference else None
 
     @property
@@ -158,6 +164,22 @@ def content_digest(content: bytes) -> str:
     return hashlib.sha256(content).hexdigest()
 
 
+def is_embedded(reference: str) -> bool:
+    return reference[:5].lower() == "data:"
+
+
+def _embedded(data_url: str) -> Asset | None:
+    """Return the asset that a `data:` URL holds."""
+    header, _, payload = data_url.partition(",")
+    data = unquote_to_bytes(payload)
+    if header.lower().endswith(";base64"):
+        try:
+            data = base64.b64decode(data + b"==")  # Browsers forgive missing padding.
+        except binascii.Error:
+            return None
+    return Asset(data_url, len(data), "", lambda: io.BytesIO(data)) if data else None
+
+
 def url_key(reference: str, base: str | None = None) -> str | None:
     """Return the key for an asset's URL. It ignores the fragment, and treats https as http."""
     url = _web_url(reference, base or _PLACEHOLDER_ROOT)
@@ -186,5 +208,16 @@ def _paths(reference: str, folder: str) -> Iterator[str]:
     decoded = unquote(_QUERY_OR_FRAGMENT.sub("", reference).replace("\\", "/"))
     for name in dict.fromkeys((decoded, reference)):
         path = posixpath.normpath(posixpath.join(folder, name.lstrip("/")))
-        if path.partition("/")[0] != "..":
+        if path != "." and not _leads_outside(path):
             yield path
+
+
+def _leads_outside(path: str) -> bool:
+    r"""Return whether a path leaves its root on any system.
+
+    The file system must never see such a path. On Windows, merely asking about `\\server\share`
+    sends the user's credentials to that server.
+    """
+    on_windows = ntpath.normpath(path)
+    is_absolute = on_windows.startswith("\\") or on_windows[1:2] == ":" or path[1:2] == ":"
+    return is_absolute or ".." in (path.partition("/")[0], on_windows.partition("\\")[0])

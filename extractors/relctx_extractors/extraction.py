@@ -16,7 +16,7 @@ from relctx_files.decoding import binary_kind
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import check_size
 
-EXTRACTOR_VERSION = 1
+EXTRACTOR_VERSION = 2
 """Increase this when a feature's value can change, so that stored pages are extracted again."""
 
 

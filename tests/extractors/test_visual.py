@@ -44,7 +44,8 @@ def style(css, body="<body>"):
         ),
         (style("body{color:maroon; a{color:red}}"), "maroon", "white"),
         (style("body{color:hsl(120,100%,50%)"), "lime", "white"),
-        (style("body{color:oklch(0.6 0.2 30)}"), None, "white"),
+        (style("body{color:oklch(0.6 0.2 30)}"), "red", "white"),
+        (style("body{color:color(rec2020 1 0 0)}"), None, "white"),
     ],
 )
 def test_colours(here, html, foreground, background):

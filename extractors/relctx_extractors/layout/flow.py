@@ -14,7 +14,7 @@ _PARAGRAPH_GAP = 16
 _LINE_HEIGHT = 18
 _CHARACTER_WIDTH = 7
 _UNKNOWN_SIDE = 16  # The icon of an image that did not load.
-_LINE_WIDTH = WINDOW_WIDTH - 2 * _PAGE_MARGIN
+LINE_WIDTH = WINDOW_WIDTH - 2 * _PAGE_MARGIN
 
 
 @dataclass(frozen=True)
@@ -60,17 +60,17 @@ def _text_height(text: str, boxes: Iterator[tuple[float, float]]) -> float:
 
     Images fill rows from the left. Text starts beside the last image and wraps.
     """
-    if len(text) * _CHARACTER_WIDTH <= _LINE_WIDTH and IMAGE not in text:  # Most text is one line.
+    if len(text) * _CHARACTER_WIDTH <= LINE_WIDTH and IMAGE not in text:  # Most text is one line.
         return _LINE_HEIGHT if text.strip() else 0
     images = text.count(IMAGE)
     text_width = _CHARACTER_WIDTH * (len(" ".join(text.split())) - images)
     height = row_width = row_height = 0.0
     for _ in range(images):
         box_width, box_height = next(boxes)
-        if row_width and row_width + box_width > _LINE_WIDTH:
+        if row_width and row_width + box_width > LINE_WIDTH:
             height, row_width, row_height = height + row_height, 0, 0
         row_width, row_height = row_width + box_width, max(row_height, box_height)
-    lines = math.ceil((min(row_width, _LINE_WIDTH) + text_width) / _LINE_WIDTH)
+    lines = math.ceil((min(row_width, LINE_WIDTH) + text_width) / LINE_WIDTH)
     if not lines:
         return height
     return height + max(row_height, _LINE_HEIGHT) + _LINE_HEIGHT * (lines - 1)

@@ -1,30 +1,23 @@
 """The sizes of a page's images, from its markup and from the headers of saved files."""
 
-import base64
-import binascii
-import io
 import re
-import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import BinaryIO, NamedTuple
-from urllib.parse import unquote_to_bytes
+from itertools import pairwise
+from typing import NamedTuple
 
-from PIL import Image
-
-from relctx_extractors.assets import Assets
-from relctx_extractors.markup.scan import Attributes, as_written
-from relctx_extractors.style.css import background_urls, declarations
+from relctx_extractors.assets import Assets, is_embedded
+from relctx_extractors.layout.image_files import TOO_LONG, NaturalSize, header_size
+from relctx_extractors.layout.image_sources import Source, chosen_source, is_lazy, sources
+from relctx_extractors.markup.scan import Attributes, ImageTag
+from relctx_extractors.style.backgrounds import background_urls
+from relctx_extractors.style.blocks import cut_at_semicolons
+from relctx_extractors.style.css import declarations
 from relctx_files import limits
 from relctx_files.errors import Unreadable
 
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "ICO", "AVIF", "TIFF", "XBM")
-"""The formats that are opened. Pillow would pass some others to external programs."""
 _PIXELS = re.compile(r"\s*\+?(\d{1,9}(?:\.\d+)?)(?![\d.]|\s*%)")
-_SVG_TAG = re.compile(rb"<svg\s[^>]*")
-_SVG_SIDE = re.compile(rb"""\s(width|height)\s*=\s*["']\s*(\d{1,9}(?:\.\d+)?)(?:px)?\s*["']""")
-_TOO_LONG = f"a side is longer than the limit of {limits.IMAGE_SIDE:,} pixels"
-_TOO_MANY = f"it has more than the limit of {limits.IMAGE_PIXELS:,} pixels"
+_BLANK_SVG_BYTES = 256
 
 
 class Size(NamedTuple):
@@ -35,21 +28,40 @@ class Size(NamedTuple):
 class _ImageFile(NamedTuple):
     identity: str
     length: int
+    size: NaturalSize
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether this could be a placeholder: a single pixel, or a tiny embedded SVG."""
+        is_tiny_svg = self.identity.startswith("data:image/svg") and self.length < _BLANK_SVG_BYTES
+        return is_tiny_svg or self.size[:2] == (1, 1)
+
+
+@dataclass
+class Element:
+    """An `<img>`, and what it shows."""
+
+    tag: ImageTag
+    file: _ImageFile | None
     size: Size
+    late_source: Source | None
+    """The saved file that a script for lazy loading would put in place, if any."""
+    is_duplicate: bool = False
+    """Whether a neighbour is the same image. Of a lazy image and its `<noscript>` twin, one is."""
 
 
 @dataclass(frozen=True)
 class Images:
     """A page's images or background images. A measure is 0 without any, and None if unknown."""
 
-    count: int
+    count: int | None
     sizes: list[Size]
     """The size of every image or, in a rendered page, of every image that is shown."""
     file_lengths: list[int]
 
     @property
     def saved_bytes(self) -> int | None:
-        return sum(self.file_lengths) if self.file_lengths or not self.count else None
+        return sum(self.file_lengths) if self.file_lengths or self.count == 0 else None
 
     @property
     def mean_width(self) -> float | None:
@@ -69,20 +81,43 @@ class Images:
         return sum(known) / len(known) if known else None
 
 
-class ImageReader:
-    """Measures one page's images, opening each saved file once."""
+UNKNOWN_IMAGES = Images(None, [Size()], [])
 
-    def __init__(self, assets: Assets, variables: Mapping[str, str]) -> None:
+
+def summarise(elements: list[Element]) -> Images:
+    """Return the measures of a page's `<img>` elements, counting twins once."""
+    counted = [element for element in elements if not element.is_duplicate]
+    lengths = {each.file.identity: each.file.length for each in counted if each.file}
+    return Images(len(counted), [each.size for each in counted], list(lengths.values()))
+
+
+class ImageReader:
+    """Measures one page's images, opening each saved file once.
+
+    `free_width` is the width of an SVG that has only proportions, and so fills the space around
+    it. It is None if that space is not known.
+    """
+
+    def __init__(
+        self, assets: Assets, variables: Mapping[str, str], free_width: float | None
+    ) -> None:
         self._assets = assets
         self._variables = variables
+        self._free_width = free_width
         self._saved: dict[tuple[str, str | None], _ImageFile | None] = {}
 
-    def elements(self, elements: list[Attributes]) -> Images:
-        """Measure `<img>` elements, given their attributes."""
-        files = [self._element_file(element) for element in elements]
-        sizes = [self._shown_size(*pair) for pair in zip(elements, files, strict=True)]
-        lengths = {file.identity: file.length for file in files if file}
-        return Images(len(elements), sizes, list(lengths.values()))
+    def elements(self, tags: list[ImageTag]) -> list[Element]:
+        """Measure `<img>` elements, and mark the duplicate in each pair of twins."""
+        elements = list(map(self._element, tags))
+        paired = None
+        for first, second in pairwise(elements):
+            if first.tag.in_noscript != second.tag.in_noscript and first is not paired:
+                lazy, twin = (second, first) if first.tag.in_noscript else (first, second)
+                if _are_twins(lazy, twin):
+                    paired = second
+                    has_image = lazy.file is not None and not lazy.file.is_blank
+                    (twin if has_image else lazy).is_duplicate = True
+        return elements
 
     def backgrounds(self, references: Iterable[tuple[str, str | None]]) -> Images:
         """Measure background images. Each URL comes with its stylesheet, or None for the page."""
@@ -94,17 +129,39 @@ class ImageReader:
         files = different.values()
         return Images(
             len(files),
-            [file.size if file else Size() for file in files],
+            [Size(*file.size[:2]) if file else Size() for file in files],
             [file.length for file in files if file],
         )
 
-    def _element_file(self, element: Attributes) -> _ImageFile | None:
-        if is_placeholder(element) and (urls := background_urls(element["style"], self._variables)):
-            return self._file(urls[0], None)
-        file = self._file(as_written(element.get("src", "")).strip(), None)
-        if file is None and (candidates := element.get("srcset", "").split(maxsplit=1)):
-            file = self._file(candidates[0].rstrip(","), None)
-        return file
+    def _element(self, tag: ImageTag) -> Element:
+        try:
+            waits = is_lazy(tag)
+            source, file = (
+                self._first_saved(tag, waits, once_loaded=True) if waits else (None, None)
+            )
+            late_source = source
+            if file is None:
+                source, file = self._first_saved(tag, waits, once_loaded=False)
+            size = self._shown_size(tag, file, source.density if source else 1)
+        except Unreadable as error:
+            address = tag.attributes.get("src", "")[:80]
+            self._assets.refused[f'the size of <img src="{address}">'] = str(error)
+            return Element(tag, None, Size(), None)
+        return Element(tag, file, size, late_source)
+
+    def _first_saved(
+        self, tag: ImageTag, skips_blanks: bool, *, once_loaded: bool
+    ) -> tuple[Source | None, _ImageFile | None]:
+        attributes = tag.attributes
+        if is_placeholder(attributes) and (
+            urls := background_urls(attributes["style"], self._variables)
+        ):
+            return None, self._file(urls[0], None)
+        for source in sources(tag, once_loaded=once_loaded):
+            file = self._file(source.reference, None)
+            if file and not (skips_blanks and file.is_blank):
+                return source, file
+        return None, None
 
     def _file(self, reference: str, referrer: str | None) -> _ImageFile | None:
         key = reference, referrer
@@ -113,40 +170,53 @@ class ImageReader:
         return self._saved[key]
 
     def _open(self, reference: str, referrer: str | None) -> _ImageFile | None:
-        if reference[:5].lower() == "data:":
-            data = _embedded(reference)
-            size = self._file_size(io.BytesIO(data), "an embedded image")
-            return _ImageFile(reference, len(data), size) if data else None
         asset = self._assets.find(reference, referrer)
         if asset is None:
             return None
         with asset.open() as file:
-            return _ImageFile(asset.key, asset.length, self._file_size(file, asset.key))
+            try:
+                size = header_size(file)
+            except Unreadable as error:
+                name = "an embedded image" if is_embedded(reference) else asset.key
+                self._assets.refused[name] = str(error)
+                size = NaturalSize()
+        return _ImageFile(asset.key, asset.length, size)
 
-    def _file_size(self, file: BinaryIO, name: str) -> Size:
-        try:
-            return header_size(file)
-        except Unreadable as error:
-            self._assets.refused[name] = str(error)
-            return Size()
-
-    def _shown_size(self, element: Attributes, file: _ImageFile | None) -> Size:
+    def _shown_size(self, tag: ImageTag, file: _ImageFile | None, density: float) -> Size:
         """Return the size in the markup, or else the file's size.
 
         If the markup gives one side only, the image keeps its proportions, as in a browser.
         """
-        width, height = _size_in_markup(element)
-        natural_width, natural_height = file.size if file else Size()
-        if natural_width and natural_height:
-            if width is None:
-                width = natural_width if height is None else height * natural_width / natural_height
-            if height is None:
-                height = width * natural_height / natural_width
+        width, height = _size_in_markup(tag)
+        natural = file.size if file else NaturalSize()
+        if natural.ratio is None:
+            width = natural.width if width is None else width
+            height = natural.height if height is None else height
+        else:
+            if width is None and height is None:
+                width = natural.width / density if natural.width else self._free_width
+            if width is None and height is not None:
+                width = round(height * natural.ratio, 9)
+            if height is None and width is not None:
+                height = round(width / natural.ratio, 9)
         if max(width or 0, height or 0) > limits.IMAGE_SIDE:
-            source = element.get("src", "")[:80]
-            self._assets.refused[f'the size of <img src="{source}">'] = _TOO_LONG
-            return Size()
+            raise Unreadable(TOO_LONG)
         return Size(width, height)
+
+
+def _are_twins(lazy: Element, twin: Element) -> bool:
+    """Return whether the image in a `<noscript>` stands in for its neighbour.
+
+    It does if they share an address, or if it comes straight after a placeholder and is not itself
+    a single pixel, as those that count visitors are.
+    """
+    waits = is_lazy(lazy.tag)
+    addresses = {source.reference for source in sources(lazy.tag, once_loaded=waits)}
+    if any(source.reference in addresses for source in sources(twin.tag, once_loaded=False)):
+        return True
+    is_empty = waits or (lazy.file is not None and lazy.file.is_blank)
+    is_next = twin.tag.position == lazy.tag.position + 2
+    return is_empty and is_next and twin.size != (1, 1)
 
 
 def is_placeholder(element: Attributes) -> bool:
@@ -157,52 +227,21 @@ def is_placeholder(element: Attributes) -> bool:
     return "var(--sf-img-" in element.get("style", "") and "fill-opacity" in element.get("src", "")
 
 
-def _size_in_markup(element: Attributes) -> Size:
-    sides = {
-        side: float(found[1]) if (found := _PIXELS.match(element.get(side, ""))) else None
-        for side in Size._fields
-    }
-    style = element.get("style", "").lower()
-    if "px" in style and ("width" in style or "height" in style):
-        for name, value, _ in declarations(style):
-            is_pixels = len(value) == 1 and getattr(value[0], "lower_unit", "") == "px"
-            if name in sides and is_pixels and 0 <= value[0].value < 1e9:
-                sides[name] = float(value[0].value)
+def _size_in_markup(tag: ImageTag) -> Size:
+    """Return the sides that an image's `style` or attributes give, or those of its `<source>`."""
+    source = chosen_source(tag) or {}
+    attributes = source if "width" in source or "height" in source else tag.attributes
+    sides = {side: _pixels(attributes.get(side)) for side in Size._fields}
+    style = tag.attributes.get("style", "").lower()
+    if "px" in style:
+        for part in cut_at_semicolons(style):
+            for name, value, _ in declarations(part) if "width" in part or "height" in part else ():
+                is_pixels = len(value) == 1 and getattr(value[0], "lower_unit", "") == "px"
+                if name in sides and is_pixels and 0 <= value[0].value < 1e9:
+                    sides[name] = float(value[0].value)
     return Size(**sides)
 
 
-def _embedded(data_url: str) -> bytes:
-    """Return the bytes in a `data:` URL."""
-    header, _, payload = data_url.partition(",")
-    data = unquote_to_bytes(payload)
-    if not header.lower().endswith(";base64"):
-        return data
-    try:
-        return base64.b64decode(data + b"==")  # Browsers forgive missing padding.
-    except binascii.Error:
-        return b""
-
-
-def header_size(file: BinaryIO) -> Size:
-    """Read an image's size from its header. Raise `Unreadable` if it is past the limits."""
-    if svg := _SVG_TAG.search(file.read(4096)):
-        sides = dict(_SVG_SIDE.findall(svg[0]))
-        if len(sides) < 2:
-            return Size()
-        width, height = float(sides[b"width"]), float(sides[b"height"])
-    else:
-        try:
-            with (
-                warnings.catch_warnings(action="ignore"),
-                Image.open(file, formats=_FORMATS) as image,
-            ):
-                width, height = image.size
-        except Image.DecompressionBombError:  # Pillow's own limit lies a little above ours.
-            raise Unreadable(_TOO_MANY) from None
-        except (OSError, ValueError):  # Not an image, or a damaged one.
-            return Size()
-        if width * height > limits.IMAGE_PIXELS:
-            raise Unreadable(_TOO_MANY)
-    if max(width, height) > limits.IMAGE_SIDE:
-        raise Unreadable(_TOO_LONG)
-    return Size(width, height)
+def _pixels(attribute: str | None) -> float | None:
+    found = attribute and _PIXELS.match(attribute)
+    return float(found[1]) if found else None

@@ -10,6 +10,7 @@ because the tokeniser needs those.
 import re
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -19,7 +20,7 @@ Attributes = dict[str, str]
 LINE_BREAK = "\x1d"
 BLOCK_EDGE = "\x1e"
 PARAGRAPH_EDGE = "\x1f"
-IMAGE = "\0"  # The parser emits no NUL, so these marks match `shown_images` one to one.
+IMAGE = "\0"  # The parser emits no NUL, so there is one for each image outside a template.
 
 _INLINE = (
     "a abbr b bdi bdo big cite code del em font i ins kbd mark nobr q s small span strike strong "
@@ -38,9 +39,13 @@ _END_MARKS = {
 _START_MARKS = {**_END_MARKS, "br": LINE_BREAK, "img": IMAGE}
 _HIDDEN = frozenset({"script", "style", "title", "iframe", "noembed", "noframes"})
 _RAW_TEXT = _HIDDEN | {"textarea", "xmp"}
-_WITH_HANDLERS = "a area base body- html- img link pre table td template th tr"
+_WITH_HANDLERS = (
+    "a area base body- html- img link meta noscript picture pre source table td template th tr"
+)
 _HANDLED_STARTS = _HIDDEN | set(_WITH_HANDLERS.split())
-_HANDLED_ENDS = frozenset({"a", "pre", "table", "td", "template", "th", "tr"})
+_HANDLED_ENDS = frozenset(
+    {"a", "noscript", "picture", "pre", "table", "td", "template", "th", "tr"}
+)
 
 _END_SIGN = "\x01"
 _PLAIN_ENDS = {
@@ -53,6 +58,10 @@ _TAG_NAME = re.compile(r"[^\s/]*")
 _SAVED_FROM = re.compile(
     r"\s*(?:saved from url=\(\d+\)|\w+ (?:saved|processed) \w+ SingleFile\s+url: )(\S+)"
 )
+_OLD_DOCTYPE = re.compile(
+    r"-//(?:IETF|Netscape|Microsoft|SoftQuad|W3C//DTD (?:W3 )?HTML (?:3|4\.0 [TF]))", re.IGNORECASE
+)
+_LOOSE_DOCTYPE = re.compile(r"-//W3C//DTD HTML 4\.01 [TF]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -62,6 +71,19 @@ class Stylesheet:
     media: str
     text: str = ""
     href: str | None = None
+    in_template: bool = False
+
+
+class ImageTag(NamedTuple):
+    """An `<img>` element and its surroundings."""
+
+    attributes: Attributes
+    sources: tuple[Attributes, ...]
+    """The `<source>` elements before it in its `<picture>`."""
+    position: int
+    """The number of start tags up to this one."""
+    in_noscript: bool
+    in_template: bool
 
 
 class Scan:
@@ -79,8 +101,7 @@ class Scan:
         self.anchor_text = ""
         self.hrefs: list[str] = []
         self.area_links = 0
-        self.images: list[Attributes] = []
-        self.shown_images: list[Attributes] = []
+        self.images: list[ImageTag] = []
         self.stylesheets: list[Stylesheet] = []
         self.inline_styles: list[str] = []
         self.backgrounds: list[str] = []
@@ -89,6 +110,8 @@ class Scan:
         self.base: str | None = None
         self.saved_from: str | None = None
         self.canonical: str | None = None
+        self.color_scheme = ""
+        self.in_quirks_mode = True
 
         self._tags: list[str] = []
         self._attributes: list[str] = []
@@ -99,9 +122,19 @@ class Scan:
         self._pre_from: int | None = None
         self._templates_from: list[int] = []
         self._hidden_from = 0
-        self._style_media = ""
+        self._hidden_attributes: Attributes = {}
+        self._preferred_title = ""
+        self._picture_sources: list[Attributes] | None = None
+        self._in_noscript = False
         self._table_depth = 0
         self._anchor_table_depth = 0
+
+    def doctype(self, name: str | None, public_id: str | None, system_id: str | None) -> None:
+        """Note whether a browser would read the page's CSS by the rules of old browsers."""
+        if not self._tags:
+            is_old = _OLD_DOCTYPE.match(public_id or "")
+            is_loose = not system_id and _LOOSE_DOCTYPE.match(public_id or "")
+            self.in_quirks_mode = (name or "").lower() != "html" or bool(is_old or is_loose)
 
     def start(self, tag: str, attributes: Attributes) -> None:
         self._tags.append(tag)
@@ -120,7 +153,7 @@ class Scan:
         if tag in _RAW_TEXT:
             if tag == "style":
                 text = as_written("".join(self._chunks[self._hidden_from :]))
-                self.stylesheets.append(Stylesheet(self._style_media, text))
+                self._add_stylesheet(self._hidden_attributes, text=text)
             if tag in _HIDDEN:
                 del self._chunks[self._hidden_from :]
             self._chunks.append(" ")
@@ -160,11 +193,9 @@ class Scan:
             self._start_anchor(attributes.get("href"))
         elif tag in _HIDDEN:
             self._hidden_from = len(self._chunks)
-            self._style_media = attributes.get("media", "")
+            self._hidden_attributes = attributes
         elif tag == "img":
-            self.images.append(attributes)
-            if not self._templates_from:
-                self.shown_images.append(attributes)
+            self._start_image(attributes)
         elif tag in ("td", "th", "tr"):
             self._end_cell()
         elif tag == "table":
@@ -182,6 +213,14 @@ class Scan:
             self._pre_from = len(self._chunks)
         elif tag == "template":
             self._templates_from.append(len(self._chunks))
+        elif tag == "meta" and attributes.get("name", "").lower() == "color-scheme":
+            self.color_scheme = self.color_scheme or attributes.get("content", "")
+        elif tag == "noscript":
+            self._in_noscript = True
+        elif tag == "picture":
+            self._picture_sources = []
+        elif tag == "source" and self._picture_sources is not None:
+            self._picture_sources.append(attributes)
 
     def _end_element(self, tag: str) -> None:
         if tag == "a":
@@ -194,16 +233,46 @@ class Scan:
         elif tag == "template":
             if self._templates_from:
                 del self._chunks[self._templates_from.pop() :]
+        elif tag == "noscript":
+            self._in_noscript = False
+        elif tag == "picture":
+            self._picture_sources = None
         else:
             self._end_cell()
             if tag == "table" and self._table_depth:
                 self._table_depth -= 1
 
+    def _start_image(self, attributes: Attributes) -> None:
+        sources = tuple(self._picture_sources or ())
+        in_template = bool(self._templates_from)
+        self.images.append(
+            ImageTag(attributes, sources, len(self._tags), self._in_noscript, in_template)
+        )
+        if sources and not self._in_noscript:
+            self._picture_sources = None  # A picture has one image.
+
+    def _add_stylesheet(
+        self, attributes: Attributes, *, text: str = "", is_link: bool = False
+    ) -> None:
+        """Add a stylesheet. One that a browser leaves switched off gets the media "not all".
+
+        Of the stylesheets with titles, only those with the first title are switched on.
+        """
+        title = attributes.get("title", "")
+        is_alternate = "alternate" in attributes.get("rel", "").lower().split()
+        media_type = attributes.get("type", "").partition(";")[0].strip().lower()
+        is_usable = media_type in ("", "text/css") and not (is_link and "disabled" in attributes)
+        if is_usable and not is_alternate:
+            self._preferred_title = self._preferred_title or title
+        is_chosen = title == self._preferred_title if title else not is_alternate
+        media = attributes.get("media", "") if is_usable and is_chosen else "not all"
+        href = attributes.get("href") if is_link else None
+        self.stylesheets.append(Stylesheet(media, text, href, bool(self._templates_from)))
+
     def _start_link(self, attributes: Attributes) -> None:
         relations = attributes.get("rel", "").lower().split()
         if "stylesheet" in relations:
-            media = "not all" if "alternate" in relations else attributes.get("media", "")
-            self.stylesheets.append(Stylesheet(media, href=attributes.get("href")))
+            self._add_stylesheet(attributes, is_link=True)
         elif "canonical" in relations and self.canonical is None:
             self.canonical = attributes.get("href")
 

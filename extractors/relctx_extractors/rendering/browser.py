@@ -11,7 +11,8 @@ from typing import Any
 from playwright import async_api as playwright
 
 from relctx_extractors.assets import Assets
-from relctx_extractors.layout.images import header_size
+from relctx_extractors.layout.image_files import header_size
+from relctx_extractors.rendering.programs import installation_advice
 from relctx_extractors.style.css import WINDOW_HEIGHT, WINDOW_WIDTH
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import check_size
@@ -48,9 +49,8 @@ class Browser:
                 cause = f"{self._program} does not start" if self._program else "none was found"
                 detail = f" ({error.message.splitlines()[0]})" if self._program else ""
                 raise InputError(
-                    f"--render needs Chromium, and {cause}{detail}.\nInstall it, as with "
-                    "`apt install chromium` or `playwright install chromium`, or give the path of "
-                    "Chromium or Chrome in --chromium or RELCTX_CHROMIUM."
+                    f"--render needs Chromium, Chrome or Edge, and {cause}{detail}.\n"
+                    + installation_advice()
                 ) from None
         return self._context
 

@@ -1,8 +1,9 @@
 """A page's size, image sizes and colours, as headless Chromium lays it out."""
 
+import json
 import re
-import shutil
 import threading
+from collections import defaultdict
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from importlib.util import find_spec
@@ -10,13 +11,15 @@ from typing import Self
 
 from relctx_extractors.assets import Assets, placeholder_url
 from relctx_extractors.layout.flow import PageSize
+from relctx_extractors.layout.image_sources import is_lazy
 from relctx_extractors.layout.images import Size
+from relctx_extractors.markup.scan import as_written
 from relctx_extractors.page import Page
+from relctx_extractors.rendering.programs import find_browser
 from relctx_extractors.style.colors import Colors, nearest_basic
 from relctx_files import limits
 from relctx_files.errors import InputError
 
-_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable", "chrome")
 _BASE_TAG = re.compile(r"<base(?=\s)", re.IGNORECASE)
 _PART_REFERENCE = re.compile(r"""(?<=[="'(])(?:cid|file):[^"'\s>)]+""", re.IGNORECASE)
 
@@ -39,8 +42,7 @@ class Renderer:
                 "--render needs Playwright.\nIn relctx's folder, run `uv tool install "
                 "--reinstall '.[render]'` or `pip install '.[render]'`."
             )
-        found = next(filter(None, map(shutil.which, [program] if program else _PROGRAMS)), None)
-        return cls(found or program, seconds or limits.RENDER_SECONDS)
+        return cls(find_browser(program or None), seconds or limits.RENDER_SECONDS)
 
     def check(self) -> None:
         """Start the browser, which raises InputError if it cannot be started."""
@@ -57,7 +59,8 @@ class Renderer:
             html = _PART_REFERENCE.sub(lambda found: placeholder_url(found[0]), html)
         if page.markup.base and not assets.uses_base:
             html = _BASE_TAG.sub("<meta", html)
-        script = files(__package__).joinpath("measure.js").read_text("utf-8")
+        measure = files(__package__).joinpath("measure.js").read_text("utf-8")
+        script = f"({measure})({json.dumps(_lazy_images(page))})"
         browser = thread_browser(self.program, threading.get_ident())
         found = browser.evaluate(html, assets, script, self.seconds)
         sizes = [Size(*sides) for sides in found["images"]]
@@ -68,3 +71,22 @@ class Renderer:
             colors=Colors(nearest_basic(found["foreground"]), nearest_basic(found["background"])),
             is_rendered=True,
         )
+
+
+def _lazy_images(page: Page) -> dict[str, list[dict[str, object]]]:
+    """Tell the browser what scripts for lazy loading would do, because it runs none.
+
+    The result lists the page's images in order, under the `src` by which the browser finds them.
+    """
+    plans = defaultdict(list)
+    for element in page.image_elements:
+        if not element.tag.in_template:
+            source = element.late_source
+            src = as_written(element.tag.attributes.get("src", ""))
+            plan: dict[str, object] = {
+                "isDuplicate": element.is_duplicate,
+                "isWaiting": element.file is None and is_lazy(element.tag),
+                "srcset": source and f"{source.reference.replace(' ', '%20')} {source.density}x",
+            }
+            plans[placeholder_url(src)].append(plan)
+    return plans

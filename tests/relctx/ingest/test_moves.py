@@ -28,7 +28,7 @@ SAVED = {
         )
     },
 }
-TEXTS = {name: f"<p>page{name}" for name in NAMES}
+TEXTS = {name: f"<p>page{name[0]}" for name in NAMES}
 EDITED = TEXTS | {"2.html": "<p>three new words"}
 MATCHED = [(name, page_id, 1) for page_id, name in enumerate(NAMES, 1)]
 MATCHED_AFTER_EDIT = [(name, i, 3 if name == "2.html" else 1) for name, i, _ in MATCHED]
@@ -212,7 +212,7 @@ def test_a_project_from_windows_leaves_the_pages_of_another_drive_where_they_are
 
 def test_a_page_that_gets_a_namesake_is_reported(here, caplog):
     start(".", study="page,relevant\n1.html,1\n1.html,0\n2,1\n3.html,1")
-    extract(write("more", {"1.html": "a namesake", "2": "a closer name"}), db="w.duckdb")
+    extract(write("more", {"1.html": "a namesake", "2": "<p>a closer name"}), db="w.duckdb")
     assert 'no longer match a page: 2, such as those of "1.html": 2 files have' in caplog.text
     assert 'now match another page than before: 1, such as those of "2"' in caplog.text
 

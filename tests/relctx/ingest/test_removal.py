@@ -107,7 +107,7 @@ def test_a_name_that_is_not_utf8_is_not_taken_for_missing(here):
 
 def test_a_study_takes_its_contexts_and_the_urls_that_it_gave(here):
     tables = {"s.csv": "page,url,relevant,task\na,http://x.org/,1,x", "t.csv": "page,relevant\na,0"}
-    relctx.extract_pages(write(here, {"p/a": "x", **tables}) / "p", jobs=1)
+    relctx.extract_pages(write(here, {"p/a": "<p>x", **tables}) / "p", jobs=1)
     for table in tables:
         relctx.import_judgements(table)
     assert rows(relctx.remove_data(study="s")) == [("study", "s", "1 judgement")]
