@@ -1,3 +1,4 @@
+import logging
 from types import SimpleNamespace
 
 import pytest
@@ -29,6 +30,13 @@ def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("RELCTX_DB", raising=False)
     return tmp_path.resolve()
+
+
+@pytest.fixture(autouse=True)
+def default_logging():
+    """A command sets the level of relctx's logger, which must not reach the next test."""
+    yield
+    logging.getLogger("relctx").setLevel(logging.NOTSET)
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """Extract the features of one saved page. This is the task that worker processes run."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
@@ -14,7 +13,7 @@ from relctx_extractors.sources.opening import open_page
 from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
 from relctx_files.decoding import binary_kind
 from relctx_files.errors import InputError, Unreadable
-from relctx_files.limits import check_size
+from relctx_files.paths import read_file
 
 EXTRACTOR_VERSION = 2
 """Increase this when a feature's value can change, so that stored pages are extracted again."""
@@ -101,12 +100,6 @@ def link_record(hrefs: Mapping[str, int], base_href: str | None, url: str | None
     links = count_links(hrefs, base_href, url)
     key, host = (links.url.key, links.url.host) if links.url else (None, None)
     return LinkRecord(url, key, host, measure(Basis.LINKS, links), links.targets)
-
-
-def read_file(path: str) -> bytes:
-    with open(path, "rb") as file:
-        check_size(os.fstat(file.fileno()).st_size)
-        return file.read()
 
 
 def _extract(task: Task, store: Store) -> Result:

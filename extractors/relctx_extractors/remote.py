@@ -4,10 +4,11 @@ from contextlib import suppress
 from dataclasses import replace
 
 from relctx_extractors.assets import AssetsByPath
-from relctx_extractors.extraction import PageRecord, Result, Task, read_file
+from relctx_extractors.extraction import PageRecord, Result, Task
 from relctx_extractors.sources.folders import Folder
 from relctx_extractors.sources.saved import Problem
 from relctx_files.errors import InputError, Unreadable
+from relctx_files.paths import read_file
 
 
 def with_content(task: Task) -> Task:

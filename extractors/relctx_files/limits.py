@@ -15,8 +15,20 @@ NESTING = 3
 IMAGE_SIDE = 1_000_000
 IMAGE_PIXELS = 150_000_000
 
-SHEET_CELLS = 100_000_000
-"""The most cells in a worksheet, from its first cell to its last column and row."""
+TABLE_BYTES = 2 * 2**30
+"""The largest table, log, ARFF file or matrix, once decompressed."""
+
+TABLE_CELLS = 100_000_000
+"""The most cells in a table: its rows times its columns, whether they are filled or not."""
+
+TABLE_COLUMNS = 100_000
+MATRIX_COLUMNS = 1_000_000
+
+SPARSE_CELLS = 5_000_000
+SPARSE_RATIO = 50
+"""A table may span `SPARSE_CELLS`, or this many times the cells that it fills if more."""
+
+CLASSES = 1_000
 
 RENDER_SECONDS = 30.0
 

@@ -3,6 +3,8 @@
 import os
 import re
 
+from relctx_files.limits import check_size
+
 PathLike = str | os.PathLike[str]
 
 _ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
@@ -33,6 +35,13 @@ def is_gone(stored: str) -> bool:
             pass
         return False
     return True
+
+
+def read_file(path: str) -> bytes:
+    """Read the file of one page. Raise `Unreadable` if it is past the limit."""
+    with open(path, "rb") as file:
+        check_size(os.fstat(file.fileno()).st_size)
+        return file.read()
 
 
 _SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import relctx
-from relctx.cli.options import Format, Jobs, OutputFormat, Scheduler, Scheme, Seed
+from relctx.cli.options import Format, Jobs, NoHeader, OutputFormat, Scheduler, Scheme, Seed
 from relctx.cli.printing import show
 from relctx.cli.tables.comparison import comparison_table
 
@@ -27,6 +27,7 @@ def compare(
         list[str] | None,
         Option(metavar="COLUMNS", help="Columns to leave out, by name or position from 1."),
     ] = None,
+    no_header: NoHeader = False,
     two_class: Annotated[
         bool, Option("--two-class", help="Merge all classes but the largest into one.")
     ] = False,
@@ -53,6 +54,7 @@ def compare(
         scheme=scheme,
         target=target,
         drop=drop or [],
+        no_header=no_header,
         two_class=two_class,
         measure=measure,
         diagram=diagram,

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import relctx
-from relctx.cli.options import Db
+from relctx.cli.options import Db, NoHeader
 
 
 def import_(
@@ -38,9 +38,7 @@ def import_(
             "values of the context NAME.",
         ),
     ] = None,
-    no_header: Annotated[
-        bool, Option("--no-header", help="The first row is data. Columns are named 1, 2 and so on.")
-    ] = False,
+    no_header: NoHeader = False,
     join: Annotated[
         list[Path] | None,
         Option(metavar="TABLE", help="Join this table on shared columns. May be repeated."),

@@ -72,3 +72,6 @@ ShuffleLabels = Annotated[
 Scheme = Annotated[
     str, Option(metavar="TEXT", help="cv:REPEATSxFOLDS, holdout:REPEATSxSHARE or halves:REPEATS.")
 ]
+NoHeader = Annotated[
+    bool, Option("--no-header", help="The first row is data. Columns are named 1, 2 and so on.")
+]

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import logsumexp
 
 from relctx.learning.arrays import Flags, Floats, Integers
 
@@ -62,13 +61,20 @@ def weighted_auc(log_probabilities: Floats, labels: Integers) -> float:
     present, total = np.unique(labels), 0.0
     if len(present) < 2:
         return np.nan
+    log_odds = (log_probabilities - _log_of_others(log_probabilities)).round(9)
     for label in present:
-        others = np.delete(log_probabilities, label, axis=1)
-        rest = others[:, 0] if others.shape[1] == 1 else logsumexp(others, axis=1)
-        odds, is_own = (log_probabilities[:, label] - rest).round(9), labels == label
+        odds, is_own = log_odds[:, label], labels == label
         rivals, own = np.sort(odds[~is_own]), odds[is_own]
         total += _count_below(rivals, own).sum() / len(rivals)
     return total / len(labels)
+
+
+def _log_of_others(log_probabilities: Floats) -> Floats:
+    """For each row and class, the log of the summed probability of all the other classes."""
+    nothing = np.full((len(log_probabilities), 1), -np.inf)
+    before = np.logaddexp.accumulate(np.hstack([nothing, log_probabilities[:, :-1]]), axis=1)
+    after = np.logaddexp.accumulate(np.hstack([nothing, log_probabilities[:, :0:-1]]), axis=1)
+    return np.asarray(np.logaddexp(before, after[:, ::-1]))
 
 
 def _count_below(ordered: Floats | Integers, values: Floats | Integers) -> Floats:

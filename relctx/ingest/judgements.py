@@ -18,7 +18,7 @@ from relctx_files.compression import plain_name
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables.files import split_sheet
-from relctx_studies.audit import Entry, audit_contexts, audit_frame, audit_rows
+from relctx_studies.audit import Entry, audit_contexts, audit_frame, audit_rows, audit_topics
 from relctx_studies.importing.formats import Options
 from relctx_studies.importing.notes import Caution
 from relctx_studies.importing.reading import read_study
@@ -26,7 +26,7 @@ from relctx_studies.importing.stacking import Stack
 from relctx_studies.importing.times import DateOrder
 from relctx_studies.matching.relink import relink
 from relctx_warehouse.connection import locate, transaction, writing
-from relctx_warehouse.judgements import load_study, save_study, study_names
+from relctx_warehouse.judgements import save_study, study_names, with_matches
 from relctx_warehouse.pages import page_locations
 
 log = logging.getLogger("relctx")
@@ -137,8 +137,8 @@ def import_judgements(
         verb = "Replaced" if name in study_names(connection) else "Imported"
         save_study(connection, parsed)
         relink(connection)
-        stored = load_study(connection, name)
-        entries = [*audit_rows(stored), *audit_contexts(stored)]
+        stored = with_matches(connection, parsed)
+        entries = [*audit_rows(stored), *audit_topics(stored), *audit_contexts(stored)]
         has_pages = bool(page_locations(connection))
 
     for note in notes:
@@ -204,5 +204,9 @@ def _summarise(heading: str, entries: list[Entry], has_pages: bool, is_pageless:
         log.warning(
             "Judgements that match no page: %d. `relctx status` says why.", totals["unmatched"]
         )
+    for entry in entries:
+        if entry.item == "topic_conflicts":
+            subject = "1 page is" if entry.number == 1 else f"{entry.number} pages are"
+            log.warning("%s %s.", subject, entry.detail)
     if totals["rejected"]:
         log.warning("`relctx status` lists the rejected rows.")

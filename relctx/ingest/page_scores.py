@@ -6,7 +6,7 @@ from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, read_table, refuse_bad_rows
-from relctx_studies.values import read_numbers
+from relctx_studies.values import read_floats
 from relctx_warehouse.graph import PageScores
 
 _KEYS = ("url", "host", "domain")
@@ -27,13 +27,13 @@ def read_page_scores(path: PathLike) -> PageScores:
     bad_rows = list(table.bad_rows)
     rows = table.cells.to_dict("index")
     for column in columns:
-        numbers, unread = read_numbers(table.cells[column])
+        numbers, unread = read_floats(table.cells[column])
         bad_rows += unread
-        for line, number in numbers.items():
+        for line, number in numbers.dropna().items():
             subject = _subject(rows[line], is_for_host=column.startswith("host"))
             if subject is None:
                 bad_rows.append(BadRow(line, "it has no valid url or host"))
-            elif scores.setdefault(subject, float(number)) != float(number):
+            elif scores.setdefault(subject, number) != number:
                 bad_rows.append(BadRow(line, f"{subject[1]} has another score on an earlier line"))
     refuse_bad_rows(table.path, bad_rows, "Fix the table, then extract again.")
     return scores

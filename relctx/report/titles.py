@@ -10,7 +10,6 @@ import pandas as pd
 from lxml import etree
 
 from relctx_extractors.assets import content_digest
-from relctx_extractors.extraction import read_file
 from relctx_extractors.sources.containers import unpack
 from relctx_extractors.sources.entries import Capture, Member
 from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
@@ -18,6 +17,7 @@ from relctx_extractors.sources.saved import PageLocation
 from relctx_files.compression import inflate
 from relctx_files.decoding import binary_kind, decode
 from relctx_files.errors import Unreadable
+from relctx_files.paths import read_file
 
 _LARGEST_ARCHIVE = 100 * 2**20
 """Bytes. An archive is read from its start, which for a larger one takes too long for a title."""

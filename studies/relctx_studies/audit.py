@@ -1,18 +1,19 @@
 """An account of what the warehouse holds, in which every row of every study appears."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx_studies.grouping.groups import Splitter, document_numbers
 from relctx_studies.grouping.sessions import TOPIC_COLUMNS, session_columns
 from relctx_studies.grouping.vote import majority_vote
+from relctx_studies.importing.roles import TOPIC_HEADERS
 from relctx_studies.values import natural_order
 from relctx_warehouse import pages
-from relctx_warehouse.judgements import Study, load_study, study_names
+from relctx_warehouse.judgements import Match, Study, load_study, study_names
 
 _VALUES_SHOWN = 12
 
@@ -34,6 +35,7 @@ def audit(connection: DuckDBPyConnection) -> Iterator[Entry]:
         study = load_study(connection, name)
         yield from audit_rows(study)
         yield from _audit_votes(study)
+        yield from audit_topics(study)
         yield from audit_contexts(study)
 
 
@@ -66,63 +68,99 @@ def audit_rows(study: Study) -> Iterator[Entry]:
 
     The judgements are divided further into those that match a page and those that do not.
     """
-    judged, unjudged = study.judged, study.rows[study.rows["relevant"].isna()]
+    rows = study.rows[["line", "page", "relevant", *Match._fields]]
+    judged, unjudged = rows[rows["relevant"].notna()], rows[rows["relevant"].isna()]
     unmatched = judged[judged["page_id"].isna()]
 
     def entry(item: str, number: int, detail: str | None = None, name: str | None = None) -> Entry:
         return Entry(study.name, item, name, number, detail)
 
     yield entry("rows", len(study.rows) + len(study.rejected), study.source)
-    yield entry("unjudged", len(unjudged), _lines(list(unjudged["line"])))
+    yield entry(
+        "unjudged", len(unjudged), _lines(unjudged["line"].unique()[: _VALUES_SHOWN + 1].tolist())
+    )
     yield entry("rejected", len(study.rejected))
     for row in study.rejected:
         yield entry("rejected_row", 1, row.reason, f"line {row.line}")
     yield entry("judgements", len(judged), f"{judged['relevant'].sum()} relevant")
     yield entry("matched", len(judged) - len(unmatched), f"on {judged['page_id'].nunique()} pages")
     yield entry("unmatched", len(unmatched))
-    likely = unmatched["likely"].notna()
-    for rows in _equal_rows(pd.concat([unmatched[likely], unmatched[~likely]]), ["page"], 1):
-        guess = f"; perhaps {rows[0].likely}" if isinstance(rows[0].likely, str) else ""
-        detail = f"{_lines([row.line for row in rows])}: {rows[0].reason}{guess}"
-        yield entry("unmatched_page", len(rows), detail, rows[0].page)
+    unmatched = unmatched.iloc[np.argsort(unmatched["likely"].isna().to_numpy(), kind="stable")]
+    firsts = unmatched.drop_duplicates("page")
+    for each, reason, likely in zip(
+        _sets(unmatched, unmatched["page"]),
+        firsts["reason"].tolist(),
+        firsts["likely"].tolist(),
+        strict=True,
+    ):
+        guess = f"; perhaps {likely}" if isinstance(likely, str) else ""
+        yield entry("unmatched_page", each.size, f"{each.lines}: {reason}{guess}", each.page)
 
 
 def _audit_votes(study: Study) -> Iterator[Entry]:
     """List the judgements that repeat another, and the ties of the undivided study.
 
     A judgement is a repeat if an earlier one has the same page, session and topic. In a study
-    without sessions, all of their contexts must be the same.
+    without sessions, all of their contexts must be the same. The grades that were stacked from one
+    line do not repeat each other.
     """
     judged = study.judged.assign(document=document_numbers(study.judged))
     columns = Splitter(study).columns
     if session := session_columns(columns):
         columns = columns[columns.columns.intersection([*session, *TOPIC_COLUMNS])]
     setting = columns.groupby(list(columns), dropna=False).ngroup() if len(columns.columns) else 0
-    repeats = list(_equal_rows(judged.assign(setting=setting), ["document", "setting"], 2))
-    extra = sum(len(rows) - 1 for rows in repeats)
+    distinct = judged.assign(setting=setting).drop_duplicates(["document", "setting", "line"])
+    repeated = distinct[distinct.duplicated(["document", "setting"], keep=False)]
+    repeats = list(_sets(repeated, repeated.groupby(["document", "setting"]).ngroup()))
     meaning = "a page judged again in the same session; each is a vote"
-    yield _total(study.name, "duplicate_judgements", extra, meaning)
-    for rows in repeats:
-        lines = _lines([row.line for row in rows])
-        yield Entry(study.name, "duplicate_judgement", rows[0].page, len(rows) - 1, lines)
+    yield _total(study.name, "duplicate_judgements", len(repeated) - len(repeats), meaning)
+    for each in repeats:
+        yield Entry(study.name, "duplicate_judgement", each.page, each.size - 1, each.lines)
 
     vote = majority_vote(judged["document"], judged["relevant"])
-    ties = list(_equal_rows(judged[vote.margins[vote.positions] == 0], ["document"], 2))
+    tied = judged[vote.margins[vote.positions] == 0]
+    ties = list(_sets(tied, tied["document"]))
     yield _total(study.name, "ties", len(ties), "pages whose votes tie in the undivided study")
-    for rows in ties:
-        yield Entry(study.name, "tie", rows[0].page, len(rows), _lines([row.line for row in rows]))
+    yield from (Entry(study.name, "tie", each.page, each.size, each.lines) for each in ties)
+
+
+def audit_topics(study: Study) -> Iterator[Entry]:
+    """Count the pages that are relevant for one topic and not for another, if there are any.
+
+    Outside a split by topic, their votes are pooled, and may tie.
+    """
+    topic = next((name for name in TOPIC_HEADERS if name in study.contexts), None)
+    if topic is None:
+        return
+    judged = study.rows.loc[study.rows["relevant"].notna(), ["page", "page_id", "relevant"]]
+    topics = pd.factorize(study.contexts[topic][judged.index])[0]
+    judged = judged[topics >= 0]
+    votes = pd.Series(np.where(judged["relevant"].astype(bool), 1, -1))
+    margins = votes.groupby([document_numbers(judged).to_numpy(), topics[topics >= 0]]).sum()
+    documents = margins.groupby(level=0).agg(["min", "max", "sum"])
+    conflicts = documents[(documents["min"] < 0) & (documents["max"] > 0)]
+    if len(conflicts):
+        detail = (
+            f"relevant for one {topic} and not for another. Their votes are pooled, which discards "
+            f"{(conflicts['sum'] == 0).sum()} of them as ties; --by {topic} keeps them apart"
+        )
+        yield Entry(study.name, "topic_conflicts", None, len(conflicts), detail)
 
 
 def audit_contexts(study: Study) -> Iterator[Entry]:
     """List each context with its values, and then the study's own features of pages."""
-    for name, column in study.contexts.loc[study.judged.index].items():
-        values = sorted(column.dropna().unique(), key=natural_order)
-        parts = [", ".join(values) if len(values) <= _VALUES_SHOWN else f"{values[0]}, ..."]
+    is_judged = study.rows["relevant"].notna().to_numpy()
+    for name, cells in study.contexts.items():
+        codes, values = pd.factorize(cells.to_numpy(object)[is_judged])
+        if len(values) <= _VALUES_SHOWN:
+            parts = [", ".join(sorted(values, key=natural_order))]
+        else:
+            parts = [f"{_first_in_order(values.tolist())}, ..."]
         if name == "search_stage" and study.stage_derived:
             parts.append("derived from times")
         if name in study.features:
             parts.append("a feature")
-        if lacking := column.isna().sum():
+        if lacking := (codes < 0).sum():
             parts.append(f"no value in {lacking} of the judgements")
         yield Entry(study.name, "context", name, len(values), "; ".join(filter(None, parts)))
     if len(study.page_values):
@@ -133,15 +171,30 @@ def audit_contexts(study: Study) -> Iterator[Entry]:
         yield Entry(study.name, "page_features", None, len(names), detail)
 
 
-def _equal_rows(rows: pd.DataFrame, columns: list[str], least: int) -> Iterator[list[Any]]:
-    """Yield each set of at least `least` rows that are equal in `columns`."""
-    numbers = rows.groupby(columns, dropna=False).ngroup()
-    is_wanted = numbers.map(numbers.value_counts()) >= least
-    sets = defaultdict(list)
-    shown = rows.loc[is_wanted, ["line", "page", "reason", "likely"]].astype(object)
-    for number, row in zip(numbers[is_wanted].tolist(), shown.itertuples(index=False), strict=True):
-        sets[number].append(row)
-    yield from sets.values()
+def _first_in_order(values: list[str]) -> str:
+    """The first value in natural order. Keys are slow, and a measure may have a million values."""
+    numbers = pd.to_numeric(pd.Series(values, dtype=object), errors="coerce")
+    if np.isfinite(numbers).all():
+        values = [values[position] for position in np.flatnonzero(numbers == numbers.min())]
+    return min(values, key=natural_order)
+
+
+class _RowSet(NamedTuple):
+    """Rows that belong together: the first one's page, their number, and their lines as text."""
+
+    page: str
+    size: int
+    lines: str | None
+
+
+def _sets(rows: pd.DataFrame, keys: pd.Series) -> Iterator[_RowSet]:
+    """Yield the rows of each key, in the order in which the keys first appear."""
+    numbers = pd.factorize(keys)[0]
+    order, sizes = np.argsort(numbers, kind="stable"), np.bincount(numbers)
+    starts = sizes.cumsum() - sizes
+    lines, names = rows["line"].to_numpy()[order], rows["page"].to_numpy(object)[order[starts]]
+    for page, start, size in zip(names, starts.tolist(), sizes.tolist(), strict=True):
+        yield _RowSet(page, size, _lines(list(dict.fromkeys(lines[start : start + size].tolist()))))
 
 
 def _total(study: str | None, item: str, number: int, meaning: str) -> Entry:

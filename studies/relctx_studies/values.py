@@ -3,28 +3,30 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from decimal import Decimal
 
 import pandas as pd
 
 from relctx_files.tables import BadRow
-from relctx_files.tables.table import THOUSANDS
+from relctx_files.tables.cells import NO_VALUE
 
-_ERROR_MARKERS = ("#n/a", "#null!", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#spill!")
-_PLACEHOLDERS = ("data_expired", "consent_revoked")
-NO_VALUE = frozenset({"", "[]", "<na>", *_ERROR_MARKERS, *_PLACEHOLDERS})
-"""What spreadsheets, Prolific and other programs write for no value. It is never a label."""
 NOT_GIVEN = NO_VALUE | {"na", "n/a", "nan", "null"}
 """What stands for a missing grade or number. As a label, NA may be Namibia."""
 
 FLAGS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
 
-_SWAP_MARKS = str.maketrans(".,", ",.")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE](?:-\d{1,3}|\+?0?\d{1,2}))?")
 """Older Windows programs pad an exponent to three digits. An exponent over 99 could overflow."""
-_FORMATTED_NUMBER = re.compile(r"[-+]?[$€£]?\s*\d[\d\s.,']*[%$€£]?")
-"""A number such as 45% or 1 200. It is refused, because as a label it would lose its order."""
+_FORMATTED_NUMBER = re.compile(r"[-+\u2212]?[$€£]?\s*\d[\d\s.,'\u2019]*[%$€£]?")
+"""A number such as 45% or $3. It is refused, because as a label it would lose its order."""
+_WITH_THOUSANDS = {
+    ".": re.compile(r"[-+\u2212]?[1-9]\d{0,2}(?:[,'\u2019\xa0\u202f]\d{3})+(?:\.\d+)?"),
+    ",": re.compile(r"[-+\u2212]?[1-9]\d{0,2}(?:[.'\u2019\xa0\u202f]\d{3})+(?:,\d+)?"),
+}
+"""A number with thousands separators, for each decimal mark."""
+_AMBIGUOUS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}([.,])\d{3}")
+"""A number whose one mark could separate decimals or thousands."""
 
 
 def spelling_key(text: str) -> str:
@@ -43,39 +45,61 @@ def is_meant_as_number(text: str) -> bool:
     return as_number(text) is not None or bool(_FORMATTED_NUMBER.fullmatch(text))
 
 
-def doubtful_commas(texts: Collection[str]) -> dict[str, str]:
-    """Find a column's ambiguous numbers, each with the reason.
-
-    1,200 is ambiguous unless a value such as 1,5 shows that the column has decimal commas. If one
-    does, 1.200 is ambiguous instead.
-    """
-    with_commas = [text for text in texts if "," in text and as_number(text) is not None]
-    if not all(map(THOUSANDS.fullmatch, with_commas)):
-        with_points = [text for text in texts if THOUSANDS.fullmatch(text.translate(_SWAP_MARKS))]
-        return {text: f'the point in "{text}" could mark thousands' for text in with_points}
-    return {text: f'the comma in "{text}" could mark decimals or thousands' for text in with_commas}
+def is_whole(number: Decimal) -> bool:
+    return number == number.to_integral_value()
 
 
 def parse_numbers(texts: Iterable[str]) -> tuple[dict[str, Decimal], dict[str, str]]:
     """Read the distinct texts of one column. Return the numbers, and why the others are none.
 
-    Texts that stand for a missing value are in neither result.
+    Texts that stand for a missing value are in neither result. The rest of the column decides what
+    1,200 or 1.200 means: see `_read_ambiguous`.
     """
-    given = [text for text in texts if spelling_key(text) not in NOT_GIVEN]
-    numbers = {text: as_number(text) for text in given}
-    reasons = {text: f'"{text}" is not a number' for text in given if numbers[text] is None}
-    reasons |= doubtful_commas(given)
-    good = {text: n for text, n in numbers.items() if n is not None and text not in reasons}
-    return good, reasons
+    numbers, reasons, ambiguous = {}, {}, []
+    after_thousands: set[str] = set()
+    for text in texts:
+        if _AMBIGUOUS.fullmatch(text):
+            ambiguous.append(text)
+        elif (number := as_number(text)) is not None:
+            numbers[text] = number
+        elif marks := [mark for mark in ".," if _WITH_THOUSANDS[mark].fullmatch(text)]:
+            numbers[text] = _with_decimal_mark(text, marks[0])
+            if len(marks) == 1:
+                after_thousands.add(marks[0])
+        elif spelling_key(text) not in NOT_GIVEN:
+            reasons[text] = f'"{text}" is not a number'
+    if ambiguous:
+        plain = "".join(text for text in numbers if _NUMBER.fullmatch(text.lstrip("\u2212")))
+        decimal_marks = after_thousands | {mark for mark in ".," if mark in plain}
+        for text in ambiguous:
+            if (number := _read_ambiguous(text, decimal_marks, after_thousands)) is not None:
+                numbers[text] = number
+            elif "," in text:
+                reasons[text] = f'the comma in "{text}" could mark decimals or thousands'
+            else:
+                reasons[text] = f'the point in "{text}" could mark thousands'
+    return numbers, reasons
 
 
-def read_numbers(cells: pd.Series) -> tuple[dict[int, Decimal], list[BadRow]]:
-    """Read a column's exact numbers by line, and list the lines that hold other text.
+def _read_ambiguous(
+    text: str, decimal_marks: set[str], after_thousands: set[str]
+) -> Decimal | None:
+    """Read a number such as 1,200 by the column's other numbers, or return None if in doubt.
 
-    Missing values are in neither result.
+    `decimal_marks` are the marks that those use for decimals. `after_thousands` are the decimal
+    marks of those that plainly have thousands separators, such as 1,021.9.
     """
-    numbers, reasons = parse_numbers(cells.dropna().unique())
-    return cells.map(numbers).dropna().to_dict(), _bad_rows(cells, reasons)
+    own, other = (",", ".") if "," in text else (".", ",")
+    if other in after_thousands:
+        return None if own in decimal_marks else _with_decimal_mark(text, other)
+    is_decimal = "," in decimal_marks if own == "," else "," not in decimal_marks
+    return _with_decimal_mark(text, own) if is_decimal else None
+
+
+def _with_decimal_mark(text: str, mark: str) -> Decimal:
+    """Read a number in which every other mark separates thousands."""
+    digits = re.sub(rf"[^\d{mark}]", "", text).replace(mark, ".")
+    return Decimal(f"-{digits}" if text.startswith(("-", "\u2212")) else digits)
 
 
 def read_floats(cells: pd.Series) -> tuple[pd.Series, list[BadRow]]:

@@ -14,6 +14,21 @@ def insert(
         _with_incoming(connection, f"INSERT INTO {table} BY NAME FROM incoming", pd.DataFrame(rows))
 
 
+def insert_with_list(
+    connection: DuckDBPyConnection, table: str, rows: pd.DataFrame, name: str, items: pd.DataFrame
+) -> None:
+    """Insert `rows` as `insert` does. Each row's column `name` is the list of its `items`, as text.
+
+    DuckDB builds the lists, which as Python objects would take most of the time and memory.
+    """
+    names = [f"_item_{position}" for position in range(len(items.columns))]
+    listed = ", ".join(f"{each}::VARCHAR" for each in names)
+    selected = ", ".join([*rows.columns, f"[{listed}]::VARCHAR[] AS {name}"])
+    incoming = pd.concat([rows, items.set_axis(names, axis="columns")], axis="columns")
+    sql = f"INSERT INTO {table} BY NAME SELECT {selected} FROM incoming"
+    _with_incoming(connection, sql, incoming)
+
+
 def delete(
     connection: DuckDBPyConnection, tables: Iterable[str], column: str, values: Iterable[object]
 ) -> None:

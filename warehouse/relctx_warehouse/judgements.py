@@ -1,14 +1,14 @@
 """Storing and reading studies."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx_files.tables import BadRow
-from relctx_warehouse.bulk import delete, insert
+from relctx_warehouse.bulk import delete, insert, insert_with_list
 from relctx_warehouse.runs import note_feature_kinds
 from relctx_warehouse.schema import create_judgements_view
 
@@ -31,6 +31,8 @@ class Study:
     """The contexts that are also features of a judgement."""
     page_values: pd.DataFrame
     """The values of `--page-features`, in `PAGE_VALUE_COLUMNS`. A loaded study adds `page_id`."""
+    origins: Mapping[str, str] = field(default_factory=dict)
+    """The file of each context that was joined to the table."""
 
     @property
     def judged(self) -> pd.DataFrame:
@@ -63,10 +65,20 @@ def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     note_feature_kinds(connection, study.name)
     tables = ["_studies", "_rows", "_rejected_rows", "_page_values"]
     delete(connection, tables, "study", [study.name])
-    row = [study.name, study.source, list(study.contexts), study.stage_derived, study.features]
-    connection.execute("INSERT INTO _studies VALUES (?, ?, ?, ?, ?)", row)
-    values = study.contexts.astype(object).where(study.contexts.notna(), None).to_numpy().tolist()
-    insert(connection, "_rows", study.rows.assign(study=study.name, context_values=values))
+    origins = [study.origins.get(context) for context in study.contexts]
+    connection.execute(
+        "INSERT INTO _studies VALUES (?, ?, ?, ?, ?, ?)",
+        [
+            study.name,
+            study.source,
+            list(study.contexts),
+            study.stage_derived,
+            study.features,
+            origins,
+        ],
+    )
+    rows = study.rows.assign(study=study.name)
+    insert_with_list(connection, "_rows", rows, "context_values", study.contexts)
     insert(connection, "_page_values", study.page_values.assign(study=study.name))
     rejected = [{"study": study.name, **row._asdict()} for row in study.rejected]
     insert(connection, "_rejected_rows", rejected)
@@ -80,8 +92,10 @@ def study_names(connection: DuckDBPyConnection) -> list[str]:
 
 def load_study(connection: DuckDBPyConnection, name: str) -> Study:
     """Read a stored study, with the page that each of its rows matches."""
-    sql = "SELECT source, contexts, stage_derived, features FROM _studies WHERE study = ?"
-    [(source, contexts, stage_derived, features)] = connection.execute(sql, [name]).fetchall()
+    sql = "SELECT source, contexts, stage_derived, features, origins FROM _studies WHERE study = ?"
+    [(source, contexts, stage_derived, features, origins)] = connection.execute(
+        sql, [name]
+    ).fetchall()
     values = [f"context_{position}" for position in range(1, len(contexts) + 1)]
     unpacked = "".join(f", context_values[{i}] AS {value}" for i, value in enumerate(values, 1))
     sql = f"""
@@ -100,8 +114,22 @@ def load_study(connection: DuckDBPyConnection, name: str) -> Study:
         [BadRow(*row) for row in rejected],
         stage_derived,
         features,
-        connection.execute("FROM custom_features WHERE study = ? ORDER BY ALL", [name]).df(),
+        _page_values(connection, name),
+        {context: file for context, file in zip(contexts, origins or (), strict=False) if file},
     )
+
+
+def with_matches(connection: DuckDBPyConnection, study: Study) -> Study:
+    """Complete a study that was just stored, as `load_study` would, without reading its rows."""
+    sql = "SELECT page, page_id, reason, likely FROM _matches WHERE study = ?"
+    matches = connection.execute(sql, [study.name]).df().set_index("page")
+    matched = matches.reindex(study.rows["page"]).set_axis(study.rows.index)
+    rows = pd.concat([study.rows, matched], axis="columns")
+    return replace(study, rows=rows, page_values=_page_values(connection, study.name))
+
+
+def _page_values(connection: DuckDBPyConnection, name: str) -> pd.DataFrame:
+    return connection.execute("FROM custom_features WHERE study = ? ORDER BY ALL", [name]).df()
 
 
 def page_references(connection: DuckDBPyConnection) -> list[tuple[str, str, str | None, int]]:

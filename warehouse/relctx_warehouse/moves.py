@@ -7,14 +7,16 @@ other way, by their content.
 
 import logging
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path, PurePath, PurePosixPath, PureWindowsPath
 from typing import NamedTuple
 
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from relctx_files.paths import is_gone
+from relctx_extractors.assets import content_digest
+from relctx_files.errors import Unreadable
+from relctx_files.paths import is_gone, read_file
 from relctx_warehouse.bulk import delete, insert
 
 log = logging.getLogger("relctx")
@@ -36,9 +38,10 @@ def follow_warehouse(connection: DuckDBPyConnection, path: Path) -> None:
     if recorded is None or (old := _as_written(recorded)).parent == path.parent:
         return
     rows = connection.execute("""
-        SELECT source, file, true FROM _pages UNION ALL SELECT source, file, false FROM _problems
+        SELECT source, file, content_hash FROM _pages
+        UNION ALL SELECT source, file, NULL FROM _problems
     """).fetchall()
-    files = _files_that_came({file for _, file, _ in rows}, old, path)
+    files = _files_that_came({file: content_hash for _, file, content_hash in rows}, old, path)
     places = {
         source: Place(files[file] + source.removeprefix(file), files[file])
         for source, file, _ in rows
@@ -46,7 +49,7 @@ def follow_warehouse(connection: DuckDBPyConnection, path: Path) -> None:
     }
     _remember(connection, "true")
     move_sources(connection, places)
-    if pages := sum(is_page for _, file, is_page in rows if file in files):
+    if pages := sum(file in files for _, file, content_hash in rows if content_hash):
         log.info("The warehouse came from %s. Pages that came with it: %d.", old.parent, pages)
 
 
@@ -97,13 +100,13 @@ def _remember(connection: DuckDBPyConnection, condition: str) -> None:
     """)
 
 
-def _files_that_came(files: Collection[str], old: PurePath, new: Path) -> dict[str, str]:
+def _files_that_came(files: Mapping[str, str | None], old: PurePath, new: Path) -> dict[str, str]:
     """The new path of each file that came with a warehouse from the path `old` to `new`.
 
     Files are judged together if they share the same folder with the warehouse. If any of them is at
     its new path, that folder came along, and the others were deleted from it. After a move, but not
-    after a copy, a file that is still at its old path has stayed. A file on another drive shares no
-    folder with the warehouse, and never comes along.
+    after a copy, a file that is still at its old path has stayed, unless only the new path has the
+    content whose hash `files` gives. A file on another drive never comes along.
     """
     new_folders = dict(zip(old.parents, new.parents, strict=False))
     by_folder: dict[PurePath, dict[str, str]] = defaultdict(dict)
@@ -119,8 +122,16 @@ def _files_that_came(files: Collection[str], old: PurePath, new: Path) -> dict[s
         for targets in by_folder.values()
         if not all(map(is_gone, targets.values()))
         for file, target in targets.items()
-        if is_copy or is_gone(file)
+        if is_copy or is_gone(file) or _hash(file) != files[file] == _hash(target)
     }
+
+
+def _hash(path: str) -> str:
+    """The hash of a file that is one plain page. Any other file gives a text that is no page's."""
+    try:
+        return content_digest(read_file(path))
+    except (OSError, Unreadable):
+        return ""
 
 
 def _as_written(path: str) -> PurePath:

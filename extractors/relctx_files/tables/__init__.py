@@ -5,9 +5,12 @@ from collections.abc import Collection
 from relctx_files.paths import PathLike
 from relctx_files.tables.data_frames import from_data_frame as from_data_frame
 from relctx_files.tables.delimited import read_delimited
+from relctx_files.tables.files import PARQUET_START, SPSS_STARTS
 from relctx_files.tables.files import TableFile as TableFile
 from relctx_files.tables.files import load as load
+from relctx_files.tables.headers import Layout, without_further_headers
 from relctx_files.tables.records import is_json, read_json, read_parquet
+from relctx_files.tables.spss import read_spss
 from relctx_files.tables.table import BadRow as BadRow
 from relctx_files.tables.table import Table as Table
 from relctx_files.tables.table import refuse_bad_rows as refuse_bad_rows
@@ -28,15 +31,20 @@ def parse_table(
     is_matrix: bool = False,
     has_header: bool = True,
 ) -> Table:
-    """Parse a file that `load` has read, as a workbook, Parquet, JSON or delimited text.
+    """Parse a file that `load` has read, as a workbook, SPSS, Parquet, JSON or delimited text.
 
-    With `others=False`, columns that are not in `expected` may be left out. `from_rows` explains
+    With `others=False`, columns that are not in `expected` may be left out. `Layout` explains
     `is_matrix`. With `has_header=False`, the columns are named by position: 1, 2 and so on.
     """
+    layout = Layout(expected if has_header else (), is_matrix, has_header)
+    if file.data.startswith(SPSS_STARTS):
+        return read_spss(file, is_matrix)
     if is_workbook(file):
-        return read_workbook(file, expected, is_matrix, has_header)
-    if file.data.startswith(b"PAR1"):
-        return read_parquet(file)
-    if is_json(file):
-        return read_json(file, None if others else expected)
-    return read_delimited(file, expected, is_matrix, has_header)
+        table = read_workbook(file, layout)
+    elif file.data.startswith(PARQUET_START):
+        table = read_parquet(file)
+    elif is_json(file):
+        table = read_json(file, None if others else expected)
+    else:
+        table = read_delimited(file, layout)
+    return table if is_matrix or table.cells.empty else without_further_headers(table)

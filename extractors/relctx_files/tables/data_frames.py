@@ -4,9 +4,13 @@ import json
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from relctx_files.errors import InputError
-from relctx_files.tables.table import Table, as_text, column_names
+from relctx_files.tables.cells import Cells, as_text, storable
+from relctx_files.tables.headers import without_further_headers
+from relctx_files.tables.sizes import check_shape
+from relctx_files.tables.table import Table, column_names
 
 
 def from_data_frame(frame: pd.DataFrame, name: str = "the DataFrame") -> Table:
@@ -16,23 +20,27 @@ def from_data_frame(frame: pd.DataFrame, name: str = "the DataFrame") -> Table:
         frame = frame.reset_index(levels)
     if frame.empty:
         raise InputError(f"{name} is empty.\nGive a table with columns and rows.")
+    check_shape(name, *frame.shape)
     headers = [
         " ".join(map(str, header)) if isinstance(header, tuple) else str(header)
         for header in frame.columns
     ]
     columns = zip(column_names(headers, name), frame.items(), strict=True)
-    cells = {header: _texts(column) for header, (_, column) in columns}
-    return Table(name, pd.DataFrame(cells, pd.RangeIndex(1, len(frame) + 1), dtype=object), [], [])
+    cleaned = Cells()
+    texts = {header: _texts(column, cleaned) for header, (_, column) in columns}
+    cells = pd.DataFrame(texts, pd.RangeIndex(1, len(frame) + 1), dtype=object)
+    return without_further_headers(Table(name, cells, [], cleaned.notes(name)))
 
 
-def _texts(column: pd.Series) -> np.ndarray:
+def _texts(column: pd.Series, cleaned: Cells) -> NDArray[np.object_]:
     """Convert each distinct value of a column once."""
-    if column.dtype == object:
+    if column.dtype == object and pd.api.types.infer_dtype(column) != "string":
         column = column.map(_text)  # Lists cannot be hashed, and True would equal 1.
     codes, values = pd.factorize(column)
     if str(column.dtype).lower() == "float32":
         values = [float(str(value)) for value in np.asarray(values, np.float32)]  # 0.7 stays 0.7.
-    return np.array([*map(_text, values), ""], object)[codes]
+    texts = [cleaned[storable(_text(value))] for value in values]
+    return np.array([*texts, ""], object)[codes]  # A missing value has the code -1.
 
 
 def _text(value: object) -> str:

@@ -3,144 +3,169 @@
 import csv
 import io
 import re
-import sys
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 import pandas as pd
 
 from relctx_files.errors import InputError
 from relctx_files.tables.files import TableFile
-from relctx_files.tables.table import (
-    HEADER_WITHIN,
-    THOUSANDS,
-    Table,
-    empty_error,
-    from_rows,
-    header_score,
-    title_note,
-    with_numbered_header,
-)
+from relctx_files.tables.headers import TOP_ROWS, Layout, Row, find_header, header_score, title_note
+from relctx_files.tables.rows import from_rows
+from relctx_files.tables.sizes import check_shape
+from relctx_files.tables.table import Table, empty_error
 
-_DELIMITERS = ",\t;|"
-_CELL = re.compile(rf"[^{_DELIMITERS}\n]+")
+_DELIMITERS = "\t;,|"
 _EXCEL_HINT = re.compile(r'"?sep=."?\n')
 _LONGEST_CELL = 2**31 - 1
+_BLOCK = 2**20
+"""The number of characters that are split into lines at a time."""
+
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_HUNDREDS = re.compile(r"[-+]?[1-9]\d\d")
+_DECIMAL_POINT = re.compile(r"[-+]?\d[\d,]*\.(?:\d\d?|\d{4,})")
 
 
-def read_delimited(
-    file: TableFile, expected: Collection[str], is_matrix: bool, has_header: bool
-) -> Table:
+class _Start(NamedTuple):
+    """Where a table would begin if it had this delimiter. The likeliest start is the greatest."""
+
+    rank: tuple[int, float, int, int]
+    delimiter: str
+    line: int
+    width: int
+
+
+class _BadQuoting(InputError):
+    """The file's quotation marks do not enclose cells."""
+
+
+def read_delimited(file: TableFile, layout: Layout) -> Table:
     """Read delimited text, finding its delimiter and its header line."""
-    lines = io.StringIO(file.text).readlines()
-    body = ["", *lines[1:]] if lines and _EXCEL_HINT.fullmatch(lines[0]) else lines
-    if not any(map(_is_filled, body)):
-        raise empty_error(file.name)
-    start, delimiter = (
-        _find_matrix(body) if is_matrix else _find_header(body, expected if has_header else ())
-    )
-    notes = file.encoding_notes
-    if any(map(_is_filled, lines[:start])):
-        notes.append(title_note(start + 1))
     csv.field_size_limit(_LONGEST_CELL)
-    if not (rows := _records(lines, start, delimiter, file.name, notes)):
+    starts = [start for mark in _DELIMITERS if (start := _start(file.text, mark, layout))]
+    if not starts:
         raise empty_error(file.name)
-    table = from_rows(
-        file.name, rows if has_header else with_numbered_header(rows), notes, is_matrix
-    )
-    if delimiter == ";" and len(table.cells):
-        return replace(table, cells=table.cells.apply(_with_decimal_points))
+    start = max(starts, key=lambda start: start.rank)
+    rows = min(file.text.count("\n"), file.text.count(start.delimiter) // max(1, start.width - 1))
+    check_shape(file.name, rows, start.width, is_matrix=layout.is_matrix)
+    table = _read(file, start, layout)
+    if start.delimiter == ";" and "," in file.text:
+        return replace(table, cells=_with_decimal_points(table.cells))
     return table
 
 
-def _with_decimal_points(column: pd.Series) -> pd.Series:
-    """Rewrite numbers such as 1,200 as 1.200, in a column of a semicolon-separated file.
+def _start(text: str, delimiter: str, layout: Layout) -> _Start | None:
+    """Find the header with one delimiter. Return None if that leaves no filled cell.
 
-    Such files use decimal commas. Later code sees only the column, and could not tell.
+    The right delimiter gives the most expected headers, and splits the most rows.
     """
-    with_commas = [cell for cell in column.unique() if "," in cell]
-    if with_commas and all(map(THOUSANDS.fullmatch, with_commas)):
-        return column.map(lambda cell: cell.replace(",", ".")).astype(object)
-    return column
+    top = list(islice(_top_rows(text, delimiter), TOP_ROWS))
+    if not top:
+        return None
+    rows = top[find_header(top, layout) :]
+    line, header = rows[0]
+    share_split = sum(len(cells) > 1 for _, cells in rows) / len(rows)
+    rank = header_score(header, layout.expected), share_split, -line, len(header)
+    return _Start(rank, delimiter, line, len(header))
+
+
+def _top_rows(text: str, delimiter: str) -> Iterator[Row]:
+    """Yield the first filled rows, whatever their quoting. Of very long rows, a few are enough."""
+    line = 2 if _EXCEL_HINT.match(text) else 1
+    skipped, size = line - 1, 0
+    reader = csv.reader(_lines(text, line), delimiter=delimiter, skipinitialspace=True)
+    for record in reader:
+        if any(cell.strip(f"{_DELIMITERS} \xa0") for cell in record):
+            yield line, list(map(str.strip, record))
+        line, size = skipped + reader.line_num + 1, size + sum(map(len, record))
+        if size > _BLOCK and line > 20:
+            return
+
+
+def _read(file: TableFile, start: _Start, layout: Layout) -> Table:
+    """Parse the rows. A TSV file whose quoting makes no sense is parsed again without quoting.
+
+    Many programs write TSV without quoting, so that a quotation mark is an ordinary character.
+    """
+    notes = file.encoding_notes
+    if any(map(_is_filled, islice(_lines(file.text, 1), start.line - 1))):
+        notes.append(title_note(start.line))
+    spanning: list[int] = []
+    try:
+        table = from_rows(file.name, _rows(file, start, spanning, quoted=True), notes, layout)
+    except _BadQuoting:
+        if start.delimiter != "\t":
+            raise
+    else:
+        lines = filter(_is_filled, _lines(file.text, start.line))
+        if not spanning or len({line.count(start.delimiter) for line in lines}) > 1:
+            return table
+        if start.delimiter != "\t":
+            doubt = (
+                f"{file.name}, line {spanning[0]}: a quoted cell continues over lines that look "
+                "like rows. If they are, double its quotation marks."
+            )
+            return replace(table, notes=[*table.notes, doubt])
+    return from_rows(file.name, _rows(file, start, [], quoted=False), notes, layout)
+
+
+def _rows(file: TableFile, start: _Start, spanning: list[int], *, quoted: bool) -> Iterator[Row]:
+    """Yield each row, and add to `spanning` the line of each that continues on the next line."""
+    reader = csv.reader(
+        _lines(file.text, start.line),
+        delimiter=start.delimiter,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
+    )
+    line = first = start.line
+    try:
+        for record in reader:
+            yield line, record
+            following = first + reader.line_num
+            if following > line + 1:
+                spanning.append(line)
+            line = following
+    except csv.Error as error:
+        raise _BadQuoting(
+            f"{file.name}, line {line}: a quoted cell does not end where it should ({error}).\n"
+            "Close its quotation marks, and double any inside it."
+        ) from None
+
+
+def _lines(text: str, first: int) -> Iterator[str]:
+    """Iterate over the lines from line `first`, without a second copy of the whole text."""
+
+    def every_line() -> Iterator[str]:
+        position = 0
+        while position < len(text):
+            end = text.find("\n", position + _BLOCK) + 1 or len(text)
+            yield from io.StringIO(text[position:end])
+            position = end
+
+    return islice(every_line(), first - 1, None)
 
 
 def _is_filled(line: str) -> bool:
     return bool(line.strip(f'{_DELIMITERS} "\n'))
 
 
-def _find_header(lines: list[str], expected: Collection[str]) -> tuple[int, str]:
-    """Return the position of the header line, and the delimiter.
+def _with_decimal_points(cells: pd.DataFrame) -> pd.DataFrame:
+    """Rewrite numbers such as 1,200 as 1.200, in a semicolon-separated file.
 
-    The header is the first line with two expected column names, or else the first with one, or else
-    the first that is not empty.
+    Such files use decimal commas. Later code sees only one column, and could not tell. The commas
+    stay in doubt if the file has decimal points, or if the column also has numbers such as 950.
     """
-    filled = ((position, line) for position, line in enumerate(lines) if _is_filled(line))
-    ranks = {}
-    for position, line in islice(filled, HEADER_WITHIN):
-        for delimiter in _DELIMITERS:
-            cells = line[:20_000].split(delimiter)
-            ranks[position, delimiter] = header_score(cells, expected), -position, len(cells)
-        if any(score == 2 for score, _, _ in ranks.values()):
-            break
-    return max(ranks, key=ranks.__getitem__)
-
-
-def _find_matrix(lines: list[str]) -> tuple[int, str]:
-    """Return the position of a matrix's header line, and the delimiter.
-
-    The header is the first line that has about as many cells as the last line.
-    """
-    last = next(filter(_is_filled, reversed(lines)))
-    least = len(_CELL.findall(last)) / 3  # A decimal comma splits one cell in two.
-    start = next(n for n, line in enumerate(lines) if len(_CELL.findall(line)) > least)
-    return start, max(_DELIMITERS, key=lines[start].count)
-
-
-def _records(
-    lines: list[str], start: int, delimiter: str, name: str, notes: list[str]
-) -> list[tuple[int, list[str]]]:
-    """Parse the rows. A TSV file whose quoting makes no sense is parsed again without quoting.
-
-    Many programs write TSV without quoting, so that a quotation mark is an ordinary character.
-    """
-    try:
-        rows = list(_parse(lines, start, delimiter, name, quoted=True))
-    except InputError:
-        if delimiter != "\t":
-            raise
-        return list(_parse(lines, start, delimiter, name, quoted=False))
-    spanning = next((line for line, cells in rows if "\n" in "".join(cells)), None)
-    if spanning and len({line.count(delimiter) for line in lines[start:] if _is_filled(line)}) == 1:
-        if delimiter == "\t":
-            return list(_parse(lines, start, delimiter, name, quoted=False))
-        notes.append(
-            f"{name}, line {spanning}: a quoted cell continues over lines that look like rows. "
-            "If they are, double its quotation marks."
-        )
-    return rows
-
-
-def _parse(
-    lines: list[str], start: int, delimiter: str, name: str, *, quoted: bool
-) -> Iterator[tuple[int, list[str]]]:
-    """Yield each row that is not empty, with the number of the line on which it begins."""
-    reader = csv.reader(
-        lines[start:],
-        delimiter=delimiter,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=True,
-        strict=True,
-    )
-    line = start + 1
-    try:
-        for record in reader:
-            cells = list(map(sys.intern, map(str.strip, record)))  # Most cells repeat.
-            if any(cells):
-                yield line, cells
-            line = start + reader.line_num + 1
-    except csv.Error as error:
-        raise InputError(
-            f"{name}, line {line}: a quoted cell does not end where it should ({error}).\n"
-            "Close its quotation marks, and double any inside it."
-        ) from None
+    grid = cells.to_numpy()
+    if any(map(_DECIMAL_POINT.fullmatch, set(grid[:TOP_ROWS].ravel()))):
+        return cells
+    grid = grid.copy()
+    for column in grid.T:
+        texts = set(column)
+        with_commas = [text for text in texts if "," in text]
+        is_doubtful = with_commas and all(map(_THOUSANDS.fullmatch, with_commas))
+        if is_doubtful and not any(map(_HUNDREDS.fullmatch, texts)):
+            column[:] = [cell.replace(",", ".") for cell in column]
+    return pd.DataFrame(grid, cells.index, cells.columns, dtype=object, copy=False)

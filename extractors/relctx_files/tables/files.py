@@ -4,6 +4,7 @@ import io
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from typing import IO
 
 from relctx_files.archives import zip_files
 from relctx_files.compression import decompressed
@@ -11,8 +12,11 @@ from relctx_files.decoding import Decoded, binary_kind, decode
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
 from relctx_files.paths import PathLike, is_hidden, printable
+from relctx_files.tables.sizes import check_bytes
 
 FORMS = "CSV, TSV, Excel, Parquet or JSON Lines"
+PARQUET_START = b"PAR1"
+SPSS_STARTS = (b"$FL2", b"$FL3")
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
@@ -26,7 +30,9 @@ class TableFile:
 
     @cached_property
     def is_text(self) -> bool:
-        return not binary_kind(self.data) and not self.data.startswith(b"PAR1")
+        return not binary_kind(self.data) and not self.data.startswith(
+            (PARQUET_START, *SPSS_STARTS)
+        )
 
     @property
     def text(self) -> str:
@@ -60,9 +66,11 @@ def load(path: PathLike) -> TableFile:
     file_path, sheet = split_sheet(path)
     try:
         with open(file_path, "rb") as file:
-            limit = UnpackLimit(os.fstat(file.fileno()).st_size)
+            size = os.fstat(file.fileno()).st_size
+            check_bytes(name, size)
+            limit = UnpackLimit(size)
             with decompressed(file, limit) as stream:
-                data = stream.read()
+                data = _read_whole(stream, name)
         if data.startswith(b"PK\x03\x04"):
             data = _unzipped(data, limit, name)
     except OSError as error:
@@ -86,4 +94,12 @@ def _unzipped(data: bytes, limit: UnpackLimit, name: str) -> bytes:
             f"{name}: the zip holds {len(files)} files.\nUnpack it, and give the table."
         )
     with files[0].open() as stream:
-        return stream.read()
+        return _read_whole(stream, name)
+
+
+def _read_whole(stream: IO[bytes], name: str) -> bytes:
+    data = io.BytesIO()
+    while block := stream.read(2**20):
+        data.write(block)
+        check_bytes(name, data.tell())
+    return data.getvalue()

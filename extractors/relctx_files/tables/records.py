@@ -1,24 +1,26 @@
 """Tables of named, perhaps nested, fields: JSON Lines, JSON arrays and Parquet."""
 
 import json
-import os
 import re
 import tempfile
 from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import duckdb
+import pandas as pd
 
 from relctx_files.errors import InputError
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
+from relctx_files.tables.cells import JSON, Cells, as_text, storable
 from relctx_files.tables.files import TableFile
-from relctx_files.tables.table import BadRow, Table, as_text, empty_error, snake_case
+from relctx_files.tables.sizes import check_shape, most_cells
+from relctx_files.tables.table import BadRow, Table, empty_error, snake_case
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*["}]|\s*\[\s*\]')
 _BETWEEN_RECORDS = re.compile(r"[\s,]*")
-_LONE_SURROGATE = re.compile("[\ud800-\udfff]")
-# Numbers stay as they were written, so that the ids 1.1 and 1.10 stay apart.
-_DECODER = json.JSONDecoder(parse_float=str, parse_int=str)
+_FIRST_LINE_IS_OBJECT = re.compile(r"\s*\{.*\}[^\S\n]*$", re.MULTILINE)
+_LINE = re.compile(r"^.*$", re.MULTILINE)
 
 
 def is_json(file: TableFile) -> bool:
@@ -28,8 +30,7 @@ def is_json(file: TableFile) -> bool:
 def read_json(file: TableFile, wanted: Collection[str] | None) -> Table:
     """Read JSON Lines or a JSON array. If `wanted` is given, keep only those columns."""
     bad_rows: list[BadRow] = []
-    first_line = file.text.strip().partition("\n")[0]
-    if first_line.startswith("{") and first_line.rstrip().endswith("}"):
+    if _FIRST_LINE_IS_OBJECT.match(file.text):
         records = _lines(file.text, bad_rows)
     else:
         records = _sequence(file)
@@ -37,42 +38,55 @@ def read_json(file: TableFile, wanted: Collection[str] | None) -> Table:
 
 
 def read_parquet(file: TableFile) -> Table:
-    """Read a Parquet file. Row numbers, from 1, are used as line numbers.
+    """Read a Parquet file. Row numbers, from 1, are used as line numbers."""
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            copy = Path(folder, "table")
+            copy.write_bytes(file.data)
+            return _table(file.name, enumerate(_parquet_rows(file, str(copy)), 1), None, [], [])
+    except OSError as error:
+        raise InputError(
+            f"{file.name}: reading it needs a temporary copy, which cannot be written "
+            f"({error.strerror}).\nFree some space, or set TMPDIR to a folder that has room."
+        ) from None
 
-    Rows pass through JSON, which gives every type the text that DuckDB would print for it. 32-bit
-    floats are cast first, because 0.7 would become 0.699999988. Whole numbers lose their ".0",
-    because pandas stores them as floats in a column with missing values.
+
+def _parquet_rows(file: TableFile, copy: str) -> Iterator[object]:
+    """Yield each row of the file's `copy`, which DuckDB can open, as a JSON object.
+
+    JSON gives every type the text that DuckDB would print for it. 32-bit floats are cast first,
+    because 0.7 would become 0.699999988. Whole numbers lose their ".0", because pandas stores them
+    as floats in a column with missing values.
     """
+    decoder = json.JSONDecoder(parse_float=lambda text: text.removesuffix(".0"), parse_int=str)
     config: dict[str, Any] = {"threads": 1, "autoinstall_known_extensions": False}
-    with tempfile.TemporaryDirectory() as folder, duckdb.connect(config=config) as db:
-        path = os.path.join(folder, "table")
-        with open(path, "wb") as copy:
-            copy.write(file.data)
-        try:
+    try:
+        with duckdb.connect(config=config) as db:
             sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
-            UnpackLimit(len(file.data)).spend(db.execute(sizes, [path]).fetchall()[0][0])
-            columns = db.execute("FROM read_parquet(?) LIMIT 0", [path]).description
+            UnpackLimit(len(file.data)).spend(db.execute(sizes, [copy]).fetchall()[0][0])
+            columns = db.execute("FROM read_parquet(?) LIMIT 0", [copy]).description
+            [(count,)] = db.execute("SELECT count(*) FROM read_parquet(?)", [copy]).fetchall()
+            check_shape(file.name, count, len(columns))
             narrow = [column[0].replace('"', '""') for column in columns if column[1] == "FLOAT"]
             casts = ", ".join(f'"{name}"::VARCHAR::DOUBLE AS "{name}"' for name in narrow)
             selected = f"* REPLACE ({casts})" if casts else "*"
             table = f"SELECT {selected} FROM read_parquet(?)"
-            rows = db.execute(f"SELECT to_json(_row) FROM ({table}) AS _row", [path]).fetchall()
-        except UnpackLimitExceeded as error:
-            raise InputError(f"{file.name}: {error}.") from None
-        except duckdb.Error as error:
-            cause = str(error).splitlines()[0].replace(path, file.name)
-            raise InputError(
-                f"{file.name}: it is damaged or cut short ({cause}).\nCopy or save the file again."
-            ) from None
-    decoder = json.JSONDecoder(parse_float=lambda text: text.removesuffix(".0"), parse_int=str)
-    records = enumerate((decoder.decode(row) for (row,) in rows), 1)
-    return _table(file.name, records, None, [], [])
+            db.execute(f"SELECT to_json(_row) FROM ({table}) AS _row", [copy])
+            while rows := db.fetchmany(10_000):
+                yield from (decoder.decode(row) for (row,) in rows)
+    except UnpackLimitExceeded as error:
+        raise InputError(f"{file.name}: {error}.") from None
+    except duckdb.Error as error:
+        cause = str(error).splitlines()[0].replace(copy, file.name)
+        raise InputError(
+            f"{file.name}: it is damaged or cut short ({cause}).\nCopy or save the file again."
+        ) from None
 
 
 def parse_fields(text: str) -> dict[str, str]:
     """Return the fields of the JSON object in a cell, or no fields if it holds something else."""
     try:
-        record = _DECODER.decode(text)
+        record = JSON.decode(text)
         return dict(_fields(record, "")) if isinstance(record, dict) else {}
     except (ValueError, RecursionError):
         return {}
@@ -80,10 +94,10 @@ def parse_fields(text: str) -> dict[str, str]:
 
 def _lines(text: str, bad_rows: list[BadRow]) -> Iterator[tuple[int, object]]:
     """Yield each line's number and JSON value. Add invalid lines to `bad_rows`."""
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, found in enumerate(_LINE.finditer(text), 1):
         try:
-            if line.strip():
-                yield number, _DECODER.decode(line)
+            if line := found[0].strip():
+                yield number, JSON.decode(line)
         except (ValueError, RecursionError):
             bad_rows.append(BadRow(number, "it is not valid JSON"))
 
@@ -102,7 +116,7 @@ def _sequence(file: TableFile) -> Iterator[tuple[int, object]]:
     while (gap := _BETWEEN_RECORDS.match(text, position)) and gap.end() < end:
         line, counted = line + text.count("\n", counted, gap.end()), gap.end()
         try:
-            record, position = _DECODER.raw_decode(text, gap.end())
+            record, position = JSON.raw_decode(text, gap.end())
         except (ValueError, RecursionError) as error:
             raise InputError(
                 f"{file.name}, line {getattr(error, 'lineno', line)}: this is not valid JSON "
@@ -124,23 +138,47 @@ def _table(
     bad_rows: list[BadRow],
     notes: list[str],
 ) -> Table:
-    rows = {}
+    """Gather the records' fields into columns. A record may lack some fields."""
+    columns: dict[str, list[str]] = {}
+    lines: list[int] = []
+    cleaned, filled = Cells(), 0
     for line, record in records:
         if not isinstance(record, dict):
             bad_rows.append(BadRow(line, "it is not a JSON object"))
             continue
-        row: dict[str, str] = {}
-        for header, cell in _fields(record, ""):
-            if (wanted is None or header in wanted) and row.setdefault(header, cell) != cell:
-                raise InputError(
-                    f'{name}, line {line}: two fields are named "{header}".\n'
-                    "Give each field a name of its own."
-                )
-        if wanted is not None or any(row.values()):
-            rows[line] = row
-    if not rows and not bad_rows:
+        row = _row(record, wanted, f"{name}, line {line}")
+        if wanted is None and not any(row.values()):
+            continue
+        for header, text in row.items():
+            column = columns.setdefault(header, [])
+            if len(column) < len(lines):
+                column += [""] * (len(lines) - len(column))
+            column.append(cleaned[text])
+        lines.append(line)
+        filled += len(row)
+        check_shape(name, len(lines), len(columns))
+        if wanted is None and len(lines) * len(columns) > most_cells(filled):
+            raise InputError(
+                f"{name}, line {line}: {len(lines):,} records have {len(columns):,} different "
+                f"fields, past the limit of {most_cells(filled):,} cells for a table with "
+                f"{filled:,} values.\nGive each record the same fields, with any id as a value."
+            )
+    if not lines and not bad_rows:
         raise empty_error(name)
-    return Table.of_records(name, rows, bad_rows, notes)
+    for column in columns.values():
+        column += [""] * (len(lines) - len(column))
+    cells = pd.DataFrame(columns, lines, dtype=object)
+    return Table(name, cells, bad_rows, notes + cleaned.notes(name))
+
+
+def _row(record: dict[str, Any], wanted: Collection[str] | None, place: str) -> dict[str, str]:
+    row: dict[str, str] = {}
+    for header, cell in _fields(record, ""):
+        if (wanted is None or header in wanted) and row.setdefault(header, cell) != cell:
+            raise InputError(
+                f'{place}: two fields are named "{header}".\nGive each field a name of its own.'
+            )
+    return row
 
 
 def _fields(value: Any, path: str) -> Iterator[tuple[str, str]]:
@@ -156,7 +194,7 @@ def _fields(value: Any, path: str) -> Iterator[tuple[str, str]]:
             yield from _fields(inner, path if is_wrapper else f"{path}.{key}")
     elif not path.startswith(".__index_level_"):  # pandas' row numbers.
         text = json.dumps(value, ensure_ascii=False) if isinstance(value, list) else as_text(value)
-        yield snake_case(path) or "column", _LONE_SURROGATE.sub("\ufffd", text)
+        yield snake_case(path) or "column", storable(text)
 
 
 def _is_named_value(item: object) -> bool:

@@ -1,22 +1,16 @@
-"""A table of text cells, and the rules that apply to every file format."""
+"""A table of text cells, which is what every file format is read into."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from datetime import date, time, timedelta
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple, Self
 
 import pandas as pd
 
 from relctx_files.errors import InputError
-
-HEADER_WITHIN = 30
-"""The header must be among this many lines at the top, not counting empty ones."""
-THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-"""A number whose comma could mark decimals or thousands."""
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
@@ -35,6 +29,12 @@ class Table:
     """The cells, stripped, indexed by line number, under snake-case headers. A blank is ""."""
     bad_rows: list[BadRow]
     notes: list[str]
+    titles: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Each column's other names: its cells in further header rows, or its label in SPSS."""
+    codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    """For each column that shows SPSS's value labels, the code behind each label."""
+    origins: Mapping[str, str] = field(default_factory=dict)
+    """For each column that was joined to the table, the file that it came from."""
 
     @classmethod
     def of_records(
@@ -48,6 +48,16 @@ class Table:
         cells = pd.DataFrame(list(records.values()), list(records), dtype=object)
         return cls(path, cells.where(cells.notna(), ""), bad_rows, notes)
 
+    def with_codes(self, columns: Collection[str]) -> Self:
+        """Put SPSS's codes in place of its value labels in `columns`, where numbers are needed."""
+        coded = {
+            column: self.cells[column].map({"": "", **codes}).astype(object)
+            for column, codes in self.codes.items()
+            if column in columns
+        }
+        others = {column: codes for column, codes in self.codes.items() if column not in coded}
+        return replace(self, cells=self.cells.assign(**coded), codes=others) if coded else self
+
 
 @lru_cache(maxsize=4096)
 def snake_case(header: str) -> str:
@@ -55,59 +65,6 @@ def snake_case(header: str) -> str:
     words = _WORD_START.sub(" ", unicodedata.normalize("NFC", header)).lower()
     kept = (c if c.isalnum() or unicodedata.category(c)[0] == "M" else " " for c in words)
     return "_".join("".join(kept).split())
-
-
-def as_text(value: object) -> str:
-    """Return a cell's value as a person would type it. A whole number has no decimal point."""
-    if isinstance(value, str):
-        return value.strip()
-    if value is None or value != value:
-        return ""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
-    if isinstance(value, bytes):
-        return value.decode("utf-8", "backslashreplace").strip()
-    if isinstance(value, timedelta):
-        return as_text(value.total_seconds())
-    return value.isoformat() if isinstance(value, date | time) else str(value)
-
-
-def header_score(cells: Iterable[str], expected: Collection[str]) -> int:
-    """Count the expected headers in a row, up to two, which is enough to identify the header."""
-    return min(2, len(set(map(snake_case, cells)).intersection(expected)))
-
-
-def from_rows(
-    path: str, rows: Sequence[tuple[int, list[str]]], notes: list[str], is_matrix: bool
-) -> Table:
-    """Build a table from non-empty rows and their line numbers. The first row is the header.
-
-    With `is_matrix`, headers are kept as they are typed and may repeat. The first header may then
-    be missing, as in files that R writes.
-    """
-    (header_line, header), *records = rows
-    has_extra_cell = is_matrix and {len(cells) for _, cells in records} == {len(header) + 1}
-    if has_extra_cell and any(cells[-1] for _, cells in records):
-        header = ["", *header]
-    named = max((position for position, cell in enumerate(header, 1) if cell), default=0)
-    good, bad_rows = {}, []
-    for line, cells in records:
-        if len(cells) < named or any(cells[len(header) :]):
-            bad_rows.append(BadRow(line, f"it has {len(cells)} cells, but the header has {named}"))
-        elif cells == header:
-            bad_rows.append(BadRow(line, "it repeats the header"))
-        else:
-            is_exact = len(cells) == len(header)
-            good[line] = cells if is_exact else (cells + [""] * len(header))[: len(header)]
-
-    frame = pd.DataFrame(list(good.values()), list(good), range(len(header)), dtype=object)
-    kept = [position for position, cell in enumerate(header) if cell or frame[position].any()]
-    if is_matrix:
-        return Table(path, frame[kept].set_axis([header[j] for j in kept], axis=1), bad_rows, notes)
-    names = column_names(header, f"{path}, line {header_line}")
-    return Table(path, frame[kept].set_axis([names[j] for j in kept], axis=1), bad_rows, notes)
 
 
 def column_names(header: Sequence[str], place: str) -> list[str]:
@@ -120,16 +77,6 @@ def column_names(header: Sequence[str], place: str) -> list[str]:
                 "Give each column a name of its own."
             )
     return columns
-
-
-def with_numbered_header(rows: Sequence[tuple[int, list[str]]]) -> list[tuple[int, list[str]]]:
-    """Put a header of positions, from 1, above rows that have none."""
-    width = max(len(cells) for _, cells in rows)
-    return [(0, [str(position + 1) for position in range(width)]), *rows]
-
-
-def title_note(header_line: int) -> str:
-    return f"The header is on line {header_line}; the lines above it are not read."
 
 
 def empty_error(path: str) -> InputError:

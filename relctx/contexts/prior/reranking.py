@@ -2,6 +2,8 @@
 
 import logging
 import math
+import sys
+from array import array
 
 import numpy as np
 import pandas as pd
@@ -10,36 +12,57 @@ from relctx.learning.arrays import Floats
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, load, refuse_bad_rows
+from relctx_studies.importing.logs.trec_lines import refuse_past, trec_lines
 
 log = logging.getLogger("relctx")
 
+MOST_LINES = 8_000_000
+"""Enough for 1,000 results for each of MS MARCO's 6,980 development queries."""
 _LEAST_PRIOR = 1e-12
 
 
 def read_run(path: PathLike) -> pd.DataFrame:
-    """The `topic`, `docno`, `score` and `tag` of each line. The rank is dropped, because
-    evaluators ignore it."""
+    """The `topic`, `docno`, `score` and `tag` of each line.
+
+    As in trec_eval, comments, the rank and any fields after the tag are ignored.
+    """
     file = load(path)
-    rows: dict[tuple[str, str], tuple[float, str]] = {}
-    bad_rows = []
-    for line, fields in enumerate(map(str.split, file.text.split("\n")), 1):
-        if not fields:
-            continue
-        if len(fields) != 6:
+    refuse_past(MOST_LINES, file, "a run")
+    lines, scores = array("q"), array("d")
+    topics, docnos, tags, bad_rows = [], [], [], []
+    for line, fields in trec_lines(file.text):
+        if len(fields) < 6:
             bad_rows.append(BadRow(line, f"it has {len(fields)} fields, not 6"))
         elif not math.isfinite(score := _number(fields[4])):
             bad_rows.append(BadRow(line, f'the score "{fields[4]}" is not a finite number'))
-        elif (key := (fields[0], fields[2])) in rows:
-            bad_rows.append(BadRow(line, f"topic {fields[0]} has {fields[2]} already"))
+        elif len(fields) > 6 and _looks_shifted(fields):
+            bad_rows.append(BadRow(line, f"it has {len(fields)} fields, and no clear rank and tag"))
         else:
-            rows[key] = score, fields[5]
+            lines.append(line)
+            topics.append(sys.intern(fields[0]))
+            docnos.append(fields[2])
+            scores.append(score)
+            tags.append(sys.intern(fields[5]))
+    columns = {"topic": topics, "docno": docnos, "score": np.asarray(scores), "tag": tags}
+    run = pd.DataFrame(columns)
+    repeated = run[run.duplicated(["topic", "docno"])]
+    bad_rows += (
+        BadRow(lines[position], f"topic {topic} has {docno} already")
+        for position, topic, docno in repeated[["topic", "docno"]].itertuples()
+    )
     advice = 'Give --rerank a TREC run, of lines such as "201 Q0 doc-17 1 -4.2 bm25".'
     refuse_bad_rows(file.name, bad_rows, advice)
-    if not rows:
+    if run.empty:
         raise InputError(f"{file.name}: the file is empty.\n{advice}")
-    return pd.DataFrame(
-        [(*key, *rest) for key, rest in rows.items()], columns=["topic", "docno", "score", "tag"]
-    )
+    return run
+
+
+def _looks_shifted(fields: list[str]) -> bool:
+    """Whether a line's extra fields may come from a space in its topic or document.
+
+    The rank would then be taken for the score, and the score for the tag.
+    """
+    return not fields[3].isdigit() or math.isfinite(_number(fields[5]))
 
 
 def add_priors(run: pd.DataFrame, priors: Floats, weight: float) -> pd.DataFrame:

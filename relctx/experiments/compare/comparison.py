@@ -41,6 +41,7 @@ def compare_models(
     scheme: str = "cv:10x10",
     target: str | None = None,
     drop: Texts = (),
+    no_header: bool = False,
     two_class: bool = False,
     measure: str = "accuracy",
     diagram: PathLike | None = None,
@@ -70,6 +71,8 @@ def compare_models(
         The column of classes. By default, the last column.
     drop : str, int or iterable of them, default ()
         Columns to leave out, by name or by position from 1.
+    no_header : bool, default False
+        The first row of each table is data. Its columns are then named by position.
     two_class : bool, default False
         Whether to merge all classes but the largest into one.
     measure : {"accuracy", "log_likelihood", "auc"}, default "accuracy"
@@ -134,7 +137,8 @@ def compare_models(
         raise InputError(
             "--bias-variance needs every row tested several times.\nGive --scheme halves:10."
         )
-    frames = load_frames(paths, target, _split_at_commas("drop", drop), two_class=two_class)
+    dropped = _split_at_commas("drop", drop)
+    frames = load_frames(paths, target, dropped, two_class=two_class, has_header=not no_header)
     outcomes = run_trials(frames, names, _parse_steps(preprocess), splitter, workers)
     rows = pd.concat([summarise(outcome, measure) for outcome in outcomes], ignore_index=True)
     if bias_variance:

@@ -9,8 +9,10 @@ from datetime import UTC, datetime
 import numpy as np
 import pandas as pd
 
+from relctx.learning.arrays import Floats
 from relctx_files.errors import InputError
 from relctx_files.tables import TableFile
+from relctx_files.tables.sizes import check_shape, most_cells
 
 _TOKEN = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|%.*|[{}]|[^\s,{}%'"]+|['"]""")
 _SPECIAL = re.compile(r"""['"%{}]""")
@@ -63,17 +65,23 @@ def is_arff(file: TableFile) -> bool:
 def read_arff(file: TableFile) -> pd.DataFrame:
     """Read an ARFF file. Nominal and string attributes become categorical columns."""
     attributes: list[_Attribute] = []
-    rows: list[list[float]] | None = None
-    line = 0
+    names: set[str] = set()
+    rows: list[Floats] | None = None
+    line = filled = 0
     try:
         for line, text in enumerate(file.text.split("\n"), 1):  # noqa: B007
             if not (tokens := _tokens(text)):
                 continue
             keyword = tokens[0].lower()
             if rows is not None:
-                rows.append(_row(tokens, attributes))
+                rows.append(np.array(_row(tokens, attributes), np.float64))
+                filled += len(tokens)
+                if len(rows) * len(attributes) > most_cells(filled):
+                    raise _too_many_cells(file, len(attributes), most_cells(filled))
             elif keyword == "@attribute":
-                attributes.append(_attribute(tokens[1:], attributes))
+                attributes.append(_attribute(tokens[1:], names))
+                names.add(attributes[-1].name)
+                check_shape(file.name, 0, len(attributes))
             elif keyword == "@data" and attributes:
                 rows = []
             elif keyword != "@relation":
@@ -85,6 +93,13 @@ def read_arff(file: TableFile) -> pd.DataFrame:
     except _Malformed as error:
         raise InputError(f"{file.name}, line {line}: {error}.\nCorrect that line.") from None
     return pd.DataFrame(dict(_columns(attributes, np.array(rows, np.float64))))
+
+
+def _too_many_cells(file: TableFile, attributes: int, limit: int) -> InputError:
+    return InputError(
+        f"{file.name}: written out in full, its rows of {attributes:,} attributes are past the "
+        f"limit of {limit:,} cells.\nKeep fewer attributes or rows."
+    )
 
 
 def _tokens(text: str) -> list[str]:
@@ -103,11 +118,11 @@ def _unquoted(token: str) -> str:
     return _ESCAPE.sub(lambda found: _ESCAPED.get(found[1], found[1]), token[1:-1])
 
 
-def _attribute(tokens: list[str], earlier: list[_Attribute]) -> _Attribute:
+def _attribute(tokens: list[str], earlier: set[str]) -> _Attribute:
     if len(tokens) < 2:
         raise _Malformed("an attribute needs a name and a type")
     name, kind = _unquoted(tokens[0]), tokens[1].lower()
-    if any(attribute.name == name for attribute in earlier):
+    if name in earlier:
         raise _Malformed(f"the attribute {name} is declared twice")
     if kind == "{":
         values = list(map(_unquoted, tokens[2:-1]))

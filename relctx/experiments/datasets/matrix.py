@@ -10,16 +10,25 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from relctx.arguments import require_one_of
-from relctx.experiments.datasets.columns import UNLABELLED, class_labels, is_id_name, is_row_numbers
+from relctx.experiments.datasets.bookkeeping import describes_genes, is_total
+from relctx.experiments.datasets.columns import (
+    UNLABELLED,
+    check_classes,
+    class_labels,
+    is_id_name,
+    is_row_numbers,
+)
 from relctx.experiments.datasets.sheet import Sheet
 from relctx.learning.arrays import Flags, Floats
+from relctx.output.text import listed
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import load, parse_table, refuse_bad_rows, snake_case
-from relctx_studies.values import as_number, spelling_key
+from relctx_studies.values import as_number, is_whole, spelling_key
 
 log = logging.getLogger("relctx")
 
+_NAMES_SHOWN = 10
 _CLASS = ("class", "classes", "label", "labels", "target")
 
 
@@ -109,7 +118,7 @@ def _only_fitting(fitting: list[Sheet], otherwise: str) -> Sheet:
             "Say which with --samples."
         )
     [sheet] = fitting
-    fractions = sum(bool((as_number(name) or 0) % 1) for name in sheet.headers)
+    fractions = sum(not is_whole(n) for n in map(as_number, sheet.headers) if n is not None)
     if sheet.is_transposed and 2 * fractions > len(sheet.headers):
         raise InputError(f"{sheet.source}: its first column holds values.\nPut gene names there.")
     return sheet
@@ -138,7 +147,8 @@ def _may_be_classes(cells: NDArray[np.object_]) -> bool:
     """Whether the cells hold only a few different words, or a few different whole numbers."""
     values = {spelling_key(cell) for cell in cells}.difference(UNLABELLED)
     numbers = [number for number in map(as_number, values) if number is not None]
-    if numbers and (len(numbers) != len(values) or len(values) > 20 or any(n % 1 for n in numbers)):
+    is_few_integers = len(numbers) == len(values) <= 20 and all(map(is_whole, numbers))
+    if numbers and not is_few_integers:
         return False
     return 2 <= len(values) <= max(2, len(cells) / 3)
 
@@ -170,14 +180,13 @@ def _read_labels(path: PathLike, target: str | None) -> pd.Series:
 
 def _matrix(sheet: Sheet, classes: pd.Series, *, has_ids: bool) -> Matrix:
     """Make the matrix from a sheet whose column of classes has been removed."""
+    check_classes(classes.nunique(), sheet.source)
     kept = _are_samples(sheet, classes.notna().to_numpy())
     sheet, classes = sheet.rows(kept), classes[kept]
     start = 1 if has_ids else 0
     if others := [j for j in range(start, len(sheet.headers)) if not _is_gene(sheet, j)]:
-        names = ", ".join(sheet.headers[j] for j in others[:10])
-        if len(others) > 10:
-            names += ", ..."
-        log.info("Left out as text, ids or classes: %s.", names)
+        names = listed([sheet.headers[j] for j in others], _NAMES_SHOWN)
+        log.info("Left out as text, ids, classes or totals: %s.", names)
         sheet = sheet.without(others)
     genes = _distinct(sheet.headers)[start:]
     if not genes:
@@ -193,20 +202,29 @@ def _matrix(sheet: Sheet, classes: pd.Series, *, has_ids: bool) -> Matrix:
 
 
 def _are_samples(sheet: Sheet, is_labelled: Flags) -> Flags:
-    """Mark the samples. If samples are columns, a column of words describes the genes instead."""
-    if not sheet.is_transposed:
-        return np.ones(len(is_labelled), np.bool_)
-    is_note = np.array([not known and sheet.has_words(i) for i, known in enumerate(is_labelled)])
-    if is_note.any():
-        names = ", ".join(sheet.cells[is_note, 0])
-        log.info("%s: these columns hold text, and are left out: %s.", sheet.source, names)
-    return ~is_note
+    """Mark the samples. One without a class may instead describe the genes, or be their total."""
+    is_sample = np.ones(len(is_labelled), np.bool_)
+    for row in np.flatnonzero(~is_labelled):
+        name = sheet.cells[row, 0]
+        is_named = name in sheet.descriptions or is_total(name) or describes_genes(name)
+        if is_named or (sheet.is_transposed and sheet.holds_no_measurements(row)):
+            is_sample[row] = False
+    if not is_sample.all():
+        names = listed(list(sheet.cells[~is_sample, 0]), _NAMES_SHOWN)
+        log.info("%s: these are descriptions or totals, and are left out: %s.", sheet.source, names)
+    return is_sample
 
 
 def _is_gene(sheet: Sheet, column: int) -> bool:
     name = sheet.headers[column]
-    is_other = is_id_name(name) or snake_case(name) in _CLASS or sheet.is_text(column)
-    return not (is_other or is_row_numbers(sheet.cells[:, column]))
+    if (
+        is_id_name(name)
+        or is_total(name)
+        or snake_case(name) in _CLASS
+        or name in sheet.descriptions
+    ):
+        return False
+    return not (sheet.is_text(column) or is_row_numbers(sheet.cells[:, column]))
 
 
 def _leads_with_ids(sheet: Sheet) -> bool:

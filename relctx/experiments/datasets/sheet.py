@@ -8,12 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from relctx.experiments.datasets.bookkeeping import without_preamble
 from relctx.experiments.datasets.columns import MISSING
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, load, parse_table, refuse_bad_rows
-from relctx_studies.values import as_number, doubtful_commas, spelling_key
+from relctx_studies.values import as_number, is_meant_as_number, parse_numbers, spelling_key
 
 _ADVICE = "Correct the matrix. A missing value is blank, NA or ?."
 
@@ -27,11 +28,14 @@ class Sheet:
     cells: NDArray[np.object_]
     lines: Integers
     """The line number in the file of each row or, in a transposed sheet, of each column."""
+    descriptions: frozenset[str]
+    """The names of the rows and columns that the file declares not to be measurements."""
     is_transposed: bool = False
 
     @classmethod
     def read(cls, path: PathLike) -> Self:
-        table = parse_table(load(path), [], is_matrix=True)
+        file, described_columns, described_rows = without_preamble(load(path))
+        table = parse_table(file, [], is_matrix=True)
         refuse_bad_rows(table.path, table.bad_rows, _ADVICE)
         for note in table.notes:
             logging.getLogger("relctx").info("%s: %s", table.path, note)
@@ -40,14 +44,16 @@ class Sheet:
                 f"{table.path}: it has no rows, or one column.\n"
                 "Give a header and rows, with commas or tabs between the cells."
             )
-        cells = table.cells
-        return cls(table.path, list(cells.columns), cells.to_numpy(object), cells.index.to_numpy())
+        headers, cells = list(table.cells.columns), table.cells.to_numpy(object)
+        descriptions = frozenset([*headers[1 : 1 + described_columns], *cells[:described_rows, 0]])
+        return cls(table.path, headers, cells, table.cells.index.to_numpy(), descriptions)
 
     def transposed(self) -> Self:
         """The first column becomes the header, and the header the first column."""
         cells = np.column_stack([np.array(self.headers[1:], object), self.cells[:, 1:].T])
         headers = [self.headers[0], *self.cells[:, 0]]
-        return type(self)(self.source, headers, cells, np.append(1, self.lines), True)
+        lines = np.append(1, self.lines)
+        return replace(self, headers=headers, cells=cells, lines=lines, is_transposed=True)
 
     def without(self, columns: list[int]) -> Self:
         return replace(
@@ -64,27 +70,36 @@ class Sheet:
     def is_text(self, column: int) -> bool:
         """Whether a column holds words and no number."""
         cells = self.cells[:, column]
-        has_numbers = any(as_number(cell) is not None for cell in cells)
+        has_numbers = any(map(is_meant_as_number, cells))
         return not has_numbers and any(spelling_key(cell) not in MISSING for cell in cells)
 
-    def has_words(self, row: int) -> bool:
-        """Whether a row holds any word after its first cell."""
+    def holds_no_measurements(self, row: int) -> bool:
+        """Whether, after its first cell, a row holds any word, or nothing but missing values."""
         texts = pd.unique(self.cells[row, 1:])
         unread = texts[np.isnan(pd.to_numeric(texts, errors="coerce").astype(np.float64))]
-        return any(as_number(text) is None and spelling_key(text) not in MISSING for text in unread)
+        given = [text for text in unread if spelling_key(text) not in MISSING]
+        is_empty = len(unread) == len(texts) and not given
+        return is_empty or not all(map(is_meant_as_number, given))
 
     def numbers(self, columns: Integers) -> Floats:
         """Read columns as numbers, with NaN for missing values. Refuse any other text."""
         cells = self.cells[:, columns]
         codes, texts = pd.factorize(cells.ravel())
         numbers = np.array(pd.to_numeric(texts, errors="coerce"), np.float64)
-        unread = {code: texts[code] for code in np.flatnonzero(~np.isfinite(numbers))}
-        reasons = doubtful_commas(texts) if any("," in text for text in unread.values()) else {}
-        for code, text in unread.items():
-            number = as_number(text)
-            numbers[code] = np.nan if number is None else number
-            if number is None and spelling_key(text) not in MISSING:
-                reasons[text] = f'"{text}" is not a number'
+        unread = {
+            text for text in texts[~np.isfinite(numbers)] if spelling_key(text) not in MISSING
+        }
+        reasons: dict[str, str] = {}
+        if unread:  # The slower reader knows decimal commas and thousands separators.
+            exact, doubts = parse_numbers(texts)
+            numbers = np.array(
+                [exact.get(*pair) for pair in zip(texts, numbers, strict=True)], float
+            )
+            reasons = {
+                text: reason
+                for text, reason in doubts.items()
+                if text in unread or as_number(text) is not None
+            }
         if reasons:
             is_bad = pd.Series(cells.ravel()).isin(reasons).to_numpy().reshape(cells.shape)
             bad_rows = [

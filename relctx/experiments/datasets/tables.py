@@ -9,13 +9,20 @@ import numpy as np
 import pandas as pd
 
 from relctx.experiments.datasets.arff import is_arff, read_arff
-from relctx.experiments.datasets.columns import MISSING, class_labels, is_id_name, is_row_numbers
+from relctx.experiments.datasets.columns import (
+    MISSING,
+    check_classes,
+    class_labels,
+    is_id_name,
+    is_row_numbers,
+    merged_labels,
+)
 from relctx.learning.frames import NUMERIC, Frame
 from relctx_files.compression import plain_name
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables import TableFile, load, parse_table, refuse_bad_rows, snake_case
-from relctx_studies.values import as_number, is_meant_as_number, read_numbers, spelling_key
+from relctx_studies.values import as_number, is_meant_as_number, is_whole, read_floats, spelling_key
 
 log = logging.getLogger("relctx")
 
@@ -24,14 +31,14 @@ _FEW_VALUES = 20
 
 
 def read_dataset(
-    path: PathLike, target: str | None, drop: Sequence[str] = ()
+    path: PathLike, target: str | None, drop: Sequence[str] = (), *, has_header: bool = True
 ) -> tuple[pd.DataFrame, str]:
     """Return a table of categorical and float columns, and the name of its column of classes.
 
     A column in `drop` is returned too, but may hold anything.
     """
     file = load(path)
-    table = read_arff(file) if is_arff(file) else _read_table(file, target, drop)
+    table = read_arff(file) if is_arff(file) else _read_table(file, target, drop, has_header)
     return table, _target(table, target, file.name)
 
 
@@ -59,6 +66,7 @@ def _as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool)
             f"{source}: the column {target} has {table[target].nunique()} different values, and "
             "does not hold classes.\nName the column of classes with --target."
         )
+    check_classes(len(classes.categories), source)
     values, sizes = [], []
     for name in features:
         column = table[name]
@@ -84,7 +92,7 @@ def _is_measurement(column: pd.Series) -> bool:
     values = column.astype(str).map(as_number).dropna()
     if len(values) < len(column):
         return False
-    is_fractional = any(value % 1 for value in values.unique())
+    is_fractional = not all(map(is_whole, values.unique()))
     return bool(values.nunique() > (_FEW_VALUES if is_fractional else _MOST_NUMERIC_CLASSES))
 
 
@@ -98,9 +106,11 @@ def _target(table: pd.DataFrame, target: str | None, source: str) -> str:
     return str(name)
 
 
-def _read_table(file: TableFile, target: str | None, drop: Sequence[str]) -> pd.DataFrame:
+def _read_table(
+    file: TableFile, target: str | None, drop: Sequence[str], has_header: bool
+) -> pd.DataFrame:
     """Read a table. A column of mostly numbers is numeric. Other values keep their first order."""
-    table = parse_table(file, [snake_case(target)] if target else [])
+    table = parse_table(file, [snake_case(target)] if target else [], has_header=has_header)
     for note in table.notes:
         log.info("%s: %s", file.name, note)
     name, bad_rows = _target(table.cells, target, file.name), list(table.bad_rows)
@@ -117,17 +127,22 @@ def _read_table(file: TableFile, target: str | None, drop: Sequence[str]) -> pd.
         counts = cells.value_counts()
         numbers = sum(count for text, count in counts.items() if is_meant_as_number(text))
         if column not in unparsed and 2 * numbers > counts.sum():
-            values, unread = read_numbers(cells)
+            columns[column], unread = read_floats(cells)
             bad_rows += unread
-            columns[column] = pd.Series(values, dtype=float).reindex(cells.index)
         else:
+            cells = cells if column in unparsed else merged_labels(cells, file.name)
             columns[column] = cells.astype(pd.CategoricalDtype(cells.dropna().unique()))
     refuse_bad_rows(table.path, bad_rows, "Correct the table. A missing value is blank, NA or ?.")
     return pd.DataFrame(columns)
 
 
 def load_frames(
-    paths: Sequence[PathLike], target: str | None, drop: Sequence[str], *, two_class: bool
+    paths: Sequence[PathLike],
+    target: str | None,
+    drop: Sequence[str],
+    *,
+    two_class: bool,
+    has_header: bool = True,
 ) -> dict[str, Frame]:
     """Read each file as a `Frame`, by name. A column in `drop` need only be in one of the files."""
     frames: dict[str, Frame] = {}
@@ -136,7 +151,7 @@ def load_frames(
         name = printable(Path(plain_name(Path(path).name)).stem)
         if name in frames:
             raise InputError(f"{path}: another data set is named {name} too.\nRename one file.")
-        table, classes = read_dataset(path, target, drop)
+        table, classes = read_dataset(path, target, drop, has_header=has_header)
         found = {given: column for given in drop if (column := _find_column(table, given))}
         if classes in found.values():
             raise InputError(

@@ -7,9 +7,10 @@ import pandas as pd
 
 from relctx_files.errors import InputError
 from relctx_studies.values import parse_numbers
+from relctx_warehouse.judgements import Study
 
 
-def cut(cells: pd.Series, parts: int, study: str) -> pd.Series:
+def cut(cells: pd.Series, parts: int, study: Study) -> pd.Series:
     """Label each judgement with its range of values, such as "1 to 3". `cells` is indexed by line.
 
     Each range takes an equal share of the remaining judgements, as nearly as possible. Equal values
@@ -18,8 +19,9 @@ def cut(cells: pd.Series, parts: int, study: str) -> pd.Series:
     numbers, reasons = parse_numbers(cells.dropna().unique())
     if reasons:
         line, text = next(cells[cells.isin(list(reasons))].items())
+        place = study.origins.get(str(cells.name), f"{study.source}, line {line}")
         raise InputError(
-            f"Study {study}, line {line}: in the column {cells.name}, {reasons[text]}.\n"
+            f"Study {study.name}, {place}: in the column {cells.name}, {reasons[text]}.\n"
             f"Only numbers can be cut. Correct the table, or give --by {cells.name}."
         )
     values = cells.astype(object).map(numbers)

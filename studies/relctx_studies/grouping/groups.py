@@ -108,7 +108,7 @@ class Splitter:
         if not parts:
             return self.columns[column]
         cells = self.columns[column].set_axis(self._lines)
-        return cut(cells, int(parts), self.study.name).set_axis(self.columns.index)
+        return cut(cells, int(parts), self.study).set_axis(self.columns.index)
 
     def split(self, context: Context) -> Iterator[Group]:
         """Yield the context's groups in natural order. Each judgement is in exactly one."""

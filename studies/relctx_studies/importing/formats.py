@@ -9,14 +9,21 @@ import pandas as pd
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import Table, TableFile, from_data_frame, parse_table, snake_case
+from relctx_studies.importing.grades import names_numbers
 from relctx_studies.importing.joining import join
 from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
 from relctx_studies.importing.logs.events import parse_log, read_events
 from relctx_studies.importing.logs.mapping import read_mapping
-from relctx_studies.importing.logs.qrels import grade_by_qrels, is_qrels, read_qrels
+from relctx_studies.importing.logs.qrels import (
+    from_beir,
+    grade_by_qrels,
+    is_beir,
+    is_qrels,
+    read_qrels,
+)
 from relctx_studies.importing.logs.ratings import is_ratings, read_ratings
 from relctx_studies.importing.logs.sessions import is_xml, read_sessions
-from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS, expected_headers
+from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS, columns_for, expected_headers
 from relctx_studies.importing.stacking import Stack, stack_grades
 from relctx_studies.importing.times import DateOrder
 
@@ -50,17 +57,27 @@ class Options:
     @property
     def headers(self) -> set[str]:
         """The headers by which the table of judgements is recognised."""
-        return expected_headers(self.columns).union(self.stack.columns if self.stack else ())
+        stacked = self.stack.columns if self.stack else []
+        return expected_headers(self.columns) | {*stacked, "query_id", "corpus_id"}
 
 
 def read_judgement_table(source: Source, options: Options) -> Table:
     """Read the source, stack its grades, add the joined tables, and take grades from any qrels."""
-    table = _read(source, options)
+    table = _with_needed_codes(_read(source, options), options)
     if options.stack:
         table = stack_grades(table, options.stack)
     for other in options.joins:
-        table = join(table, other, options.columns)
+        table = _with_needed_codes(join(table, other, options.columns), options)
     return grade_by_qrels(table, options.qrels, options.columns) if options.qrels else table
+
+
+def _with_needed_codes(table: Table, options: Options) -> Table:
+    """Put SPSS's codes in place of its labels in features, and in grades that a number selects."""
+    columns = list(map(snake_case, options.features))
+    if options.relevant and names_numbers(options.relevant):
+        columns += columns_for("relevance", table, options.columns)
+        columns += options.stack.columns if options.stack else []
+    return table.with_codes(columns)
 
 
 def _read(source: Source, options: Options) -> Table:
@@ -75,7 +92,9 @@ def _read(source: Source, options: Options) -> Table:
     else:
         wanted = options.headers | OTHER_PARTICIPANT_HEADERS
         table = source.read(partial(_read_file, options=options), wanted)
-    return read_events(table, mapping, options.date_order) if mapping else table
+    if mapping:
+        return read_events(table, mapping, options.date_order)
+    return from_beir(table) if is_beir(table) and not options.columns else table
 
 
 def _read_file(file: TableFile, options: Options) -> Table:

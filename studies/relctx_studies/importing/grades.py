@@ -83,6 +83,12 @@ def read_relevance(
     return grades.map(relevance).astype("boolean"), bad_rows, notes
 
 
+def names_numbers(rule: str) -> bool:
+    """Whether a rule of `--relevant` is a bound or a list of numbers, and not a list of labels."""
+    is_listed = all(as_number(grade.strip()) is not None for grade in rule.split(","))
+    return is_listed or _THRESHOLD.fullmatch(rule) is not None
+
+
 def _far_off(scale: list[str]) -> list[str]:
     """The numeric grades that look like codes for no answer, such as -999 on a scale of 1 to 5.
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
-from relctx_files.tables import Table, load, parse_table, refuse_bad_rows
+from relctx_files.tables import Table, from_data_frame, load, parse_table, refuse_bad_rows
 from relctx_studies.importing.questionnaires import bookkeeping_columns, clean_questionnaire
 from relctx_studies.importing.roles import HEADERS, columns_for
 from relctx_studies.values import spelling_key
@@ -21,12 +21,12 @@ _ROW_NUMBERS = re.compile(r"column_\d+|unnamed_\d+|index")
 _TOPIC_MAP = re.compile(r"(?:[ \t]*\d+[ \t]+\d+[ \t]*(?:\n+|\Z))+")
 
 
-def join(table: Table, path: PathLike, chosen: Mapping[str, str]) -> Table:
-    """Add the columns of the table at `path`. No row is added or removed.
+def join(table: Table, source: PathLike | pd.DataFrame, chosen: Mapping[str, str]) -> Table:
+    """Add the columns of the table `source`. No row is added or removed.
 
     `chosen` holds the roles that `--column` has assigned.
     """
-    other = _read(path, {*table.cells, *_ID_HEADERS})
+    other = _read(source, {*table.cells, *_ID_HEADERS})
     refuse_bad_rows(other.path, other.bad_rows, "Correct the table, then import again.")
     keys = _keys(table, other, chosen)
     other = clean_questionnaire(other, keys.values())
@@ -42,7 +42,8 @@ def join(table: Table, path: PathLike, chosen: Mapping[str, str]) -> Table:
             f"The judgements have: {_examples(ours)}\nThis table has: {_examples(theirs)}\n"
             "Make the values agree, or rename a column that should not be shared."
         )
-    values = values.rename(columns=_unused_names(table, other, list(values), chosen))
+    names = _unused_names(table, other, list(values), chosen)
+    values = values.rename(columns=names)
     notes.append(f"Joined {other.path} on {on}: {', '.join(values.columns) or 'no new columns'}.")
     if not is_found.all():
         notes.append(
@@ -50,12 +51,21 @@ def join(table: Table, path: PathLike, chosen: Mapping[str, str]) -> Table:
             f"those of {_examples(ours[~is_found])}."
         )
     added = values.reindex(ours, fill_value="").set_axis(table.cells.index)
-    return replace(table, cells=pd.concat([table.cells, added], axis="columns"), notes=notes)
+    codes = {names[column]: own for column, own in other.codes.items() if column in names}
+    return replace(
+        table,
+        cells=pd.concat([table.cells, added], axis="columns"),
+        notes=notes,
+        codes={**table.codes, **codes},
+        origins={**table.origins, **dict.fromkeys(names.values(), other.path)},
+    )
 
 
-def _read(path: PathLike, expected: set[str]) -> Table:
+def _read(source: PathLike | pd.DataFrame, expected: set[str]) -> Table:
     """Read a table, or the TREC Session track's headerless map from sessions to topics."""
-    file = load(path)
+    if isinstance(source, pd.DataFrame):
+        return from_data_frame(source, "the joined DataFrame")
+    file = load(source)
     if file.is_text and _TOPIC_MAP.fullmatch(file.text):
         rows = enumerate((line.split() for line in file.text.split("\n")), 1)
         records = {line: {"session": row[0], "topic": row[1]} for line, row in rows if row}
@@ -90,10 +100,10 @@ def _keys(table: Table, other: Table, chosen: Mapping[str, str]) -> dict[str, st
 def _key_values(table: Table, columns: list[str]) -> pd.Series:
     """Each row's key as one text, or NA if part of it is blank. Pages keep their case."""
     exact = (*HEADERS["page"], *HEADERS["url"])
-    parts = [
-        table.cells[name] if name in exact else table.cells[name].map(spelling_key)
-        for name in columns
-    ]
+    parts = []
+    for name, cells in table.cells[columns].items():
+        spellings = {text: text if name in exact else spelling_key(text) for text in cells.unique()}
+        parts.append(cells.map(spellings).tolist())
     keys = ["\t".join(row) if all(row) else None for row in zip(*parts, strict=True)]
     return pd.Series(keys, table.cells.index, object)
 

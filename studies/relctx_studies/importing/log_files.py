@@ -110,7 +110,8 @@ class LogFiles:
                 f"Read {len(tables)} files as one log, from {tables[0].path} to {tables[-1].path}. "
                 "Their line numbers run on.",
             )
-        return Table(self.name, cells, bad_rows, notes + _notes_of(tables))
+        titles = {column: own for table in tables for column, own in table.titles.items()}
+        return Table(self.name, cells, bad_rows, notes + _notes_of(tables), titles, _codes(tables))
 
 
 def _is_visible(path: str) -> bool:
@@ -168,6 +169,15 @@ def _compare_columns(tables: list[Table], wanted: Collection[str]) -> list[str]:
     listed = ", ".join(f"{column} ({path})" for column, path in list(lacking.items())[:5])
     note = f"Some files lack columns, which are blank in their rows, such as: {listed}."
     return [Caution(note)] if lacking else []
+
+
+def _codes(tables: list[Table]) -> dict[str, dict[str, str]]:
+    """SPSS's code behind each label, for the columns that show labels in every file."""
+    return {
+        column: {label: code for table in tables for label, code in table.codes[column].items()}
+        for column in tables[0].codes
+        if all(column in table.codes for table in tables)
+    }
 
 
 def _notes_of(tables: list[Table]) -> list[str]:

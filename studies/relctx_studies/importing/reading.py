@@ -22,7 +22,7 @@ from relctx_studies.importing.own_features import (
     measures,
     read_page_values,
 )
-from relctx_studies.importing.questionnaires import clean_judgements
+from relctx_studies.importing.personal import site_columns, without_personal_data
 from relctx_studies.importing.roles import HEADERS, find_roles, guess_participant
 from relctx_studies.importing.stages import TIME_ROLES, Integers, derive_stages
 from relctx_studies.values import merge_spellings
@@ -60,7 +60,8 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
     rows, off_scale = _rows(cells, options, table.path, notes)
     contexts = _contexts(others, notes)
     features = choose_features(options.features, contexts, roles, table.path)
-    bad_rows += (row for name in features for row in _unmeasured(table, contexts[name]))
+    origins = {name: table.origins[name] for name in contexts if name in table.origins}
+    bad_rows += (row for name in features for row in _unmeasured(contexts[name], origins.get(name)))
     page_values = pd.DataFrame(columns=PAGE_VALUE_COLUMNS)
     if options.page_features is not None:
         page_values = read_page_values(options.page_features, list(map(free_name, features)), notes)
@@ -103,6 +104,7 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
         derives_stage,
         features,
         page_values,
+        origins,
     )
     return study, notes
 
@@ -120,7 +122,8 @@ def _assign_columns(table: Table, options: Options) -> tuple[Table, dict[str, st
     kept = {*roles.values(), *guessed.values(), *map(snake_case, options.features)}
     if options.stack:
         kept.add(options.stack.context)
-    return clean_judgements(replace(table, notes=notes), kept), roles, guessed
+    kept.update(site_columns(table.cells))
+    return without_personal_data(replace(table, notes=notes), kept), roles, guessed
 
 
 def _role_cells(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
@@ -150,9 +153,10 @@ def _rows(
     return rows, off_scale
 
 
-def _unmeasured(table: Table, cells: pd.Series) -> list[BadRow]:
-    """The rows in which a feature's column holds no number."""
-    return measures(cells)[1]
+def _unmeasured(cells: pd.Series, origin: str | None) -> list[BadRow]:
+    """The rows in which a feature's column holds no number. `origin` names a joined table."""
+    source = f", as joined from {origin}" if origin else ""
+    return [BadRow(line, reason + source) for line, reason in measures(cells)[1]]
 
 
 def _usable_urls(urls: pd.Series, notes: list[str]) -> pd.Series:

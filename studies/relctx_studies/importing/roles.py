@@ -19,6 +19,7 @@ HEADERS = {
     "session_start": ("session_start",),
     "session_end": ("session_end",),
 }
+TOPIC_HEADERS = ("topic", "topic_id", "qid", "query_id")
 _PEOPLE = (
     *("participant", "user", "worker", "assessor", "annotator", "judge", "rater", "respondent"),
     *("searcher", "labeler", "labeller", "coder", "evaluator", "reviewer", "turker", "person"),

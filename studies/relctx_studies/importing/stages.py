@@ -21,7 +21,7 @@ from relctx_studies.importing.times import (
     TimeKind,
     read_in_one_order,
     read_time,
-    why_unreadable,
+    zone_problem,
 )
 from relctx_studies.values import NOT_GIVEN, parse_numbers, spelling_key
 
@@ -101,7 +101,9 @@ def _read_column(cells: pd.Series, order: DateOrder, problems: Objects) -> _Time
         elif time := read_time(text, order):
             seconds[position], kinds[position] = time.seconds, _KIND_BITS[time.kind]
         elif spelling_key(text) not in NOT_GIVEN:
-            reasons[position] = why_unreadable(text)
+            reasons[position] = zone_problem(text) or (
+                f'"{text}" is not a number of seconds, a time of day or a whole date'
+            )
     is_new = pd.notna(reasons)[codes] & pd.isna(problems)
     problems[is_new] = reasons[codes[is_new]]
     return _Times(seconds[codes], kinds[codes])

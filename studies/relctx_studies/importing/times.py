@@ -99,16 +99,14 @@ def read_time(text: str, order: DateOrder) -> Time | None:
         return None
 
 
-def why_unreadable(text: str) -> str:
-    """The reason why `read_time` returned None."""
-    if len(text) > _LONGEST_TEXT:
-        text = f"{text[:_LONGEST_TEXT]}..."
-    elif clock := _CLOCK.search(text):
+def zone_problem(text: str) -> str | None:
+    """The reason why `read_time` returned None, if that reason is the name of a time zone."""
+    if len(text) <= _LONGEST_TEXT and (clock := _CLOCK.search(text)):
         try:
             split_zone(text[clock.end() :])
         except UnknownZoneError as error:
             return f'in "{text}", {error}'
-    return f'"{text}" is not a number of seconds, a time of day or a whole date'
+    return None
 
 
 def _read(text: str, order: DateOrder) -> Time | None:
@@ -153,7 +151,7 @@ def _on_date(day: datetime, seconds: Decimal, zone: tzinfo | None) -> Time | Non
 
 def _since_epoch(moment: datetime) -> Time:
     elapsed = moment - (_EPOCH if moment.tzinfo else _LOCAL_EPOCH)
-    seconds = Decimal(elapsed // _MICROSECOND).scaleb(-6)
+    seconds = Decimal(elapsed // _MICROSECOND) / 1_000_000
     return Time(seconds, TimeKind.ZONED_DATE if moment.tzinfo else TimeKind.LOCAL_DATE)
 
 

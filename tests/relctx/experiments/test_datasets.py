@@ -93,7 +93,7 @@ def test_an_exponent_may_have_three_digits(here):
     assert list(table["x"]) == [0.000015, 2000, 3e-120]
 
 
-@pytest.mark.parametrize("form", ['"2,29{}.39"', "2 29{}", "4{}%", "$1{}"])
+@pytest.mark.parametrize("form", ['"2,29{}.3,9"', "2 29{}", "4{}%", "$1{}"])
 def test_dressed_numbers_are_refused_unless_dropped(here, form):
     lines = "".join(f"{form.format(n)},{n % 2}.5,{'ab'[n % 2]}\n" for n in range(8))
     write(here, {"d.csv": "x,y,c\n" + lines})
@@ -106,3 +106,41 @@ def test_dressed_numbers_are_refused_unless_dropped(here, form):
 def test_excels_line_that_names_the_separator_is_no_header(here):
     table, target = read(here, "sep=;\r\nx;c\r\n1,5;a\r\n2;b", "d.csv")
     assert (rows(table), target) == ([(1.5, "a"), (2, "b")], "c")
+
+
+WEATHER = "outlook,windy,play\n" + "sunny,yes,go\nrain,no,stay\ncloud,yes,go\nrain,yes,stay\n" * 4
+
+
+@pytest.mark.parametrize("title", ["Weather survey,,\n,,\n", "Weather survey\n\n", "A,title\n\n"])
+def test_a_title_is_no_header(here, title):
+    plain, _ = read(here, WEATHER, "d.csv")
+    titled, target = read(here, title + WEATHER, "d.csv")
+    assert (rows(titled), target) == (rows(plain), "play")
+
+
+def test_a_table_without_a_header_is_compared_with_the_option(here):
+    write(here, {"d.csv": WEATHER.partition("\n")[2]})
+    with pytest.raises(relctx.InputError, match="--no-header"):
+        relctx.compare_models("d.csv")
+    found = relctx.compare_models("d.csv", "nb", no_header=True, drop=2, scheme="cv:1x2")
+    assert list(found["accuracy"]) == [100]
+
+
+@pytest.mark.parametrize("other", ["CAFÉ", "cafe\u0301", " café "])
+def test_the_spellings_of_a_label_are_merged(here, other):
+    table, _ = read(here, f"x,c\n{other},{other}\ncafé,café\ncafé,café\ntea,tea\ntea,tea", "d.csv")
+    assert rows(table) == [("café", "café")] * 3 + [("tea", "tea")] * 2
+
+
+def test_a_class_of_one_row_gets_a_warning(here, caplog):
+    read(here, WEATHER + "sunny,no,go.\n", "d.csv")
+    assert 'may be typing errors: "go."' in caplog.text
+
+
+def test_too_many_classes_and_cells_are_refused(here):
+    write(here, {"d.csv": "x,c\n" + "".join(f"{n},class-{n}\n" for n in range(1001))})
+    with pytest.raises(relctx.InputError, match="1,001 classes are past the limit of 1,000"):
+        relctx.compare_models("d.csv")
+    attributes = "".join(f"@attribute x{n} numeric\n" for n in range(5000))
+    with pytest.raises(relctx.InputError, match="past the limit of 5,000,000 cells"):
+        read(here, f"@relation r\n{attributes}@data\n" + "{}\n" * 2000)

@@ -251,3 +251,24 @@ def test_syskill_and_weberts_indexes_equal_their_table():
         relctx.import_judgements(shared(f"data/{study}"), relevant="hot", study=study)
     sql = "select count(*) as n from judgements group by page, topic, grade"
     assert list(relctx.query(sql)["n"]) == [2] * 327
+
+
+def test_searchx_as_its_front_end_logs_it():
+    events = [
+        searchx(1, "click", "http://x.org/a"),
+        searchx(2, "mark", "http://x.org/a", "add"),
+        searchx(3, "click", "http://x.org/b"),
+        searchx(4, "mark", "http://x.org/b", "add"),
+        searchx(5, "EXCLUDE_ACTION", "http://x.org/b", "add"),
+    ]
+    log = json_lines(event | {"task": {"id": "trip", "data": {"size": 2}}} for event in events)
+    assert imported({"log": log}, "page, task, relevant", mapping="searchx") == [
+        ("http://x.org/a", "trip", True),
+        ("http://x.org/b", "trip", False),
+    ]
+
+
+def test_a_log_whose_clicks_and_bookmarks_name_other_pages_is_refused():
+    log = json_lines([searchx(1, "click", "http://x.org/a"), searchx(2, "mark", "doc-17", "add")])
+    with pytest.raises(relctx.InputError, match="never name the same page"):
+        imported({"log": log}, "page", mapping="searchx")

@@ -108,3 +108,24 @@ def test_a_comma_that_could_mark_thousands_is_refused():
     Path("s.csv").write_text('page,grade,user,time\np,1,u,900\np,1,u,"1,200"')
     with pytest.raises(InputError, match=r"line 3: .* decimals or thousands"):
         read_study("s.csv", "s", Options())
+
+
+@pytest.mark.parametrize(
+    "zone", ["GMT+0100", "GMT+0100 (Central European Standard Time)", "UTC+1", "CET", "+01:00"]
+)
+def test_a_zone_east_of_greenwich_is_ahead_of_bounds_in_utc(zone):
+    bounds = "2025-03-04T09:00:00Z;2025-03-04T12:00:00Z"
+    times = (f"u;{bounds};Tue Mar 04 2025 10:{minute}:00 {zone}" for minute in (10, 40))
+    assert stages("user;session_start;session_end;time", *times) == "11"
+
+
+def test_a_zone_is_read_by_its_name_unless_that_is_ambiguous():
+    times = [f"u;2025/03/04 {time} EST" for time in ("11:50:00 AM", "12:10:00 PM", "1:05:00 PM")]
+    assert stages("user;time", *times) == "113"
+    with pytest.raises(InputError, match='the time zone "IST" is ambiguous'):
+        stages("user;time", *(time.replace("EST", "IST") for time in times))
+
+
+def test_a_time_with_32_digits_of_minutes_is_refused():
+    with pytest.raises(InputError, match="is not a number of seconds"):
+        stages("user;time", "u;0:00", f"u;2025-03-04 10:{'9' * 32}")

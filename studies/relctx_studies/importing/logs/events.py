@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from relctx_extractors.urls import typed_url
@@ -15,8 +16,8 @@ from relctx_files.errors import InputError
 from relctx_files.tables import BadRow, Table, TableFile, parse_table, snake_case
 from relctx_files.tables.records import parse_fields
 from relctx_studies.grouping.sessions import session_columns
-from relctx_studies.importing.logs.mapping import LogMapping
-from relctx_studies.importing.times import DateOrder, read_in_one_order, read_time
+from relctx_studies.importing.logs.mapping import Condition, LogMapping
+from relctx_studies.importing.times import DateOrder, read_in_one_order, read_time, zone_problem
 from relctx_studies.values import spelling_key
 
 _Event = dict[str, str]
@@ -48,6 +49,7 @@ def read_events(log: Table, mapping: LogMapping, order: DateOrder | None) -> Tab
         )
         events = events[~lacking]
 
+    _refuse_unrelated_pages(events, log.path, mapping)
     read, times = partial(_judgements, events), events.filter(["time"])
     consequence = "the order of the events depends"
     records, untimed, unclicked = read_in_one_order(read, order, times, log.path, consequence)
@@ -100,20 +102,21 @@ def _events(
     blank = pd.Series("", log.cells.index, object)
     columns = {name: blank if column is None else column for name, column in fields.items()}
     events = pd.DataFrame({role: columns[field] for role, field in mapping.fields.items()})
-    for context, field in mapping.contexts.items():
-        events[f"context {context}"] = columns[field]
-        if fields[field] is None:
-            notes.append(f'No event has the field "{field}", so {context} has no values.')
+    for context, names in mapping.contexts.items():
+        present = [name for name in names if fields[name] is not None]
+        events[f"context {context}"] = columns[present[0]] if present else blank
+        if not present:
+            notes.append(f'No event has the field "{names[0]}", so {context} has no values.')
 
     events["action"] = blank
-    for action, condition in mapping.conditions.items():
-        tests = [columns[field].isin(values) for field, values in condition.items()]
-        fits = pd.concat(tests, axis="columns").all(axis="columns")
+    for action, conditions in mapping.conditions.items():
+        fits = np.any([_meets(condition, columns) for condition in conditions], axis=0)
         events.loc[fits, "action"] = action
         # A log may have no removed bookmarks, but an absent or misspelt field is an error.
-        mistakes = (_looks_mistaken(columns[field], values) for field, values in condition.items())
+        tests = [test for condition in conditions for test in condition.items()]
+        mistakes = (_looks_mistaken(columns[field], values) for field, values in tests)
         if not fits.any() and (action != "unbookmark" or any(mistakes)):
-            given = {field: columns[field][columns[field] != ""] for field in condition}
+            given = {field: columns[field][columns[field] != ""] for field, _ in tests}
             seen = (
                 f"{field} is {', '.join(values.value_counts().index[:8]) or 'absent'}"
                 for field, values in given.items()
@@ -130,6 +133,37 @@ def _events(
             events[f"context {context}"], session_keys
         )
     return events
+
+
+def _meets(condition: Condition, columns: dict[str, pd.Series]) -> pd.Series:
+    tests = [columns[field].isin(values) for field, values in condition.items()]
+    return pd.concat(tests, axis="columns").all(axis="columns")
+
+
+def _refuse_unrelated_pages(events: pd.DataFrame, path: str, mapping: LogMapping) -> None:
+    """Refuse a log that names a page in one way when it is clicked, and in another when marked.
+
+    Every click would otherwise count as not relevant.
+    """
+    clicked, marked = (
+        events["page"][events["action"] == action].unique() for action in ("click", "bookmark")
+    )
+    if (
+        len(clicked)
+        and len(marked)
+        and set(map(_page_key, clicked)).isdisjoint(map(_page_key, marked))
+    ):
+        raise InputError(
+            f"{path}: its clicks and bookmarks never name the same page. In "
+            f'{mapping.fields["page"]}, a click has "{clicked[0]}" and a bookmark "{marked[0]}".\n'
+            f"Give a field that both share as the page of the mapping, {mapping.name}, or make "
+            "the log name its pages in one way."
+        )
+
+
+def _page_key(page: str) -> str:
+    """A text that is the same for different spellings of one URL."""
+    return url.key if "://" in page and (url := typed_url(page)) else page
 
 
 def _looks_mistaken(column: pd.Series, values: list[str]) -> bool:
@@ -161,7 +195,8 @@ def _judgements(
             key = (spelling_key(event[role]) for role in session_names)
             sessions.setdefault(tuple(key), []).append((line, event))
         elif event["action"]:
-            bad_rows.append(BadRow(line, f'"{event["time"]}" is not a time'))
+            reason = zone_problem(event["time"]) or f'"{event["time"]}" is not a time'
+            bad_rows.append(BadRow(line, reason))
 
     records, unclicked = {}, 0
     for session in sessions.values():
@@ -183,8 +218,7 @@ def _replay(session: list[tuple[int, _Event]]) -> tuple[dict[str, tuple[int, _Ev
     bookmarks: set[str] = set()
     for line, event in session:
         if action := event["action"]:
-            page = event["page"]
-            page = url.key if "://" in page and (url := typed_url(page)) else page
+            page = _page_key(event["page"])
             if action == "click":
                 clicks.setdefault(page, (line, event))
             elif action == "bookmark":

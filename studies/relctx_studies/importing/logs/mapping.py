@@ -5,34 +5,39 @@ import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from importlib.resources import files
+from itertools import chain
 from typing import Any
 
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import load, snake_case
-from relctx_files.tables.table import as_text
+from relctx_files.tables.cells import as_text
 
 ACTIONS = ("click", "bookmark", "unbookmark")
 _FIELDS = ("participant", "session", "time", "page")
 _REQUIRED = ("page", "click", "bookmark")
 _PRESETS = ("searchx",)
 
+Condition = dict[str, list[str]]
+"""The values that some fields of an event must have."""
+
 
 @dataclass(frozen=True)
 class LogMapping:
-    """The contents of a mapping file. `contexts` gives the field that holds each context."""
+    """The contents of a mapping file."""
 
     name: str
     fields: dict[str, str]
     """The field that holds each of participant, session, time and page, if the log has it."""
-    contexts: dict[str, str]
-    conditions: dict[str, dict[str, list[str]]]
-    """For each action, the values that some fields of an event must have."""
+    contexts: dict[str, list[str]]
+    """The fields that may hold each context. The first that the log has is used."""
+    conditions: dict[str, list[Condition]]
+    """For each action, the conditions of which an event must meet one."""
 
     @property
     def all_fields(self) -> set[str]:
-        tested = (field for condition in self.conditions.values() for field in condition)
-        return {*self.fields.values(), *self.contexts.values(), *tested}
+        conditions = chain.from_iterable(self.conditions.values())
+        return set(self.fields.values()).union(*self.contexts.values(), *conditions)
 
 
 def read_mapping(path: PathLike) -> LogMapping:
@@ -48,6 +53,8 @@ def read_mapping(path: PathLike) -> LogMapping:
         settings = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{name}: this is not valid TOML: {error}.\nFix that line.") from None
+    except RecursionError:
+        raise InputError(f"{name}: it is nested too deeply.\nSee docs/logs.md.") from None
 
     if problem := next(_problems(settings), None):
         raise InputError(
@@ -55,8 +62,14 @@ def read_mapping(path: PathLike) -> LogMapping:
             "tables [click], [bookmark], [unbookmark] and [contexts]. See docs/logs.md."
         )
     fields = {role: settings[role] for role in _FIELDS if role in settings}
-    contexts = {snake_case(key): field for key, field in settings.get("contexts", {}).items()}
-    conditions = {key: dict(_conditions(settings[key], "")) for key in ACTIONS if key in settings}
+    contexts = {
+        snake_case(key): _as_list(given) for key, given in settings.get("contexts", {}).items()
+    }
+    conditions = {
+        action: list(map(_condition, _as_list(settings[action])))
+        for action in ACTIONS
+        if action in settings
+    }
     return LogMapping(name, fields, contexts, conditions)
 
 
@@ -67,25 +80,35 @@ def _problems(settings: dict[str, Any]) -> Iterator[str]:
             yield f'"{key}" is not a setting'
         elif key in _FIELDS and not isinstance(value, str):
             yield f"{key} must be the name of a field, in quotes"
-        elif key not in _FIELDS and not isinstance(value, dict):
-            yield f"{key} must be a table, as in [{key}]"
-        elif key in ACTIONS and not value:
-            yield f"[{key}] is empty"
-    for context, field in settings.get("contexts", {}).items():
-        if not isinstance(field, str) or snake_case(context) in (*_FIELDS, "relevant", ""):
+        elif key not in _FIELDS:
+            tables = _as_list(value) if key in ACTIONS else [value]
+            if not all(isinstance(table, dict) for table in tables):
+                yield f"{key} must be a table, as in [{key}]"
+            elif key in ACTIONS and not (tables and all(map(_condition, tables))):
+                yield f"[{key}] is empty"
+    for context, given in settings.get("contexts", {}).items():
+        are_fields = given and all(isinstance(field, str) for field in _as_list(given))
+        if not are_fields or snake_case(context) in (*_FIELDS, "relevant", ""):
             yield f"the context {context} needs a name of its own, and a field in quotes"
     yield from (f"{key} is missing" for key in _REQUIRED if key not in settings)
     if "participant" not in settings and "session" not in settings:
         yield "it needs participant or session"
 
 
-def _conditions(table: dict[str, Any], prefix: str) -> Iterator[tuple[str, list[str]]]:
-    """Yield each dotted field name with its allowed values.
+def _condition(table: dict[str, Any]) -> Condition:
+    """Give each dotted field name its allowed values.
 
     TOML reads `meta.action = "add"` as a nested table, which is flattened again here.
     """
-    for key, value in table.items():
+    condition, pending = {}, list(table.items())
+    while pending:
+        field, value = pending.pop(0)
         if isinstance(value, dict):
-            yield from _conditions(value, f"{prefix}{key}.")
+            pending += ((f"{field}.{key}", inner) for key, inner in value.items())
         else:
-            yield prefix + key, list(map(as_text, value if isinstance(value, list) else [value]))
+            condition[field] = list(map(as_text, _as_list(value)))
+    return condition
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

@@ -9,6 +9,9 @@ from relctx_files.errors import InputError
 from relctx_files.tables import BadRow, Table, TableFile, snake_case
 from relctx_studies.importing.times import DateOrder, Time, read_time
 
+MOST_BYTES = 128 * 2**20
+"""The limit of one file. Its tree of elements takes several times as much memory."""
+
 _XML_START = re.compile(r"\s*<(?:[?!]|[\w:-]+[^>\n]*>\s*<)")
 _ID_TAG = re.compile(r"clueweb\d+id|id|docno")
 _KNOWN_ATTRIBUTES = ("num", "starttime", "endtime", "userid")
@@ -23,6 +26,11 @@ def read_sessions(file: TableFile) -> Table:
 
     A session runs from its start to the last time that is logged in it.
     """
+    if len(file.data) > MOST_BYTES:
+        raise InputError(
+            f"{file.name}: it is past the limit of {MOST_BYTES // 2**20} MiB for a file of XML.\n"
+            "Split its sessions among several files, and import their folder."
+        )
     root, line_of = _parse(file) if "<session" in file.text else (Element("none"), {})
     clicks = [each for session in root.iter("session") for each in _clicks(session)]
     if not clicks:
@@ -115,7 +123,7 @@ def _dwell_time(click: Element) -> str:
     """The seconds from a click's start to its end, or a blank if they are unknown."""
     start, end = _time(click.get("starttime", "")), _time(click.get("endtime", ""))
     if start and end and start.kind == end.kind and start <= end:
-        return str(end.seconds - start.seconds)
+        return f"{end.seconds - start.seconds:f}"
     return ""
 
 

@@ -1,0 +1,161 @@
+"""Building a table from the rows of a text file or a worksheet."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from relctx_files import limits
+from relctx_files.tables.cells import Cells
+from relctx_files.tables.headers import TOP_ROWS, Layout, Row, kind_of, refuse_data_as_header
+from relctx_files.tables.sizes import check_shape
+from relctx_files.tables.table import BadRow, Table, column_names, empty_error
+
+
+@dataclass
+class _Body:
+    """The rows below the header, each padded to its width."""
+
+    cells: list[str] = field(default_factory=list)
+    """All the cells, row after row. One list takes far less memory than a list for each row."""
+    lines: "array[int]" = field(default_factory=lambda: array("q"))
+    lengths: "array[int]" = field(default_factory=lambda: array("q"))
+    """The number of cells that each row had in the file."""
+    bad_rows: list[BadRow] = field(default_factory=list)
+
+
+class _Values(NamedTuple):
+    """The distinct texts of a column, and their kinds."""
+
+    texts: set[str]
+    kinds: set[str]
+
+    def fit(self, cell: str) -> int:
+        """Return 2 for one of the column's texts, 1 for another of the same kind, and else 0."""
+        return (cell in self.texts) + (kind_of(cell) in self.kinds)
+
+
+def from_rows(path: str, rows: Iterable[Row], notes: list[str], layout: Layout) -> Table:
+    """Build a table from its rows, of which the first is the header if `layout` has one."""
+    cleaned = Cells()
+    filled = _filled(rows, cleaned)
+    top = list(islice(filled, TOP_ROWS))
+    if not top:
+        raise empty_error(path)
+    header_line, header = _header(path, top, layout)
+    check_shape(path, 0, len(header), is_matrix=layout.is_matrix)
+    body = _read_body(path, chain(top[1:] if layout.has_header else top, filled), header)
+    grid = np.array(body.cells, object).reshape(-1, len(header))
+    body.cells.clear()
+    lines, lengths = np.array(body.lines), np.array(body.lengths)
+
+    is_short = lengths < _named(header)
+    if is_short.any():
+        is_bad = is_short & ~_lacks_only_blanks(grid, lengths, layout.is_matrix)
+        body.bad_rows += (
+            _wrong_length(line, length, header)
+            for line, length in zip(lines[is_bad].tolist(), lengths[is_bad].tolist(), strict=True)
+        )
+        if len(padded := lines[is_short & ~is_bad]):
+            notes = [
+                *notes,
+                f"Rows of {path} that lack their last cells are read as blank there: "
+                f"{len(padded)}, from line {padded[0]}.",
+            ]
+        grid, lines = grid[~is_bad], lines[~is_bad]
+
+    names = header if layout.is_matrix else column_names(header, f"{path}, line {header_line}")
+    kept = [j for j, name in enumerate(header) if name or any(grid[:, j])]
+    if len(kept) < len(header):
+        grid = grid[:, kept]
+    cells = pd.DataFrame(grid, lines, [names[j] for j in kept], dtype=object, copy=False)
+    return Table(path, cells, sorted(body.bad_rows), notes + cleaned.notes(path))
+
+
+def _filled(rows: Iterable[Row], cleaned: Cells) -> Iterator[Row]:
+    """Clean each row's cells, and skip the rows that are empty."""
+    clean = cleaned.__getitem__
+    for line, written in rows:
+        if any(cells := list(map(clean, written))):
+            yield line, cells
+
+
+def _header(path: str, top: list[Row], layout: Layout) -> Row:
+    """Return the header, or make one of positions from 1 for a table that has none."""
+    if not layout.has_header:
+        return 0, [str(j + 1) for j in range(max(_named(cells) for _, cells in top))]
+    (line, header), *records = top
+    if not layout.is_matrix:
+        refuse_data_as_header(path, top, layout.expected)
+    # R writes no header above its row names.
+    has_extra_cell = {len(cells) for _, cells in records} == {len(header) + 1}
+    if has_extra_cell and any(cells[-1] for _, cells in records):
+        is_numbered = all(cells[0] == str(n) for n, (_, cells) in enumerate(records, 1))
+        if layout.is_matrix or (is_numbered and len(records) > 3):
+            return line, ["", *header]
+    return line, header
+
+
+def _read_body(path: str, rows: Iterable[Row], header: list[str]) -> _Body:
+    body, width = _Body(), len(header)
+    for line, cells in rows:
+        length = len(cells)
+        if length > width and any(cells[width:]):
+            body.bad_rows.append(_wrong_length(line, length, header))
+            continue
+        if length != width:
+            cells = cells[:width] + [""] * (width - length)
+        if cells == header:
+            body.bad_rows.append(BadRow(line, "it repeats the header"))
+            continue
+        body.cells += cells
+        body.lines.append(line)
+        body.lengths.append(length)
+        if len(body.cells) > limits.TABLE_CELLS:
+            check_shape(path, len(body.lines), width, is_matrix=True)
+    return body
+
+
+def _lacks_only_blanks(
+    grid: NDArray[np.object_], lengths: NDArray[np.int64], is_matrix: bool
+) -> NDArray[np.bool_]:
+    """Mark the rows whose cells are all in their own columns, even if the row is short.
+
+    Some programs leave out a row's last cells if they are empty. But a short row may instead have
+    lost a cell in its middle, or have been cut off. So it is accepted only in a file that never
+    writes a last blank, and only if its last cell suits its own column better than the table's last
+    column. Among several short rows, suiting it as well is enough.
+    """
+    width = next(j for j in range(grid.shape[1], 0, -1) if any(grid[:, j - 1]))
+    is_full = lengths >= width
+    is_sound = is_full & (lengths > 1)
+    short = np.flatnonzero(~is_full & (lengths > 1))
+    if is_matrix or short.tolist() == [len(grid) - 1] or not all(grid[is_full, width - 1]):
+        return is_sound
+    is_habit = len(short) > 1
+    last = _values(grid[is_full, width - 1])
+    for length in np.unique(lengths[short]):
+        own, rows = _values(grid[is_full, length - 1]), np.flatnonzero(lengths == length)
+        cells = grid[rows, length - 1]
+        leads = {cell: own.fit(cell) - last.fit(cell) for cell in set(cells)}
+        is_sound[rows] = [leads[cell] > 0 or (leads[cell] == 0 and is_habit) for cell in cells]
+    return is_sound
+
+
+def _values(column: NDArray[np.object_]) -> _Values:
+    texts = set(column) - {""}
+    return _Values(texts, set(map(kind_of, texts)))
+
+
+def _named(header: list[str]) -> int:
+    """The number of columns up to the last one that has a name."""
+    return next(j for j in range(len(header), 0, -1) if header[j - 1])
+
+
+def _wrong_length(line: int, length: int, header: list[str]) -> BadRow:
+    return BadRow(line, f"it has {length} cells, but the header has {_named(header)}")

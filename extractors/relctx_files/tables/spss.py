@@ -1,0 +1,64 @@
+"""SPSS's .sav and .zsav files, read by pyreadstat."""
+
+import io
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from relctx_files.errors import InputError
+from relctx_files.tables.cells import as_text
+from relctx_files.tables.data_frames import from_data_frame
+from relctx_files.tables.files import TableFile
+from relctx_files.tables.sizes import check_shape
+from relctx_files.tables.table import Table, empty_error
+
+
+def read_spss(file: TableFile, is_matrix: bool) -> Table:
+    """Read the cases, numbered from 1. Values that the file declares missing become blanks.
+
+    A variable shows its value labels if every value has a label of its own. A scale that is
+    labelled only at its ends keeps its numbers.
+    """
+    frame, metadata = _cases(file)
+    if frame.empty:
+        raise empty_error(file.name)
+    table = from_data_frame(frame, file.name)
+    cells, codes, titles = table.cells.copy(), {}, {}
+    for variable, column in zip(frame.columns, table.cells.columns, strict=True):
+        if title := metadata.column_names_to_labels.get(variable):
+            titles[column] = [title]
+        declared = metadata.variable_value_labels.get(variable, {})
+        labels = {as_text(code): as_text(label) for code, label in declared.items()}
+        used = {code: labels.get(code, "") for code in cells[column].unique() if code}
+        if used and len(set(used.values()) - {""}) == len(used):
+            cells[column] = cells[column].map({"": "", **used}).astype(object)
+            codes[column] = {label: code for code, label in used.items()}
+    if is_matrix:
+        cells.columns = frame.columns
+    return replace(table, cells=cells, titles=titles, codes=codes)
+
+
+def _cases(file: TableFile) -> tuple[pd.DataFrame, Any]:
+    try:
+        import pyreadstat
+    except ImportError:
+        raise InputError(
+            f"{file.name}: reading an SPSS file needs the package pyreadstat.\n"
+            "Install it beside relctx with: pip install pyreadstat. In a clone of relctx, run: "
+            "uv sync --extra spss"
+        ) from None
+    try:
+        _, metadata = pyreadstat.read_sav(io.BytesIO(file.data), metadataonly=True)
+        check_shape(file.name, metadata.number_rows or 0, metadata.number_columns or 0)
+        return pyreadstat.read_sav(io.BytesIO(file.data), user_missing=False)
+    except (
+        pyreadstat.ReadstatError,
+        pyreadstat.PyreadstatError,
+        UnicodeError,
+        OverflowError,
+    ) as error:
+        raise InputError(
+            f"{file.name}: this SPSS file is damaged or cut short ({error}).\n"
+            "Copy or save the file again."
+        ) from None
