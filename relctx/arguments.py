@@ -1,7 +1,7 @@
 """Checking the arguments of public functions, some of which take one value or several."""
 
 import os
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MappingView
+from collections.abc import Callable, Collection, Iterable, Iterator, KeysView, Mapping, ValuesView
 from functools import wraps
 from numbers import Real
 from typing import Any, ParamSpec, TypeVar
@@ -40,7 +40,7 @@ def plain_arguments(function: Callable[_Parameters, _Result]) -> Callable[_Param
 def _plain(value: Any) -> Any:
     if isinstance(value, np.generic | np.ndarray):
         return value.tolist()
-    if isinstance(value, list | Iterator | MappingView | pd.Index | pd.Series):
+    if isinstance(value, list | Iterator | KeysView | ValuesView | pd.Index | pd.Series):
         return [_plain(item) for item in value]
     return value
 

@@ -11,7 +11,8 @@ import pandas as pd
 from relctx.arguments import Texts, as_choices, plain_arguments, require_utf8
 from relctx.output.files import OutputFile, write_files
 from relctx.parallel.progress import with_progress
-from relctx_extractors.catalogue import catalogue_rows
+from relctx_extractors.catalogue import CATALOGUE, catalogue_rows
+from relctx_extractors.optional_catalogue import OPTIONAL_FEATURES
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_studies.audit import audit, audit_frame
@@ -112,8 +113,13 @@ def export_parquet(folder: PathLike, *, db: PathLike | None = None) -> pd.DataFr
     return pd.DataFrame(written, columns=["view", "rows", "file"])
 
 
-def feature_catalogue() -> pd.DataFrame:
+def feature_catalogue(*, all_features: bool = False) -> pd.DataFrame:
     """List the features that relctx computes for each page.
+
+    Parameters
+    ----------
+    all_features : bool, default False
+        Also list the optional categories, and add the column ``source`` for their publications.
 
     Returns
     -------
@@ -126,7 +132,12 @@ def feature_catalogue() -> pd.DataFrame:
     >>> relctx.feature_catalogue().set_index("name").loc["text_words", "category"]
     'text'
     """
-    return pd.DataFrame(catalogue_rows())
+    if not all_features:
+        return pd.DataFrame(catalogue_rows())
+    features = CATALOGUE + OPTIONAL_FEATURES
+    return pd.DataFrame(catalogue_rows(features)).assign(
+        source=[f.source or None for f in features]
+    )
 
 
 def study_status(*, db: PathLike | None = None) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from relctx_extractors.catalogue import CATALOGUE, Category
+from relctx_extractors.optional_catalogue import OPTIONAL
 
 PAGE = Path(__file__).parent.parent / "docs" / "features.md"
 
@@ -13,9 +14,22 @@ def main() -> None:
     rules, marker, _ = PAGE.read_text("utf-8").partition("from the catalogue. -->\n")
     lines = []
     for category in Category:
-        features = [feature for feature in CATALOGUE if feature.category is category]
-        lines += ["", f"## {category} ({len(features)})", "", "| Column | Meaning |", "|---|---|"]
-        lines += [f"| `{feature.name}` | {feature.description} |" for feature in features]
+        if features := OPTIONAL.get(category):
+            lines += ["", f"## {category} ({len(features)}, optional)", ""]
+            lines += ["| Column | Meaning | After |", "|---|---|---|"]
+            lines += [
+                f"| `{each.name}` | {each.description} | {each.source} |" for each in features
+            ]
+        else:
+            features = tuple(feature for feature in CATALOGUE if feature.category is category)
+            lines += [
+                "",
+                f"## {category} ({len(features)})",
+                "",
+                "| Column | Meaning |",
+                "|---|---|",
+            ]
+            lines += [f"| `{each.name}` | {each.description} |" for each in features]
     PAGE.write_text(rules + marker + "\n".join(lines) + "\n", "utf-8")
 
 

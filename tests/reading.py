@@ -3,7 +3,8 @@
 import tempfile
 from pathlib import Path
 
-from relctx_extractors.extraction import PageRecord, Task, extract
+from relctx_extractors.extraction import Task, extract
+from relctx_extractors.records import PageRecord
 from relctx_extractors.sources.inventory import Inventory
 from support import png, write
 

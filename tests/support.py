@@ -14,7 +14,8 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from relctx.experiments.datasets.tables import read_dataset
-from relctx_extractors.extraction import PageRecord, Task, extract
+from relctx_extractors.extraction import Task, extract
+from relctx_extractors.records import PageRecord
 from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.folders import find_files
 

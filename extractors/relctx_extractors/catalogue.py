@@ -1,15 +1,24 @@
-"""The declaration of every feature.
+"""The declaration of the 116 features. `optional_catalogue.py` declares the others.
 
 The warehouse's columns, `relctx features` and the reference page are all derived from it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
 from operator import attrgetter
 from typing import Any
 
+from relctx_extractors.kinds import HTML_ONLY, DocumentKind, Kinds
+
 Value = int | float | str | None
+
+_WITH_LINKS = HTML_ONLY | {DocumentKind.MARKDOWN, DocumentKind.PDF}
+_WITH_TEXT = _WITH_LINKS | {DocumentKind.TEXT}
+_WITH_SOURCE = _WITH_TEXT - {DocumentKind.PDF}
+_WITH_ANCHORS = _WITH_LINKS - {DocumentKind.PDF}
+_WITH_SIZES = HTML_ONLY | {DocumentKind.PDF}
+_ANY_KIND = frozenset(DocumentKind)
 
 
 class Category(StrEnum):
@@ -22,17 +31,23 @@ class Category(StrEnum):
     STRUCTURE = auto()
     OTHER = auto()
     OTHER_TAG = auto()
+    READING = auto()
+    APPEARANCE = auto()
 
 
 class Basis(Enum):
     """What a feature is computed from, and so when it must be computed again."""
 
     PAGE = auto()
-    """A `Page`: the saved file and its assets."""
+    """A `Page` or another `Document`: the saved file and its assets."""
     LINKS = auto()
     """A page's `Links`, which change when its URL becomes known."""
     COLLECTION = auto()
     """All of the warehouse's pages together. The warehouse fills these in."""
+    READING = auto()
+    """The `Reading` of a document's main content."""
+    APPEARANCE = auto()
+    """The `Appearance` of a first screen."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,10 @@ class Feature:
     kind: type[int | float | str] = int
     """The type of the feature's values. A `str` feature is nominal."""
     basis: Basis = Basis.PAGE
+    documents: Kinds = HTML_ONLY
+    """The kinds of document for which it has a meaning. For any other, its value is None."""
+    source: str = ""
+    """The publication that defines an optional feature, or from which it is adapted."""
 
 
 def _text() -> Iterator[Feature]:
@@ -57,29 +76,49 @@ def _text() -> Iterator[Feature]:
         ("entropy", "entropy", float, "Shannon entropy of the case-folded words of {}, in bits."),
         ("entropy_pct", "entropy_pct", float, "Entropy of {} as a percentage of its maximum."),
     ]
-    for prefix, part, where in (("text", "text", "the text"), ("anchor", "anchors", "anchor text")):
+    parts = [
+        ("text", "text", "the text", _WITH_TEXT),
+        ("anchor", "anchors", "anchor text", _WITH_ANCHORS),
+    ]
+    for prefix, part, where, documents in parts:
         for name, attribute, kind, template in measures:
-            compute = attrgetter(f"{part}.{attribute}")
-            yield Feature(f"{prefix}_{name}", Category.TEXT, template.format(where), compute, kind)
+            yield Feature(
+                f"{prefix}_{name}",
+                Category.TEXT,
+                template.format(where),
+                attrgetter(f"{part}.{attribute}"),
+                kind,
+                documents=documents,
+            )
+    description = "Characters of decoded source."
     yield Feature(
-        "page_length", Category.TEXT, "Characters of decoded source.", lambda p: len(p.source.text)
+        "page_length", Category.TEXT, description, attrgetter("length"), documents=_WITH_SOURCE
     )
 
 
 def _visual(
-    name: str, description: str, compute: Callable[[Any], Value], kind: type[Any] = int
+    name: str,
+    description: str,
+    compute: Callable[[Any], Value],
+    kind: type[Any] = int,
+    documents: Kinds = HTML_ONLY,
 ) -> Feature:
-    return Feature(name, Category.VISUAL, description, compute, kind)
+    return Feature(name, Category.VISUAL, description, compute, kind, documents=documents)
 
 
-def _images(prefix: str, part: str, noun: str, counted: str) -> Iterator[Feature]:
+def _size(name: str, description: str, kind: type[Any] = int) -> Feature:
+    return _visual(f"page_{name}", description, attrgetter(f"size.{name}"), kind, _WITH_SIZES)
+
+
+def _images(prefix: str, part: str, noun: str, counted: str, documents: Kinds) -> Iterator[Feature]:
     images_of = attrgetter(part)
-    yield _visual(f"{prefix}s", counted, lambda page: images_of(page).count)
+    yield _visual(f"{prefix}s", counted, lambda page: images_of(page).count, int, documents)
     yield _visual(
         f"{prefix}_area_pct",
         f"Summed area of the {noun}, as a percentage of the page's.",
         lambda page: images_of(page).area_pct(page.size.area),
         float,
+        documents & _WITH_SIZES,
     )
     yield _visual(
         f"{prefix}_bytes",
@@ -92,6 +131,7 @@ def _images(prefix: str, part: str, noun: str, counted: str) -> Iterator[Feature
             f"Mean {side} of the {noun} whose {side} is known, in pixels.",
             attrgetter(f"{part}.mean_{side}"),
             float,
+            documents & _WITH_SIZES,
         )
 
 
@@ -116,14 +156,23 @@ def _attributes(category: Category, names: str) -> Iterator[Feature]:
         yield Feature(f"attr_{name}", category, description, _count("attributes", name))
 
 
-def _link(
-    name: str, description: str, compute: Callable[[Any], Value], kind: type[Any] = int
-) -> Feature:
-    return Feature(name, Category.STRUCTURE, description, compute, kind, Basis.LINKS)
+def _link(name: str, description: str, count: str) -> Feature:
+    return Feature(
+        name, Category.STRUCTURE, description, attrgetter(count), int, Basis.LINKS, _WITH_LINKS
+    )
+
+
+def _url(name: str, description: str, kind: type[Any]) -> Feature:
+    def compute(links: Any) -> Value:
+        return getattr(links.url, name) if links.url else None
+
+    return Feature(
+        f"url_{name}", Category.STRUCTURE, description, compute, kind, Basis.LINKS, _ANY_KIND
+    )
 
 
 def _rank(name: str, description: str) -> Feature:
-    return Feature(name, Category.STRUCTURE, description, None, float, Basis.COLLECTION)
+    return Feature(name, Category.STRUCTURE, description, None, float, Basis.COLLECTION, _ANY_KIND)
 
 
 def _occurrences(part: str, word: str) -> Callable[[Any], Value]:
@@ -131,12 +180,18 @@ def _occurrences(part: str, word: str) -> Callable[[Any], Value]:
     return lambda page: getattr(page, part).occurrences(word)
 
 
-def _keywords(prefix: str, part: str, where: str) -> Iterator[Feature]:
+def _keywords(prefix: str, part: str, where: str, documents: Kinds) -> Iterator[Feature]:
     words = "email address tel updated search help sitemap contact contacts home languages"
     for word in words.split():
         spelled = '"email" or "e-mail"' if word == "email" else f'"{word}"'
         description = f"Occurrences of the word {spelled} in {where}."
-        yield Feature(f"{prefix}_{word}", Category.OTHER, description, _occurrences(part, word))
+        yield Feature(
+            f"{prefix}_{word}",
+            Category.OTHER,
+            description,
+            _occurrences(part, word),
+            documents=documents,
+        )
 
 
 CATALOGUE: tuple[Feature, ...] = (
@@ -146,17 +201,16 @@ CATALOGUE: tuple[Feature, ...] = (
         "`<style>` elements and stylesheet links.",
         lambda page: len(page.markup.stylesheets),
     ),
-    _visual("page_width", "Width in a 1280 x 800 window, in pixels.", attrgetter("size.width")),
-    _visual("page_height", "Height in a 1280 x 800 window, in pixels.", attrgetter("size.height")),
-    _visual(
-        "page_area_pct", "Area as a percentage of that window.", attrgetter("size.area_pct"), float
-    ),
-    *_images("image", "images", "images", "`<img>` elements."),
+    _size("width", "Width in a 1280 x 800 window, in pixels."),
+    _size("height", "Height in a 1280 x 800 window, in pixels."),
+    _size("area_pct", "Area as a percentage of that window.", float),
+    *_images("image", "images", "images", "`<img>` elements.", _WITH_LINKS),
     *_images(
         "bg_image",
         "backgrounds",
         "background images",
         "Different background images, from `background` attributes and CSS.",
+        HTML_ONLY,
     ),
     _color("foreground", "text"),
     _color("background", "background"),
@@ -171,27 +225,18 @@ CATALOGUE: tuple[Feature, ...] = (
     *_attributes(Category.VIS_TAG, "style alt border color face bgcolor cellpadding title"),
     *_tags(Category.LAYOUT, "area center br div map hr li p table td tr th"),
     *_attributes(Category.LAYOUT, "align size"),
-    _link("links", "`<a href>` elements.", attrgetter("total")),
-    _link("mail_links", "`mailto:` links.", attrgetter("mail")),
-    _link("in_host_links", "Web links to the page's own host.", attrgetter("in_host")),
-    _link("out_host_links", "Web links to another host.", attrgetter("out_host")),
-    _link("html_links", "Web links whose path has no extension, or a page's.", attrgetter("html")),
-    _link("non_html_links", "The other web links.", attrgetter("non_html")),
-    _link(
-        "url_levels",
-        "Non-empty segments in the path of the page's URL.",
-        lambda links: links.url and links.url.levels,
-    ),
+    _link("links", "`<a href>` elements.", "total"),
+    _link("mail_links", "`mailto:` links.", "mail"),
+    _link("in_host_links", "Web links to the page's own host.", "in_host"),
+    _link("out_host_links", "Web links to another host.", "out_host"),
+    _link("html_links", "Web links whose path has no extension, or a page's.", "html"),
+    _link("non_html_links", "The other web links.", "non_html"),
+    _url("levels", "Non-empty segments in the path of the page's URL.", int),
     _rank("pagerank", "PageRank among the warehouse's pages, scaled to mean 1."),
     _rank("host_pagerank", "PageRank of the page's host among their hosts, scaled to mean 1."),
-    _link(
-        "url_domain",
-        "Top-level domain of the page's URL.",
-        lambda links: links.url and links.url.domain,
-        str,
-    ),
-    *_keywords("word", "text", "the text"),
-    *_keywords("anchor_word", "anchors", "anchor text"),
+    _url("domain", "Top-level domain of the page's URL.", str),
+    *_keywords("word", "text", "the text", _WITH_TEXT),
+    *_keywords("anchor_word", "anchors", "anchor text", _WITH_ANCHORS),
     *_tags(Category.OTHER_TAG, "address form input label object script select meta"),
     Feature(
         "area_links", Category.OTHER_TAG, "`<area href>` elements.", attrgetter("markup.area_links")
@@ -203,13 +248,17 @@ CATALOGUE: tuple[Feature, ...] = (
 )
 
 
-def measure(basis: Basis, subject: object) -> dict[str, Value]:
-    """Compute all the features of one basis, from a `Page` or from its `Links`."""
-    return {f.name: f.compute(subject) for f in CATALOGUE if f.basis is basis and f.compute}
+def measure(basis: Basis, subject: object, kind: DocumentKind) -> dict[str, Value]:
+    """Compute all the features of one basis, from a document of this kind or from its `Links`."""
+    return {
+        each.name: each.compute(subject) if kind in each.documents else None
+        for each in CATALOGUE
+        if each.basis is basis and each.compute
+    }
 
 
-def catalogue_rows() -> list[dict[str, str]]:
+def catalogue_rows(features: Iterable[Feature] = CATALOGUE) -> list[dict[str, str]]:
     return [
         {"name": each.name, "category": each.category.value, "description": each.description}
-        for each in CATALOGUE
+        for each in features
     ]

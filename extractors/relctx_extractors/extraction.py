@@ -1,35 +1,29 @@
 """Extract the features of one saved page. This is the task that worker processes run."""
 
-from collections.abc import Mapping
+from collections import Counter
 from dataclasses import dataclass, replace
 
-from relctx_extractors.assets import Stamp, Store, content_digest
-from relctx_extractors.catalogue import Basis, Value, measure
-from relctx_extractors.markup.links import count_links
-from relctx_extractors.page import read_page
+from relctx_extractors.assets import Store, content_digest
+from relctx_extractors.catalogue import Basis, Category, measure
+from relctx_extractors.documents.document import Document
+from relctx_extractors.kinds import DocumentKind
+from relctx_extractors.optional import add_appearance, add_reading
+from relctx_extractors.page import Page, read_page
+from relctx_extractors.records import (
+    Fingerprint,
+    OptionalRecord,
+    PageRecord,
+    Result,
+    Unchanged,
+    link_record,
+)
 from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.httrack import before_mirroring
 from relctx_extractors.sources.opening import open_page
-from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
-from relctx_files.decoding import binary_kind
+from relctx_extractors.sources.saved import OpenedPage, Problem, SavedPage
+from relctx_files.decoding import binary_kind, decode
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.paths import read_file
-
-EXTRACTOR_VERSION = 2
-"""Increase this when a feature's value can change, so that stored pages are extracted again."""
-
-
-@dataclass(frozen=True)
-class Fingerprint:
-    """Everything that a page's own features depend on. If it is unchanged, the page is skipped."""
-
-    name: str
-    archive_url: str | None
-    charset: str | None
-    content_hash: str
-    assets: dict[str, Stamp]
-    is_rendered: bool
-    extractor_version: int = EXTRACTOR_VERSION
 
 
 @dataclass(frozen=True)
@@ -41,43 +35,9 @@ class Task:
     """The page's URL, if a table has given it."""
     stored: Fingerprint | None = None
     renderer: Renderer | None = None
-
-
-@dataclass(frozen=True)
-class LinkRecord:
-    """The link features of a page and the URLs that it links to, given its URL or lack of one."""
-
-    url: str | None
-    url_key: str | None
-    host: str | None
-    features: dict[str, Value]
-    targets: dict[str, str]
-
-
-@dataclass(frozen=True)
-class PageRecord:
-    """Everything that the warehouse stores about an extracted page."""
-
-    location: PageLocation
-    fingerprint: Fingerprint
-    encoding: str
-    own_url: str | None
-    base_href: str | None
-    hrefs: dict[str, int]
-    features: dict[str, Value]
-    links: LinkRecord
-    shortfalls: list[str]
-    """Messages about what could not be measured fully, although the page is stored."""
-
-
-@dataclass(frozen=True)
-class Unchanged:
-    """The result for a page that is already stored with the same fingerprint."""
-
-    location: PageLocation
-
-
-Result = PageRecord | Unchanged | Problem
+    categories: frozenset[Category] = frozenset()
+    """The optional categories that the page is to have. `appearance` needs the renderer."""
+    stored_categories: frozenset[Category] = frozenset()
 
 
 def extract(task: Task) -> Result:
@@ -96,46 +56,100 @@ def extract(task: Task) -> Result:
         return Problem(location, f"extraction failed: {error!r}")
 
 
-def link_record(hrefs: Mapping[str, int], base_href: str | None, url: str | None) -> LinkRecord:
-    links = count_links(hrefs, base_href, url)
-    key, host = (links.url.key, links.url.host) if links.url else (None, None)
-    return LinkRecord(url, key, host, measure(Basis.LINKS, links), links.targets)
-
-
 def _extract(task: Task, store: Store) -> Result:
-    location, stored = task.page.location, task.stored
+    location, kind = task.page.location, task.page.kind
     saved = read_file(location.file) if task.page.content is None else task.page.content
-    data, charset, url, assets = open_page(task.page, saved, store)
-    digest = content_digest(data)
-    fingerprint = Fingerprint(location.name, url, charset, digest, {}, is_rendered=False)
-    if (
-        stored
-        and stored == replace(fingerprint, assets=stored.assets, is_rendered=stored.is_rendered)
-        and (stored.is_rendered or not task.renderer)
-        and assets.match(stored.assets)
-    ):
+    opened = open_page(task.page, saved, store)
+    digest = content_digest(opened.content)
+    fingerprint = Fingerprint(
+        location.name, opened.url, opened.charset, digest, {}, False, kind=kind
+    )
+    is_unchanged = _is_unchanged(task, fingerprint, opened)
+    with_reading = Category.READING in task.categories and kind is not DocumentKind.SCREENSHOT
+    if is_unchanged and (not with_reading or Category.READING in task.stored_categories):
         return Unchanged(location)
-    if kind := binary_kind(data, charset):
-        return Problem(location, f"not HTML but {kind}")
 
-    page = read_page(data, assets, charset)
-    shortfalls = []
-    if task.renderer:
-        try:
-            page = task.renderer.render(page, assets)
-        except Unreadable as error:
-            shortfalls.append(f"its layout is estimated, because {error}")
-    shortfalls += (f"{name} is left out: {reason}" for name, reason in assets.refused.items())
-    mirrored_from, hrefs = before_mirroring(data, page.markup.hrefs, assets)
-    own_url = mirrored_from or page.own_url
+    document, optional = _read(opened, kind), OptionalRecord()
+    if with_reading:
+        add_reading(optional, document, kind)
+    if is_unchanged:
+        return Unchanged(location, optional)
+    if isinstance(document, Page):
+        return _page_record(task, fingerprint, opened, document, optional)
+    if kind is DocumentKind.SCREENSHOT:
+        add_appearance(optional, opened.content, kind)
+    hrefs = dict(Counter(document.hrefs))
     return PageRecord(
         location=location,
+        fingerprint=fingerprint,
+        encoding=document.encoding,
+        hrefs=hrefs,
+        features=measure(Basis.PAGE, document, kind),
+        links=link_record(hrefs, None, opened.url or task.url, kind),
+        optional=optional,
+        page_count=document.page_count,
+    )
+
+
+def _is_unchanged(task: Task, fingerprint: Fingerprint, opened: OpenedPage) -> bool:
+    """Whether the page is stored as it is now, with all that a renderer would add."""
+    stored = task.stored
+    if stored is None:
+        return False
+    if task.renderer and stored.kind is DocumentKind.HTML:
+        lacking = task.categories - task.stored_categories
+        if not stored.is_rendered or Category.APPEARANCE in lacking:
+            return False
+    is_same = stored == replace(fingerprint, assets=stored.assets, is_rendered=stored.is_rendered)
+    return is_same and opened.assets.match(stored.assets)
+
+
+def _read(opened: OpenedPage, kind: DocumentKind) -> Page | Document:
+    """Parse a document. The libraries for Markdown and PDF load only when they are needed."""
+    data, charset, _, assets = opened
+    if kind is DocumentKind.SCREENSHOT:
+        return Document()
+    if kind is DocumentKind.PDF:
+        from relctx_extractors.documents.pdf import read_pdf
+
+        return read_pdf(data)
+    if description := binary_kind(data, charset):
+        raise Unreadable(f"not {'HTML' if kind is DocumentKind.HTML else 'text'} but {description}")
+    if kind is DocumentKind.HTML:
+        return read_page(data, assets, charset)
+    from relctx_extractors.documents.texts import read_markdown, read_text
+
+    source = decode(data, charset, is_html=False)
+    return read_markdown(source) if kind is DocumentKind.MARKDOWN else read_text(source)
+
+
+def _page_record(
+    task: Task, fingerprint: Fingerprint, opened: OpenedPage, page: Page, optional: OptionalRecord
+) -> PageRecord:
+    """Finish a web page: render it if that is asked for, and compute its features."""
+    assets, kind, shortfalls = opened.assets, DocumentKind.HTML, []
+    if task.renderer:
+        try:
+            page, screenshot = task.renderer.render(
+                page, assets, with_screenshot=Category.APPEARANCE in task.categories
+            )
+        except Unreadable as error:
+            shortfalls.append(f"its layout is estimated, because {error}")
+        else:
+            if screenshot:
+                add_appearance(optional, screenshot, kind)
+    shortfalls += (f"{name} is left out: {reason}" for name, reason in assets.refused.items())
+    mirrored_from, hrefs = before_mirroring(opened.content, page.markup.hrefs, assets)
+    own_url = mirrored_from or page.own_url
+    return PageRecord(
+        location=task.page.location,
         fingerprint=replace(fingerprint, assets=assets.stamps, is_rendered=page.is_rendered),
         encoding=page.source.encoding,
+        hrefs=hrefs,
+        features=measure(Basis.PAGE, page, kind),
+        links=link_record(hrefs, page.markup.base, opened.url or task.url or own_url, kind),
+        optional=optional,
         own_url=own_url,
         base_href=page.markup.base,
-        hrefs=hrefs,
-        features=measure(Basis.PAGE, page),
-        links=link_record(hrefs, page.markup.base, url or task.url or own_url),
         shortfalls=shortfalls,
     )

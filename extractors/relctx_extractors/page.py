@@ -38,6 +38,10 @@ class Page:
     image_elements: Sequence[Element] = ()
 
     @property
+    def length(self) -> int:
+        return len(self.source.text)
+
+    @property
     def own_url(self) -> str | None:
         """The address in a browser's "saved from" comment, else in the canonical link."""
         markup = self.markup

@@ -4,7 +4,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from relctx_extractors.assets import AssetsByPath
-from relctx_extractors.extraction import PageRecord, Result, Task
+from relctx_extractors.extraction import Task
+from relctx_extractors.records import PageRecord, Result
 from relctx_extractors.sources.folders import Folder
 from relctx_extractors.sources.saved import Problem
 from relctx_files.errors import InputError, Unreadable

@@ -30,6 +30,11 @@ SPARSE_RATIO = 50
 
 CLASSES = 1_000
 
+DOCUMENTS = 2_000_000
+"""The most documents in one table or TREC file."""
+
+PDF_PAGES = 5_000
+
 RENDER_SECONDS = 30.0
 
 

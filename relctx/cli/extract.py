@@ -9,15 +9,26 @@ from relctx.cli.options import Db, Jobs, Scheduler
 
 def extract(
     paths: Annotated[
-        list[Path],
-        Argument(metavar="PATH...", help="Folders, pages, or archives (WARC, WACZ, zip)."),
-    ],
+        list[Path] | None,
+        Argument(metavar="[PATH]...", help="Folders, pages, or archives (WARC, WACZ, zip)."),
+    ] = None,
     urls: Annotated[
         Path | None, Option(metavar="TABLE", help="A table with the columns file and url.")
     ] = None,
     page_scores: Annotated[
         Path | None,
         Option(metavar="TABLE", help="Scores by url or host, to use in place of PageRank."),
+    ] = None,
+    include: Annotated[
+        list[str] | None, Option(metavar="text,pdf", help="Read these kinds of document too.")
+    ] = None,
+    with_categories: Annotated[
+        list[str] | None,
+        Option("--with", metavar="reading,appearance", help="Add these categories of features."),
+    ] = None,
+    screenshots: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Measure appearance on these images, named after their pages."),
     ] = None,
     render: Annotated[
         bool, Option("--render", help="Measure sizes and colours in headless Chromium.")
@@ -35,10 +46,13 @@ def extract(
 ) -> None:
     """Compute the features of saved pages. Unchanged pages are skipped."""
     relctx.extract_pages(
-        paths,
+        paths or [],
         db=db,
         urls=urls,
         page_scores=page_scores,
+        include=include or [],
+        with_categories=with_categories or [],
+        screenshots=screenshots,
         render=render,
         chromium=chromium,
         render_timeout=render_timeout,

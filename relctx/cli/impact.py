@@ -12,6 +12,10 @@ def impact(
     by: options.By = None,
     all_contexts: options.AllContexts = False,
     study: options.Study = None,
+    where: options.Where = None,
+    derive: options.Derive = None,
+    relevant: options.Relevant = None,
+    features: options.Features = None,
     permutations: Annotated[int, Option(metavar="N", help="Shuffles of each context.")] = 199,
     repeats: Annotated[
         int | None,
@@ -42,5 +46,9 @@ def impact(
         seed=seed,
         jobs=jobs,
         scheduler=scheduler,
+        where=where,
+        derive=derive or [],
+        relevant=relevant,
+        features=features or [],
     )
     show(rows, form, impact_table)

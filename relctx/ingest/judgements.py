@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -31,7 +32,7 @@ from relctx_warehouse.pages import page_locations
 
 log = logging.getLogger("relctx")
 
-TableSource = PathLike | pd.DataFrame
+TableSource: TypeAlias = PathLike | pd.DataFrame
 
 
 @plain_arguments
@@ -149,8 +150,9 @@ def import_judgements(
 
 def _tables(name: str, given: TableSource | Iterable[TableSource]) -> list[TableSource]:
     """List the paths and DataFrames of an argument that takes one table or several."""
-    is_single = isinstance(given, str | pd.DataFrame) or not isinstance(given, Iterable)
-    tables = [given] if is_single else list(given)
+    if isinstance(given, str | pd.DataFrame) or not isinstance(given, Iterable):
+        given = [given]
+    tables = list(given)
     as_paths(name, [table for table in tables if not isinstance(table, pd.DataFrame)])
     return tables
 

@@ -7,14 +7,17 @@ from typing import NamedTuple
 
 from duckdb import DuckDBPyConnection
 
-from relctx_extractors.extraction import PageRecord, Result, Task
-from relctx_extractors.rendering.renderer import Renderer
+from relctx.ingest.extraction_options import Measuring
+from relctx_extractors.extraction import Task
+from relctx_extractors.kinds import Kinds
+from relctx_extractors.records import PageRecord, Result
 from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
 from relctx_files.paths import is_gone, is_inside, printable
 from relctx_studies.matching.relink import relink
 from relctx_warehouse import moves, pages
 from relctx_warehouse.connection import transaction
 from relctx_warehouse.graph import PageScores, save_page_scores
+from relctx_warehouse.optional import save_optional
 from relctx_warehouse.state import set_linked
 
 
@@ -38,8 +41,13 @@ class PageWriter:
         connection: DuckDBPyConnection,
         listed_urls: Mapping[str, str],
         archives: Iterable[PageLocation],
+        kinds: Kinds,
     ) -> None:
-        """`archives` are the containers that this extraction reads."""
+        """`archives` are the containers that this extraction reads, and `kinds` what it looks for.
+
+        A stored document of another kind stays as it is.
+        """
+        self._kinds = kinds
         self._archives = {archive.source for archive in archives}
         self._connection = connection
         self._listed_urls = listed_urls
@@ -54,16 +62,28 @@ class PageWriter:
                 page.location
             )
 
-    def task(self, page: SavedPage, renderer: Renderer | None) -> Task:
+    def task(self, page: SavedPage, measuring: Measuring) -> Task:
         """Make the task for a page, with its listed URL and its stored fingerprint, if any."""
         url = self._listed_urls.get(page.location.source)
         if stored := self._unseen.get(page.location.source):
-            return Task(page, url or stored.listed_url, stored.fingerprint, renderer)
-        return Task(page, url, None, renderer)
+            return Task(
+                page,
+                url or stored.listed_url,
+                stored.fingerprint,
+                measuring.renderer,
+                measuring.categories_for(stored.categories),
+                stored.categories,
+            )
+        return Task(page, url, None, measuring.renderer, measuring.categories)
+
+    def is_news(self, problem: Problem) -> bool:
+        """Whether a problem is more than that a stored document's kind is not included now."""
+        stored = self._unseen.get(problem.location.source)
+        return stored is None or stored.fingerprint.kind in self._kinds
 
     def save(self, results: Sequence[Result]) -> None:
         """Commit a batch. A stored page that can no longer be read is removed."""
-        records, urls, problems, unreadable = {}, {}, [], []
+        records, additions, urls, problems, unreadable = {}, {}, {}, [], []
         for result in results:
             source = result.location.source
             self._old_problems.pop(source, None)
@@ -79,6 +99,8 @@ class PageWriter:
             self._seen.append(page_id)
             if isinstance(result, PageRecord):
                 records[page_id] = result
+            else:
+                additions[page_id] = result.optional
             if source in self._listed_urls:
                 urls[page_id] = self._listed_urls[source]
         with transaction(self._connection):
@@ -86,6 +108,7 @@ class PageWriter:
             pages.forget_pages(self._connection, unreadable)
             pages.save_problems(self._connection, problems)
             pages.save_pages(self._connection, records)
+            save_optional(self._connection, additions)
             pages.save_listed_urls(self._connection, urls)
 
     def finish(
@@ -96,7 +119,11 @@ class PageWriter:
         def was_given(location: PageLocation) -> bool:
             return any(is_inside(location.file, printable(root)) for root in roots)
 
-        unseen = {p.page_id: p.location for p in self._unseen.values() if was_given(p.location)}
+        unseen = {
+            page.page_id: page.location
+            for page in self._unseen.values()
+            if was_given(page.location) and page.fingerprint.kind in self._kinds
+        }
         # An earlier release may have measured an archive as if it were one page.
         misread = [i for i, each in unseen.items() if each.source in self._archives]
         for page_id in misread:

@@ -10,7 +10,13 @@ from itertools import chain, tee
 
 import pandas as pd
 
-from relctx.arguments import Paths, as_paths, plain_arguments
+from relctx.arguments import Paths, Texts, as_paths, plain_arguments
+from relctx.ingest.extraction_options import (
+    Measuring,
+    find_renderer,
+    included_kinds,
+    optional_categories,
+)
 from relctx.ingest.moved_pages import follow_moved_pages
 from relctx.ingest.page_scores import read_page_scores
 from relctx.ingest.page_writer import PageWriter, Unseen
@@ -18,15 +24,17 @@ from relctx.ingest.url_list import UrlList
 from relctx.parallel import Workers
 from relctx.parallel.pool import Pool, stream
 from relctx.parallel.progress import with_progress
-from relctx_extractors.extraction import PageRecord, Result, Task, Unchanged, extract
+from relctx_extractors.extraction import Task, extract
+from relctx_extractors.kinds import DocumentKind
+from relctx_extractors.records import PageRecord, Result
 from relctx_extractors.remote import check_worker_assets, with_content
-from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.inventory import Inventory
 from relctx_extractors.sources.saved import Origin, Problem
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_warehouse.connection import locate, writing
 from relctx_warehouse.graph import unscored_pages
+from relctx_warehouse.optional import screenshot_ids, shown_pages
 from relctx_warehouse.scratch import scratch_folder
 
 log = logging.getLogger("relctx")
@@ -40,11 +48,14 @@ _PROBLEMS_SHOWN = 5
 
 @plain_arguments
 def extract_pages(
-    paths: Paths,
+    paths: Paths = (),
     *,
     db: PathLike | None = None,
     urls: PathLike | None = None,
     page_scores: PathLike | None = None,
+    include: Texts = (),
+    with_categories: Texts = (),
+    screenshots: PathLike | None = None,
     render: bool = False,
     chromium: str | None = None,
     render_timeout: float | None = None,
@@ -59,8 +70,8 @@ def extract_pages(
     Parameters
     ----------
     paths : path-like or iterable of path-like
-        Folders, HTML or MHTML files, archives (zip, tar, WARC, ARC, WACZ), or JSON Lines or
-        Parquet tables of pages.
+        Folders, saved pages, archives (zip, tar, WARC, ARC, WACZ, HAR), or JSON Lines or Parquet
+        tables of pages. With `screenshots`, there may be none.
     db : path-like, optional
         The warehouse, which is created if needed. The default is ``$RELCTX_DB``, or else
         ``relctx.duckdb``.
@@ -68,6 +79,15 @@ def extract_pages(
         A table with the columns ``file`` and ``url``, which gives the pages' URLs.
     page_scores : path-like, optional
         A table of scores by URL or host, which replace PageRank.
+    include : str or iterable of str, default ()
+        Other kinds of document to read: "text" for text files, Markdown, tables of texts and TREC
+        collections, and "pdf".
+    with_categories : str or iterable of str, default ()
+        Optional categories of features: "reading", and "appearance", which needs `render` or
+        `screenshots`.
+    screenshots : path-like, optional
+        A folder of images, each named after its page, from which "appearance" is measured. An
+        image without a page is a document of its own.
     render : bool, default False
         Whether to measure sizes and colours in headless Chromium instead of estimating them.
     chromium : str, optional
@@ -105,10 +125,18 @@ def extract_pages(
     """
     workers = Workers(jobs, scheduler)
     given = as_paths("paths", paths)
-    inventory = Inventory(given)
+    if not given and screenshots is None:
+        raise InputError("There is nothing to extract.\nGive a folder of pages, or --screenshots.")
+    kinds = included_kinds(include) if given else frozenset()
+    categories = optional_categories(
+        with_categories, render=render, screenshots=screenshots is not None
+    )
+    inventory = Inventory(given, kinds, screenshots)
+    if screenshots is not None:
+        given, kinds = [*given, screenshots], kinds | {DocumentKind.SCREENSHOT}
     url_list = UrlList(urls) if urls else None
     scores = read_page_scores(page_scores) if page_scores else None
-    renderer = _renderer(render, chromium, render_timeout, workers)
+    measuring = Measuring(find_renderer(render, chromium, render_timeout, workers), categories)
 
     path = locate(db)
     with writing(path) as connection, scratch_folder(path) as scratch:
@@ -120,20 +148,29 @@ def extract_pages(
         roots = [os.path.realpath(each) for each in given]
         needed = [*roots, str(scratch)] if containers else roots
         rows: list[tuple[str, str, str | None]] = []
-        with workers.pool(len(locations), 2 if renderer else 2 * _PAGES_PER_BATCH, needed) as pool:
+        with workers.pool(len(locations), 2 if render else 2 * _PAGES_PER_BATCH, needed) as pool:
             dispatch = partial(_on_cluster if scheduler else _on_pool, pool)
             follow_moved_pages(connection, path, locations, partial(_hashes, inventory, dispatch))
-            writer = PageWriter(connection, listed, containers)
-            tasks = (writer.task(page, renderer) for page in inventory.pages())
+            writer = PageWriter(connection, listed, containers, kinds)
+            problems = list(filter(writer.is_news, inventory.problems))
+            tasks = (writer.task(page, measuring) for page in inventory.pages())
             results = with_progress(dispatch(tasks), "Extracting", len(locations))
-            for batch in _commits(results, inventory.problems):
+            for batch in _commits(results, problems):
                 writer.save(batch)
                 rows += map(_row, batch)
         unseen = writer.finish(roots, inventory.redirects, scores)
         unscored = unscored_pages(connection)
+        images, shown = len(screenshot_ids(connection)), len(shown_pages(connection))
 
     outcomes = pd.DataFrame(rows, columns=["source", "outcome", "reason"])
     _summarise(outcomes)
+    if screenshots is not None:
+        log.info("Screenshots: %d of a page, %d documents of their own.", shown, images - shown)
+    if skipped := inventory.skipped:
+        log.info(
+            f"Files of text were skipped: {len(skipped)}, such as {skipped[0].location.name}. "
+            "--include text reads them."
+        )
     _warn_of_unseen(unseen)
     if again := [location.name for location in locations if location.origin is Origin.RECAPTURE]:
         log.warning(
@@ -143,25 +180,6 @@ def extract_pages(
     for feature, number in unscored.items():
         log.warning("Pages whose %s is NULL, as --page-scores gives none: %d.", feature, number)
     return outcomes
-
-
-def _renderer(
-    render: bool, chromium: str | None, seconds: float | None, workers: Workers
-) -> Renderer | None:
-    """Check the rendering options, and that the browser starts. Return None without `render`.
-
-    The check runs in a worker, because Playwright cannot run inside a notebook's event loop.
-    """
-    if seconds is not None and not seconds > 0:
-        raise InputError(f"--render-timeout is {seconds}.\nGive a positive number of seconds.")
-    if not render:
-        if chromium or seconds:
-            raise InputError("--chromium and --render-timeout are for rendering.\nAdd --render.")
-        return None
-    renderer = Renderer.find(chromium or os.environ.get("RELCTX_CHROMIUM"), seconds)
-    with workers.pool(1, 1) as pool:
-        list(stream(pool, Renderer.check, [[renderer]], lambda _: None))
-    return renderer
 
 
 def _on_pool(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result]:
@@ -217,11 +235,18 @@ def _crashed(task: Task) -> Result:
 
 
 def _row(result: Result) -> tuple[str, str, str | None]:
+    source = result.location.source
+    if isinstance(result, Problem):
+        return source, "problem", result.reason
     if isinstance(result, PageRecord):
-        return result.location.source, "extracted", "; ".join(result.shortfalls) or None
-    if isinstance(result, Unchanged):
-        return result.location.source, "unchanged", None
-    return result.location.source, "problem", result.reason
+        return (
+            source,
+            "extracted",
+            "; ".join(result.shortfalls + result.optional.shortfalls) or None,
+        )
+    if result.optional.features:
+        return source, "extracted", "; ".join(result.optional.shortfalls) or None
+    return source, "unchanged", None
 
 
 def _warn_of_unseen(unseen: Unseen) -> None:

@@ -140,7 +140,8 @@ def _remove_pages(
     locations = stored.page_locations(connection)
     problems = stored.stored_problems(connection)
     everything = [*locations.values(), *(problem.location for problem in problems)]
-    named = {source for path in paths for source in _sources_at(path, everything)}
+    former = {source: locations[page_id] for page_id, source in moves.former_sources(connection)}
+    named = {source for path in paths for source in _sources_at(path, everything, former)}
     details = dict.fromkeys(named, "it returns if it is extracted again")
     if missing:
         details |= _missing_pages(connection, warehouse, locations)
@@ -174,11 +175,18 @@ def _missing_pages(
     return reasons
 
 
-def _sources_at(path: PathLike, locations: list[PageLocation]) -> list[str]:
-    """The sources in a folder or an archive, or the one source that `path` names."""
+def _sources_at(
+    path: PathLike, locations: list[PageLocation], former: Mapping[str, PageLocation]
+) -> list[str]:
+    """The sources in a folder or an archive, or the one source that `path` names.
+
+    Until a warehouse that has moved is written, it shows its pages' `former` sources.
+    """
     for spelling in _spellings(os.fspath(path)):
         if sources := [each.source for each in locations if _lies_at(each, spelling)]:
             return sources
+    if (moved := former.get(printable(path))) is not None:
+        return [moved.source]
     raise InputError(
         f'No stored page lies at "{printable(path)}", so nothing was removed.\n'
         'List their paths with: relctx sql "select source from pages"'

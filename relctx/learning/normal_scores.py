@@ -57,7 +57,7 @@ class NormalScorer:
     def learn(cls, table: Floats, is_nominal: Flags) -> Self:
         """A column is kept if it varies on 10 rows, or on a twentieth of a small table's rows."""
         least = min(LEAST_VARYING_PAGES, max(1, len(table) // 20))
-        columns = []
+        columns: list[ScoreColumn] = []
         for feature, values in enumerate(table.T):
             distinct, counts = np.unique(values[~np.isnan(values)], return_counts=True)
             candidates: list[tuple[float | None, Floats, Integers]] = [(None, distinct, counts)]

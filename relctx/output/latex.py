@@ -105,7 +105,7 @@ def latex_table(columns: Sequence[Column], headings: Sequence[str] = (), notes: 
     row stands, or "".
     """
     headings = headings or [""] * len(columns[0].cells)
-    tabulars = []
+    tabulars: list[str] = []
     for number, block in enumerate(_column_blocks(columns)):
         tabulars += _tabulars(block, headings, is_continued=number > 0)
     if notes:

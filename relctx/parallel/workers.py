@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
-from importlib.util import find_spec
 from typing import Any
 
 from relctx.arguments import require_at_least
 from relctx.parallel.local import LocalPool, usable_cores
 from relctx.parallel.pool import Pool, Result, Task, stream
 from relctx_files.errors import InputError
+from relctx_files.extras import require_extra
 
 
 @dataclass(frozen=True)
@@ -27,11 +27,8 @@ class Workers:
             )
         if self.scheduler is not None and not self.scheduler.strip():
             raise InputError("--scheduler is empty.\nGive an address such as tcp://10.0.0.5:8786.")
-        if self.scheduler and find_spec("distributed") is None:
-            raise InputError(
-                "--scheduler needs Dask.\nIn relctx's folder, run `uv tool install "
-                "--reinstall '.[cluster]'` or `pip install '.[cluster]'`."
-            )
+        if self.scheduler:
+            require_extra("cluster", "--scheduler")
 
     def run(
         self,

@@ -14,6 +14,7 @@ from relctx.contexts.runs.freshness import CurrentResults, Result, current_resul
 from relctx.report.correction import corrected_together
 from relctx_files.errors import InputError
 from relctx_studies.audit import Entry, audit
+from relctx_warehouse.optional import judged_thumbnails
 from relctx_warehouse.page_files import judged_page_files
 
 GROUP = ["study", "context", "group"]
@@ -27,6 +28,7 @@ class Evidence(CurrentResults):
     audit: list[Entry]
     page_files: pd.DataFrame
     """Where each judged page is saved."""
+    thumbnails: dict[int, bytes]
 
     @cached_property
     def studies(self) -> list[str]:
@@ -66,7 +68,12 @@ def gather(
     if results.contexts:
         results = replace(results, rows=corrected_together(results.rows, results.whole_runs))
         entries, files = list(audit(connection)), judged_page_files(connection)
-        return Evidence(**vars(results), audit=entries, page_files=files)
+        return Evidence(
+            **vars(results),
+            audit=entries,
+            page_files=files,
+            thumbnails=judged_thumbnails(connection),
+        )
     if results.outdated:
         cause = "The data has changed since it was analysed"
     elif len(results.runs):

@@ -22,6 +22,8 @@ class ExamplePage:
     relevant: int
     """How many of the group's judgements of this page say that it is relevant."""
     title: str = ""
+    thumbnail: str | None = None
+    """Its first screen as a `data:` URL, if its appearance was measured."""
 
 
 @dataclass(frozen=True)

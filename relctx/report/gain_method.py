@@ -75,7 +75,11 @@ def _selection(settings: list[dict[str, Any]]) -> Iterator[str | Reference]:
     yield references.WRAPPERS
     for position, name in enumerate(models):
         yield " or " if position else " then chose the features on which "
-        yield from ["AODE", references.AODE] if name == "aode" else [f"the model {name}"]
+        if name == "aode":
+            yield "AODE"
+            yield references.AODE
+        else:
+            yield f"the model {name}"
     yield (
         f" was most accurate in an inner {_values(settings, 'inner_folds')}-fold cross-validation."
     )

@@ -1,8 +1,9 @@
 """What features mean, so that a reader need not know their names."""
 
-from relctx_extractors.catalogue import catalogue_rows
+from relctx_extractors.catalogue import CATALOGUE
+from relctx_extractors.optional_catalogue import OPTIONAL_FEATURES
 
-_MEANINGS = {row["name"]: row["description"].replace("`", "") for row in catalogue_rows()}
+_MEANINGS = {each.name: each.description.replace("`", "") for each in CATALOGUE + OPTIONAL_FEATURES}
 
 
 def meaning(feature: str) -> str:

@@ -114,12 +114,13 @@ def _features(results: Sequence[Result]) -> Iterator[str]:
             f"From each saved page, relctx computed {counted(computed.total(), 'feature')} "
             f"independent of the query, by category: {sizes}."
         )
-        layouts = usable[0].corpus.pages["layout"]
-        if (rendered := int((layouts == "rendered").sum())) == len(layouts):
+        layouts = usable[0].corpus.pages["layout"].dropna()
+        rendered = int((layouts == "rendered").sum())
+        if rendered and rendered == len(layouts):
             yield "Sizes were measured in a browser."
         elif rendered:
             yield f"Sizes were measured in a browser for {rendered:,} pages, and else estimated."
-        else:
+        elif len(layouts):
             yield "Sizes were estimated from the markup and its styles, without a browser."
     supplied = {
         "page": [name for name, category in categories.items() if category == CUSTOM],

@@ -12,7 +12,7 @@ from lxml import etree
 from relctx_extractors.assets import content_digest
 from relctx_extractors.sources.containers import unpack
 from relctx_extractors.sources.entries import Capture, Member
-from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
+from relctx_extractors.sources.opening import unbundled
 from relctx_extractors.sources.saved import PageLocation
 from relctx_files.compression import inflate
 from relctx_files.decoding import binary_kind, decode
@@ -52,13 +52,18 @@ def _contents(file: str, *, is_archive: bool) -> Iterator[bytes]:
     elif os.path.getsize(file) <= _LARGEST_ARCHIVE:
         with tempfile.TemporaryDirectory(prefix="relctx-") as scratch:
             for entry in unpack(PageLocation(file, file, os.path.basename(file)), Path(scratch)):
-                if isinstance(entry, Member | Capture) and entry.is_page and entry.content:
+                if isinstance(entry, Member | Capture) and entry.content:
                     yield _html(entry.content)
 
 
 def _html(saved: bytes) -> bytes:
-    content = inflate(saved)
-    return read_mhtml(content)[0] if is_mhtml(content) else content
+    """A saved file's HTML. A damaged file gives bytes that are no stored page's."""
+    try:
+        content = inflate(saved)
+        bundle = unbundled(content)
+    except Unreadable:
+        return saved
+    return bundle.content if bundle else content
 
 
 def _title(content: bytes, charset: str | None) -> str:

@@ -15,7 +15,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import relctx
-from relctx_extractors.extraction import PageRecord, Task, extract
+from relctx_extractors.extraction import Task, extract
+from relctx_extractors.records import PageRecord
 from relctx_extractors.sources.inventory import Inventory
 from scripts import timing
 from scripts.timing import cpu_seconds, machine, verdict

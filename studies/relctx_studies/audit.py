@@ -54,8 +54,8 @@ def _audit_pages(connection: DuckDBPyConnection) -> Iterator[Entry]:
 
     problems = pages.stored_problems(connection)
     not_html = sum(problem.reason.startswith("not HTML") for problem in problems)
-    detail = f"{not_html} not HTML" if not_html else None
-    yield Entry(None, "extraction_problems", None, len(problems), detail)
+    of_which = f"{not_html} not HTML" if not_html else None
+    yield Entry(None, "extraction_problems", None, len(problems), of_which)
     for problem in problems:
         yield Entry(None, "extraction_problem", problem.location.source, 1, problem.reason)
     if shortfalls := pages.stored_shortfalls(connection):

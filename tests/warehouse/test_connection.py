@@ -45,7 +45,9 @@ def test_a_plain_client_reads_every_view(warehouse):
     assert tags["storage_version"] == "v1.0.0+"
     assert shapes == {
         "features": (60, 3 + 116),
-        "pages": (60, 8),
+        "pages": (60, 10),
+        "reading_features": (0, 2 + 12),
+        "appearance_features": (0, 2 + 12),
         "feature_catalogue": (116, 3),
         "judgements": (132, 9 + 2),
         "context_gains": (0, 25),

@@ -6,8 +6,9 @@ from collections.abc import Mapping
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from relctx_extractors.extraction import link_record
+from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.pagerank import pagerank
+from relctx_extractors.records import link_record
 from relctx_warehouse.bulk import insert
 from relctx_warehouse.pages import save_links
 
@@ -33,11 +34,13 @@ def update_urls(connection: DuckDBPyConnection, judged_urls: Mapping[int, str]) 
         if (url := listed or judged_urls.get(page_id) or own) != present
     }
     if changed:
-        sql = "SELECT page_id, hrefs, base_href FROM _pages WHERE page_id IN (SELECT unnest(?))"
+        sql = (
+            "SELECT page_id, hrefs, base_href, kind FROM _pages WHERE page_id IN (SELECT unnest(?))"
+        )
         pages = connection.execute(sql, [list(changed)]).fetchall()
         records = {
-            page_id: link_record(json.loads(hrefs), base, changed[page_id])
-            for page_id, hrefs, base in pages
+            page_id: link_record(json.loads(hrefs), base, changed[page_id], DocumentKind(kind))
+            for page_id, hrefs, base, kind in pages
         }
         save_links(connection, records)
 

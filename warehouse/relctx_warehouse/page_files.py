@@ -5,9 +5,9 @@ from duckdb import DuckDBPyConnection
 
 
 def judged_page_files(connection: DuckDBPyConnection) -> pd.DataFrame:
-    """Each judged page's `source`, `file`, `sent_charset` and `content_hash`, by its id."""
+    """Each judged web page's `source`, `file`, `sent_charset` and `content_hash`, by its id."""
     sql = """
         SELECT page_id, source, file, sent_charset, content_hash FROM _pages
-        WHERE page_id IN (SELECT page_id FROM _matches)
+        WHERE kind = 'html' AND page_id IN (SELECT page_id FROM _matches)
     """
     return connection.execute(sql).df().set_index("page_id")

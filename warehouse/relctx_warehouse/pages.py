@@ -7,10 +7,14 @@ from typing import NamedTuple
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from relctx_extractors.extraction import Fingerprint, LinkRecord, PageRecord
+from relctx_extractors.catalogue import Category
+from relctx_extractors.kinds import DocumentKind
+from relctx_extractors.optional_catalogue import OPTIONAL
+from relctx_extractors.records import Fingerprint, LinkRecord, PageRecord
 from relctx_extractors.sources.saved import Origin, PageLocation, Problem
 from relctx_files.paths import printable
 from relctx_warehouse.bulk import delete, insert
+from relctx_warehouse.optional import OPTIONAL_TABLES, save_optional, stored_categories
 from relctx_warehouse.schema import private_tables
 
 _LOCATION = "source, file, name, origin, archive_url"
@@ -23,22 +27,33 @@ class StoredPage(NamedTuple):
     location: PageLocation
     fingerprint: Fingerprint
     listed_url: str | None
+    categories: frozenset[Category]
+    """The optional categories that were measured on it."""
 
 
 def stored_pages(connection: DuckDBPyConnection) -> list[StoredPage]:
-    locations = page_locations(connection)
+    locations, categories = page_locations(connection), stored_categories(connection)
     rows = connection.execute("""
-        SELECT page_id, sent_charset, content_hash, assets, layout, extractor_version, url
+        SELECT page_id, sent_charset, content_hash, assets, layout, extractor_version, kind, url
         FROM _pages LEFT JOIN _listed_urls USING (page_id)
         ORDER BY page_id
     """).fetchall()
     pages = []
-    for page_id, charset, digest, assets, layout, version, url in rows:
+    for page_id, charset, digest, assets, layout, version, kind, url in rows:
         location, is_rendered = locations[page_id], layout == "rendered"
         fingerprint = Fingerprint(
-            location.name, location.url, charset, digest, json.loads(assets), is_rendered, version
+            location.name,
+            location.url,
+            charset,
+            digest,
+            json.loads(assets),
+            is_rendered,
+            version,
+            DocumentKind(kind),
         )
-        pages.append(StoredPage(page_id, location, fingerprint, url))
+        pages.append(
+            StoredPage(page_id, location, fingerprint, url, categories.get(page_id, frozenset()))
+        )
     return pages
 
 
@@ -67,7 +82,7 @@ def page_urls(connection: DuckDBPyConnection) -> dict[int, str]:
 
 def save_pages(connection: DuckDBPyConnection, records: Mapping[int, PageRecord]) -> None:
     """Store pages under their ids, replacing any pages that had those ids."""
-    delete(connection, ["_pages"], "page_id", records)
+    delete(connection, ["_pages", *OPTIONAL_TABLES.values()], "page_id", records)
     forget_problems(connection, (record.location.source for record in records.values()))
     rows = [
         {
@@ -78,6 +93,8 @@ def save_pages(connection: DuckDBPyConnection, records: Mapping[int, PageRecord]
             "content_hash": record.fingerprint.content_hash,
             "encoding": record.encoding,
             "layout": "rendered" if record.fingerprint.is_rendered else "estimated",
+            "kind": record.fingerprint.kind.value,
+            "page_count": record.page_count,
             "extractor_version": record.fingerprint.extractor_version,
             "assets": json.dumps(record.fingerprint.assets),
             "own_url": record.own_url,
@@ -90,6 +107,7 @@ def save_pages(connection: DuckDBPyConnection, records: Mapping[int, PageRecord]
     ]
     insert(connection, "_pages", rows)
     save_links(connection, {page_id: record.links for page_id, record in records.items()})
+    save_optional(connection, {page_id: record.optional for page_id, record in records.items()})
 
 
 def save_links(connection: DuckDBPyConnection, records: Mapping[int, LinkRecord]) -> None:
@@ -140,7 +158,7 @@ def stored_shortfalls(connection: DuckDBPyConnection) -> list[tuple[str, str]]:
 def identical_pages(connection: DuckDBPyConnection) -> list[list[str]]:
     """The names in each set of pages that have the same content."""
     rows = connection.execute("""
-        SELECT list(name ORDER BY name) FROM _pages
+        SELECT list(name ORDER BY name) FROM pages
         GROUP BY content_hash HAVING count(*) > 1 ORDER BY 1
     """).fetchall()
     return [names for (names,) in rows]
@@ -174,19 +192,24 @@ def update_dropped_pages(
 def page_features(
     connection: DuckDBPyConnection, *, judged_in: str | None, also: Iterable[int] = ()
 ) -> pd.DataFrame:
-    """The features, content hash and layout of pages, indexed by page id.
+    """The features, content hash, layout and kind of pages, indexed by page id.
 
     The pages are those of the study `judged_in` and the ids in `also`, or all pages if `judged_in`
-    is None.
+    is None. A column named after each optional category says whether the page has it.
     """
     sql = """
-        SELECT features.*, content_hash, layout
-        FROM features JOIN _pages USING (page_id)
+        SELECT features.*, content_hash, layout, kind
+        FROM features JOIN pages USING (page_id)
         WHERE $study IS NULL
             OR page_id IN (SELECT page_id FROM _matches WHERE study = $study)
             OR page_id IN (SELECT unnest($also::BIGINT[]))
     """
     pages = connection.execute(sql, {"study": judged_in, "also": list(also)}).df()
+    for category in OPTIONAL:
+        sql = f"SELECT * EXCLUDE (name) FROM {category}_features"
+        values = connection.execute(sql).df().set_index("page_id")
+        pages = pages.join(values, on="page_id")
+        pages = pages.assign(**{category.value: pages["page_id"].isin(values.index)})
     return pages.set_axis(pages["page_id"].to_numpy(object))
 
 

@@ -7,6 +7,7 @@ from string import Template
 from duckdb import DuckDBPyConnection
 
 from relctx_extractors.catalogue import CATALOGUE, Basis, catalogue_rows
+from relctx_extractors.optional_catalogue import OPTIONAL, OPTIONAL_FEATURES
 from relctx_warehouse.bulk import insert
 
 JUDGEMENT_COLUMNS = frozenset(
@@ -21,15 +22,18 @@ _FOLDER = Path(__file__).parent
 def feature_columns() -> dict[str, str]:
     """The column definitions that replace a placeholder such as `$page_features` in a step."""
     columns: dict[str, list[str]] = {basis.name: [] for basis in Basis}
-    for feature in CATALOGUE:
+    for feature in CATALOGUE + OPTIONAL_FEATURES:
         columns[feature.basis.name].append(f"{feature.name} {_SQL_TYPES[feature.kind]}")
     return {f"{basis.lower()}_features": ", ".join(own) for basis, own in columns.items()}
 
 
 def create_views(connection: DuckDBPyConnection) -> None:
     """Create or replace every public view, and store the catalogue that one of them shows."""
-    names = ", ".join(feature.name for feature in CATALOGUE)
-    run_script(connection, _FOLDER / "views.sql", feature_names=names)
+    names = {
+        f"{view}_names": ", ".join(feature.name for feature in features)
+        for view, features in [("feature", CATALOGUE), *OPTIONAL.items()]
+    }
+    run_script(connection, _FOLDER / "views.sql", **names)
     create_judgements_view(connection)
     connection.execute("DELETE FROM _catalogue")
     insert(connection, "_catalogue", catalogue_rows())

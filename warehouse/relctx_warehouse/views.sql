@@ -4,12 +4,25 @@ CREATE OR REPLACE VIEW features AS
 SELECT page_id, name, url, $feature_names
 FROM _pages
 JOIN _addresses USING (page_id)
-LEFT JOIN _ranks USING (page_id);
+LEFT JOIN _ranks USING (page_id)
+ANTI JOIN _screenshots ON screenshot_id = _pages.page_id;
 
 CREATE OR REPLACE VIEW pages AS
-SELECT page_id, name, url, source, content_hash, encoding, layout, extractor_version
+SELECT page_id, name, url, source, content_hash, nullif(encoding, '') AS encoding,
+    CASE WHEN kind = 'html' THEN layout END AS layout, extractor_version, kind, page_count
 FROM _pages
-JOIN _addresses USING (page_id);
+JOIN _addresses USING (page_id)
+ANTI JOIN _screenshots ON screenshot_id = _pages.page_id;
+
+CREATE OR REPLACE VIEW reading_features AS
+SELECT page_id, name, $reading_names FROM _pages JOIN _reading USING (page_id);
+
+CREATE OR REPLACE VIEW appearance_features AS
+SELECT p.page_id, p.name, $appearance_names
+FROM _pages AS p
+LEFT JOIN _screenshots AS s ON s.shows = p.page_id
+JOIN _appearance AS a ON a.page_id = coalesce(s.screenshot_id, p.page_id)
+ANTI JOIN _screenshots AS hidden ON hidden.screenshot_id = p.page_id;
 
 CREATE OR REPLACE VIEW feature_catalogue AS SELECT * FROM _catalogue;
 

@@ -59,6 +59,13 @@ def count_words(text: str) -> Words:
     return Words(counts, len(plain) + len(other), digits, upper, _entropy(counts), emails)
 
 
+def find_words(text: str) -> list[str]:
+    """Return a text's words in their order. The text must be in Unicode's composed form."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_SEPARATORS_TO_SPACES).decode().split()
+    return _WORD.findall(text)
+
+
 def _split(text: str) -> tuple[list[str], list[str]]:
     """Split a text into words, and return those found by plain ASCII rules and the others.
 

@@ -63,9 +63,11 @@ class Browser:
                 )
         self._driver = self._context = None
 
-    def evaluate(self, html: str, assets: Assets, script: str, seconds: float) -> Any:
-        """Load a page, and return what `script` finds in it."""
-        visit = _visit(self.start(), html, assets, script)
+    def evaluate(
+        self, html: str, assets: Assets, script: str, seconds: float, with_screenshot: bool
+    ) -> tuple[Any, bytes | None]:
+        """Load a page. Return what `script` finds in it, and a screenshot if one is asked for."""
+        visit = _visit(self.start(), html, assets, script, with_screenshot)
         try:
             return self._loop.run_until_complete(asyncio.wait_for(visit, seconds))
         except TimeoutError:
@@ -105,7 +107,13 @@ def thread_browser(program: str | None, thread_id: int) -> Browser:
     return browser
 
 
-async def _visit(context: playwright.BrowserContext, html: str, assets: Assets, script: str) -> Any:
+async def _visit(
+    context: playwright.BrowserContext,
+    html: str,
+    assets: Assets,
+    script: str,
+    with_screenshot: bool,
+) -> tuple[Any, bytes | None]:
     """Load a page in a new tab, serving only its saved assets, and run `script` in it.
 
     Frames and refreshes are answered with "no content", which leaves the page as it is.
@@ -127,8 +135,9 @@ async def _visit(context: playwright.BrowserContext, html: str, assets: Assets, 
     await tab.route("**/*", answer)
     await tab.goto(assets.address)
     found = await tab.evaluate(script)
+    screenshot = await tab.screenshot(caret="initial") if with_screenshot else None
     await tab.close()
-    return found
+    return found, screenshot
 
 
 def _read_asset(assets: Assets, url: str, kind: str) -> bytes | None:

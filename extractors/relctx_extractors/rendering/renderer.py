@@ -6,7 +6,6 @@ import threading
 from collections import defaultdict
 from dataclasses import dataclass, replace
 from importlib.resources import files
-from importlib.util import find_spec
 from typing import Self
 
 from relctx_extractors.assets import Assets, placeholder_url
@@ -18,7 +17,7 @@ from relctx_extractors.page import Page
 from relctx_extractors.rendering.programs import find_browser
 from relctx_extractors.style.colors import Colors, nearest_basic
 from relctx_files import limits
-from relctx_files.errors import InputError
+from relctx_files.extras import require_extra
 
 _BASE_TAG = re.compile(r"<base(?=\s)", re.IGNORECASE)
 _PART_REFERENCE = re.compile(r"""(?<=[="'(])(?:cid|file):[^"'\s>)]+""", re.IGNORECASE)
@@ -37,11 +36,7 @@ class Renderer:
 
     @classmethod
     def find(cls, program: str | None, seconds: float | None) -> Self:
-        if find_spec("playwright") is None:
-            raise InputError(
-                "--render needs Playwright.\nIn relctx's folder, run `uv tool install "
-                "--reinstall '.[render]'` or `pip install '.[render]'`."
-            )
+        require_extra("render", "--render")
         return cls(find_browser(program or None), seconds or limits.RENDER_SECONDS)
 
     def check(self) -> None:
@@ -50,8 +45,13 @@ class Renderer:
 
         thread_browser(self.program, threading.get_ident()).start()
 
-    def render(self, page: Page, assets: Assets) -> Page:
-        """Return the page with the size, image sizes and colours that Chromium measures."""
+    def render(
+        self, page: Page, assets: Assets, *, with_screenshot: bool
+    ) -> tuple[Page, bytes | None]:
+        """Return the page with the size, image sizes and colours that Chromium measures.
+
+        Also return its first screen as a PNG file, if that is asked for.
+        """
         from relctx_extractors.rendering.browser import thread_browser
 
         html = page.source.text
@@ -62,15 +62,16 @@ class Renderer:
         measure = files(__package__).joinpath("measure.js").read_text("utf-8")
         script = f"({measure})({json.dumps(_lazy_images(page))})"
         browser = thread_browser(self.program, threading.get_ident())
-        found = browser.evaluate(html, assets, script, self.seconds)
+        found, screenshot = browser.evaluate(html, assets, script, self.seconds, with_screenshot)
         sizes = [Size(*sides) for sides in found["images"]]
-        return replace(
+        rendered = replace(
             page,
             size=PageSize(found["width"], found["height"]),
             images=replace(page.images, sizes=sizes),
             colors=Colors(nearest_basic(found["foreground"]), nearest_basic(found["background"])),
             is_rendered=True,
         )
+        return rendered, screenshot
 
 
 def _lazy_images(page: Page) -> dict[str, list[dict[str, object]]]:

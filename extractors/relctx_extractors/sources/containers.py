@@ -7,14 +7,17 @@ import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
-from relctx_extractors.sources import httrack
+from relctx_extractors.kinds import HTML_ONLY, DocumentKind, Kinds
+from relctx_extractors.sources import httrack, text_files
 from relctx_extractors.sources.entries import Entry, Member, member_location
-from relctx_extractors.sources.file_types import Kind, classify, extension, is_har
+from relctx_extractors.sources.file_types import Kind, classify_among_others, extension, is_har
 from relctx_extractors.sources.har import read_har
 from relctx_extractors.sources.page_tables import read_json_lines, read_parquet
-from relctx_extractors.sources.saved import PageLocation, Problem
+from relctx_extractors.sources.saved import PageLocation, Problem, SkippedText
+from relctx_extractors.sources.text_collections import read_ms_marco, read_text_table, read_trec
 from relctx_extractors.sources.warc import read_warc
 from relctx_files import limits
 from relctx_files.archives import ArchivedFile, tar_files, zip_files
@@ -23,18 +26,19 @@ from relctx_files.errors import Unreadable
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded, check_size
 from relctx_files.paths import is_hidden
 
+_JSON_LINE = re.compile(rb'[^\[{]*\{ *"')
 _PLAYWRIGHT_HAR = "har.har"
 _PLAYWRIGHT_BODY = re.compile(r"[0-9a-f]{40}(?:\.\w+)?")
 
 
-def unpack(container: PageLocation, scratch: Path) -> Iterator[Entry]:
+def unpack(container: PageLocation, scratch: Path, included: Kinds = HTML_ONLY) -> Iterator[Entry]:
     """Yield a container's entries in order. At any damage, yield a `Problem` and stop."""
     try:
         file = open(container.file, "rb")  # noqa: SIM115
     except OSError as error:
         yield Problem(container, f"it cannot be read: {error.strerror}")
         return
-    unpacker = _Unpacker(UnpackLimit(os.fstat(file.fileno()).st_size), scratch)
+    unpacker = _Unpacker(UnpackLimit(os.fstat(file.fileno()).st_size), scratch, included)
     try:
         with file, decompressed(file, unpacker.limit) as stream:
             yield from unpacker.entries(stream, container)
@@ -42,28 +46,54 @@ def unpack(container: PageLocation, scratch: Path) -> Iterator[Entry]:
         yield Problem(container, str(error))
 
 
+def _text_collection(stream: Stream, container: PageLocation) -> Iterator[Entry] | None:
+    """The entries of a TREC file or a table of texts. JSON Lines and Parquet have other readers."""
+    head, ending = stream.peek(), extension(container.name)
+    if text_files.is_trec_collection(head):
+        return read_trec(stream, container)
+    if ending == "tsv" and text_files.is_ms_marco(head):
+        return read_ms_marco(stream, container)
+    if ending == "json":
+        is_table = text_files.is_text_table(ending, head) and not _JSON_LINE.match(head)
+    else:
+        is_table = ending in text_files.TABLE_EXTENSIONS
+    return read_text_table(stream, container) if is_table else None
+
+
+def _at_most_the_limit(entries: Iterator[Entry]) -> Iterator[Entry]:
+    yield from islice(entries, limits.DOCUMENTS)
+    if next(entries, None):
+        raise Unreadable(
+            f"it holds more than the limit of {limits.DOCUMENTS:,} documents; keep those that "
+            "were judged"
+        )
+
+
 @dataclass(frozen=True)
 class _Unpacker:
     limit: UnpackLimit
     scratch: Path
+    included: Kinds
     depth: int = 1
 
     def entries(self, stream: Stream, container: PageLocation) -> Iterator[Entry]:
-        head = stream.peek()
+        head, with_text = stream.peek(), DocumentKind.TEXT in self.included
         if self.depth > limits.NESTING:
             raise Unreadable(f"archives are nested past the limit of {limits.NESTING}")
         if re.match(rb"\s*(?:WARC/|filedesc://)", head):
             yield from read_warc(stream, container, self.limit)
+        elif with_text and (rows := _text_collection(stream, container)):
+            yield from _at_most_the_limit(rows)
         elif head.startswith(b"PK"):
             with self._on_disk(stream, container) as path, open(path, "rb") as file:
                 yield from self._zip(list(zip_files(file, self.limit)), container)
         elif head.startswith(b"PAR1"):
             with self._on_disk(stream, container) as path:
-                yield from read_parquet(path, container, self.limit)
+                yield from _at_most_the_limit(read_parquet(path, container, self.limit, with_text))
         elif is_har(head) or (head and extension(container.name) == "har"):
             yield from read_har(stream, container, {})
-        elif extension(container.name) in ("json", "jsonl", "ndjson"):
-            yield from read_json_lines(stream, container)
+        elif extension(container.name) in ("json", "jsonl", "ndjson") or head.startswith(b"{"):
+            yield from _at_most_the_limit(read_json_lines(stream, container, with_text))
         elif head[257:262] == b"ustar" or extension(container.name) == "tar":
             yield from self._members(tar_files(stream, self.limit), container)
         else:
@@ -90,10 +120,12 @@ class _Unpacker:
 
     def _member(self, file: ArchivedFile, container: PageLocation) -> Iterator[Entry]:
         with file.open() as raw, decompressed(raw, self.limit) as stream:
-            file_type = classify(file.path, stream.peek())
+            file_type = classify_among_others(file.path, stream.peek(), self.included)
             if file_type.kind is Kind.CONTAINER:
                 inner = replace(self, depth=self.depth + 1)
                 yield from inner.entries(stream, member_location(container, file.path))
+            if file_type.kind is Kind.OTHER and file_type.reason:
+                yield SkippedText(member_location(container, file.path), file_type.reason)
             if file_type.kind in (Kind.CONTAINER, Kind.OTHER):
                 return
             check_size(file.size)

@@ -2,8 +2,9 @@
 
 from typing import NamedTuple
 
+from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.sources.file_types import FileType
-from relctx_extractors.sources.saved import Origin, PageLocation, Problem
+from relctx_extractors.sources.saved import Origin, PageLocation, Problem, SkippedText
 
 
 class Member(NamedTuple):
@@ -30,6 +31,7 @@ class Capture(NamedTuple):
     """The URL that a revisit refers to."""
     is_subresource: bool = False
     """Whether a browser requested it for another page. It is then no page, even if it is HTML."""
+    kind: DocumentKind = DocumentKind.HTML
 
 
 class Redirect(NamedTuple):
@@ -37,7 +39,7 @@ class Redirect(NamedTuple):
     target: str
 
 
-Entry = Member | Capture | Redirect | Problem
+Entry = Member | Capture | Redirect | Problem | SkippedText
 
 
 def member_location(container: PageLocation, path: str) -> PageLocation:

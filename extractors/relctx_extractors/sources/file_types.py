@@ -9,11 +9,13 @@ import re
 from enum import Enum, auto
 from typing import NamedTuple
 
+from relctx_extractors.kinds import HTML_ONLY, TEXT_EXTENSIONS, DocumentKind, Kinds, not_included
 from relctx_extractors.markup.links import PAGE_EXTENSIONS
 from relctx_extractors.sources import httrack
 from relctx_extractors.sources.mhtml import is_mhtml
 from relctx_extractors.sources.singlefile import is_self_extracting
 from relctx_extractors.sources.sniffing import as_ascii, begins_as_html, foreign_text, has_html_tags
+from relctx_extractors.sources.text_files import holds_queries, is_text_table, is_trec_collection
 from relctx_files.compression import plain_name
 from relctx_files.decoding import binary_kind
 
@@ -28,13 +30,14 @@ class Kind(Enum):
     TEXT = auto()
     """Text without tags. It is a problem, unless `neighbours.py` finds it numbered among pages."""
     FOREIGN = auto()
-    """Any other file, such as a PDF. It is a problem."""
+    """Any other file, such as a presentation. It is a problem."""
 
 
 class FileType(NamedTuple):
     kind: Kind
     reason: str = ""
-    """Why a file of the kind `TEXT` or `FOREIGN` is not a page."""
+    """Why the file is not a page. A file of the kind `OTHER` has one only if it holds text."""
+    document: DocumentKind = DocumentKind.HTML
 
 
 def _foreign(description: str) -> FileType:
@@ -74,6 +77,7 @@ _SIGNATURES = {
 
 _TABLE_OR_NOTE = re.compile("csv|json|log|md|py|qrels|r|toml|tsv|txt|xml|yaml|yml")
 _NOTE_NAMES = ("authors", "changelog", "copying", "licence", "license", "notice", "readme")
+_NO_DOCUMENTS = (*_NOTE_NAMES, "hts-log", "robots")
 _RATINGS_INDEX = re.compile(rb"[^|<\n]+\|(?:hot|medium|cold)\|")
 _JSON_PAGE = re.compile(rb'"(?:raw_)?html"\s*:', re.IGNORECASE)
 _HAR_START = re.compile(rb'\{\s*"log"\s*:\s*\{.*"(?:creator|startedDateTime|pageref)"', re.DOTALL)
@@ -97,8 +101,51 @@ def kind_by_name(name: str) -> Kind | None:
     return type_.kind if type_ else None
 
 
-def classify(name: str, head: bytes) -> FileType:
-    """Classify a file by its name and its first bytes, which have been decompressed."""
+def classify(name: str, head: bytes, included: Kinds = HTML_ONLY) -> FileType:
+    """Classify a file by its name and its first bytes, which have been decompressed.
+
+    A document of a kind that is not `included` gets a reason that names the option for it.
+    """
+    if head.startswith(b"%PDF-"):
+        if DocumentKind.PDF in included:
+            return FileType(Kind.PAGE, document=DocumentKind.PDF)
+        return FileType(Kind.FOREIGN, not_included("a PDF", DocumentKind.PDF))
+    as_web = _as_part_of_the_web(name, head)
+    if as_web.kind in (Kind.PAGE, Kind.CONTAINER):
+        return as_web
+    description, as_text = _as_text(name, head, as_web)
+    if not description or DocumentKind.TEXT in included:
+        return as_text
+    reason = not_included(description, DocumentKind.TEXT)
+    if as_web.kind is Kind.TEXT:
+        reason += "; if it is a page, add .html to its name"
+    return FileType(as_web.kind, reason)
+
+
+def classify_among_others(name: str, head: bytes, included: Kinds) -> FileType:
+    """Classify a file of a folder or archive. A collection's queries are not among its texts."""
+    if holds_queries(name) and is_text_table(extension(name), head):
+        return _OTHER
+    return classify(name, head, included)
+
+
+def _as_text(name: str, head: bytes, as_web: FileType) -> tuple[str, FileType]:
+    """Describe and classify a file that `--include text` reads. Any other keeps its type."""
+    ending = extension(name)
+    if is_trec_collection(head):
+        return "a TREC collection", _CONTAINER
+    if as_web.kind is not Kind.ASSET and is_text_table(ending, head):
+        return "a table of texts", _CONTAINER
+    if ending in TEXT_EXTENSIONS:
+        if posixpath.basename(name).lower().partition(".")[0] not in _NO_DOCUMENTS:
+            return "text", FileType(Kind.PAGE, document=TEXT_EXTENSIONS[ending])
+    elif as_web.kind is Kind.TEXT and head.strip():
+        return "other text", FileType(Kind.TEXT, document=DocumentKind.TEXT)
+    return "", as_web
+
+
+def _as_part_of_the_web(name: str, head: bytes) -> FileType:
+    """Classify a file as a page, an asset, a container of those, or something else."""
     ending = extension(name)
     named = _TYPES.get(ending)
     if named == _CONTAINER and not _QUERY.search(posixpath.basename(name)):
@@ -151,4 +198,4 @@ def _by_content(ending: str, head: bytes) -> FileType:
         return _PAGE
     if not head.strip():
         return FileType(Kind.TEXT, "it is empty")
-    return FileType(Kind.TEXT, "not HTML but other text; if it is a page, add .html to its name")
+    return FileType(Kind.TEXT)

@@ -4,23 +4,35 @@ import io
 import os
 import stat
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple, Self
 
 from relctx_extractors.assets import Asset
+from relctx_extractors.kinds import HTML_ONLY, SCREENSHOT_EXTENSIONS, DocumentKind, Kinds
 from relctx_extractors.sources import httrack
-from relctx_extractors.sources.file_types import Kind, classify
+from relctx_extractors.sources.file_types import (
+    FileType,
+    Kind,
+    classify,
+    classify_among_others,
+    extension,
+)
 from relctx_extractors.sources.loose_ends import LooseEnd, settle_or_defer
 from relctx_extractors.sources.neighbours import is_asset_folder, stems
-from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
+from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage, SkippedText
+from relctx_extractors.sources.text_files import TABLE_EXTENSIONS
 from relctx_files.compression import decompressed
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import UnpackLimit
 from relctx_files.paths import PathLike, is_hidden, is_inside, printable
 
-_NO_PAGE = "not HTML but a table or an asset; pages in a table must be JSON Lines or Parquet"
+_NO_PAGE = (
+    "not HTML but a table or an asset; pages in a table must be JSON Lines or Parquet, texts need "
+    "--include text, and screenshots need --screenshots"
+)
 _HEAD_BYTES = 2**16
 
 
@@ -64,22 +76,48 @@ class ContainerFile(NamedTuple):
     location: PageLocation
 
 
-Found = SavedPage | LooseEnd | ContainerFile | Problem
+Found = SavedPage | LooseEnd | ContainerFile | Problem | SkippedText
+_Classifier = Callable[[str, bytes], FileType]
 
 
-def find_files(path: PathLike) -> Iterator[Found]:
+def find_files(path: PathLike, included: Kinds = HTML_ONLY) -> Iterator[Found]:
     """Yield the pages and containers in a folder, by name, or the one file that `path` names."""
     if not os.path.exists(path):
         raise InputError(f"{path}: no such file or folder.\nGive the folder of your saved pages.")
     real = os.path.realpath(path)
     if os.path.isdir(real):
-        yield from _walk(real, Folder(real))
+        yield from _walk(real, Folder(real), partial(classify_among_others, included=included))
+        return
+    folder = Folder(os.path.dirname(real))
+    found = _examine(real, folder, partial(classify, included=included))
+    if isinstance(found, SkippedText):
+        yield Problem(*found)
+    elif found is None and DocumentKind.TEXT in included and extension(real) in TABLE_EXTENSIONS:
+        yield ContainerFile(folder.location(real))
     else:
-        folder = Folder(os.path.dirname(real))
-        yield _examine(real, folder) or Problem(folder.location(real), _NO_PAGE)
+        yield found or Problem(folder.location(real), _NO_PAGE)
 
 
-def _walk(path: str, folder: Folder) -> Iterator[Found]:
+def find_screenshots(path: PathLike) -> list[Found]:
+    """Return the images in a folder, and the problems with any of them."""
+    if not os.path.isdir(path):
+        raise InputError(f"{path}: no such folder.\nGive --screenshots a folder of images.")
+    real = os.path.realpath(path)
+    if found := list(_walk(real, Folder(real), _as_screenshot)):
+        return found
+    raise InputError(
+        f"{path}: there are no images here.\n"
+        f"Give --screenshots a folder of such files: {', '.join(SCREENSHOT_EXTENSIONS)}."
+    )
+
+
+def _as_screenshot(name: str, head: bytes) -> FileType:
+    if extension(name) in SCREENSHOT_EXTENSIONS:
+        return FileType(Kind.PAGE, document=DocumentKind.SCREENSHOT)
+    return FileType(Kind.OTHER)
+
+
+def _walk(path: str, folder: Folder, classifier: _Classifier) -> Iterator[Found]:
     try:
         entries = sorted(os.scandir(path), key=lambda entry: entry.name)
     except OSError as error:
@@ -91,15 +129,15 @@ def _walk(path: str, folder: Folder) -> Iterator[Found]:
         if is_hidden(entry.name):
             continue
         if entry.name in files:
-            if found := _examine(entry.path, folder):
+            if found := _examine(entry.path, folder, classifier):
                 yield found
         elif entry.is_symlink():
             yield Problem(folder.location(entry.path), "a link to a folder, which is not followed")
         elif entry.name != httrack.CACHE_FOLDER and not is_asset_folder(entry.name, stems_beside):
-            yield from _walk(entry.path, folder)
+            yield from _walk(entry.path, folder, classifier)
 
 
-def _examine(path: str, folder: Folder) -> Found | None:
+def _examine(path: str, folder: Folder, classifier: _Classifier) -> Found | None:
     """Classify one file. Return None for an asset, or for another file that is skipped."""
     head, reason = b"", None
     if os.path.islink(path) and not is_inside(os.path.realpath(path), folder.root):
@@ -111,9 +149,9 @@ def _examine(path: str, folder: Folder) -> Found | None:
             head = _head(path)
         except OSError as error:
             reason = f"it cannot be read: {error.strerror}"
-    file_type = classify(os.path.basename(path), head)
+    file_type = classifier(os.path.basename(path), head)
     if file_type.kind in (Kind.ASSET, Kind.OTHER):
-        return None
+        return SkippedText(folder.location(path), file_type.reason) if file_type.reason else None
     location = folder.location(path)
     if reason:
         return Problem(location, reason)

@@ -12,15 +12,16 @@ from pathlib import Path
 from typing import NamedTuple
 
 from relctx_extractors.assets import content_digest, url_key
+from relctx_extractors.kinds import HTML_ONLY, DocumentKind, Kinds, not_included
 from relctx_extractors.sources import httrack
 from relctx_extractors.sources.asset_cache import AssetCacheWriter, CachedAssets
 from relctx_extractors.sources.containers import unpack
 from relctx_extractors.sources.entries import Capture, Entry, Member, Redirect, member_location
 from relctx_extractors.sources.file_types import Kind
-from relctx_extractors.sources.folders import ContainerFile, Found, find_files
+from relctx_extractors.sources.folders import ContainerFile, Found, find_files, find_screenshots
 from relctx_extractors.sources.loose_ends import LooseEnd, Stub, settle_or_defer, settle_untagged
 from relctx_extractors.sources.neighbours import is_among_assets, stems
-from relctx_extractors.sources.saved import Origin, PageLocation, Problem, SavedPage
+from relctx_extractors.sources.saved import Origin, PageLocation, Problem, SavedPage, SkippedText
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 
@@ -43,8 +44,18 @@ class _Listed(NamedTuple):
 class Inventory:
     """The pages under some paths. Call `survey` before using `locations` or `pages`."""
 
-    def __init__(self, paths: Iterable[PathLike]) -> None:
-        found = _find(paths)
+    def __init__(
+        self,
+        paths: Iterable[PathLike],
+        included: Kinds = HTML_ONLY,
+        screenshots: PathLike | None = None,
+    ) -> None:
+        """`included` are the kinds of document to look for. `screenshots` is a folder of images."""
+        found = _find(paths, included)
+        if screenshots is not None:
+            found += find_screenshots(screenshots)
+        self._included = included
+        self.skipped = [each for each in found if isinstance(each, SkippedText)]
         self._stubs = [each for each in found if isinstance(each, Stub)]
         self._loose = [each for each in found if isinstance(each, SavedPage)]
         self.containers = [each.location for each in found if isinstance(each, ContainerFile)]
@@ -57,13 +68,14 @@ class Inventory:
         """Make the first pass. `containers` is `self.containers`, perhaps with a progress bar."""
         self._scratch = scratch
         with closing(AssetCacheWriter(scratch / "assets")) as cache:
-            survey = _Survey(cache, scratch / "assets")
+            survey = _Survey(cache, scratch / "assets", self._included)
             for container in containers:
-                survey.read(container, unpack(container, scratch))
+                survey.read(container, unpack(container, scratch, self._included))
             survey.resolve_revisits()
         stubs = (stub.redirect() for stub in [*self._stubs, *survey.stubs])
         self.redirects = dict(filter(None, stubs)) | survey.redirects
         self.problems += survey.problems()
+        self.skipped += survey.skipped
         for page, content in survey.pages:
             wanted = self._archived.setdefault(content.container, {})
             wanted.setdefault(content.position, []).append((page, content.digest))
@@ -81,7 +93,7 @@ class Inventory:
         yield from self._loose
         for container, wanted in self._archived.items():
             left = len(wanted)
-            for position, entry in enumerate(unpack(container, self._scratch)):
+            for position, entry in enumerate(unpack(container, self._scratch, self._included)):
                 if position not in wanted:
                     continue
                 content = entry.content if isinstance(entry, Member | Capture) else None
@@ -101,7 +113,9 @@ class Inventory:
 class _Survey:
     """The first pass over the containers. It lists pages, redirects and problems."""
 
-    def __init__(self, cache: AssetCacheWriter, cache_path: Path) -> None:
+    def __init__(self, cache: AssetCacheWriter, cache_path: Path, included: Kinds) -> None:
+        self._included = included
+        self.skipped: list[SkippedText] = []
         self.pages: list[tuple[SavedPage, _Content]] = []
         self.redirects: dict[str, str] = {}
         self.stubs: list[Stub] = []
@@ -115,8 +129,12 @@ class _Survey:
 
     def read(self, container: PageLocation, entries: Iterable[Entry]) -> None:
         members: dict[PageLocation, list[_Listed]] = defaultdict(list)
-        is_empty = True
+        is_empty, why_empty = True, "it holds no pages"
         for position, entry in enumerate(entries):
+            if isinstance(entry, SkippedText):
+                self.skipped.append(entry)
+                why_empty = f"it holds no pages, and {entry.location.name} is {entry.reason}"
+                continue
             is_empty = False
             if isinstance(entry, Problem):
                 self._problems.setdefault(entry.location.source, entry)
@@ -135,7 +153,7 @@ class _Survey:
         for files in members.values():
             self._add_members(files)
         if is_empty:
-            self._problems[container.source] = Problem(container, "it holds no pages")
+            self._problems[container.source] = Problem(container, why_empty)
 
     def resolve_revisits(self) -> None:
         """Give each revisit the content of its original, found by digest or else by URL.
@@ -152,7 +170,9 @@ class _Survey:
                 first, content = original
                 is_listed = first.is_page and not first.is_subresource
                 if first.location.name != revisit.location.name or not is_listed:
-                    capture = revisit._replace(is_page=first.is_page, charset=first.charset)
+                    capture = revisit._replace(
+                        is_page=first.is_page, charset=first.charset, kind=first.kind
+                    )
                     self._register(capture, content)
             elif revisit.is_page and not revisit.is_subresource:
                 reason = "a revisit of a capture that is in none of the archives given"
@@ -173,9 +193,14 @@ class _Survey:
         archive = capture.container.source
         if capture.is_page and capture.is_subresource:
             return
-        if capture.is_page:
-            asset_source = CachedAssets(self._cache_path, archive)
-            self._add(SavedPage(capture.location, asset_source, None, capture.charset), content)
+        if capture.is_page and capture.kind not in self._included:
+            description = "a PDF" if capture.kind is DocumentKind.PDF else "text"
+            problem = Problem(capture.location, not_included(description, capture.kind))
+            self._problems.setdefault(capture.location.source, problem)
+        elif capture.is_page:
+            assets = CachedAssets(self._cache_path, archive)
+            page = SavedPage(capture.location, assets, None, capture.charset, kind=capture.kind)
+            self._add(page, content)
         elif key := url_key(capture.location.url or ""):
             if capture.content is None:
                 self._cache.add_again(key, archive, content.digest)
@@ -223,14 +248,16 @@ class _Survey:
         self.pages.append((page, content))
 
 
-def _find(paths: Iterable[PathLike]) -> list[Found]:
+def _find(paths: Iterable[PathLike], included: Kinds) -> list[Found]:
     found: dict[str, Found] = {}
     for path in paths:
-        files = list(find_files(path))
-        if not files:
-            raise InputError(
-                f"{path}: there are no pages here.\nGive saved HTML files, or archives of them."
-            )
+        files = list(find_files(path, included))
+        texts = [file for file in files if isinstance(file, SkippedText)]
+        if len(texts) == len(files):
+            advice = "Give saved HTML files or archives of them, or images with --screenshots."
+            if texts:
+                advice = f"{texts[0].location.name} is {texts[0].reason}."
+            raise InputError(f"{path}: there are no pages here.\n{advice}")
         for file in files:
             found.setdefault(file.location.source, file)
     return settle_untagged([found[source] for source in sorted(found)])

@@ -1,10 +1,11 @@
 """Files whose meaning depends on other files, and so is settled once all have been found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeVar
 
 from relctx_extractors.assets import AssetsByPath
+from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.sources import httrack
 from relctx_extractors.sources.entries import Redirect
 from relctx_extractors.sources.file_types import FileType, Kind
@@ -26,9 +27,9 @@ class LooseEnd:
 
 @dataclass(frozen=True)
 class Untagged(LooseEnd):
-    """A text without tags. It is a page or a problem, depending on its neighbours."""
+    """A text without tags. Among numbered pages it is a page, and elsewhere what its type says."""
 
-    reason: str
+    file_type: FileType
 
 
 @dataclass(frozen=True)
@@ -50,9 +51,11 @@ def settle_or_defer(
 ) -> SavedPage | LooseEnd | Problem:
     """Say what a file is, given that it is neither an asset nor a container."""
     if file_type.kind is Kind.TEXT:
-        return Untagged(file, file_type.reason)
+        return Untagged(file, file_type)
     if file_type.kind is not Kind.PAGE:
         return Problem(file.location, file_type.reason)
+    if file_type.document is not DocumentKind.HTML:
+        return replace(file, kind=file_type.document)
     if (href := httrack.moved_to(head)) is None:
         return file
     if url := httrack.mirrored_from(head):
@@ -62,13 +65,17 @@ def settle_or_defer(
 
 def settle_untagged(files: Sequence[_File]) -> list[_File | SavedPage | Problem]:
     """Return the files, with a page or a problem in place of each `Untagged`."""
+    saved = (file for file in files if isinstance(file, SavedPage))
     accepted = numbered_among_pages(
         texts=(file.location.source for file in files if isinstance(file, Untagged)),
-        pages=(file.location.source for file in files if isinstance(file, SavedPage)),
+        pages=(page.location.source for page in saved if page.kind is DocumentKind.HTML),
     )
 
     def settle(text: Untagged) -> SavedPage | Problem:
-        is_page = text.location.source in accepted
-        return text.file if is_page else Problem(text.location, text.reason)
+        if text.location.source in accepted:
+            return text.file
+        if text.file_type.document is DocumentKind.TEXT:
+            return replace(text.file, kind=DocumentKind.TEXT)
+        return Problem(text.location, text.file_type.reason)
 
     return [settle(file) if isinstance(file, Untagged) else file for file in files]

@@ -1,6 +1,7 @@
 """Take a page's HTML out of the form in which it was saved. Worker processes do this."""
 
 from relctx_extractors.assets import AssetsByPath, AssetsByUrl, Store
+from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.sources.file_types import extension
 from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
 from relctx_extractors.sources.saved import OpenedPage, SavedPage
@@ -21,19 +22,26 @@ _BUNDLE_NAMES = {"mht": "MHTML", "mhtml": "MHTML", "webarchive": "a Safari archi
 
 def open_page(page: SavedPage, data: bytes, store: Store) -> OpenedPage:
     """Open a page whose saved bytes are `data`. Raise `Unreadable` if it is in another format."""
+    if page.kind is not DocumentKind.HTML:
+        url = page.location.url
+        return OpenedPage(inflate(data), page.charset, url, AssetsByUrl(store, url))
     opened = _open(page, inflate(data), store)
     if description := foreign_text(opened.content):
         raise Unreadable(f"not HTML but {description}")
     return opened
 
 
+def unbundled(data: bytes) -> OpenedPage | None:
+    """Open a file that packs one page with its assets. Return None for any other file."""
+    return next((read(data) for recognise, read in _BUNDLES if recognise(data)), None)
+
+
 def _open(page: SavedPage, data: bytes, store: Store) -> OpenedPage:
     if page.path is None:
         url = page.location.url
         return OpenedPage(data, page.charset, url, AssetsByUrl(store, url))
-    for recognise, read in _BUNDLES:
-        if recognise(data):
-            return read(data)
+    if bundle := unbundled(data):
+        return bundle
     named_as = _BUNDLE_NAMES.get(extension(page.path))
     if named_as and not has_html_tags(data, after_text=False):
         raise Unreadable(f"it is not {named_as}, as its name says, nor HTML")

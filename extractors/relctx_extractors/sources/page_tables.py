@@ -1,38 +1,59 @@
-"""Pages as the rows of a JSON Lines or Parquet file, in the columns `url` and `html`."""
+"""Pages as the rows of a JSON Lines or Parquet file, in the columns `url` and `html`.
+
+With `--include text`, a row may have a column of plain text in place of `html`.
+"""
 
 import glob
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import chain, count, islice
 
+from relctx_extractors.kinds import DocumentKind, not_included
 from relctx_extractors.sources.entries import Capture, Entry, capture_location
 from relctx_extractors.sources.saved import PageLocation, Problem
+from relctx_extractors.sources.text_files import ID_COLUMNS, TEXT_COLUMNS
 from relctx_files import limits
 from relctx_files.compression import Stream
 from relctx_files.errors import Unreadable
 from relctx_files.limits import UnpackLimit, check_size
 
 _HTML = ("html", "raw_html")
-_IDS = ("trec_id", "docno", "doc_id", "docid", "id")
-_NO_PAGES = "a table without the column html"
+_PAGE_NAMES = ("trec_id", "docno", "doc_id", "docid", "id", "url", "page", "_id")
+"""The columns that name a web page, in order of preference. `page` may be only its number."""
 _ROWS_AT_ONCE = 16
 _ROWS_SAMPLED = 1000
 
 
-def read_json_lines(stream: Stream, container: PageLocation) -> Iterator[Entry]:
+def read_json_lines(stream: Stream, container: PageLocation, with_text: bool) -> Iterator[Entry]:
     if stream.peek().lstrip().startswith(b"["):
         raise Unreadable("a JSON array; save it as JSON Lines, with one page on each line")
     rows = _json_rows(stream, container)
     first = []  # A crawl may begin with failures, whose rows have no html.
+    names: set[str] = set()
     for position, row in islice(rows, _ROWS_SAMPLED):
         first.append((position, row))
-        if isinstance(row, dict) and any(name in row for name in _HTML):
+        names.update(row if isinstance(row, dict) else ())
+        if names.intersection(_HTML):
             break
-    else:
-        if first:
-            raise Unreadable(_NO_PAGES)
+    if not first:
+        return
+    kind = table_kind(names, with_text)
     for position, row in chain(first, rows):
-        yield row if isinstance(row, Problem) else _entry(row, container, position)
+        yield row if isinstance(row, Problem) else row_entry(row, container, position, kind)
+
+
+def table_kind(columns: Collection[str], with_text: bool) -> DocumentKind:
+    """Whether a table holds web pages or texts. Raise `Unreadable` if it cannot be read."""
+    if any(name in columns for name in _HTML):
+        return DocumentKind.HTML
+    if not any(name in columns for name in TEXT_COLUMNS):
+        wanted = f", {', '.join(TEXT_COLUMNS[:-1])} or {TEXT_COLUMNS[-1]}" if with_text else ""
+        raise Unreadable(f"a table without the column html{wanted}")
+    if not with_text:
+        raise Unreadable(not_included("a table of texts", DocumentKind.TEXT))
+    if not any(name in columns for name in ("url", *ID_COLUMNS)):
+        raise Unreadable(f"a table of texts without any of the columns {', '.join(ID_COLUMNS)}")
+    return DocumentKind.TEXT
 
 
 def _json_rows(
@@ -53,7 +74,9 @@ def _json_rows(
                 yield position, _problem(container, position, "it is not one JSON object")
 
 
-def read_parquet(path: str, container: PageLocation, limit: UnpackLimit) -> Iterator[Entry]:
+def read_parquet(
+    path: str, container: PageLocation, limit: UnpackLimit, with_text: bool
+) -> Iterator[Entry]:
     import duckdb  # Workers load this module, and have no need of it.
 
     literal = [glob.escape(path)]
@@ -64,35 +87,39 @@ def read_parquet(path: str, container: PageLocation, limit: UnpackLimit) -> Iter
             table = "read_parquet(?, hive_partitioning = false)"
             columns = db.execute(f"FROM {table} LIMIT 0", literal).description
             present = {column[0].lower() for column in columns}
-            if not present.intersection(_HTML):
-                raise Unreadable(_NO_PAGES)
-            names = [name for name in ("url", *_HTML, *_IDS) if name in present]
+            kind = table_kind(present, with_text)
+            contents = _HTML if kind is DocumentKind.HTML else TEXT_COLUMNS
+            names = [name for name in ("url", *contents, *ID_COLUMNS) if name in present]
             db.execute(f"SELECT {', '.join(names)} FROM {table}", literal)
             numbers = count(1)
             while rows := db.fetchmany(_ROWS_AT_ONCE):
                 for row in rows:
                     cells = dict(zip(names, row, strict=True))
-                    yield _entry(cells, container, f"row {next(numbers)}")
+                    yield row_entry(cells, container, f"row {next(numbers)}", kind)
     except duckdb.Error as error:
         raise Unreadable(f"it is damaged or cut short ({str(error).splitlines()[0]})") from None
 
 
-def _entry(row: Mapping[str, object], container: PageLocation, position: str) -> Entry:
-    """Turn a row into a page, or into a problem. `position` is text such as "line 3"."""
-    url = _text(row.get("url"))
-    name = next(filter(None, (_text(row.get(column)) for column in _IDS)), url)
+def row_entry(
+    row: Mapping[str, object], container: PageLocation, position: str, kind: DocumentKind
+) -> Entry:
+    """Turn a row into a document, or into a problem. `position` is text such as "line 3"."""
+    is_html = kind is DocumentKind.HTML
+    naming, contents = (_PAGE_NAMES, _HTML) if is_html else ((*ID_COLUMNS, "url"), TEXT_COLUMNS)
+    name = next(filter(None, (_text(row.get(column)) for column in naming)), None)
     if not name:
         return _problem(container, position, "it has neither a url nor an id")
-    location = capture_location(container, name, url)
-    html = next((row[column] for column in _HTML if column in row), None)
-    if not isinstance(html, str | bytes):
-        return Problem(location, f"{position} has no html")
-    content = html.encode("utf-8", "replace") if isinstance(html, str) else html
+    location = capture_location(container, name, _text(row.get("url")))
+    given = next((row[column] for column in contents if column in row), None)
+    if not isinstance(given, str | bytes) or not (is_html or given.strip()):
+        return Problem(location, f"{position} has no {kind}")
+    content = given.encode("utf-8", "replace") if isinstance(given, str) else given
     try:
         check_size(len(content))
     except Unreadable as error:
         return Problem(location, str(error))
-    return Capture(location, container, content, True, "utf-8" if isinstance(html, str) else None)
+    charset = "utf-8" if isinstance(given, str) else None
+    return Capture(location, container, content, True, charset, kind=kind)
 
 
 def _text(value: object) -> str | None:

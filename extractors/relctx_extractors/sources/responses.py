@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.sources.entries import Capture, Entry, Redirect, capture_location
 from relctx_extractors.sources.file_types import Kind, kind_by_name
 from relctx_extractors.sources.saved import HTML_TYPES, PageLocation, Problem
@@ -20,6 +21,7 @@ SUBRESOURCE_TYPES = frozenset(
 """The names that browsers give to the requests that a page makes."""
 
 _GENERIC_TYPES = ("", "text/plain", "application/octet-stream", "binary/octet-stream", "unknown")
+_TEXT_TYPES = {"text/plain": DocumentKind.TEXT, "text/markdown": DocumentKind.MARKDOWN}
 _ASSET = re.compile(r"image/|font/|text/css|application/(?:x-)?font|.*fontobject")
 _UNUSED = re.compile(
     r"audio/|video/|.*(?:javascript|ecmascript|json|wasm|protobuf|mpegurl|event-stream)"
@@ -77,7 +79,9 @@ def response_entry(response: Response, read_body: Callable[[], bytes]) -> Entry 
         return _capture(response, None, may_be_page and not is_asset)
     try:
         content = read_body()
-        return _capture(response, content, not is_asset and _is_page(response, inflate(content)))
+        if is_asset or (kind := _kind(response, inflate(content))) is None:
+            return _capture(response, content, is_page=False)
+        return _capture(response, content, is_page=True)._replace(kind=kind)
     except Unreadable as error:
         is_needed = is_asset or not response.is_subresource
         return Problem(response.location, str(error)) if is_needed else None
@@ -106,17 +110,21 @@ def _capture(response: Response, content: bytes | None, is_page: bool) -> Captur
     )
 
 
-def _is_page(response: Response, content: bytes) -> bool:
-    """Return True for a page and False for an image. Raise `Unreadable` for other content."""
+def _kind(response: Response, content: bytes) -> DocumentKind | None:
+    """Return a document's kind, or None for an image. Raise `Unreadable` for other content."""
     media_type = response.media_type
+    if content.startswith(b"%PDF-"):
+        return DocumentKind.PDF
     if media_type in HTML_TYPES or begins_as_html(content):
-        return True
+        return DocumentKind.HTML
     kind = binary_kind(content)
     if kind and kind.endswith("image"):
-        return False
+        return None
     if not kind and (
         response.trec_id or (not media_type and has_html_tags(content, after_text=True))
     ):
-        return True
+        return DocumentKind.HTML
+    if not kind and media_type in _TEXT_TYPES:
+        return _TEXT_TYPES[media_type]
     description = (media_type in _GENERIC_TYPES and kind) or media_type or "other text"
     raise Unreadable(f"not HTML but {description}")

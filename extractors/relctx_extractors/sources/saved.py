@@ -6,6 +6,7 @@ from enum import StrEnum, auto
 from typing import NamedTuple, Protocol
 
 from relctx_extractors.assets import Assets, Store
+from relctx_extractors.kinds import DocumentKind
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 
@@ -51,6 +52,7 @@ class SavedPage:
     """The charset in the page's HTTP header."""
     content: bytes | None = None
     """The page's bytes, or None for a file outside any container, which the worker reads."""
+    kind: DocumentKind = DocumentKind.HTML
 
 
 class OpenedPage(NamedTuple):
@@ -65,6 +67,13 @@ class OpenedPage(NamedTuple):
 @dataclass(frozen=True)
 class Problem:
     """Something that should have been a page, and the reason why it cannot be read."""
+
+    location: PageLocation
+    reason: str
+
+
+class SkippedText(NamedTuple):
+    """A file of text, which only `--include text` reads. Among pages it is usually a note."""
 
     location: PageLocation
     reason: str

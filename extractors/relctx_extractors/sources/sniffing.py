@@ -22,7 +22,7 @@ _CODE = re.compile(rb"[{}=`]|\(\s*[\"']|[\"']\s*\Z")
 """Matches the signs that a tag is a string in a program, or an example in Markdown."""
 _JSON = re.compile(rb'(?:\[\s*)?\{\s*"[^"\n]*"\s*:|(?:\{\s*\}|\[\s*\])\s*\Z')
 _FOREIGN_ROOTS = {
-    "doc": "a TREC collection; save its pages as JSON Lines",
+    "doc": "a TREC collection",
     "feed": "a news feed",
     "plist": "a property list",
     "rdf:rdf": "XML",

@@ -62,9 +62,9 @@ def from_srgb(space: str, rgb: Vector) -> Vector:
         return np.array([lightness, np.hypot(a, b), np.degrees(np.arctan2(b, a)) % 360])
     xyz = _SRGB_TO_XYZ @ _linear(rgb)
     if space in ("xyz", "xyz-d65"):
-        return xyz
+        return np.asarray(xyz)
     if space == "oklab":
-        return _CONES_TO_OKLAB @ np.cbrt(_XYZ_TO_CONES @ xyz)
+        return np.asarray(_CONES_TO_OKLAB @ np.cbrt(_XYZ_TO_CONES @ xyz))
     if space == "lab":
         return _by_tinycss2("xyz-d50", np.linalg.solve(_D50_TO_D65, xyz), "lab")
     raise Undecidable
@@ -74,13 +74,13 @@ def _to_xyz(space: str, coordinates: Vector) -> Vector:
     if space in ("xyz", "xyz-d65"):
         return coordinates
     if space == "srgb-linear":
-        return _SRGB_TO_XYZ @ coordinates
+        return np.asarray(_SRGB_TO_XYZ @ coordinates)
     if space == "display-p3":
-        return _P3_TO_XYZ @ _linear(coordinates)
+        return np.asarray(_P3_TO_XYZ @ _linear(coordinates))
     if space in ("oklab", "oklch"):
         return _by_tinycss2(space, coordinates, "xyz-d65")
     if space in ("lab", "lch", "xyz-d50"):
-        return _D50_TO_D65 @ _by_tinycss2(space, coordinates, "xyz-d50")
+        return np.asarray(_D50_TO_D65 @ _by_tinycss2(space, coordinates, "xyz-d50"))
     raise Undecidable
 
 

@@ -186,9 +186,10 @@ def _range_feature(tokens: list[Token]) -> Truth:
         _NUMBERS[feature] if keyword(group[0]) == feature else _number(feature, group)
         for group in groups[::2]
     ]
-    if None in sides or not _COMPARISONS.keys() >= set(signs):
+    known = [side for side in sides if side is not None]
+    if len(known) < len(sides) or not _COMPARISONS.keys() >= set(signs):
         return None
-    return all(_COMPARISONS[sign](sides[i], sides[i + 1]) for i, sign in enumerate(signs))
+    return all(_COMPARISONS[sign](known[i], known[i + 1]) for i, sign in enumerate(signs))
 
 
 def _number(feature: str, value: list[Token]) -> float | None:

@@ -72,7 +72,7 @@ def tokenise(text: str) -> list[Token]:
 
 def inside(token: Token) -> list[Token]:
     """Return the tokens between the brackets of a function or a block."""
-    return token.arguments if token.type == "function" else getattr(token, "content", [])  # type: ignore[no-any-return]
+    return token.arguments if token.type == "function" else getattr(token, "content", [])
 
 
 def significant(tokens: Iterable[Token]) -> list[Token]:

@@ -40,7 +40,9 @@ def _texts(column: pd.Series, cleaned: Cells) -> NDArray[np.object_]:
     if str(column.dtype).lower() == "float32":
         values = [float(str(value)) for value in np.asarray(values, np.float32)]  # 0.7 stays 0.7.
     texts = [cleaned[storable(_text(value))] for value in values]
-    return np.array([*texts, ""], object)[codes]  # A missing value has the code -1.
+    return np.array([*texts, ""], object)[
+        np.asarray(codes, np.int64)
+    ]  # A missing value has the code -1.
 
 
 def _text(value: object) -> str:

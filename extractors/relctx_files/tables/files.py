@@ -70,7 +70,7 @@ def load(path: PathLike) -> TableFile:
             check_bytes(name, size)
             limit = UnpackLimit(size)
             with decompressed(file, limit) as stream:
-                data = _read_whole(stream, name)
+                data = read_whole(stream, name)
         if data.startswith(b"PK\x03\x04"):
             data = _unzipped(data, limit, name)
     except OSError as error:
@@ -94,10 +94,11 @@ def _unzipped(data: bytes, limit: UnpackLimit, name: str) -> bytes:
             f"{name}: the zip holds {len(files)} files.\nUnpack it, and give the table."
         )
     with files[0].open() as stream:
-        return _read_whole(stream, name)
+        return read_whole(stream, name)
 
 
-def _read_whole(stream: IO[bytes], name: str) -> bytes:
+def read_whole(stream: IO[bytes], name: str) -> bytes:
+    """Read a table's stream to its end, unless it is past the limit."""
     data = io.BytesIO()
     while block := stream.read(2**20):
         data.write(block)

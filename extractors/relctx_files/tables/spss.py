@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from relctx_files.errors import InputError
+from relctx_files.extras import require_extra
 from relctx_files.tables.cells import as_text
 from relctx_files.tables.data_frames import from_data_frame
 from relctx_files.tables.files import TableFile
@@ -40,14 +41,9 @@ def read_spss(file: TableFile, is_matrix: bool) -> Table:
 
 
 def _cases(file: TableFile) -> tuple[pd.DataFrame, Any]:
-    try:
-        import pyreadstat
-    except ImportError:
-        raise InputError(
-            f"{file.name}: reading an SPSS file needs the package pyreadstat.\n"
-            "Install it beside relctx with: pip install pyreadstat. In a clone of relctx, run: "
-            "uv sync --extra spss"
-        ) from None
+    require_extra("spss", f"{file.name}: reading an SPSS file")
+    import pyreadstat
+
     try:
         _, metadata = pyreadstat.read_sav(io.BytesIO(file.data), metadataonly=True)
         check_shape(file.name, metadata.number_rows or 0, metadata.number_columns or 0)

@@ -82,15 +82,16 @@ def _is_pooled(gains: pd.DataFrame) -> bool:
 
 
 def _study(gains: pd.DataFrame) -> Iterator[Text]:
-    """One study's tables. A user's own categories get a second table if one would be too wide."""
-    from relctx_extractors.catalogue import Category  # `--help` does not need the catalogue.
+    """One study's tables. Added categories get a second table if one would be too wide."""
+    from relctx_extractors.catalogue import CATALOGUE  # `--help` does not need the catalogue.
 
     categories = list(gains["category"].unique())
     has_thesis = not _is_pooled(gains)
     if _GROUP_WIDTH + sum(_width(name) + 1 for name in [*categories, _THESIS_HEADER]) <= WIDTH:
         yield from _table(gains, categories, has_thesis=has_thesis)
     else:
-        standard = [name for name in categories if name in [*Category, "combined"]]
+        released = {"combined", *(feature.category.value for feature in CATALOGUE)}
+        standard = [name for name in categories if name in released]
         custom = [name for name in categories if name not in standard]
         yield from _table(gains, standard, has_thesis=has_thesis)
         yield Text()

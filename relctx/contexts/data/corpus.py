@@ -10,12 +10,18 @@ import scipy  # It loads a subpackage on first use.
 
 from relctx.contexts.data.folding import family_numbers
 from relctx.learning.arrays import Flags, Floats, Integers
-from relctx_extractors.catalogue import CATALOGUE
+from relctx_extractors.catalogue import CATALOGUE, Feature
+from relctx_extractors.kinds import DocumentKind
+from relctx_extractors.optional_catalogue import OPTIONAL
 from relctx_files.errors import InputError
 from relctx_studies.grouping.groups import document_keys
+from relctx_studies.importing.own_features import free_name
 from relctx_warehouse.judgements import Study
 
 CUSTOM = "custom"
+
+_ABOUT_A_PAGE = ["page_id", "name", "url", "layout", "kind", *map(str, OPTIONAL)]
+"""The last columns say whether the page has each optional category."""
 
 
 @dataclass(frozen=True)
@@ -24,7 +30,7 @@ class Corpus:
     order of rows and files."""
 
     pages: pd.DataFrame
-    """`page_id`, `name`, `url` and `layout`, indexed by the keys of `document_keys`."""
+    """The `_ABOUT_A_PAGE` columns, indexed by the keys of `document_keys`."""
     values: Floats
     """A row for each page and a column for each feature."""
     names: list[str]
@@ -43,14 +49,15 @@ class Corpus:
     def of(cls, study: Study, features: pd.DataFrame, fold_by: str) -> Self:
         """Build the corpus from the `features` of stored pages. A study without stored pages has
         only the features of `--page-features`."""
-        declared = [
-            (feature.name, feature.category.value, feature.kind is str) for feature in CATALOGUE
-        ]
-        pages = features
-        if study.is_pageless:
-            declared, pages = [], _bare_pages(study)
+        pages = _bare_pages(study) if study.is_pageless else features
+        computed = [] if study.is_pageless else _computed_features(study, pages)
+        declared = [(each.name, each.category.value, each.kind is str) for each in computed]
         pages = pages.sort_values(["content_hash", "name", "url"])
-        own = {name: column.reindex(pages.index) for name, column in _own_values(study).items()}
+        taken = [each.name for each in computed]
+        own = {
+            free_name(name, taken): column.reindex(pages.index)
+            for name, column in _own_values(study).items()
+        }
         declared += ((name, CUSTOM, column.dtype != float) for name, column in own.items())
         values = np.empty((len(pages), len(declared)))
         labels = {}
@@ -63,7 +70,7 @@ class Corpus:
             else:
                 values[:, position] = column.to_numpy(float, na_value=np.nan)
         return cls(
-            pages[["page_id", "name", "url", "layout"]],
+            pages.reindex(columns=_ABOUT_A_PAGE),
             values,
             [name for name, _, _ in declared],
             np.array([is_nominal for _, _, is_nominal in declared], np.bool_),
@@ -98,6 +105,21 @@ class Corpus:
         links = scipy.sparse.coo_array((np.ones(len(pages)), (contents, families)), shape=shape)
         components = scipy.sparse.csgraph.connected_components(links, directed=False)[1][contents]
         return np.unique(components, return_inverse=True)[1]
+
+
+def _computed_features(study: Study, pages: pd.DataFrame) -> list[Feature]:
+    """The 116 features, and each optional category that a judged page has.
+
+    A study of other documents than web pages leaves out the features that none of them has.
+    """
+    judged = pages[pages["page_id"].isin(study.judged["page_id"].dropna())]
+    features = list(CATALOGUE)
+    for category, own in OPTIONAL.items():
+        if judged[category.value].any():
+            features += own
+    if judged.empty or (judged["kind"] == DocumentKind.HTML.value).any():
+        return features
+    return [feature for feature in features if judged[feature.name].notna().any()]
 
 
 def _bare_pages(study: Study) -> pd.DataFrame:

@@ -9,6 +9,7 @@ from relctx.contexts.data.assumptions import participants_note
 from relctx.contexts.data.corpus import CUSTOM
 from relctx.contexts.data.folding import HOST
 from relctx.contexts.data.votes import Votes
+from relctx_extractors.optional_catalogue import OPTIONAL
 from relctx_files.errors import InputError
 from relctx_studies.grouping.groups import Group
 from relctx_warehouse.judgements import Study
@@ -56,6 +57,12 @@ def check_pages(study: Study, votes: Votes, fold_by: str) -> None:
             f"{layouts['estimated']} were not, so their visual features are not comparable. "
             "Extract them all with --render."
         )
+    for category in map(str, OPTIONAL):
+        if category in corpus.categories and (lacking := ~pages[category].to_numpy(bool)).any():
+            log.warning(
+                f"{study.name}: {lacking.sum()} of {len(pages)} judged pages have no {category} "
+                f"features, such as {pages['name'][lacking].iloc[0]}. See `relctx extract --with`."
+            )
     if custom := [column for column, name in enumerate(corpus.categories) if name == CUSTOM]:
         lacking = np.isnan(corpus.values[judged][:, custom]).all(axis=1)
         if lacking.any():

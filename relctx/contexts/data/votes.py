@@ -57,7 +57,7 @@ class Votes:
             values[:, position] = measures(study.contexts[name])[0][judged.index]
         order = np.lexsort((*values.T, relevant, pages))
         order = order[pages[order] >= 0]
-        free_names = [free_name(name) for name in names]
+        free_names = [free_name(name, corpus.names) for name in names]
         return cls(
             corpus, judged.index[order], pages[order], relevant[order], values[order], free_names
         )

@@ -1,7 +1,7 @@
 """The analysis behind `relctx impact`: a permutation test of each context."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from itertools import chain, islice
 from typing import Any
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relctx.arguments import plain_arguments, require_at_least
+from relctx.arguments import Texts, as_choices, plain_arguments, require_at_least
 from relctx.contexts.data.assumptions import participants_note
 from relctx.contexts.data.documents import hash_of
 from relctx.contexts.data.loading import ContextGroups
@@ -64,6 +64,10 @@ def context_impact(
     seed: int = 1,
     jobs: int | None = None,
     scheduler: str | None = None,
+    where: Texts | None = None,
+    derive: Texts | Mapping[str, str] = (),
+    relevant: Texts | None = None,
+    features: Texts = (),
 ) -> pd.DataFrame:
     """Test whether a context's groups model relevance better than random groups do.
 
@@ -90,14 +94,23 @@ def context_impact(
     repeats : int, default None
         How often the study's own groups are cross-validated. The default is as often as there are
         shuffles. More repeats make the result depend less on the seed.
-    fold_by : {"content", "host"}, default "content"
-        Keep identical pages in one fold, or all the pages of a host.
+    fold_by : str, default "content"
+        Keep identical pages in one fold. With "host" or the name of a column, also keep together
+        the pages that share its value.
     seed : int, default 1
         The seed of all random draws.
     jobs : int, default None
         The largest number of processes. The default uses every core. Results do not depend on it.
     scheduler : str, default None
         The address of a Dask scheduler, to compute on a cluster.
+    where : str or sequence of str, default None
+        Keep only the judgements that satisfy these SQL conditions on the view ``judgements``.
+    derive : str, sequence of str or mapping, default ()
+        New contexts, each as "NAME=SQL" on the same columns.
+    relevant : str or sequence, default None
+        The grades that count as relevant, as in ">=3", in place of those of the import.
+    features : str or sequence of str, default ()
+        Use only these features or categories.
 
     Returns
     -------
@@ -128,7 +141,8 @@ def context_impact(
     require_at_least(1, permutations=permutations, repeats=repeats)
     settings = Settings(repeats=1, fold_by=fold_by)  # Each draw is one cross-validation.
     stored = settings.as_stored() | {"permutations": permutations, "repeats": repeats}
-    runner = Runner(IMPACT, stored, by, all_contexts, study, db, seed, Workers(jobs, scheduler))
+    workers, choices = Workers(jobs, scheduler), as_choices(where, derive, relevant, features)
+    runner = Runner(IMPACT, stored, by, all_contexts, study, db, seed, workers, choices)
 
     compile_kernels()
     draws = [Draw(is_shuffle=False, number=number) for number in range(repeats)]

@@ -204,7 +204,7 @@ def _matrix(sheet: Sheet, classes: pd.Series, *, has_ids: bool) -> Matrix:
 def _are_samples(sheet: Sheet, is_labelled: Flags) -> Flags:
     """Mark the samples. One without a class may instead describe the genes, or be their total."""
     is_sample = np.ones(len(is_labelled), np.bool_)
-    for row in np.flatnonzero(~is_labelled):
+    for row in np.flatnonzero(~is_labelled).tolist():
         name = sheet.cells[row, 0]
         is_named = name in sheet.descriptions or is_total(name) or describes_genes(name)
         if is_named or (sheet.is_transposed and sheet.holds_no_measurements(row)):

@@ -1,5 +1,6 @@
 """The section with example pages behind each finding."""
 
+import base64
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from typing import Any
@@ -71,14 +72,18 @@ def _with_label(context: ContextGroups, row: Any) -> str:
 
 
 def _with_titles(evidence: Evidence, examples: list[Examples]) -> list[Examples]:
-    """Give each page its title, or else its name."""
+    """Give each page its title or else its name, and any thumbnail."""
     ids = [page.page_id for each in examples for pages in each.ends.values() for page in pages]
     titles = read_titles(evidence.page_files[evidence.page_files.index.isin(ids)])
 
     def titled(page: ExamplePage) -> ExamplePage:
         title = page.name if page.page_id is None else titles.get(page.page_id, page.name)
-        is_long = len(title) > _LONGEST_TITLE
-        return replace(page, title=f"{title[:_LONGEST_TITLE]}…" if is_long else title)
+        if len(title) > _LONGEST_TITLE:
+            title = f"{title[:_LONGEST_TITLE]}…"
+        if page.page_id not in evidence.thumbnails:
+            return replace(page, title=title)
+        encoded = base64.b64encode(evidence.thumbnails[page.page_id]).decode()
+        return replace(page, title=title, thumbnail=f"data:image/jpeg;base64,{encoded}")
 
     return [
         replace(each, ends={end: list(map(titled, pages)) for end, pages in each.ends.items()})
@@ -92,7 +97,7 @@ def _table(evidence: Evidence, examples: list[Examples]) -> PaperTable:
         for each in examples
         for end, pages in each.ends.items()
         for page in pages
-    )
+    ).drop(columns="thumbnail")
     columns = {
         "Page": data["title"],
         "Value": data["value"],

@@ -63,8 +63,8 @@ def choose_group(
     wanted = simplified(name or ("" if context else UNDIVIDED))
     fitting = [pair for pair in groups if simplified(pair[1].label["group"]) == wanted]
     if len(fitting) > 1:
-        studies = ", ".join(owner.name for owner, _ in fitting)
-        raise InputError(f"Several studies have this group.\nGive --study one of: {studies}.")
+        owners = ", ".join(owner.name for owner, _ in fitting)
+        raise InputError(f"Several studies have this group.\nGive --study one of: {owners}.")
     if not fitting:
         names = dict.fromkeys(group.label["group"] for _, group in groups[:_GROUPS_SHOWN])
         problem = f'There is no group "{name}".' if name else "No group is named."

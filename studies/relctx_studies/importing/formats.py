@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -27,7 +28,7 @@ from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS, columns_fo
 from relctx_studies.importing.stacking import Stack, stack_grades
 from relctx_studies.importing.times import DateOrder
 
-Source = LogFiles | pd.DataFrame
+Source: TypeAlias = LogFiles | pd.DataFrame
 
 
 @dataclass(frozen=True)

@@ -41,7 +41,8 @@ class LogFiles:
 
     def read(self, reader: Callable[[TableFile], Table], wanted: Collection[str]) -> Table:
         """Read each file with `reader`. A `wanted` column that one file has must be in them all."""
-        tables, notes, size = [], [], 0
+        tables: list[Table] = []
+        notes, size = [], 0
         for file in self._files():
             size += len(file.data)
             if tables and size > MOST_BYTES:
@@ -93,7 +94,8 @@ class LogFiles:
                 yield load(path)
 
     def _concatenate(self, tables: list[Table], wanted: Collection[str], notes: list[str]) -> Table:
-        parts, bad_rows, before = [], [], 0
+        bad_rows: list[BadRow] = []
+        parts, before = [], 0
         for table, short_name in zip(tables, _short_names(self.file_names), strict=True):
             self._lines_before.append(before)
             cells = table.cells.set_axis(table.cells.index + before)

@@ -152,7 +152,8 @@ def _bounds(
     `outer` picks the outer of two times, and any time is further out than `none`.
     """
     given, logged = (
-        outer.reduceat(np.where(each.kinds > 0, each.seconds, none), firsts) for each in (own, time)
+        outer.reduceat(np.where(each.kinds > 0, each.seconds, np.array(none)), firsts)
+        for each in (own, time)
     )
     of_sessions = np.where(given == none, logged, given)
     return np.where(own.kinds > 0, own.seconds, of_sessions.repeat(sizes))

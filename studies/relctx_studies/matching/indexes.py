@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
+from relctx_extractors.kinds import SCREENSHOT_EXTENSIONS, TEXT_EXTENSIONS
 from relctx_extractors.markup.links import PAGE_EXTENSIONS
 from relctx_extractors.sources.saved import Origin, PageLocation, Problem
 from relctx_extractors.urls import Url, typed_url
@@ -13,6 +14,9 @@ from relctx_files.compression import plain_name
 from relctx_warehouse.judgements import Match
 
 EXTENSION = re.compile(rf"\.(?:{'|'.join(PAGE_EXTENSIONS)}|mht|mhtml)$", re.IGNORECASE)
+DOCUMENT_EXTENSION = re.compile(
+    rf"\.(?:pdf|{'|'.join([*TEXT_EXTENSIONS, *SCREENSHOT_EXTENSIONS])})$", re.IGNORECASE
+)
 _SOURCES_SHOWN = 3
 _MOST_REDIRECTS = 20
 
@@ -28,11 +32,14 @@ _Lookup = defaultdict[str, list[_Candidate]]
 
 
 class NameIndex:
-    """Finds pages by name, else by the end of their path, else by either without its extension."""
+    """Finds pages by name, else by the end of their path, else by either without its extension.
+
+    An id without an extension means a web page rather than a text, a PDF or a screenshot.
+    """
 
     def __init__(self, pages: Mapping[int, PageLocation], problems: Iterable[Problem] = ()) -> None:
-        self._lookups: list[_Lookup] = [defaultdict(list) for _ in range(4)]
-        by_name, by_ending, by_bare_name, by_bare_ending = self._lookups
+        self._lookups: list[_Lookup] = [defaultdict(list) for _ in range(6)]
+        by_name, by_ending, by_bare_name, by_bare_ending, by_stem, by_stem_ending = self._lookups
         stored = [_Candidate(location, Match(page_id)) for page_id, location in pages.items()]
         for candidate in [*stored, *_failed(problems)]:
             location, is_page = candidate.location, candidate.match.page_id is not None
@@ -44,15 +51,17 @@ class NameIndex:
                 for ending in _endings(_as_path(location.source.removesuffix(f"#{location.name}"))):
                     by_ending[f"{ending}#{name}"].append(candidate)
                 continue
-            for exact, bare, keys in (
-                (by_name, by_bare_name, [name] if is_page else []),
-                (by_ending, by_bare_ending, _endings(_as_path(location.source))),
+            for exact, bare, stems, keys in (
+                (by_name, by_bare_name, by_stem, [name] if is_page else []),
+                (by_ending, by_bare_ending, by_stem_ending, _endings(_as_path(location.source))),
             ):
                 for key in keys:
                     exact[key].append(candidate)
                     plain = plain_name(key)
                     for shorter in {plain, EXTENSION.sub("", plain)} - {key}:
                         bare[shorter].append(candidate)
+                    if found := DOCUMENT_EXTENSION.search(plain):
+                        stems[plain[: found.start()]].append(candidate)
 
     def find(self, reference: str) -> Match | None:
         """Match an id by name or path. Return None if nothing has that name."""

@@ -10,10 +10,12 @@ from relctx_extractors.sources.saved import PageLocation
 from relctx_extractors.urls import typed_url
 from relctx_studies.matching.indexes import NameIndex, UrlIndex, find_by_former_path
 from relctx_studies.matching.near_misses import NearMisses
+from relctx_studies.matching.screenshots import match_screenshots
 from relctx_warehouse.graph import update_ranks, update_urls
 from relctx_warehouse.judgements import Match, page_references, save_matches
 from relctx_warehouse.matches import matched_judgements
 from relctx_warehouse.moves import former_sources
+from relctx_warehouse.optional import shown_pages
 from relctx_warehouse.pages import page_locations, page_urls, stored_problems, stored_redirects
 from relctx_warehouse.state import set_linked
 
@@ -26,7 +28,8 @@ _Id = tuple[str, str]
 def relink(connection: DuckDBPyConnection) -> None:
     """Match ids by name, store the URLs beside them, match the rest by URL, and rank the pages.
 
-    Warn about the judgements that lose their page, or get another.
+    An id that names the screenshot of a page means that page. Warn about the judgements that lose
+    their page, or get another.
     """
     urls_beside: dict[_Id, Counter[str]] = defaultdict(Counter)
     for study, page, url, rows in page_references(connection):
@@ -49,6 +52,10 @@ def relink(connection: DuckDBPyConnection) -> None:
 
     if rest := {id_: urls for id_, urls in urls_beside.items() if id_ not in matches}:
         matches |= _match_by_url(connection, locations, rest)
+    shown = match_screenshots(connection)
+    matches |= {
+        id_: Match(shown[match.page_id]) for id_, match in matches.items() if match.page_id in shown
+    }
     _warn_of_changes(connection, matches)
     save_matches(connection, matches)
     update_ranks(connection)
@@ -63,7 +70,10 @@ def find_pages(connection: DuckDBPyConnection, ids: Iterable[str]) -> dict[str, 
     by_url = UrlIndex(pages, stored_redirects(connection), [])
     matches = {id_: names.find(id_) or by_url.find(id_) for id_ in ids}
     page_ids = {id_: match.page_id for id_, match in matches.items() if match}
-    return {id_: page_id for id_, page_id in page_ids.items() if page_id is not None}
+    shown = shown_pages(connection)
+    return {
+        id_: shown.get(page_id, page_id) for id_, page_id in page_ids.items() if page_id is not None
+    }
 
 
 def _warn_of_changes(connection: DuckDBPyConnection, matches: Mapping[_Id, Match]) -> None:

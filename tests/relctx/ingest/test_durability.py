@@ -163,3 +163,18 @@ print(relctx.parallel.local.usable_cores(), threads, pools)
     assert run(program).stdout.split() == ["1", "1", "1"]
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
     assert usable_cores() == 1
+
+
+def test_a_deleted_warehouse_does_not_come_back_from_its_log(here):
+    write(here, {"old/a.html": "<p>", "new/b.html": "<p>"})
+    killed = """if True:
+        import os, relctx
+        from relctx.ingest.page_writer import PageWriter
+        PageWriter.finish = lambda *_: os._exit(9)
+        relctx.extract_pages("old", jobs=1)
+    """
+    assert subprocess.run([sys.executable, "-c", killed], check=False).returncode == 9
+    assert (here / "relctx.duckdb.wal").exists()
+    (here / "relctx.duckdb").unlink()
+    relctx.extract_pages("new", jobs=1)
+    assert list(relctx.query("from pages")["name"]) == ["b.html"]

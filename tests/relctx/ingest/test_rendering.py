@@ -3,7 +3,6 @@ import socket
 import pytest
 
 import relctx
-from relctx_extractors.rendering import renderer as rendering
 from saving import mhtml, record
 from support import needs_chromium, png, rows, write
 
@@ -102,6 +101,6 @@ def test_without_chromium_or_playwright_the_message_says_how_to_get_them(here, c
     monkeypatch.setenv("RELCTX_CHROMIUM", str(here / "absent"))
     result = cli("extract", "web", "--render")
     assert (result.code, "apt install chromium" in result.err) == (2, True)
-    monkeypatch.setattr(rendering, "find_spec", lambda _: None)
+    monkeypatch.setattr("relctx_files.extras.find_spec", lambda _: None)
     assert "pip install '.[render]'" in cli("extract", "web", "--render").err
     assert not (here / "relctx.duckdb").exists()

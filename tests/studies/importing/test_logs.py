@@ -92,7 +92,10 @@ def test_qrels_are_a_study_and_can_grade_a_table():
 def test_ratings_in_index_folders(here):
     index = "1|hot|http://x.org/1|Fri Oct 13|A title that\n  spills | over\n"
     index += "2|cold|http://x.org/2|Fri|\n"
-    write(here / "sw", {"A/index": index, "A/1": "", "A/2": "", "B/index": index[:30], "B/1": ""})
+    write(
+        here / "sw",
+        {"A/index": index, "B/index": index[:30]} | dict.fromkeys(["A/1", "A/2", "B/1"], "<p>"),
+    )
     assert len(relctx.extract_pages("sw")) == 3
     relctx.import_judgements("sw", relevant="hot")
     sql = (

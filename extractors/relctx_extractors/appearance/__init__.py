@@ -1,0 +1,1 @@
+"""How the first screen of a document looks."""

@@ -1,0 +1,114 @@
+"""The measures of a first screen. The catalogue defines each one, and names its source."""
+
+import io
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+_Pixels = NDArray[np.integer[Any]]
+
+_TILE = 10
+_EDGE_STEP = 32
+_EMPTY_RANGE = 8
+_DARK = 32
+_LEAST_COLOR_SHARE = 0.001
+_PICTURE_COLORS = 25
+_JPEG_QUALITY = 75
+
+
+@dataclass(frozen=True)
+class Appearance:
+    """The measures of one screen, and the screen itself as a small JPEG file."""
+
+    colorfulness: float
+    colors: int
+    color_entropy: float
+    main_color_pct: float
+    brightness: float
+    contrast: float
+    saturation: float
+    edge_pct: float
+    empty_pct: float
+    picture_pct: float
+    symmetry: float
+    jpeg_bits: float
+    thumbnail: bytes
+
+
+def measure_screen(screen: Image.Image) -> Appearance:
+    """Measure an RGB image that `first_screen` has made."""
+    red, green, blue = (np.asarray(band, np.int16) for band in screen.split())
+    luma = np.asarray(screen.convert("L"), np.int16)
+    shades = red >> 4 << 8 | green >> 4 << 4 | blue >> 4
+    counts = np.bincount((red >> 5 << 6 | green >> 5 << 3 | blue >> 5).ravel())
+    shares = counts[counts > 0] / luma.size
+    tiles = _tiles(luma)
+    thumbnail = io.BytesIO()
+    screen.save(thumbnail, "JPEG", quality=_JPEG_QUALITY)
+    return Appearance(
+        colorfulness=_colorfulness(red, green, blue),
+        colors=int(np.count_nonzero(shares >= _LEAST_COLOR_SHARE)),
+        color_entropy=float(np.sum(shares * np.log2(1 / shares))),
+        main_color_pct=float(100 * shares.max()),
+        brightness=float(luma.mean()),
+        contrast=float(luma.std()),
+        saturation=_saturation(red, green, blue),
+        edge_pct=_edge_pct(luma),
+        empty_pct=float(100 * np.mean(np.ptp(tiles, axis=1) <= _EMPTY_RANGE)),
+        picture_pct=_picture_pct(shades),
+        symmetry=_symmetry(tiles.mean(axis=1).reshape(-1, screen.width // _TILE)),
+        jpeg_bits=8 * _coded_bytes(thumbnail.getvalue()) / luma.size,
+        thumbnail=thumbnail.getvalue(),
+    )
+
+
+def _tiles(pixels: _Pixels) -> _Pixels:
+    """Cut the screen into whole square tiles, and return a row of pixels for each."""
+    rows, columns = pixels.shape[0] // _TILE, pixels.shape[1] // _TILE
+    grid = pixels[: rows * _TILE].reshape(rows, _TILE, columns, _TILE)
+    return grid.swapaxes(1, 2).reshape(rows * columns, _TILE * _TILE)
+
+
+def _colorfulness(red: _Pixels, green: _Pixels, blue: _Pixels) -> float:
+    red_green, yellow_blue = red - green, (red + green) / 2 - blue
+    spread = math.hypot(red_green.std(), yellow_blue.std())
+    return spread + 0.3 * math.hypot(red_green.mean(), yellow_blue.mean())
+
+
+def _saturation(red: _Pixels, green: _Pixels, blue: _Pixels) -> float:
+    """Return the mean HSV saturation. Near black it is only noise, and counts as 0."""
+    highest = np.maximum(np.maximum(red, green), blue)
+    chroma = highest - np.minimum(np.minimum(red, green), blue)
+    return float(100 * np.mean(chroma * (highest >= _DARK) / np.maximum(highest, _DARK)))
+
+
+def _edge_pct(luma: _Pixels) -> float:
+    is_edge = np.zeros(luma.shape, bool)
+    is_edge[:, :-1] = np.abs(np.diff(luma, axis=1)) >= _EDGE_STEP
+    is_edge[:-1] |= np.abs(np.diff(luma, axis=0)) >= _EDGE_STEP
+    return 100 * np.count_nonzero(is_edge) / luma.size
+
+
+def _picture_pct(shades: _Pixels) -> float:
+    """Return the share of tiles with many shades. Text and flat graphics blend only a few."""
+    tiles = np.sort(_tiles(shades), axis=1)
+    distinct = 1 + np.count_nonzero(np.diff(tiles, axis=1), axis=1)
+    return float(100 * np.mean(distinct >= _PICTURE_COLORS))
+
+
+def _symmetry(means: NDArray[np.float64]) -> float:
+    """Return the share of the tiles' variance that is common to a tile and its mirror image.
+
+    A blank screen is symmetric. One is added to the variance, so that faint noise leaves it so.
+    """
+    asymmetric = (means - means[:, ::-1]) / 2
+    return float(100 * (1 - np.mean(asymmetric**2) / (means.var() + 1)))
+
+
+def _coded_bytes(jpeg: bytes) -> int:
+    """Return a JPEG file's size from its start of scan. The header does not grow with the image."""
+    return len(jpeg) - jpeg.index(b"\xff\xda")

@@ -1,0 +1,1 @@
+"""Documents other than web pages: plain text, Markdown and PDF."""

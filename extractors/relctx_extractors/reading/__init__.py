@@ -1,0 +1,1 @@
+"""How the main content of a document reads."""
