@@ -13,7 +13,7 @@ from typing import IO, NamedTuple
 
 import psutil
 
-RELCTX = [sys.executable, "-c", "from relctx.cli.app import main; main()"]
+RELCTX = [sys.executable, "-c", "from relctx.cli.start import main; main()"]
 
 # A program inherits its parent's peak memory, so this small process starts the measured one.
 _WATCHER = """

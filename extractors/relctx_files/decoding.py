@@ -10,7 +10,6 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import chardet
 import webencodings
 from lxml import etree
 
@@ -174,5 +173,7 @@ def _detected(data: bytes) -> str:
     runs = re.findall(rb"[\x80-\xff]+", sample)
     if sum(map(len, runs)) < _MIN_NON_ASCII_BYTES and max(map(len, runs)) <= 2:
         return _DEFAULT
+    import chardet  # It is slow to load, and few files need it.
+
     found = chardet.detect(sample, include_encodings=list(_DETECTABLE))["encoding"] or _DEFAULT
     return _standard_name(_DETECTABLE.get(found.lower(), found)) or _DEFAULT

@@ -1,5 +1,6 @@
 """The `relctx` program: its commands, and how it prints messages and errors."""
 
+import copy
 import gc
 import logging
 import sys
@@ -66,7 +67,9 @@ def main(arguments: list[str] | None = None) -> None:
     log.addHandler(handler)
     try:
         with standard_streams():
-            app(arguments, prog_name="relctx")
+            _app_for(sys.argv[1:] if arguments is None else arguments)(
+                arguments, prog_name="relctx"
+            )
     except InputError as error:
         _fail(str(error), 2)
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
@@ -80,6 +83,14 @@ def main(arguments: list[str] | None = None) -> None:
         _fail("There is not enough memory.\nAsk for less at once, such as fewer repeats.", 1)
     finally:
         log.removeHandler(handler)
+
+
+def _app_for(arguments: list[str]) -> Typer:
+    """The program with only the command that is asked for, since typer prepares all that it has."""
+    asked = [command for command in app.registered_commands if [command.name] == arguments[:1]]
+    smaller = copy.copy(app)
+    smaller.registered_commands = asked or app.registered_commands
+    return smaller
 
 
 def _fail(message: str, status: int) -> NoReturn:

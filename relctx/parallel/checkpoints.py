@@ -12,6 +12,7 @@ from typing import Any
 from relctx.parallel.pool import Task
 from relctx.parallel.progress import with_progress
 from relctx.parallel.workers import Workers
+from relctx_warehouse import side_files
 
 log = logging.getLogger("relctx")
 
@@ -23,7 +24,7 @@ class Checkpoints:
     """
 
     def __init__(self, warehouse: Path) -> None:
-        self._folder = warehouse.with_name(f".{warehouse.name}.unfinished")
+        self._folder = side_files.checkpoints(warehouse)
         self._files: list[Path] = []
 
     def run(

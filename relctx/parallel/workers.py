@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from relctx.arguments import require_at_least
-from relctx.parallel.local import LocalPool, usable_cores
 from relctx.parallel.pool import Pool, Result, Task, stream
 from relctx_files.errors import InputError
 from relctx_files.extras import require_extra
@@ -56,11 +55,17 @@ class Workers:
             from relctx.parallel.cluster import connect  # Dask is optional, and slow to load.
 
             return connect(self.scheduler, needed)
+        from relctx.parallel.local import LocalPool  # A short analysis has no need of loky.
+
         return nullcontext(LocalPool(self._processes(tasks, min_tasks_per_process)))
 
     def _processes(self, tasks: int, min_tasks_per_process: int) -> int:
-        wanted = self.jobs or min(usable_cores(), tasks // min_tasks_per_process)
-        return max(1, min(wanted, tasks))
+        wanted = min(self.jobs or tasks // min_tasks_per_process, tasks)
+        if self.jobs or wanted <= 1:
+            return max(1, wanted)
+        from relctx.parallel.local import usable_cores
+
+        return min(wanted, usable_cores())
 
 
 def _raise_killed(_: object) -> Any:

@@ -18,7 +18,8 @@ def benchmarks(data: Path) -> dict[str, list[str | Path]]:
         "workers": [data / "uci"],
         "scale": [],
         "growth": [],
-        "demo": [],
+        "documents": [data],
+        "release": [data],
     }
 
 

@@ -53,7 +53,7 @@ def pages(folder: Path, size: int) -> Commands:
     return {"extract": [str(folder / "pages")]}
 
 
-def judgements(folder: Path, size: int) -> Commands:
+def write_judgements(path: Path, size: int) -> None:
     """Write a study with 20 judgements a session and five sessions a participant.
 
     The study has a tenth as many pages as judgements.
@@ -67,7 +67,11 @@ def judgements(folder: Path, size: int) -> Commands:
         "url": list(map(url, rng.integers(size // 10, size=size))),
         "relevant": rng.integers(2, size=size),
     }
-    pd.DataFrame(table).to_csv(folder / "study.csv", index=False)
+    pd.DataFrame(table).to_csv(path, index=False)
+
+
+def judgements(folder: Path, size: int) -> Commands:
+    write_judgements(folder / "study.csv", size)
     groups = ["--by", "interface,search_stage"]
     return {"import": [str(folder / "study.csv")], "status": [], "groups": groups}
 

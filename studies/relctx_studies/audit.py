@@ -192,9 +192,12 @@ def _sets(rows: pd.DataFrame, keys: pd.Series) -> Iterator[_RowSet]:
     numbers = pd.factorize(keys)[0]
     order, sizes = np.argsort(numbers, kind="stable"), np.bincount(numbers)
     starts = sizes.cumsum() - sizes
-    lines, names = rows["line"].to_numpy()[order], rows["page"].to_numpy(object)[order[starts]]
+    lines, names = (
+        rows["line"].to_numpy()[order].tolist(),
+        rows["page"].to_numpy(object)[order[starts]],
+    )
     for page, start, size in zip(names, starts.tolist(), sizes.tolist(), strict=True):
-        yield _RowSet(page, size, _lines(list(dict.fromkeys(lines[start : start + size].tolist()))))
+        yield _RowSet(page, size, _lines(list(dict.fromkeys(lines[start : start + size]))))
 
 
 def _total(study: str | None, item: str, number: int, meaning: str) -> Entry:

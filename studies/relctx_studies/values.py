@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from decimal import Decimal
 
+import numpy as np
 import pandas as pd
 
 from relctx_files.tables import BadRow
@@ -129,11 +130,15 @@ def merge_spellings(cells: pd.Series) -> tuple[pd.Series, list[str]]:
 
     Return the column, in which blanks have become missing values, and a note if any were merged.
     """
-    counts = cells[cells != ""].value_counts().to_dict()
+    codes, texts = pd.factorize(cells)
+    counts = dict(zip(texts, np.bincount(codes[codes >= 0]).tolist(), strict=True))
+    counts.pop("", None)
     spellings = defaultdict(list)
     for spelling in sorted(counts, key=lambda spelling: (-counts[spelling], spelling)):
         spellings[spelling_key(spelling)].append(spelling)
     merges = [f'"{other}" as "{same[0]}"' for same in spellings.values() for other in same[1:]]
     more = f" and {len(merges) - 5} more" if len(merges) > 5 else ""
     notes = [f"Column {cells.name}: read {', '.join(merges[:5])}{more}."] if merges else []
-    return cells.map({other: same[0] for same in spellings.values() for other in same}), notes
+    commonest = {other: same[0] for same in spellings.values() for other in same}
+    merged = np.array([*(commonest.get(text, np.nan) for text in texts), np.nan], object)
+    return pd.Series(merged[codes], cells.index, object, cells.name), notes

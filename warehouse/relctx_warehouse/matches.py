@@ -1,4 +1,4 @@
-"""Comparing the stored matches with new ones."""
+"""The stored matches as a whole."""
 
 from duckdb import DuckDBPyConnection
 
@@ -10,3 +10,23 @@ def matched_judgements(connection: DuckDBPyConnection) -> list[tuple[str, str, i
         WHERE page_id IS NOT NULL AND relevant IS NOT NULL
         GROUP BY ALL ORDER BY ALL
     """).fetchall()
+
+
+def has_pages_or_matches(connection: DuckDBPyConnection) -> bool:
+    """Whether an id could name anything: a page, a file that failed, or a page that is gone."""
+    [(found,)] = connection.execute("""
+        SELECT EXISTS (FROM _pages) OR EXISTS (FROM _problems)
+            OR EXISTS (FROM _matches WHERE page_id IS NOT NULL)
+    """).fetchall()
+    return bool(found)
+
+
+def match_nothing(connection: DuckDBPyConnection, reason: str) -> None:
+    """Replace all stored matches by one for each id that gives this reason, and no page."""
+    connection.execute("DELETE FROM _matches")
+    sql = """
+        INSERT INTO _matches BY NAME
+        SELECT study, page, ? AS reason
+        FROM (SELECT study, page FROM _rows UNION SELECT study, page FROM _page_values)
+    """
+    connection.execute(sql, [reason])

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -13,6 +14,7 @@ import pandas as pd
 from relctx_files.errors import InputError
 from relctx_files.tables.files import TableFile
 from relctx_files.tables.headers import TOP_ROWS, Layout, Row, find_header, header_score, title_note
+from relctx_files.tables.regular import regular_grid
 from relctx_files.tables.rows import from_rows
 from relctx_files.tables.sizes import check_shape
 from relctx_files.tables.table import Table, empty_error
@@ -93,8 +95,11 @@ def _read(file: TableFile, start: _Start, layout: Layout) -> Table:
     if any(map(_is_filled, islice(_lines(file.text, 1), start.line - 1))):
         notes.append(title_note(start.line))
     spanning: list[int] = []
+    quick = partial(regular_grid, file.text, start.delimiter)
     try:
-        table = from_rows(file.name, _rows(file, start, spanning, quoted=True), notes, layout)
+        table = from_rows(
+            file.name, _rows(file, start, spanning, quoted=True), notes, layout, quick
+        )
     except _BadQuoting:
         if start.delimiter != "\t":
             raise

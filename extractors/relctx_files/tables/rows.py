@@ -1,8 +1,6 @@
 """Building a table from the rows of a text file or a worksheet."""
 
-from array import array
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -10,23 +8,24 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from relctx_files import limits
 from relctx_files.tables.cells import Cells
 from relctx_files.tables.headers import TOP_ROWS, Layout, Row, kind_of, refuse_data_as_header
 from relctx_files.tables.sizes import check_shape
 from relctx_files.tables.table import BadRow, Table, column_names, empty_error
 
+_CELLS_AT_ONCE = 50_000
 
-@dataclass
-class _Body:
-    """The rows below the header, each padded to its width."""
+QuickReader = Callable[[int, int, Cells], NDArray[np.object_] | None]
+"""Given the body's first line and width, it returns all of the body's cells, if it can."""
 
-    cells: list[str] = field(default_factory=list)
-    """All the cells, row after row. One list takes far less memory than a list for each row."""
-    lines: "array[int]" = field(default_factory=lambda: array("q"))
-    lengths: "array[int]" = field(default_factory=lambda: array("q"))
+
+class _Body(NamedTuple):
+    """Rows below the header, each padded to its width."""
+
+    grid: NDArray[np.object_]
+    lines: NDArray[np.int64]
+    lengths: NDArray[np.int64]
     """The number of cells that each row had in the file."""
-    bad_rows: list[BadRow] = field(default_factory=list)
 
 
 class _Values(NamedTuple):
@@ -40,24 +39,34 @@ class _Values(NamedTuple):
         return (cell in self.texts) + (kind_of(cell) in self.kinds)
 
 
-def from_rows(path: str, rows: Iterable[Row], notes: list[str], layout: Layout) -> Table:
+def from_rows(
+    path: str,
+    rows: Iterable[Row],
+    notes: list[str],
+    layout: Layout,
+    quick: QuickReader | None = None,
+) -> Table:
     """Build a table from its rows, of which the first is the header if `layout` has one."""
-    cleaned = Cells()
-    filled = _filled(rows, cleaned)
-    top = list(islice(filled, TOP_ROWS))
+    cleaned, rest = Cells(), iter(rows)
+    top = list(islice(_filled(rest, cleaned), TOP_ROWS))
     if not top:
         raise empty_error(path)
     header_line, header = _header(path, top, layout)
     check_shape(path, 0, len(header), is_matrix=layout.is_matrix)
-    body = _read_body(path, chain(top[1:] if layout.has_header else top, filled), header)
-    grid = np.array(body.cells, object).reshape(-1, len(header))
-    body.cells.clear()
-    lines, lengths = np.array(body.lines), np.array(body.lengths)
+    bad_rows: list[BadRow] = []
+    first_line = header_line + 1 if layout.has_header else top[0][0]
+    if quick and (whole := quick(first_line, len(header), cleaned)) is not None:
+        numbers = np.arange(first_line, first_line + len(whole))
+        body = _records(_Body(whole, numbers, np.full(len(whole), len(header))), header, bad_rows)
+    else:
+        others = chain(top[1:] if layout.has_header else top, rest)
+        body = _read_body(path, others, header, cleaned, bad_rows)
+    grid, lines, lengths = body
 
     is_short = lengths < _named(header)
     if is_short.any():
         is_bad = is_short & ~_lacks_only_blanks(grid, lengths, layout.is_matrix)
-        body.bad_rows += (
+        bad_rows += (
             _wrong_length(line, length, header)
             for line, length in zip(lines[is_bad].tolist(), lengths[is_bad].tolist(), strict=True)
         )
@@ -74,7 +83,7 @@ def from_rows(path: str, rows: Iterable[Row], notes: list[str], layout: Layout) 
     if len(kept) < len(header):
         grid = grid[:, kept]
     cells = pd.DataFrame(grid, lines, [names[j] for j in kept], dtype=object, copy=False)
-    return Table(path, cells, sorted(body.bad_rows), notes + cleaned.notes(path))
+    return Table(path, cells, sorted(bad_rows), notes + cleaned.notes(path))
 
 
 def _filled(rows: Iterable[Row], cleaned: Cells) -> Iterator[Row]:
@@ -101,24 +110,46 @@ def _header(path: str, top: list[Row], layout: Layout) -> Row:
     return line, header
 
 
-def _read_body(path: str, rows: Iterable[Row], header: list[str]) -> _Body:
-    body, width = _Body(), len(header)
-    for line, cells in rows:
-        length = len(cells)
-        if length > width and any(cells[width:]):
-            body.bad_rows.append(_wrong_length(line, length, header))
-            continue
-        if length != width:
-            cells = cells[:width] + [""] * (width - length)
-        if cells == header:
-            body.bad_rows.append(BadRow(line, "it repeats the header"))
-            continue
-        body.cells += cells
-        body.lines.append(line)
-        body.lengths.append(length)
-        if len(body.cells) > limits.TABLE_CELLS:
-            check_shape(path, len(body.lines), width, is_matrix=True)
-    return body
+def _read_body(
+    path: str, rows: Iterator[Row], header: list[str], cleaned: Cells, bad_rows: list[BadRow]
+) -> _Body:
+    """Read the rows in batches. One that is too long or repeats the header joins `bad_rows`."""
+    batches, count = [_read_batch([], header, cleaned, bad_rows)], 0
+    while batch := list(islice(rows, 1 + _CELLS_AT_ONCE // len(header))):
+        batches.append(_read_batch(batch, header, cleaned, bad_rows))
+        count += len(batches[-1].lines)
+        check_shape(path, count, len(header), is_matrix=True)
+    return _Body(*map(np.concatenate, zip(*batches, strict=True)))
+
+
+def _read_batch(
+    rows: list[Row], header: list[str], cleaned: Cells, bad_rows: list[BadRow]
+) -> _Body:
+    """Clean the cells of some rows in one pass. Only an unusual row is looked at on its own."""
+    width, clean = len(header), cleaned.__getitem__
+    lines = np.array([line for line, _ in rows], np.int64)
+    records = [cells for _, cells in rows]
+    lengths = np.fromiter(map(len, records), np.int64)
+    for row in np.flatnonzero(lengths != width).tolist():
+        line, cells = rows[row]
+        if any(map(clean, cells[width:])):
+            bad_rows.append(_wrong_length(line, len(cells), header))
+            cells = []
+        records[row] = cells[:width] + [""] * (width - len(cells))
+    grid = np.fromiter(map(clean, chain.from_iterable(records)), object).reshape(-1, width)
+    return _records(_Body(grid, lines, lengths), header, bad_rows)
+
+
+def _records(body: _Body, header: list[str], bad_rows: list[BadRow]) -> _Body:
+    """Leave out the rows that are empty, and those that repeat the header, which are bad."""
+    first_cells, dropped = body.grid[:, 0], []
+    for row in np.flatnonzero((first_cells == "") | (first_cells == header[0])).tolist():
+        if list(body.grid[row]) == header:
+            bad_rows.append(BadRow(int(body.lines[row]), "it repeats the header"))
+            dropped.append(row)
+        elif not any(body.grid[row]):
+            dropped.append(row)
+    return _Body(*(np.delete(part, dropped, axis=0) for part in body)) if dropped else body
 
 
 def _lacks_only_blanks(

@@ -53,7 +53,7 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
     notes, bad_rows = list(table.notes), list(table.bad_rows)
     cells = _role_cells(table, roles | participant)
     others = table.cells.drop(columns=list(roles.values()))
-    if (is_pageless := cells["page"] == "").any():
+    if (is_pageless := cells["page"].to_numpy() == "").any():
         bad_rows += (BadRow(line, "it names no page") for line in cells.index[is_pageless])
         cells, others = cells[~is_pageless], others[~is_pageless]
 
@@ -141,12 +141,17 @@ def _rows(
     cells: pd.DataFrame, options: Options, path: str, notes: list[str]
 ) -> tuple[pd.DataFrame, list[BadRow]]:
     """Return the rows as the warehouse stores them, and those whose grade is off the scale."""
-    rows = cells.mask(cells == "").rename(columns={"relevance": "grade"})
+    texts = {role: column.to_numpy() for role, column in cells.items()}
+    texts["url"] = np.where(texts["url"] == texts["page"], "", texts["url"])
+    given = {role: np.where(own == "", np.array(None), own) for role, own in texts.items()}
+    rows = pd.DataFrame(given, cells.index, dtype=object, copy=False).rename(
+        columns={"relevance": "grade"}
+    )
     rows["relevant"], off_scale, grade_notes = read_relevance(
         cells["relevance"], options.relevant, path, options.unjudged
     )
     notes += grade_notes
-    rows["url"] = _usable_urls(rows["url"].where(cells["url"] != cells["page"]), notes)
+    rows["url"] = _usable_urls(rows["url"], notes)
     for role in ("participant", "session"):
         rows[role], merges = merge_spellings(cells[role])
         notes += merges

@@ -1,15 +1,15 @@
 """Search stages: which third of its session a judgement falls in.
 
-Times are exact decimals, so that a time on a boundary always falls in the later third. Each
+Times are counted in whole ticks, so that a time on a boundary always falls in the later third. Each
 distinct text is read once, and the rest of the work is done on whole columns.
 """
 
-from collections.abc import Iterable, Iterator
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
-from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -33,10 +33,12 @@ _MIDNIGHT = "its session may cross midnight, so its times need dates; write minu
 _STAGES = np.array([None, "stage-1", "stage-2", "stage-3"], object)
 _KIND_BITS = {kind: 1 << position for position, kind in enumerate(sorted(TimeKind))}
 _CLOCK_BITS = [_KIND_BITS[TimeKind.CLOCK], _KIND_BITS[TimeKind.ZONED_CLOCK]]
-_INFINITY = Decimal("Infinity")
+_MOST_TICKS = 2**60
+"""A longer span of times needs Python's own integers, which are slower."""
 
 Integers = NDArray[np.int64]
 Objects = NDArray[np.object_]
+Ticks = NDArray[Any]
 
 
 @dataclass
@@ -50,10 +52,18 @@ class Stages:
     bad_rows: list[BadRow] = field(compare=False)
 
 
+class _Column(NamedTuple):
+    """One column as it was read: each distinct text's seconds and kind, and each row's text."""
+
+    seconds: list[Decimal]
+    kinds: NDArray[np.uint8]
+    codes: Integers
+
+
 class _Times(NamedTuple):
     """One column of times. A row that has no time has the kind 0."""
 
-    seconds: Objects
+    ticks: Ticks
     kinds: NDArray[np.uint8]
     """Each row's kind of time, as one of `_KIND_BITS`."""
 
@@ -72,26 +82,27 @@ def derive_stages(
 def _derive(texts: pd.DataFrame, sessions: Integers, order: DateOrder) -> Stages:
     """Find the stages, reading dates in the given order."""
     problems = np.full(len(texts), None, object)
-    time, start, end = (_read_column(texts[role], order, problems) for role in TIME_ROLES)
+    read = [_read_column(texts[role], order, problems) for role in TIME_ROLES]
+    (time, start, end), ticks_per_second = _in_ticks(read)
     is_alone = (sessions < 0) & (start.kinds > 0) & (end.kinds > 0)
     sessions = np.where(is_alone, sessions.max(initial=0) + 1 + np.arange(len(texts)), sessions)
     rows = np.flatnonzero((sessions >= 0) & pd.isna(problems))
     rows = rows[np.argsort(sessions[rows], kind="stable")]
     stages = np.zeros(len(texts), np.int8)
     if len(rows):
-        columns = [_Times(each.seconds[rows], each.kinds[rows]) for each in (time, start, end)]
+        columns = [_Times(each.ticks[rows], each.kinds[rows]) for each in (time, start, end)]
         firsts = np.flatnonzero(np.diff(sessions[rows], prepend=-1))
-        stages[rows], problems[rows] = _session_stages(columns, firsts)
+        stages[rows], problems[rows] = _session_stages(columns, firsts, ticks_per_second)
     is_bad = pd.notna(problems)
     bad_rows = list(map(BadRow, texts.index[is_bad].tolist(), problems[is_bad]))
     return Stages(_STAGES[stages].tolist(), bad_rows)
 
 
-def _read_column(cells: pd.Series, order: DateOrder, problems: Objects) -> _Times:
+def _read_column(cells: pd.Series, order: DateOrder, problems: Objects) -> _Column:
     """Read a column of times. Record in `problems` why a row's text is no time."""
     codes, texts = pd.factorize(cells.to_numpy(object))
     numbers, doubts = _numbers_with_marks(texts)
-    seconds, reasons = np.full(len(texts), _INFINITY, object), np.full(len(texts), None, object)
+    seconds, reasons = [Decimal(0)] * len(texts), np.full(len(texts), None, object)
     kinds = np.zeros(len(texts), np.uint8)
     for position, text in enumerate(texts):
         if text in doubts:
@@ -106,7 +117,23 @@ def _read_column(cells: pd.Series, order: DateOrder, problems: Objects) -> _Time
             )
     is_new = pd.notna(reasons)[codes] & pd.isna(problems)
     problems[is_new] = reasons[codes[is_new]]
-    return _Times(seconds[codes], kinds[codes])
+    return _Column(seconds, kinds, codes)
+
+
+def _in_ticks(columns: list[_Column]) -> tuple[list[_Times], int]:
+    """Count all times in one unit that makes them whole. Return them, and the ticks in a second."""
+    fractions = [[seconds.as_integer_ratio() for seconds in column.seconds] for column in columns]
+    per_second = math.lcm(*{below for own in fractions for _, below in own})
+    ticks = [[above * (per_second // below) for above, below in own] for own in fractions]
+    is_small = all(abs(tick) < _MOST_TICKS for own in ticks for tick in own)
+    times = [
+        _Times(
+            np.array(own, np.int64 if is_small else object)[column.codes],
+            column.kinds[column.codes],
+        )
+        for own, column in zip(ticks, columns, strict=True)
+    ]
+    return times, per_second
 
 
 def _numbers_with_marks(texts: Objects) -> tuple[dict[str, Decimal], dict[str, str]]:
@@ -123,44 +150,49 @@ def _numbers_with_marks(texts: Objects) -> tuple[dict[str, Decimal], dict[str, s
     }
 
 
-def _session_stages(columns: list[_Times], firsts: Integers) -> tuple[NDArray[np.int8], Objects]:
+def _session_stages(
+    columns: list[_Times], firsts: Integers, ticks_per_second: int
+) -> tuple[NDArray[np.int8], Objects]:
     """Return each row's stage, from 1 to 3 or else 0, and its problem or None.
 
     The rows are sorted by session, and `firsts` holds the position of each session's first row.
     """
     time, start, end = columns
     sizes = np.diff(firsts, append=len(time.kinds))
-    problems = np.array(list(_session_problems(columns, firsts, sizes)), object).repeat(sizes)
-    starts = _bounds(start, time, firsts, sizes, np.minimum, _INFINITY)
-    ends = _bounds(end, time, firsts, sizes, np.maximum, -_INFINITY)
+    reasons = _session_problems(columns, firsts, sizes, _LONGEST_GAP * ticks_per_second)
+    problems = np.array(list(reasons), object).repeat(sizes)
+    starts = _bounds(start, time, firsts, sizes, np.minimum)
+    ends = _bounds(end, time, firsts, sizes, np.maximum)
     is_timed = (time.kinds > 0) & pd.isna(problems)
-    is_within = (starts <= time.seconds) & (time.seconds <= ends)
+    is_within = (starts <= time.ticks) & (time.ticks <= ends)
     problems[is_timed & ~is_within] = "its time lies outside its session's start and end"
-    has_stage = is_timed & is_within & (starts < ends)
-    spans = zip(starts[has_stage], time.seconds[has_stage], ends[has_stage], strict=True)
-    thirds = (int(3 * (moment - first) // (last - first)) for first, moment, last in spans)
-    stages = np.zeros(len(has_stage), np.int8)
-    stages[has_stage] = np.minimum(np.fromiter(thirds, np.int8) + 1, 3)
+    thrice_elapsed, length = 3 * (time.ticks - starts), ends - starts
+    thirds = 1 + (thrice_elapsed >= length) + (thrice_elapsed >= 2 * length)
+    stages = np.where(is_timed & is_within & (length > 0), thirds, 0).astype(np.int8)
     return stages, problems
 
 
-def _bounds(
-    own: _Times, time: _Times, firsts: Integers, sizes: Integers, outer: np.ufunc, none: Decimal
-) -> Objects:
+def _bounds(own: _Times, time: _Times, firsts: Integers, sizes: Integers, outer: np.ufunc) -> Ticks:
     """Each row's own start or end, else the outermost of its session, else its outermost time.
 
-    `outer` picks the outer of two times, and any time is further out than `none`.
+    `outer` picks the outer of two times.
     """
-    given, logged = (
-        outer.reduceat(np.where(each.kinds > 0, each.seconds, np.array(none)), firsts)
-        for each in (own, time)
-    )
-    of_sessions = np.where(given == none, logged, given)
-    return np.where(own.kinds > 0, own.seconds, of_sessions.repeat(sizes))
+
+    def outermost(times: _Times) -> Ticks:
+        innermost = (
+            times.ticks.max(keepdims=True)
+            if outer is np.minimum
+            else times.ticks.min(keepdims=True)
+        )
+        return np.asarray(outer.reduceat(np.where(times.kinds > 0, times.ticks, innermost), firsts))
+
+    is_given = np.logical_or.reduceat(own.kinds > 0, firsts)
+    of_sessions = np.where(is_given, outermost(own), outermost(time))
+    return np.where(own.kinds > 0, own.ticks, of_sessions.repeat(sizes))
 
 
 def _session_problems(
-    columns: list[_Times], firsts: Integers, sizes: Integers
+    columns: list[_Times], firsts: Integers, sizes: Integers, longest_gap: int
 ) -> Iterator[str | None]:
     """Yield, for each session, the reason why its times cannot be compared, or None if they can."""
     of_rows = np.bitwise_or.reduce([column.kinds for column in columns])
@@ -169,14 +201,12 @@ def _session_problems(
         if bits.bit_count() > 1:
             one, other, *_ = (kind for kind, bit in _KIND_BITS.items() if bits & bit)
             yield f"its session mixes {one} with {other}"
-        elif bits in _CLOCK_BITS and _has_long_gap(
-            time for column in columns for time in column.seconds[first : first + size]
-        ):
+        elif bits in _CLOCK_BITS and _widest_gap(columns, slice(first, first + size)) > longest_gap:
             yield _MIDNIGHT
         else:
             yield None
 
 
-def _has_long_gap(times: Iterable[Decimal]) -> bool:
-    known = sorted(time for time in times if time.is_finite())
-    return any(late - early > _LONGEST_GAP for early, late in pairwise(known))
+def _widest_gap(columns: list[_Times], rows: slice) -> int:
+    known = np.concatenate([column.ticks[rows][column.kinds[rows] > 0] for column in columns])
+    return int(np.diff(np.sort(known)).max(initial=0))

@@ -13,13 +13,15 @@ from relctx_studies.matching.near_misses import NearMisses
 from relctx_studies.matching.screenshots import match_screenshots
 from relctx_warehouse.graph import update_ranks, update_urls
 from relctx_warehouse.judgements import Match, page_references, save_matches
-from relctx_warehouse.matches import matched_judgements
+from relctx_warehouse.matches import has_pages_or_matches, match_nothing, matched_judgements
 from relctx_warehouse.moves import former_sources
 from relctx_warehouse.optional import shown_pages
 from relctx_warehouse.pages import page_locations, page_urls, stored_problems, stored_redirects
 from relctx_warehouse.state import set_linked
 
 log = logging.getLogger("relctx")
+
+_NO_PAGE = "no page has this name or URL"
 
 _Id = tuple[str, str]
 """The name of a study, and the id by which that study names a page."""
@@ -31,6 +33,15 @@ def relink(connection: DuckDBPyConnection) -> None:
     An id that names the screenshot of a page means that page. Warn about the judgements that lose
     their page, or get another.
     """
+    if has_pages_or_matches(connection):
+        _match(connection)
+    else:
+        match_nothing(connection, _NO_PAGE)
+    update_ranks(connection)
+    set_linked(connection, True)
+
+
+def _match(connection: DuckDBPyConnection) -> None:
     urls_beside: dict[_Id, Counter[str]] = defaultdict(Counter)
     for study, page, url, rows in page_references(connection):
         counts = urls_beside[study, page]  # An id without a URL needs its entry too.
@@ -58,8 +69,6 @@ def relink(connection: DuckDBPyConnection) -> None:
     }
     _warn_of_changes(connection, matches)
     save_matches(connection, matches)
-    update_ranks(connection)
-    set_linked(connection, True)
 
 
 def find_pages(connection: DuckDBPyConnection, ids: Iterable[str]) -> dict[str, int]:
@@ -143,8 +152,7 @@ def _match_by_url(
     known = [*(location.name for location in locations.values()), *(url for _, _, url in pages)]
     near = NearMisses(known if None in found.values() else [])
     return {
-        id_: match or Match(None, "no page has this name or URL", near.likely(id_[1]))
-        for id_, match in found.items()
+        id_: match or Match(None, _NO_PAGE, near.likely(id_[1])) for id_, match in found.items()
     }
 
 

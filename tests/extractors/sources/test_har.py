@@ -115,7 +115,7 @@ def test_redirects_and_answers_from_the_cache(here):
         (entry(URL, status=0), "answered nothing"),
         (entry(URL, HTML, content={"size": 9000}), "cut short"),
         (entry(URL, "abcde", content={"encoding": "base64"}), "damaged"),
-        (entry(URL, b"%PDF-1.4", "application/pdf"), "not HTML but application/pdf"),
+        (entry(URL, b"%PDF-1.4", "application/pdf"), "--include pdf reads it"),
         ({"request": {"url": URL}}, "not a request with a response"),
         (entry(URL, "x", 7), "not a request with a response"),
         (None, "not a request with a response"),

@@ -245,7 +245,7 @@ def test_an_archives_own_asset_comes_first_and_paths_stay_in_their_zip(here):
     [
         (record(URL, "gone", status=404), "answered 404"),
         (record(URL, b"%PDF-1.4"), "not HTML but a PDF"),
-        (record(URL, "plain words", "text/plain"), "not HTML but text/plain"),
+        (record(URL, "plain words", "text/plain"), "--include text reads it"),
         (record(URL, "<p>hal", warc={"WARC-Truncated": "length"}), "only part"),
         (record(URL, "", Content_Length=500), "at 0 of 500 bytes"),
         (record(URL, "<p>hal", Content_Length=500), "at 6 of 500 bytes"),

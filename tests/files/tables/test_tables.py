@@ -148,3 +148,17 @@ def test_json_keeps_numbers_as_written_and_flattens_fields(here):
         3: {"url": "1.1", "m_a_b": "", "m_at": "", "n": ""},
     }
     assert table.bad_rows == [(4, "it is not valid JSON"), (5, "it is not a JSON object")]
+
+
+@pytest.mark.parametrize(
+    "odd",
+    ["a,1,x", ",,", "url,grade,note", " é ,#N/A,\t", "a,1", "a,1\nb,1,x,y", "", "\ufeffa,1,#"],
+)
+def test_the_quick_reader_of_long_tables_gives_the_same_cells(here, monkeypatch, odd):
+    lines = [f"00{n},{n % 3},NA" for n in range(400)]
+    text = "\n".join(["Title", "", "url,grade,note", *lines[:300], odd, *lines[300:], ""])
+    quick = read(here, text)
+    monkeypatch.setattr("relctx_files.tables.delimited.regular_grid", lambda *_: None)
+    plain = read(here, text)
+    assert quick.cells.equals(plain.cells)
+    assert (quick.bad_rows, quick.notes) == (plain.bad_rows, plain.notes)
