@@ -2,7 +2,11 @@
 
 import logging
 import shlex
+import subprocess
+import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
@@ -26,6 +30,9 @@ log = logging.getLogger("relctx")
 
 _SHUFFLES = 39
 """The fewest shuffles with which two contexts can be significant at 5% after Holm's correction."""
+_REPEATS = 5
+"""The planted effects are large, so that a few cross-validations give a steady verdict."""
+_COMPILE = "from relctx.contexts.protocol.group_gains import compile_kernels; compile_kernels()"
 _REPORT = "report.html"
 _LARGE_EFFECTS = [effect.context for effect in PLANTED if effect.log_odds == LARGE]
 _CHECKSUMS = ".relctx-demo-checksums"
@@ -45,15 +52,38 @@ def run_demo(folder: Path, *, seed: int = 1, jobs: int | None = None) -> DemoRes
     require_at_least(1, jobs=jobs)
     db = locate(folder / WAREHOUSE)
     log.info("Writing two synthetic studies to %s.", folder)
-    pages, tables = _write_studies(folder, seed)
-    extract_pages(pages, db=db, jobs=jobs)
-    for table in tables:
-        import_judgements(table, db=db)
-    effects = effect_tables(CONTEXTS, db=db, seed=seed, workers=Workers(jobs))
+    with _compiling_meanwhile(is_allowed=jobs != 1):
+        pages, tables = _write_studies(folder, seed)
+        extract_pages(pages, db=db, jobs=jobs)
+        for table in tables:
+            import_judgements(table, db=db)
+        effects = effect_tables(CONTEXTS, db=db, seed=seed, workers=Workers(jobs))
+        log.info("Modelling each group. The first time, the model code is compiled.")
     gains = context_gains(CONTEXTS, db=db, seed=seed, jobs=jobs)
-    impact = context_impact(_LARGE_EFFECTS, db=db, permutations=_SHUFFLES, seed=seed, jobs=jobs)
+    impact = context_impact(
+        _LARGE_EFFECTS, db=db, permutations=_SHUFFLES, repeats=_REPEATS, seed=seed, jobs=jobs
+    )
     write_report(folder / _REPORT, db=db, title="Relevance in context: two synthetic studies")
     return DemoResults(gains, impact, effects)
+
+
+@contextmanager
+def _compiling_meanwhile(*, is_allowed: bool) -> Iterator[None]:
+    """Compile the kernels into their cache in another process, and wait for it at the end.
+
+    If that process fails, the analysis compiles them as usual.
+    """
+    if not is_allowed:
+        yield
+        return
+    # -P keeps the working folder's files from being imported.
+    command = [sys.executable, "-P", "-c", _COMPILE]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as compiler:
+        try:
+            yield
+        except BaseException:
+            compiler.kill()
+            raise
 
 
 def _write_studies(folder: Path, seed: int) -> tuple[Path, list[Path]]:

@@ -1,7 +1,6 @@
 """The `relctx` program: its commands, and how it prints messages and errors."""
 
 import copy
-import gc
 import logging
 import sys
 from importlib import import_module
@@ -61,7 +60,6 @@ def main(arguments: list[str] | None = None) -> None:
     Bad input prints its message and exits with the status 2. A failure that the operating system
     reports exits with 1. Any other exception is a bug in relctx, and keeps its traceback.
     """
-    gc.set_threshold(50_000)  # At Python's default, garbage collection slows large tables.
     log, handler = logging.getLogger("relctx"), _Messages()
     log.setLevel(logging.INFO)
     log.addHandler(handler)

@@ -24,7 +24,7 @@ def main() -> None:
         signal.signal(signal.SIGINT, interrupt)
     # The idle threads of OpenBLAS spin, and the analyses use processes for their parallel work.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # At Python's default, collecting garbage slows imports and tables.
+    gc.set_threshold(1_000_000)  # By default, collecting garbage slows imports and tables.
     try:
         from relctx.cli import app
 

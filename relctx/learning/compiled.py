@@ -15,6 +15,9 @@ from numba.core.dispatcher import Dispatcher
 P = ParamSpec("P")
 R = TypeVar("R")
 
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+"""No kernel is passed as a value, so none needs the wrapper for that."""
+
 
 def kernel(function: Callable[P, R]) -> Callable[P, R]:
     """Compile on first use, and keep the machine code on disk if any folder can be written.
@@ -28,9 +31,9 @@ def kernel(function: Callable[P, R]) -> Callable[P, R]:
             stamp = zlib.crc32(f"{function.__qualname__} {other.__qualname__}".encode() + source)
             function.__qualname__ = f"{function.__name__}_{stamp:x}"
     try:
-        compiled = numba.njit(function, cache=True, error_model="numpy")
+        compiled = numba.njit(function, cache=True, **_OPTIONS)
     except RuntimeError:  # A read-only install with no home folder.
-        compiled = numba.njit(function, error_model="numpy")
+        compiled = numba.njit(function, **_OPTIONS)
     return cast(Callable[P, R], compiled)
 
 

@@ -69,14 +69,18 @@ def count(
         )
     singles = np.zeros((slots, n_classes), np.int32)
     pairs = np.zeros((paired, paired, n_classes), np.int32)
-    _fill(np.ascontiguousarray((codes + first).T, np.uint32), labels, singles, pairs)
+    _fill(
+        np.ascontiguousarray((codes + first).T, np.uint32), labels.astype(np.uint32), singles, pairs
+    )
     return Counts(sizes, first, np.bincount(labels, minlength=n_classes), singles, pairs)
 
 
 @kernel
-def _fill(slots: NDArray[np.uint32], labels: Integers, singles: Table, pairs: Table) -> None:
+def _fill(
+    slots: NDArray[np.uint32], classes: NDArray[np.uint32], singles: Table, pairs: Table
+) -> None:
+    """Count the slots and their pairs. Unsigned indices need no test for being negative."""
     n_features, n_rows = slots.shape
-    classes = labels.astype(np.uint32)  # Unsigned indices need no test for being negative.
     n_slots, n_classes = np.uint32(len(singles)), np.uint32(singles.shape[1])
     flat, starts = pairs.reshape(-1), np.empty(n_rows, np.uint32)
     for one in range(n_features):

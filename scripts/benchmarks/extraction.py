@@ -23,14 +23,14 @@ from relctx.parallel.pool import stream
 from relctx_extractors.extraction import Task, extract
 from relctx_extractors.sources.inventory import Inventory
 from relctx_extractors.sources.saved import SavedPage
-from relctx_extractors.style import cascade, css
 from relctx_files.decoding import decode
 from scripts.timing import cpu_seconds, machine, python_cpu_seconds, verdict
 
 
 def clear_style_caches(_: object = None) -> None:
     """Clear the caches, so that no round reuses stylesheets that an earlier round parsed."""
-    for module in (css, cascade):
+    modules = [own for name, own in sys.modules.items() if "relctx_extractors.style." in name]
+    for module in modules:
         for function in vars(module).values():
             if hasattr(function, "cache_clear"):
                 function.cache_clear()

@@ -208,7 +208,8 @@ def page_features(
     for category in OPTIONAL:
         sql = f"SELECT * EXCLUDE (name) FROM {category}_features"
         values = connection.execute(sql).df().set_index("page_id")
-        pages = pages.join(values, on="page_id")
+        if len(values):
+            pages = pages.join(values, on="page_id")
         pages = pages.assign(**{category.value: pages["page_id"].isin(values.index)})
     return pages.set_axis(pages["page_id"].to_numpy(object))
 
