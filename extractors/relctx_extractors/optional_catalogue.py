@@ -166,6 +166,12 @@ def _appearance() -> Iterator[Feature]:
             _CLUTTER,
         ),
         (
+            "sharp_pct",
+            float,
+            "Figure-ground contrast: percentage of the first screen's edges that are sharp.",
+            _COMPLEXITY,
+        ),
+        (
             "empty_pct",
             float,
             "Empty space: percentage of the first screen that is of an even shade.",

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 
 from relctx_extractors.appearance.measures import measure_screen
-from relctx_extractors.appearance.screen import read_screen
+from relctx_extractors.appearance.screen import first_screen, read_screen
 from relctx_files.errors import Unreadable
 from support import png
 
@@ -27,7 +27,7 @@ def halves(width, height):
 
 
 def test_a_screen_of_two_halves():
-    found = vars(measure_screen(halves(320, 200)))
+    found = vars(measure_screen(first_screen(halves(640, 400))))
     # Red has luma 76. Its red-green is 255 and its yellow-blue 127.5, and white has neither.
     spread = math.hypot(255 / 2, 127.5 / 2)
     expected = {
@@ -38,8 +38,9 @@ def test_a_screen_of_two_halves():
         "brightness": (76 + 255) / 2,
         "contrast": (255 - 76) / 2,
         "saturation": 50,
-        "edge_pct": 100 / 320,
-        "empty_pct": 100,
+        "edge_pct": 100 / 640,
+        "sharp_pct": 100,
+        "empty_pct": 100 * 63 / 64,
         "picture_pct": 0,
         "symmetry": 100 / (89.5**2 + 1),
     }
@@ -47,19 +48,21 @@ def test_a_screen_of_two_halves():
 
 
 def test_a_blank_screen_is_symmetric_and_takes_half_a_byte_for_each_block():
-    found = measure_screen(Image.new("RGB", (320, 160), (128, 128, 128)))
+    found = measure_screen(first_screen(Image.new("RGB", (320, 160), (128, 128, 128))))
     assert (found.symmetry, found.colorfulness, found.contrast) == (100, 0, 0)
     # With JPEG's standard tables, 16 x 16 grey pixels take four luma blocks of 6 bits and two
     # chroma blocks of 4. The scan's header and the end marker add 16 bytes.
     assert found.jpeg_bits == (20 * 10 * 32 + 16 * 8) / (320 * 160)
 
 
-def test_noise_is_a_picture_and_no_empty_space():
-    image = Image.new("RGB", (320, 200), "white")
-    noise = np.random.default_rng(1).integers(0, 256, (50, 320, 3), np.uint8)
-    image.paste(Image.fromarray(noise))
-    found = measure_screen(image)
-    assert (found.picture_pct, found.empty_pct) == (25, 75)
+def test_shading_is_a_picture_and_sharp_stripes_are_not():
+    luma = np.full((400, 640), 255, np.uint8)
+    luma[:100, ::2] = 235  # Steps of 20 are faint edges.
+    luma[300:, ::2] = 0
+    found = measure_screen(first_screen(Image.fromarray(luma)))
+    # The row of tiles above the stripes is not empty either, as its last pixels step into them.
+    assert (found.picture_pct, found.empty_pct) == pytest.approx((25, 100 * 19 / 40))
+    assert found.sharp_pct == pytest.approx(50, abs=0.2)
 
 
 @pytest.mark.parametrize("size", [(1280, 800), (2560, 1600), (1024, 768), (1280, 6000)])

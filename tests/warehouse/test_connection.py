@@ -47,7 +47,7 @@ def test_a_plain_client_reads_every_view(warehouse):
         "features": (60, 3 + 116),
         "pages": (60, 10),
         "reading_features": (0, 2 + 12),
-        "appearance_features": (0, 2 + 12),
+        "appearance_features": (0, 2 + 13),
         "feature_catalogue": (116, 3),
         "judgements": (132, 9 + 2),
         "context_gains": (0, 25),

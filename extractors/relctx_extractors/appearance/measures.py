@@ -7,16 +7,17 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+
+from relctx_extractors.appearance.screen import Screen
 
 _Pixels = NDArray[np.integer[Any]]
 
 _TILE = 10
-_EDGE_STEP = 32
-_EMPTY_RANGE = 8
 _DARK = 32
 _LEAST_COLOR_SHARE = 0.001
-_PICTURE_COLORS = 25
+# A pixel's step is the larger difference in luma from its neighbours to the right and below.
+_SHADING_STEP, _EMPTY_STEP, _FAINT_STEP, _EDGE_STEP, _SHARP_STEP = 2, 8, 16, 32, 64
+_SHADED_IN_PICTURE, _SHARP_IN_PICTURE = 0.8, 0.1
 _JPEG_QUALITY = 75
 
 
@@ -32,6 +33,7 @@ class Appearance:
     contrast: float
     saturation: float
     edge_pct: float
+    sharp_pct: float
     empty_pct: float
     picture_pct: float
     symmetry: float
@@ -39,16 +41,15 @@ class Appearance:
     thumbnail: bytes
 
 
-def measure_screen(screen: Image.Image) -> Appearance:
-    """Measure an RGB image that `first_screen` has made."""
-    red, green, blue = (np.asarray(band, np.int16) for band in screen.split())
-    luma = np.asarray(screen.convert("L"), np.int16)
-    shades = red >> 4 << 8 | green >> 4 << 4 | blue >> 4
+def measure_screen(screen: Screen) -> Appearance:
+    red, green, blue = (np.asarray(band, np.int16) for band in screen.color.split())
+    luma = np.asarray(screen.color.convert("L"), np.int16)
     counts = np.bincount((red >> 5 << 6 | green >> 5 << 3 | blue >> 5).ravel())
     shares = counts[counts > 0] / luma.size
-    tiles = _tiles(luma)
+    steps = _tiles(_steps(np.asarray(screen.detail, np.int16)))
+    edges = np.count_nonzero(steps >= _FAINT_STEP)
     thumbnail = io.BytesIO()
-    screen.save(thumbnail, "JPEG", quality=_JPEG_QUALITY)
+    screen.color.save(thumbnail, "JPEG", quality=_JPEG_QUALITY)
     return Appearance(
         colorfulness=_colorfulness(red, green, blue),
         colors=int(np.count_nonzero(shares >= _LEAST_COLOR_SHARE)),
@@ -57,10 +58,11 @@ def measure_screen(screen: Image.Image) -> Appearance:
         brightness=float(luma.mean()),
         contrast=float(luma.std()),
         saturation=_saturation(red, green, blue),
-        edge_pct=_edge_pct(luma),
-        empty_pct=float(100 * np.mean(np.ptp(tiles, axis=1) <= _EMPTY_RANGE)),
-        picture_pct=_picture_pct(shades),
-        symmetry=_symmetry(tiles.mean(axis=1).reshape(-1, screen.width // _TILE)),
+        edge_pct=100 * np.count_nonzero(steps >= _EDGE_STEP) / steps.size,
+        sharp_pct=100 * np.count_nonzero(steps >= _SHARP_STEP) / edges if edges else 0.0,
+        empty_pct=float(100 * np.mean(steps.max(axis=1) <= _EMPTY_STEP)),
+        picture_pct=_picture_pct(steps),
+        symmetry=_symmetry(_tiles(luma).mean(axis=1).reshape(-1, screen.color.width // _TILE)),
         jpeg_bits=8 * _coded_bytes(thumbnail.getvalue()) / luma.size,
         thumbnail=thumbnail.getvalue(),
     )
@@ -86,18 +88,18 @@ def _saturation(red: _Pixels, green: _Pixels, blue: _Pixels) -> float:
     return float(100 * np.mean(chroma * (highest >= _DARK) / np.maximum(highest, _DARK)))
 
 
-def _edge_pct(luma: _Pixels) -> float:
-    is_edge = np.zeros(luma.shape, bool)
-    is_edge[:, :-1] = np.abs(np.diff(luma, axis=1)) >= _EDGE_STEP
-    is_edge[:-1] |= np.abs(np.diff(luma, axis=0)) >= _EDGE_STEP
-    return 100 * np.count_nonzero(is_edge) / luma.size
+def _steps(luma: _Pixels) -> _Pixels:
+    steps = np.zeros_like(luma)
+    steps[:, :-1] = np.abs(np.diff(luma, axis=1))
+    steps[:-1] = np.maximum(steps[:-1], np.abs(np.diff(luma, axis=0)))
+    return steps
 
 
-def _picture_pct(shades: _Pixels) -> float:
-    """Return the share of tiles with many shades. Text and flat graphics blend only a few."""
-    tiles = np.sort(_tiles(shades), axis=1)
-    distinct = 1 + np.count_nonzero(np.diff(tiles, axis=1), axis=1)
-    return float(100 * np.mean(distinct >= _PICTURE_COLORS))
+def _picture_pct(steps: _Pixels) -> float:
+    """Return the share of tiles that are shaded nearly throughout, without the edges of letters."""
+    shaded = np.count_nonzero(steps >= _SHADING_STEP, axis=1) / _TILE**2
+    sharp = np.count_nonzero(steps >= _SHARP_STEP, axis=1) / _TILE**2
+    return float(100 * np.mean((shaded > _SHADED_IN_PICTURE) & (sharp < _SHARP_IN_PICTURE)))
 
 
 def _symmetry(means: NDArray[np.float64]) -> float:

@@ -2,6 +2,7 @@
 
 import io
 import warnings
+from typing import NamedTuple
 
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
@@ -9,14 +10,25 @@ from relctx_files import limits
 from relctx_files.errors import Unreadable
 
 WIDTH, HEIGHT = 320, 200
-"""The size at which a screen is measured. It has the shape of the renderer's window."""
+"""The size at which a screen's colours are measured. It has the shape of the renderer's window."""
+DETAIL = 2
+"""Edges are measured at this multiple of that size, where letters are still apart."""
 
 _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 _LEAST_HEIGHT = 40
+_TALLEST_SCREEN = 4 / 5
+"""The shape of a 1280 x 1024 monitor. A taller image shows more than one screen of its page."""
 _TOO_LARGE = f"it has more than the limit of {limits.IMAGE_PIXELS:,} pixels"
 
 
-def read_screen(data: bytes) -> Image.Image:
+class Screen(NamedTuple):
+    color: Image.Image
+    """The screen in RGB, `WIDTH` pixels wide."""
+    detail: Image.Image
+    """Its luma, at `DETAIL` times that size."""
+
+
+def read_screen(data: bytes) -> Screen:
     """Decode a screenshot and return its first screen. Raise `Unreadable` if that fails."""
     try:
         with (
@@ -36,17 +48,22 @@ def read_screen(data: bytes) -> Image.Image:
         raise Unreadable(f"the image is damaged or cut short ({error})") from None
 
 
-def first_screen(image: Image.Image) -> Image.Image:
-    """Scale an image to `WIDTH`, and keep at most its top `HEIGHT` rows, in RGB."""
+def first_screen(image: Image.Image) -> Screen:
+    """Scale an image to `WIDTH`. If it is taller than a screen, keep only its top `HEIGHT` rows."""
     scale = image.width / WIDTH
-    rows = min(HEIGHT, int(image.height / scale))
+    rows = int(image.height / scale)
+    if rows > _TALLEST_SCREEN * WIDTH:
+        rows = HEIGHT
     if image.width < WIDTH or rows < _LEAST_HEIGHT:
         raise Unreadable(
             f"at {image.width} x {image.height} pixels, it is too small for a screenshot, which "
             f"is at least {WIDTH} wide and an eighth as high as it is wide"
         )
-    top = image.crop((0, 0, image.width, round(rows * scale)))
-    return _in_rgb(top).resize((WIDTH, rows), Image.Resampling.HAMMING)
+    top = _in_rgb(image.crop((0, 0, image.width, round(rows * scale))))
+    return Screen(
+        top.resize((WIDTH, rows), Image.Resampling.BOX),
+        top.convert("L").resize((DETAIL * WIDTH, DETAIL * rows), Image.Resampling.HAMMING),
+    )
 
 
 def _in_rgb(image: Image.Image) -> Image.Image:

@@ -1,6 +1,7 @@
 """Find the main content of a web page with Resiliparse, and whether it has an author and a date."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from resiliparse.extract.html2text import extract_plain_text
@@ -84,7 +85,15 @@ def _is_given(root: DOMNode, selector: str) -> bool:
 def _check_depth(root: DOMNode) -> None:
     level = [root]
     for _ in range(DEEPEST + 1):
-        level = [child for element in level for child in element.children]
+        level = [child for element in level for child in _children(element)]
         if not level:
             return
     raise Unreadable(f"its elements are nested past the limit of {DEEPEST:,}")
+
+
+def _children(element: DOMNode) -> Iterator[DOMNode]:
+    """Yield the child elements. Iterating over Resiliparse's `children` takes far longer."""
+    child = element.first_element_child
+    while child is not None:
+        yield child
+        child = child.next_element_sibling
