@@ -218,6 +218,8 @@ def _leads_outside(path: str) -> bool:
     The file system must never see such a path. On Windows, merely asking about `\\server\share`
     sends the user's credentials to that server.
     """
+    if "\\" not in path and ":" not in path:
+        return path.partition("/")[0] in ("", "..")
     on_windows = ntpath.normpath(path)
     is_absolute = on_windows.startswith("\\") or on_windows[1:2] == ":" or path[1:2] == ":"
     return is_absolute or ".." in (path.partition("/")[0], on_windows.partition("\\")[0])

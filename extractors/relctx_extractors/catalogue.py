@@ -6,6 +6,7 @@ The warehouse's columns, `relctx features` and the reference page are all derive
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
+from functools import cache
 from operator import attrgetter
 from typing import Any
 
@@ -251,10 +252,15 @@ CATALOGUE: tuple[Feature, ...] = (
 def measure(basis: Basis, subject: object, kind: DocumentKind) -> dict[str, Value]:
     """Compute all the features of one basis, from a document of this kind or from its `Links`."""
     return {
-        each.name: each.compute(subject) if kind in each.documents else None
-        for each in CATALOGUE
-        if each.basis is basis and each.compute
+        name: compute(subject) if compute else None for name, compute in _functions(basis, kind)
     }
+
+
+@cache
+def _functions(basis: Basis, kind: DocumentKind) -> list[tuple[str, Callable[[Any], Value] | None]]:
+    """Each feature's name, with its function if it has a meaning for this kind of document."""
+    features = (feature for feature in CATALOGUE if feature.basis is basis)
+    return [(each.name, each.compute if kind in each.documents else None) for each in features]
 
 
 def catalogue_rows(features: Iterable[Feature] = CATALOGUE) -> list[dict[str, str]]:

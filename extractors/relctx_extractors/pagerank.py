@@ -5,7 +5,6 @@ The scores equal those of networkx, whose graph would take gigabytes for a few m
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.sparse import csr_array
 
 _DAMPING = 0.85
 _ROUNDS = 200
@@ -18,8 +17,10 @@ def pagerank(size: int, origins: ArrayLike, targets: ArrayLike) -> list[float]:
     A repeated edge counts once. Scores are rounded to eight digits, so that equivalent nodes get
     the same number whatever the order of summation, and fall into the same bin.
     """
-    if not size:
-        return []
+    if not np.size(origins):
+        return [1.0] * size
+    from scipy.sparse import csr_array  # It is slow to load, and many collections have no links.
+
     links = csr_array((np.ones(np.size(origins)), (targets, origins)), shape=(size, size))
     degrees = np.bincount(links.indices, minlength=size)
     links.data = _DAMPING / degrees[links.indices]

@@ -82,7 +82,9 @@ def page_urls(connection: DuckDBPyConnection) -> dict[int, str]:
 
 def save_pages(connection: DuckDBPyConnection, records: Mapping[int, PageRecord]) -> None:
     """Store pages under their ids, replacing any pages that had those ids."""
-    delete(connection, ["_pages", *OPTIONAL_TABLES.values()], "page_id", records)
+    [(highest,)] = connection.execute("SELECT coalesce(max(page_id), 0) FROM _pages").fetchall()
+    replaced = [page_id for page_id in records if page_id <= highest]
+    delete(connection, ["_pages", *OPTIONAL_TABLES.values()], "page_id", replaced)
     forget_problems(connection, (record.location.source for record in records.values()))
     rows = [
         {

@@ -46,8 +46,9 @@ def measure_screen(screen: Screen) -> Appearance:
     luma = np.asarray(screen.color.convert("L"), np.int16)
     counts = np.bincount((red >> 5 << 6 | green >> 5 << 3 | blue >> 5).ravel())
     shares = counts[counts > 0] / luma.size
-    steps = _tiles(_steps(np.asarray(screen.detail, np.int16)))
+    steps = _tiles(_steps(np.asarray(screen.detail)))
     edges = np.count_nonzero(steps >= _FAINT_STEP)
+    brightness, contrast = _mean_and_spread(luma)
     thumbnail = io.BytesIO()
     screen.color.save(thumbnail, "JPEG", quality=_JPEG_QUALITY)
     return Appearance(
@@ -55,8 +56,8 @@ def measure_screen(screen: Screen) -> Appearance:
         colors=int(np.count_nonzero(shares >= _LEAST_COLOR_SHARE)),
         color_entropy=float(np.sum(shares * np.log2(1 / shares))),
         main_color_pct=float(100 * shares.max()),
-        brightness=float(luma.mean()),
-        contrast=float(luma.std()),
+        brightness=brightness,
+        contrast=contrast,
         saturation=_saturation(red, green, blue),
         edge_pct=100 * np.count_nonzero(steps >= _EDGE_STEP) / steps.size,
         sharp_pct=100 * np.count_nonzero(steps >= _SHARP_STEP) / edges if edges else 0.0,
@@ -76,9 +77,10 @@ def _tiles(pixels: _Pixels) -> _Pixels:
 
 
 def _colorfulness(red: _Pixels, green: _Pixels, blue: _Pixels) -> float:
-    red_green, yellow_blue = red - green, (red + green) / 2 - blue
-    spread = math.hypot(red_green.std(), yellow_blue.std())
-    return spread + 0.3 * math.hypot(red_green.mean(), yellow_blue.mean())
+    red_green, red_green_spread = _mean_and_spread(red - green)
+    yellow_blue, yellow_blue_spread = _mean_and_spread(red + green - 2 * blue)  # Twice its value.
+    spread = math.hypot(red_green_spread, yellow_blue_spread / 2)
+    return spread + 0.3 * math.hypot(red_green, yellow_blue / 2)
 
 
 def _saturation(red: _Pixels, green: _Pixels, blue: _Pixels) -> float:
@@ -90,15 +92,27 @@ def _saturation(red: _Pixels, green: _Pixels, blue: _Pixels) -> float:
 
 def _steps(luma: _Pixels) -> _Pixels:
     steps = np.zeros_like(luma)
-    steps[:, :-1] = np.abs(np.diff(luma, axis=1))
-    steps[:-1] = np.maximum(steps[:-1], np.abs(np.diff(luma, axis=0)))
+    steps[:, :-1] = _distance(luma[:, :-1], luma[:, 1:])
+    steps[:-1] = np.maximum(steps[:-1], _distance(luma[:-1], luma[1:]))
     return steps
+
+
+def _distance(one: _Pixels, other: _Pixels) -> _Pixels:
+    """Return the absolute difference of unsigned bytes."""
+    return np.asarray(np.maximum(one, other) - np.minimum(one, other))
+
+
+def _mean_and_spread(values: _Pixels) -> tuple[float, float]:
+    """Return the mean and standard deviation, from exact sums, which are quicker than numpy's."""
+    flat = values.ravel()
+    total, squares = int(flat.sum()), int(np.square(flat, dtype=np.int32).sum())
+    return total / flat.size, math.sqrt(flat.size * squares - total**2) / flat.size
 
 
 def _picture_pct(steps: _Pixels) -> float:
     """Return the share of tiles that are shaded nearly throughout, without the edges of letters."""
-    shaded = np.count_nonzero(steps >= _SHADING_STEP, axis=1) / _TILE**2
-    sharp = np.count_nonzero(steps >= _SHARP_STEP, axis=1) / _TILE**2
+    shaded = (steps >= _SHADING_STEP).sum(axis=1, dtype=np.uint8) / _TILE**2
+    sharp = (steps >= _SHARP_STEP).sum(axis=1, dtype=np.uint8) / _TILE**2
     return float(100 * np.mean((shaded > _SHADED_IN_PICTURE) & (sharp < _SHARP_IN_PICTURE)))
 
 

@@ -59,9 +59,11 @@ def first_screen(image: Image.Image) -> Screen:
             f"at {image.width} x {image.height} pixels, it is too small for a screenshot, which "
             f"is at least {WIDTH} wide and an eighth as high as it is wide"
         )
-    top = _in_rgb(image.crop((0, 0, image.width, round(rows * scale))))
+    if (height := round(rows * scale)) < image.height:
+        image = image.crop((0, 0, image.width, height))
+    top = _in_rgb(image)
     return Screen(
-        top.resize((WIDTH, rows), Image.Resampling.BOX),
+        top.resize((WIDTH, rows), Image.Resampling.BOX, reducing_gap=1),
         top.convert("L").resize((DETAIL * WIDTH, DETAIL * rows), Image.Resampling.HAMMING),
     )
 

@@ -47,6 +47,8 @@ class Folder:
 
     def get(self, key: str) -> Asset | None:
         """Return the file at a path, whether its accents are saved composed or decomposed."""
+        if key.isascii():
+            return self._file(key)
         forms = (key, unicodedata.normalize("NFC", key), unicodedata.normalize("NFD", key))
         return next(filter(None, map(self._file, dict.fromkeys(forms))), None)
 
