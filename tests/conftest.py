@@ -1,4 +1,6 @@
+import gc
 import logging
+import os
 from types import SimpleNamespace
 
 import pytest
@@ -7,6 +9,8 @@ from hypothesis import settings
 from relctx.cli.app import main
 from support import write
 
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The tests use every core already.
+gc.set_threshold(100_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 

@@ -14,4 +14,4 @@ def test_groups_repeat_possessively_only_where_that_is_known_to_be_safe():
     folders = ("extractors", "relctx", "studies", "warehouse")
     files = [file for folder in folders for file in (ROOT / folder).rglob("*.py")]
     found = [file.name for file in files if POSSESSIVE_GROUP.search(file.read_text("utf-8"))]
-    assert found == ["css.py"]
+    assert found == ["blocks.py"]

@@ -180,7 +180,8 @@ def _tabulars(
             if headings[row] and (row == page.start or headings[row] != headings[row - 1]):
                 text = _cell(headings[row], whole_width, "t", is_right=False)
                 space = r"\addlinespace" if row > page.start else ""
-                lines.append(rf"{space}\multicolumn{{{len(columns)}}}{{l}}{{\itshape {text}}} \\")
+                heading = rf"\multicolumn{{{len(columns)}}}{{l}}{{\itshape {text}}}"
+                lines.append(rf"{space}{heading} \tabularnewline")
             lines.append(line(rows[row], "t", is_repeated=is_continued))
         yield "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
 

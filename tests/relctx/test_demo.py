@@ -115,7 +115,7 @@ def test_the_report_opens_offline_and_fits_the_window(demo, width):
         assert "The context search_stage matters for prediction." in page.inner_text("#impact")
         gains = page.inner_text("#gains")
         assert re.search(r"“expert”, the “visual” .* lower for relevant", gains)
-        assert re.search(r"“stage-3”, the “text” .* text_digits .*tends to be higher", gains)
+        assert re.search(r"“stage-3”, the “text” .* text_digits\b.*tends to be higher", gains)
         targets = [link.get_attribute("href") for link in page.locator("nav a").all()]
         assert [page.locator(target).count() for target in targets] == [1] * 9
         for section in ("gains", "categories", "impact", "features"):

@@ -12,6 +12,7 @@ from itertools import product
 from pathlib import Path
 
 import duckdb
+from PIL import Image
 
 import relctx
 from relctx_warehouse.migrations import FORMAT_VERSION
@@ -51,14 +52,23 @@ def build():
     Path("own.csv").write_text(
         "page,genre\n" + "".join(f"{n}.html,{'xyz'[n % 3]}\n" for n in range(40))
     )
-    relctx.extract_pages("pages", db="draft")
-    relctx.import_judgements("study.csv", features="dwell", page_features="own.csv", db="draft")
+    Path("people.csv").write_text("user,age\n" + "".join(f"p{n},{20 + n}\n" for n in range(6)))
+    Path("pages/note.txt").write_text("Goats eat hay.")
+    Path("shots").mkdir()
+    for name in ("0", "alone"):
+        Image.linear_gradient("L").resize((640, 400)).save(f"shots/{name}.png")
+    options = {"include": "text", "with_categories": "reading", "screenshots": "shots"}
+    relctx.extract_pages("pages", db="draft", **options)
+    options = {"features": "dwell", "page_features": "own.csv", "join": "people.csv"}
+    relctx.import_judgements("study.csv", db="draft", **options)
+    relctx.context_effects("phase", resamples=99, db="draft")
     relctx.context_gains("phase", repeats=1, db="draft")
     relctx.context_impact("phase", permutations=3, db="draft")
     with duckdb.connect("draft") as draft:  # A copy keeps no trace of the folder.
         for table, column in [
             *product(("_pages", "_problems"), ("source", "file")),
             ("_studies", "source"),
+            ("_state", "own_path"),
         ]:
             draft.execute(
                 f"update {table} set {column} = replace({column}, ?, '')", [str(Path.cwd())]

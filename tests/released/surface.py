@@ -79,6 +79,8 @@ def outputs():
             "score": relctx.score_pages(db=db, repeats=1),
             "score --rerank": relctx.score_pages(db=db, repeats=1, rerank=run),
             "export": relctx.export_parquet(folder / "parquet", db=db),
+            "remove": relctx.remove_data(db=db, missing_pages=True),
+            "features --all": relctx.feature_catalogue(all_features=True),
             "features": relctx.feature_catalogue(),
             "compare": relctx.compare_models(matrix, scheme="cv:2x2", bias_variance=True),
         }
@@ -103,5 +105,13 @@ def surface():
     return [*signatures(), *members(), *options(), *names(), *outputs()]
 
 
+def is_kept(promise, lines):
+    """Whether a line is there, or was extended by further columns or by a default."""
+    with_default = promise.removesuffix(")") + "="
+    return any(line == promise or line.startswith((f"{promise} ", with_default)) for line in lines)
+
+
 if __name__ == "__main__":
-    PINNED.write_text("".join(f"{line}\n" for line in surface()))
+    current = surface()
+    earlier = [line for line in PINNED.read_text().splitlines() if line not in current]
+    PINNED.write_text("".join(f"{line}\n" for line in [*current, *earlier]))

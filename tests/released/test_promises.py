@@ -3,13 +3,15 @@ import pytest
 
 import relctx
 from released.fixture import RELEASED_FORMATS, contents, unpack
-from released.surface import PINNED, surface
+from released.surface import PINNED, is_kept, surface
 from support import rows, write
 
 
 def test_the_public_surface_is_the_pinned_one():
     """A line may be added, and a table may gain columns at its end. Nothing else may change."""
-    assert surface() == PINNED.read_text().splitlines()
+    current, pinned = surface(), PINNED.read_text().splitlines()
+    assert [line for line in current if line not in pinned] == []
+    assert [line for line in pinned if not is_kept(line, current)] == []
 
 
 @pytest.fixture(params=RELEASED_FORMATS)

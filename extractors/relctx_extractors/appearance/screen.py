@@ -62,10 +62,10 @@ def first_screen(image: Image.Image) -> Screen:
     if (height := round(rows * scale)) < image.height:
         image = image.crop((0, 0, image.width, height))
     top = _in_rgb(image)
-    return Screen(
-        top.resize((WIDTH, rows), Image.Resampling.BOX, reducing_gap=1),
-        top.convert("L").resize((DETAIL * WIDTH, DETAIL * rows), Image.Resampling.HAMMING),
-    )
+    size = DETAIL * WIDTH, DETAIL * rows
+    # Each colour is the mean of four samples, however many pixels the screenshot has there.
+    color = top.resize(size, Image.Resampling.NEAREST).reduce(DETAIL)
+    return Screen(color, top.convert("L").resize(size, Image.Resampling.HAMMING))
 
 
 def _in_rgb(image: Image.Image) -> Image.Image:

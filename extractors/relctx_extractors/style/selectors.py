@@ -50,7 +50,7 @@ _STATES: dict[str, Truth] = {
 """Whether html and body have the pseudo-classes that cssselect2 cannot test."""
 
 _ESCAPE = re.compile(r"\\([0-9a-fA-F]{1,6})\s?|\\(.)", re.DOTALL)
-_BRACKETED = re.compile(r"""\([^()"']*+\)|\[(?:[^\[\]"']++|"[^"]*+"|'[^']*+')*+\]""")
+_BRACKETED = re.compile(r"""\([^()"']*+\)|\[(?>(?:[^\[\]"']++|"[^"]*+"|'[^']*+')*)\]""")
 _NAME = re.compile(r"(?<![:\w-])[\w-]+|[.#][\w-]+")
 _NOT_IN_NAMES = re.compile(r"[^\w-]")
 

@@ -4,8 +4,6 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
-import pandas as pd
-
 from relctx_files.tables import Table, snake_case
 
 _PERSONAL_HEADER = re.compile(
@@ -50,10 +48,18 @@ def without_personal_data(table: Table, kept: Collection[str]) -> Table:
     return replace(table, cells=cells.drop(columns=personal), notes=notes)
 
 
-def site_columns(cells: pd.DataFrame) -> list[str]:
-    """The columns such as `location` whose few, shared values are the sites of an experiment."""
-    counts = {name: cells[name].value_counts() for name in _SITE_HEADERS if name in cells}
-    return [name for name, rows in counts.items() if len(rows) <= _MOST_SITES and rows.min() > 1]
+def harmless_columns(table: Table) -> list[str]:
+    """The columns whose headers would be personal in a survey, but are not in a table of pages.
+
+    `name` may name a page or a system. A `location` with a few shared values is the study's site.
+    """
+    if table.titles:
+        return []
+    counts = {
+        name: table.cells[name].value_counts() for name in _SITE_HEADERS if name in table.cells
+    }
+    sites = [name for name, rows in counts.items() if len(rows) <= _MOST_SITES and rows.min() > 1]
+    return ["name", *sites]
 
 
 def _is_address(value: str, column: str) -> bool:

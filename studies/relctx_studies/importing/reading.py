@@ -22,7 +22,7 @@ from relctx_studies.importing.own_features import (
     measures,
     read_page_values,
 )
-from relctx_studies.importing.personal import site_columns, without_personal_data
+from relctx_studies.importing.personal import harmless_columns, without_personal_data
 from relctx_studies.importing.roles import HEADERS, find_roles, guess_participant
 from relctx_studies.importing.stages import TIME_ROLES, Integers, derive_stages
 from relctx_studies.values import merge_spellings
@@ -122,7 +122,7 @@ def _assign_columns(table: Table, options: Options) -> tuple[Table, dict[str, st
     kept = {*roles.values(), *guessed.values(), *map(snake_case, options.features)}
     if options.stack:
         kept.add(options.stack.context)
-    kept.update(site_columns(table.cells))
+    kept.update(harmless_columns(table))
     return without_personal_data(replace(table, notes=notes), kept), roles, guessed
 
 

@@ -16,7 +16,7 @@ SHEETS = {
     "navy.css": f"body{NAVY}",
     "red.css": f"html body.a{RED}",
     "plain-red.css": f"body{RED}",
-    "a;b.css": f"body{NAVY}",
+    "a;b/navy.css": f"body{NAVY}",
     "wide.css": f"body{NAVY}".encode("utf-16"),
 }
 BODY = "<body id=b class='a bg-[#000080] md:dark 2xl' data-theme='x,y'>x"
@@ -38,7 +38,7 @@ NAVY_CSS = [
     "@import 'red.css' layer(x);",
     "@import 'navy.css'; @import 'red.css' supports(not (display:grid));",
     "@import 'navy.css'; @import 'plain-red.css'; @import 'navy.css';",
-    "<!-- @charset 'utf-8'; @import url(a;b.css); -->",
+    "<!-- @charset 'utf-8'; @import url(a;b/navy.css); -->",
     "@import 'wide.css';",
     f"body{NAVY} @import 'red.css';",
     # Nesting.

@@ -96,6 +96,6 @@ def test_ctrl_c_while_the_program_loads():
 
 
 def test_a_bug_is_not_blamed_on_the_user(cli, monkeypatch):
-    monkeypatch.setattr(relctx, "feature_catalogue", lambda: int("bug"))
+    monkeypatch.setattr(relctx, "feature_catalogue", lambda **_: int("bug"))
     with pytest.raises(ValueError, match="bug"):
         cli("features")

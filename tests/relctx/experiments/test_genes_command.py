@@ -75,7 +75,7 @@ def test_annotations_and_row_numbers_beside_labelled_columns(here):
     write(here, {"m.csv": "gene,chr,a,b,c,d\ng,1,1,5,2,7\nh,X,3,4,6,9", "l.csv": labels})
     found = read_matrix("m.csv", None, "l.csv", None)
     assert (found.samples, list(found.labels)) == (list("abcd"), list("1010"))
-    with pytest.raises(relctx.InputError, match="Put a header above it"):
+    with pytest.raises(relctx.InputError, match="If the file has no header, add one"):
         read_matrix("m.csv", None, write(here, {"l.csv": "a,x\nb,y\nc,x\nd,y"}) / "l.csv", None)
 
 

@@ -50,7 +50,7 @@ def select(sql):
     return rows(relctx.query(sql))
 
 
-@pytest.mark.parametrize(("statements", "kept"), [(1, 0), (7, 25), (15, 60)])
+@pytest.mark.parametrize(("statements", "kept"), [(1, 0), (5, 25), (12, 60)])
 def test_a_killed_extraction_is_not_analysed_and_resumes(small_study, statements, kept):
     relctx.import_judgements("study.csv")
     assert run(KILLED, statements, "extract", "pages").returncode == -signal.SIGKILL
@@ -66,7 +66,7 @@ def test_a_killed_extraction_is_not_analysed_and_resumes(small_study, statements
     assert not list(small_study.glob(".*"))
 
 
-@pytest.mark.parametrize("statements", [1, 2])
+@pytest.mark.parametrize("statements", [0, 1])
 def test_a_killed_import_leaves_the_old_study_whole(small_study, statements):
     relctx.import_judgements("study.csv")
     write(small_study, {"study.csv": "page,relevant,other\na,1,x"})

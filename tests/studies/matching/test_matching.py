@@ -92,7 +92,7 @@ def test_archived_pages_match_by_trec_id_url_or_redirect(here):
         "7": "no page",
         "http://x.org/loop": "no page",
         "http://x.org/gone": "answered 404",
-        "https://x.org/paper": "not HTML but application/pdf",
+        "https://x.org/paper": "not HTML but a PDF",
     }
     assert judge(*matches, *failures) == matches
     assert {page: failures[page] in why for page, why in unmatched().items()} == dict.fromkeys(
