@@ -18,9 +18,10 @@ RELCTX = [sys.executable, "-c", "from relctx.cli.start import main; main()"]
 # A program inherits its parent's peak memory, so this small process starts the measured one.
 _WATCHER = """
 import pathlib, resource, subprocess, sys
-subprocess.run(sys.argv[2:], check=True)
+status = subprocess.run(sys.argv[2:]).returncode
 used = resource.getrusage(resource.RUSAGE_CHILDREN)
 pathlib.Path(sys.argv[1]).write_text(f"{used.ru_utime + used.ru_stime} {used.ru_maxrss}")
+sys.exit(status)
 """
 
 
@@ -53,8 +54,12 @@ def measure(
     command: Sequence[str | Path],
     environment: Mapping[str, str] | None = None,
     output: IO[bytes] | None = None,
+    refusal: str | None = None,
 ) -> Usage:
-    """Run a command, and return what it and its workers used. Exit if the command fails."""
+    """Run a command, and return what it and its workers used.
+
+    Exit if the command fails, unless it refuses its input with the words `refusal`.
+    """
     with tempfile.NamedTemporaryFile("r") as report:
         start = time.perf_counter()
         done = subprocess.run(
@@ -65,7 +70,8 @@ def measure(
             text=True,
             check=False,
         )
-        if done.returncode:
+        is_refused = done.returncode == 2 and refusal is not None and refusal in done.stderr
+        if done.returncode and not is_refused:
             sys.exit(done.stderr)
         cpu, peak = map(float, report.read().split())
     return Usage(cpu, time.perf_counter() - start, megabytes(peak))

@@ -10,6 +10,7 @@ def benchmarks(data: Path) -> dict[str, list[str | Path]]:
     """Return the command-line arguments of each benchmark."""
     return {
         "selection": [data / "syskill-webert", "--urls", data / "syskill-webert.csv"],
+        "effects": [data / "ms-credibility" / "pages.tar.xz"],
         "impact": [],
         "extraction": [data / "pages"],
         "models": [data / "uci"],
@@ -18,6 +19,7 @@ def benchmarks(data: Path) -> dict[str, list[str | Path]]:
         "workers": [data / "uci"],
         "scale": [],
         "growth": [],
+        "small_files": [],
         "documents": [data],
         "release": [data],
     }

@@ -35,9 +35,11 @@ def draw_study(pages: Pages, judgements: int) -> Judgements:
 
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("db", type=Path, help="a warehouse of real pages")
-    pages = Pages.read(parser.parse_args().db)
+    parser.add_argument("pages", type=Path, help="a folder or archive of real pages")
     logging.disable()
+    with tempfile.TemporaryDirectory() as scratch:
+        relctx.extract_pages(parser.parse_args().pages, db=Path(scratch, "db"))
+        pages = Pages.read(Path(scratch, "db"))
     print(machine())
     study = draw_study(pages, 1000)
     features = study.scores.shape[1]

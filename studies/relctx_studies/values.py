@@ -125,6 +125,16 @@ def natural_order(text: str) -> tuple[Decimal, list[str], str]:
     return Decimal("inf") if number is None else number, parts, text
 
 
+def look_alikes(texts: Iterable[str]) -> list[str]:
+    """Find two labels that differ only by a final full stop or by the width of their letters."""
+    seen: dict[str, str] = {}
+    for text in texts:
+        key = spelling_key(unicodedata.normalize("NFKC", text)).removesuffix(".")
+        if seen.setdefault(key, text) != text:
+            return [seen[key], text]
+    return []
+
+
 def merge_spellings(cells: pd.Series) -> tuple[pd.Series, list[str]]:
     """Replace values that differ only in case or spacing by their commonest spelling.
 

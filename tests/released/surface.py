@@ -114,4 +114,7 @@ def is_kept(promise, lines):
 if __name__ == "__main__":
     current = surface()
     earlier = [line for line in PINNED.read_text().splitlines() if line not in current]
-    PINNED.write_text("".join(f"{line}\n" for line in [*current, *earlier]))
+    lines = [old for old in earlier if not is_kept(old, current)]  # The tests fail on these.
+    for line in current:
+        lines += [*(old for old in earlier if is_kept(old, [line])), line]
+    PINNED.write_text("".join(f"{line}\n" for line in lines))

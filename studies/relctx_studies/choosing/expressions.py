@@ -58,7 +58,8 @@ def _run(
 ) -> pd.DataFrame:
     with duckdb.connect(config=_LOCKED) as connection:
         connection.execute("SELECT setseed(0)").fetchall()
-        nulls = (duckdb.ConstantExpression(None).alias(name) for name in other_columns)
+        null = duckdb.ConstantExpression(None).cast(duckdb.sqltype("VARCHAR"))
+        nulls = (null.alias(name) for name in other_columns)
         table = connection.from_df(judgements).project(duckdb.StarExpression(), *nulls)
         table.create_view("judgements")
         value = duckdb.SQLExpression(sql).cast(duckdb.sqltype(kind)).alias("value")

@@ -16,6 +16,7 @@ from relctx_studies.grouping.sessions import session_columns
 from relctx_studies.importing.formats import Options, read_judgement_table
 from relctx_studies.importing.grades import read_relevance
 from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
+from relctx_studies.importing.notes import Caution
 from relctx_studies.importing.own_features import (
     choose_features,
     free_name,
@@ -25,9 +26,12 @@ from relctx_studies.importing.own_features import (
 from relctx_studies.importing.personal import harmless_columns, without_personal_data
 from relctx_studies.importing.roles import HEADERS, find_roles, guess_participant
 from relctx_studies.importing.stages import TIME_ROLES, Integers, derive_stages
-from relctx_studies.values import merge_spellings
+from relctx_studies.values import look_alikes, merge_spellings
 from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS, Study
 from relctx_warehouse.schema import JUDGEMENT_COLUMNS
+
+_MOST_LABELS = 200
+"""A column with more values holds measures or free text, and is not searched for look-alikes."""
 
 
 def read_study(
@@ -187,6 +191,10 @@ def _contexts(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             notes.append(f'The name "{column}" is taken, so that column is the context {name}.')
         contexts[name], merges = merge_spellings(cells[column])
         notes += merges
+        labels = contexts[name].dropna().unique()
+        if len(labels) <= _MOST_LABELS and (alike := look_alikes(labels)):
+            doubt = f'Column {name}: "{alike[0]}" and "{alike[1]}" look alike, but are two groups.'
+            notes.append(Caution(doubt))
     return pd.DataFrame(contexts, cells.index)
 
 

@@ -232,3 +232,9 @@ def test_a_mapping_that_is_nested_deeply_is_refused():
 def test_the_reported_files(case, options, judgements):
     relctx.import_judgements(shared(f"cases/{case}"), **options)
     assert len(selected("page")) == judgements
+
+
+@pytest.mark.parametrize("typed", ["law.", "ｌａｗ"])
+def test_groups_that_look_alike_get_a_warning(caplog, typed):
+    imported(f"page,relevant,field\na,1,law\nb,0,{typed}\n")
+    assert f'"law" and "{typed}" look alike' in caplog.text
