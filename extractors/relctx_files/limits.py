@@ -30,6 +30,12 @@ SPARSE_RATIO = 50
 
 CLASSES = 1_000
 
+GROUPS = 100_000
+"""The most groups in one context."""
+
+CROSSED_CONTEXTS = 100
+"""The most contexts whose pairs `--all` tries."""
+
 DOCUMENTS = 2_000_000
 """The most documents in one table or TREC file."""
 

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -157,9 +158,13 @@ def _row(tokens: list[str], attributes: list[_Attribute]) -> list[float]:
 
 
 def _columns(attributes: list[_Attribute], rows: np.ndarray) -> Iterator[tuple[str, object]]:
+    kind_of = cache(pd.CategoricalDtype)  # Many attributes have the same values.
     for attribute, column in zip(attributes, rows.T, strict=True):
         if attribute.kind in ("nominal", "string"):
             codes = np.where(column < len(attribute.values), column, -1).astype(np.int64)
-            yield attribute.name, pd.Categorical.from_codes(codes, list(attribute.values))
+            yield (
+                attribute.name,
+                pd.Categorical.from_codes(codes, dtype=kind_of(tuple(attribute.values))),
+            )
         else:
             yield attribute.name, column

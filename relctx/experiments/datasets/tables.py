@@ -68,15 +68,19 @@ def _as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool)
         )
     check_classes(len(classes.categories), source)
     values, sizes = [], []
-    for name in features:
-        column = table[name]
-        is_nominal = column.dtype == "category"
-        is_distinct = column.nunique() > max(_FEW_VALUES, 0.9 * len(table))
-        if is_distinct and (is_nominal or is_id_name(name) or is_row_numbers(column.to_numpy())):
+    for name, column in table.items():
+        if name == target:
+            continue
+        cells = column.array
+        if is_nominal := isinstance(cells, pd.Categorical):
+            values.append(np.where(cells.codes < 0, np.nan, cells.codes))
+            sizes.append(max(1, len(cells.categories)))
+        else:
+            values.append(column.to_numpy(float))
+            sizes.append(NUMERIC)
+        is_distinct = len(np.unique(values[-1])) > max(_FEW_VALUES, 0.9 * len(table))
+        if is_distinct and (is_nominal or is_id_name(name) or is_row_numbers(values[-1])):
             log.warning("%s: %s looks like an id, which misleads models. See --drop.", source, name)
-        numbers = column.cat.codes.where(column.notna()) if is_nominal else column
-        values.append(numbers.to_numpy(float))
-        sizes.append(max(1, len(column.cat.categories)) if is_nominal else NUMERIC)
     labels, n_classes = classes.codes.to_numpy(np.int64), len(classes.categories)
     frame = Frame(np.column_stack(values), np.array(sizes), labels, n_classes, features)
     shape = f"{len(table)} rows, {len(features)} features, and {table[target].nunique()} classes"
@@ -158,9 +162,9 @@ def load_frames(
                 f"{path}: {classes} is the class, so it cannot be dropped.\nGive another --target."
             )
         not_found -= found.keys()
-        frames[name] = _as_frame(
-            table.drop(columns=list(found.values())), classes, printable(path), two_class=two_class
-        )
+        if found:
+            table = table.drop(columns=list(found.values()))
+        frames[name] = _as_frame(table, classes, printable(path), two_class=two_class)
     if not_found or not frames:
         cause = f'No file has the column "{min(not_found)}"' if not_found else "No file is given"
         raise InputError(f"{cause}.\nGive ARFF or CSV files, and --drop names or positions from 1.")

@@ -2,8 +2,12 @@
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from relctx_studies.values import parse_numbers, spelling_key
+
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 
 def comparable_grades(grades: pd.Series) -> pd.Series:
@@ -22,31 +26,40 @@ def krippendorff_alpha(judgements: pd.DataFrame) -> float:
     counts once, with equal shares of those grades. The result is NaN if no page has two raters,
     or if those pages all got one grade.
     """
-    raters = judgements.groupby("document")["rater"].transform("nunique")
-    rows = judgements.assign(raters=raters)[raters > 1]
-    if rows["grade"].nunique() < 2:
+    documents = pd.factorize(judgements["document"].to_numpy())[0]
+    ratings = _pair_numbers(documents, pd.factorize(judgements["rater"].to_numpy())[0])
+    shares = 1 / np.bincount(ratings)[ratings]
+    raters = np.bincount(documents, shares).round()
+    is_shared = raters[documents] > 1
+    grades = judgements["grade"].to_numpy()[is_shared]
+    values, distinct = pd.factorize(grades, sort=True)
+    if len(distinct) < 2:
         return np.nan
-    rows = rows.assign(share=1 / rows.groupby(["document", "rater"])["grade"].transform("size"))
-    distances = _squared_rank_distances if rows["grade"].dtype == float else _mismatches
+    documents, ratings, shares = documents[is_shared], ratings[is_shared], shares[is_shared]
+    distances = _squared_rank_distances if grades.dtype == float else _mismatches
 
     # A page's pairs of different raters are all its pairs, less the pairs within one rater.
-    own_pairs = distances(rows, ["document", "rater"]).groupby("document").sum()
-    other_raters = rows.groupby("document")["raters"].first() - 1
-    observed = ((distances(rows, ["document"]) - own_pairs) / other_raters).sum()
-    expected = distances(rows.assign(whole=0), ["whole"]).sum() / (rows["share"].sum() - 1)
-    return float(1 - observed / expected)
+    weights = 1 / (raters[documents] - 1)
+    to_others = distances(documents, values, shares) - distances(ratings, values, shares)
+    observed = (weights * shares * to_others).sum()
+    to_all = distances(np.zeros_like(documents), values, shares)
+    return float(1 - observed / ((shares * to_all).sum() / (shares.sum() - 1)))
 
 
-def _squared_rank_distances(rows: pd.DataFrame, by: list[str]) -> pd.Series:
-    """Within each set of rows, the sum over all ordered pairs of the ordinal distance."""
-    counts = rows.groupby("grade")["share"].sum()
-    ranks = rows["grade"].map(counts.cumsum() - counts / 2)
-    moments = rows.assign(first=rows["share"] * ranks, second=rows["share"] * ranks**2)
-    sums = moments.groupby(by)[["share", "first", "second"]].sum()
-    return 2 * (sums["share"] * sums["second"] - sums["first"] ** 2)
+def _squared_rank_distances(sets: Integers, values: Integers, shares: Floats) -> Floats:
+    """Each judgement's ordinal distance from those of its set, summed with their shares."""
+    counts = np.bincount(values, shares)
+    ranks = (counts.cumsum() - counts / 2)[values]
+    total, first, second = (np.bincount(sets, shares * ranks**power)[sets] for power in range(3))
+    return np.asarray(total * ranks**2 - 2 * first * ranks + second)
 
 
-def _mismatches(rows: pd.DataFrame, by: list[str]) -> pd.Series:
-    """Within each set of rows, the number of ordered pairs whose grades differ."""
-    counts = rows.groupby([*by, "grade"])["share"].sum()
-    return counts.groupby(by).sum() ** 2 - (counts**2).groupby(by).sum()
+def _mismatches(sets: Integers, values: Integers, shares: Floats) -> Floats:
+    """For each judgement, the summed shares of those in its set that have another grade."""
+    alike = _pair_numbers(sets, values)
+    return np.asarray(np.bincount(sets, shares)[sets] - np.bincount(alike, shares)[alike], float)
+
+
+def _pair_numbers(one: Integers, other: Integers) -> Integers:
+    """Number the different pairs from 0."""
+    return np.asarray(pd.factorize(one * (other.max(initial=0) + 1) + other)[0])

@@ -6,8 +6,11 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from relctx_extractors.urls import typed_url
+from relctx_files import limits
+from relctx_files.errors import InputError
 from relctx_studies.grouping.agreement import comparable_grades, krippendorff_alpha
 from relctx_studies.grouping.cuts import cut
 from relctx_studies.grouping.sessions import value_numbers
@@ -58,17 +61,19 @@ class Group:
     @property
     def is_large_enough(self) -> bool:
         """Whether the group has enough documents of each class to model, if all are stored."""
-        smaller_class = min((self.margins > 0).sum(), (self.margins < 0).sum())
+        margins = self.margins.to_numpy()
+        smaller_class = min((margins > 0).sum(), (margins < 0).sum())
         return self.values is not None and smaller_class >= MIN_CLASS_SIZE
 
     def counts(self) -> dict[str, int]:
         """The group's numbers of judgements and documents, as `relctx groups` prints them."""
+        margins = self.margins.to_numpy()
         return {
-            "judgements": int(self.documents["votes"].sum()),
-            "relevant_judgements": int(self.documents["relevant_votes"].sum()),
-            "relevant_documents": int((self.margins > 0).sum()),
-            "nonrelevant_documents": int((self.margins < 0).sum()),
-            "discarded_documents": int((self.margins == 0).sum()),
+            "judgements": len(self.rows),
+            "relevant_judgements": (len(self.rows) + int(margins.sum())) // 2,
+            "relevant_documents": int((margins > 0).sum()),
+            "nonrelevant_documents": int((margins < 0).sum()),
+            "discarded_documents": int((margins == 0).sum()),
             "missing_pages": int(self.documents["page_id"].isna().sum()),
         }
 
@@ -101,6 +106,9 @@ class Splitter:
         """Every column that `--by` accepts: the contexts, the participant and the session."""
         self._lines = rows["line"]
         self._votes = rows[["page_id", "relevant"]].assign(document=document_numbers(rows))
+        self._documents = self._votes["document"].to_numpy()
+        self._relevant = rows["relevant"].to_numpy(np.bool_)
+        self._page_ids = rows["page_id"].array
 
     def values(self, name: str) -> pd.Series:
         """Each judgement's value of a context. For a cut context such as `age:2`, its range."""
@@ -113,24 +121,31 @@ class Splitter:
     def split(self, context: Context) -> Iterator[Group]:
         """Yield the context's groups in natural order. Each judgement is in exactly one."""
         if not context:
-            yield self._group(context, (), self._votes)
+            yield self._group(context, (), np.arange(len(self._votes)))
             return
         values = pd.DataFrame({name: self.values(name) for name in context})
-        lacking = values.isna().any(axis="columns")
-        grouped = self._votes[~lacking].groupby([values[name][~lacking] for name in context])
-        for key, votes in sorted(grouped, key=lambda item: list(map(natural_order, item[0]))):
-            yield self._group(context, key, votes)
-        if lacking.any():
-            yield self._group(context, None, self._votes[lacking])
+        is_lacking = values.isna().any(axis="columns").to_numpy()
+        known = np.flatnonzero(~is_lacking)
+        grouped = values.iloc[known].groupby(list(context), sort=False).indices
+        if len(grouped) > limits.GROUPS:
+            raise InputError(
+                f"{','.join(context)} has {len(grouped):,} groups, past the limit of "
+                f"{limits.GROUPS:,}.\nMerge some with --derive, or cut numbers as in --by age:3."
+            )
+        keys = {key if isinstance(key, tuple) else (key,): rows for key, rows in grouped.items()}
+        for key in sorted(keys, key=lambda key: list(map(natural_order, key))):
+            yield self._group(context, key, known[keys[key]])
+        if is_lacking.any():
+            yield self._group(context, None, np.flatnonzero(is_lacking))
 
     def describe(self, group: Group) -> dict[str, float]:
         """A group's number of participants, its percentage of relevant judgements, and its
         agreement. A figure that cannot be known is NaN."""
         judgements = self._graded.loc[group.rows]
-        raters = judgements["rater"]
+        raters, relevant = judgements["rater"].to_numpy(), judgements["relevant"].to_numpy(float)
         return {
-            "participants": raters[raters >= 0].nunique() or np.nan,
-            "rate": 100 * judgements["relevant"].astype(float).mean(),
+            "participants": len(pd.unique(raters[raters >= 0])) or np.nan,
+            "rate": 100 * relevant.mean() if len(relevant) else np.nan,
             "agreement": krippendorff_alpha(judgements),
         }
 
@@ -144,13 +159,17 @@ class Splitter:
         return self._votes.assign(rater=raters, grade=comparable_grades(judged["grade"]))
 
     def _group(
-        self, context: Context, values: tuple[str, ...] | None, votes: pd.DataFrame
+        self, context: Context, values: tuple[str, ...] | None, positions: NDArray[np.int64]
     ) -> Group:
-        documents = votes.groupby("document")
+        """Make the group of the judgements at these positions."""
+        documents, relevant = self._documents[positions], self._relevant[positions]
+        vote = majority_vote(documents, relevant)
+        numbers, firsts, votes = np.unique(documents, return_index=True, return_counts=True)
         tally = {
-            "page_id": documents["page_id"].first(),
-            "votes": documents.size(),
-            "relevant_votes": documents["relevant"].sum().astype(int),
-            "margin": majority_vote(votes["document"], votes["relevant"]).margins,
+            "page_id": self._page_ids[positions[firsts]],
+            "votes": votes,
+            "relevant_votes": (votes + vote.margins.astype(np.int64)) // 2,
+            "margin": vote.margins,
         }
-        return Group(self.study.name, context, values, pd.DataFrame(tally), votes.index)
+        rows = self._votes.index[positions]
+        return Group(self.study.name, context, values, pd.DataFrame(tally, numbers), rows)

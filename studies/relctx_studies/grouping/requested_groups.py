@@ -6,6 +6,7 @@ from itertools import combinations
 
 from duckdb import DuckDBPyConnection
 
+from relctx_files import limits
 from relctx_files.errors import InputError
 from relctx_files.tables import snake_case
 from relctx_studies.grouping.groups import UNDIVIDED, Context, Group, Splitter
@@ -142,6 +143,11 @@ def _every_context(splitter: Splitter) -> Iterator[Context]:
     """
     counts = splitter.contexts.drop(columns=splitter.study.features).nunique()
     sizes = {name: size for name, size in counts.items() if size in _SIZES_FOR_ALL}
+    if len(sizes) > limits.CROSSED_CONTEXTS:
+        raise InputError(
+            f"Study {splitter.study.name}: its {len(sizes):,} contexts are past the limit of "
+            f"{limits.CROSSED_CONTEXTS} for --all.\nName the contexts with --by."
+        )
     yield from ((name,) for name in sizes)
     for pair in combinations(sizes, 2):
         groups = [group for group in splitter.split(pair) if group.values]

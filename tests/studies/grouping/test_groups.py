@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 import relctx
@@ -97,3 +98,13 @@ def test_a_numeric_context_is_cut_into_equal_groups(values, parts, groups):
 def test_a_bad_cut_is_refused(by, message):
     with pytest.raises(relctx.InputError, match=message):
         cut_sizes([1, "10+"], by)
+
+
+def test_too_many_groups_or_contexts_are_refused(monkeypatch):
+    table = pd.DataFrame({f"c{n}": ["x", "y"] for n in range(101)})
+    relctx.import_judgements(table.assign(page=["a", "b"], relevant=1))
+    with pytest.raises(relctx.InputError, match="101 contexts are past the limit of 100"):
+        relctx.context_groups(all_contexts=True)
+    monkeypatch.setattr("relctx_files.limits.GROUPS", 1)
+    with pytest.raises(relctx.InputError, match="c0 has 2 groups, past the limit of 1"):
+        relctx.context_groups("c0")
