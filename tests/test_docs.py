@@ -1,13 +1,17 @@
 import re
 import shlex
 import shutil
+import subprocess
+from contextlib import closing
 
 import pytest
+from pypdfium2 import PdfDocument
 from typer.main import get_command
 
 import relctx
 from relctx.cli.app import app
 from relctx.model_names import MODELS
+from reports import compiled, needs_latex
 from support import PROJECT, blocks, shared, write
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
@@ -17,9 +21,19 @@ def page(name):
     return (PROJECT / name).read_text("utf-8")
 
 
+def run(cli, scripts):
+    """Run the commands of some blocks of the manual, and return the lines that they print."""
+    printed = []
+    for command in "".join(scripts).replace("\\\n", " ").splitlines():
+        result = cli(*shlex.split(command)[1:])
+        assert result.code == 0, result.err
+        printed += result.out.splitlines()
+    return printed
+
+
 def test_the_feature_reference_is_the_catalogue():
-    listed = re.findall(r"^\| `(\w+)` \| (.*) \|$", page("docs/features.md"), re.MULTILINE)
-    catalogue = relctx.feature_catalogue()
+    listed = re.findall(r"^\| `(\w+)` \| (.*?) \|", page("docs/features.md"), re.MULTILINE)
+    catalogue = relctx.feature_catalogue(all_features=True)
     assert listed == list(zip(catalogue["name"], catalogue["description"], strict=True))
 
 
@@ -51,17 +65,35 @@ def test_the_python_and_sql_examples_run(small_study, capsys):
         exec(code, names)
     assert re.search(r"early +layout +50\.0", capsys.readouterr().out)
     assert (small_study / "report.html").exists()
-    for sql in blocks("docs/recipes.md", "sql"):
+    for sql in blocks("docs/sql.md", "sql"):
         assert len(relctx.query(sql, db="study.duckdb")) > 0, sql
     exec(blocks("docs/models.md", "python")[0], {})
     p_value, rule, *_ = capsys.readouterr().out.splitlines()
     assert (0 < float(p_value) <= 1, rule.startswith("if petal")) == (True, True)
 
 
-def test_the_tutorial_runs(small_study, cli):
+@needs_latex
+def test_the_tutorial_takes_a_real_log_to_a_pdf(here, cli):
+    shutil.copy(shared("data/logs/thuir-news/logs.csv"), here)
+    printed = run(cli, blocks("docs/tutorial.md", "sh")[:-1])
+    quoted = "".join(blocks("docs/tutorial.md", "text")).splitlines()
+    assert [line for line in quoted if line not in printed] == []
+    power = {int(line.split()[0]): float(line.split()[2]) for line in printed[-3:]}
+    assert power[24] < 0.8 < power[48]
+
+    compiled(here / "paper", "all")
+    subprocess.run(["bibtex", "all"], cwd=here / "paper", check=True, capture_output=True)
+    *_, log = (compiled(here / "paper", "all") for _ in range(2))
+    assert "undefined" not in log
+    with closing(PdfDocument(here / "paper/all.pdf")) as pdf:
+        text = " ".join(pdf[0].get_textpage().get_text_range().split())
+    assert "4,809 judgements of 230 pages by 32 participants" in text
+    assert "does not confirm 1 of the 3" in text
+
+
+def test_the_tutorial_with_saved_pages_runs(small_study, cli):
     assert (small_study / "study.csv").read_text().startswith(blocks("docs/tutorial.md", "csv")[0])
-    for command in "".join(blocks("docs/tutorial.md", "sh")).splitlines():
-        assert cli(*shlex.split(command)[1:]).code == 0, command
+    run(cli, blocks("docs/tutorial.md", "sh")[-1:])
     assert "Where phase is “early”" in (small_study / "report.html").read_text("utf-8")
     assert (small_study / "parquet" / "context_impact.parquet").exists()
 
@@ -73,8 +105,7 @@ def test_every_model_and_page_is_listed():
 
 def test_the_pathak_example_prints_what_the_manual_quotes(here, cli):
     shutil.copy(shared("data/logs/pathak/document_annotation.csv"), here)
-    commands = blocks("docs/examples.md", "sh")[-1].splitlines()
-    printed = "".join(cli(*shlex.split(command)[1:]).out for command in commands).splitlines()
+    printed = run(cli, blocks("docs/examples.md", "sh")[-1:])
     quoted = blocks("docs/examples.md", "text")[-1].splitlines()
     assert [line for line in quoted if line not in printed] == []
 

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 
 import pandas as pd
-from scipy.stats import false_discovery_control
 
 from relctx.contexts.effects.analysis import TABLES
 from relctx.contexts.effects.correction import corrected
 from relctx.contexts.effects.inference.questions import ALPHA, RATE
+from relctx.evaluation.false_discovery import q_values
 from relctx.evaluation.significance import holm
 
 Views = Mapping[str, pd.DataFrame]
@@ -32,7 +32,7 @@ def _gains(gains: pd.DataFrame) -> pd.DataFrame:
     p_values = gains["p_value"].dropna()
     if p_values.empty:
         return gains
-    return gains.assign(q_value=pd.Series(false_discovery_control(p_values), p_values.index))
+    return gains.assign(q_value=pd.Series(q_values(p_values), p_values.index))
 
 
 def _impact(impact: pd.DataFrame) -> pd.DataFrame:
