@@ -162,7 +162,10 @@ def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
     size = ""
     for row in best[best["holds"]].nlargest(1, "gain").itertuples():
         where = "in the whole study" if row.context == "all" else f"in “{row.group}”"
-        size = f"The best category has an accuracy of {50 + row.gain:.0f}%, {where}, against 50% by chance."
+        size = (
+            f"The best category has an accuracy of {50 + row.gain:.0f}%, {where}, "
+            "against 50% by chance."
+        )
     yield Answer("all", _headline(best), bool(best["holds"].any()), size=size)
 
 
