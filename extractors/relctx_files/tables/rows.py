@@ -149,7 +149,10 @@ def _records(body: _Body, header: list[str], bad_rows: list[BadRow]) -> _Body:
             dropped.append(row)
         elif not any(body.grid[row]):
             dropped.append(row)
-    return _Body(*(np.delete(part, dropped, axis=0) for part in body)) if dropped else body
+    if not dropped:
+        return body
+    kept = np.delete(np.arange(len(body.grid)), dropped)
+    return _Body(body.grid[kept], body.lines[kept], body.lengths[kept])
 
 
 def _lacks_only_blanks(
