@@ -141,11 +141,11 @@ def test_the_studies_are_shaped_like_those_of_the_thesis(demo):
     assert features["pagerank"].max() > 10
 
 
-def test_the_table_fits_in_100_columns_and_the_readme_quotes_it(demo):
+def test_the_table_fits_in_100_columns_and_the_manual_quotes_it(demo):
     lines = [line.plain for line in gains_table(demo.gains)]
     assert max(map(len, lines)) <= 100
-    if demo.seed == 1:  # The README quotes the default seed.
-        quoted = blocks("README.md", "text")[0]
+    if demo.seed == 1:  # The manual quotes the default seed.
+        quoted = blocks("docs/examples.md", "text")[0]
         assert [line for line in quoted.splitlines() if line not in lines] == []
 
 
