@@ -129,7 +129,31 @@ def with_matches(connection: DuckDBPyConnection, study: Study) -> Study:
 
 
 def _page_values(connection: DuckDBPyConnection, name: str) -> pd.DataFrame:
-    return connection.execute("FROM custom_features WHERE study = ? ORDER BY ALL", [name]).df()
+    """Read the cells of `--page-features`, sorted by page and feature.
+
+    There can be millions of cells. Their ids and features are therefore read as positions in two
+    lists, so that each text is held once and not once for each cell.
+    """
+    pages, features = _numbered_texts("page"), _numbered_texts("feature")
+    sql = f"""
+        SELECT page_id, pages.position AS page, features.position AS feature, number, label
+        FROM custom_features
+        JOIN ({pages}) pages USING (page) JOIN ({features}) features USING (feature)
+        WHERE study = $name ORDER BY ALL
+    """
+    cells = connection.execute(sql, {"name": name}).df()
+    for column, numbered in (("page", pages), ("feature", features)):
+        texts = connection.execute(f"{numbered} ORDER BY position", {"name": name}).df()[column]
+        cells[column] = texts.array.take(cells[column].to_numpy())
+    return cells
+
+
+def _numbered_texts(column: str) -> str:
+    """SQL for a column's distinct texts in the cells of the study `$name`, numbered from 0."""
+    return f"""
+        SELECT {column}, row_number() OVER (ORDER BY {column}) - 1 AS position
+        FROM _page_values WHERE study = $name GROUP BY {column}
+    """
 
 
 def page_references(connection: DuckDBPyConnection) -> list[tuple[str, str, str | None, int]]:

@@ -142,8 +142,9 @@ def _described(study: Study) -> pd.DataFrame:
         {"url": document_keys(listed.assign(page=listed["url"])), "id": listed["page"]}
     )
     ids = ids.drop_duplicates().drop_duplicates("url", keep=False).set_index("url")["id"].to_dict()
-    pages = zip(document_keys(cells), cells["page"], strict=True)
-    return cells.assign(page=[ids.get(key, page) for key, page in pages])
+    distinct = cells.drop_duplicates("page")
+    pages = zip(document_keys(distinct), distinct["page"], strict=True)
+    return cells.assign(page=cells["page"].map({page: ids.get(key, page) for key, page in pages}))
 
 
 def _own_values(study: Study) -> dict[str, pd.Series]:

@@ -63,15 +63,19 @@ def _standardise(
 ) -> list[_Scores]:
     terms = model.residuals[:, None] * columns
     scores = terms.sum(axis=0)
-    information = model.weights[:, None] * columns**2
-    shares = information / _positive(information.sum(axis=0))
+    shares = model.weights[:, None] * columns**2
+    shares /= _positive(shares.sum(axis=0))
     expected = dependence.variance_of_scores(columns, units.fixed)
 
     def spread(unit: Partition) -> Floats:
         """The variance of the scores among these units. A real effect does not inflate it."""
         own = unit.sums(shares)
-        deviations = unit.sums(terms) - own * scores
-        return np.asarray((deviations**2 / (1 - own.clip(max=_LARGEST_SHARE))).sum(axis=0))
+        # These arrays can have a row for each judgement, so they are changed in place.
+        deviations = unit.sums(terms)
+        deviations -= own * scores
+        deviations **= 2
+        deviations /= 1 - own.clip(max=_LARGEST_SHARE, out=own)
+        return np.asarray(deviations.sum(axis=0))
 
     spreads = [spread(unit) for unit in units.partitions]
     results = []
