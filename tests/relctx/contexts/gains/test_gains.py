@@ -168,5 +168,6 @@ def test_syskill_and_webert_by_topic():
     sizes = {"all": 327, "Bands": 61, "BioMedical": 131, "Goats": 70, "Sheep": 65}
     assert dict(rows(gains[["group", "documents"]])) == sizes
     assert gains["gain"].notna().all()
-    quoted = (PROJECT / "docs/examples.md").read_text().split("```text\n")[1].split("```")[0]
+    section = (PROJECT / "docs/examples.md").read_text().split("## Syskill and Webert\n")[1]
+    quoted = section.split("```text\n")[1].split("```")[0]
     assert "\n".join(line.plain for line in gains_table(gains)).startswith(quoted)
