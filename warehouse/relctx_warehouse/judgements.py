@@ -129,7 +129,7 @@ def with_matches(connection: DuckDBPyConnection, study: Study) -> Study:
 
 
 def _page_values(connection: DuckDBPyConnection, name: str) -> pd.DataFrame:
-    """Read the cells of `--page-features`, sorted by page and feature.
+    """Read the cells of `--page-features`, sorted by matched page, id and feature.
 
     There can be millions of cells. Their ids and features are therefore read as positions in two
     lists, so that each text is held once and not once for each cell.

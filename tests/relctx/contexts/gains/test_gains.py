@@ -8,7 +8,7 @@ from scipy.stats import false_discovery_control
 import relctx
 from relctx.cli.tables.gains import gains_table
 from relctx.contexts.gains import tasks as run
-from support import PROJECT, rows, shared, write
+from support import blocks, rows, shared, write
 
 QUICK = {"repeats": 2, "jobs": 1}
 
@@ -168,6 +168,5 @@ def test_syskill_and_webert_by_topic():
     sizes = {"all": 327, "Bands": 61, "BioMedical": 131, "Goats": 70, "Sheep": 65}
     assert dict(rows(gains[["group", "documents"]])) == sizes
     assert gains["gain"].notna().all()
-    section = (PROJECT / "docs/examples.md").read_text().split("## Syskill and Webert\n")[1]
-    quoted = section.split("```text\n")[1].split("```")[0]
+    [quoted] = [own for own in blocks("docs/examples.md", "text") if "syskill-webert" in own]
     assert "\n".join(line.plain for line in gains_table(gains)).startswith(quoted)
