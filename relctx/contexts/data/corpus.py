@@ -20,7 +20,7 @@ from relctx_warehouse.judgements import Study
 
 CUSTOM = "custom"
 
-_ABOUT_A_PAGE = ["page_id", "name", "url", "layout", "kind", *map(str, OPTIONAL)]
+_ABOUT_A_PAGE = ["page_id", "name", "url", "content_hash", "layout", "kind", *map(str, OPTIONAL)]
 """The last columns say whether the page has each optional category."""
 
 

@@ -15,6 +15,7 @@ from relctx.contexts.data.coverage import check_coverage, check_pages
 from relctx.contexts.data.votes import Votes
 from relctx_studies.choosing.choices import NO_CHOICES, Choices
 from relctx_studies.choosing.studies import load_studies
+from relctx_studies.grouping.design import Design
 from relctx_studies.grouping.groups import Context, Group, Splitter
 from relctx_studies.grouping.requested_groups import choose_contexts
 from relctx_studies.values import spelling_key
@@ -40,6 +41,11 @@ class ContextGroups:
     def label(self) -> dict[str, str]:
         """The two columns that name a context in every output."""
         return {"study": self.splitter.study.name, "context": ",".join(self.context) or "all"}
+
+    @cached_property
+    def design(self) -> Design:
+        """The study's units, without any that this context tests."""
+        return Design.of(self.splitter, self.votes.corpus.pages).without(self.context)
 
     @cached_property
     def digest(self) -> str:

@@ -21,6 +21,8 @@ class Analysis:
     digest: Callable[[ContextGroups, Mapping[str, Any]], str]
     """A hash of all the data on which one context's result depends, given the context's groups
     and the run's stored settings. A stored result is current while this hash stays the same."""
+    method: int = 1
+    """The version of its method. It rises when the same data and settings give other results."""
     is_ordered: bool = False
     """Whether "a,b" and "b,a" are different contexts."""
     includes_whole_study: bool = True
