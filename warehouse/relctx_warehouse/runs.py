@@ -35,7 +35,7 @@ class Run:
     settings: dict[str, Any]
     versions: dict[str, str]
     input_hash: str
-    tables: dict[str, Columns]
+    tables: dict[str, pd.DataFrame]
     """The results, by the name of their table without its leading `_`."""
 
 
@@ -50,8 +50,8 @@ def save_run(connection: DuckDBPyConnection, run: Run) -> int:
             "INSERT INTO _runs VALUES (?, ?, ?, ?, ?, ?, ?)",
             [run_id, run.command, run.finished_at, run.seed, settings, versions, run.input_hash],
         )
-        for name, columns in run.tables.items():
-            insert(connection, f"_{name}", pd.DataFrame(columns).assign(run_id=run_id))
+        for name, rows in run.tables.items():
+            insert(connection, f"_{name}", rows.assign(run_id=run_id))
     return int(run_id)
 
 
@@ -59,25 +59,30 @@ def set_aside(warehouse: Path, run: Run) -> Path:
     """Keep a run beside the warehouse, for `save_waiting_runs` to store."""
     path = side_files.new_waiting_run(warehouse)
     unfinished = path.with_suffix(".part")
-    unfinished.write_text(json.dumps(vars(run)), "utf-8")
+    tables = {name: rows.to_dict("list") for name, rows in run.tables.items()}
+    unfinished.write_text(json.dumps(vars(run) | {"tables": tables}), "utf-8")
     return unfinished.rename(path)
 
 
 def save_waiting_runs(connection: DuckDBPyConnection, warehouse: Path) -> None:
     """Store the runs that were set aside, the oldest first, and delete their files."""
-    waiting = {
-        path: Run(**json.loads(path.read_text("utf-8")))
-        for path in side_files.waiting_runs(warehouse)
-    }
+    waiting = {path: _read_run(path) for path in side_files.waiting_runs(warehouse)}
     for path, run in sorted(waiting.items(), key=lambda item: item[1].finished_at):
         save_run(connection, run)
         path.unlink()
 
 
+def _read_run(path: Path) -> Run:
+    fields = json.loads(path.read_text("utf-8"))
+    tables = {name: pd.DataFrame(columns) for name, columns in fields.pop("tables").items()}
+    return Run(**fields, tables=tables)
+
+
 def view_dtypes(connection: DuckDBPyConnection, view: str) -> dict[str, type]:
     """The columns of a view of results, other than `run_id`, with their types in pandas."""
-    columns = connection.execute(f"DESCRIBE SELECT * EXCLUDE (run_id) FROM {view}").fetchall()
-    return {name: _DTYPES.get(sql_type, object) for name, sql_type, *_ in columns}
+    relation = connection.sql(f"SELECT * EXCLUDE (run_id) FROM {view}")
+    columns = zip(relation.columns, relation.types, strict=True)
+    return {name: _DTYPES.get(str(sql_type), object) for name, sql_type in columns}
 
 
 def load_runs(connection: DuckDBPyConnection) -> pd.DataFrame:
@@ -124,6 +129,12 @@ def stored_categories(
     """Each feature with its category, as a run of `contexts` stored them for one context."""
     sql = "SELECT feature, category FROM _selections WHERE run_id = ? AND study = ? AND context = ?"
     return set(connection.execute(sql, [run_id, study, context]).fetchall())
+
+
+def result_contexts(connection: DuckDBPyConnection, view: str) -> list[tuple[int, str, str]]:
+    """The run, study and context of each result in a view, in the order in which it was stored."""
+    rows = connection.execute(f"SELECT run_id, study, context FROM {view}").fetchall()
+    return list(dict.fromkeys(rows))
 
 
 def load_results(connection: DuckDBPyConnection, view: str, run_ids: list[int]) -> pd.DataFrame:

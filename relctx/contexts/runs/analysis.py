@@ -8,6 +8,9 @@ import pandas as pd
 
 from relctx.contexts.data.loading import ContextGroups
 
+METHOD = "method"
+"""The setting under which a run stores `Analysis.method`. A run without it has method 1."""
+
 
 @dataclass(frozen=True)
 class Analysis:
@@ -17,7 +20,11 @@ class Analysis:
     """The name under which its runs are stored."""
     views: tuple[str, ...]
     """The views that its function returns or the report reads, the main one first. Each has the
-    columns `run_id`, `study` and `context`."""
+    columns `run_id`, `study` and `context`.
+
+    A run has one result for each value of `context` in the main view, so nothing else declares
+    them. The rows of an interaction have the context "a*b". They are current while the digest of
+    the crossed context is, which the runner must have loaded as "a,b" or "b,a"."""
     digest: Callable[[ContextGroups, Mapping[str, Any]], str]
     """A hash of all the data on which one context's result depends, given the context's groups
     and the run's stored settings. A stored result is current while this hash stays the same."""

@@ -6,6 +6,7 @@ import logging
 import platform
 from collections.abc import Callable, Mapping, Sequence
 from datetime import UTC, datetime
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -13,7 +14,7 @@ import pandas as pd
 
 from relctx.arguments import require_seed
 from relctx.contexts.data.loading import load_contexts
-from relctx.contexts.runs.analysis import Analysis
+from relctx.contexts.runs.analysis import METHOD, Analysis
 from relctx.parallel import Workers
 from relctx.parallel.checkpoints import Checkpoints
 from relctx.parallel.pool import Task
@@ -55,6 +56,7 @@ class Runner:
         self._settings = {"by": names, "all": all_contexts, "study": study, **settings}
         self._settings |= choices.as_stored()
         self._settings[runs.DIGEST_VERSION] = 2
+        self._settings[METHOD] = analysis.method
         self._analysis, self._seed, self._workers = analysis, int(seed), workers
         self._path = locate(db)
         self._checkpoints = Checkpoints(self._path)
@@ -97,25 +99,34 @@ class Runner:
     def frame(self, view: str, rows: pd.DataFrame) -> pd.DataFrame:
         """Give `rows` the columns of a view, with their order and types, but without `run_id`."""
         dtypes = self._dtypes[view]
-        return rows.reindex(columns=list(dtypes)).astype(dtypes)
+        ordered = rows.reindex(columns=list(dtypes))
+        wrong = {name: dtypes[name] for name, has in ordered.dtypes.items() if has != dtypes[name]}
+        for name, dtype in wrong.items():  # `DataFrame.astype` would copy every other column too.
+            ordered[name] = ordered[name].astype(dtype)
+        return ordered
 
-    def finish(self, tables: Mapping[str, pd.DataFrame]) -> None:
-        """Store the run and delete its checkpoints. `tables` are named as in the warehouse's
-        SQL, without the leading `_`."""
+    def finish(
+        self, tables: Mapping[str, pd.DataFrame], digests: Sequence[str] | None = None
+    ) -> None:
+        """Store the run and delete its checkpoints.
+
+        `tables` are named as in the warehouse's SQL, without the leading `_`. An analysis that has
+        already computed `Analysis.digest` for each of `contexts` passes those as `digests`.
+        """
+        if digests is None:
+            digests = [self._analysis.digest(each, self._settings) for each in self.contexts]
         inputs = [
-            each.label | {"digest": self._analysis.digest(each, self._settings)}
-            for each in self.contexts
+            context.label | {"digest": digest}
+            for context, digest in zip(self.contexts, digests, strict=True)
         ]
-        tables = {**tables, "inputs": pd.DataFrame(inputs)}
-        versions = {name: version(name) for name in _PACKAGES}
         run = runs.Run(
             command=self._analysis.command,
             finished_at=datetime.now(UTC).replace(tzinfo=None).isoformat(),
             seed=self._seed,
             settings=self._settings,
-            versions={"python": platform.python_version(), **versions},
+            versions=_versions(),
             input_hash=hashlib.sha256(json.dumps(inputs).encode()).hexdigest(),
-            tables={name: rows.to_dict("list") for name, rows in tables.items()},
+            tables={**tables, "inputs": pd.DataFrame(inputs)},
         )
         self._store(run)
         self._checkpoints.clear()
@@ -135,3 +146,8 @@ class Runner:
                 log.warning("The run could not be stored. Keep this output.")
         else:
             log.info("Stored as run %d in %s.", run_id, self._path)
+
+
+@cache
+def _versions() -> dict[str, str]:
+    return {"python": platform.python_version()} | {name: version(name) for name in _PACKAGES}
