@@ -21,7 +21,10 @@ def import_(
     ] = None,
     column: Annotated[
         list[str] | None,
-        Option(metavar="ROLE=NAME", help="A role's column, as in page=doc. May be repeated."),
+        Option(
+            metavar="ROLE=NAME",
+            help="A role's column, as in page=doc or topic=task. May be repeated.",
+        ),
     ] = None,
     relevant: Annotated[
         str | None, Option(metavar="GRADES", help="The relevant grades: hot,medium or '>=2'.")

@@ -70,7 +70,8 @@ def import_judgements(
         it is the name of the first one's folder, and for a DataFrame it is ``dataframe``.
     columns : mapping of str to str, optional
         The column that plays each role, as in ``{"page": "document"}``. An empty name means that no
-        column plays the role. By default, roles are recognised by their usual headers.
+        column plays the role. By default, roles are recognised by their usual headers. The columns
+        of the ``topic`` and the ``query`` also stay contexts.
     relevant : str or iterable of str, optional
         The grades that count as relevant: a list such as ``"hot,medium"``, or a bound such as
         ``">=2"``. It is not needed for grades of 0/1, yes/no or true/false.

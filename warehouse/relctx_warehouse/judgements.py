@@ -33,6 +33,18 @@ class Study:
     """The values of `--page-features`, in `PAGE_VALUE_COLUMNS`. A loaded study adds `page_id`."""
     origins: Mapping[str, str] = field(default_factory=dict)
     """The file of each context that was joined to the table."""
+    roles: Mapping[str, str] = field(default_factory=dict)
+    """The contexts that hold the `topic` and the `query`, as far as the study has them."""
+    is_anonymous: bool = False
+    """Whether the import was told that no column holds the participant."""
+    derived: tuple[str, ...] = ()
+    """The contexts that `--derive` added."""
+
+    @property
+    def aliases(self) -> dict[str, pd.Series]:
+        """The contexts of `roles` under the names `topic` and `query`, where those are free."""
+        roles = self.roles.items()
+        return {role: self.contexts[name] for role, name in roles if role not in self.contexts}
 
     @property
     def judged(self) -> pd.DataFrame:
@@ -67,7 +79,7 @@ def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     delete(connection, tables, "study", [study.name])
     origins = [study.origins.get(context) for context in study.contexts]
     connection.execute(
-        "INSERT INTO _studies VALUES (?, ?, ?, ?, ?, ?)",
+        "INSERT INTO _studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             study.name,
             study.source,
@@ -75,6 +87,9 @@ def save_study(connection: DuckDBPyConnection, study: Study) -> None:
             study.stage_derived,
             study.features,
             origins,
+            study.roles.get("topic"),
+            study.roles.get("query"),
+            study.is_anonymous,
         ],
     )
     rows = study.rows.assign(study=study.name)
@@ -92,10 +107,14 @@ def study_names(connection: DuckDBPyConnection) -> list[str]:
 
 def load_study(connection: DuckDBPyConnection, name: str) -> Study:
     """Read a stored study, with the page that each of its rows matches."""
-    sql = "SELECT source, contexts, stage_derived, features, origins FROM _studies WHERE study = ?"
-    [(source, contexts, stage_derived, features, origins)] = connection.execute(
-        sql, [name]
-    ).fetchall()
+    sql = """
+        SELECT source, contexts, stage_derived, features, origins,
+            {'topic': topic_column, 'query': query_column}, is_anonymous
+        FROM _studies WHERE study = ?
+    """
+    [(source, contexts, stage_derived, features, origins, roles, is_anonymous)] = (
+        connection.execute(sql, [name]).fetchall()
+    )
     values = [f"context_{position}" for position in range(1, len(contexts) + 1)]
     unpacked = "".join(f", context_values[{i}] AS {value}" for i, value in enumerate(values, 1))
     sql = f"""
@@ -116,6 +135,8 @@ def load_study(connection: DuckDBPyConnection, name: str) -> Study:
         features,
         _page_values(connection, name),
         {context: file for context, file in zip(contexts, origins or (), strict=False) if file},
+        {role: context for role, context in roles.items() if context},
+        is_anonymous,
     )
 
 

@@ -13,6 +13,7 @@ from relctx_studies.choosing.expressions import evaluate
 from relctx_studies.grouping.groups import UNDIVIDED, document_keys
 from relctx_studies.grouping.requested_groups import choose_studies
 from relctx_studies.importing.grades import read_relevance
+from relctx_studies.importing.roles import CONTEXT_HEADERS
 from relctx_studies.values import merge_spellings
 from relctx_warehouse.judgements import Study, load_study
 from relctx_warehouse.state import require_linked
@@ -128,13 +129,18 @@ def _with_context(study: Study, name: str, sql: str, columns: Collection[str]) -
     texts = _evaluate(f"--derive {name}", sql, study, columns, "VARCHAR").astype("string")
     texts = texts.fillna("").str.strip().str.replace(r"^(-?\d+)\.0$", r"\1", regex=True)
     values, _ = merge_spellings(texts.astype(object))
-    return replace(study, contexts=study.contexts.assign(**{name: values.astype(object)}))
+    return replace(
+        study,
+        contexts=study.contexts.assign(**{name: values.astype(object)}),
+        roles={name: name, **study.roles} if name in CONTEXT_HEADERS else study.roles,
+        derived=(*study.derived, name),
+    )
 
 
 def _evaluate(
     option: str, sql: str, study: Study, columns: Collection[str], kind: str
 ) -> pd.Series:
     judged = study.judged[_VIEW_COLUMNS].assign(study=study.name)
-    judgements = judged.join(study.contexts)
+    judgements = judged.join(study.contexts.assign(**study.aliases))
     other_columns = [name for name in columns if name not in judgements]
     return evaluate(option, sql, judgements, other_columns, kind)

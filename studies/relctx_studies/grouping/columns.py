@@ -4,15 +4,12 @@ import difflib
 from collections.abc import Iterable
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
+from relctx_studies.grouping.design import HOST, TOPIC, host_numbers
 from relctx_studies.grouping.groups import Splitter
 from relctx_studies.grouping.sessions import session_numbers, value_numbers
-
-HOST = "host"
 
 
 def column_numbers(
@@ -24,7 +21,7 @@ def column_numbers(
     `page_urls` gives the URL of each judgement's stored page, where there is one.
     """
     if name == "session" and "session" in splitter.columns:
-        return session_numbers(splitter.columns)
+        return session_numbers(splitter.columns, splitter.study.roles.get(TOPIC, ""))
     if name.partition(":")[0] in splitter.columns:
         return value_numbers(splitter.values(name))
     if name == HOST:
@@ -41,15 +38,10 @@ def column_numbers(
 def _host_numbers(
     splitter: Splitter, page_urls: Iterable[object], option: str
 ) -> NDArray[np.int64]:
-    judged = splitter.study.judged
-    named_by_url = judged["page"].where(judged["page"].str.contains("://", regex=False))
-    urls = pd.Series(list(page_urls), judged.index, object)
-    for fallback in (judged["url"], named_by_url):
-        urls = urls.where(urls.notna(), fallback)
-    hosts = {text: url.host for text in urls.dropna().unique() if (url := typed_url(text))}
-    if not hosts:
+    numbers = host_numbers(splitter.study.judged, page_urls)
+    if (numbers < 0).all():
         raise InputError(
             f"Study {splitter.study.name}: no judged page has a URL, so their hosts are unknown.\n"
             f"Give the judgements a url column, or leave out --{option} host."
         )
-    return value_numbers(urls.map(hosts))
+    return numbers

@@ -1,6 +1,6 @@
 """What a search session is, and which session each judgement belongs to."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
 
 import numpy as np
 import pandas as pd
@@ -11,34 +11,42 @@ from relctx_studies.values import spelling_key
 TOPIC_COLUMNS = ("topic", "topic_id")
 
 
-def session_columns(available: Container[str]) -> list[str]:
+def session_columns(available: Container[str], topic: str | None = None) -> list[str]:
     """The names of the columns that together identify a session.
 
     A session is a value of the `session` column within one participant. Without that column, it is
-    one participant's work on one topic, or all of their work if the study has no topics. A study
-    with neither participants nor sessions gives an empty list.
+    one participant's work on one topic, or all of their work if the study has no topics. `topic`
+    names the topics' column, is blank if there is none, and is by default one of `TOPIC_COLUMNS`.
+    A study with neither participants nor sessions gives an empty list.
     """
     names = [name for name in ("participant", "session") if name in available]
     if names == ["participant"]:
-        names += [name for name in TOPIC_COLUMNS if name in available][:1]
+        topics = TOPIC_COLUMNS if topic is None else [topic]
+        names += [name for name in topics if name in available][:1]
     return names
 
 
-def session_numbers(columns: pd.DataFrame) -> NDArray[np.int64]:
+def session_numbers(columns: pd.DataFrame, topic: str | None = None) -> NDArray[np.int64]:
     """The number of each row's session, or -1 where it is unknown.
 
     `columns` holds the participants, sessions and contexts that a study has, as `Splitter.columns`
     does. The numbers may have gaps, and do not depend on the order of the rows. A row that has a
     session or a topic, but no participant, still gets a number.
     """
-    parts = [value_numbers(columns[name]) for name in session_columns(columns)]
+    parts = [value_numbers(columns[name]) for name in session_columns(columns, topic)]
     if not parts:
         return np.full(len(columns), -1)
-    numbers = np.unique(np.column_stack(parts), axis=0, return_inverse=True)[1].ravel()
-    return np.where(parts[-1] < 0, -1, numbers)
+    pairs = parts[0] * (len(columns) + 1) + parts[-1]
+    return np.where(parts[-1] < 0, -1, pd.factorize(pairs, sort=True)[0])
 
 
-def value_numbers(values: pd.Series) -> NDArray[np.int64]:
-    """Number a column's values in sorted order, ignoring case and spacing. A missing one is -1."""
-    keys = values.map(spelling_key, na_action="ignore")
-    return np.asarray(pd.factorize(keys, sort=True)[0], np.int64)
+def value_numbers(
+    values: pd.Series, key: Callable[[str], str | None] = spelling_key
+) -> NDArray[np.int64]:
+    """Number a column's values in the sorted order of their keys. One without a key is -1.
+
+    The default key ignores case and spacing.
+    """
+    positions, texts = pd.factorize(values)
+    keys = np.array([*map(key, texts.tolist()), None], object)
+    return np.asarray(pd.factorize(keys, sort=True)[0][positions], np.int64)

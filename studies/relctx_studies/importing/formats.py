@@ -95,7 +95,7 @@ def _read(source: Source, options: Options) -> Table:
         table = source.read(partial(_read_file, options=options), wanted)
     if mapping:
         return read_events(table, mapping, options.date_order)
-    return from_beir(table) if is_beir(table) and not options.columns else table
+    return from_beir(table) if is_beir(table) and not any(options.columns.values()) else table
 
 
 def _read_file(file: TableFile, options: Options) -> Table:

@@ -4,7 +4,10 @@ import re
 from collections.abc import Collection
 from dataclasses import replace
 
+import pandas as pd
+
 from relctx_files.tables import Table, snake_case
+from relctx_studies.values import spelling_key
 
 _PERSONAL_HEADER = re.compile(
     r"(?:what_is_|(?:please_)?enter_)?"
@@ -18,15 +21,20 @@ _IP_ADDRESS = re.compile(
     r"\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|(?=.*(?:::|(?::.*){7}))[\da-fA-F:]{3,39}"
 )
 _LIKE_IP_ADDRESSES = re.compile("version|host|domain")
+_CORRESPONDENTS = re.compile(r"(?:^|_)(?:from|to|cc|bcc|sender|author|owner|custodian)(?:_|$)")
+"""Words in the header of addresses that belong to a document, and not to its judge."""
 _SITE_HEADERS = ("location", "city", "town")
 _MOST_SITES = 10
 
 
-def without_personal_data(table: Table, kept: Collection[str]) -> Table:
+def without_personal_data(
+    table: Table, kept: Collection[str], needed: Collection[str] = ()
+) -> Table:
     """Remove the personal columns other than those `kept`, and say so in the table's notes.
 
     A column is personal if any of its header rows says so, or if at least half of its values are
-    e-mail or IP addresses. In any other column, such a value is made blank.
+    e-mail or IP addresses. In any other column, such a value is made blank. A `needed` column is
+    never removed, but its addresses are made blank too.
     """
     cells, personal, notes = table.cells, [], list(table.notes)
     for column in table.cells.columns.difference(list(kept), sort=False):
@@ -34,7 +42,8 @@ def without_personal_data(table: Table, kept: Collection[str]) -> Table:
         values = [value for value in cells[column].unique() if value]
         addresses = [value for value in values if _is_address(value, column)]
         is_mostly_addresses = addresses and 2 * len(addresses) >= len(values)
-        if is_mostly_addresses or any(map(_PERSONAL_HEADER.fullmatch, headers)):
+        is_personal = is_mostly_addresses or any(map(_PERSONAL_HEADER.fullmatch, headers))
+        if is_personal and column not in needed:
             personal.append(column)
         elif addresses:
             is_address = cells[column].isin(addresses)
@@ -46,6 +55,42 @@ def without_personal_data(table: Table, kept: Collection[str]) -> Table:
     if personal:
         notes.append(f"{table.path}: personal data is not imported: {', '.join(personal)}.")
     return replace(table, cells=cells.drop(columns=personal), notes=notes)
+
+
+def e_mail_columns(cells: pd.DataFrame) -> list[str]:
+    """The columns that hold the e-mail addresses of several people, who may be the judges."""
+    found = []
+    for column in cells:
+        values = [value for value in cells[column].unique() if value]
+        addresses = sum("@" in value and _is_e_mail_alone(value) for value in values)
+        if addresses > max(1, len(values) / 2) and not _CORRESPONDENTS.search(column):
+            found.append(column)
+    return found
+
+
+def with_pseudonyms(table: Table, column: str) -> Table:
+    """Replace each e-mail or IP address in a column by a pseudonym, such as `person-07`.
+
+    People are numbered by a hash of the other cells of their rows. A pseudonym thus says nothing
+    about the address, and does not depend on the order of the rows.
+    """
+    cells = table.cells[column]
+    keys = {text: spelling_key(text) for text in cells.unique()}
+    people = cells.map({text: key for text, key in keys.items() if _is_address(text, column)})
+    if people.isna().all():
+        return table
+    hashes = pd.util.hash_pandas_object(table.cells.drop(columns=column), index=False)
+    order = hashes.groupby(people.to_numpy(), sort=False).sum().sort_values(kind="stable").index
+    prefix = "person-"
+    while any(key.startswith(prefix) for key in set(keys.values()).difference(order)):
+        prefix += "x"
+    digits = len(str(len(order)))
+    pseudonyms = {key: f"{prefix}{number:0{digits}}" for number, key in enumerate(order, 1)}
+    replaced = cells.mask(people.notna().to_numpy(), people.map(pseudonyms).to_numpy())
+    note = f"{table.path}: the addresses in {column} are stored as pseudonyms."
+    return replace(
+        table, cells=table.cells.assign(**{column: replaced}), notes=[*table.notes, note]
+    )
 
 
 def harmless_columns(table: Table) -> list[str]:
@@ -60,6 +105,11 @@ def harmless_columns(table: Table) -> list[str]:
     }
     sites = [name for name, rows in counts.items() if len(rows) <= _MOST_SITES and rows.min() > 1]
     return ["name", *sites]
+
+
+def _is_e_mail_alone(value: str) -> bool:
+    """Whether the text is an address, and not a sentence or a URL that has one in it."""
+    return " " not in value and "/" not in value and _E_MAIL.search(value) is not None
 
 
 def _is_address(value: str, column: str) -> bool:

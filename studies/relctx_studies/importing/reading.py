@@ -23,8 +23,19 @@ from relctx_studies.importing.own_features import (
     measures,
     read_page_values,
 )
-from relctx_studies.importing.personal import harmless_columns, without_personal_data
-from relctx_studies.importing.roles import HEADERS, find_roles, guess_participant
+from relctx_studies.importing.personal import (
+    harmless_columns,
+    with_pseudonyms,
+    without_personal_data,
+)
+from relctx_studies.importing.roles import (
+    CONTEXT_HEADERS,
+    HEADERS,
+    OTHER_PARTICIPANT_HEADERS,
+    RESPONSE_HEADERS,
+    find_roles,
+    guess_participant,
+)
 from relctx_studies.importing.stages import TIME_ROLES, Integers, derive_stages
 from relctx_studies.values import look_alikes, merge_spellings
 from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS, Study
@@ -43,7 +54,11 @@ def read_study(
     files = LogFiles([source] if isinstance(source, str | os.PathLike) else source)
     with files.naming_files():
         study, notes = _study(read_judgement_table(files, options), name, options)
-    if len(files.file_names) > 1 and study.rows["participant"].isna().all():
+    if (
+        len(files.file_names) > 1
+        and study.rows["participant"].isna().all()
+        and not study.is_anonymous
+    ):
         notes.append(f"If each file is one participant's, add --column participant={SOURCE_FILE}")
     where = printable(os.path.abspath(study.source))
     return replace(study, source=where, rejected=files.with_places(study.rejected)), notes
@@ -53,16 +68,22 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
     """Make a study of a table. Stacked rows share a line, so rows are never looked up by line."""
     if table.cells.columns.empty:
         refuse_bad_rows(table.path, table.bad_rows, "No row is good. Check what the file holds.")
-    table, roles, participant = _assign_columns(table, options)
+    table, roles, context_roles = _assign_columns(table, options)
     notes, bad_rows = list(table.notes), list(table.bad_rows)
-    cells = _role_cells(table, roles | participant)
-    others = table.cells.drop(columns=list(roles.values()))
+    cells = _role_cells(table, roles | context_roles)
+    others = table.cells.drop(columns=list(set(roles.values()) - set(context_roles.values())))
     if (is_pageless := cells["page"].to_numpy() == "").any():
         bad_rows += (BadRow(line, "it names no page") for line in cells.index[is_pageless])
         cells, others = cells[~is_pageless], others[~is_pageless]
 
     rows, off_scale = _rows(cells, options, table.path, notes)
     contexts = _contexts(others, notes)
+    context_names = dict(zip(others, contexts, strict=True))
+    stored_roles = {
+        role: context_names[context_roles[role]]
+        for role in CONTEXT_HEADERS
+        if role in context_roles
+    }
     features = choose_features(options.features, contexts, roles, table.path)
     origins = {name: table.origins[name] for name in contexts if name in table.origins}
     bad_rows += (row for name in features for row in _unmeasured(contexts[name], origins.get(name)))
@@ -75,7 +96,7 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
         advice += " Grades that mean no answer can be listed in --unjudged."
     derives_stage = "time" in roles and "search_stage" not in contexts
     if derives_stage:
-        sessions = _sessions(rows, contexts, roles | participant)
+        sessions = _sessions(rows, contexts, roles | context_roles, stored_roles.get("topic", ""))
         stages = derive_stages(cells[TIME_ROLES], sessions, options.date_order, table.path)
         contexts["search_stage"] = pd.Series(stages.by_row, contexts.index, object)
         bad_rows += stages.bad_rows
@@ -109,25 +130,37 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
         features,
         page_values,
         origins,
+        stored_roles,
+        options.columns.get("participant") == "",
     )
     return study, notes
 
 
 def _assign_columns(table: Table, options: Options) -> tuple[Table, dict[str, str], dict[str, str]]:
-    """Return the table without its personal columns, the roles, and any guessed participant.
+    """Return the table without its personal data, and the column of each role.
 
-    The guessed column is kept apart from the roles, because it also stays a context.
+    The roles come in two parts: those whose columns are no contexts, and those whose columns stay
+    contexts. The latter are the topic, the query, and a participant such as `WorkerId`.
     """
     roles, notes = find_roles(table, options.columns), list(table.notes)
-    guessed = {}
     is_unknown = "participant" not in roles and "participant" not in options.columns
-    if is_unknown and (column := guess_participant(table, roles, notes)):
-        guessed["participant"] = column
-    kept = {*roles.values(), *guessed.values(), *map(snake_case, options.features)}
+    guessed = guess_participant(table, roles) if is_unknown else None
+    context_roles = {role: roles.pop(role) for role in CONTEXT_HEADERS if role in roles}
+    kept = {*roles.values(), *map(snake_case, options.features), *harmless_columns(table)}
+    if guessed:
+        stays_context = guessed in OTHER_PARTICIPANT_HEADERS or guessed in RESPONSE_HEADERS
+        (context_roles if stays_context else roles)["participant"] = guessed
+        kept.add(guessed)
+        notes.append(
+            f"The column {guessed} is taken for the participant. If it holds something else, "
+            "import with --column participant="
+        )
     if options.stack:
         kept.add(options.stack.context)
-    kept.update(harmless_columns(table))
-    return without_personal_data(replace(table, notes=notes), kept), roles, guessed
+    table = without_personal_data(replace(table, notes=notes), kept, context_roles.values())
+    if participant := roles.get("participant", guessed):
+        table = with_pseudonyms(table, participant)
+    return table, roles, context_roles
 
 
 def _role_cells(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
@@ -198,11 +231,13 @@ def _contexts(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     return pd.DataFrame(contexts, cells.index)
 
 
-def _sessions(rows: pd.DataFrame, contexts: pd.DataFrame, roles: Collection[str]) -> Integers:
+def _sessions(
+    rows: pd.DataFrame, contexts: pd.DataFrame, roles: Collection[str], topic: str
+) -> Integers:
     """The number of each row's session, or -1 if a column that identifies it is blank."""
     columns = dict(contexts.items())
     columns |= {role: rows[role] for role in ("participant", "session") if role in roles}
-    keys = pd.DataFrame({name: columns[name].array for name in session_columns(columns)})
+    keys = pd.DataFrame({name: columns[name].array for name in session_columns(columns, topic)})
     if keys.columns.empty:
         return np.full(len(rows), -1)
     return np.asarray(keys.groupby(list(keys), sort=False).ngroup().fillna(-1), np.int64)

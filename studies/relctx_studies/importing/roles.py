@@ -6,7 +6,8 @@ import pandas as pd
 
 from relctx_files.errors import InputError
 from relctx_files.tables import Table, snake_case
-from relctx_studies.importing.notes import Caution
+from relctx_studies.grouping.participants import DOUBTFUL_HEADERS, ID_WORDS, PEOPLE
+from relctx_studies.importing.personal import e_mail_columns
 from relctx_studies.importing.stacking import STACKED_GRADES
 
 HEADERS = {
@@ -20,19 +21,14 @@ HEADERS = {
     "session_end": ("session_end",),
 }
 TOPIC_HEADERS = ("topic", "topic_id", "qid", "query_id")
-_PEOPLE = (
-    *("participant", "user", "worker", "assessor", "annotator", "judge", "rater", "respondent"),
-    *("searcher", "labeler", "labeller", "coder", "evaluator", "reviewer", "turker", "person"),
-    *("subject", "subj", "student", "prolific", "mturk", "mturk_worker"),
-)
-_ID_WORDS = ("id", "pid", "no", "nr", "num", "number", "code", "name")
-_DOUBTFUL_HEADERS = ("subject", "person", "student", "prolific", "mturk", "pid", "uid")
-"""These may hold something else, such as a school subject, a yes or no, or a passage's id."""
+CONTEXT_HEADERS = {"topic": TOPIC_HEADERS, "query": ("query",)}
+"""The roles whose columns stay contexts. The first header that a table has plays the role."""
 OTHER_PARTICIPANT_HEADERS = frozenset(
-    [*_PEOPLE, *_DOUBTFUL_HEADERS]
-    + [person + gap + word for person in _PEOPLE for gap in ("", "_") for word in _ID_WORDS]
+    [*PEOPLE, *DOUBTFUL_HEADERS]
+    + [person + gap + word for person in PEOPLE for gap in ("", "_") for word in ID_WORDS]
 ) - {"subject_name", "subjectname"}
 """Headers that name the participant in a table that has none of `HEADERS["participant"]`."""
+RESPONSE_HEADERS = ("response_id", "responseid")
 _OTHER_SOURCES = (
     "A log of clicks needs --qrels, a log of events --mapping, and a table with several columns "
     "of grades --stack."
@@ -50,6 +46,8 @@ def columns_for(role: str, table: Table, chosen: Mapping[str, str]) -> list[str]
     taken = set(map(snake_case, chosen.values()))
     if role in chosen:
         return [column for column in table.cells if column == snake_case(chosen[role])]
+    if role in CONTEXT_HEADERS:
+        return [name for name in CONTEXT_HEADERS[role] if name in table.cells and name not in taken]
     return [column for column in table.cells if column in HEADERS[role] and column not in taken]
 
 
@@ -59,10 +57,8 @@ def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
     listed = f"Its columns are: {', '.join(columns)}."
     roles = {role: snake_case(name) for role, name in chosen.items() if name}
     for role, name in chosen.items():
-        if role not in HEADERS:
-            raise InputError(
-                f'"{role}" is not a role.\nGive --column one of: {", ".join(HEADERS)}.'
-            )
+        if role not in (known := HEADERS | CONTEXT_HEADERS):
+            raise InputError(f'"{role}" is not a role.\nGive --column one of: {", ".join(known)}.')
         if name and roles[role] not in columns:
             by_position = " If it has no header, add --no-header." if name.isdigit() else ""
             raise InputError(
@@ -82,6 +78,9 @@ def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
                 f"Choose one, as in --column {role}={found[0]}."
             )
         roles[role] = found[0]
+    for role in CONTEXT_HEADERS:
+        if found := columns_for(role, table, chosen):
+            roles[role] = found[0]
 
     for role, alternative in (("page", "url"), ("relevance", "relevance")):
         if role not in roles and alternative not in roles:
@@ -94,34 +93,42 @@ def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
     return roles
 
 
-def likely_participants(table: Table, roles: Mapping[str, str]) -> list[str]:
-    """The columns without a role whose headers, such as `WorkerId`, suggest a participant."""
-    free = [name for name in table.cells if name not in roles.values()]
-    named = [name for name in free if name in OTHER_PARTICIPANT_HEADERS and table.cells[name].any()]
+def guess_participant(table: Table, roles: Mapping[str, str]) -> str | None:
+    """The column that must hold the participant, in a table without one of the usual headers.
+
+    A header such as `WorkerId` decides. If several such columns disagree, none is taken, and the
+    analyses ask. Without one, a survey's responses or e-mail addresses stand for the people.
+    """
+    cells = table.cells
+    free = [name for name in cells if name not in roles.values()]
     page = roles.get("page", roles.get("url"))
-    plain = [name for name in named if name not in _DOUBTFUL_HEADERS]
-    return plain or [name for name in named if _holds_people(table.cells, name, page)]
+    named = [name for name in free if name in OTHER_PARTICIPANT_HEADERS and cells[name].any()]
+    plain = [name for name in named if name not in DOUBTFUL_HEADERS]
+    if found := plain or [name for name in named if _holds_people(cells, name, page)]:
+        return found[0] if _agree(cells[found]) else None
 
-
-def guess_participant(table: Table, roles: Mapping[str, str], notes: list[str]) -> str | None:
-    """The column that must hold the participant, if there is one. A note is added to `notes`."""
-    found = likely_participants(table, roles)
-    if not found:
-        return None
-    numbers = [pd.factorize(table.cells[name])[0] for name in found]
-    if any((other != numbers[0]).any() for other in numbers[1:]):
-        notes.append(
-            Caution(
-                f"The columns {' and '.join(found)} could each hold the participant, so none is "
-                f"taken for it. Choose one, as in --column participant={found[0]}."
-            )
+    addresses = e_mail_columns(cells[free])
+    for name in free:
+        if name in RESPONSE_HEADERS and (
+            cells[name].str.startswith("R_").any() or _holds_people(cells, name, page)
+        ):
+            # One person may have responded several times, which only a complete address shows.
+            responses = cells[name].nunique()
+            fewer = (each for each in addresses if cells[each].nunique() < responses)
+            return next((each for each in fewer if cells[each].all()), name)
+    if not _agree(cells[addresses]):
+        raise InputError(
+            f"{table.path}: the columns {' and '.join(addresses)} could each hold the participant."
+            f"\nChoose one, as in --column participant={addresses[0]}, or give --column "
+            "participant= if no column says who judged."
         )
-        return None
-    notes.append(
-        f"The column {found[0]} is taken for the participant. If it holds something else, import "
-        "with --column participant="
-    )
-    return found[0]
+    return next(iter(addresses), None)
+
+
+def _agree(columns: pd.DataFrame) -> bool:
+    """Whether all the columns divide the rows in the same way."""
+    numbers = [pd.factorize(cells)[0] for _, cells in columns.items()]
+    return all((other == numbers[0]).all() for other in numbers[1:])
 
 
 def _holds_people(cells: pd.DataFrame, column: str, page: str | None) -> bool:

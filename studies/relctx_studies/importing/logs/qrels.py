@@ -174,13 +174,13 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
     ):
         grades[key] = max(grade, grades.get(key, grade), key=numbers.__getitem__)
 
-    topics = [name for name in TOPIC_HEADERS if name in table.cells]
+    topics = columns_for("topic", table, chosen) or columns_for("topic", table, {})
     pages = columns_for("page", table, chosen) or columns_for("url", table, chosen)
     if not topics or not pages:
         raise InputError(
             f"{table.path}: --qrels needs a column topic and one of pages. Its columns are: "
-            f"{', '.join(table.cells.columns)}.\nAdd the topics with --join, or name the pages' "
-            "column with --column page=NAME."
+            f"{', '.join(table.cells.columns)}.\nAdd the topics with --join, or name the "
+            "columns with --column topic=NAME and --column page=NAME."
         )
     keys = _keys(table.cells[topics[0]], table.cells[pages[0]])
     if keys and not any(key in grades for key in keys):
