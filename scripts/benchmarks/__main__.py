@@ -10,7 +10,7 @@ def benchmarks(data: Path) -> dict[str, list[str | Path]]:
     """Return the command-line arguments of each benchmark."""
     return {
         "selection": [data / "syskill-webert", "--urls", data / "syskill-webert.csv"],
-        "effects": [data / "ms-credibility" / "pages.tar.xz"],
+        "effects": [],
         "impact": [],
         "extraction": [data / "pages"],
         "models": [data / "uci"],

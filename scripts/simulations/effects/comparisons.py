@@ -1,13 +1,14 @@
 """`effects` beside other methods: the power of lme4, `impact` and `plan`, and R's marginal slopes.
 
-lme4 fits only the planted feature, against Bonferroni's threshold for all the features. So its
-figure is the chance that a full search names that feature.
+lme4 and `impact` get the first draws of the power simulation. lme4 fits only the planted feature,
+against Bonferroni's threshold for all the features. So its figure is the chance that a full search
+names that feature.
 """
 
-import logging
 import sys
 import tempfile
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -17,111 +18,115 @@ import pandas as pd
 from scipy.stats import fisher_exact
 
 import relctx
-from relctx.contexts.effects.inference.judgements import Judgements
-from relctx.contexts.effects.inference.questions import PREFERENCE
-from relctx.contexts.effects.inference.sizes import Sizes
-from relctx.contexts.effects.simulation import Truth
-from relctx.contexts.effects.trials import p_values
-from scripts.simulations.effects.outside import as_table, run_r
-from scripts.simulations.effects.power import PLANTED, trial_generator
-from scripts.simulations.effects.studies import (
-    JUDGEMENTS,
-    OUTCOMES,
-    PARTICIPANTS,
-    Pages,
+from scripts.simulations.effects.designs import Rng, Truth, thesis_design
+from scripts.simulations.effects.null_studies import of_thesis
+from scripts.simulations.effects.outside import run_r
+from scripts.simulations.effects.pages import RealPages
+from scripts.simulations.effects.planted_studies import FOUND, PLANTED_STUDIES, significant
+from scripts.simulations.effects.studies import CONTEXT, Draw, Study, on_synthetic_pages
+from scripts.simulations.effects.trials import (
+    ALPHA,
+    Batch,
+    Simulator,
+    Trial,
     argument_parser,
+    simulator,
 )
 from scripts.timing import verdict
 
-_PLAN_TRIALS = 300
+_QUESTIONS = {
+    "slopes_by_session": "preference",
+    "slopes_by_participant": "preference",
+    "slopes_by_stage": "preference",
+    "rates_by_session": "rate",
+}
+_PLAN_TRIALS_PER_TRIAL = 8
 
 
-def studies(
-    pages: Pages, name: str, trials: int, outcome: str = "binary"
-) -> Iterator[tuple[Judgements, int]]:
-    """The first studies of the power simulation."""
-    for number in range(trials):
-        yield PLANTED[name].draw(pages, trial_generator(name, 1, number), outcome)
+def _for_r(trial: Trial, pages: RealPages | None) -> pd.DataFrame:
+    """A trial's judgements, with the normal scores of the feature that matters."""
+    grades = trial.judgements[trial.study.outcome]
+    return trial.draw.design.assign(grade=grades, x0=trial.draw.normal_scores(pages))
 
 
-def only(judgements: Judgements, feature: int) -> pd.DataFrame:
-    return as_table(replace(judgements, scores=judgements.scores[:, [feature]]))
+@contextmanager
+def _imported(batch: Batch, number: int) -> Iterator[Path]:
+    """A warehouse whose only study is one trial of `batch`."""
+    with tempfile.TemporaryDirectory() as scratch:
+        db = Path(scratch, "trial.duckdb")
+        replace(batch, numbers=range(number, number + 1)).imported(db)
+        yield db
 
 
-def store(judgements: Judgements, folder: Path) -> Path:
-    """Import a simulated study into a new warehouse, with its scores as features of pages."""
-    table, db = as_table(judgements), folder / "db"
-    table.filter(regex="^(x|page)").drop_duplicates("page").to_csv(
-        folder / "pages.csv", index=False
-    )
-    table.filter(regex="^[^x]").to_csv(folder / "study.csv", index=False)
-    relctx.import_judgements(folder / "study.csv", db=db, page_features=folder / "pages.csv")
-    return db
-
-
-def lme4_power(pages: Pages, trials: int) -> bool:
-    for name, planted in PLANTED.items():
-        drawn = list(studies(pages, name, trials))
-        fits = run_r(planted.question, [only(*study) for study in drawn])
-        tests = [own.scores.shape[1] if planted.question == PREFERENCE else 1 for own, _ in drawn]
-        print(f"lme4, {name}: {(fits['p_value'] * tests <= 0.05).sum()} of {trials}", flush=True)
+def lme4_power(simulate: Simulator, count: int) -> bool:
+    for name, question in _QUESTIONS.items():
+        trials = simulate.batch(name, PLANTED_STUDIES[name].study, range(count)).analysed()
+        fits = run_r(question, [_for_r(trial, simulate.pages) for trial in trials])
+        tests = [trial.tables["slopes"]["feature"].nunique() for trial in trials]
+        theirs = (fits["p_value"] * (tests if question == "preference" else 1) <= ALPHA).sum()
+        ours = sum(significant(question, trial)[FOUND] for trial in trials)
+        print(f"{name}: lme4 finds {theirs} of {count}, and effects {ours}", flush=True)
     return True
 
 
-def impact_power(pages: Pages, trials: int) -> bool:
-    for name in PLANTED:
-        found = 0
-        for judgements, _ in studies(pages, name, trials // 2):
-            with tempfile.TemporaryDirectory() as scratch:
-                db = store(judgements, Path(scratch))
-                impact = relctx.context_impact("group", db=db, permutations=19, jobs=1)
+def impact_power(simulate: Simulator, count: int) -> bool:
+    count = max(1, count // 2)
+    for name in _QUESTIONS:
+        batch, found = simulate.batch(name, PLANTED_STUDIES[name].study, range(count)), 0
+        for number in batch.numbers:
+            with _imported(batch, number) as db:
+                impact = relctx.context_impact(CONTEXT, db=db, permutations=19, jobs=simulate.jobs)
                 found += impact["significant"].sum()
-        print(f"impact, {name}: {found} of {trials // 2}", flush=True)
+        print(f"{name}: impact finds {found} of {count}", flush=True)
     return True
 
 
-def marginal_slopes(pages: Pages, trials: int) -> bool:
+def _without_topics(_: RealPages | None, rng: Rng) -> Draw:
+    """With few topics `effects` would compare within them, which R's plain regression does not."""
+    design = thesis_design("session", rng).drop(columns="topic")
+    return on_synthetic_pages(design, Truth(slope_difference=1), rng)
+
+
+def marginal_slopes(simulate: Simulator, count: int) -> bool:
     is_met = True
-    for outcome in OUTCOMES:
-        drawn = list(studies(pages, "slopes by session", trials, outcome))
-        ours = [Sizes(own).slopes(own.scores[:, feature]).each() for own, feature in drawn]
-        theirs = run_r("slope", [only(*study) for study in drawn])
-        gaps = np.abs([own.values[0] for own in ours] - theirs["slope"])
-        ratios = [own.errors[0] for own in ours] / theirs["error"]
+    for outcome in ("relevant", "grade"):
+        study = Study(_without_topics, outcome=outcome)
+        trials = simulate.batch("slopes", study, range(count)).analysed()
+        ours = pd.concat(
+            [trial.rows("slopes", context=CONTEXT, group="a", feature="x0") for trial in trials],
+            ignore_index=True,
+        )
+        theirs = run_r("slope", [_for_r(trial, None) for trial in trials])
+        gaps = np.abs(ours["slope"].to_numpy(float) - theirs["slope"].to_numpy())
         print(f"{outcome}: the mean gap from R is {gaps.mean():.1g}, the largest {gaps.max():.1g}")
-        if outcome == "binary":
-            print(f"Errors are {ratios.min():.2f} to {ratios.max():.2f} times those of sandwich")
+        if outcome == "relevant":
             is_met = verdict(gaps.max() < 1e-5, "the slopes of glm")
+            ratios = ours["std_error"] / theirs["error"]
+            print(f"Errors are {ratios.min():.2f} to {ratios.max():.2f} times those of sandwich")
     return is_met
 
 
-def plan_agreement(pages: Pages, trials: int) -> bool:
-    """Compare at the validation's difference, and at one where the power is far from 100%."""
-    is_met, rng = True, np.random.default_rng(1)
+def plan_agreement(simulate: Simulator, count: int) -> bool:
+    """Compare at the power simulation's difference, and at one whose power is far from 100%."""
+    is_met, count = True, _PLAN_TRIALS_PER_TRIAL * count
     for difference in (1.0, 0.6):
-        planted = replace(
-            PLANTED["slopes by participant"], truth=Truth(slope_difference=difference)
+        name = f"slopes differ by {difference}"
+        draw = of_thesis("participant", Truth(slope_difference=difference))
+        study = Study(draw, has_real_pages=True)
+        results = simulate.run(name, study, partial(significant, "preference"), range(count))
+        results.print(name, results.shares())
+        found = int(results.scores[FOUND].sum())
+        plan = partial(
+            relctx.plan_study, 24, difference=difference, trials=count, jobs=simulate.jobs
         )
-        drawn = (planted.draw(pages, rng)[0] for _ in range(_PLAN_TRIALS))
-        found = sum(p_values(own, PREFERENCE, rng).min() <= 0.05 for own in drawn)
-        print(f"Difference {difference}: the validation finds {found / _PLAN_TRIALS:.0%}")
-        with tempfile.TemporaryDirectory() as scratch:
-            db = store(planted.draw(pages, rng)[0], Path(scratch))
-            plan_of = partial(
-                relctx.plan_study, PARTICIPANTS, difference=difference, trials=_PLAN_TRIALS, jobs=1
-            )
-            plans = {
-                "a pilot": plan_of(by="group", db=db),
-                "a description": plan_of(judgements=JUDGEMENTS),
-            }
-        for source, plan in plans.items():
-            hits = round(plan["power"][0] * _PLAN_TRIALS)
-            p_value = fisher_exact([[own, _PLAN_TRIALS - own] for own in (found, hits)]).pvalue
-            print(
-                f"  plan from {source}: {plan['power'][0]:.0%} (Fisher's p = {p_value:.2g})",
-                flush=True,
-            )
-            is_met &= p_value > 0.05 / 4
+        with _imported(simulate.batch(name, study, range(count)), 0) as db:
+            plans = {"a pilot": plan(by=CONTEXT, db=db), "a description": plan(judgements=43)}
+        for source, planned in plans.items():
+            power = planned["power"][0]
+            table = [[hits, count - hits] for hits in (found, round(power * count))]
+            p_value = fisher_exact(table).pvalue
+            print(f"    plan from {source}: {power:.0%} (Fisher's p = {p_value:.2g})", flush=True)
+            is_met &= p_value > ALPHA / 4
     return verdict(is_met, "plan agrees within simulation error")
 
 
@@ -134,12 +139,9 @@ COMPARISONS = {
 
 
 def main() -> bool:
-    parser = argument_parser(__doc__, trials=40)
-    parser.add_argument("--only", nargs="+", choices=COMPARISONS, default=list(COMPARISONS))
-    arguments = parser.parse_args()
-    logging.disable()
-    pages = Pages.read(arguments.db)
-    results = [COMPARISONS[name](pages, arguments.trials) for name in arguments.only]
+    arguments = argument_parser(__doc__, COMPARISONS, trials=40).parse_args()
+    with simulator(arguments) as simulate:
+        results = [COMPARISONS[name](simulate, arguments.trials) for name in arguments.only]
     return all(results)
 
 

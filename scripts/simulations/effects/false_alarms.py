@@ -1,116 +1,128 @@
-"""How often `effects` finds an effect that does not exist, in each null study.
+"""How often `effects`, with its default options, finds an effect that does not exist.
 
-Each study is tested with one feature and with all, and with a binary and a graded outcome. A case
-with over 7% false alarms is run again with five times as many fresh trials.
+A study with over 7% false alarms is run again with five times as many fresh trials.
 """
 
 import sys
-from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from relctx.contexts.effects.inference.judgements import Judgements
-from relctx.contexts.effects.inference.null_model import CannotTest
-from relctx.contexts.effects.inference.questions import ASSOCIATION, PREFERENCE, RATE
-from relctx.contexts.effects.simulation import draw_judgements, draw_log_odds
-from relctx.contexts.effects.trials import p_values
-from scripts.simulations.effects.null_studies import NULL_STUDIES, NullStudy
-from scripts.simulations.effects.studies import (
-    OUTCOMES,
-    Pages,
+from scripts.simulations.effects.null_studies import LEAST_SAMPLED_TOPICS, NULL_STUDIES
+from scripts.simulations.effects.studies import Study
+from scripts.simulations.effects.trials import (
+    ALPHA,
+    Scores,
+    Trial,
     argument_parser,
-    run_all,
+    listed,
+    simulator,
 )
 from scripts.timing import verdict
 
-Case = tuple[str, str, str]
-"""A question, an outcome, and whether one feature or all are searched."""
-
-CASES: list[Case] = [
-    (question, outcome, features)
-    for question in (ASSOCIATION, RATE, PREFERENCE)
-    for outcome in OUTCOMES
-    for features in (["none"] if question == RATE else ["one", "all"])
-]
-_TRIALS_PER_TASK = 50
+_QUESTION_OF_CLAIM = {"weights": "preference", "contrast": "rate"}
+_UNITS = ("participant", "session", "topic", "quer", "host")
+"""How the units' names begin, in the singular and the plural."""
 
 
-def draw(study: NullStudy, case: Case, rng: np.random.Generator) -> Judgements:
-    """Judgements for which the case's question has the answer no, while other effects exist."""
-    question, outcome, features = case
-    truth = replace(study.truth, slope=0.6)
-    if question == PREFERENCE:
-        truth = replace(truth, rate_difference=1.0)
-    elif question == ASSOCIATION or study.rates_follow_feature:
-        truth = replace(truth, slope=0)
-    feature = study.scores[:, study.feature]
-    extra = study.extra_log_odds
-    if (
-        question == ASSOCIATION and study.strata
-    ):  # The strata keep their rates, but lose their slopes.
-        extra = np.where(study.strata.labels == 1, 0.5, -0.5)
-    log_odds = draw_log_odds(study.design, feature, truth, rng) + extra
-    scores = study.scores if features == "all" else feature[:, None]
-    judgements = draw_judgements(study.design, scores, log_odds, rng, OUTCOMES[outcome])
-    units = judgements.units | study.clusters
-    return replace(judgements, strata=study.strata or judgements.strata, units=units)
+def false_alarms(false_claims: tuple[str, ...], trial: Trial) -> Scores:
+    """Whether `effects` made each false claim.
+
+    `association` is also scored if the claim can be false: where no feature matters, or where the
+    features are independent and it names one that does not matter.
+    """
+    draw = trial.draw
+    if trial.study.has_features and (draw.features is not None or not draw.mattering):
+        false_claims = ("association", *false_claims)
+    return {claim: _is_claimed(claim, trial) for claim in false_claims}
 
 
-def trials(
-    task: tuple[Pages, str, list[Case], int, range],
-) -> list[tuple[str, str, str, str, float]]:
-    """The p-value of each trial and case. It is NaN if the study could not be tested."""
-    pages, name, cases, seed, numbers = task
-    rows = []
-    for number in numbers:
-        rng = np.random.default_rng([seed, list(NULL_STUDIES).index(name), number])
-        study = NULL_STUDIES[name](pages, rng)
-        for case in cases:
-            try:
-                p_value = p_values(draw(study, case, rng), case[0], rng).min()
-            except CannotTest:
-                p_value = np.nan
-            rows.append((name, *case, p_value))
-    return rows
+def _is_claimed(claim: str, trial: Trial) -> float:
+    answer = trial.answer(_QUESTION_OF_CLAIM.get(claim, claim))
+    if answer is None:
+        return np.nan
+    _check_held_fixed(answer, trial)
+    if claim == "weights":
+        return str(answer["pattern"]) == "weights"
+    if claim == "contrast":
+        return bool((trial.rows("contrasts", question="rate")["p_adjusted"] <= ALPHA).any())
+    if claim == "association" and trial.draw.mattering:
+        # A name may say more than the feature's, as one for its missing values does.
+        names = listed(answer["features"])
+        return any(all(feature not in name for feature in trial.draw.mattering) for name in names)
+    return bool(answer["p_value"] <= ALPHA)
 
 
-def _batches(start: int, stop: int) -> Iterator[range]:
-    for first in range(start, stop, _TRIALS_PER_TASK):
-        yield range(first, min(stop, first + _TRIALS_PER_TASK))
+def _check_held_fixed(answer: pd.Series, trial: Trial) -> None:
+    """Note if the verdict holds other units fixed than those whose effects the study centres."""
+    design, held_fixed = trial.draw.design, answer.get("held_fixed")
+    named = {unit for unit in _UNITS if isinstance(held_fixed, str) and unit in held_fixed}
+    if design["participant"].nunique() == 1:  # Neither this rater nor the sessions add variance.
+        named -= {"participant", "session"}
+    has_few_topics = "topic" in design and design["topic"].nunique() < LEAST_SAMPLED_TOPICS
+    assumed = {"topic"} if has_few_topics and answer["context"] != "topic" else set()
+    if named != assumed:
+        trial.problems.append(
+            f"{answer['question']} holds {held_fixed if named else 'nothing'} fixed, "
+            f"but the study assumes {', '.join(assumed) or 'nothing'}."
+        )
+
+
+def _chosen_studies(names: list[str], has_pages: bool, is_graded: bool) -> dict[str, Study]:
+    studies = {name: NULL_STUDIES[name].study for name in names}
+    if not has_pages and "real_hosts" in studies:
+        del studies["real_hosts"]
+        print("real_hosts is left out, because it needs a warehouse of real pages.")
+    if not is_graded:
+        return studies
+    # The study of an interaction makes the log odds of "relevant" additive, and not the grades.
+    return {
+        name: replace(study, outcome="grade")
+        for name, study in studies.items()
+        if study.outcome == "relevant" and name != "interaction"
+    }
 
 
 def main() -> bool:
-    parser = argument_parser(__doc__, trials=400)
-    parser.add_argument("--only", nargs="+", choices=NULL_STUDIES, default=list(NULL_STUDIES))
+    parser = argument_parser(__doc__, NULL_STUDIES, trials=400)
+    parser.add_argument("--graded", action="store_true", help="give the binary studies 5 grades")
+    parser.add_argument("--no-repeat", action="store_true", help="only list the studies over 7%%")
     arguments = parser.parse_args()
-    pages, count = Pages.read(arguments.db), arguments.trials
-    keys = ["study", "question", "outcome", "features"]
+    count = arguments.trials
+    studies = _chosen_studies(arguments.only, bool(arguments.db), arguments.graded)
+    scores, doubtful, unscored = [], {}, []
+    with simulator(arguments) as simulate:
+        for name, study in studies.items():
+            score = partial(false_alarms, NULL_STUDIES[name].false_claims)
+            results = simulate.run(name, study, score, range(count))
+            results.print(name, results.shares())
+            scores.append(results.scores)
+            if claims := list(results.scores.columns[results.scores.mean() > 0.07]):
+                doubtful[name] = (score, claims)
+            if not results.is_complete:
+                unscored.append(name)
 
-    def alarms(wanted: list[tuple[str, list[Case]]], start: int, stop: int) -> pd.DataFrame:
-        tasks = [
-            (pages, name, cases, arguments.seed, numbers)
-            for name, cases in wanted
-            for numbers in _batches(start, stop)
-        ]
-        found = [row for rows in run_all(trials, tasks, arguments.jobs) for row in rows]
-        rows = pd.DataFrame(found, columns=[*keys, "p"])
-        print(f"Tests that could not be made: {rows['p'].isna().sum()} of {len(rows)}")
-        return rows.dropna().assign(percent=100.0 * (rows["p"] <= 0.05))
+        pooled = pd.concat(scores)
+        for claim, column in pooled.items():
+            print(f"Pooled, {claim}: {column.mean():.2%} of {column.count():,}")
+        alarms, verdicts = pooled.sum().sum(), pooled.count().sum()
+        print(f"Pooled, all verdicts: {alarms / max(1, verdicts):.2%} of {verdicts:,}")
+        is_met = verdict(alarms <= 0.055 * verdicts, "at most 5.5% pooled")
+        if unscored:
+            print(f"Too many trials had problems in: {', '.join(unscored)}")
+        is_met &= verdict(not unscored, "at most 5% of each study's trials have a problem")
 
-    rows = alarms([(name, CASES) for name in arguments.only], 0, count)
-    table = rows.pivot_table("percent", keys[0], keys[1:], sort=False)
-    print(table.round(1).to_string())
-    pooled = rows.groupby(["question", "outcome"])["percent"].mean()
-    print(pooled.round(2).to_string())
-    is_met = verdict(pooled.max() <= 5.5, "at most 5.5% for each question, pooled")
-
-    each = rows.groupby(keys)["percent"].mean()
-    if doubtful := [(name, [tuple(case)]) for name, *case in each[each > 7].index]:
-        again = alarms(doubtful, count, 6 * count).groupby(keys)["percent"].mean()
-        print(again.round(2).to_string())
-        is_met &= verdict(again.max() <= 6.5, "at most 6.5% in the cases that were run again")
+        for name, (score, claims) in doubtful.items():
+            target = f"at most 6.5% in fresh trials of {name}, for {', '.join(claims)}"
+            if arguments.no_repeat:
+                print(f"Not checked: {target}")
+                is_met = False
+                continue
+            results = simulate.run(name, studies[name], score, range(count, 6 * count))
+            results.print(f"{name}, again", results.shares())
+            is_met &= verdict(results.scores[claims].mean().max() <= 0.065, target)
     return is_met
 
 

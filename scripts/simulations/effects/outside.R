@@ -1,7 +1,10 @@
 # Usage: Rscript outside.R TASK FILE... It prints a CSV table with the rows of all the files.
 
 # A mixed model for each feature, with Wald's test of the terms that a question is about.
+# Sessions, topics, pages and hosts get random intercepts, as far as the study has them.
 mixed <- function(study, formula, terms) {
+  units <- intersect(c("session", "topic", "page", "host"), names(study))
+  formula <- update(formula, paste(". ~ . +", paste0("(1 | ", units, ")", collapse = " + ")))
   rows <- lapply(grep("^x", names(study), value = TRUE), function(feature) {
     study$x <- study[[feature]]
     started <- proc.time()
@@ -18,11 +21,11 @@ mixed <- function(study, formula, terms) {
 }
 
 preference <- function(study) {
-  mixed(study, grade ~ factor(group) * x + (x | participant) + (1 | session) + (1 | page), ":x$")
+  mixed(study, grade ~ factor(group) * x + (x | participant), ":x$")
 }
 
 rate <- function(study) {
-  mixed(study, grade ~ factor(group) + (1 | participant) + (1 | session) + (1 | page), "group")
+  mixed(study, grade ~ factor(group) + (1 | participant), "group")
 }
 
 # The marginal slope of x0 in group 0: by glm if the outcome is binary, and else by clm.

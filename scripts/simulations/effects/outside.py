@@ -1,4 +1,4 @@
-"""Fitting simulated studies with the R packages lme4, sandwich and ordinal."""
+"""Fitting synthetic studies with the R packages lme4, sandwich and ordinal."""
 
 import subprocess
 import tempfile
@@ -7,18 +7,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from relctx.contexts.effects.inference.judgements import Judgements
-
-
-def as_table(judgements: Judgements) -> pd.DataFrame:
-    """A row for each judgement, with its units, group, grade and scores x0, x1 and so on."""
-    columns = {name: unit.labels for name, unit in judgements.units.items()}
-    columns |= {"group": judgements.groups.labels, "grade": judgements.grades.astype(int)}
-    return pd.DataFrame(columns).join(pd.DataFrame(judgements.scores).add_prefix("x"))
-
 
 def run_r(task: str, studies: list[pd.DataFrame]) -> pd.DataFrame:
-    """Run one function of outside.R on each study, and stack the rows that it returns."""
+    """Run one function of outside.R on each study, and stack the rows that it returns.
+
+    A study has a row for each judgement, with its units, its `group` as a number, its `grade`, and
+    its features' scores in columns whose names begin with x.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         files = [Path(scratch, f"{number}.csv") for number in range(len(studies))]
         for study, file in zip(studies, files, strict=True):
