@@ -178,11 +178,12 @@ def _noting_failure(trial: Trial) -> Iterator[None]:
 @contextmanager
 def quiet() -> Iterator[None]:
     """Keep relctx from logging."""
+    before = logging.root.manager.disable
     logging.disable()
     try:
         yield
     finally:
-        logging.disable(logging.NOTSET)
+        logging.disable(before)
 
 
 @dataclass(frozen=True)
