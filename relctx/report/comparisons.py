@@ -8,9 +8,10 @@ from typing import Any
 import pandas as pd
 
 from relctx.contexts.runs.freshness import Check
+from relctx.contexts.runs.variants import RELEVANT, Variant
 from relctx.output.effect_wording import p_text
 from relctx.output.numbers import MISSING, intervals
-from relctx.report.correction import corrected_together
+from relctx.report.correction import corrected_rows
 from relctx.report.evidence import Evidence
 from relctx.report.gain_rows import best_categories, marks, shown_gains
 from relctx.report.paper_tables import WHOLE_STUDY
@@ -33,13 +34,20 @@ class Outcome:
 class Comparison:
     """One test in the main result and in a check. An outcome is None if that run lacks the test."""
 
-    study: str
-    command: str
+    source: Check
     check: str
     """What the check changed, as a phrase that can follow "with"."""
     subject: str
     main: Outcome | None
     checked: Outcome | None
+
+    @property
+    def study(self) -> str:
+        return self.source.main.study
+
+    @property
+    def command(self) -> str:
+        return self.source.main.command
 
     @property
     def verdict(self) -> str:
@@ -52,37 +60,41 @@ class Comparison:
 
 def compare_checks(evidence: Evidence) -> Iterator[Comparison]:
     """Compare each test of each check. A check gets the same correction as its main result."""
-    alike: dict[tuple[str, str], list[Check]] = {}
+    alike: dict[tuple[str, str, Variant], list[Check]] = {}
     for check in evidence.checks:
-        alike.setdefault((check.result.command, "\n".join(check.result.variant)), []).append(check)
-    for checks in alike.values():
-        changed = _with_checks(evidence, checks)
+        result = check.result
+        alike.setdefault((result.command, result.outcome, result.variant), []).append(check)
+    for (command, outcome, _), checks in alike.items():
+        unchanged = evidence.of_outcome(outcome)
+        changed = _with_checks(unchanged, checks)
         for check in checks:
-            study, command = check.result.study, check.result.command
-            for subject, main, checked in _OUTCOMES[command](evidence, changed, check):
+            for subject, main, checked in _OUTCOMES[command](unchanged, changed, check):
                 if main or checked:
-                    yield Comparison(study, command, check_in_words(check), subject, main, checked)
+                    yield Comparison(check, check_in_words(check), subject, main, checked)
 
 
 def _with_checks(evidence: Evidence, checks: Sequence[Check]) -> Evidence:
     """The evidence as it would be if the checks were the main results."""
     results = [check.result for check in checks]
-    results += (own for own in evidence.main if all(own is not check.main for check in checks))
-    keys = ["run_id", "study", "context"]
-    chosen = pd.DataFrame([(own.run_id, own.study, own.context) for own in results], columns=keys)
-    rows = {view: chosen.merge(whole, on=keys) for view, whole in evidence.whole_runs.items()}
-    return replace(evidence, rows=corrected_together(rows, evidence.whole_runs))
+    results += (each for each in evidence.main if all(each is not check.main for check in checks))
+    return replace(evidence, main=results, rows=corrected_rows(results, evidence.whole_runs))
 
 
 _Pairs = Iterator[tuple[str, Outcome | None, Outcome | None]]
 
 
 def _effects(evidence: Evidence, changed: Evidence, check: Check) -> _Pairs:
-    main = evidence.of_context("effect_summary", check.main).itertuples()
-    checked = changed.of_context("effect_summary", check.result).itertuples()
-    for first, second in zip(main, checked, strict=True):
-        subject = f"{_name(first.context)}: {first.question}"
-        yield subject, _tested(first, first.judgements), _tested(second, second.judgements)
+    """The tests of each question. A check with `--order` can ask one more than its main result."""
+
+    def by_question(summary: pd.DataFrame) -> dict[str, Outcome | None]:
+        return {row.question: _tested(row, row.judgements) for row in summary.itertuples()}
+
+    main = by_question(evidence.of_context("effect_summary", check.main))
+    checked = by_question(changed.of_context("effect_summary", check.result))
+    outcome = "" if check.main.outcome == RELEVANT else f" ({check.main.outcome})"
+    for question in main | checked:
+        subject = f"{_name(check.main.context)}: {question}{outcome}"
+        yield subject, main.get(question), checked.get(question)
 
 
 def _impact(evidence: Evidence, changed: Evidence, check: Check) -> _Pairs:

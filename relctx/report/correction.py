@@ -1,12 +1,17 @@
-"""Correcting p-values over all the contexts that a report shows, whichever runs they came from."""
+"""Correcting p-values over the contexts that a report shows, whichever runs they came from.
 
-from collections.abc import Mapping
+Tests are corrected together if they are of one outcome in one study.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 import pandas as pd
 
 from relctx.contexts.effects.analysis import TABLES
 from relctx.contexts.effects.correction import corrected
 from relctx.contexts.effects.inference.questions import ALPHA, RATE
+from relctx.contexts.runs.freshness import Result, rows_of
 from relctx.evaluation.false_discovery import q_values
 from relctx.evaluation.significance import holm
 
@@ -15,7 +20,21 @@ Views = Mapping[str, pd.DataFrame]
 _RESULT = ["run_id", "study", "context"]
 
 
-def corrected_together(rows: Views, whole_runs: Views) -> dict[str, pd.DataFrame]:
+def corrected_rows(results: Iterable[Result], stored: Views) -> dict[str, pd.DataFrame]:
+    """The rows of some results, with one correction for each study and outcome."""
+    families: dict[tuple[str, str], list[Result]] = defaultdict(list)
+    for result in results:
+        families[result.study, result.outcome].append(result)
+    parts = [_corrected_together(rows_of(family, stored), stored) for family in families.values()]
+    return {view: _joined([part[view] for part in parts]) for view in stored}
+
+
+def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
+    """One table. An empty part has lost its types, so it counts only if all are empty."""
+    return pd.concat([rows for rows in tables if len(rows)] or tables[:1], ignore_index=True)
+
+
+def _corrected_together(rows: Views, whole_runs: Views) -> dict[str, pd.DataFrame]:
     """Replace each run's own correction by one over all of `rows`, as if they were one run."""
     together = dict(rows)
     together["context_gains"] = _gains(rows["context_gains"])
@@ -23,7 +42,7 @@ def corrected_together(rows: Views, whole_runs: Views) -> dict[str, pd.DataFrame
     if len(rows["effect_summary"]):
         tables = {name: rows[f"effect_{name}"] for name in TABLES}
         tables["slopes"] = _uncorrected_slopes(tables["slopes"], whole_runs["effect_summary"])
-        together |= {f"effect_{name}": own for name, own in corrected(tables).items()}
+        together |= {f"effect_{name}": table for name, table in corrected(tables).items()}
     return together
 
 

@@ -1,17 +1,21 @@
 """All of a report's parts, before they are written as a page or as files for a paper."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
-from relctx.report.charts import Chart
+from relctx.contexts.runs.variants import RELEVANT
+from relctx.report.charts import Chart, file_name
 from relctx.report.evidence import Evidence
 from relctx.report.methods import methods
 from relctx.report.paper_tables import PaperTable
 from relctx.report.references import Paragraph
 from relctx.report.section import Content, Section
-from relctx.report.sections import APPENDICES, MAIN_SECTIONS
+from relctx.report.sections import APPENDICES, MAIN_SECTIONS, effects, examples
 from relctx.report.summary import Summary, summarise
+
+_FOR_EACH_OUTCOME = (effects.SECTION, examples.SECTION)
+"""These sections and the summaries get the evidence on one outcome at a time."""
 
 
 @dataclass(frozen=True)
@@ -24,12 +28,22 @@ class Document:
 
     @classmethod
     def of(cls, title: str, evidence: Evidence) -> Self:
-        def filled(sections: Sequence[Section]) -> list[tuple[Section, Content]]:
-            return [(each, content) for each in sections if (content := each.content(evidence))]
+        parts = {outcome: evidence.of_outcome(outcome) for outcome in evidence.outcomes}
 
-        summaries = [summarise(evidence, study) for study in evidence.studies]
-        paragraphs = list(methods(evidence))
-        return cls(title, summaries, filled(MAIN_SECTIONS), paragraphs, filled(APPENDICES))
+        def filled(sections: Sequence[Section]) -> Iterator[tuple[Section, Content]]:
+            for section in sections:
+                if section in _FOR_EACH_OUTCOME:
+                    yield from _for_each_outcome(section, parts)
+                elif content := section.content(evidence):
+                    yield section, content
+
+        return cls(
+            title,
+            [summary for study in evidence.studies for summary in _summaries(study, parts)],
+            list(filled(MAIN_SECTIONS)),
+            list(methods(evidence)),
+            list(filled(APPENDICES)),
+        )
 
     def tables(self) -> Iterator[PaperTable]:
         for _, content in [*self.sections, *self.appendices]:
@@ -39,3 +53,71 @@ class Document:
         yield from (summary.chart for summary in self.summaries if summary.chart)
         for _, content in [*self.sections, *self.appendices]:
             yield from content.all_charts
+
+
+def _summaries(study: str, parts: Mapping[str, Evidence]) -> Iterator[Summary]:
+    """A study's summary of each outcome. A caveat that several share stands in the first."""
+    outcomes = [
+        outcome
+        for outcome, part in parts.items()
+        if any(result.study == study for result in part.main)
+    ]
+    said: set[str] = set()
+    for outcome in outcomes:
+        summary = summarise(parts[outcome], study)
+        caveats = [caveat for caveat in summary.caveats if caveat not in said]
+        said.update(caveats)
+        chart = summary.chart
+        if chart and outcome != outcomes[0]:
+            chart = _renamed(chart, file_name(outcome))
+        yield replace(summary, study=_titled(study, outcome), chart=chart, caveats=caveats)
+
+
+def _for_each_outcome(
+    section: Section, parts: Mapping[str, Evidence]
+) -> Iterator[tuple[Section, Content]]:
+    """A section once for each outcome. The names of all but the first end in their outcome's."""
+    contents = {
+        outcome: content for outcome, part in parts.items() if (content := section.content(part))
+    }
+    taken: set[str] = set()
+    for position, (outcome, content) in enumerate(contents.items()):
+        titled = replace(section, heading=_titled(section.heading, outcome))
+        if position == 0:
+            yield titled, content
+            continue
+        suffix = file_name(outcome)
+        if suffix in taken:  # Names in other alphabets can give one file name.
+            suffix += f"--{position}"
+        taken.add(suffix)
+        yield replace(titled, name=f"{section.name}-{suffix}"), _marked(content, outcome, suffix)
+
+
+def _marked(content: Content, outcome: str, suffix: str) -> Content:
+    """The content with `suffix` in each file's name, and the outcome in each table's title."""
+
+    def charts(found: Sequence[Chart]) -> list[Chart]:
+        return [_renamed(chart, suffix) for chart in found]
+
+    def tables(found: Sequence[PaperTable]) -> list[PaperTable]:
+        return [
+            replace(table, name=f"{table.name}-{suffix}", title=_titled(table.title, outcome))
+            for table in found
+        ]
+
+    return replace(
+        content,
+        findings=[replace(each, charts=charts(each.charts)) for each in content.findings],
+        charts=charts(content.charts),
+        file_charts=charts(content.file_charts),
+        tables=tables(content.tables),
+        file_tables=tables(content.file_tables),
+    )
+
+
+def _renamed(chart: Chart, suffix: str) -> Chart:
+    return replace(chart, name=f"{chart.name}-{suffix}")
+
+
+def _titled(title: str, outcome: str) -> str:
+    return title if outcome == RELEVANT else f"{title} (outcome: {outcome})"

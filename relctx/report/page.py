@@ -11,6 +11,7 @@ import matplotlib
 import pandas as pd
 from markupsafe import Markup, escape
 
+from relctx.contexts.runs.commands import repeating_command
 from relctx.output.text import visible
 from relctx.report.charts import Chart
 from relctx.report.document import Document
@@ -43,8 +44,13 @@ def render_page(document: Document, evidence: Evidence) -> str:
         meaning=meaning,
         references=cited(document.methods),
         runs=[(run, _run_facts(run, evidence)) for run in evidence.runs.itertuples()],
+        replaced_runs={run.run_id: _command(run) for run in evidence.replaced_runs.itertuples()},
         version=version("relctx"),
     )
+
+
+def _command(run: Any) -> str:
+    return repeating_command(run.command, run.settings, run.seed)
 
 
 def _run_facts(run: Any, evidence: Evidence) -> dict[str, str]:
@@ -58,6 +64,7 @@ def _run_facts(run: Any, evidence: Evidence) -> dict[str, str]:
     settings = (f"{name} {run.settings[name]}" for name in names if run.settings.get(name))
     return {
         "Used for": ". ".join(f"{study}: {'; '.join(own)}" for study, own in contexts.items()),
+        "Command": _command(run),
         "Seed": str(run.seed),
         "Settings": ", ".join(settings),
         "Versions": ", ".join(f"{name} {number}" for name, number in run.versions.items()),

@@ -1,9 +1,10 @@
 """A study in words: its size, its threshold, and the choices that its runs made."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Sequence
 
 from relctx.contexts.data.folding import CONTENT
 from relctx.contexts.runs.freshness import Check, Result
+from relctx.contexts.runs.variants import RELEVANT, choices_for
 from relctx.output.text import counted, listed
 from relctx.report.evidence import Evidence
 from relctx_studies.grouping.groups import document_keys
@@ -17,10 +18,15 @@ _DEFAULTS = {
     "where": "all judgements",
     "relevant": "the study's own threshold",
     "features": "all features",
-    "fold_by": "only identical pages kept in one fold",
+    "model": "the default model",
+    "fold_by": "folds that follow the study's design",
     "adjust": "no adjustment",
     "cluster": "no further clusters",
-    "outcome": "the binary judgement as the outcome",
+    "fixed": "no unit held fixed by choice",
+    "order": "the groups in their default order",
+    "reference": "no reference group",
+    "thesis": "the default protocol",
+    "derive": "no derived column",
 }
 
 
@@ -40,10 +46,35 @@ def selections(evidence: Evidence, study: str) -> list[list[Result]]:
 def study_line(evidence: Evidence, name: str) -> str:
     result = selections(evidence, name)[0][0]
     study = result.groups.splitter.study
-    line = size(study)
-    if result.exclusions and result.exclusions.judgements:
-        line += f", after {result.exclusions.judgements:,} were left out"
-    return f"{line}; {rate(study):.0f}% are “relevant” ({grades(study, is_relevant=True)})."
+    line = f"{size(study)}; {rate(study):.0f}% are “relevant” ({grades(study, is_relevant=True)})."
+    return f"{line} These are {_kept(result)}." if result.kept_judgements else line
+
+
+def basis(results: Sequence[Result]) -> str:
+    """Say which judgements a headline rests on, given its results, if a condition left some out.
+
+    As in "This rests on the 4,809 of 8,478 judgements that satisfy “rank < 5”." Otherwise the text
+    is empty.
+    """
+    by_selection: dict[str, list[Result]] = {}
+    for result in results:
+        if result.kept_judgements:
+            by_selection.setdefault(_kept(result), []).append(result)
+    return " ".join(
+        f"This rests on {kept}."
+        if len(selected) == len(results)
+        else f"For {named_results(selected)}, this rests on {kept}."
+        for kept, selected in by_selection.items()
+    )
+
+
+def with_basis(headline: str, results: Sequence[Result]) -> str:
+    """A headline, followed by any `basis` of its results."""
+    return f"{headline} {basis(results)}".rstrip()
+
+
+def _kept(result: Result) -> str:
+    return f"the {result.kept_judgements} that satisfy “{result.settings['where']}”"
 
 
 def size(study: Study) -> str:
@@ -74,40 +105,70 @@ def grades(study: Study, *, is_relevant: bool) -> str:
 
 def options_in_words(result: Result) -> dict[str, str]:
     """A phrase for each option of a run that is not at its default. Each can follow "with"."""
-    settings, words = result.settings, {}
-    if settings.get("where"):
-        words["where"] = f"only the judgements that satisfy “{settings['where']}”"
-    if settings.get("relevant"):
+    choices, words = choices_for(result.settings, result.context), {}
+    if "where" in choices:
+        words["where"] = f"only the judgements that satisfy “{choices['where']}”"
+    if "relevant" in choices:
         relevant = grades(result.groups.splitter.study, is_relevant=True)
         words["relevant"] = f"{relevant} counted as relevant"
-    if settings.get("features"):
-        words["features"] = f"only the features {listed(settings['features'])}"
-    if settings.get("fold_by", CONTENT) != CONTENT:
-        words["fold_by"] = f"the pages of each {settings['fold_by']} kept in one fold"
-    if settings.get("adjust"):
-        words["adjust"] = f"groups compared within levels of {listed(settings['adjust'])}"
-    if settings.get("cluster"):
-        words["cluster"] = f"judgements also clustered by {listed(settings['cluster'])}"
-    if settings.get("outcome") == "grade":
-        words["outcome"] = "the ordered grade as the outcome"
+    if "features" in choices:
+        words["features"] = f"only the features {listed(choices['features'])}"
+    if choices.get("fold_by") == CONTENT:
+        words["fold_by"] = "only identical pages kept in one fold"
+    elif "fold_by" in choices:
+        words["fold_by"] = f"the pages of each {choices['fold_by']} kept in one fold"
+    if "adjust" in choices:
+        words["adjust"] = f"groups compared within levels of {listed(choices['adjust'])}"
+    if "cluster" in choices:
+        words["cluster"] = f"judgements also clustered by {listed(choices['cluster'])}"
+    if "fixed" in choices:
+        words["fixed"] = f"{listed(choices['fixed'])} held fixed"
+    if "order" in choices:
+        orders = choices["order"].items()
+        words["order"] = listed([f"{name} ordered as {', '.join(order)}" for name, order in orders])
+    if "reference" in choices:
+        references = choices["reference"].items()
+        words["reference"] = listed(
+            [f"“{group}” as the reference group of {name}" for name, group in references]
+        )
+    if result.outcome != RELEVANT:
+        outcome = "the ordered grade" if result.outcome == "grade" else result.outcome
+        words["outcome"] = f"{outcome} as the outcome"
     return words
 
 
 def check_in_words(check: Check) -> str:
     """How a check differs from its main result, as a phrase that can follow "with"."""
-    own, main = (_DEFAULTS | options_in_words(each) for each in (check.result, check.main))
-    return ", and ".join(own[name] for name in own if own[name] != main[name]) or check.description
+    checked, main = _all_choices_in_words(check.result), _all_choices_in_words(check.main)
+    differences = [words for option, words in checked.items() if words != main[option]]
+    return ", and ".join(differences) or " ".join(check.result.variant)
+
+
+def _all_choices_in_words(result: Result) -> dict[str, str]:
+    """Also the defaults, and the choices that the methods describe in sentences of their own."""
+    choices, words = choices_for(result.settings, result.context), options_in_words(result)
+    if "model" in choices:
+        words["model"] = f"the model {choices['model']}"
+    if "thesis" in choices:
+        words["thesis"] = "the thesis's protocol"
+    if "derive" in choices:
+        words["derive"] = listed([f"{name} derived as “{sql}”" for name, sql in choices["derive"]])
+    return _DEFAULTS | words
 
 
 def named_results(results: Iterable[Result]) -> str:
     """As in "the effects (whole study and phase) and the gains (topic)"."""
 
-    def names() -> Iterator[str]:
-        for command, own in contexts.items():
-            yield f"{_ANALYSES.get(command, command)} ({listed(list(own), most=_CONTEXTS_NAMED)})"
-
     contexts: dict[str, dict[str, None]] = {}
     for result in results:
         name = "whole study" if result.context == "all" else result.context
-        contexts.setdefault(result.command, {})[name] = None
-    return listed(list(names()))
+        analysis = _ANALYSES.get(result.command, result.command)
+        if result.outcome != RELEVANT:
+            analysis += f" on {result.outcome}"
+        contexts.setdefault(analysis, {})[name] = None
+    return listed(
+        [
+            f"{analysis} ({listed(list(names), most=_CONTEXTS_NAMED)})"
+            for analysis, names in contexts.items()
+        ]
+    )

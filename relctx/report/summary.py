@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from relctx.contexts.gains.analysis import GAINS
+from relctx.contexts.runs.freshness import Result
 from relctx.report.charts import Chart
 from relctx.report.evidence import Evidence
 from relctx.report.section import Answer
 from relctx.report.sections import SECTIONS
-from relctx.report.studies import study_line
+from relctx.report.studies import study_line, with_basis
 
 _UNTESTED = "Not tested for an effect. The command relctx effects does that."
 
@@ -19,7 +21,7 @@ class Verdict:
     context: str
     found: list[Answer]
     rest: str
-    """Sentences on what was not found or not tested."""
+    """Sentences on what was not found or not tested, and on the judgements that were kept."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +36,10 @@ class Summary:
 
 def summarise(evidence: Evidence, study: str) -> Summary:
     answers = [answer for section in SECTIONS for answer in section.answers(evidence, study)]
-    contexts = [context for name, context in evidence.contexts if name == study]
+    results = [result for result in evidence.main if result.study == study]
+    contexts = dict.fromkeys(result.context for result in results)
     verdicts = [
-        _verdict(context, [answer for answer in answers if answer.context == context])
+        _verdict(context, [answer for answer in answers if answer.context == context], results)
         for context in sorted(contexts, key=lambda context: _rank(context, answers))
     ]
     charts = (section.leading_chart(evidence, study) for section in SECTIONS)
@@ -52,10 +55,16 @@ def _rank(context: str, answers: Sequence[Answer]) -> tuple[bool, bool]:
     return context == "all", not is_found
 
 
-def _verdict(context: str, answers: Sequence[Answer]) -> Verdict:
+def _verdict(context: str, answers: Sequence[Answer], results: Sequence[Result]) -> Verdict:
     found = [answer for answer in answers if answer.is_found]
     rest = " ".join(_not_found(answers)) if answers else _UNTESTED
-    return Verdict("overall" if context == "all" else context, found, rest)
+    rest = with_basis(rest, [result for result in results if _answered_under(result) == context])
+    return Verdict("overall" if context == "all" else context, found, rest.lstrip())
+
+
+def _answered_under(result: Result) -> str:
+    """The gains of all contexts give one answer, for the whole study."""
+    return "all" if result.command == GAINS.command else result.context
 
 
 def _not_found(answers: Sequence[Answer]) -> Iterator[str]:

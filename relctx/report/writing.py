@@ -41,9 +41,9 @@ def write_report(
 ) -> Path:
     """Write the stored results as one HTML page that needs no other file.
 
-    The page shows each context's latest result, with p-values that are corrected over all
-    of those contexts. A result whose pages or judgements have changed since it was computed is
-    left out, with a warning.
+    The page shows each context's main result, which has the choices of its first run, and other
+    choices as checks. The p-values are corrected over the contexts of each study and outcome. A
+    result whose data or method has changed is left out, with the command that repeats it.
 
     Parameters
     ----------
@@ -88,9 +88,7 @@ def write_report(
     analyses = [section.analysis for section in SECTIONS if section.analysis]
     run_ids = list(runs) if isinstance(runs, Iterable) else [runs]
     with reading(locate(db)) as connection:
-        evidence = gather(connection, analyses, study, run_ids)
-    if evidence.outdated:
-        log.warning("Left out, since the data has changed: %s.", "; ".join(evidence.outdated))
+        evidence = gather(connection, analyses, study, run_ids, str(db) if db else None)
 
     with (
         matplotlib.style.context(["default", STYLE]),

@@ -1,9 +1,14 @@
+import re
+import shlex
+
 import duckdb
 import pytest
 
 import relctx
+from relctx.report.sections import SECTIONS
 from released.fixture import RELEASED_FORMATS, contents, unpack
 from released.surface import PINNED, is_kept, surface
+from reports import text_of
 from support import rows, write
 
 
@@ -38,9 +43,25 @@ def test_a_released_warehouse_opens_whole(expected):
     } == expected
 
 
-def test_work_goes_on_in_a_released_warehouse(expected, here, caplog):
-    assert "Relevance can be predicted" in relctx.write_report().read_text("utf-8")
-    assert "changed" not in caplog.text
+def test_a_released_run_is_reported_only_once_it_is_repeated_by_todays_method(expected, cli):
+    methods = {each.analysis.command: each.analysis.method for each in SECTIONS if each.analysis}
+    typed = {
+        "effects": "effects --by phase --resamples 99",
+        "contexts": "contexts --by phase --repeats 1",
+        "impact": "impact --by phase --permutations 3",
+    }
+    stored = list(relctx.query("from runs order by run_id")["command"])
+    advised = re.findall(r"To repeat it: relctx (.*)", cli("report").err)
+    assert {typed[name] for name in stored if methods[name] > 1} <= set(advised)
+    assert set(advised) <= set(typed.values())
+    for command in advised:
+        assert cli(*shlex.split(command), "--jobs", "1").code == 0
+    assert (cli("report").code, "To repeat" in text_of("report.html", "findings")) == (0, False)
+    assert "points" in text_of("report.html", "gains")
+    assert len(relctx.query("from runs")) == len(stored) + len(advised)
+
+
+def test_work_goes_on_in_a_released_warehouse(expected, here):
     relctx.extract_pages(write(here, {"new/gone.html": "<hr>"}) / "new")
     assert list(relctx.context_gains(repeats=1)["documents"].unique()) == [41]
     assert len(relctx.query("from runs")) == expected["runs"]["rows"] + 1

@@ -92,14 +92,14 @@ def load_runs(connection: DuckDBPyConnection) -> pd.DataFrame:
 
 
 def load_inputs(connection: DuckDBPyConnection) -> pd.DataFrame:
-    """The digest of what each run read for each context. A study's later runs come later.
+    """The digest of what each run read for each context. Later runs come later.
 
     The column `feature_kinds` is empty unless `note_feature_kinds` has filled it.
     """
     return connection.execute("""
         SELECT * REPLACE (split_part(digest, '|', 1) AS digest),
             split_part(digest, '|', 2) AS feature_kinds
-        FROM _inputs ORDER BY study, run_id, rowid
+        FROM _inputs ORDER BY run_id, rowid
     """).df()
 
 

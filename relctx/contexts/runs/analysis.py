@@ -29,7 +29,8 @@ class Analysis:
     """A hash of all the data on which one context's result depends, given the context's groups
     and the run's stored settings. A stored result is current while this hash stays the same."""
     method: int = 1
-    """The version of its method. It rises when the same data and settings give other results."""
+    """The version of its method. It rises when the same data and settings give other results.
+    A run of another version stays in the views, and the report leaves it out."""
     is_ordered: bool = False
     """Whether "a,b" and "b,a" are different contexts."""
     includes_whole_study: bool = True
@@ -40,3 +41,8 @@ class Analysis:
     """The hash that the first release stored, if that release had the analysis."""
     amend_first: Callable[[pd.DataFrame, Mapping[str, Any]], pd.DataFrame] | None = None
     """Corrects the main view's rows of a run of the first release, given the run's settings."""
+
+
+def method_of(settings: Mapping[str, Any]) -> int:
+    """The version of the method that computed a stored run."""
+    return int(settings.get(METHOD, 1))

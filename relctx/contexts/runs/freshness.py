@@ -1,11 +1,10 @@
-"""Finding the stored results that still describe the stored data."""
+"""Finding the stored results that today's methods would give again, and the main ones of them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
-from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 from duckdb import DuckDBPyConnection
@@ -13,22 +12,20 @@ from duckdb import DuckDBPyConnection
 from relctx.contexts.data.folding import CONTENT
 from relctx.contexts.data.loading import ContextGroups, load_votes
 from relctx.contexts.data.votes import Votes
-from relctx.contexts.runs.analysis import Analysis
-from relctx.contexts.runs.first_release import has_same_features
-from relctx.contexts.runs.variants import Variant, variant_of
+from relctx.contexts.runs.analysis import Analysis, method_of
+from relctx.contexts.runs.commands import repeating_command
+from relctx.contexts.runs.outdated import OTHER_DATA, OTHER_METHOD, Outdated
+from relctx.contexts.runs.variants import Variant, outcome_of, variant_of
 from relctx_files.errors import InputError
 from relctx_studies.choosing.choices import Choices
 from relctx_studies.choosing.studies import Exclusions, apply_choices, context_names
 from relctx_studies.grouping.groups import UNDIVIDED, Splitter
 from relctx_studies.grouping.requested_groups import choose_studies
 from relctx_warehouse.judgements import load_study, study_names
-from relctx_warehouse.runs import DIGEST_VERSION, load_inputs, load_results, load_runs
+from relctx_warehouse.runs import load_inputs, load_results, load_runs, result_contexts
 from relctx_warehouse.state import require_linked
 
 _KEY = ["run_id", "study", "context"]
-
-_Question = tuple[bool, str, str, str | frozenset[str]]
-"""Whether the labels were shuffled, the command, the study and the context."""
 
 
 @dataclass(frozen=True)
@@ -41,56 +38,81 @@ class Result:
     context: str
     settings: dict[str, Any]
     groups: ContextGroups
-    """The data, as the run's choices leave it."""
+    """The data, as the run's choices leave it. An interaction has that of its crossed context."""
     exclusions: Exclusions | None
     """What the run's `--where` left out of the study."""
 
     @property
     def variant(self) -> Variant:
-        return variant_of(self.settings)
+        return variant_of(self.settings, self.context)
+
+    @property
+    def outcome(self) -> str:
+        return outcome_of(self.settings)
+
+    @property
+    def kept_judgements(self) -> str | None:
+        """As in "4,809 of 8,478 judgements", or None if no condition left any out."""
+        if not (self.exclusions and self.exclusions.judgements):
+            return None
+        imported = self.exclusions.imported
+        return f"{imported - self.exclusions.judgements:,} of {imported:,} judgements"
 
 
 @dataclass(frozen=True)
 class Check:
-    """A result that differs from the main one in its options, such as `--fold-by host`."""
+    """A result that differs from the main one in its choices, such as `--relevant '>=3'`."""
 
     result: Result
     main: Result
-    rows: dict[str, pd.DataFrame]
-    """Its rows, by the name of their view."""
-
-    @property
-    def description(self) -> str:
-        """The options in which it differs, as in "with --fold-by host"."""
-        added = [option for option in self.result.variant if option not in self.main.variant]
-        named = {option.split()[0] for option in self.result.variant}
-        dropped = [option for option in self.main.variant if option.split()[0] not in named]
-        parts = {"with": added, "without": dropped}
-        return ", and ".join(f"{word} {' '.join(own)}" for word, own in parts.items() if own)
 
 
 @dataclass(frozen=True)
 class CurrentResults:
-    """Each analysis's results for each context, among those whose data is unchanged.
+    """The stored results whose data and method are today's.
 
-    A later run replaces an earlier one of the same variant. The variant with the fewest options
-    is the main result, or the first that was run of several such. The others are checks.
+    A question is an analysis of one outcome in one context of one study. Its main result has the
+    choices of its first run, and results with other choices are checks. A later run replaces an
+    earlier one that made the same choices.
     """
 
     main: list[Result]
+    """In the order in which their questions were first asked."""
     checks: list[Check]
     rows: dict[str, pd.DataFrame]
     """The rows of the main results, by the name of their view."""
     noise_rows: dict[str, pd.DataFrame]
-    """The same for runs with shuffled labels, which are kept apart."""
+    """The same for the latest runs with shuffled labels, which are kept apart."""
     whole_runs: dict[str, pd.DataFrame]
     """All rows of the runs that are used, also those of other studies and outdated contexts."""
     runs: pd.DataFrame
     """The runs that are used, as rows of the view `runs`."""
-    contexts: dict[tuple[str, str], ContextGroups]
-    """The groups behind `rows`, by the names of their study and context."""
-    outdated: list[str]
-    """A description of each result that is left out because its data has changed."""
+    replaced_runs: pd.DataFrame
+    """Likewise the runs of which later ones have replaced every result."""
+    outdated: list[Outdated]
+
+
+class _Question(NamedTuple):
+    is_noise: bool
+    command: str
+    study: str
+    outcome: str
+    is_interaction: bool
+    columns: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class _Try:
+    """One stored result, which may be outdated."""
+
+    run: Any
+    """The row of the view `runs`, with the `study`, `context` and `digest` of what was read."""
+    context: str
+    question: _Question
+    variant: Variant
+    has_current_method: bool
+    result: Result | None
+    """None if it is outdated."""
 
 
 def current_results(
@@ -114,83 +136,105 @@ def current_results(
     if run_ids:
         inputs = inputs[inputs["run_id"].isin(run_ids)]
 
-    found, outdated = _latest_results(connection, by_command, inputs)
-    noise = [own[-1] for (is_noise, *_), own in found.items() if is_noise]
-    variants = [own for (is_noise, *_), own in found.items() if not is_noise]
-    main = [min(own, key=lambda result: len(result.variant)) for own in variants]
-    used = {result.run_id for result in chain(noise, *variants)}
-    used_runs = runs[runs["run_id"].isin(used)]
+    tries = list(_tries(connection, by_command, inputs))
+    main, noise = [], []
+    checks: list[Check] = []
+    for question, (first, *others) in _ranked_results(tries).items():
+        if question.is_noise:
+            noise.append(max([first, *others], key=lambda result: result.run_id))
+        else:
+            main.append(first)
+            checks += (Check(result, first) for result in others)
+    used = {result.run_id for result in [*main, *noise, *(check.result for check in checks)]}
+    outdated = list(_outdated(tries, used))
+    replaced = set(inputs["run_id"]) - used - {run.run_id for run in outdated}
     whole_runs = {
-        view: _stored_rows(connection, analysis, view, used_runs)
+        view: load_results(connection, view, sorted(used))
         for analysis in analyses
         for view in analysis.views
     }
-
-    def rows_of(results: list[Result]) -> dict[str, pd.DataFrame]:
-        keys = pd.DataFrame([(own.run_id, own.study, own.context) for own in results], columns=_KEY)
-        return {view: keys.merge(whole, on=_KEY) for view, whole in whole_runs.items()}
-
-    checks = [
-        Check(result, first, rows_of([result]))
-        for own, first in zip(variants, main, strict=True)
-        for result in own
-        if result is not first
-    ]
-    commands = list(by_command)
-    contexts: dict[tuple[str, str], ContextGroups] = {}
-    for result in sorted(main, key=lambda own: (own.study, commands.index(own.command))):
-        contexts.setdefault((result.study, result.context), result.groups)
     return CurrentResults(
-        main, checks, rows_of(main), rows_of(noise), whole_runs, used_runs, contexts, outdated
+        main=main,
+        checks=checks,
+        rows=rows_of(main, whole_runs),
+        noise_rows=rows_of(noise, whole_runs),
+        whole_runs=whole_runs,
+        runs=runs[runs["run_id"].isin(used)],
+        replaced_runs=runs[runs["run_id"].isin(replaced)],
+        outdated=outdated,
     )
 
 
-def _stored_rows(
-    connection: DuckDBPyConnection, analysis: Analysis, view: str, runs: pd.DataFrame
-) -> pd.DataFrame:
-    """A view's rows of these runs, with the corrections that the first release's runs need."""
-    rows = load_results(connection, view, runs["run_id"].tolist())
-    if analysis.amend_first is None or view != analysis.views[0] or rows.empty:
-        return rows
-    settings = dict(zip(runs["run_id"], runs["settings"], strict=True))
-    parts = (
-        own if DIGEST_VERSION in settings[run_id] else analysis.amend_first(own, settings[run_id])
-        for run_id, own in rows.groupby("run_id")
-    )
-    return pd.concat(parts).sort_index()
+def rows_of(
+    results: Iterable[Result], views: Mapping[str, pd.DataFrame]
+) -> dict[str, pd.DataFrame]:
+    """The rows of each view that belong to some results, in the order of those."""
+    keys = pd.DataFrame([(each.run_id, each.study, each.context) for each in results], columns=_KEY)
+    return {view: keys.merge(rows, on=_KEY) for view, rows in views.items()}
 
 
-def _latest_results(
+def _tries(
     connection: DuckDBPyConnection, analyses: Mapping[str, Analysis], inputs: pd.DataFrame
-) -> tuple[dict[_Question, list[Result]], list[str]]:
-    """The latest current result of each variant of each question, and the outdated ones' names."""
+) -> Iterator[_Try]:
+    """The stored results of some rows of `load_inputs`, in their order."""
+    stored: dict[tuple[int, str, tuple[str, ...]], list[str]] = defaultdict(list)
+    for analysis in analyses.values():
+        for run_id, study, context in result_contexts(connection, analysis.views[0]):
+            stored[run_id, study, _columns(analysis, context)].append(context)
+
     data = _CurrentData(connection)
-    current: dict[_Question, dict[Variant, Result]] = defaultdict(dict)
-    outdated = {}
-    for row in inputs.itertuples():
-        analysis, variant = analyses[row.command], variant_of(row.settings)
-        names = row.context if analysis.is_ordered else frozenset(row.context.split(","))
-        question = bool(row.settings.get("shuffle_labels")), row.command, row.study, names
-        result = data.result(row)
-        if result and _is_current(connection, analysis, row, result.groups):
-            current[question][variant] = result
-        else:
-            name = f"{row.command} of {row.study} by {row.context}"
-            outdated[question, variant] = " ".join([name, *variant])
-    left_out = [
-        name for (question, own), name in outdated.items() if own not in current.get(question, ())
-    ]
-    return {question: list(own.values()) for question, own in current.items()}, left_out
+    for run in inputs.itertuples():
+        analysis, settings = analyses[run.command], run.settings
+        columns = _columns(analysis, run.context)
+        has_current_method = method_of(settings) == analysis.method
+        unchanged = data.if_unchanged(analysis, run) if has_current_method else None
+        for context in stored[run.run_id, run.study, columns]:
+            is_noise, outcome = bool(settings.get("shuffle_labels")), outcome_of(settings)
+            question = _Question(is_noise, run.command, run.study, outcome, "*" in context, columns)
+            result = None
+            if unchanged:
+                result = Result(run.command, run.run_id, run.study, context, settings, *unchanged)
+            variant = variant_of(settings, context)
+            yield _Try(run, context, question, variant, has_current_method, result)
 
 
-def _is_current(
-    connection: DuckDBPyConnection, analysis: Analysis, row: Any, groups: ContextGroups
-) -> bool:
-    """Whether a run's row of `load_inputs` describes the groups as they are today."""
-    if DIGEST_VERSION in row.settings or analysis.first_digest is None:
-        return bool(analysis.digest(groups, row.settings) == row.digest)
-    is_same = analysis.first_digest(groups) == row.digest
-    return bool(is_same) and has_same_features(connection, row, groups)
+def _columns(analysis: Analysis, context: str) -> tuple[str, ...]:
+    """The names that a context crosses, sorted unless their order matters to the analysis."""
+    names = context.replace("*", ",").split(",")
+    return tuple(names if analysis.is_ordered else sorted(names))
+
+
+def _ranked_results(tries: Iterable[_Try]) -> dict[_Question, list[Result]]:
+    """Each question's latest current result of each variant, the variant first tried first.
+
+    A run whose data has changed keeps its variant's rank for the run that repeats it. A run of
+    another method has no rank.
+    """
+    latest: dict[_Question, dict[Variant, Result | None]] = defaultdict(dict)
+    for tried in tries:
+        if tried.has_current_method:
+            variants = latest[tried.question]
+            variants[tried.variant] = tried.result or variants.get(tried.variant)
+    ranked = {question: list(filter(None, found.values())) for question, found in latest.items()}
+    return {question: results for question, results in ranked.items() if results}
+
+
+def _outdated(tries: Sequence[_Try], used_runs: Collection[int]) -> Iterator[Outdated]:
+    """The latest run of each variant that has no current result, in the order of first tries."""
+    current = {(tried.question, tried.variant) for tried in tries if tried.result}
+    latest = {(tried.question, tried.variant): tried for tried in tries}
+    by_run: dict[int, list[_Try]] = defaultdict(list)
+    for key, tried in latest.items():
+        if key not in current:
+            by_run[tried.run.run_id].append(tried)
+    for run_id, left_out in by_run.items():
+        contexts = defaultdict(list)
+        for tried in left_out:
+            contexts[tried.run.study].append(tried.context)
+        run = left_out[0].run
+        cause = OTHER_DATA if left_out[0].has_current_method else OTHER_METHOD
+        command = repeating_command(run.command, run.settings, run.seed)
+        yield Outdated(run_id, run.command, dict(contexts), cause, command, run_id in used_runs)
 
 
 class _CurrentData:
@@ -201,19 +245,20 @@ class _CurrentData:
         self._groups = cache(self._load_groups)
         self._study = cache(self._load_study)
 
-    def result(self, row: Any) -> Result | None:
-        """Pair a row of `load_inputs` with its data. None if that data cannot be made any more."""
-        if row.study not in study_names(self._connection):
+    def if_unchanged(
+        self, analysis: Analysis, run: Any
+    ) -> tuple[ContextGroups, Exclusions | None] | None:
+        """The data that a row of `load_inputs` describes, if it still has that row's digest."""
+        if run.study not in study_names(self._connection):
             return None
-        source = row.study, Choices.from_stored(row.settings), row.settings.get("fold_by", CONTENT)
+        source = run.study, Choices.from_stored(run.settings), run.settings.get("fold_by", CONTENT)
         try:
-            groups, exclusions = self._groups(row.context, *source), self._study(*source)[2]
-        except InputError:  # For example, a column that was cut into ranges holds text.
+            groups = self._groups(run.context, *source)
+            if groups is None or analysis.digest(groups, run.settings) != run.digest:
+                return None
+        except InputError:  # The analysis would refuse the data, and say why when it is repeated.
             return None
-        if groups is None:
-            return None
-        names = row.command, row.run_id, row.study, row.context
-        return Result(*names, row.settings, groups, exclusions)
+        return groups, self._study(*source)[2]
 
     def _load_groups(
         self, context: str, study: str, choices: Choices, fold_by: str

@@ -1,13 +1,11 @@
 """The section on checks: the same questions under other choices, beside the main results."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
 import pandas as pd
 
-from relctx.contexts.data.folding import HOST
-from relctx.contexts.runs.freshness import Result
+from relctx.contexts.runs.freshness import Check, Result
 from relctx.output.numbers import MISSING
 from relctx.output.text import counted, listed
 from relctx.report.comparisons import Comparison, Outcome, compare_checks
@@ -15,12 +13,9 @@ from relctx.report.evidence import Evidence
 from relctx.report.paper_tables import PaperTable, heading
 from relctx.report.references import Paragraph
 from relctx.report.section import Content, Finding, Section
-from relctx.report.studies import check_in_words, named_results
-from relctx_extractors.urls import typed_url
+from relctx.report.studies import check_in_words, named_results, with_basis
 
 _SUBJECTS_NAMED = 5
-_LEAST_HOSTS = 10
-"""With fewer hosts than there are folds, the check by host cannot be run."""
 _CHANGES = {
     "lost": "No longer significant",
     "new": "Significant only in the check",
@@ -29,18 +24,20 @@ _CHANGES = {
 
 
 def _content(evidence: Evidence) -> Content:
-    comparisons = list(compare_checks(evidence))
-    findings = list(_findings(comparisons))
-    for study in evidence.studies:
-        findings += _repeated_hosts(evidence, study)
-    if not comparisons:
+    if not evidence.checks:
         introduction = (
             "No check is stored. To see whether a verdict depends on a choice, run its command "
             "again with another one, such as --relevant or --where. This section will compare them."
         )
-        return Content(introduction, findings)
-    introduction = "A check asks the same question with another choice. The main result stands."
-    return Content(introduction, findings, tables=[_table(evidence, comparisons)])
+        return Content(introduction)
+    introduction = (
+        "A check asks the same question with another choice. The main result has the choices of "
+        "the first run. To make a check the main result, remove the earlier runs with "
+        "relctx remove --run ID."
+    )
+    comparisons = list(compare_checks(evidence))
+    tables = [_table(evidence, comparisons)] if comparisons else []
+    return Content(introduction, list(_findings(evidence, comparisons)), tables=tables)
 
 
 def _by_check(comparisons: Sequence[Comparison]) -> dict[tuple[str, str], list[Comparison]]:
@@ -50,19 +47,39 @@ def _by_check(comparisons: Sequence[Comparison]) -> dict[tuple[str, str], list[C
     return alike
 
 
-def _findings(comparisons: Sequence[Comparison]) -> Iterator[Finding]:
-    for (study, check), own in _by_check(comparisons).items():
-        verdicts = Counter(each.verdict for each in own)
-        changed, compared = verdicts["lost"] + verdicts["new"], len(own) - verdicts["not tested"]
+def _alike_checks(evidence: Evidence) -> dict[tuple[str, str], list[Check]]:
+    """The checks, by their study and by what they change."""
+    alike: dict[tuple[str, str], list[Check]] = {}
+    for check in evidence.checks:
+        alike.setdefault((check.result.study, check_in_words(check)), []).append(check)
+    return alike
+
+
+def _findings(evidence: Evidence, comparisons: Sequence[Comparison]) -> Iterator[Finding]:
+    """A finding for every choice that was tried, even if none of its tests could be made."""
+    by_check = _by_check(comparisons)
+    for (study, choice), checks in _alike_checks(evidence).items():
+        tests = by_check.get((study, choice), [])
+        verdicts = Counter(each.verdict for each in tests)
+        changed, compared = verdicts["lost"] + verdicts["new"], len(tests) - verdicts["not tested"]
         result = f"{changed} of {counted(compared, 'verdict')} change{'s' if changed == 1 else ''}"
         if not changed:
             result = "no verdict changes" if compared else "no verdict could be compared"
         details = [
-            f"{words}: {'; '.join(_first_few([e.subject for e in own if e.verdict == verdict]))}."
+            f"{words}: {'; '.join(_first_few([e.subject for e in tests if e.verdict == verdict]))}."
             for verdict, words in _CHANGES.items()
             if verdicts[verdict]
         ]
-        yield Finding(study, f"With {check}, {result}.", details)
+        results = [check.result for check in checks]
+        main_runs = _runs(check.main for check in checks)
+        details.append(f"The check comes from {_runs(results)}, the main result from {main_runs}.")
+        yield Finding(study, with_basis(f"With {choice}, {result}.", results), details)
+
+
+def _runs(results: Iterable[Result]) -> str:
+    """As in "run 1" or "runs 1 and 3"."""
+    run_ids = [str(run_id) for run_id in sorted({result.run_id for result in results})]
+    return f"{'run' if len(run_ids) == 1 else 'runs'} {listed(run_ids)}"
 
 
 def _first_few(subjects: list[str]) -> list[str]:
@@ -70,47 +87,18 @@ def _first_few(subjects: list[str]) -> list[str]:
     return [*subjects[:_SUBJECTS_NAMED], f"and {others} others"] if others > 1 else subjects
 
 
-def _repeated_hosts(evidence: Evidence, study: str) -> Iterator[Finding]:
-    """Say that hosts repeat, unless every analysis has already allowed for them."""
-    results = [each for each in evidence.main if each.study == study]
-    checked = [check.result for check in evidence.checks if check.result.study == study]
-    allowed = {each.command for each in [*results, *checked] if _allows_for_hosts(each)}
-    commands = [
-        name for name in dict.fromkeys(each.command for each in results) if name not in allowed
-    ]
-    votes = results[0].groups.votes
-    urls = votes.corpus.pages["url"].iloc[np.unique(votes.pages)].dropna()
-    hosts = Counter(url.host for text in urls if (url := typed_url(text)))
-    if len(hosts) == hosts.total() or not commands:
-        return
-    headline = f"Hosts repeat: {hosts.total():,} pages come from {counted(len(hosts), 'host')}."
-    advice = "There are too few hosts to check that."
-    if len(hosts) >= _LEAST_HOSTS:
-        options = [
-            f"{name} --{'cluster' if name == 'effects' else 'fold-by'} host" for name in commands
-        ]
-        advice = f"To check, run relctx {listed(options)}."
-    yield Finding(study, headline, [f"A result may then reflect a few sites. {advice}"])
-
-
-def _allows_for_hosts(result: Result) -> bool:
-    return result.settings.get("fold_by") == HOST or HOST in result.settings.get("cluster", ())
-
-
 def _caveats(evidence: Evidence, study: str) -> Iterator[str]:
-    for (name, check), own in _by_check(list(compare_checks(evidence))).items():
-        found = [each for each in own if each.main and each.checked and each.main.is_significant]
-        if name == study and (lost := sum(each.verdict == "lost" for each in own)):
+    for (name, check), tests in _by_check(list(compare_checks(evidence))).items():
+        found = [each for each in tests if each.main and each.checked and each.main.is_significant]
+        if name == study and (lost := sum(each.verdict == "lost" for each in tests)):
             yield (
                 f"A check with {check} does not confirm {lost} of the "
                 f"{counted(len(found), 'significant result')} that it repeats."
             )
-    for finding in _repeated_hosts(evidence, study):
-        yield " ".join([finding.headline, *finding.details])
 
 
 def _table(evidence: Evidence, comparisons: Sequence[Comparison]) -> PaperTable:
-    ordered = [each for own in _by_check(comparisons).values() for each in own]
+    ordered = [each for tests in _by_check(comparisons).values() for each in tests]
 
     def record(each: Comparison) -> dict[str, object]:
         names = {name: getattr(each, name) for name in ("study", "command", "check", "subject")}
@@ -132,7 +120,7 @@ def _table(evidence: Evidence, comparisons: Sequence[Comparison]) -> PaperTable:
         }
 
     places = ([heading(evidence, each.study), f"With {each.check}"] for each in ordered)
-    shown = pd.DataFrame(map(cells, ordered), [": ".join(filter(None, own)) for own in places])
+    shown = pd.DataFrame(map(cells, ordered), [": ".join(filter(None, at)) for at in places])
     caption = (
         "Each cell is an adjusted p, or a held-out gain with its 95% interval. A check is "
         "corrected in the same way as its main result. n counts judgements for an effect, and "
@@ -150,12 +138,10 @@ def _text(outcome: Outcome | None) -> str:
 
 
 def _method(evidence: Evidence) -> Iterator[Paragraph]:
-    repeated: dict[tuple[str, str], list[Result]] = {}
-    for check in evidence.checks:
-        repeated.setdefault((check.result.study, check_in_words(check)), []).append(check.result)
     sentences = [
-        f"As a check, we repeated {named_results(results)} of {study} with {words}."
-        for (study, words), results in repeated.items()
+        f"As a check, we repeated {named_results(check.result for check in checks)} of {study} "
+        f"with {choice}."
+        for (study, choice), checks in _alike_checks(evidence).items()
     ]
     if sentences:
         yield [" ".join(sentences)]

@@ -20,6 +20,7 @@ from relctx.report.evidence import Evidence
 from relctx.report.meanings import explained
 from relctx.report.references import Paragraph
 from relctx.report.section import Answer, Content, Finding, Section
+from relctx.report.studies import with_basis
 
 _FEATURES_NAMED = 3
 _TOPICS = {"rate": "the rate", "preference": "preferences"}
@@ -66,7 +67,8 @@ def _finding(evidence: Evidence, row: Any) -> Finding:
             charts.append(association_chart(pd.concat(features)))
         else:
             charts.append(slope_chart(evidence, features[0]))
-    return Finding(row.study, wording.verdict(row), details, charts)
+    result = evidence.result(EFFECTS, row.study, row.context)
+    return Finding(row.study, with_basis(wording.verdict(row), [result]), details, charts)
 
 
 def _spare_charts(evidence: Evidence) -> Iterator[Chart]:

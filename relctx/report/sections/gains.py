@@ -28,6 +28,7 @@ from relctx.report.gain_rows import (
 from relctx.report.meanings import explained
 from relctx.report.paper_tables import PaperTable, by_group
 from relctx.report.section import Answer, Content, Finding, Section
+from relctx.report.studies import with_basis
 
 _GROUPS_NAMED = 8
 _CLEAR_AUC = 0.1
@@ -68,7 +69,8 @@ def _finding(evidence: Evidence, study: str, gains: pd.DataFrame) -> Finding:
     details += _doubts(gains, best)
     if unmodelled := count_groups(all_gains) - len(best):
         details.append(f"{counted(unmodelled, 'group')} could not be modelled.")
-    return Finding(study, f"{_headline(best)}.", details)
+    results = [result for result in evidence.results(GAINS) if result.study == study]
+    return Finding(study, with_basis(f"{_headline(best)}.", results), details)
 
 
 def _headline(best: pd.DataFrame) -> str:

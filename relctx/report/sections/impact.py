@@ -19,6 +19,7 @@ from relctx.report.evidence import Evidence
 from relctx.report.paper_tables import PaperTable, by_context
 from relctx.report.references import Paragraph
 from relctx.report.section import Answer, Content, Finding, Section
+from relctx.report.studies import with_basis
 
 
 def _content(evidence: Evidence) -> Content | None:
@@ -45,6 +46,7 @@ def _finding(evidence: Evidence, row: Any) -> Finding:
     ]
     verdict = "matters" if row.significant else "is not shown to matter"
     headline = f"The context {row.context.split(',')[-1]} {verdict} for prediction{_given(row)}."
+    headline = with_basis(headline, [evidence.result(IMPACT, row.study, row.context)])
     return Finding(row.study, headline, details, [_chart(evidence, row)])
 
 

@@ -168,10 +168,7 @@ def test_example_pages_have_titles_values_and_only_links_to_the_web(here, is_zip
     assert cells[0] == [r"<b>Café 59 \input", "59", "1 of 1"]
     assert examples.xpath(".//a/@href")[0] == "https://site18.example/58%22x"
     assert "tag_hr (“<hr> start tags”)" in text_of(page, "findings")
-    assert "To check, run relctx effects --cluster host." in text_of(page, "findings")
 
-    relctx.context_effects(features="tag_hr", resamples=99, cluster="host")
     shutil.rmtree("pages")
     write(here, {"pages.zip": "damaged"})
-    assert "Hosts repeat" not in text_of(relctx.write_report(), "findings")
-    assert "59.html 59 1 of 1" in text_of(page, "examples")
+    assert "59.html 59 1 of 1" in text_of(relctx.write_report(), "examples")

@@ -112,7 +112,10 @@ def test_results_whose_data_has_changed_are_left_out(small_study, caplog):
     write(small_study, {"study.csv": table.replace("blue", "red")})
     relctx.import_judgements("study.csv")
     relctx.write_report()
-    assert "data has changed: contexts of study by colour." in caplog.text
+    assert "data has changed since it was analysed: contexts of study by colour " in caplog.text
+    assert "relctx contexts --by phase --by colour --repeats 1" in text_of(
+        "report.html", "findings"
+    )
     assert "blue" not in text_of("report.html", "data")
     assert "1 group could not be modelled" in text_of("report.html", "gains")
     assert "Shows 3 of 4 groups. 1 could not be modelled." in text_of("report.html", "gains")
@@ -140,6 +143,6 @@ def test_the_methods_claim_bins_only_for_a_model_that_got_them(here):
     relctx.import_judgements("s.csv", features="x")
     relctx.context_gains("g", model="gaussian-nb")
     assert "numeric features were used as they are. " in text_of(relctx.write_report(), "methods")
-    relctx.context_gains()
+    relctx.context_gains("x:2")
     both = "as they are for gaussian-nb, and otherwise cut into up to 10 equal-frequency bins"
     assert both in text_of(relctx.write_report(), "methods")

@@ -1,5 +1,7 @@
 """A run with other choices stands beside the main result."""
 
+from dataclasses import replace
+
 import pandas as pd
 import pytest
 
@@ -18,32 +20,80 @@ def study():
     return rows
 
 
-def results_after(*runs):
+def results_after(*runs, analysis=EFFECTS):
     for choices in runs:
-        relctx.context_effects("device", resamples=19, **choices)
+        relctx.context_effects(**{"by": "device", "resamples": 19, "jobs": 1} | choices)
     with reading(locate(None)) as connection:
-        return current_results(connection, [EFFECTS], None, [])
+        return current_results(connection, [analysis], None, [])
 
 
-def test_the_run_with_the_fewest_options_is_the_main_one():
-    results = results_after({"relevant": ">=3"}, {}, {}, {"where": "device <> 'x'"})
+def places(results, context="device"):
+    """The runs of a context's main results, and those of its checks."""
+    checked = [check.result for check in results.checks]
+    return tuple(
+        [result.run_id for result in found if result.context == context]
+        for found in (results.main, checked)
+    )
+
+
+WHERE = {"where": "participant > 0"}
+
+
+def test_the_first_run_stays_the_main_one_until_it_is_repeated_or_removed(cli):
+    assert places(results_after(WHERE, {})) == ([1], [2])
+    results = results_after(WHERE | {"resamples": 39, "seed": 2})
+    assert (places(results), list(results.replaced_runs["run_id"])) == (([3], [2]), [1])
     assert set(results.rows["effect_summary"]["run_id"]) == {3}
-    checks = {check.description: check.result.run_id for check in results.checks}
-    assert checks == {"with --relevant '>=3'": 1, "with --where \"device <> 'x'\"": 4}
+    assert cli("remove", "--run", "1", "--run", "3").code == 0
+    assert places(results_after()) == ([2], [])
 
 
-def test_a_check_names_only_what_differs_from_the_main_result():
-    where = {"where": "participant > 0"}
-    results = results_after(where, where | {"outcome": "grade"})
-    assert {check.description for check in results.checks} == {"with --outcome grade"}
-    assert {result.exclusions.judgements for result in results.main} == {20}
+def test_each_definition_of_a_derived_context_is_a_try_of_its_own():
+    tries = [{"by": "late", "derive": f"late=participant > {limit}"} for limit in (3, 4)]
+    results = results_after(*tries)
+    assert places(results, "late") == ([1], [2])
+    assert [check.result.variant for check in results.checks] == [
+        ("--derive 'late=participant > 4'",)
+    ]
+    assert places(results, "all") == ([2], [])  # The undivided study does not use the definition.
 
 
-def test_a_result_stays_current_when_only_excluded_judgements_change(study):
-    results_after({"where": "participant > 0"}, {})
+def test_each_outcome_has_a_main_run():
+    results = results_after({}, WHERE | {"outcome": "grade"}, {"outcome": "grade"})
+    assert places(results) == ([1, 2], [3])
+    assert {check.main.run_id for check in results.checks} == {2}
+
+
+def test_a_run_on_changed_data_yields_its_place_until_it_is_repeated(study):
+    results_after({}, WHERE)
     study.loc[0, "grade"] = 4
     study.to_csv("study.csv", index=False)
     relctx.import_judgements("study.csv", relevant=">=2")
     results = results_after()
-    assert {result.run_id for result in results.main} == {1}
-    assert "effects of study by device" in results.outdated
+    assert places(results) == ([2], [])  # Only a judgement that its condition leaves out changed.
+    assert [(run.run_id, run.contexts) for run in results.outdated] == [
+        (1, {"study": ["all", "device"]})
+    ]
+    results = results_after({})
+    assert (places(results), results.outdated) == (([3], [2]), [])
+
+
+def test_a_run_of_another_method_is_outdated_and_holds_no_place(monkeypatch):
+    results_after({})
+    later = replace(EFFECTS, method=EFFECTS.method + 1)
+    monkeypatch.setattr("relctx.contexts.effects.analysis.EFFECTS", later)
+    results = results_after(WHERE, analysis=later)
+    assert places(results) == ([2], [])
+    [outdated] = results.outdated
+    assert outdated.command == "relctx effects --by device --resamples 19"
+    assert "method" in outdated.cause
+    results = results_after({}, analysis=later)
+    assert (places(results), results.outdated) == (([2], [3]), [])
+
+
+def test_a_study_that_the_analysis_refuses_only_outdates_its_runs():
+    def refuse(context, settings):
+        raise relctx.InputError("The participant is in doubt.")
+
+    results = results_after({}, analysis=replace(EFFECTS, digest=refuse))
+    assert (results.main, [run.run_id for run in results.outdated]) == ([], [1])

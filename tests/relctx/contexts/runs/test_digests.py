@@ -1,19 +1,16 @@
 """A digest changes with all that decides a result."""
 
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
-import pytest
 
 import relctx
 from relctx.contexts.data.loading import load_contexts
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.impact.analysis import IMPACT
-from relctx.contexts.runs import runner
 from relctx.contexts.runs.freshness import current_results
 from relctx.parallel.checkpoints import Checkpoints
-from relctx_warehouse.connection import reading, writing
+from relctx_warehouse.connection import reading
 
 ANALYSES = [GAINS, IMPACT]
 
@@ -38,36 +35,22 @@ def analyse():
     relctx.context_impact("g", permutations=1, jobs=1)
 
 
-def analyse_as_first_release(monkeypatch):
-    for analysis, module in ((GAINS, "gains"), (IMPACT, "impact")):
-        old = replace(analysis, digest=lambda context, _, own=analysis: own.first_digest(context))
-        monkeypatch.setattr(f"relctx.contexts.{module}.analysis.{module.upper()}", old)
-    monkeypatch.setattr(runner.runs, "DIGEST_VERSION", "unused")
-    analyse()
-    monkeypatch.setattr(runner.runs, "DIGEST_VERSION", "digest_version")
-
-
-def outdated():
+def outdated_runs():
     with reading(Path("relctx.duckdb")) as connection:
-        return current_results(connection, ANALYSES, None, []).outdated
+        return [run.run_id for run in current_results(connection, ANALYSES, None, []).outdated]
 
 
-@pytest.mark.parametrize("is_old", [False, True])
-def test_another_kind_or_category_of_a_feature_outdates_a_run(is_old, monkeypatch):
+def test_another_kind_or_category_of_a_feature_outdates_a_run():
     import_study()
-    analyse_as_first_release(monkeypatch) if is_old else analyse()
-    for form, count in (("numbers", 0), ("labels", 3), ("judgements", 3), ("numbers", 0)):
+    analyse()
+    for form, runs in (
+        ("numbers", []),
+        ("labels", [1, 2]),
+        ("judgements", [1, 2]),
+        ("numbers", []),
+    ):
         import_study(form)
-        assert len(outdated()) == count, form
-
-
-def test_old_gains_show_a_category_that_the_first_release_changed(monkeypatch):
-    import_study()
-    analyse_as_first_release(monkeypatch)
-    import_study("judgements")
-    with writing(Path("relctx.duckdb")) as connection:
-        connection.execute("update _inputs set digest = split_part(digest, '|', 1)")
-    assert outdated() == ["contexts of s by all", "contexts of s by g", "impact of s by g"]
+        assert outdated_runs() == runs, form
 
 
 def test_a_checkpoint_serves_only_features_of_the_same_kind(monkeypatch, caplog):

@@ -72,7 +72,8 @@ def test_a_later_run_replaces_the_result_of_the_same_context(is_ordered, context
 def test_a_result_is_current_only_while_its_digest_stays_the_same():
     count_groups("g")
     import_study(7)
-    assert (len(current().rows["sizes"]), current().outdated) == (0, ["sizes of s by g"])
+    assert current().rows["sizes"].empty
+    assert [run.contexts for run in current().outdated] == [{"s": ["g"]}]
     import_study(6)
     assert (len(current().rows["sizes"]), current().outdated) == (1, [])
 
@@ -80,3 +81,24 @@ def test_a_result_is_current_only_while_its_digest_stays_the_same():
 def test_an_analysis_of_contexts_needs_one():
     with pytest.raises(relctx.InputError, match="There is no context to test"):
         count_groups([])
+
+
+def test_given_digests_are_stored_without_reading_the_data_again():
+    def unwanted(context, settings):
+        pytest.fail("The digest was computed.")
+
+    analysis = replace(SIZES, digest=unwanted)
+    runner = Runner(analysis, {"unit": "group"}, "g", False, None, None, 1, Workers(1, None))
+    runner.finish({"sizes": pd.DataFrame([runner.contexts[0].label])}, digests=["group 6"])
+    assert [result.context for result in current().main] == ["g"]
+
+
+@pytest.mark.parametrize("contexts", [["g*h"], ["h,g", "g*h"]])
+def test_an_interaction_is_a_result_of_its_own_on_the_crossed_groups(contexts):
+    count_groups("g,h")
+    runner = Runner(SIZES, {"unit": "group"}, "h,g", False, None, None, 1, Workers(1, None))
+    runner.finish({"sizes": pd.DataFrame({"study": "s", "context": contexts})})
+    crossed = (2, "h,g") if len(contexts) > 1 else (1, "g,h")
+    assert rows(current().rows["sizes"][["run_id", "context"]]) == [crossed, (2, "g*h")]
+    import_study(7)
+    assert "g*h" in current().outdated[-1].contexts["s"]

@@ -1,0 +1,96 @@
+"""Turning a run's stored settings back into the command that repeats it."""
+
+import re
+import shlex
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from relctx.contexts.data.folding import CONTENT
+from relctx.contexts.runs.analysis import method_of
+
+_DEFAULTS: dict[str, object] = {
+    "by": [],
+    "all": False,
+    "interaction": [],
+    "study": None,
+    "outcome": "relevant",
+    "derive": [],
+    "where": None,
+    "relevant": None,
+    "features": [],
+    "order": {},
+    "reference": {},
+    "adjust": [],
+    "cluster": [],
+    "fixed": [],
+    "model": "aode",
+    "fold_by": "auto",
+    "thesis": False,
+    "folds": 10,
+    "repeats": 10,
+    "inner_repeats": 1,
+    "permutations": 199,
+    "resamples": 4999,
+    "shuffle_labels": False,
+    "seed": 1,
+}
+"""The settings that are options of a command. A run also stores its method's constants."""
+
+_ACTIVE_IN_DOUBLE_QUOTES = re.compile(r'["$`\\]|!(?!=)')
+
+
+def repeating_command(command: str, settings: Mapping[str, Any], seed: int) -> str:
+    """The command line that repeats a run, for a POSIX shell."""
+    return " ".join(["relctx", command, *as_typed(given_options({**settings, "seed": seed}))])
+
+
+def given_options(settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The options that the user gave: the settings that are not at their defaults."""
+    defaults = dict(_DEFAULTS)
+    if "permutations" in settings:
+        defaults["repeats"] = settings["permutations"]
+    if method_of(settings) == 1:  # Such a run stored the defaults of its own version.
+        defaults["fold_by"] = CONTENT
+        if "permutations" in settings and "digest_version" not in settings:
+            defaults["repeats"] = 1
+    contexts = list(settings.get("by", ()))
+    for crossed in reversed(settings.get("interaction") or ()):
+        if contexts[-1:] == [crossed]:  # The analysis added it, to have its groups loaded.
+            contexts.pop()
+    stored = {**settings, "by": contexts}
+    return {
+        option: stored[option]
+        for option, default in defaults.items()
+        if stored.get(option) not in (None, default)
+    }
+
+
+def as_typed(options: Mapping[str, Any]) -> Iterator[str]:
+    """Each option with its value, as in "--fold-by host". Some options are repeated."""
+    for option, value in options.items():
+        flag = f"--{option.replace('_', '-')}"
+        if value is True:
+            yield flag
+        else:
+            yield from (f"{flag} {quoted(text)}" for text in _texts(option, value))
+
+
+def quoted(text: str) -> str:
+    """One word for a shell. SQL with text in single quotes is easier to read in double ones."""
+    if "'" in text and not _ACTIVE_IN_DOUBLE_QUOTES.search(text):
+        return f'"{text}"'
+    return shlex.quote(text)
+
+
+def _texts(option: str, value: Any) -> list[str]:
+    """The value of each use of an option."""
+    match option:
+        case "derive":
+            return [f"{name}={sql}" for name, sql in value]
+        case "order":
+            return [f"{context}={','.join(groups)}" for context, groups in value.items()]
+        case "reference":
+            return [f"{context}={group}" for context, group in value.items()]
+        case "features":
+            return [",".join(value)]
+    return list(value) if isinstance(value, list) else [str(value)]
