@@ -33,14 +33,14 @@ _DEFAULTS = {
 def selections(evidence: Evidence, study: str) -> list[list[Result]]:
     """A study's main results, divided by the judgements and the threshold that they used.
 
-    The selection with the most results comes first. The summary describes that one.
+    The summary describes the first, which is that of the study's first main result.
     """
     found: dict[tuple[object, object], list[Result]] = {}
     for result in evidence.main:
         if result.study == study:
             key = result.settings.get("where"), result.settings.get("relevant")
             found.setdefault(key, []).append(result)
-    return sorted(found.values(), key=len, reverse=True)
+    return list(found.values())
 
 
 def study_line(evidence: Evidence, name: str) -> str:

@@ -42,6 +42,8 @@ def test_the_first_run_keeps_the_report_and_its_headlines_say_what_they_rest_on(
     assert kept in text_of(page, "effects")
     assert "With all judgements" in text_of(page, "checks")
     assert "180 of 240" not in text_of(relctx.write_report(runs=2), "findings")
+    effects(["a", "a,device", "dwell:2"])
+    assert text_of(relctx.write_report(), "findings").startswith("s 180 judgements")
 
 
 def test_every_try_stays_visible():
