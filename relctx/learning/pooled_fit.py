@@ -3,19 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
 
 from relctx.learning.arrays import Floats, Integers
+from relctx.learning.logistic import Residuals, Step, fit_logistic
+from relctx.learning.partition import Partition
 
 _FIRST_PENALTY = 30.0
 _PENALTY_RANGE = (0.1, 1e4)
 _PENALTY_ROUNDS = 8
 """The penalties are estimated anew after so many of the first steps. Predictions hardly depend on
 their exact values, so further rounds would only cost time."""
-_INTERCEPT_PENALTY = 1e-6
-_LARGEST_STEP = 2.0
 _TOLERANCE = 1e-3
-_MOST_STEPS = 100
 
 
 @dataclass(frozen=True)
@@ -53,60 +51,86 @@ def fit_pooled(
 ) -> PooledFit:
     """Fit by Newton's method. A penalty of None is chosen by the marginal likelihood.
 
-    That choice uses MacKay's update: a penalty becomes the effective number of its slopes, divided
-    by their sum of squares. Each group's own parameters are eliminated from Newton's equations, so
-    the time grows only linearly with the groups. One group alone has no deviation.
+    A group without rows gets an intercept and deviations of 0. One group alone has no deviation.
     """
-    width = scores.shape[1]
-    identity = np.eye(width)
-    members = [np.flatnonzero(groups == group) for group in range(n_groups)]
-    intercepts, shared, deviations = (
-        np.zeros(n_groups),
-        np.zeros(width),
-        np.zeros((n_groups, width)),
+    cells, present = Partition(groups), np.unique(groups)
+    model = _PooledSlopes(scores, cells, n_groups > 1, penalties)
+    start = np.zeros((1 + cells.size, scores.shape[1]))
+    outcomes = labels[:, None].astype(np.float64)
+    fit = fit_logistic(outcomes, cells, model, start, tolerance=_TOLERANCE, row_weights=weights)
+    intercepts, deviations = np.zeros(n_groups), np.zeros((n_groups, scores.shape[1]))
+    intercepts[present], deviations[present] = fit.intercepts[:, 0], fit.slopes[1:]
+    return PooledFit(
+        intercepts, fit.slopes[0], deviations, (model.shared_penalty, model.deviation_penalty)
     )
-    shared_penalty, own_penalty = (_FIRST_PENALTY if own is None else own for own in penalties)
 
-    for step in range(_MOST_STEPS):
-        fit = PooledFit(intercepts, shared, deviations, (shared_penalty, own_penalty))
-        fitted = expit(fit.log_odds(scores, groups))
-        errors, curvatures = weights * (labels - fitted), weights * fitted * (1 - fitted)
-        totals = np.bincount(groups, curvatures, n_groups) + _INTERCEPT_PENALTY
-        means = np.array([curvatures[rows] @ scores[rows] for rows in members]) / totals[:, None]
-        centred = scores - means[groups]
-        gradients = np.array([errors[rows] @ centred[rows] for rows in members])
-        rooted = np.sqrt(curvatures)[:, None] * centred
-        information = np.array([rooted[rows].T @ rooted[rows] for rows in members])
 
-        own_inverse = np.zeros_like(information)
-        if n_groups > 1:
-            own_inverse = np.linalg.inv(information + own_penalty * identity)
-        absorbed = own_inverse @ information  # How much of a shared step each deviation undoes.
-        remaining = own_penalty * absorbed.sum(axis=0) if n_groups > 1 else information[0]
-        shared_inverse = np.linalg.inv(remaining + shared_penalty * identity)
-        own_steps = np.einsum("gij,gj->gi", own_inverse, gradients - own_penalty * deviations)
-        unexplained = gradients.sum(axis=0) - np.einsum("gij,gj->i", information, own_steps)
-        shared_step = shared_inverse @ (unexplained - shared_penalty * shared)
-        own_steps -= absorbed @ shared_step
-        intercept_steps = np.bincount(groups, errors, n_groups) / totals
-        intercept_steps -= (means * (shared_step + own_steps)).sum(axis=1)
+class _PooledSlopes:
+    """The slopes as a table: first the shared ones, and then each group's deviations.
 
-        largest = max(
-            np.abs(own).max(initial=0) for own in (shared_step, own_steps, intercept_steps)
+    The deviations are eliminated from Newton's equations, so the time grows only linearly with the
+    groups. A penalty that is not given follows MacKay's update: it becomes the effective number of
+    its slopes, divided by their sum of squares.
+    """
+
+    def __init__(
+        self,
+        scores: Floats,
+        groups: Partition,
+        has_deviations: bool,
+        penalties: tuple[float | None, float | None],
+    ) -> None:
+        self._scores, self._groups, self._has_deviations = scores, groups, has_deviations
+        self._members = [np.flatnonzero(groups.labels == group) for group in range(groups.size)]
+        self._given, self._steps_taken = penalties, 0
+        self.shared_penalty, self.deviation_penalty = (
+            _FIRST_PENALTY if penalty is None else penalty for penalty in penalties
         )
-        damping = max(1, largest / _LARGEST_STEP)
-        intercepts = intercepts + intercept_steps / damping
-        shared, deviations = shared + shared_step / damping, deviations + own_steps / damping
-        if step >= _PENALTY_ROUNDS and largest < _TOLERANCE:
-            break
-        if step < _PENALTY_ROUNDS and penalties[0] is None:
-            shared_penalty = _next_penalty(shared, shared_penalty * np.trace(shared_inverse))
-        if step < _PENALTY_ROUNDS and penalties[1] is None and n_groups > 1:
-            variance = (
-                np.einsum("gii", own_inverse).sum() + (absorbed @ shared_inverse * absorbed).sum()
-            )
-            own_penalty = _next_penalty(deviations, own_penalty * variance)
-    return PooledFit(intercepts, shared, deviations, (shared_penalty, own_penalty))
+
+    def log_odds(self, slopes: Floats) -> Floats:
+        in_groups = self._groups.spread(slopes[0] + slopes[1:])
+        return np.asarray(np.einsum("ij,ij->i", self._scores, in_groups))
+
+    def step(self, slopes: Floats, residuals: Residuals) -> Step:
+        groups, identity = self._groups, np.eye(slopes.shape[1])
+        errors, curvatures = residuals.errors[:, 0], residuals.weights[:, 0]
+        means = groups.sums(self._scores, curvatures) / residuals.cell_weights
+        centred = self._scores - groups.spread(means)
+        gradients = groups.sums(centred, errors)
+        rooted = np.sqrt(curvatures)[:, None] * centred
+        information = np.array([rooted[rows].T @ rooted[rows] for rows in self._members])
+
+        inverses = np.zeros_like(information)
+        if self._has_deviations:
+            inverses = np.linalg.inv(information + self.deviation_penalty * identity)
+        absorbed = inverses @ information  # How much of a shared step each deviation undoes.
+        remaining = information[0]
+        if self._has_deviations:
+            remaining = self.deviation_penalty * absorbed.sum(axis=0)
+        shared_inverse = np.linalg.inv(remaining + self.shared_penalty * identity)
+        penalised = gradients - self.deviation_penalty * slopes[1:]
+        group_steps = np.einsum("gij,gj->gi", inverses, penalised)
+        unexplained = gradients.sum(axis=0) - np.einsum("gij,gj->i", information, group_steps)
+        shared_step = shared_inverse @ (unexplained - self.shared_penalty * slopes[0])
+        group_steps -= absorbed @ shared_step
+        steps = np.vstack([shared_step, group_steps])
+
+        self._steps_taken += 1
+        is_tuning = self._steps_taken <= _PENALTY_ROUNDS
+        if is_tuning:
+            carried = (absorbed @ shared_inverse * absorbed).sum()
+            variances = np.trace(shared_inverse), np.einsum("gii", inverses).sum() + carried
+            self._update_penalties(slopes + steps, *variances)
+        shifts = (means * (shared_step + group_steps)).sum(axis=1, keepdims=True)
+        return Step(steps, shifts, may_stop=not is_tuning)
+
+    def _update_penalties(self, slopes: Floats, of_shared: float, of_deviations: float) -> None:
+        """Apply MacKay's update, given the total variance of each kind of slope."""
+        if self._given[0] is None:
+            self.shared_penalty = _next_penalty(slopes[0], self.shared_penalty * of_shared)
+        if self._given[1] is None and self._has_deviations:
+            undetermined = self.deviation_penalty * of_deviations
+            self.deviation_penalty = _next_penalty(slopes[1:], undetermined)
 
 
 def _next_penalty(slopes: Floats, undetermined: float) -> float:

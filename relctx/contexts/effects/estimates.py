@@ -9,13 +9,13 @@ import numpy as np
 from relctx.contexts.effects.inference.intervals import GroupEstimates
 from relctx.contexts.effects.inference.judgements import Judgements
 from relctx.contexts.effects.inference.null_model import CannotTest
-from relctx.contexts.effects.inference.partition import Partition
 from relctx.contexts.effects.inference.questions import ALPHA, PREFERENCE, RATE
 from relctx.contexts.effects.inference.screening import MOST_GROUPS
 from relctx.contexts.effects.inference.sizes import Sizes, rate_intervals
 from relctx.contexts.effects.sample import Sample
 from relctx.evaluation.significance import holm
 from relctx.learning.arrays import Flags, Floats
+from relctx.learning.partition import Partition
 
 Row = dict[str, Any]
 

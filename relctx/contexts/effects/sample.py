@@ -15,8 +15,8 @@ from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.data.votes import INTERACTION
 from relctx.contexts.effects.features import Feature, judgement_features, page_features, score_table
 from relctx.contexts.effects.inference.judgements import PAGE, PARTICIPANT, SESSION, Judgements
-from relctx.contexts.effects.inference.partition import Partition
 from relctx.learning.arrays import Flags, Floats, Integers
+from relctx.learning.partition import Partition
 from relctx_files.errors import InputError
 from relctx_studies.grouping.columns import column_numbers
 from relctx_studies.grouping.groups import Splitter, document_keys

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from relctx.contexts.effects.inference.judgements import PAGE, PARTICIPANT, SESSION, Judgements
-from relctx.contexts.effects.inference.partition import Partition
 from relctx.learning.arrays import Floats, Integers
+from relctx.learning.partition import Partition
 
 SESSIONS = 4
 """Each participant searches once on each of so many topics, and each topic has its own pages."""

@@ -6,7 +6,6 @@ import numpy as np
 
 from relctx.contexts.effects.inference.judgements import Judgements
 from relctx.contexts.effects.inference.null_model import CannotTest
-from relctx.contexts.effects.inference.partition import Partition
 from relctx.contexts.effects.inference.questions import ALPHA, ASSOCIATION, RATE, TESTS
 from relctx.contexts.effects.inference.screening import screen
 from relctx.contexts.effects.pilot import Pilot
@@ -19,6 +18,7 @@ from relctx.contexts.effects.simulation import (
     widely_varying,
 )
 from relctx.learning.arrays import Floats
+from relctx.learning.partition import Partition
 from relctx_extractors.catalogue import CATALOGUE
 
 _RESAMPLES = 499

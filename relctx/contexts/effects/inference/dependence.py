@@ -8,8 +8,8 @@ import numpy as np
 from scipy.optimize import nnls
 
 from relctx.contexts.effects.inference.null_model import NullModel
-from relctx.contexts.effects.inference.partition import Partition
 from relctx.learning.arrays import Floats
+from relctx.learning.partition import Partition
 
 _SWEEPS = 3
 _LEAST_OWN_SHARE = 0.1

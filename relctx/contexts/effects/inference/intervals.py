@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 from scipy.special import stdtr, stdtrit
 
-from relctx.contexts.effects.inference.partition import Partition
 from relctx.learning.arrays import Floats, Integers
+from relctx.learning.partition import Partition
 
 _LARGEST_LEVERAGE = 0.99
 _MOST_DEGREES = 1e6

@@ -6,8 +6,8 @@ from typing import Self
 
 import numpy as np
 
-from relctx.contexts.effects.inference.partition import Partition
 from relctx.learning.arrays import Flags, Floats, Integers
+from relctx.learning.partition import Partition
 
 PARTICIPANT, SESSION, PAGE = "participant", "session", "page"
 

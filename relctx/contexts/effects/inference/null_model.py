@@ -7,18 +7,15 @@ intercepts, and all share the slopes, as in the proportional-odds model.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit, logit
 
 from relctx.contexts.effects.inference.judgements import PAGE, Judgements
-from relctx.contexts.effects.inference.partition import Partition
 from relctx.learning.arrays import Floats
+from relctx.learning.logistic import SharedSlopes, fit_logistic
+from relctx.learning.partition import Partition
 
 _SLOPE_PENALTY = 0.1
 """A ridge penalty so weak that it only keeps the slope of a separating feature finite."""
 _LEAST_WEIGHT = 1e-9
-_LARGEST_STEP = 2.0
-_TOLERANCE = 1e-5
-_MOST_ITERATIONS = 100
 
 _ENTRY_CHI_SQUARE = 7.0
 _MOST_SHARED_SLOPES = 20
@@ -101,28 +98,10 @@ def _fit(
     outcomes: Floats, cells: Partition, covariates: Floats, slopes: Floats
 ) -> tuple[NullModel, Floats]:
     """Newton's method from the given slopes. Returns the model and its slopes."""
-    rates = _cell_rates(outcomes, cells)
-    intercepts = logit(rates)  # Infinite where a cell's outcome is constant, and it stays so.
-    penalty = _SLOPE_PENALTY * np.eye(len(slopes))
-    for _ in range(_MOST_ITERATIONS):
-        fitted = expit(intercepts[cells.labels] + (covariates @ slopes)[:, None])
-        errors, weights = outcomes - fitted, fitted * (1 - fitted)
-        cell_errors, cell_weights = cells.sums(errors), cells.sums(weights) + _LEAST_WEIGHT
-        # The intercepts are eliminated from the equations, so their number costs little.
-        totals = np.stack([cells.sums(own[:, None] * covariates) for own in weights.T], axis=1)
-        means = totals / cell_weights[..., None]
-        information = covariates.T @ (weights.sum(axis=1)[:, None] * covariates) + penalty
-        information -= np.einsum("ckp,ckq->pq", totals, means)
-        gradient = covariates.T @ errors.sum(axis=1) - penalty @ slopes
-        gradient -= np.einsum("ck,ckp->p", cell_errors, means)
-        slope_steps = np.linalg.solve(information, gradient)
-        intercept_steps = cell_errors / cell_weights - means @ slope_steps
-        largest = max(np.abs(slope_steps).max(), np.abs(intercept_steps).max())
-        if largest < _TOLERANCE:
-            return _model(outcomes, fitted, cells, covariates), slopes
-        slopes = slopes + slope_steps / max(1, np.abs(slope_steps).max() / _LARGEST_STEP)
-        intercepts = intercepts + intercept_steps.clip(-_LARGEST_STEP, _LARGEST_STEP)
-    raise CannotTest("The logistic model did not converge.")
+    fit = fit_logistic(outcomes, cells, SharedSlopes(covariates, _SLOPE_PENALTY), slopes)
+    if not fit.has_converged:
+        raise CannotTest("The logistic model did not converge.")
+    return _model(outcomes, outcomes - fit.residuals.errors, cells, covariates), fit.slopes
 
 
 def _cell_rates(outcomes: Floats, cells: Partition) -> Floats:

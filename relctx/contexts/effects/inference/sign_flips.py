@@ -12,9 +12,9 @@ import numpy as np
 
 from relctx.contexts.effects.inference.dependence import Dependence
 from relctx.contexts.effects.inference.null_model import NullModel
-from relctx.contexts.effects.inference.partition import Partition
 from relctx.contexts.effects.inference.units import Units
 from relctx.learning.arrays import Floats
+from relctx.learning.partition import Partition
 
 _MOST_FLIPPED = 2000
 """More units than this are flipped in so many bundles, which bounds the time and the memory."""

@@ -10,19 +10,16 @@ from dataclasses import replace
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
-from scipy.special import expit, logit
 
 from relctx.contexts.effects.inference.intervals import GroupEstimates, Sandwich
 from relctx.contexts.effects.inference.judgements import Judgements
 from relctx.contexts.effects.inference.units import choose_units
 from relctx.learning.arrays import Flags, Floats, Integers
+from relctx.learning.logistic import CellSlopes, fit_logistic
 
 _STRATUM_PENALTY = 0.1
 """A weak ridge penalty that keeps the slope of a small stratum finite."""
 _TINY = 1e-9
-_LARGEST_STEP = 2.0
-_TOLERANCE = 1e-6
-_MOST_ITERATIONS = 50
 _LEAST_EFFECTIVE_PAGES = 3
 
 
@@ -72,31 +69,15 @@ class Sizes:
         penalties = np.full(design.shape[1], _STRATUM_PENALTY)
         penalties[:groups] = np.where(is_finite, _TINY, 1)
 
-        # Newton's method. Each cell's intercepts are eliminated by centring the scores within it.
-        intercepts = logit(cells.sums(outcomes) / np.bincount(cells.labels)[:, None])
-        parts = np.zeros(design.shape[1])
-        for _ in range(_MOST_ITERATIONS):
-            log_odds = (design @ parts)[cells.labels] * scores
-            fitted = expit(intercepts[cells.labels] + log_odds[:, None])
-            errors, weights = outcomes - fitted, fitted * (1 - fitted)
-            cell_weights = cells.sums(weights) + _TINY
-            means = cells.sums(weights * scores[:, None]) / cell_weights
-            centred = scores[:, None] - means[cells.labels]
-            terms = (errors * centred).sum(axis=1)
-            information = (weights * centred**2).sum(axis=1)
-            curvature = design.T @ (cells.sums(information)[:, None] * design) + np.diag(penalties)
-            steps = np.linalg.solve(curvature, design.T @ cells.sums(terms) - penalties * parts)
-            intercept_steps = cells.sums(errors) / cell_weights - means * (design @ steps)[:, None]
-            if max(np.abs(steps).max(), np.abs(intercept_steps).max()) < _TOLERANCE:
-                break
-            damping = max(1, np.abs(steps).max() / _LARGEST_STEP)
-            parts = parts + steps / damping
-            intercepts = intercepts + (intercept_steps / damping).clip(
-                -_LARGEST_STEP, _LARGEST_STEP
-            )
-        else:
-            is_finite[:] = False
-
+        model = CellSlopes(scores, cells, design, penalties)
+        fit = fit_logistic(outcomes, cells, model, np.zeros(design.shape[1]), tolerance=1e-6)
+        is_finite &= fit.has_converged
+        parts, weights = fit.slopes, fit.residuals.weights
+        means = cells.sums(weights, scores) / fit.residuals.cell_weights
+        centred = scores[:, None] - cells.spread(means)
+        terms = (fit.residuals.errors * centred).sum(axis=1)
+        information = (weights * centred**2).sum(axis=1)
+        curvature = model.curvature(cells.sums(information))
         loadings = (design @ np.linalg.solve(curvature, self._standardised.T))[cells.labels]
         estimates = self._sandwich.estimates(
             self._standardised @ parts, terms, information, loadings

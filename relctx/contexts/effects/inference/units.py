@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from relctx.contexts.effects.inference.judgements import PAGE, PARTICIPANT, SESSION, Judgements
 from relctx.contexts.effects.inference.null_model import CannotTest
-from relctx.contexts.effects.inference.partition import Partition
+from relctx.learning.partition import Partition
 
 LEAST_UNITS = 6
 """Five units have 32 patterns of signs, which cannot give a two-sided p-value under 0.05."""

@@ -11,11 +11,11 @@ from sklearn.linear_model import LogisticRegression
 from relctx.contexts.effects.inference.dependence import Dependence
 from relctx.contexts.effects.inference.judgements import Judgements
 from relctx.contexts.effects.inference.null_model import fit_intercepts, fit_shared_slopes
-from relctx.contexts.effects.inference.partition import Partition
 from relctx.contexts.effects.inference.questions import rate_p_values
 from relctx.contexts.effects.inference.sizes import Sizes, rate_intervals
 from relctx.contexts.effects.inference.units import choose_units
 from relctx.learning.normal_scores import normal_scores, varies_enough
+from relctx.learning.partition import Partition
 
 
 def judgements(grades, scores=None, groups=None, strata=None, **units):
