@@ -20,10 +20,27 @@ def effects(
     ] = None,
     cluster: Annotated[
         list[str] | None,
-        Option(metavar="COLUMN", help="A further unit to generalise over, such as host or query."),
+        Option(metavar="COLUMN", help="A further unit to generalise over, such as a school."),
+    ] = None,
+    fixed: Annotated[
+        list[str] | None,
+        Option(metavar="UNIT", help="Do not generalise over topic, host or participant."),
+    ] = None,
+    order: Annotated[
+        list[str] | None,
+        Option(metavar="CONTEXT=A,B,C", help="The order of a context's groups, for its trend."),
+    ] = None,
+    reference: Annotated[
+        list[str] | None,
+        Option(metavar="CONTEXT=GROUP", help="Compare each group with this one only."),
+    ] = None,
+    interaction: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="Test whether the effect of A depends on B."),
     ] = None,
     outcome: Annotated[
-        str, Option(metavar="relevant|grade", help="The binary judgement, or the ordered grade.")
+        str,
+        Option(metavar="COLUMN", help="relevant, grade, or a column of numbers or of yes and no."),
     ] = "relevant",
     resamples: Annotated[int, Option(metavar="N", help="Sign flips behind each p-value.")] = 4999,
     show: Annotated[
@@ -39,18 +56,26 @@ def effects(
     # These load the numerical libraries.
     from relctx.arguments import as_choices, require_one_of
     from relctx.contexts.effects.analysis import TABLES, effect_tables
+    from relctx.contexts.effects.settings import effect_settings
     from relctx.parallel import Workers
 
     require_one_of("show", show, TABLES)
+    settings = effect_settings(
+        adjust=adjust or [],
+        cluster=cluster or [],
+        fixed=fixed or [],
+        order=order or [],
+        reference=reference or [],
+        interaction=interaction or [],
+        outcome=outcome,
+        resamples=resamples,
+    )
     tables = effect_tables(
         by or [],
         db=db,
         all_contexts=all_contexts,
         study=study,
-        adjust=adjust or [],
-        cluster=cluster or [],
-        outcome=outcome,
-        resamples=resamples,
+        settings=settings,
         seed=seed,
         workers=Workers(jobs, scheduler),
         choices=as_choices(where, derive or [], relevant, features or []),

@@ -67,15 +67,18 @@ def fit_logistic(
     *,
     tolerance: float = 1e-5,
     row_weights: Floats | None = None,
+    intercepts: Floats | None = None,
 ) -> LogisticFit:
     """Fit from the slopes `start`, until no step is as large as `tolerance`.
 
-    Where a cell's outcome is constant, its intercept is infinite and it has no say in the slopes.
+    Unless `intercepts` are given, they start from the cells' rates. Where a cell's outcome is
+    constant, its intercept is then infinite, and the cell has no say in the slopes.
     """
-    if row_weights is None:
-        intercepts = logit(cells.sums(outcomes) / cells.counts[:, None])
-    else:
-        intercepts = np.zeros((cells.size, outcomes.shape[1]))
+    if intercepts is None:
+        totals = (
+            cells.counts if row_weights is None else cells.sums(row_weights).clip(_LEAST_WEIGHT)
+        )
+        intercepts = logit((cells.sums(outcomes, row_weights) / totals[:, None]).clip(0, 1))
     slopes = start
     for _ in range(_MOST_STEPS):
         log_odds = cells.spread(intercepts) + model.log_odds(slopes)[:, None]

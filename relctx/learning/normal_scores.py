@@ -27,7 +27,7 @@ def varies_enough(values: Floats, pages: Integers) -> bool:
         return False
     distinct, counts = np.unique(values[is_known], return_counts=True)
     differs = is_known & (values != distinct[counts.argmax()])
-    return len(np.unique(pages[differs])) >= LEAST_VARYING_PAGES
+    return bool(np.count_nonzero(np.bincount(pages[differs])) >= LEAST_VARYING_PAGES)
 
 
 @dataclass(frozen=True)

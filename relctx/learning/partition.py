@@ -61,6 +61,14 @@ class Partition:
             sums = np.add.reduceat(column, self._starts, dtype=np.float64)
         return np.asarray(sums, np.float64).reshape(self.size, *values.shape[1:])
 
+    def maxima(self, values: Floats) -> Floats:
+        """The largest of `values` within each part."""
+        if self._starts is not None:
+            return np.maximum.reduceat(values, self._starts)
+        maxima = np.full(self.size, -np.inf)
+        np.maximum.at(maxima, self.labels, values)
+        return maxima
+
     def spread(self, values: Floats) -> Floats:
         """Give each row the entry of `values` that belongs to its part."""
         return np.take(values, self.labels, axis=0)

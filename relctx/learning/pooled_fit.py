@@ -57,7 +57,15 @@ def fit_pooled(
     model = _PooledSlopes(scores, cells, n_groups > 1, penalties)
     start = np.zeros((1 + cells.size, scores.shape[1]))
     outcomes = labels[:, None].astype(np.float64)
-    fit = fit_logistic(outcomes, cells, model, start, tolerance=_TOLERANCE, row_weights=weights)
+    fit = fit_logistic(
+        outcomes,
+        cells,
+        model,
+        start,
+        tolerance=_TOLERANCE,
+        row_weights=weights,
+        intercepts=np.zeros((cells.size, 1)),
+    )
     intercepts, deviations = np.zeros(n_groups), np.zeros((n_groups, scores.shape[1]))
     intercepts[present], deviations[present] = fit.intercepts[:, 0], fit.slopes[1:]
     return PooledFit(

@@ -1,26 +1,28 @@
 """The analysis behind `relctx effects`: what a context changes, in which direction and how much."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
 
 import pandas as pd
 
-from relctx.arguments import (
-    Texts,
-    as_choices,
-    as_texts,
-    plain_arguments,
-    require_at_least,
-    require_one_of,
-)
-from relctx.contexts.data.loading import context_seed
-from relctx.contexts.effects.answers import Task, answer
+from relctx.arguments import Texts, as_choices, plain_arguments, require_one_of
+from relctx.contexts.data.loading import ContextGroups, context_seed
+from relctx.contexts.effects import notes
+from relctx.contexts.effects.context_tables import Task, context_tables
 from relctx.contexts.effects.correction import corrected
-from relctx.contexts.effects.inference.questions import ALPHA
-from relctx.contexts.effects.sample import Sample, requested_columns
+from relctx.contexts.effects.inference.feature_tests import ALPHA
+from relctx.contexts.effects.inference.note import Note
+from relctx.contexts.effects.sample import Sample
+from relctx.contexts.effects.settings import Assignments, effect_settings
+from relctx.contexts.effects.size_rows import Row
+from relctx.contexts.effects.term import Term, context_key
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.runner import Runner
 from relctx.parallel import Workers
+from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_studies.choosing.choices import NO_CHOICES, Choices
 from relctx_studies.grouping.requested_groups import column_names
@@ -35,6 +37,7 @@ EFFECTS = Analysis(
     command="effects",
     views=tuple(f"effect_{name}" for name in TABLES),
     digest=lambda context, settings: Sample.of(context, settings).digest(),
+    method=2,
     needs_pages=False,
 )
 
@@ -58,14 +61,20 @@ def context_effects(
     derive: Texts | Mapping[str, str] = (),
     relevant: Texts | None = None,
     features: Texts = (),
+    fixed: Texts = (),
+    order: Assignments = (),
+    reference: Assignments = (),
+    interaction: Texts = (),
 ) -> pd.DataFrame:
     """Test what a context changes, and estimate by how much.
 
-    The analysis works on single judgements, and allows for both participants and pages. For the
-    undivided study it asks whether any features go with relevance. For each context it asks whether
-    the groups' rates differ, and whether the groups favour different kinds of page. The run is
-    stored, and its four tables are the views ``effect_summary``, ``effect_rates``,
-    ``effect_slopes`` and ``effect_contrasts``.
+    The analysis works on single judgements. It finds the study's participants, sessions, topics,
+    queries, pages and hosts, generalises over each kind that has enough values, and holds the
+    others fixed. For the undivided study it asks whether any features go with the outcome. For each
+    context it asks whether the groups' outcomes differ, whether the groups favour different kinds
+    of page, and, if they have an order, whether there is a trend. The run is stored, and its four
+    tables are the views ``effect_summary``, ``effect_rates``, ``effect_slopes`` and
+    ``effect_contrasts``.
 
     Parameters
     ----------
@@ -81,11 +90,12 @@ def context_effects(
     adjust : str or sequence of str, default ()
         Compare the groups only within the levels of these columns.
     cluster : str or sequence of str, default ()
-        Further units to generalise over, such as "host" or "query".
-    outcome : {"relevant", "grade"}, default "relevant"
-        The binary judgement, or the ordered grade. Grades must be numbers.
+        Further units to generalise over, such as a school or a batch.
+    outcome : str, default "relevant"
+        The binary judgement, "grade" for the ordered grade, or any column of numbers or of yes and
+        no. Grades must be numbers.
     resamples : int, default 4999
-        The number of random sign flips behind each p-value.
+        The number of random sign flips behind each p-value that concerns features.
     show : {"summary", "rates", "slopes", "contrasts"}, default "summary"
         The table to return.
     seed : int, default 1
@@ -102,6 +112,15 @@ def context_effects(
         The grades that count as relevant, as in ">=3", in place of those of the import.
     features : str or sequence of str, default ()
         Use only these features or categories.
+    fixed : str or sequence of str, default ()
+        Units not to generalise over, such as "topic", "host" or "participant".
+    order : mapping, default ()
+        For a context, its groups in order, as in ``{"skill": ["low", "middle", "high"]}``. Numbers,
+        ranges and search stages have an order already.
+    reference : mapping, default ()
+        For a context, the one group that each other group is compared with.
+    interaction : str or sequence of str, default ()
+        "a,b" tests whether the effect of a depends on b. The rows have the context "a*b".
 
     Returns
     -------
@@ -131,15 +150,22 @@ def context_effects(
     0  phone   desk   -40.0
     """
     require_one_of("show", show, TABLES)
+    settings = effect_settings(
+        adjust=adjust,
+        cluster=cluster,
+        fixed=fixed,
+        order=order,
+        reference=reference,
+        interaction=interaction,
+        outcome=outcome,
+        resamples=resamples,
+    )
     tables = effect_tables(
         by,
         db=db,
         all_contexts=all_contexts,
         study=study,
-        adjust=adjust,
-        cluster=cluster,
-        outcome=outcome,
-        resamples=resamples,
+        settings=settings,
         seed=seed,
         workers=Workers(jobs, scheduler),
         choices=as_choices(where, derive, relevant, features),
@@ -155,52 +181,92 @@ def effect_tables(
     workers: Workers,
     all_contexts: bool = False,
     study: str | None = None,
-    adjust: Texts = (),
-    cluster: Texts = (),
-    outcome: str = "relevant",
-    resamples: int = 4999,
+    settings: Mapping[str, Any] | None = None,
     choices: Choices = NO_CHOICES,
 ) -> dict[str, pd.DataFrame]:
-    """Run and store the analysis, and return all four tables. See `context_effects`."""
-    require_one_of("outcome", outcome, ("relevant", "grade"))
-    require_at_least(1, resamples=resamples)
-    columns = {
-        option: requested_columns(option, column_names(option, as_texts(option, names)))
-        for option, names in (("adjust", adjust), ("cluster", cluster))
-    }
-    settings = {**columns, "outcome": outcome, "resamples": resamples}
-    runner = Runner(EFFECTS, settings, by, all_contexts, study, db, seed, workers, choices)
+    """Run and store the analysis, and return all four tables. See `effect_settings`."""
+    settings = settings or effect_settings()
+    asked = [by] if isinstance(by, str) else list(by)
+    loaded = [*asked, *settings["interaction"]]
+    runner = Runner(EFFECTS, settings, loaded, all_contexts, study, db, seed, workers, choices)
+    _require_tested(runner.contexts, settings)
 
     tasks: list[tuple[object, Task]] = []
+    labels, digests = [], []
     for context in runner.contexts:
-        sample = Sample.of(context, settings)
-        own_seed = context_seed(seed, context.context)
-        task = Task(sample, bool(context.context), outcome == "grade", resamples, own_seed)
-        tasks.append(([sample.digest(), own_seed, settings], task))
-    smallest = min(len(task.sample.grades) for _, task in tasks)
-    answers = runner.compute(answer, tasks, "Testing", 1 + _JUDGEMENTS_PER_PROCESS // smallest)
+        sample = Sample.of(context, {**settings, "by": loaded})
+        task_seed = context_seed(seed, context.context)
+        digests.append(sample.digest())
+        for term in _terms(context, asked, all_contexts, settings):
+            description = [digests[-1], asdict(term), task_seed, settings, EFFECTS.method]
+            tasks.append((description, Task(sample, term, settings["resamples"], task_seed)))
+            labels.append(context.label | {"context": term.name})
+    smallest = min(len(task.sample.values) for _, task in tasks)
+    results = runner.compute(
+        context_tables, tasks, "Testing", 1 + _JUDGEMENTS_PER_PROCESS // max(1, smallest)
+    )
 
     # These columns are filled for every row that has them, and `corrected` sets the verdicts.
-    common = {"outcome": outcome, "adjusted_for": ", ".join(columns["adjust"]) or None}
-    common_verdicts = {"significant": False, "differs": False}
-    tables = {}
-    for name in TABLES:
-        rows = [
-            context.label | common | common_verdicts | row
-            for context, own in zip(runner.contexts, answers, strict=True)
-            for row in own[name]
+    common = {"outcome": settings["outcome"], "adjusted_for": ", ".join(settings["adjust"]) or None}
+    common |= {"significant": False, "differs": False}
+    rows = {
+        name: [
+            label | common | row
+            for label, result in zip(labels, results, strict=True)
+            for row in result[name]
         ]
-        tables[name] = runner.frame(f"effect_{name}", pd.DataFrame(rows))
-    tables = {name: runner.frame(f"effect_{name}", own) for name, own in corrected(tables).items()}
-    _warn_of_few_resamples(tables["summary"], resamples)
-    runner.finish({f"effect_{name}": own for name, own in tables.items()})
+        for name in TABLES
+    }
+    tables = corrected(
+        {name: runner.frame(f"effect_{name}", pd.DataFrame(rows[name])) for name in TABLES}
+    )
+    tables["summary"] = _with_notes(tables["summary"], rows["summary"], settings["resamples"])
+    tables = {name: runner.frame(f"effect_{name}", table) for name, table in tables.items()}
+    runner.finish({f"effect_{name}": table for name, table in tables.items()}, digests)
     return tables
 
 
-def _warn_of_few_resamples(summary: pd.DataFrame, resamples: int) -> None:
-    tests = int(summary.groupby("question")["p_value"].count().max())
-    if resamples < (needed := round(tests / ALPHA) - 1):
+def _terms(
+    context: ContextGroups, by: Sequence[str], all_contexts: bool, settings: Mapping[str, Any]
+) -> Iterator[Term]:
+    """The context itself, unless it was loaded for an interaction alone, and that interaction."""
+    key = context_key(context.context)
+    interactions = [text.split(",") for text in settings["interaction"]]
+    interactions = [columns for columns in interactions if context_key(columns) == key]
+    is_asked = all_contexts or key in (context_key(column_names("by", [text])) for text in by)
+    if is_asked or not interactions:
+        yield Term.of(context, settings)
+    for columns in interactions:
+        yield Term.interaction(context, columns, settings)
+
+
+def _require_tested(contexts: Sequence[ContextGroups], settings: Mapping[str, Any]) -> None:
+    """Refuse an order or a reference for a context that the run does not test."""
+    tested = {context_key(context.context) for context in contexts}
+    tested |= {column for text in settings["interaction"] for column in text.split(",")}
+    for option in ("order", "reference"):
+        for name in sorted(settings[option].keys() - tested):
+            raise InputError(
+                f"--{option} names the context {name}, which this run does not test.\n"
+                f"Add --by {name}, or correct the name."
+            )
+
+
+def _with_notes(summary: pd.DataFrame, rows: Sequence[Row], resamples: int) -> pd.DataFrame:
+    """Word the notes, and add one where the correction put significance out of a design's reach."""
+    families = Counter((row["study"], row["question"]) for row in rows if row.get("least_p_value"))
+    all_notes = [notes.from_json(row["notes"]) for row in rows]
+    for row, row_notes, is_significant in zip(rows, all_notes, summary["significant"], strict=True):
+        tests = families[row["study"], row["question"]]
+        if not is_significant and row.get("least_p_value", 0) * tests > ALPHA:
+            row_notes.append(Note("out_of_reach", row["fewest_units"] | {"tests": tests}))
+    most = max(families.values(), default=0)
+    if resamples < (needed := round(most / ALPHA) - 1):
         log.warning(
-            f"With {resamples} resamples, no context can be significant after the correction for "
-            f"{tests}. Give --resamples {needed} or more."
+            f"With {resamples} resamples, no feature can be significant after the correction for "
+            f"{most}. Give --resamples {needed} or more."
         )
+    return summary.assign(
+        note=[notes.worded(row_notes) or None for row_notes in all_notes],
+        notes=list(map(notes.as_json, all_notes)),
+    )

@@ -1,87 +1,135 @@
-"""Correcting the p-values of `effects` for the contexts that are looked at together."""
+"""Correcting the p-values of `effects` for the contexts of a study that are looked at together."""
 
 from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
-from relctx.contexts.effects.inference.questions import ALPHA, ASSOCIATION, PREFERENCE, RATE
+from relctx.contexts.effects.inference.feature_tests import ALPHA
+from relctx.contexts.effects.questions import QUESTIONS
 from relctx.evaluation.significance import holm
+from relctx.learning.arrays import Floats, Integers
+
+FAMILY = ["study", "outcome", "question"]
+"""The rows of the summary that are corrected together have these columns in common."""
 
 _CONTEXT = ["study", "context"]
+_OF_FEATURES = [name for name, question in QUESTIONS.items() if question.needs.features]
 
 
 def corrected(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
-    """Apply Holm's correction to each question, over all the contexts of the four tables.
+    """Apply Holm's correction to each question, over each study's contexts in the four tables.
 
-    The given p-values allow for the features, groups and pairs of their own context only. A
-    feature's p-value gets the same factor as its context's, and is never the smaller of the two.
-    Nor is a contrast's ever smaller than that of the test which it follows up.
+    It reads the columns `p_value` and `p_value_differs`, which allow for the features, groups and
+    pairs of their own context only, so it can be applied again to any choice of stored contexts.
+    The tables may hold only one result for each context. A feature's p-value gets the same factor
+    as its context's, and is never the smaller of the two. Nor is a contrast's ever smaller than
+    that of the test which it follows up.
     """
-    summary = tables["summary"].assign(p_adjusted=np.nan, factor=np.nan, tests=np.nan)
-    for _, own in summary.dropna(subset="p_value").groupby("question"):
-        summary.loc[own.index, "p_adjusted"] = holm(own["p_value"]).round(12)
-        summary.loc[own.index, "factor"] = own["p_value"].rank(method="max", ascending=False)
-        summary.loc[own.index, "tests"] = len(own)
-    summary["significant"] = summary["p_adjusted"] <= ALPHA
+    summary = tables["summary"]
+    p_values = summary["p_value"].to_numpy(np.float64)
+    adjusted, factors, tests = np.full((3, len(summary)), np.nan)
+    for family in summary.groupby(FAMILY).indices.values():
+        tested = family[~np.isnan(p_values[family])]
+        adjusted[tested] = holm(p_values[tested]).round(12)
+        factors[tested] = (p_values[tested] >= p_values[tested, None]).sum(axis=1)
+        tests[tested] = len(tested)
 
-    slopes = _corrected_slopes(tables["slopes"], summary[summary["question"] != RATE])
+    slopes = tables["slopes"]
+    of_features = np.flatnonzero(summary["question"].isin(_OF_FEATURES))
+    tests_of = of_features[_matches(slopes, summary.iloc[of_features], _CONTEXT)]
+
+    def with_context(column: str) -> Floats:
+        raised = slopes[column].to_numpy(np.float64) * factors[tests_of]
+        return np.asarray(np.maximum(raised, adjusted[tests_of]).clip(max=1).round(12))
+
+    in_groups = (slopes["p_value"].to_numpy(np.float64) * tests[tests_of]).clip(max=1).round(12)
+    is_whole, p_differs = (
+        (slopes["context"] == "all").to_numpy(bool),
+        with_context("p_value_differs"),
+    )
+    p_of_zero = np.where(is_whole, with_context("p_value"), in_groups)
+    slopes = slopes.assign(p_adjusted=p_of_zero, p_differs=p_differs, differs=p_differs <= ALPHA)
+    slopes = _with_findings(slopes)
+
+    summary = summary.assign(p_adjusted=adjusted, significant=adjusted <= ALPHA)
     contrasts = _corrected_contrasts(tables["contrasts"], summary, slopes)
-    summary = _with_features(summary, slopes).drop(columns=["factor", "tests"])
+    summary = _with_features(summary, slopes)
     return {"summary": summary, "rates": tables["rates"], "slopes": slopes, "contrasts": contrasts}
 
 
 def significant_slopes(slopes: pd.DataFrame) -> pd.DataFrame:
-    """The rows of the features that the summary names, the clearest first.
+    """The rows of the features that the summary names: the leaders first, and the clearest first.
 
-    For the context `all` those are the features that go with relevance, and for another context
+    For the context `all` those are the features that go with the outcome, and for another context
     those whose slopes differ among its groups.
     """
-    is_whole = slopes["context"] == "all"
-    by_feature = slopes.groupby([*_CONTEXT, "feature"])["slope"]
+    p_values = slopes["p_adjusted"].where(slopes["context"] == "all", slopes["p_differs"])
+    named = slopes[p_values <= ALPHA]
+    if named.empty:
+        return named
+    by_feature = named.groupby([*_CONTEXT, "feature"])["slope"]
     spread = by_feature.transform("max") - by_feature.transform("min")
-    ranked = slopes.assign(
-        p=slopes["p_adjusted"].where(is_whole, slopes["p_differs"]),
-        size=slopes["slope"].abs().where(is_whole, spread),
+    ranked = named.assign(
+        follows=named["feature"] != named["finding"],
+        p=p_values,
+        size=named["slope"].abs().where(named["context"] == "all", spread),
     )
-    ranked = ranked[ranked["p"] <= ALPHA]
-    ranked = ranked.sort_values(["p", "size", "feature"], ascending=[True, False, True])
-    return slopes.loc[ranked.index]
+    order = ranked.sort_values(
+        ["follows", "p", "size", "feature"], ascending=[True, True, False, True]
+    )
+    return slopes.loc[order.index]
 
 
-def _corrected_slopes(slopes: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
-    own = slopes[_CONTEXT].merge(summary, "left", _CONTEXT).set_axis(slopes.index)
-
-    def adjusted(p_values: pd.Series) -> pd.Series:
-        return np.maximum(p_values * own["factor"], own["p_adjusted"]).clip(upper=1).round(12)
-
-    in_groups = (slopes["p_adjusted"] * own["tests"]).clip(upper=1).round(12)
-    p_zero = adjusted(slopes["p_adjusted"]).where(own["question"] == ASSOCIATION, in_groups)
-    p_differs = adjusted(slopes["p_differs"])
-    return slopes.assign(p_adjusted=p_zero, p_differs=p_differs, differs=p_differs <= ALPHA)
+def _with_findings(slopes: pd.DataFrame) -> pd.DataFrame:
+    """Give only significant features a finding. If its leader is not one, the next leads."""
+    findings = pd.Series(None, slopes.index, object)
+    leaders: dict[tuple[object, ...], object] = {}
+    for row in significant_slopes(slopes).itertuples():
+        finding = row.finding if isinstance(row.finding, str) else row.feature
+        findings[row.Index] = leaders.setdefault((row.study, row.context, finding), row.feature)
+    return slopes.assign(finding=findings)
 
 
 def _corrected_contrasts(
     contrasts: pd.DataFrame, summary: pd.DataFrame, slopes: pd.DataFrame
 ) -> pd.DataFrame:
-    """Keep the contrasts of the rate, and of each feature that still differs."""
-    keys = [*_CONTEXT, "feature"]
-    of_rates = contrasts[_CONTEXT].merge(summary[summary["question"] == RATE], "left", _CONTEXT)
-    of_features = contrasts[keys].merge(slopes.drop_duplicates(keys), "left", keys)
-    is_rate = (contrasts["question"] == RATE).to_numpy()
-    overall = np.where(is_rate, of_rates["p_adjusted"], of_features["p_differs"])
-    contrasts = contrasts.assign(p_adjusted=np.maximum(contrasts["p_adjusted"], overall))
-    return contrasts[is_rate | (overall <= ALPHA)].reset_index(drop=True)
+    """Keep the contrasts of the outcome, and of each feature that still differs."""
+    overall = summary["p_adjusted"].to_numpy()[
+        _matches(contrasts, summary, [*_CONTEXT, "question"])
+    ]
+    is_of_feature = contrasts["question"].isin(_OF_FEATURES).to_numpy()
+    features = _matches(contrasts[is_of_feature], slopes, [*_CONTEXT, "feature"])
+    overall[is_of_feature] = slopes["p_differs"].to_numpy()[features]
+    contrasts = contrasts.assign(p_adjusted=np.maximum(contrasts["p_value"], overall))
+    return contrasts[~is_of_feature | (overall <= ALPHA)].reset_index(drop=True)
 
 
 def _with_features(summary: pd.DataFrame, slopes: pd.DataFrame) -> pd.DataFrame:
-    """Name each question's significant features and their categories."""
+    """Name each question's significant features, their categories and their findings' leaders."""
     found = dict(list(significant_slopes(slopes).groupby(_CONTEXT)))
-    columns: dict[str, list[str | None]] = {"feature": [], "category": []}
+    listed: dict[str, list[str | None]] = {"feature": [], "category": [], "finding": []}
     for row in summary.itertuples():
-        is_named = row.question in (ASSOCIATION, PREFERENCE) and (row.study, row.context) in found
-        for name, texts in columns.items():
-            texts.append(
-                ", ".join(found[row.study, row.context][name].unique()) if is_named else None
-            )
-    return summary.assign(features=columns["feature"], categories=columns["category"])
+        named = found.get((row.study, row.context)) if row.question in _OF_FEATURES else None
+        for column, texts in listed.items():
+            texts.append(None if named is None else ", ".join(named[column].unique()))
+    patterns = {
+        column: summary[column].where(summary["significant"])
+        for column in ("pattern", "factor", "weaker_group", "stronger_group")
+    }
+    return summary.assign(
+        features=listed["feature"],
+        categories=listed["category"],
+        findings=listed["finding"],
+        **patterns,
+    )
+
+
+def _matches(rows: pd.DataFrame, table: pd.DataFrame, keys: list[str]) -> Integers:
+    """For each of `rows`, the position of a row of `table` that has the same keys."""
+
+    def keys_of(frame: pd.DataFrame) -> list[tuple[object, ...]]:
+        return list(zip(*(frame[key].tolist() for key in keys), strict=True))
+
+    positions = {key: position for position, key in enumerate(keys_of(table))}
+    return np.array([positions[key] for key in keys_of(rows)], np.int64)

@@ -1,63 +1,170 @@
-"""The sentences that say what a test left out, and for whom its result holds."""
+"""The notes in words: why there is no test, what was left out, and for whom a result holds."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
+from typing import Any, NamedTuple
 
-import numpy as np
+from relctx.contexts.effects.inference.note import Note
+from relctx.output.text import listed
 
-from relctx.contexts.effects.inference.judgements import PAGE, PARTICIPANT, SESSION, Judgements
-from relctx.contexts.effects.inference.units import LEAST_UNITS, Units
-from relctx.contexts.effects.sample import Sample
-from relctx.learning.arrays import Flags
-from relctx.output.text import counted, listed
-
-_SMALL_CELL = 10
-
-
-def excluded_judgements(sample: Sample, needs_features: bool) -> Iterator[str]:
-    """Say how many judgements lack something that the question needs."""
-    lacking = {
-        "a value of the context": sample.groups < 0,
-        "a value of --adjust": sample.strata < 0,
-    }
-    if needs_features:
-        lacking["a stored page"] = ~sample.has_features
-    for what, rows in lacking.items():
-        if rows.any():
-            yield f"Left out for lack of {what}: {counted(int(rows.sum()), 'judgement')}."
+_NAMES_LISTED = 5
+_PLURALS = {
+    "participant": "participants",
+    "session": "sessions",
+    "topic": "topics",
+    "query": "queries",
+    "page": "pages",
+    "host": "hosts",
+}
 
 
-def generalises_over(judgements: Judgements, units: Units) -> str:
-    """The units of a test, as in "24 participants and 561 pages"."""
-    parts = []
-    for name in units.names:
-        size = judgements.units[name].size
-        is_noun = name in (PARTICIPANT, SESSION, PAGE, "host", "topic")
-        parts.append(counted(size, name) if is_noun else f"{size:,} values of {name}")
-    return listed(parts)
+class _Words(NamedTuple):
+    statement: str
+    advice: str = ""
+    """What the analyst can do about it. That does not belong in a paper."""
 
 
-def assumptions(
-    sample: Sample, rows: Flags, judgements: Judgements, units: Units, names: Sequence[str]
-) -> Iterator[str]:
-    """Say what the test could not allow for. `names` are those of the judgements' groups."""
-    participants = judgements.units.get(PARTICIPANT)
-    if participants is None:
-        yield (
-            "The study names no participants, so the result holds only for the people who judged. "
-            "If a column names them, import it with --column participant=NAME."
+_WORDS = {
+    # Why a question cannot be tested.
+    "no_features": _Words(
+        "The study has no features: no judged page is stored.",
+        "Add pages with `relctx extract`, or import features with --feature or --page-features.",
+    ),
+    "no_judgements": _Words("There are no judgements to test."),
+    "constant": _Words("The outcome is constant: all judgements agree."),
+    "constant_where_compared": _Words(
+        "The outcome is constant wherever the groups can be compared."
+    ),
+    "context_separates": _Words(
+        "The context separates the outcomes completely: within each group, all judgements agree.",
+        "Is it derived from the outcome?",
+    ),
+    "features_separate": _Words(
+        "The features separate the outcomes completely, in the same way in all groups, so no slope "
+        "is finite."
+    ),
+    "no_convergence": _Words("The logistic model did not converge."),
+    "no_varying_feature": _Words("No feature varies on enough pages."),
+    "no_feature_within_strata": _Words(
+        "No feature varies among the judgements that can be compared."
+    ),
+    "no_feature_within_groups": _Words("No feature varies within more than one group."),
+    "too_many_groups": _Words(
+        "The context has {count} groups, and the limit is {most}.",
+        "Merge some, or cut a numeric context into ranges, as in --by age:3.",
+    ),
+    "too_many_strata": _Words(
+        "--adjust has {count} levels. The limits are {most} levels, and {cells} combinations of a "
+        "level and a group."
+    ),
+    "nested_in_adjust": _Words(
+        "The context is nested in --adjust: no level has more than one group, so there is nothing "
+        "to compare within it."
+    ),
+    "too_few_groups": _Words("The question needs {least} groups, and the context has fewer."),
+    "too_few_usable_groups": _Words("Fewer than {least} groups can be compared."),
+    "study_of_small_groups": _Words("The study has fewer than {limit} judgements."),
+    "study_of_uniform_groups": _Words(
+        "The study has the same outcome in all but at most {limit} judgements."
+    ),
+    "too_few_units": _Words("A test needs at least {least} {units}, and this one has {count}."),
+    "too_few_units_in_groups": _Words("A test needs two groups that each have several {units}."),
+    "reference_left_out": _Words("The reference, {group}, cannot be compared with the others."),
+    "empty_cells": _Words(
+        "An interaction needs every combination of its two contexts. These are empty, or have too "
+        "few judgements to compare: {cells}.",
+        "Merge groups with --derive, or leave some out with --where.",
+    ),
+    # What was left out.
+    "lacking": _Words("Left out for lack of {what}: {judgements}."),
+    "small_groups": _Words("Groups left out for having fewer than {limit} judgements: {groups}."),
+    "uniform_groups": _Words(
+        "Groups left out for having the same outcome in all but at most {limit} judgements: "
+        "{groups}."
+    ),
+    "groups_not_linked": _Words(
+        "Groups left out for having no level of {within} in common with another group: {groups}."
+    ),
+    "not_compared": _Words(
+        "Left out because their level of {within} has only one group: {judgements}."
+    ),
+    # For whom a result holds.
+    "held_fixed": _Words("The result holds for {these} only."),
+    "compared_within": _Words("The result holds for {these} only, and compares within each."),
+    "nested_in_context": _Words(
+        "Each {unit} lies in one group, so the context cannot be told from {these}."
+    ),
+    "no_participants": _Words(
+        "The study names no participants, so the result holds only for the people who judged.",
+        "If a column names them, import it with --column participant=NAME.",
+    ),
+    "one_in_group": _Words("A group with one {unit} describes only that {unit}: {groups}."),
+    "unknown_participants": _Words(
+        "The judgements without a participant ({count}) are taken to be one person's."
+    ),
+    "counted_once": _Words("The outcome is constant within each {unit}, and counts once for it."),
+    "small_cells": _Words(
+        "A group has under {limit} judgements in a typical level of {within}, which exaggerates "
+        "the sizes of slopes."
+    ),
+    "out_of_reach": _Words(
+        "With {these}, no outcome could have reached the 5% level in a run of {tests} contexts.",
+        "Test this context alone, or hold the unit fixed with --fixed.",
+    ),
+    # Why a feature has no slope.
+    "no_slope": _Words(
+        "No finite slope: the feature separates the outcomes, or hardly varies, in this group."
+    ),
+}
+
+
+def worded(notes: Iterable[Note], *, with_advice: bool = True) -> str:
+    """The notes as sentences."""
+    sentences = []
+    for note in notes:
+        words = _WORDS[note.code]
+        sentences.append(words.statement.format(**_phrases(note.values)))
+        if with_advice and words.advice:
+            sentences.append(words.advice)
+    return " ".join(sentences)
+
+
+def counted_units(unit: str, count: int) -> str:
+    """A number of units, as in "25 queries" or "8 values of school"."""
+    if count == 1:
+        return f"1 {unit}" if unit in _PLURALS else f"1 value of {unit}"
+    return f"{count:,} {_plural(unit)}"
+
+
+def as_json(notes: Iterable[Note]) -> str:
+    """The notes as the column `notes` stores them."""
+    return json.dumps([asdict(note) for note in notes], ensure_ascii=False)
+
+
+def from_json(text: str) -> list[Note]:
+    """Read the column `notes`."""
+    return [Note(**fields) for fields in json.loads(text)]
+
+
+def _plural(unit: str) -> str:
+    return _PLURALS.get(unit, f"values of {unit}")
+
+
+def _phrases(values: dict[str, Any]) -> dict[str, str]:
+    """Each of a note's values as it stands in a sentence."""
+    phrases = {}
+    for name, value in values.items():
+        if isinstance(value, list):
+            phrases[name] = listed(value, most=_NAMES_LISTED)
+        else:
+            phrases[name] = f"{value:,}" if isinstance(value, int) else value
+    if "judgements" in values:
+        phrases["judgements"] += " judgement" if values["judgements"] == 1 else " judgements"
+    if unit := values.get("unit"):
+        count = values.get("count", 0)
+        phrases["units"] = _plural(unit)
+        phrases["these"] = (
+            f"this one {unit}" if count == 1 else f"these {counted_units(unit, count)}"
         )
-    elif PARTICIPANT not in units.names:
-        cause = "Fewer than two groups have more than one participant"
-        if participants.size < LEAST_UNITS:
-            cause = f"There are fewer than {LEAST_UNITS} participants"
-        yield f"{cause}, so the result holds for these participants only."
-    elif (is_alone := participants.count_in(judgements.groups) == 1).any():
-        alone = listed([names[group] for group in np.flatnonzero(is_alone).tolist()], most=5)
-        yield f"A group with one participant describes only that person: {alone}."
-    if participants and (unknown := int((sample.units[PARTICIPANT][rows] < 0).sum())):
-        yield f"The judgements without a participant ({unknown:,}) are taken to be one person's."
-    if judgements.strata.size > 1 and len(judgements.grades) < _SMALL_CELL * judgements.cells.size:
-        yield (
-            f"A group has under {_SMALL_CELL} judgements in a typical level of --adjust, which "
-            "exaggerates the sizes of slopes."
-        )
+    return phrases

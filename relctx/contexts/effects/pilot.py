@@ -7,10 +7,11 @@ import numpy as np
 from scipy.special import logit, ndtri
 
 from relctx.contexts.effects.inference.dependence import Dependence
-from relctx.contexts.effects.inference.judgements import PAGE, PARTICIPANT, SESSION, Judgements
+from relctx.contexts.effects.inference.judgements import Judgements
 from relctx.contexts.effects.inference.null_model import fit_intercepts
 from relctx.contexts.effects.simulation import Design, Truth
 from relctx.learning.arrays import Floats, Integers
+from relctx_studies.grouping.design import PAGE, PARTICIPANT, SESSION
 
 _LARGEST_CORRELATION = 0.9
 _ATTENUATION = (16 * np.sqrt(3) / (15 * np.pi)) ** 2
@@ -55,7 +56,9 @@ class Pilot:
         )
         groups = self.judgements.groups.labels[rows]
         design = Design(people, own_sessions[1], units[PAGE].labels[rows], groups)
-        return design, self.judgements.scores[rows]
+        scores = self.judgements.scores.take(rows)
+        columns = [scores.column(feature) for feature in range(len(scores))]
+        return design, np.nan_to_num(columns).reshape(len(scores), len(rows)).T
 
     def truth(self) -> Truth:
         """The pilot's rate and variances, in log odds for one participant and one page.
@@ -65,7 +68,7 @@ class Pilot:
         """
         judgements = self.judgements
         model = fit_intercepts(judgements.outcomes, judgements.groups)
-        marginal = Dependence.estimate(model, judgements.units).variances
+        marginal = Dependence.estimate(model.residuals, model.weights, judgements.units).variances
         rate = float(judgements.outcomes.mean())
         density = np.exp(-(ndtri(rate) ** 2) / 2) / np.sqrt(2 * np.pi)
         own_variance = (density / (rate * (1 - rate))) ** 2
@@ -80,7 +83,7 @@ class Pilot:
         return replace(
             Truth(),
             intercept=float(logit(rate) * np.sqrt(1 + _ATTENUATION * scale * total)),
-            participant_sd=sds[PARTICIPANT],
+            participant_sd=sds.get(PARTICIPANT, 0.0),
             session_sd=sds.get(SESSION, 0.0),
-            page_sd=sds[PAGE],
+            page_sd=sds.get(PAGE, 0.0),
         )

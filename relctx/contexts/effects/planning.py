@@ -20,26 +20,28 @@ from relctx.arguments import (
     require_seed,
 )
 from relctx.contexts.data.loading import load_contexts
-from relctx.contexts.effects.inference.judgements import PARTICIPANT
-from relctx.contexts.effects.inference.null_model import CannotTest
-from relctx.contexts.effects.inference.questions import ASSOCIATION, PREFERENCE, RATE, TESTS
+from relctx.contexts.effects.inference.note import CannotTest
 from relctx.contexts.effects.inference.screening import screen
 from relctx.contexts.effects.inference.units import LEAST_UNITS
+from relctx.contexts.effects.notes import worded
 from relctx.contexts.effects.pilot import Pilot
+from relctx.contexts.effects.questions import QUESTIONS
 from relctx.contexts.effects.sample import Sample
 from relctx.contexts.effects.simulation import SESSIONS, Truth
+from relctx.contexts.effects.term import Term
 from relctx.contexts.effects.trials import Description, Trial, Trials, run_trials
 from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_studies.choosing.choices import Choices
+from relctx_studies.grouping.design import PARTICIPANT
 from relctx_warehouse.connection import locate, reading
 
 log = logging.getLogger("relctx")
 
 _DESIGNS = {"between": "participant", "within": "session"}
-_PLANTED = {ASSOCIATION: "slope", RATE: "rate_difference", PREFERENCE: "slope_difference"}
+_PLANTED = {"association": "slope", "rate": "rate_difference", "preference": "slope_difference"}
 _TRIALS_PER_TASK = 10
 _MOST_JUDGEMENTS = 200_000
 _LARGEST_DIFFERENCE = 10
@@ -50,7 +52,7 @@ def plan_study(
     participants: Texts = (12, 24, 48),
     *,
     difference: float = 1.0,
-    question: str = PREFERENCE,
+    question: str = "preference",
     by: str | Sequence[str] | None = None,
     db: PathLike | None = None,
     study: str | None = None,
@@ -125,7 +127,7 @@ def plan_study(
     0            24         960    1.0
     """
     sizes = _sizes(participants)
-    require_one_of("question", question, TESTS)
+    require_one_of("question", question, _PLANTED)
     require_at_least(1, trials=trials)
     require_seed(seed)
     workers = Workers(jobs, scheduler)
@@ -141,7 +143,7 @@ def plan_study(
                 "Leave them out, or leave out --by."
             )
         source = _load_pilot(",".join(as_texts("by", by)), db, study, question, choices)
-        truth, each = source.truth(), len(source.judgements.grades) / len(source.rows)
+        truth, each = source.truth(), len(source.judgements.values) / len(source.rows)
     else:
         if options := ["study"] if study is not None else list(choices.as_stored()):
             raise InputError(f"--{options[0]} applies to a pilot.\nGive its context with --by.")
@@ -206,17 +208,17 @@ def _load_pilot(
             "Import it with --column participant=NAME, or plan without --by."
         )
     rows = sample.groups >= 0
-    if question != RATE and sample.features:
+    needs, term = QUESTIONS[question].needs, Term.of(contexts[-1], {})
+    with_features = needs.features and bool(sample.has_features.any() and sample.features)
+    if with_features:
         rows &= sample.has_features
     try:
-        judgements = sample.judgements(
-            rows, with_features=question != RATE and bool(sample.features)
-        )
-        return Pilot.of(screen(judgements, question).judgements)
+        judgements = sample.judgements(rows, term, with_features=with_features)
+        return Pilot.of(screen(judgements, needs, term.groups).judgements)
     except CannotTest as reason:
         raise InputError(
-            f"Study {studies[0]} cannot be the pilot. {reason}\nGive another --question, or plan "
-            "without --by."
+            f"Study {studies[0]} cannot be the pilot. {worded(reason.notes)}\n"
+            "Give another --question, or plan without --by."
         ) from None
 
 

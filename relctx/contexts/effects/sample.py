@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -12,16 +12,19 @@ import pandas as pd
 
 from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.loading import ContextGroups
-from relctx.contexts.data.votes import INTERACTION
-from relctx.contexts.effects.features import Feature, judgement_features, page_features, score_table
-from relctx.contexts.effects.inference.judgements import PAGE, PARTICIPANT, SESSION, Judgements
+from relctx.contexts.effects.features import Feature, averaged, find_features, scores_of
+from relctx.contexts.effects.inference.judgements import Judgements
+from relctx.contexts.effects.outcome import Outcome, outcome_named
+from relctx.contexts.effects.term import Term
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.learning.partition import Partition
 from relctx_files.errors import InputError
 from relctx_studies.grouping.columns import column_numbers
-from relctx_studies.grouping.groups import Splitter, document_keys
-from relctx_studies.grouping.sessions import session_numbers, value_numbers
-from relctx_studies.importing.own_features import measures
+from relctx_studies.grouping.design import PAGE, PARTICIPANT, QUERY, SESSION, TOPIC, Design
+from relctx_studies.grouping.groups import Splitter
+from relctx_studies.grouping.requested_groups import column_names
+
+_PAGES_HASHED_AT_ONCE = 10_000
 
 
 @dataclass(frozen=True)
@@ -31,13 +34,18 @@ class Sample:
     Each array has a row for each judgement. Among its numbers, -1 stands for none.
     """
 
+    outcome: Outcome
+    values: Floats
+    """The outcome that is tested, with NaN where a judgement has none."""
+    relevant: Flags
     group_names: list[str]
     groups: Integers
     strata: Integers
     units: dict[str, Integers]
-    relevant: Flags
-    grades: Floats
-    """The outcome that is tested: the grades, or else 1 for relevant and 0 for not."""
+    names_participants: bool
+    """Whether the study names its participants. They are no unit where they are the context."""
+    fixed: frozenset[str]
+    required: frozenset[str]
     corpus: Corpus
     pages: Integers
     """The position of each judgement's page in the corpus."""
@@ -46,55 +54,73 @@ class Sample:
 
     @classmethod
     def of(cls, context: ContextGroups, settings: Mapping[str, Any]) -> Self:
-        """Read a context's judgements for the `outcome`, `adjust` and `cluster` of a run."""
+        """Read a context's judgements as a run's settings ask."""
         splitter, votes = context.splitter, context.votes
-        judged, corpus = splitter.study.judged, votes.corpus
-        pages = _spread(votes.pages, votes.rows, judged.index, -1)
-        values = {
-            name: _spread(column, votes.rows, judged.index, np.nan)
+        index, outcome = splitter.columns.index, outcome_named(settings.get("outcome", "relevant"))
+        pages = _spread(votes.pages, votes.rows, index, -1)
+        measures = {
+            name: _spread(column, votes.rows, index, np.nan)
             for name, column in zip(votes.measure_names, votes.measures.T, strict=True)
+            if not (outcome.is_column and name.removeprefix("own_") == outcome.name)
         }
-        groups = np.full(len(judged), -1)
+        groups = np.full(len(index), -1)
         for number, group in enumerate(context.groups):
-            groups[judged.index.get_indexer(group.rows)] = number
+            groups[index.get_indexer(group.rows)] = number
 
-        urls = _spread(corpus.pages["url"].to_numpy()[votes.pages], votes.rows, judged.index, None)
-        levels = [column_numbers(splitter, name, urls, "adjust") for name in settings["adjust"]]
+        design = Design.of(splitter, votes.corpus.pages)
+        adjusted, clusters = settings.get("adjust", ()), settings.get("cluster", ())
+        levels = [_column(splitter, design, name, "adjust") for name in adjusted]
         strata = _crossed(np.zeros_like(groups), *levels)
-        units = _people(splitter) | {PAGE: _page_numbers(judged, pages, corpus)}
-        for name in settings["cluster"]:
-            units[name] = column_numbers(splitter, name, urls, "cluster")
-        relevant = judged["relevant"].to_numpy(np.bool_)
-        grades = _grades(splitter) if settings["outcome"] == "grade" else relevant.astype(float)
+        required = {
+            _unit_name(design, name): _column(splitter, design, name, "cluster")
+            for name in clusters
+        }
+        # A column of ids is not overlooked if the run tests it, allows for it or predicts it.
+        named = [*clusters, outcome.name]
+        if not context.context:
+            named += column_names("by", settings.get("by", ()))
+        units = design.tested_among([named]).without(context.context).units | required
+        fixed = frozenset(_fixed_unit(design, name) for name in settings.get("fixed", ()))
+        values, relevant = (
+            outcome.values(splitter),
+            splitter.study.judged["relevant"].to_numpy(bool),
+        )
 
-        order = np.lexsort((*values.values(), groups, strata, grades, pages, *units.values()))
+        # The tests' sums are fastest if each group's judgements on each topic stand together.
+        leading = [*([units[TOPIC]] if TOPIC in units else []), strata, groups]
+        order = np.lexsort((*measures.values(), relevant, values, pages, *units.values(), *leading))
         return cls(
+            outcome,
+            values[order],
+            relevant[order],
             [group.label["group"] for group in context.groups],
             groups[order],
             strata[order],
             {name: numbers[order] for name, numbers in units.items()},
-            relevant[order],
-            grades[order],
-            corpus,
+            PARTICIPANT in design.units,
+            fixed,
+            frozenset(required),
+            votes.corpus,
             pages[order],
-            {name: column[order] for name, column in values.items()},
+            {name: column[order] for name, column in measures.items()},
         )
 
     def digest(self) -> str:
         """A hash of all the data that the analysis reads."""
-        corpus, judged = self.corpus, np.unique(self.pages[self.pages >= 0], return_inverse=True)
+        corpus, pages = self.corpus, self.pages[self.has_features]
         names = [self.group_names, list(self.units), list(self.measures)]
         described = [*names, corpus.names, corpus.categories, corpus.labels]
         digest = hashlib.sha256(json.dumps(described).encode())
-        arrays = [self.groups, self.strata, self.relevant, self.grades, self.has_features]
-        arrays += [
-            *self.units.values(),
-            *self.measures.values(),
-            corpus.values[judged[0]],
-            judged[1],
-        ]
-        for array in arrays:
-            digest.update(np.nan_to_num(array.astype(np.float64), nan=np.inf).tobytes())
+        numbers = [self.groups, self.strata, *self.units.values(), Partition(pages).labels]
+        for array in (*numbers, self.relevant, self.has_features):
+            digest.update(array.tobytes())
+        for column in (self.values, *self.measures.values()):
+            digest.update(_with_one_nan(column))
+        judged = np.flatnonzero(np.bincount(pages))
+        for start in range(0, len(judged), _PAGES_HASHED_AT_ONCE):
+            digest.update(
+                _with_one_nan(corpus.values[judged[start : start + _PAGES_HASHED_AT_ONCE]])
+            )
         return digest.hexdigest()
 
     @property
@@ -102,43 +128,118 @@ class Sample:
         """Whether each judgement's page is in the corpus."""
         return self.pages >= 0
 
+    @property
+    def is_complete(self) -> Flags:
+        """Whether each judgement has a group, a stratum and an outcome."""
+        return (self.groups >= 0) & (self.strata >= 0) & ~np.isnan(self.values)
+
+    @cached_property
+    def counted_once_for(self) -> str | None:
+        """The participant or the session, if the outcome's column is constant within each."""
+        is_known = ~np.isnan(self.values)
+        if not self.outcome.is_column or not is_known.any():
+            return None
+        levels = Partition(np.unique(self.values[is_known], return_inverse=True)[1])
+        for name in (PARTICIPANT, SESSION):
+            if name in self.units and levels.size > 1:
+                unit = self._partition(name).take(is_known)
+                if unit.size < is_known.sum() and unit.is_nested_in(levels):
+                    return name
+        return None
+
     @cached_property
     def features(self) -> list[Feature]:
         """The features that vary enough, for the judgements that have features.
 
         They are ranked over the whole study, so a slope has the same unit in every context.
         """
-        corpus, rows = self.corpus, self.has_features
-        judged, positions = np.unique(self.pages[rows], return_inverse=True)
-        found: list[Feature] = []
-        columns = zip(corpus.names, corpus.categories, corpus.values[judged].T, strict=True)
-        for name, category, values in columns:
-            found += page_features(name, category, values, corpus.labels.get(name), positions)
-        for name, values in self.measures.items():
-            found += judgement_features(name, INTERACTION, values[rows], positions)
-        return found
+        rows = self.has_features
+        measures = {name: column[rows] for name, column in self.measures.items()}
+        features = find_features(self.corpus, self.pages[rows], measures)
+        return (
+            list(averaged(features, self._sets.take(rows))) if self.counted_once_for else features
+        )
 
-    def judgements(self, rows: Flags, *, with_features: bool) -> Judgements:
-        """Some judgements as the tests take them. They must all have a group and a stratum."""
-        scores = np.empty((rows.sum(), 0))
-        if with_features:
-            scores = score_table(self.features, self.has_features.sum())[rows[self.has_features]]
-        units = {name: self._unit(name, rows) for name in self.units}
-        groups, strata = Partition(self.groups[rows]), Partition(self.strata[rows])
-        return Judgements(self.grades[rows], scores, groups, strata, units)
+    def counted(self, rows: Flags) -> Flags:
+        """The `rows` that count: all, or one for each session if its outcome counts once."""
+        if not self.counted_once_for:
+            return rows
+        firsts = np.unique(self._sets.labels[rows], return_index=True)[1]
+        is_counted = np.zeros_like(rows)
+        is_counted[np.flatnonzero(rows)[firsts]] = True
+        return is_counted
 
-    def _unit(self, name: str, rows: Flags) -> Partition:
+    def represented(self, counted: Flags) -> Flags:
+        """The judgements that some counted rows stand for."""
+        if not self.counted_once_for:
+            return counted
+        return np.isin(self._sets.labels, self._sets.labels[counted])
+
+    def judgements(self, counted: Flags, term: Term, *, with_features: bool) -> Judgements:
+        """Some counted rows as the tests take them. They must all have a group and an outcome."""
+        scores = scores_of(self.features if with_features else [])
+        units = {name: self._partition(name) for name in self.units}
+        counts = None
+        if self.counted_once_for:
+            units = {name: unit for name, unit in units.items() if self._sets.is_nested_in(unit)}
+            counts = self._sets.counts[self._sets.labels[counted]]
+        groups = self.groups[counted]
+        places = np.array(term.places, np.int64)[groups]
+        return Judgements(
+            self.values[counted],
+            scores.take(counted[self.has_features]),
+            Partition(places),
+            Partition(self.strata[counted]),
+            {name: unit.take(counted) for name, unit in units.items()},
+            self.fixed,
+            self.required,
+            None if term.steps is None else np.array(term.steps)[places],
+            tuple(Partition(np.array(each.places, np.int64)[groups]) for each in term.factors),
+            counts,
+        )
+
+    @cached_property
+    def _sets(self) -> Partition:
+        """The judgements that count once together: a session's, in one group and one stratum."""
+        assert self.counted_once_for is not None
+        sets = self._partition(self.counted_once_for)
+        for numbers in (self.groups, self.strata, np.isnan(self.values).astype(np.int64)):
+            sets = sets.crossed(Partition(numbers))
+        return sets
+
+    def _partition(self, name: str) -> Partition:
         """The judgements of each unit. Those that lack one are kept together as far as is known.
 
-        The judgements without a participant count as one more participant's, which is the cautious
-        choice. A judgement without a session shares its participant's, and one without a cluster
-        its page's.
+        The judgements without a participant or a topic count as one more participant's or topic's,
+        which is the cautious choice. A session falls back on its participant, a query on its topic,
+        and a host or a cluster on its page.
         """
         numbers = self.units[name]
-        fallback = self.units[PAGE]
-        if name in (PARTICIPANT, SESSION):
-            fallback = self.units.get(PARTICIPANT, numbers)
-        return Partition(np.where(numbers < 0, -2 - fallback, numbers)[rows])
+        coarser = {PARTICIPANT: PARTICIPANT, SESSION: PARTICIPANT, TOPIC: TOPIC, QUERY: TOPIC}
+        fallback = self.units.get(coarser.get(name, PAGE), numbers)
+        return Partition(np.where(numbers < 0, -2 - fallback, numbers))
+
+
+def _unit_name(design: Design, name: str) -> str:
+    """The kind of unit that an option names, by the kind's own name or by its column's."""
+    kinds = design.other_names | {column: unit for unit, column in design.columns.items()}
+    return name if name in design.units else kinds.get(name, name)
+
+
+def _column(splitter: Splitter, design: Design, name: str, option: str) -> Integers:
+    """Number each judgement's value of a unit or a context that an option names."""
+    if name in design.units:
+        return design.units[name]
+    return column_numbers(splitter, name, [None] * len(splitter.columns), option)
+
+
+def _fixed_unit(design: Design, name: str) -> str:
+    if (unit := _unit_name(design, name)) not in design.units:
+        raise InputError(
+            f'--fixed is "{name}", which is no unit of study {design.study}.\n'
+            f"Give one of: {', '.join(design.units)}."
+        )
+    return unit
 
 
 def _spread(values: Any, rows: pd.Index, index: pd.Index, missing: object) -> Any:
@@ -150,46 +251,12 @@ def _spread(values: Any, rows: pd.Index, index: pd.Index, missing: object) -> An
 
 def _crossed(*columns: Integers) -> Integers:
     """Number the combinations of the columns' values, with -1 where any of them is -1."""
-    table = np.column_stack(columns)
-    numbers = np.unique(table, axis=0, return_inverse=True)[1].ravel()
-    return np.where((table < 0).any(axis=1), -1, numbers)
+    crossing = Partition(columns[0])
+    for column in columns[1:]:
+        crossing = crossing.crossed(Partition(column))
+    return np.where(np.min(columns, axis=0) < 0, -1, crossing.labels)
 
 
-def _people(splitter: Splitter) -> dict[str, Integers]:
-    """The participants and the sessions, as far as the study knows them."""
-    people = {}
-    if PARTICIPANT in splitter.columns:
-        people[PARTICIPANT] = value_numbers(splitter.columns[PARTICIPANT])
-    sessions = session_numbers(splitter.columns)
-    if sessions.max() >= 0 and not np.array_equal(sessions, people.get(PARTICIPANT, ())):
-        people[SESSION] = sessions
-    return people
-
-
-def _page_numbers(judged: pd.DataFrame, pages: Integers, corpus: Corpus) -> Integers:
-    """Number the pages. Copies of a page share a number, and a page that is not stored has one."""
-    is_stored = pages >= 0
-    numbers = np.empty_like(pages)
-    numbers[is_stored] = np.unique(corpus.contents[pages[is_stored]], return_inverse=True)[1]
-    keys = document_keys(judged)[~is_stored].astype(str)
-    numbers[~is_stored] = len(pages) + pd.factorize(keys, sort=True)[0]
-    return numbers
-
-
-def _grades(splitter: Splitter) -> Floats:
-    judged = splitter.study.judged
-    grades = measures(judged["grade"])[0]
-    if grades.isna().any():
-        line, text = judged.loc[grades.isna(), ["line", "grade"]].iloc[0]
-        raise InputError(
-            f'Study {splitter.study.name}, line {line}: grade "{text}" is not a number, so the '
-            "order of the grades is unknown.\nWrite the grades as numbers and import the study "
-            "again, or leave out --outcome grade."
-        )
-    return np.asarray(grades, np.float64)
-
-
-def requested_columns(option: str, names: Sequence[str]) -> list[str]:
-    """The columns of `--adjust` or `--cluster` that are not always allowed for anyway."""
-    always = (PARTICIPANT, PAGE) if option == "cluster" else ()
-    return [name for name in dict.fromkeys(names) if name not in always]
+def _with_one_nan(values: Floats) -> bytes:
+    """The values' bytes. NaN has many patterns of bits, so it is replaced."""
+    return np.where(np.isnan(values), np.inf, values).tobytes()

@@ -4,9 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from relctx.contexts.effects.inference.judgements import PAGE, PARTICIPANT, SESSION, Judgements
+from relctx.contexts.effects.inference.judgements import Judgements
+from relctx.contexts.effects.inference.scores import Scores
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.partition import Partition
+from relctx_studies.grouping.design import PAGE, PARTICIPANT, SESSION
 
 SESSIONS = 4
 """Each participant searches once on each of so many topics, and each topic has its own pages."""
@@ -118,7 +120,7 @@ def draw_judgements(
     units = {PARTICIPANT: design.participants, SESSION: design.sessions, PAGE: design.pages}
     return Judgements(
         np.searchsorted(thresholds, latent).astype(np.float64),
-        scores,
+        Scores.of_table(scores),
         Partition(design.groups),
         Partition(np.zeros_like(design.groups)),
         {name: Partition(labels) for name, labels in units.items()},

@@ -4,11 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from relctx.contexts.effects.inference.feature_tests import ALPHA
 from relctx.contexts.effects.inference.judgements import Judgements
-from relctx.contexts.effects.inference.null_model import CannotTest
-from relctx.contexts.effects.inference.questions import ALPHA, ASSOCIATION, RATE, TESTS
+from relctx.contexts.effects.inference.note import CannotTest
 from relctx.contexts.effects.inference.screening import screen
+from relctx.contexts.effects.inference.sign_flips import Flips
+from relctx.contexts.effects.notes import worded
 from relctx.contexts.effects.pilot import Pilot
+from relctx.contexts.effects.questions import ASSOCIATION, QUESTIONS
 from relctx.contexts.effects.simulation import (
     Design,
     Truth,
@@ -73,14 +76,15 @@ def run_trials(trials: Trials) -> list[Trial]:
             is_found = p_values(judgements, trials.question, rng).min() <= ALPHA
             results.append(Trial(len(scores), bool(is_found)))
         except CannotTest as reason:
-            results.append(Trial(len(scores), False, str(reason)))
+            results.append(Trial(len(scores), False, worded(reason.notes)))
     return results
 
 
 def p_values(judgements: Judgements, question: str, rng: np.random.Generator) -> Floats:
     """Test one question as `effects` does, with fewer resamples."""
-    if question == ASSOCIATION:
-        judgements = replace(judgements, groups=Partition(np.zeros_like(judgements.groups.labels)))
-    elif question == RATE:
-        judgements = replace(judgements, scores=judgements.scores[:, :0])
-    return TESTS[question](screen(judgements, question).judgements, _RESAMPLES, rng)
+    if question == ASSOCIATION.name:
+        judgements = replace(judgements, groups=Partition.whole(len(judgements.values)))
+    names = [str(group + 1) for group in range(judgements.groups.size)]
+    screened = screen(judgements, QUESTIONS[question].needs, names)
+    test = QUESTIONS[question].test
+    return test(screened.judgements, screened.units, Flips(_RESAMPLES, rng)).p_values

@@ -1,15 +1,15 @@
 """The judgements of one context, as the tests and the estimates take them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 
+from relctx.contexts.effects.inference.scores import Scores
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.learning.partition import Partition
-
-PARTICIPANT, SESSION, PAGE = "participant", "session", "page"
+from relctx_studies.grouping.design import PAGE
 
 _MOST_THRESHOLDS = 9
 
@@ -18,16 +18,24 @@ _MOST_THRESHOLDS = 9
 class Judgements:
     """Each array has a row for each judgement."""
 
-    grades: Floats
-    """The outcome, of which only the order counts. A binary outcome is 1 for relevant, else 0."""
-    scores: Floats
-    """The normal scores of the features, with a column for each."""
+    values: Floats
+    """The outcome. A binary one is 1 for yes, and 0 for no."""
+    scores: Scores
     groups: Partition
     strata: Partition
-    """The levels of `--adjust`. Without that option, all judgements share one level."""
+    """The levels within which the groups are compared: those of `--adjust` and of fixed units."""
     units: dict[str, Partition]
-    """What makes judgements depend on each other: always the page; the participant and the session
-    if they are known; and each column of `--cluster`."""
+    """What makes judgements depend on each other: the design's units, and those of `--cluster`."""
+    fixed: frozenset[str] = frozenset()
+    """The units of `--fixed`."""
+    required: frozenset[str] = frozenset()
+    """The units of `--cluster`, which are never held fixed."""
+    steps: Floats | None = None
+    """For a trend, the place of each judgement's group in the order."""
+    factors: tuple[Partition, ...] = ()
+    """For an interaction, the two contexts whose crossing gives the groups."""
+    counts: Integers | None = None
+    """How many judgements each row stands for, if an outcome counts once for each session."""
 
     @cached_property
     def cells(self) -> Partition:
@@ -35,37 +43,36 @@ class Judgements:
         return self.groups.crossed(self.strata)
 
     @cached_property
-    def pages_in_groups(self) -> Partition:
-        """Each page within each group."""
-        return self.units[PAGE].crossed(self.groups)
+    def pages(self) -> Partition:
+        """The pages. Where a row stands for several pages, each row counts as one."""
+        return self.units.get(PAGE) or Partition(np.arange(len(self.values)))
 
     @cached_property
     def outcomes(self) -> Floats:
-        """Whether the grade lies above each threshold of the scale, with a column for each.
+        """Whether the outcome lies above each threshold of its scale, with a column for each.
 
-        A binary outcome has one threshold. A long scale, such as a slider's, is cut at its deciles.
+        A binary outcome has one threshold. A long scale, such as a time, is cut at its deciles. So
+        only the order of the values counts in a test, and skew does no harm.
         """
-        thresholds = np.unique(self.grades)[:-1]
+        thresholds = np.unique(self.values)[:-1]
         if len(thresholds) > _MOST_THRESHOLDS:
             shares = np.linspace(0, 1, _MOST_THRESHOLDS + 2)[1:-1]
-            deciles = np.quantile(self.grades, shares, method="lower")
+            deciles = np.quantile(self.values, shares, method="lower")
             thresholds = np.unique(np.minimum(deciles, thresholds[-1]))
-        return (self.grades[:, None] > thresholds).astype(np.float64)
+        return (self.values[:, None] > thresholds).astype(np.float64)
 
     def take(self, rows: Flags) -> Self:
         """Only some of the judgements. Their groups, strata and units are numbered anew."""
         if rows.all():
             return self
-        return type(self)(
-            self.grades[rows],
-            self.scores[rows],
-            self.groups.take(rows),
-            self.strata.take(rows),
-            {name: unit.take(rows) for name, unit in self.units.items()},
+        return replace(
+            self,
+            values=self.values[rows],
+            scores=self.scores.take(rows),
+            groups=self.groups.take(rows),
+            strata=self.strata.take(rows),
+            units={name: unit.take(rows) for name, unit in self.units.items()},
+            steps=None if self.steps is None else self.steps[rows],
+            factors=tuple(factor.take(rows) for factor in self.factors),
+            counts=None if self.counts is None else self.counts[rows],
         )
-
-    def owners(self, partition: Partition) -> Integers:
-        """The part of `partition`, the groups or the strata, in which each cell lies."""
-        owners = np.zeros(self.cells.size, np.int64)
-        owners[self.cells.labels] = partition.labels
-        return owners

@@ -5,16 +5,16 @@ null hypothesis, each participant's part of a score is as likely to be negative 
 is each page's. Each kind of unit gives a p-value, and the largest of them counts.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from relctx.contexts.effects.inference.dependence import Dependence
 from relctx.contexts.effects.inference.null_model import NullModel
 from relctx.contexts.effects.inference.units import Units
 from relctx.learning.arrays import Floats
-from relctx.learning.partition import Partition
 
 _MOST_FLIPPED = 2000
 """More units than this are flipped in so many bundles, which bounds the time and the memory."""
@@ -24,97 +24,112 @@ _TIE = 1e-5
 
 
 @dataclass(frozen=True)
-class _Scores:
-    """Some columns' scores, standardised for one kind of unit."""
+class Flips:
+    """The random signs behind a p-value."""
+
+    resamples: int
+    rng: np.random.Generator
+
+    def draw(self, count: int, units: int) -> NDArray[np.float32]:
+        """So many rows of random signs, with a column for each unit."""
+        random_bytes = np.frombuffer(self.rng.bytes(-(-count * units // 8)), np.uint8)
+        bits = np.unpackbits(random_bytes, count=count * units).view(np.int8)
+        return (2 * bits - 1).astype(np.float32).reshape(count, units)
+
+
+@dataclass(frozen=True)
+class UnitScores:
+    """The scores of some hypotheses in some contrasts, as one kind of unit sees them."""
 
     parts: Floats
-    """Each unit's part of each score. A sum of these with random signs is a draw from the null."""
+    """Each unit's part of each score, by contrast, unit and hypothesis."""
+    scales: Floats
+    """What a squared score is divided by, for each contrast and hypothesis."""
     observed: Floats
-    """The square of each score, reduced for the variance that these units cannot see."""
+    """Each hypothesis's statistic, reduced for the variance that these units cannot see."""
 
 
-def family_wise_p_values(
-    contrasts: Iterable[Floats],
-    model: NullModel,
-    dependence: Dependence,
-    units: Units,
-    resamples: int,
-    rng: np.random.Generator,
-) -> Floats:
-    """A p-value for each hypothesis, adjusted for all of them by Westfall and Young's maximum.
+def unit_scores(
+    blocks: Iterable[Iterable[Floats]], model: NullModel, dependence: Dependence, units: Units
+) -> list[UnitScores]:
+    """The scores for each kind of unit.
 
-    Each of `contrasts` has a row for each judgement and a column for each hypothesis. The statistic
-    of a hypothesis is the sum of its squared, standardised scores over the contrasts.
+    A block gives a table for each contrast, with a row for each judgement and a column for each of
+    the block's hypotheses. A hypothesis's statistic is the sum of its squared, standardised scores.
     """
-    crossings = [[unit.crossed(other) for other in units.partitions] for unit in units.partitions]
-    by_contrast = [
-        _standardise(columns, model, dependence, units, crossings) for columns in contrasts
+    by_block = [
+        [_standardise(columns, model, dependence, units) for columns in contrasts]
+        for contrasts in blocks
     ]
-    by_unit = zip(*by_contrast, strict=True)
-    return np.asarray(np.max([_p_values(scores, resamples, rng) for scores in by_unit], axis=0))
-
-
-def _standardise(
-    columns: Floats,
-    model: NullModel,
-    dependence: Dependence,
-    units: Units,
-    crossings: Sequence[Sequence[Partition]],
-) -> list[_Scores]:
-    terms = model.residuals[:, None] * columns
-    scores = terms.sum(axis=0)
-    shares = model.weights[:, None] * columns**2
-    shares /= _positive(shares.sum(axis=0))
-    expected = dependence.variance_of_scores(columns, units.fixed)
-
-    def spread(unit: Partition) -> Floats:
-        """The variance of the scores among these units. A real effect does not inflate it."""
-        own = unit.sums(shares)
-        # These arrays can have a row for each judgement, so they are changed in place.
-        deviations = unit.sums(terms)
-        deviations -= own * scores
-        deviations **= 2
-        deviations /= 1 - own.clip(max=_LARGEST_SHARE, out=own)
-        return np.asarray(deviations.sum(axis=0))
-
-    spreads = [spread(unit) for unit in units.partitions]
     results = []
-    for own, unit in enumerate(units.partitions):
-        parts = _bundled(unit).sums(terms)
-        flipped = (parts**2).sum(axis=0)
-        # Fitting the null model takes about one unit's worth of variance from the residuals.
-        concentration = (unit.sums(shares) ** 2).sum(axis=0).clip(max=0.5)
-        variance = flipped / (1 - concentration)
-        for other, crossing in enumerate(crossings[own]):
-            if other != own:
-                variance += (spreads[other] - spread(crossing)).clip(min=0)
-        # Where relevant judgements are rare, a few pages can all be negative and look very steady.
-        variance = np.maximum(variance, expected)
-        scale = _positive((flipped + expected) / 2)
-        observed = scores**2 / scale * flipped / _positive(variance)
-        results.append(_Scores(parts / np.sqrt(scale), observed))
+    for kind in range(len(units.partitions)):
+        parts, scales, observed = (
+            np.concatenate([[each[kind][field] for each in block] for block in by_block], axis=-1)
+            for field in range(3)
+        )
+        results.append(UnitScores(parts, scales, observed.sum(axis=0)))
     return results
 
 
-def _p_values(scores: Sequence[_Scores], resamples: int, rng: np.random.Generator) -> Floats:
-    observed = np.sum([own.observed for own in scores], axis=0)
-    parts = [own.parts.astype(np.float32) for own in scores]
+def family_wise_p_values(by_kind: Iterable[UnitScores], flips: Flips) -> Floats:
+    """A p-value for each hypothesis, adjusted for all of them by Westfall and Young's maximum."""
+    return np.asarray(np.max([_p_values(scores, flips) for scores in by_kind], axis=0))
+
+
+def least_p_value(units: Units) -> float:
+    """The smallest p-value that flips can give: all signs agree, in one direction or the other."""
+    return float(2.0 ** (1 - min(units.partitions[0].size, 64)))
+
+
+def _standardise(
+    columns: Floats, model: NullModel, dependence: Dependence, units: Units
+) -> list[tuple[Floats, Floats, Floats]]:
+    """For each kind of unit, the fields of `UnitScores` for one contrast."""
+    scores, squares = model.residuals @ columns, columns**2
+    information = _positive(model.weights @ squares)
+    expected = dependence.variance_of_scores(columns, units.not_noise)
+    spreads, views = {}, []
+    for (kind, other), unit in units.clusterings.items():
+        parts = unit.sums(columns, model.residuals)
+        shares = unit.sums(squares, model.weights) / information
+        # Each unit's share of the score is taken out, so a real effect does not inflate the spread.
+        deviations = (parts - shares * scores) ** 2 / (1 - shares.clip(max=_LARGEST_SHARE))
+        spreads[kind, other] = spreads[other, kind] = deviations.sum(axis=0)
+        if kind == other:
+            views.append((_bundled(parts), np.einsum("ij,ij->j", shares, shares)))
+
+    results = []
+    for kind, (parts, concentration) in enumerate(views):
+        flipped = (parts**2).sum(axis=0)
+        # Fitting the null model takes about one unit's worth of variance from the residuals.
+        variance = flipped / (1 - concentration.clip(max=0.5))
+        for other in range(len(views)):
+            variance += (spreads[other, other] - spreads[kind, other]).clip(min=0)
+        # Where relevant judgements are rare, a few pages can all be negative and look very steady.
+        variance = np.maximum(variance, expected)
+        scales = _positive((flipped + expected) / 2)
+        results.append((parts, scales, scores**2 / scales * flipped / _positive(variance)))
+    return results
+
+
+def _p_values(scores: UnitScores, flips: Flips) -> Floats:
+    parts = (scores.parts / np.sqrt(scores.scales)[:, None]).astype(np.float32)
     maxima = []
-    for start in range(0, resamples, _FLIPS_AT_ONCE):
-        shape = min(_FLIPS_AT_ONCE, resamples - start), len(parts[0])
-        signs = 2 * rng.integers(2, size=shape, dtype=np.bool_).astype(np.float32) - 1
-        statistics = np.zeros((len(signs), len(observed)), np.float32)
-        for own in parts:
-            statistics += (signs @ own) ** 2
-        maxima.append(statistics.max(axis=1))
-    smaller = np.sort(np.concatenate(maxima)).searchsorted(observed * (1 - _TIE))
-    return np.asarray((1 + resamples - smaller) / (1 + resamples))
+    for start in range(0, flips.resamples, _FLIPS_AT_ONCE):
+        signs = flips.draw(min(_FLIPS_AT_ONCE, flips.resamples - start), parts.shape[1])
+        statistics = np.zeros((parts.shape[2], len(signs)), np.float32)
+        for in_contrast in parts:
+            statistics += (in_contrast.T @ signs.T) ** 2
+        maxima.append(statistics.max(axis=0))
+    smaller = np.sort(np.concatenate(maxima)).searchsorted(scores.observed * (1 - _TIE))
+    return np.asarray((1 + flips.resamples - smaller) / (1 + flips.resamples))
 
 
-def _bundled(unit: Partition) -> Partition:
-    if unit.size <= _MOST_FLIPPED:
-        return unit
-    return Partition(unit.labels % _MOST_FLIPPED)
+def _bundled(parts: Floats) -> Floats:
+    if len(parts) <= _MOST_FLIPPED:
+        return parts
+    padded = np.pad(parts, ((0, -len(parts) % _MOST_FLIPPED), (0, 0)))
+    return np.asarray(padded.reshape(-1, _MOST_FLIPPED, parts.shape[1]).sum(axis=0))
 
 
 def _positive(values: Floats) -> Floats:

@@ -1,130 +1,158 @@
-"""The sizes of effects: each group's rate, and its slope for one feature.
+"""The sizes of effects: each group's mean, and its slope for one feature.
 
-Both are marginal: they describe the judgements of all participants and pages together. With
-`--adjust`, a cell's rate or slope is a part for its group plus a part for its stratum, and a
-group's estimate is standardised to the whole study's mixture of strata.
+Both are marginal: they describe the judgements of all participants and pages together. With several
+strata, a cell's mean or slope is a part for its group plus a part for its stratum, and a group's
+estimate is standardised to the whole study's mixture of strata.
 """
 
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
-from relctx.contexts.effects.inference.intervals import GroupEstimates, Sandwich
 from relctx.contexts.effects.inference.judgements import Judgements
-from relctx.contexts.effects.inference.units import choose_units
+from relctx.contexts.effects.inference.sandwich import GroupEstimates, Sandwich
+from relctx.contexts.effects.inference.units import Units
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.learning.logistic import CellSlopes, fit_logistic
+from relctx.learning.partition import Partition
 
 _STRATUM_PENALTY = 0.1
 """A weak ridge penalty that keeps the slope of a small stratum finite."""
 _TINY = 1e-9
+_TOLERANCE = 1e-4
+"""The last step is still taken, which leaves an error of about the square of this."""
 _LEAST_EFFECTIVE_PAGES = 3
 
 
 class Sizes:
-    """Estimates rates and slopes from one set of judgements."""
+    """Estimates means and slopes from one set of judgements."""
 
-    def __init__(self, judgements: Judgements) -> None:
+    def __init__(self, judgements: Judgements, units: Units) -> None:
         self._judgements = judgements
-        groups, strata = judgements.groups, judgements.strata
-        self._sandwich = Sandwich(groups, choose_units(judgements).partitions)
-        self._cell_groups = judgements.owners(groups)
-        self._cell_strata = judgements.owners(strata)
+        groups, strata, cells = judgements.groups, judgements.strata, judgements.cells
+        self._sandwich = Sandwich(groups, cells, units)
+        self._cell_groups = cells.owners(groups)
         self._design = np.eye(groups.size)[self._cell_groups]
         """A row for each cell, and a column for each group's part and each stratum's part."""
         self._standardised = np.eye(groups.size)
         """A row for each group, which turns the parts into its estimate."""
         if strata.size > 1:
-            mixture = np.bincount(strata.labels) / len(strata.labels)
-            self._design = np.hstack([self._design, np.eye(strata.size)[self._cell_strata]])
+            mixture = strata.counts / len(strata.labels)
+            self._design = np.hstack([self._design, np.eye(strata.size)[cells.owners(strata)]])
             self._standardised = np.hstack([self._standardised, np.tile(mixture, (groups.size, 1))])
-
-    def comparable_pairs(self) -> tuple[Integers, Integers]:
-        """Each later group and earlier group that shared strata link, however indirectly."""
-        groups, strata = self._judgements.groups.size, self._judgements.strata.size
-        ends = self._cell_groups, groups + self._cell_strata
-        links = coo_array((np.ones(len(self._design)), ends), shape=(groups + strata,) * 2)
-        components = connected_components(links, directed=False)[1]
-        earlier, later = np.triu_indices(groups, 1)
-        is_linked = components[earlier] == components[later]
-        return later[is_linked], earlier[is_linked]
 
     def means(self, values: Floats) -> GroupEstimates:
         """Each group's mean of `values`, by least squares."""
         cells, design = self._judgements.cells, self._design
-        inverse = np.linalg.pinv(design.T @ (np.bincount(cells.labels)[:, None] * design), 1e-12)
+        inverse = np.linalg.pinv(design.T @ (cells.counts[:, None] * design), 1e-12)
         parts = inverse @ (design.T @ cells.sums(values))
-        residuals = values - (design @ parts)[cells.labels]
-        loadings = (design @ inverse @ self._standardised.T)[cells.labels]
+        residuals = values - cells.spread(design @ parts)
+        residuals[np.abs(residuals) < _TINY * np.abs(values).max()] = 0
+        loadings = design @ inverse @ self._standardised.T
         estimates = self._standardised @ parts
         return self._sandwich.estimates(estimates, residuals, np.ones(len(values)), loadings)
 
     def slopes(self, scores: Floats) -> GroupEstimates:
-        """Each group's logistic slope for one feature. It is NaN where it has no finite value."""
+        """Each group's logistic slope for one feature, among the judgements that have its value.
+
+        A slope is NaN where it has no finite value.
+        """
         judgements, design = self._judgements, self._design
-        cells, outcomes, groups = judgements.cells, judgements.outcomes, judgements.groups.size
-        is_finite = ~self._is_separated(scores)
+        cells, groups = judgements.cells, judgements.groups.size
+        is_missing = np.isnan(scores)
+        is_finite = ~self._is_separated(scores, is_missing)
         penalties = np.full(design.shape[1], _STRATUM_PENALTY)
         penalties[:groups] = np.where(is_finite, _TINY, 1)
 
-        model = CellSlopes(scores, cells, design, penalties)
-        fit = fit_logistic(outcomes, cells, model, np.zeros(design.shape[1]), tolerance=1e-6)
-        is_finite &= fit.has_converged
-        parts, weights = fit.slopes, fit.residuals.weights
+        scores, known = (
+            (np.nan_to_num(scores), 1.0 - is_missing) if is_missing.any() else (scores, None)
+        )
+        model, start = CellSlopes(scores, cells, design, penalties), np.zeros(design.shape[1])
+        fit = fit_logistic(
+            judgements.outcomes, cells, model, start, tolerance=_TOLERANCE, row_weights=known
+        )
+        errors, weights = fit.residuals.errors, fit.residuals.weights
         means = cells.sums(weights, scores) / fit.residuals.cell_weights
         centred = scores[:, None] - cells.spread(means)
-        terms = (fit.residuals.errors * centred).sum(axis=1)
-        information = (weights * centred**2).sum(axis=1)
+        terms = np.einsum("ik,ik->i", errors, centred)
+        information = np.einsum("ik,ik->i", weights, centred**2)
         curvature = model.curvature(cells.sums(information))
-        loadings = (design @ np.linalg.solve(curvature, self._standardised.T))[cells.labels]
-        estimates = self._sandwich.estimates(
-            self._standardised @ parts, terms, information, loadings
-        )
+        loadings = design @ np.linalg.solve(curvature, self._standardised.T)
+        slopes = self._standardised @ fit.slopes
+        estimates = self._sandwich.estimates(slopes, terms, information, loadings)
         is_known = is_finite & (self._effective_pages(information) >= _LEAST_EFFECTIVE_PAGES)
-        return replace(estimates, values=np.where(is_known, estimates.values, np.nan))
+        return replace(estimates, values=np.where(is_known & fit.has_converged, slopes, np.nan))
 
-    def _is_separated(self, scores: Floats) -> Flags:
+    def _is_separated(self, scores: Floats, is_missing: Flags) -> Flags:
         """Whether a group's outcomes never overlap in the scores, as with a constant feature."""
-        judgements = self._judgements
-        is_separated = np.zeros(judgements.groups.size, np.bool_)
-        for directed in (scores, -scores):
-            overlaps = np.zeros(judgements.cells.size)
-            for is_above in judgements.outcomes.T == 1:
-                highest_below = self._highest_in_cells(np.where(is_above, -np.inf, directed))
-                lowest_above = -self._highest_in_cells(np.where(is_above, -directed, -np.inf))
-                overlaps += highest_below > lowest_above
-            is_separated |= np.bincount(self._cell_groups, overlaps) == 0
+        cells, (levels, places) = self._judgements.cells, self._levels_in_cells
+        highest = np.full((2, cells.size, self._judgements.outcomes.shape[1] + 1), -np.inf)
+        for extremes, directed in zip(highest, (scores, -scores), strict=True):
+            extremes[places] = levels.maxima(np.where(is_missing, -np.inf, directed))
+        below = np.maximum.accumulate(highest, axis=2)[..., :-1]
+        above = np.maximum.accumulate(highest[..., ::-1], axis=2)[..., -2::-1]
+        is_separated = np.zeros(self._judgements.groups.size, np.bool_)
+        for highest_below, lowest_above in ((below[0], -above[1]), (below[1], -above[0])):
+            in_cells = (highest_below > lowest_above).sum(axis=1)
+            is_separated |= np.bincount(self._cell_groups, in_cells) == 0
         return is_separated
 
-    def _highest_in_cells(self, values: Floats) -> Floats:
-        highest = np.full(self._judgements.cells.size, -np.inf)
-        np.maximum.at(highest, self._judgements.cells.labels, values)
-        return highest
+    @cached_property
+    def _levels_in_cells(self) -> tuple[Partition, tuple[Integers, Integers]]:
+        """Each level of the outcome within each cell, and the cell and the level of each."""
+        cells = self._judgements.cells
+        level_numbers = Partition(self._judgements.outcomes.sum(axis=1).astype(np.int64))
+        levels = cells.crossed(level_numbers)
+        return levels, (levels.owners(cells), levels.owners(level_numbers))
+
+    @cached_property
+    def _pages_in_groups(self) -> tuple[Partition, Partition]:
+        """Each page within each group, and the group of each."""
+        pages = self._judgements.groups.crossed(self._judgements.pages)
+        return pages, Partition(pages.owners(self._judgements.groups))
 
     def _effective_pages(self, information: Floats) -> Floats:
         """On about how many pages each group's slope rests."""
-        judgements = self._judgements
-        in_groups = judgements.pages_in_groups
-        squares = judgements.groups.sums(
-            information * in_groups.sums(information)[in_groups.labels]
-        )
-        return np.asarray(judgements.groups.sums(information) ** 2 / (squares + _TINY))
+        pages, groups = self._pages_in_groups
+        held = pages.sums(information)
+        return np.asarray(groups.sums(held) ** 2 / (groups.sums(held**2) + _TINY))
 
 
-def rate_intervals(judgements: Judgements, relevant: Floats) -> tuple[Floats, Floats]:
-    """Wilson's interval of each group's rate, at the sample size that its variance implies.
+def rate_columns(judgements: Judgements, units: Units, yes: Floats) -> dict[str, Floats]:
+    """The standard error of each group's share of `yes`, and Wilson's interval at the sample size
+    which that error implies.
 
-    A rate of 0 or 1 has no variance, so each of its coarsest units counts as one observation.
+    A share of 0 or 1 has no variance, so each of its coarsest units counts as one observation.
     """
-    rates = Sizes(judgements).means(relevant).each()
+    rates = Sizes(judgements, units).means(yes).each()
     groups, shares = judgements.groups, rates.values.clip(0, 1)
-    fewest = np.min([unit.count_in(groups) for unit in choose_units(judgements).partitions], axis=0)
+    fewest = np.min([unit.count_in(groups) for unit in units.partitions], axis=0)
     has_variance = rates.errors > _TINY
     implied = shares * (1 - shares) / np.where(has_variance, rates.errors, 1) ** 2
-    sizes = np.where(has_variance, np.minimum(implied, np.bincount(groups.labels)), fewest)
+    sizes = np.where(has_variance, np.minimum(implied, groups.counts), fewest)
     pull = rates.critical_t**2 / sizes
     middle = (shares + pull / 2) / (1 + pull)
     reach = np.sqrt(pull * shares * (1 - shares) + pull**2 / 4) / (1 + pull)
-    return (middle - reach).clip(0, 1), (middle + reach).clip(0, 1)
+    return {
+        "std_error": np.where(has_variance, rates.errors, np.nan),
+        "ci_low": (middle - reach).clip(0, 1),
+        "ci_high": (middle + reach).clip(0, 1),
+    }
+
+
+def mean_columns(judgements: Judgements, units: Units) -> dict[str, Floats]:
+    """Each group's mean outcome, with its standard error and interval.
+
+    An outcome that is never negative, such as a time or a count, tends to be skewed. Its interval
+    is therefore found for the logarithm of the mean, and reaches further up than down.
+    """
+    values = judgements.values
+    means = Sizes(judgements, units).means(values).each()
+    columns = means.columns("mean")
+    if np.isin(values, (0, 1)).all():
+        return columns | rate_columns(judgements, units, values)
+    if values.min() >= 0:
+        ratio = np.exp(means.critical_t * columns["std_error"] / means.values.clip(min=_TINY**2))
+        columns |= {"ci_low": means.values / ratio, "ci_high": means.values * ratio}
+    return columns

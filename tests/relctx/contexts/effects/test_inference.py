@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from relctx.contexts.effects.inference.questions import rate_p_values
 from scipy.special import expit
 from scipy.stats import norm, t
 from sklearn.linear_model import LogisticRegression
@@ -11,7 +12,6 @@ from sklearn.linear_model import LogisticRegression
 from relctx.contexts.effects.inference.dependence import Dependence
 from relctx.contexts.effects.inference.judgements import Judgements
 from relctx.contexts.effects.inference.null_model import fit_intercepts, fit_shared_slopes
-from relctx.contexts.effects.inference.questions import rate_p_values
 from relctx.contexts.effects.inference.sizes import Sizes, rate_intervals
 from relctx.contexts.effects.inference.units import choose_units
 from relctx.learning.normal_scores import normal_scores, varies_enough

@@ -1,0 +1,108 @@
+"""The covariance of the groups' estimates, by the multiway sandwich estimator."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from relctx.contexts.effects.inference.estimate import Estimate, degrees_of_freedom, multiway_views
+from relctx.contexts.effects.inference.units import Units
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.partition import Partition
+
+LARGEST_LEVERAGE = 0.99
+
+
+@dataclass(frozen=True)
+class _Contributions:
+    """How much of each group's variance the units of one kind are expected to hold."""
+
+    totals: Floats
+    products: Floats
+    """For each two groups, the sum over the units of the product of their contributions."""
+    absorbed: Floats
+    """The part of each total that the fit hides."""
+
+
+@dataclass(frozen=True)
+class GroupEstimates:
+    """An estimate for each group, and what is needed for its interval and for differences."""
+
+    values: Floats
+    covariances: dict[tuple[int, int], Floats]
+    """The covariance as seen in each of `Units.clusterings`."""
+    contributions: list[_Contributions]
+
+    def each(self) -> Estimate:
+        """The estimate of each group."""
+        return self.combined([np.arange(len(self.values))], [1])
+
+    def combined(self, groups: Sequence[Integers], signs: Sequence[int]) -> Estimate:
+        """Sums and differences of estimates. Each of `groups` is one term of all the sums."""
+        terms, factors = np.array(groups), np.array(signs, np.float64)
+        pairs = terms[:, None], terms[None, :]
+        seen = {
+            key: np.einsum("a,b,abk->k", factors, factors, covariance[pairs])
+            for key, covariance in self.covariances.items()
+        }
+        degrees = [
+            degrees_of_freedom(
+                kind.totals[terms].sum(axis=0),
+                kind.products[pairs].sum(axis=(0, 1)),
+                kind.absorbed[terms].sum(axis=0),
+            )
+            for kind in self.contributions
+        ]
+        return Estimate.widest(factors @ self.values[terms], *multiway_views(seen, degrees))
+
+
+class Sandwich:
+    """Estimates covariances from how the judgements' terms add up within units."""
+
+    def __init__(self, groups: Partition, cells: Partition, units: Units) -> None:
+        self._groups = groups
+        self._layouts = {
+            key: _Layout(unit, groups, cells) for key, unit in units.clusterings.items()
+        }
+
+    def estimates(
+        self, values: Floats, terms: Floats, information: Floats, loadings: Floats
+    ) -> GroupEstimates:
+        """Attach their covariance to the groups' estimated `values`.
+
+        Each judgement has one of `terms`, its part of an estimating equation, and `information`,
+        the expected square of that term. Its cell's row of `loadings` says how far a unit of its
+        term moves each group's estimate.
+        """
+        totals = self._groups.sums(information)
+        totals = np.where(totals > 0, totals, np.inf)
+        covariances, contributions = {}, []
+        for (kind, other), layout in self._layouts.items():
+            held, in_groups = layout.pieces.sums(information), layout.units_in_groups
+            # A unit pulls its group's estimate towards itself, which hides some of its residual.
+            shares = in_groups.spread(in_groups.sums(held)) / totals[layout.groups]
+            leverages = shares.clip(max=LARGEST_LEVERAGE)
+            moves = loadings.take(layout.cells, axis=0)
+            influences = layout.units.sums(
+                moves, layout.pieces.sums(terms) / (1 - leverages) ** 0.5
+            )
+            covariances[kind, other] = influences.T @ influences
+            if kind == other:
+                squares = moves**2 * layout.has_several
+                sizes = layout.units.sums(squares, held)
+                absorbed = (held * leverages) @ squares
+                contributions.append(_Contributions(held @ squares, sizes.T @ sizes, absorbed))
+        return GroupEstimates(values, covariances, contributions)
+
+
+class _Layout:
+    """One kind of unit, cut into pieces that each lie in one cell."""
+
+    def __init__(self, unit: Partition, groups: Partition, cells: Partition) -> None:
+        self.pieces = cells.crossed(unit)
+        self.cells, self.groups = self.pieces.owners(cells), self.pieces.owners(groups)
+        self.units = Partition(self.pieces.owners(unit))
+        """The unit of each piece."""
+        self.units_in_groups = Partition(self.groups).crossed(self.units)
+        self.has_several = unit.count_in(groups) > 1
+        """Whether each group has several units. One alone shows no variance."""

@@ -1,0 +1,95 @@
+"""The outcome that `effects` analyses: its values, the scale of its sizes, and its words."""
+
+import difflib
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from relctx.learning.arrays import Floats
+from relctx_files.errors import InputError
+from relctx_files.tables import snake_case
+from relctx_studies.grouping.groups import Splitter
+from relctx_studies.importing.own_features import measures
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Every outcome is tested by the order of its values, with a logistic link."""
+
+    name: str
+    size: str
+    """What the tables call a group's size: a column of `rates`, and a feature of `contrasts`."""
+    step_size: str
+    """What `contrasts` calls the size of a trend."""
+    noun: str
+    """As in "some features go with relevance"."""
+    level: str
+    """What `rate` asks about, as in "the context changes how often pages are judged relevant"."""
+    favoured: str
+    """What `preference` asks about."""
+    is_column: bool = False
+
+    def values(self, splitter: Splitter) -> Floats:
+        """The outcome of each of the study's judgements, with NaN where it has none."""
+        judged = splitter.study.judged
+        if self == RELEVANT:
+            return np.asarray(judged["relevant"], np.float64)
+        if self == GRADE:
+            advice = "Import the grades as numbers, or leave out --outcome grade."
+            return _numbers(
+                judged["grade"], splitter, "so the order of the grades is unknown", advice
+            )
+        if self.name not in splitter.contexts:
+            known = [RELEVANT.name, GRADE.name, *splitter.contexts]
+            close = difflib.get_close_matches(self.name, known, n=1)
+            hint = f" Did you mean {close[0]}?" if close else ""
+            raise InputError(
+                f'Study {splitter.study.name} has no column "{self.name}".{hint}\n'
+                f"Give --outcome one of: {', '.join(known)}. For another study, give --study."
+            )
+        advice = (
+            "Give --outcome a column of numbers, or of yes and no. --derive can make one, and "
+            "--where can leave out some rows."
+        )
+        return _numbers(
+            splitter.contexts[self.name], splitter, "so it cannot be an outcome", advice
+        )
+
+
+RELEVANT = Outcome(
+    "relevant",
+    size="rate",
+    step_size="log_odds",
+    noun="relevance",
+    level="how often pages are judged relevant",
+    favoured="which pages are judged relevant",
+)
+GRADE = Outcome(
+    "grade",
+    size="mean_grade",
+    step_size="mean_grade",
+    noun="the grade",
+    level="the grades",
+    favoured="which pages get high grades",
+)
+
+
+def outcome_named(name: str) -> Outcome:
+    """The outcome that `--outcome` names."""
+    name = snake_case(name)
+    favoured = f"which pages go with high values of {name}"
+    column = Outcome(name, "mean", "mean", name, name, favoured, is_column=True)
+    return {RELEVANT.name: RELEVANT, GRADE.name: GRADE}.get(name, column)
+
+
+def _numbers(cells: pd.Series, splitter: Splitter, consequence: str, advice: str) -> Floats:
+    numbers = measures(cells)[0]
+    is_text = numbers.isna() & cells.notna()
+    if is_text.any():
+        study, row = splitter.study, is_text.idxmax()
+        raise InputError(
+            f'Study {study.name}, line {study.rows["line"][row]}: {cells.name} "{cells[row]}" is '
+            f"not a number, {consequence}.\n{advice}"
+        )
+    return np.asarray(numbers, np.float64)
