@@ -10,14 +10,12 @@ import pandas as pd
 
 from relctx.contexts.effects.analysis import TABLES
 from relctx.contexts.effects.correction import corrected
-from relctx.contexts.effects.inference.questions import ALPHA, RATE
+from relctx.contexts.effects.inference.feature_tests import ALPHA
 from relctx.contexts.runs.freshness import Result, rows_of
 from relctx.evaluation.false_discovery import q_values
 from relctx.evaluation.significance import holm
 
 Views = Mapping[str, pd.DataFrame]
-
-_RESULT = ["run_id", "study", "context"]
 
 
 def corrected_rows(results: Iterable[Result], stored: Views) -> dict[str, pd.DataFrame]:
@@ -41,7 +39,6 @@ def _corrected_together(rows: Views, whole_runs: Views) -> dict[str, pd.DataFram
     together["context_impact"] = _impact(rows["context_impact"])
     if len(rows["effect_summary"]):
         tables = {name: rows[f"effect_{name}"] for name in TABLES}
-        tables["slopes"] = _uncorrected_slopes(tables["slopes"], whole_runs["effect_summary"])
         together |= {f"effect_{name}": table for name, table in corrected(tables).items()}
     return together
 
@@ -59,25 +56,3 @@ def _impact(impact: pd.DataFrame) -> pd.DataFrame:
     adjusted = pd.Series(holm(p_values).round(12), p_values.index).reindex(impact.index)
     significant = (adjusted <= ALPHA) & (impact["gain"] > 0)
     return impact.assign(p_adjusted=adjusted, significant=significant)
-
-
-def _uncorrected_slopes(slopes: pd.DataFrame, summary: pd.DataFrame) -> pd.DataFrame:
-    """Divide the slopes' p-values by the factors of their own runs, whose `summary` is given.
-
-    A value that its run raised to its context's, or cut off at 1, comes back too large. So the
-    new correction can only err on the side of caution.
-    """
-    tested = summary[summary["question"] != RATE].dropna(subset="p_value")
-    p_values = tested.groupby(["run_id", "question"])["p_value"]
-    factors = tested[_RESULT].assign(
-        factor=p_values.rank(method="max", ascending=False), tests=p_values.transform("size")
-    )
-    own = slopes[_RESULT].merge(factors, "left", _RESULT).set_axis(slopes.index)
-
-    def divided(column: str, factor: pd.Series) -> pd.Series:
-        return slopes[column].mask(slopes[column] < 1, slopes[column] / factor)
-
-    of_zero = own["factor"].where(slopes["context"] == "all", own["tests"])
-    return slopes.assign(
-        p_adjusted=divided("p_adjusted", of_zero), p_differs=divided("p_differs", own["factor"])
-    )
