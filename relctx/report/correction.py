@@ -10,7 +10,7 @@ import pandas as pd
 
 from relctx.contexts.effects.analysis import TABLES
 from relctx.contexts.effects.correction import corrected
-from relctx.contexts.effects.inference.feature_tests import ALPHA
+from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx.contexts.runs.freshness import Result, rows_of
 from relctx.evaluation.false_discovery import q_values
 from relctx.evaluation.significance import holm
@@ -23,7 +23,7 @@ def corrected_rows(results: Iterable[Result], stored: Views) -> dict[str, pd.Dat
     families: dict[tuple[str, str], list[Result]] = defaultdict(list)
     for result in results:
         families[result.study, result.outcome].append(result)
-    parts = [_corrected_together(rows_of(family, stored), stored) for family in families.values()]
+    parts = [_corrected_together(rows_of(family, stored)) for family in families.values()]
     return {view: _joined([part[view] for part in parts]) for view in stored}
 
 
@@ -32,8 +32,8 @@ def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat([rows for rows in tables if len(rows)] or tables[:1], ignore_index=True)
 
 
-def _corrected_together(rows: Views, whole_runs: Views) -> dict[str, pd.DataFrame]:
-    """Replace each run's own correction by one over all of `rows`, as if they were one run."""
+def _corrected_together(rows: Views) -> dict[str, pd.DataFrame]:
+    """Correct the stored raw p-values over all of `rows`, as if they came from one run."""
     together = dict(rows)
     together["context_gains"] = _gains(rows["context_gains"])
     together["context_impact"] = _impact(rows["context_impact"])

@@ -1,5 +1,7 @@
 """Turning a run's stored settings back into the command that repeats it."""
 
+import csv
+import io
 import re
 import shlex
 from collections.abc import Iterator, Mapping
@@ -88,9 +90,16 @@ def _texts(option: str, value: Any) -> list[str]:
         case "derive":
             return [f"{name}={sql}" for name, sql in value]
         case "order":
-            return [f"{context}={','.join(groups)}" for context, groups in value.items()]
+            return [f"{context}={_as_list(groups)}" for context, groups in value.items()]
         case "reference":
             return [f"{context}={group}" for context, group in value.items()]
         case "features":
             return [",".join(value)]
     return list(value) if isinstance(value, list) else [str(value)]
+
+
+def _as_list(groups: list[str]) -> str:
+    """Groups separated by commas. One that holds a comma stands in double quotes."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="").writerow(groups)
+    return text.getvalue()

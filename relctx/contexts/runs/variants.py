@@ -43,11 +43,15 @@ def choices_for(settings: Mapping[str, Any], context: str) -> dict[str, Any]:
         choices["thesis"] = given.get("thesis")
     for option in _CHOICES_BY_CONTEXT:
         by_context = sorted(given.get(option, {}).items())
-        choices[option] = {
-            name: value for name, value in by_context if _columns(name) & _columns(context)
-        }
+        choices[option] = {name: value for name, value in by_context if _applies(name, context)}
     choices["derive"] = _used_definitions(given, context)
     return {option: value for option, value in choices.items() if value}
+
+
+def _applies(named: str, context: str) -> bool:
+    """Whether an option that names a context bears on `context`, which may be an interaction."""
+    names = set(re.split("[,*]", context))
+    return set(named.split(",")) == names or ("*" in context and named in names)
 
 
 def _used_definitions(given: Mapping[str, Any], context: str) -> list[tuple[str, str]]:

@@ -108,3 +108,19 @@ def test_the_advised_command_brings_an_outdated_run_back(cli, here):
     command = str(refusal.value).partition("To repeat it: relctx ")[2].splitlines()[0]
     assert cli(*shlex.split(command)).code == 0
     assert "To repeat" not in text_of(relctx.write_report(db="my study.duckdb"), "findings")
+
+
+def test_an_order_is_a_check_and_an_interaction_or_another_outcome_is_a_question():
+    store()
+    third = {"derive": "third=['low', 'mid', 'high'][participant % 3 + 1]"}
+    effects("third", **third)
+    effects("third", order={"third": ["low", "mid", "high"]}, **third)
+    effects("a,device", interaction="device,a")
+    effects(outcome="dwell")
+    page = relctx.write_report(tables="paper")
+    assert set(table("effects")["context"]) == {"all", "third", "a,device", "device*a"}
+    assert set(table("effects-dwell")["context"]) == {"all", "device"}
+    assert not table("groups").duplicated(["context", "group"]).any()
+    verdicts = table("checks").set_index("subject")["verdict"]
+    assert (verdicts["third: trend"], verdicts["third: rate"]) == ("not tested", "same")
+    assert "With third ordered as low, mid, high" in text_of(page, "checks")

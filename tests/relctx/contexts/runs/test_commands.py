@@ -21,14 +21,17 @@ CHOICES = """--derive "late=n > 3" --where "g != 'c'" --relevant '>=2' --feature
         "effects",
         "contexts",
         "impact --by g",
+        "effects --by h --interaction g,h --reference h=v --outcome n --fixed participant",
+        "effects --by g,h --interaction h,g",
+        """effects --by k --derive "k=g || ', ' || g" --order 'k="b, b","a, a"'""",
         f"effects --by g --by late,g --adjust h --outcome grade --resamples 19 {CHOICES}",
         f"contexts --all --study s --model pooled --folds 3 --shuffle-labels {CHOICES}",
         "impact --by g --permutations 3 --repeats 10 --fold-by h",
     ],
 )
 def test_the_repeating_command_has_the_options_that_were_typed_and_no_others(typed, cli):
-    lines = [f"p{n},{n % 4},{'ab'[n % 2]},{'uvw'[n % 3]},{n},{n}" for n in range(14)]
-    write(".", {"s.csv": "\n".join(["page,grade,g,h,n,x", *lines])})
+    lines = [f"p{n},{n % 4},{'ab'[n % 2]},{'uvw'[n % 3]},{n},{n},r{n % 5}" for n in range(14)]
+    write(".", {"s.csv": "\n".join(["page,grade,g,h,n,x,participant", *lines])})
     relctx.import_judgements("s.csv", features="x", relevant=">=1")
     assert cli(*shlex.split(typed), "--jobs", "1").code == 0
     [run] = relctx.query("from runs").itertuples()
@@ -40,15 +43,6 @@ def test_the_repeating_command_has_the_options_that_were_typed_and_no_others(typ
     assert options(command) == options(f"relctx {typed}")
 
 
-def test_an_interaction_is_repeated_as_it_was_typed():
-    settings = {"by": ["c", "a,b"], "interaction": ["a,b"], "fixed": ["host"]}
-    settings |= {"order": {"c": ["low", "very high"]}, "reference": {"c": "low"}}
-    assert repeating_command("effects", settings, 1) == (
-        "relctx effects --by c --interaction a,b --order 'c=low,very high' --reference c=low "
-        "--fixed host"
-    )
-
-
 def test_folding_by_content_is_a_choice_only_where_it_was_not_the_default():
     assert variant_of({"fold_by": "content"}, "a") == ()
     assert variant_of({"fold_by": "auto", "method": 2, "thesis": True}, "a") == ()
@@ -58,7 +52,8 @@ def test_folding_by_content_is_a_choice_only_where_it_was_not_the_default():
 def test_a_choice_for_one_context_makes_no_check_of_another():
     derive = [["old", "age > 60"], ["kind", "if(old, 'x', 'y')"], ["slow", "dwell > 9"]]
     settings = {"derive": derive, "reference": {"phase": "1"}, "interaction": ["kind,phase"]}
-    assert variant_of(settings, "task") == ()
+    assert variant_of(settings, "task") == variant_of(settings, "task,phase") == ()
+    assert variant_of(settings, "task*phase") == ("--reference phase=1",)
     assert variant_of(settings, "phase") == ("--reference phase=1",)
     assert variant_of(settings, "kind") == (
         "--derive \"kind=if(old, 'x', 'y')\"",
