@@ -73,4 +73,6 @@ def resolve(reference: str, base: str | None = None) -> Url | None:
 
 def typed_url(text: str) -> Url | None:
     """Parse a URL that a person typed in a table, where `example.org/a` means http."""
-    return resolve(f"http://{text}" if _BARE_HOST.match(text) else text)
+    if _BARE_HOST.match(text):
+        return resolve(f"http://{text}")
+    return resolve(text) if ":" in text else None  # Parsing is slow to refuse a plain id.

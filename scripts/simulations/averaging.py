@@ -15,7 +15,7 @@ from relctx.contexts.gains.tasks import make_tasks, run_task
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx_studies.grouping.groups import Splitter
-from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS, Study
+from relctx_warehouse.judgements import Study
 
 _PAGES = 300
 
@@ -29,8 +29,7 @@ def draw_study(shift: float, rng: np.random.Generator) -> Study:
     rows = pd.DataFrame({"page": pages.astype(str), "relevant": is_relevant[pages]})
     rows = rows.assign(line=rows.index, page_id=pd.NA, url=None, participant=None, session=None)
     contexts = pd.DataFrame({"dwell": [f"{value:.4f}" for value in dwell]})
-    no_values = pd.DataFrame(columns=PAGE_VALUE_COLUMNS)
-    return Study("synthetic", "", rows, contexts, [], False, ["dwell"], no_values)
+    return Study("synthetic", "", rows, contexts, [], False, ["dwell"])
 
 
 def trial(shift: float, seed: int, settings: Settings) -> tuple[bool, bool]:

@@ -164,8 +164,8 @@ def audit_contexts(study: Study) -> Iterator[Entry]:
             parts.append(f"no value in {lacking} of the judgements")
         yield Entry(study.name, "context", name, len(values), "; ".join(filter(None, parts)))
     if len(study.page_values):
-        names = list(study.page_values["feature"].unique())
-        page_ids = study.page_values.drop_duplicates("page")["page_id"]
+        names = study.page_values.features
+        page_ids = study.page_values.pages["page_id"]
         extent = f"for {len(page_ids)} pages, {page_ids.notna().sum()} of them stored"
         detail = f"{_first_few(sorted(names))}; {extent}"
         yield Entry(study.name, "page_features", None, len(names), detail)

@@ -239,11 +239,11 @@ def _connect_when_free(path: Path, read_only: bool) -> DuckDBPyConnection:
 
 def _stored_format(connection: DuckDBPyConnection, path: Path) -> int:
     """The warehouse's format version, or 0 if it has no tables. A newer format is refused."""
-    if not connection.execute("SELECT 1 FROM duckdb_tables() LIMIT 1").fetchall():
-        return 0
     try:
         [(version,)] = connection.execute("SELECT max(version) FROM _format").fetchall()
     except duckdb.CatalogException:
+        if not connection.execute("SELECT 1 FROM duckdb_tables() LIMIT 1").fetchall():
+            return 0
         raise _not_a_warehouse(path) from None
     if version > migrations.FORMAT_VERSION:
         raise WarehouseError(

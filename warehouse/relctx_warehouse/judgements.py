@@ -2,17 +2,17 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx_files.tables import BadRow
-from relctx_warehouse.bulk import delete, insert, insert_with_list
+from relctx_warehouse.bulk import batches, delete, insert, insert_with_list
+from relctx_warehouse.page_values import PageValues, load_page_values, save_page_values
 from relctx_warehouse.runs import note_feature_kinds
 from relctx_warehouse.schema import create_judgements_view
-
-PAGE_VALUE_COLUMNS = ["page", "feature", "number", "label"]
 
 
 @dataclass(frozen=True)
@@ -29,8 +29,7 @@ class Study:
     stage_derived: bool
     features: list[str]
     """The contexts that are also features of a judgement."""
-    page_values: pd.DataFrame
-    """The values of `--page-features`, in `PAGE_VALUE_COLUMNS`. A loaded study adds `page_id`."""
+    page_values: PageValues = field(default_factory=PageValues)
     origins: Mapping[str, str] = field(default_factory=dict)
     """The file of each context that was joined to the table."""
     roles: Mapping[str, str] = field(default_factory=dict)
@@ -46,10 +45,11 @@ class Study:
         roles = self.roles.items()
         return {role: self.contexts[name] for role, name in roles if role not in self.contexts}
 
-    @property
+    @cached_property
     def judged(self) -> pd.DataFrame:
         """The rows that hold a judgement."""
-        return self.rows[self.rows["relevant"].notna()]
+        is_judged = self.rows["relevant"].notna()
+        return self.rows if is_judged.all() else self.rows[is_judged]
 
     @property
     def has_pages(self) -> bool:
@@ -75,7 +75,7 @@ class Match(NamedTuple):
 def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     """Store a study, replacing any study of the same name."""
     note_feature_kinds(connection, study.name)
-    tables = ["_studies", "_rows", "_rejected_rows", "_page_values"]
+    tables = ["_studies", "_rows", "_rejected_rows", "_page_features", "_described_pages"]
     delete(connection, tables, "study", [study.name])
     origins = [study.origins.get(context) for context in study.contexts]
     connection.execute(
@@ -94,7 +94,7 @@ def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     )
     rows = study.rows.assign(study=study.name)
     insert_with_list(connection, "_rows", rows, "context_values", study.contexts)
-    insert(connection, "_page_values", study.page_values.assign(study=study.name))
+    save_page_values(connection, study.name, study.page_values)
     rejected = [{"study": study.name, **row._asdict()} for row in study.rejected]
     insert(connection, "_rejected_rows", rejected)
     create_judgements_view(connection)
@@ -122,7 +122,7 @@ def load_study(connection: DuckDBPyConnection, name: str) -> Study:
         FROM _rows LEFT JOIN _matches USING (study, page)
         WHERE study = ? ORDER BY line, _rows.rowid  -- Stacked rows share a line.
     """
-    rows = connection.execute(sql, [name]).df()
+    rows = pd.concat(map(_with_shared_texts, batches(connection, sql, [name])), ignore_index=True)
     sql = "SELECT line, reason FROM _rejected_rows WHERE study = ? ORDER BY line"
     rejected = connection.execute(sql, [name]).fetchall()
     return Study(
@@ -133,11 +133,21 @@ def load_study(connection: DuckDBPyConnection, name: str) -> Study:
         [BadRow(*row) for row in rejected],
         stage_derived,
         features,
-        _page_values(connection, name),
+        load_page_values(connection, name),
         {context: file for context, file in zip(contexts, origins or (), strict=False) if file},
         {role: context for role, context in roles.items() if context},
         is_anonymous,
     )
+
+
+def _with_shared_texts(rows: pd.DataFrame) -> pd.DataFrame:
+    """Let equal cells share one string. DuckDB makes one for each cell, of 50 bytes or more."""
+    for name, cells in rows.items():
+        if pd.api.types.is_string_dtype(cells.dtype):
+            positions, texts = pd.factorize(cells)
+            if 0 < len(texts) < len(cells):
+                rows[name] = texts.array.take(positions, allow_fill=True)
+    return rows
 
 
 def with_matches(connection: DuckDBPyConnection, study: Study) -> Study:
@@ -146,35 +156,9 @@ def with_matches(connection: DuckDBPyConnection, study: Study) -> Study:
     matches = connection.execute(sql, [study.name]).df().set_index("page")
     matched = matches.reindex(study.rows["page"]).set_axis(study.rows.index)
     rows = pd.concat([study.rows, matched], axis="columns")
-    return replace(study, rows=rows, page_values=_page_values(connection, study.name))
-
-
-def _page_values(connection: DuckDBPyConnection, name: str) -> pd.DataFrame:
-    """Read the cells of `--page-features`, sorted by matched page, id and feature.
-
-    There can be millions of cells. Their ids and features are therefore read as positions in two
-    lists, so that each text is held once and not once for each cell.
-    """
-    pages, features = _numbered_texts("page"), _numbered_texts("feature")
-    sql = f"""
-        SELECT page_id, pages.position AS page, features.position AS feature, number, label
-        FROM custom_features
-        JOIN ({pages}) pages USING (page) JOIN ({features}) features USING (feature)
-        WHERE study = $name ORDER BY ALL
-    """
-    cells = connection.execute(sql, {"name": name}).df()
-    for column, numbered in (("page", pages), ("feature", features)):
-        texts = connection.execute(f"{numbered} ORDER BY position", {"name": name}).df()[column]
-        cells[column] = texts.array.take(cells[column].to_numpy())
-    return cells
-
-
-def _numbered_texts(column: str) -> str:
-    """SQL for a column's distinct texts in the cells of the study `$name`, numbered from 0."""
-    return f"""
-        SELECT {column}, row_number() OVER (ORDER BY {column}) - 1 AS position
-        FROM _page_values WHERE study = $name GROUP BY {column}
-    """
+    pages = study.page_values.pages
+    pages = pages.assign(page_id=matches["page_id"].reindex(pages["page"]).array)
+    return replace(study, rows=rows, page_values=replace(study.page_values, pages=pages))
 
 
 def page_references(connection: DuckDBPyConnection) -> list[tuple[str, str, str | None, int]]:
@@ -182,7 +166,7 @@ def page_references(connection: DuckDBPyConnection) -> list[tuple[str, str, str 
     return connection.execute("""
         SELECT study, page, url, count(*) FROM _rows GROUP BY ALL
         UNION ALL
-        SELECT DISTINCT study, page, NULL, 0 FROM _page_values
+        SELECT study, page, NULL, 0 FROM _described_pages
     """).fetchall()
 
 

@@ -27,6 +27,6 @@ def match_nothing(connection: DuckDBPyConnection, reason: str) -> None:
     sql = """
         INSERT INTO _matches BY NAME
         SELECT study, page, ? AS reason
-        FROM (SELECT study, page FROM _rows UNION SELECT study, page FROM _page_values)
+        FROM (SELECT study, page FROM _rows UNION SELECT study, page FROM _described_pages)
     """
     connection.execute(sql, [reason])

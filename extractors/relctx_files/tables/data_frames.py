@@ -39,7 +39,11 @@ def _texts(column: pd.Series, cleaned: Cells) -> NDArray[np.object_]:
     codes, values = pd.factorize(column)
     if str(column.dtype).lower() == "float32":
         values = [float(str(value)) for value in np.asarray(values, np.float32)]  # 0.7 stays 0.7.
-    texts = [cleaned[storable(_text(value))] for value in values]
+    if isinstance(column.dtype, np.dtype) and column.dtype.kind in "if":  # These need no cleaning.
+        numbers = np.asarray(values).tolist()
+        texts = [repr(number) if number % 1 else str(int(number)) for number in numbers]
+    else:
+        texts = [cleaned[storable(_text(value))] for value in values]
     return np.array([*texts, ""], object)[
         np.asarray(codes, np.int64)
     ]  # A missing value has the code -1.

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from itertools import compress
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,11 @@ from relctx_files.errors import InputError
 from relctx_studies.grouping.groups import document_keys
 from relctx_studies.importing.own_features import free_name
 from relctx_warehouse.judgements import Study
+from relctx_warehouse.page_values import PageValues
 
 CUSTOM = "custom"
 
+_ROWS_AT_ONCE = 10_000
 _ABOUT_A_PAGE = ["page_id", "name", "url", "content_hash", "layout", "kind", *map(str, OPTIONAL)]
 """The last columns say whether the page has each optional category."""
 
@@ -49,35 +51,42 @@ class Corpus:
     def of(cls, study: Study, features: pd.DataFrame, fold_by: str) -> Self:
         """Build the corpus from the `features` of stored pages. A study without stored pages has
         only the features of `--page-features`."""
-        pages = _bare_pages(study) if study.is_pageless else features
+        described = study.page_values
+        if study.is_pageless:
+            described = replace(described, pages=_by_judged_ids(study))
+        keys = document_keys(described.pages)
+        pages = _bare_pages(study, described.pages) if study.is_pageless else features
         computed = [] if study.is_pageless else _computed_features(study, pages)
-        declared = [(each.name, each.category.value, each.kind is str) for each in computed]
-        pages = pages.sort_values(["content_hash", "name", "url"])
-        taken = [each.name for each in computed]
-        own = {
-            free_name(name, taken): column.reindex(pages.index)
-            for name, column in _own_values(study).items()
-        }
-        declared += ((name, CUSTOM, column.dtype != float) for name, column in own.items())
-        values = np.empty((len(pages), len(declared)))
+        order, contents = _order_by_content(pages)
+        about = pages.reindex(columns=_ABOUT_A_PAGE).iloc[order]
+
+        described, keys = _one_row_per_page(study.name, described, keys)
+        values = _placed(described.numbers, pd.Index(keys).get_indexer(about.index), len(computed))
         labels = {}
-        for position, (name, _, is_nominal) in enumerate(declared):
-            column = own[name] if name in own else pages[name]
-            if is_nominal:
-                numbers, distinct = pd.factorize(column, sort=True)
-                values[:, position] = np.where(numbers < 0, np.nan, numbers)
-                labels[name] = list(distinct)
+        for position, feature in enumerate(computed):
+            column = pages[feature.name].iloc[order]
+            if feature.kind is str:
+                values[:, position], labels[feature.name] = _coded(column)
             else:
                 values[:, position] = column.to_numpy(float, na_value=np.nan)
+        names = [feature.name for feature in computed]
+        for name in described.features:
+            position = len(names)
+            names.append(free_name(name, names[: len(computed)]))
+            if name in described.labels:  # Only the labels of these pages are numbered.
+                numbers, used = _coded(pd.Series(values[:, position]))
+                if len(used) < len(described.labels[name]):
+                    values[:, position] = numbers
+                labels[names[-1]] = [described.labels[name][int(number)] for number in used]
         return cls(
-            pages.reindex(columns=_ABOUT_A_PAGE),
+            about,
             values,
-            [name for name, _, _ in declared],
-            np.array([is_nominal for _, _, is_nominal in declared], np.bool_),
-            [category for _, category, _ in declared],
+            names,
+            np.array([name in labels for name in names], np.bool_),
+            [feature.category.value for feature in computed] + [CUSTOM] * len(described.features),
             labels,
-            pd.factorize(pages["content_hash"], sort=True)[0].astype(np.int64),
-            family_numbers(study, pages, fold_by),
+            contents,
+            family_numbers(study, about, fold_by),
         )
 
     def only(self, is_kept: Flags) -> Self:
@@ -122,44 +131,88 @@ def _computed_features(study: Study, pages: pd.DataFrame) -> list[Feature]:
     return [feature for feature in features if judged[feature.name].notna().any()]
 
 
-def _bare_pages(study: Study) -> pd.DataFrame:
+def _order_by_content(pages: pd.DataFrame) -> tuple[Integers, Integers]:
+    """The order of the pages by content, name and URL, and the number of each one's content."""
+    contents, distinct = pd.factorize(pages["content_hash"], sort=True)
+    if len(distinct) == len(pages):
+        order = np.argsort(contents)
+    else:
+        keys = pages[["name", "url"]].reset_index(drop=True).assign(content=contents)
+        order = keys.sort_values(["content", "name", "url"]).index.to_numpy()
+    return order, contents[order].astype(np.int64)
+
+
+def _coded(column: pd.Series) -> tuple[Floats, list[Any]]:
+    """Each value's position among the sorted values, or NaN if it is missing; and those values."""
+    numbers, distinct = pd.factorize(column, sort=True)
+    return np.where(numbers < 0, np.nan, numbers), list(distinct)
+
+
+def _bare_pages(study: Study, described: pd.DataFrame) -> pd.DataFrame:
     """The pages of a study without stored pages: one for each id that is judged or described."""
-    rows = pd.concat([study.rows, _described(study).drop_duplicates("page")], ignore_index=True)
-    addresses = [page if "://" in page else url for page, url in rows[["page", "url"]].to_numpy()]
-    pages = pd.DataFrame({"name": rows["page"], "url": addresses, "key": document_keys(rows)})
-    pages = pages.sort_values(["name", "url"]).drop_duplicates("key").set_index("key")
+    listed = study.rows[["page", "page_id", "url"]].drop_duplicates(["page", "url"])
+    others = described[~described["page"].isin(listed["page"][listed["page_id"].isna()])]
+    rows = pd.concat([listed, others], ignore_index=True) if len(others) else listed
+    is_url = rows["page"].str.contains("://", regex=False)
+    urls = rows["page"].astype(object).where(is_url, rows["url"].astype(object))
+    pages = pd.DataFrame({"name": rows["page"], "url": urls, "key": document_keys(rows)})
+    if not pages["key"].is_unique:
+        pages = pages.sort_values(["name", "url"]).drop_duplicates("key")
+    pages = pages.set_index("key")
     return pages.assign(page_id=pd.NA, layout=None, content_hash=pages.index)
 
 
-def _described(study: Study) -> pd.DataFrame:
-    """The cells of `--page-features`, for a study without stored pages.
+def _by_judged_ids(study: Study) -> pd.DataFrame:
+    """The pages of `--page-features`, for a study without stored pages.
 
-    Where a cell names its page by a URL that the judgements give for one id, it gets that id.
+    A page that is named by a URL which the judgements give for one id gets that id.
     """
-    cells = study.page_values.assign(page_id=pd.NA)
-    listed = study.rows.dropna(subset="url").assign(page_id=pd.NA)
+    pages = study.page_values.pages.assign(page_id=pd.NA)
+    listed = study.rows[["page", "url"]].dropna().drop_duplicates().assign(page_id=pd.NA)
+    if listed.empty:
+        return pages
     ids = pd.DataFrame(
         {"url": document_keys(listed.assign(page=listed["url"])), "id": listed["page"]}
     )
-    ids = ids.drop_duplicates().drop_duplicates("url", keep=False).set_index("url")["id"].to_dict()
-    distinct = cells.drop_duplicates("page")
-    pages = zip(document_keys(distinct), distinct["page"], strict=True)
-    return cells.assign(page=cells["page"].map({page: ids.get(key, page) for key, page in pages}))
+    ids = ids.drop_duplicates().drop_duplicates("url", keep=False).set_index("url")["id"]
+    found = document_keys(pages).map(ids)
+    return pages.assign(page=pages["page"].where(found.isna(), found))
 
 
-def _own_values(study: Study) -> dict[str, pd.Series]:
-    """The values of each feature of `--page-features`, indexed by the key of their page."""
-    cells = _described(study) if study.is_pageless else study.page_values
-    keys = document_keys(cells)
-    columns = {}
-    for name, rows in cells.assign(key=keys).groupby("feature"):
-        kind = "label" if rows["label"].notna().any() else "number"
-        rows = rows.drop_duplicates(["key", kind])
-        if len(conflicts := rows[rows["key"].duplicated(keep=False)]):
-            same = conflicts["page"][conflicts["key"] == conflicts["key"].iloc[0]]
-            raise InputError(
-                f"Study {study.name}: {' and '.join(same)} are one page, but differ in {name}.\n"
-                "Correct the table of --page-features, and import the study again."
-            )
-        columns[name] = rows.set_index("key")[kind]
-    return columns
+def _one_row_per_page(
+    study: str, described: PageValues, keys: pd.Series
+) -> tuple[PageValues, pd.Series]:
+    """Merge the rows of ids that name one page, and so have one key. They must not disagree."""
+    is_repeated = keys.duplicated(keep=False).to_numpy()
+    if not is_repeated.any():
+        return described, keys
+    repeated = pd.DataFrame(described.numbers[is_repeated], columns=described.features)
+    by_page = repeated.groupby(keys[is_repeated].to_numpy(), sort=False)
+    conflicts = by_page.nunique() > 1
+    if conflicts.any(axis=None):
+        name = conflicts.any().idxmax()
+        has_value = ~np.isnan(described.numbers[:, described.features.index(name)])
+        same = described.pages["page"][(keys == conflicts[name].idxmax()) & has_value]
+        raise InputError(
+            f"Study {study}: {' and '.join(same)} are one page, but differ in {name}.\n"
+            "Correct the table of --page-features, and import the study again."
+        )
+    is_first = ~keys.duplicated().to_numpy()
+    numbers = described.numbers[is_first]
+    numbers[is_repeated[is_first]] = by_page.first().to_numpy(float)
+    return replace(described, pages=described.pages[is_first], numbers=numbers), keys[is_first]
+
+
+def _placed(numbers: Floats, rows: Integers, free_columns: int) -> Floats:
+    """The `rows` of `numbers`, after some columns that are left to fill. Row -1 has no values.
+
+    The table can take hundreds of megabytes, so it is shared if it already has this form, and is
+    otherwise copied in parts.
+    """
+    if not free_columns and np.array_equal(rows, np.arange(len(numbers))):
+        return numbers
+    values = np.full((len(rows), free_columns + numbers.shape[1]), np.nan)
+    known = np.flatnonzero(rows >= 0)
+    for part in np.array_split(known, 1 + len(known) // _ROWS_AT_ONCE):
+        values[part, free_columns:] = numbers[rows[part]]
+    return values

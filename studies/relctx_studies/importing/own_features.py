@@ -1,8 +1,11 @@
 """Users' own features: columns of the judgements, and a table with a row for each page."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 from relctx_extractors.catalogue import CATALOGUE
 from relctx_files.errors import InputError
@@ -18,9 +21,11 @@ from relctx_studies.values import (
     read_floats,
     spelling_key,
 )
-from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS
+from relctx_warehouse.page_values import PageValues
 
 _MOST_LABELS = 100
+_PLAIN_NUMBERS = re.compile(r"(?:(?:-?\d++(?:\.\d++)?+(?:e[-+]?\d\d?)?+)?+,)*+", re.ASCII)
+"""Blanks and numbers as programs write them, each followed by a comma."""
 
 
 def choose_features(
@@ -51,9 +56,20 @@ def measures(cells: pd.Series) -> tuple[pd.Series, list[BadRow]]:
 
     Yes and no are read as 1 and 0.
     """
+    if (numbers := _plain_numbers(cells)) is not None:
+        return numbers, []
     keys = {text: spelling_key(text) for text in cells.dropna().unique()}
     flags = {text: FLAGS[key] for text, key in keys.items() if key in FLAGS}
     return read_floats(cells.replace(flags) if flags else cells)
+
+
+def _plain_numbers(cells: pd.Series) -> pd.Series | None:
+    """Read a column quickly if it has only blanks and numbers whose spelling leaves no doubt."""
+    texts = cells.to_numpy(object, na_value="").tolist()
+    listed = ",".join([*texts, ""])
+    if listed.count(",") != len(texts) or not _PLAIN_NUMBERS.fullmatch(listed):
+        return None
+    return pd.Series([float(text or "nan") for text in texts], cells.index, float, cells.name)
 
 
 def free_name(name: str, taken: Collection[str] = ()) -> str:
@@ -65,8 +81,8 @@ def free_name(name: str, taken: Collection[str] = ()) -> str:
 
 def read_page_values(
     source: PathLike | pd.DataFrame, taken: Collection[str], notes: list[str]
-) -> pd.DataFrame:
-    """Read the table of `--page-features`, as one row for each page and feature.
+) -> PageValues:
+    """Read the table of `--page-features`. Rows of one page fill each other's blanks.
 
     A column that holds mostly numbers is numeric, and any other is nominal. Notes for the user are
     appended to `notes`.
@@ -88,35 +104,63 @@ def read_page_values(
     pages = table.cells[keys[0]].where(table.cells[keys[0]] != "", table.cells[keys[-1]])
     bad_rows = list(table.bad_rows)
     bad_rows += (BadRow(line, "it names no page") for line in pages.index[pages == ""])
-    parts, taken = [], set(taken)
-    kinds: dict[str, list[str]] = {"numeric": [], "nominal": []}
+    rows, distinct = pd.factorize(pages)
+    columns: dict[str, NDArray[np.float64]] = {}
+    labels: dict[str, list[str]] = {}
     for column, cells in table.cells.drop(columns=keys).items():
-        given = cells[~cells.map(spelling_key).isin(NOT_GIVEN)]
-        if 2 * sum(map(is_meant_as_number, given)) > len(given):
-            numbers, unread = measures(given)
-            bad_rows += unread
-            values = {"number": numbers}
-        elif given.nunique() > _MOST_LABELS:
+        numbers, texts = _read_feature(cells, bad_rows, notes)
+        if numbers is None:
             notes.append(
                 f"{table.path}: {column} is left out, as text of over {_MOST_LABELS} values."
             )
             continue
-        else:
-            labels, merges = merge_spellings(given)
-            notes += merges
-            values = {"label": labels.dropna()}
-        name = free_name(column, taken)
-        taken.add(name)
-        kinds["numeric" if "number" in values else "nominal"].append(name)
-        parts.append(pd.DataFrame(values).assign(page=pages, feature=name).drop_duplicates())
+        if np.isnan(numbers).all():
+            continue
+        name = free_name(column, {*taken, *columns})
+        known = np.flatnonzero(~np.isnan(numbers))
+        firsts = known[np.unique(rows[known], return_index=True)[1]]
+        columns[name] = np.full(len(distinct), np.nan)
+        columns[name][rows[firsts]] = numbers[firsts]
+        if texts:
+            labels[name] = texts
+        conflicts = known[numbers[known] != columns[name][rows[known]]]
         bad_rows += (
             BadRow(line, f'"{page}" has another {column} on an earlier line')
-            for line, page in parts[-1]["page"][parts[-1]["page"].duplicated()].items()
+            for line, page in pages.iloc[conflicts].items()
         )
     refuse_bad_rows(table.path, bad_rows, "Correct the table, then import again.")
-    if all(part.empty for part in parts):
+    if not columns:
         raise InputError(
             f"{table.path}: it holds no feature values.\nGive numbers or short labels."
         )
-    notes += (f"Page features, {kind}: {', '.join(own)}." for kind, own in kinds.items() if own)
-    return pd.concat(parts, ignore_index=True).reindex(columns=PAGE_VALUE_COLUMNS)
+    kinds = {"numeric": [name for name in columns if name not in labels], "nominal": list(labels)}
+    notes += (f"Page features, {kind}: {', '.join(names)}." for kind, names in kinds.items() if names)
+    features = sorted(columns)
+    values = np.column_stack([columns.pop(name) for name in features])
+    has_value = ~np.isnan(values).all(axis=1)
+    described = pd.DataFrame({"page": distinct[has_value], "page_id": pd.NA})
+    return PageValues(described, features, values[has_value], labels)
+
+
+def _read_feature(
+    cells: pd.Series, bad_rows: list[BadRow], notes: list[str]
+) -> tuple[NDArray[np.float64] | None, list[str]]:
+    """Read a column as numbers, or as positions in a list of labels, with NaN for no value.
+
+    Text with too many values gives None. Unreadable rows join `bad_rows`, and merges `notes`.
+    """
+    if (plain := _plain_numbers(cells)) is not None:
+        return plain.to_numpy(), []
+    counts = cells.value_counts()
+    counts = counts[[spelling_key(text) not in NOT_GIVEN for text in counts.index]]
+    given = cells.where(cells.isin(counts.index), "")
+    if 2 * counts[list(map(is_meant_as_number, counts.index))].sum() > counts.sum():
+        numbers, unread = measures(given)
+        bad_rows += unread
+        return numbers.to_numpy(), []
+    if len(counts) > _MOST_LABELS:
+        return None, []
+    merged, merges = merge_spellings(given)
+    notes += merges
+    positions, texts = pd.factorize(merged, sort=True)
+    return np.where(positions < 0, np.nan, positions), list(texts)

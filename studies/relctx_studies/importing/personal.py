@@ -20,6 +20,7 @@ _E_MAIL = re.compile(r"[^\s@]@[\w-]+\.\w")
 _IP_ADDRESS = re.compile(
     r"\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?|(?=.*(?:::|(?::.*){7}))[\da-fA-F:]{3,39}"
 )
+_ADDRESS_MARKS = re.compile(r"[@:]|\.\d++\.")
 _LIKE_IP_ADDRESSES = re.compile("version|host|domain")
 _CORRESPONDENTS = re.compile(r"(?:^|_)(?:from|to|cc|bcc|sender|author|owner|custodian)(?:_|$)")
 """Words in the header of addresses that belong to a document, and not to its judge."""
@@ -39,8 +40,8 @@ def without_personal_data(
     cells, personal, notes = table.cells, [], list(table.notes)
     for column in table.cells.columns.difference(list(kept), sort=False):
         headers = [column, *map(snake_case, table.titles.get(column, ()))]
-        values = [value for value in cells[column].unique() if value]
-        addresses = [value for value in values if _is_address(value, column)]
+        values = list(filter(None, cells[column].unique()))
+        addresses = _addresses(values, column)
         is_mostly_addresses = addresses and 2 * len(addresses) >= len(values)
         is_personal = is_mostly_addresses or any(map(_PERSONAL_HEADER.fullmatch, headers))
         if is_personal and column not in needed:
@@ -75,10 +76,10 @@ def with_pseudonyms(table: Table, column: str) -> Table:
     about the address, and does not depend on the order of the rows.
     """
     cells = table.cells[column]
-    keys = {text: spelling_key(text) for text in cells.unique()}
-    people = cells.map({text: key for text, key in keys.items() if _is_address(text, column)})
-    if people.isna().all():
+    if not (addresses := _addresses(list(cells.unique()), column)):
         return table
+    keys = {text: spelling_key(text) for text in cells.unique()}
+    people = cells.map({text: keys[text] for text in addresses})
     hashes = pd.util.hash_pandas_object(table.cells.drop(columns=column), index=False)
     order = hashes.groupby(people.to_numpy(), sort=False).sum().sort_values(kind="stable").index
     prefix = "person-"
@@ -110,6 +111,13 @@ def harmless_columns(table: Table) -> list[str]:
 def _is_e_mail_alone(value: str) -> bool:
     """Whether the text is an address, and not a sentence or a URL that has one in it."""
     return " " not in value and "/" not in value and _E_MAIL.search(value) is not None
+
+
+def _addresses(values: list[str], column: str) -> list[str]:
+    """The e-mail and IP addresses among the values. One search shows that most columns have none."""
+    if not _ADDRESS_MARKS.search("\t".join(values)):
+        return []
+    return [value for value in values if _is_address(value, column)]
 
 
 def _is_address(value: str, column: str) -> bool:

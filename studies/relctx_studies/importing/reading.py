@@ -38,7 +38,8 @@ from relctx_studies.importing.roles import (
 )
 from relctx_studies.importing.stages import TIME_ROLES, Integers, derive_stages
 from relctx_studies.values import look_alikes, merge_spellings
-from relctx_warehouse.judgements import PAGE_VALUE_COLUMNS, Study
+from relctx_warehouse.judgements import Study
+from relctx_warehouse.page_values import PageValues
 from relctx_warehouse.schema import JUDGEMENT_COLUMNS
 
 _MOST_LABELS = 200
@@ -87,7 +88,7 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
     features = choose_features(options.features, contexts, roles, table.path)
     origins = {name: table.origins[name] for name in contexts if name in table.origins}
     bad_rows += (row for name in features for row in _unmeasured(contexts[name], origins.get(name)))
-    page_values = pd.DataFrame(columns=PAGE_VALUE_COLUMNS)
+    page_values = PageValues()
     if options.page_features is not None:
         page_values = read_page_values(options.page_features, list(map(free_name, features)), notes)
 
