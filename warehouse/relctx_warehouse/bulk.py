@@ -20,7 +20,12 @@ def insert(
 
 
 def insert_with_list(
-    connection: DuckDBPyConnection, table: str, rows: pd.DataFrame, name: str, items: pd.DataFrame, kind: str = "VARCHAR"
+    connection: DuckDBPyConnection,
+    table: str,
+    rows: pd.DataFrame,
+    name: str,
+    items: pd.DataFrame,
+    kind: str = "VARCHAR",
 ) -> None:
     """Insert `rows` as `insert` does. Each row's column `name` is the list of its `items`.
 

@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import islice
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ import pandas as pd
 from relctx_files.errors import InputError
 from relctx_files.tables.files import TableFile
 from relctx_files.tables.headers import TOP_ROWS, Layout, Row, find_header, header_score, title_note
+from relctx_files.tables.long_rows import RestOfLine
 from relctx_files.tables.regular import regular_grid
 from relctx_files.tables.rows import from_rows
 from relctx_files.tables.sizes import check_shape
@@ -96,10 +97,10 @@ def _read(file: TableFile, start: _Start, layout: Layout) -> Table:
         notes.append(title_note(start.line))
     spanning: list[int] = []
     quick = partial(regular_grid, file.text, start.delimiter)
+    rest = _rest_of_line(file.text, start.delimiter)
     try:
-        table = from_rows(
-            file.name, _rows(file, start, spanning, quoted=True), notes, layout, quick
-        )
+        rows = _rows(file, start, spanning, quoted=True)
+        table = from_rows(file.name, rows, notes, layout, quick, rest)
     except _BadQuoting:
         if start.delimiter != "\t":
             raise
@@ -113,7 +114,7 @@ def _read(file: TableFile, start: _Start, layout: Layout) -> Table:
                 "like rows. If they are, double its quotation marks."
             )
             return replace(table, notes=[*table.notes, doubt])
-    return from_rows(file.name, _rows(file, start, [], quoted=False), notes, layout)
+    return from_rows(file.name, _rows(file, start, [], quoted=False), notes, layout, None, rest)
 
 
 def _rows(file: TableFile, start: _Start, spanning: list[int], *, quoted: bool) -> Iterator[Row]:
@@ -138,6 +139,19 @@ def _rows(file: TableFile, start: _Start, spanning: list[int], *, quoted: bool) 
             f"{file.name}, line {line}: a quoted cell does not end where it should ({error}).\n"
             "Close its quotation marks, and double any inside it."
         ) from None
+
+
+def _rest_of_line(text: str, delimiter: str) -> RestOfLine:
+    """Give the ends of lines as they were written. Prose has commas and semicolons, but no tabs."""
+    lines = cache(partial(text.split, "\n"))
+
+    def rest(line: int, skipped: int) -> str | None:
+        cells = lines()[line - 1].split(delimiter, skipped)
+        if delimiter not in ",;" or any(cell.lstrip().startswith('"') for cell in cells):
+            return None
+        return cells[-1].strip()
+
+    return rest
 
 
 def _lines(text: str, first: int) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """Building a table from the rows of a text file or a worksheet."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
@@ -10,6 +11,7 @@ from numpy.typing import NDArray
 
 from relctx_files.tables.cells import Cells
 from relctx_files.tables.headers import TOP_ROWS, Layout, Row, kind_of, refuse_data_as_header
+from relctx_files.tables.long_rows import LongRows, RestOfLine
 from relctx_files.tables.sizes import check_shape
 from relctx_files.tables.table import BadRow, Table, column_names, empty_error
 
@@ -45,13 +47,17 @@ def from_rows(
     notes: list[str],
     layout: Layout,
     quick: QuickReader | None = None,
+    rest_of_line: RestOfLine | None = None,
 ) -> Table:
-    """Build a table from its rows, of which the first is the header if `layout` has one."""
+    """Build a table from its rows, of which the first is the header if `layout` has one.
+
+    Delimited text gives `rest_of_line`, by which a row with surplus cells may still be read.
+    """
     cleaned, rest = Cells(), iter(rows)
     top = list(islice(_filled(rest, cleaned), TOP_ROWS))
     if not top:
         raise empty_error(path)
-    header_line, header = _header(path, top, layout)
+    header_line, header = _header(path, top, layout, rest_of_line)
     check_shape(path, 0, len(header), is_matrix=layout.is_matrix)
     bad_rows: list[BadRow] = []
     first_line = header_line + 1 if layout.has_header else top[0][0]
@@ -60,8 +66,20 @@ def from_rows(
         body = _records(_Body(whole, numbers, np.full(len(whole), len(header))), header, bad_rows)
     else:
         others = chain(top[1:] if layout.has_header else top, rest)
-        body = _read_body(path, others, header, cleaned, bad_rows)
+        long_rows: list[Row] = []
+        body = _read_body(path, others, header, cleaned, bad_rows, long_rows)
+        if long_rows:
+            body, joined = _with_long_rows(body, long_rows, header, rest_of_line, bad_rows)
+            if joined:
+                notes = [
+                    *notes,
+                    f"Rows of {path} whose last cell is text with unquoted delimiters are read "
+                    f"whole: {len(joined)}, from line {joined[0]}.",
+                ]
     grid, lines, lengths = body
+    if not layout.has_header:  # Last columns that were blank in the top rows may be filled below.
+        filled = [j for j, name in enumerate(header) if name or any(grid[:, j])]
+        header = _positions(filled[-1] + 1, len(header))
 
     is_short = lengths < _named(header)
     if is_short.any():
@@ -94,10 +112,12 @@ def _filled(rows: Iterable[Row], cleaned: Cells) -> Iterator[Row]:
             yield line, cells
 
 
-def _header(path: str, top: list[Row], layout: Layout) -> Row:
+def _header(path: str, top: list[Row], layout: Layout, rest_of_line: RestOfLine | None) -> Row:
     """Return the header, or make one of positions from 1 for a table that has none."""
     if not layout.has_header:
-        return 0, [str(j + 1) for j in range(max(_named(cells) for _, cells in top))]
+        named = max(_named(cells) for _, cells in top)
+        width = (rest_of_line and _usual_width(top, rest_of_line)) or named
+        return 0, _positions(min(named, width), width)
     (line, header), *records = top
     if not layout.is_matrix:
         refuse_data_as_header(path, top, layout.expected)
@@ -110,20 +130,54 @@ def _header(path: str, top: list[Row], layout: Layout) -> Row:
     return line, header
 
 
+def _positions(named: int, width: int) -> list[str]:
+    """A header of positions from 1, in which the columns after the `named` ones have no name."""
+    return [str(j + 1) if j < named else "" for j in range(width)]
+
+
+def _usual_width(top: list[Row], rest_of_line: RestOfLine) -> int | None:
+    """The length of most rows, or None if they may lack last, empty cells that longer rows have."""
+    [(width, count)] = Counter(len(cells) for _, cells in top).most_common(1)
+    if 2 * count <= len(top):
+        return None
+    columns = list(zip(*(cells for _, cells in top if len(cells) == width), strict=True))
+    reader = LongRows(columns, rest_of_line)
+    longer = [(line, cells) for line, cells in top if any(cells[width:])]
+    are_strays = 10 * len(longer) < len(top) and all(
+        reader.continues_last_column(cells) for _, cells in longer
+    )
+    writes_last_blanks = "" in columns[-1]
+    if writes_last_blanks or are_strays or any(reader.read(*row) for row in longer):
+        return width
+    return None
+
+
 def _read_body(
-    path: str, rows: Iterator[Row], header: list[str], cleaned: Cells, bad_rows: list[BadRow]
+    path: str,
+    rows: Iterator[Row],
+    header: list[str],
+    cleaned: Cells,
+    bad_rows: list[BadRow],
+    long_rows: list[Row],
 ) -> _Body:
-    """Read the rows in batches. One that is too long or repeats the header joins `bad_rows`."""
-    batches, count = [_read_batch([], header, cleaned, bad_rows)], 0
+    """Read the rows in batches.
+
+    One that repeats the header joins `bad_rows`, and one that is too long joins `long_rows`.
+    """
+    batches, count = [_read_batch([], header, cleaned, bad_rows, long_rows)], 0
     while batch := list(islice(rows, 1 + _CELLS_AT_ONCE // len(header))):
-        batches.append(_read_batch(batch, header, cleaned, bad_rows))
+        batches.append(_read_batch(batch, header, cleaned, bad_rows, long_rows))
         count += len(batches[-1].lines)
-        check_shape(path, count, len(header), is_matrix=True)
-    return _Body(*map(np.concatenate, zip(*batches, strict=True)))
+        check_shape(path, count + len(long_rows), len(header), is_matrix=True)
+    return _concatenated(batches)
+
+
+def _concatenated(parts: list[_Body]) -> _Body:
+    return _Body(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _read_batch(
-    rows: list[Row], header: list[str], cleaned: Cells, bad_rows: list[BadRow]
+    rows: list[Row], header: list[str], cleaned: Cells, bad_rows: list[BadRow], long_rows: list[Row]
 ) -> _Body:
     """Clean the cells of some rows in one pass. Only an unusual row is looked at on its own."""
     width, clean = len(header), cleaned.__getitem__
@@ -132,12 +186,44 @@ def _read_batch(
     lengths = np.fromiter(map(len, records), np.int64)
     for row in np.flatnonzero(lengths != width).tolist():
         line, cells = rows[row]
-        if any(map(clean, cells[width:])):
-            bad_rows.append(_wrong_length(line, len(cells), header))
+        if len(cells) > width:
+            long_rows.append((line, list(map(clean, cells))))
             cells = []
-        records[row] = cells[:width] + [""] * (width - len(cells))
+        records[row] = cells + [""] * (width - len(cells))
     grid = np.fromiter(map(clean, chain.from_iterable(records)), object).reshape(-1, width)
     return _records(_Body(grid, lines, lengths), header, bad_rows)
+
+
+def _with_long_rows(
+    body: _Body,
+    long_rows: list[Row],
+    header: list[str],
+    rest_of_line: RestOfLine | None,
+    bad_rows: list[BadRow],
+) -> tuple[_Body, list[int]]:
+    """Add the long rows that can be read to the body, and the others to `bad_rows`.
+
+    Also return the lines whose surplus cells were joined to the last column.
+    """
+    width, read, joined = len(header), {}, []
+    columns = body.grid[body.lengths == width].T.tolist()
+    reader = LongRows(columns, rest_of_line) if rest_of_line else None
+    for line, cells in long_rows:
+        has_surplus = any(cells[width:])
+        record = None if has_surplus else cells[:width]
+        if reader:
+            record = reader.read(line, cells)
+        if record is None:
+            bad_rows.append(_wrong_length(line, len(cells), header))
+            continue
+        read[line] = record
+        if has_surplus:
+            joined.append(line)
+    grid = np.array(list(read.values()), object).reshape(-1, width)
+    added = _Body(grid, np.array(list(read), np.int64), np.full(len(read), width))
+    whole = _concatenated([body, _records(added, header, bad_rows)])
+    order = np.argsort(whole.lines, kind="stable")
+    return _Body(whole.grid[order], whole.lines[order], whole.lengths[order]), joined
 
 
 def _records(body: _Body, header: list[str], bad_rows: list[BadRow]) -> _Body:

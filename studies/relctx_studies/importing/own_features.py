@@ -134,7 +134,9 @@ def read_page_values(
             f"{table.path}: it holds no feature values.\nGive numbers or short labels."
         )
     kinds = {"numeric": [name for name in columns if name not in labels], "nominal": list(labels)}
-    notes += (f"Page features, {kind}: {', '.join(names)}." for kind, names in kinds.items() if names)
+    notes += (
+        f"Page features, {kind}: {', '.join(names)}." for kind, names in kinds.items() if names
+    )
     features = sorted(columns)
     values = np.column_stack([columns.pop(name) for name in features])
     has_value = ~np.isnan(values).all(axis=1)

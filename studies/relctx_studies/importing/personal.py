@@ -114,7 +114,7 @@ def _is_e_mail_alone(value: str) -> bool:
 
 
 def _addresses(values: list[str], column: str) -> list[str]:
-    """The e-mail and IP addresses among the values. One search shows that most columns have none."""
+    """The e-mail and IP addresses among the values. One search clears most columns."""
     if not _ADDRESS_MARKS.search("\t".join(values)):
         return []
     return [value for value in values if _is_address(value, column)]
