@@ -7,7 +7,7 @@ from typing import NamedTuple
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from relctx_extractors.catalogue import Category
+from relctx_extractors.catalogue import CATALOGUE, Category
 from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.optional_catalogue import OPTIONAL
 from relctx_extractors.records import Fingerprint, LinkRecord, PageRecord
@@ -18,6 +18,8 @@ from relctx_warehouse.optional import OPTIONAL_TABLES, save_optional, stored_cat
 from relctx_warehouse.schema import private_tables
 
 _LOCATION = "source, file, name, origin, archive_url"
+_CELLS_AT_ONCE = 1_000_000
+_LEAST_COLUMNS_AT_ONCE = 8
 
 
 class StoredPage(NamedTuple):
@@ -199,14 +201,22 @@ def page_features(
     The pages are those of the study `judged_in` and the ids in `also`, or all pages if `judged_in`
     is None. A column named after each optional category says whether the page has it.
     """
-    sql = """
-        SELECT features.*, content_hash, layout, kind
+    source = """
         FROM features JOIN pages USING (page_id)
         WHERE $study IS NULL
             OR page_id IN (SELECT page_id FROM _matches WHERE study = $study)
             OR page_id IN (SELECT unnest($also::BIGINT[]))
+        ORDER BY page_id
     """
-    pages = connection.execute(sql, {"study": judged_in, "also": list(also)}).df()
+    # A query holds its result several times over, so many pages are read a few columns at a time.
+    [(count,)] = connection.execute("SELECT count(*) FROM _pages").fetchall()
+    step = max(_LEAST_COLUMNS_AT_ONCE, _CELLS_AT_ONCE // max(1, count))
+    names = ["page_id", "features.name", "features.url", *(each.name for each in CATALOGUE)]
+    names += ["content_hash", "layout", "kind"]
+    parameters = {"study": judged_in, "also": list(also)}
+    listed = (", ".join(names[start : start + step]) for start in range(0, len(names), step))
+    parts = [connection.execute(f"SELECT {part} {source}", parameters).df() for part in listed]
+    pages = pd.concat(parts, axis="columns")
     for category in OPTIONAL:
         sql = f"SELECT * EXCLUDE (name) FROM {category}_features"
         values = connection.execute(sql).df().set_index("page_id")
