@@ -17,6 +17,8 @@ from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_studies.audit import audit, audit_frame
 from relctx_studies.choosing.studies import load_studies
+from relctx_studies.grouping.design import HOST, PAGE, QUERY, SESSION, TOPIC, Design
+from relctx_studies.grouping.groups import Group, Splitter
 from relctx_studies.grouping.requested_groups import choose_contexts
 from relctx_warehouse.connection import locate, reading
 from relctx_warehouse.export import is_export, view_names, write_view
@@ -24,6 +26,14 @@ from relctx_warehouse.sql import run_query
 from relctx_warehouse.state import UNFINISHED_EXTRACTION, is_linked, require_linked
 
 log = logging.getLogger("relctx")
+
+_UNIT_COLUMNS = {
+    SESSION: "sessions",
+    TOPIC: "topics",
+    QUERY: "queries",
+    PAGE: "pages",
+    HOST: "hosts",
+}
 
 
 def query(sql: str, *, db: PathLike | None = None) -> pd.DataFrame:
@@ -183,10 +193,10 @@ def context_groups(
     derive: Texts | Mapping[str, str] = (),
     relevant: Texts | None = None,
 ) -> pd.DataFrame:
-    """Describe each group of some contexts: its judgements, documents, rate and agreement.
+    """Describe each group of some contexts: its judgements, units, documents, rate and agreement.
 
-    Within a group, each document is labelled by the majority of its judgements. A document whose
-    votes tie is discarded.
+    A document is a page for a topic, whichever query found it. Within a group, it is labelled by
+    the majority of its judgements, and discarded if they tie.
 
     Parameters
     ----------
@@ -213,9 +223,10 @@ def context_groups(
     pandas.DataFrame
         A row for each group, with the columns ``study``, ``context``, ``group``, ``judgements``,
         ``relevant_judgements``, ``relevant_documents``, ``nonrelevant_documents``,
-        ``discarded_documents``, ``missing_pages``, ``participants``, ``rate`` and ``agreement``.
-        ``rate`` is the percentage of relevant judgements. ``agreement`` is Krippendorff's alpha,
-        which is ordinal for numeric grades and nominal for others.
+        ``discarded_documents``, ``missing_pages``, ``participants``, ``rate``, ``agreement``,
+        ``sessions``, ``topics``, ``queries``, ``pages`` and ``hosts``. ``rate`` is the percentage
+        of relevant judgements. ``agreement`` is Krippendorff's alpha, which is ordinal for numeric
+        grades and nominal for others. The count of a unit that the study lacks is missing.
 
     Examples
     --------
@@ -233,14 +244,27 @@ def context_groups(
     choices = as_choices(where, derive, relevant)
     with reading(locate(db)) as connection:
         studies = load_studies(connection, study, choices)
-    groups = [
-        (splitter, group)
-        for splitter, contexts in choose_contexts(studies, by, all_contexts)
-        for context in contexts
-        for group in splitter.split(context)
-    ]
+        pages = connection.execute("SELECT page_id, url, content_hash FROM pages").df()
+    pages = pages.set_axis(pages["page_id"].to_numpy(object))
+    groups: list[tuple[Splitter, Design, Group]] = []
+    for splitter, contexts in choose_contexts(studies, by, all_contexts):
+        design = Design.of(splitter, pages)
+        groups += ((splitter, design, group) for each in contexts for group in splitter.split(each))
     rows = [
-        group.label | group.counts() | splitter.describe(group)
-        for splitter, group in with_progress(groups, "Counting", len(groups))
+        group.label
+        | group.counts()
+        | splitter.describe(group)
+        | _unit_counts(splitter, design, group)
+        for splitter, design, group in with_progress(groups, "Counting", len(groups))
     ]
-    return pd.DataFrame(rows).astype({"participants": "Int64"})
+    counts = ["participants", *_UNIT_COLUMNS.values()]
+    return pd.DataFrame(rows).astype(dict.fromkeys(counts, "Int64"))
+
+
+def _unit_counts(splitter: Splitter, design: Design, group: Group) -> dict[str, int | None]:
+    """How many values of each unit a group has."""
+    positions = splitter.columns.index.get_indexer(group.rows)
+    counts = {
+        unit: int((pd.unique(each[positions]) >= 0).sum()) for unit, each in design.units.items()
+    }
+    return {column: counts.get(unit) for unit, column in _UNIT_COLUMNS.items()}

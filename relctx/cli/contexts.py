@@ -1,3 +1,4 @@
+from functools import partial
 from typing import Annotated
 
 from typer import Option
@@ -22,8 +23,15 @@ def contexts(
     inner_repeats: Annotated[
         int, Option(metavar="N", help="Repeats of the cross-validation that selects features.")
     ] = 1,
-    fold_by: options.FoldBy = "content",
+    fold_by: options.FoldBy = "auto",
     shuffle_labels: options.ShuffleLabels = False,
+    thesis: Annotated[
+        bool,
+        Option(
+            "--thesis",
+            help="Show the thesis's optimistic gain. With --fold-by content, follow its protocol.",
+        ),
+    ] = False,
     seed: options.Seed = 1,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -49,5 +57,6 @@ def contexts(
         derive=derive or [],
         relevant=relevant,
         features=features or [],
+        thesis=thesis,
     )
-    show(gains, form, gains_table)
+    show(gains, form, partial(gains_table, thesis=thesis))

@@ -24,7 +24,7 @@ def groups(
     db: Db = None,
     form: OutputFormat = Format.TABLE,
 ) -> None:
-    """Describe each group: its judgements, participants, rate, agreement and documents."""
+    """Describe each group: its judgements, units, rate, agreement and documents."""
     rows = relctx.context_groups(
         by or [],
         db=db,

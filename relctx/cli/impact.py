@@ -24,7 +24,7 @@ def impact(
             help="Cross-validations of the study's own groups. Default: as many as shuffles.",
         ),
     ] = None,
-    fold_by: options.FoldBy = "content",
+    fold_by: options.FoldBy = "auto",
     seed: options.Seed = 1,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,

@@ -47,8 +47,8 @@ Repeats = Annotated[int, Option(metavar="N", help="Repeats of the cross-validati
 FoldBy = Annotated[
     str,
     Option(
-        metavar="content|host|COLUMN",
-        help="Keep identical pages, whole sites, or the pages of one value in one fold.",
+        metavar="auto|content|host|COLUMN",
+        help="What shares a fold: as the design needs, identical pages, a site, or one value.",
     ),
 ]
 Where = Annotated[

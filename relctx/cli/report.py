@@ -17,11 +17,12 @@ def report(
     study: Annotated[str | None, Option(metavar="NAME", help="Only this study.")] = None,
     run: Annotated[
         list[int] | None,
-        Option(
-            metavar="ID", help="Only this run. May be repeated. Default: each context's latest."
-        ),
+        Option(metavar="ID", help="Only this run. May be repeated. Default: all current runs."),
     ] = None,
     title: Annotated[str, Option(metavar="TEXT", help="The heading.")] = "Relevance in context",
+    thesis: Annotated[
+        bool, Option("--thesis", help="Add the thesis's tables, whose gains are optimistic.")
+    ] = False,
     force: Annotated[
         bool, Option("--force", help="Also replace files that relctx did not write.")
     ] = False,
@@ -29,5 +30,12 @@ def report(
 ) -> None:
     """Write the stored results as one self-contained HTML page."""
     relctx.write_report(
-        output, db=db, tables=tables, study=study, runs=run or (), title=title, force=force
+        output,
+        db=db,
+        tables=tables,
+        study=study,
+        runs=run or (),
+        title=title,
+        force=force,
+        thesis=thesis,
     )

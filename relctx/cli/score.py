@@ -39,7 +39,7 @@ def score(
     weight: Annotated[float, Option(metavar="W", help="The weight of the log prior.")] = 1.0,
     model: Model = "aode",
     repeats: Repeats = 10,
-    fold_by: FoldBy = "content",
+    fold_by: FoldBy = "auto",
     seed: Seed = 1,
     db: Db = None,
     form: OutputFormat = Format.TABLE,

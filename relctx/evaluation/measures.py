@@ -19,19 +19,24 @@ class HeldOutRows:
     labels: Integers
     splits: Integers
     """The number of each test row's split."""
+    weights: Floats
+    """How much each row counts in its class's rate."""
 
     @classmethod
-    def of(cls, labels: Integers, tests: Sequence[Integers]) -> Self:
+    def of(cls, labels: Integers, tests: Sequence[Integers], weights: Floats | None = None) -> Self:
         """Collect the rows that each split tests, given as positions in `labels`."""
         splits = np.repeat(np.arange(len(tests)), [len(test) for test in tests])
-        return cls(labels[np.concatenate(tests)], splits)
+        rows = np.concatenate(tests)
+        return cls(labels[rows], splits, np.ones(len(rows)) if weights is None else weights[rows])
 
     def accuracy(self, predicted: Integers) -> Floats:
         return self._means(predicted == self.labels, np.ones(len(self.labels), np.bool_))
 
     def class_rate(self, predicted: Integers, label: int) -> Floats:
-        """Return the share of one class's rows that are predicted correctly."""
-        return self._means(predicted == label, self.labels == label)
+        """Return the weighted share of one class's rows that are predicted correctly."""
+        in_class = self.labels == label
+        hits = self._means(self.weights * (predicted == label), in_class)
+        return hits / self._means(self.weights[None], in_class)
 
     def auc(self, scores: Floats) -> Floats:
         """Return the chance that a row of class 1 outscores one of class 0. Ties count half."""

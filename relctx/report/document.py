@@ -11,7 +11,7 @@ from relctx.report.methods import methods
 from relctx.report.paper_tables import PaperTable
 from relctx.report.references import Paragraph
 from relctx.report.section import Content, Section
-from relctx.report.sections import APPENDICES, MAIN_SECTIONS, effects, examples
+from relctx.report.sections import MAIN_SECTIONS, effects, examples
 from relctx.report.summary import Summary, summarise
 
 _FOR_EACH_OUTCOME = (effects.SECTION, examples.SECTION)
@@ -27,7 +27,7 @@ class Document:
     appendices: list[tuple[Section, Content]]
 
     @classmethod
-    def of(cls, title: str, evidence: Evidence) -> Self:
+    def of(cls, title: str, evidence: Evidence, appendices: Sequence[Section] = ()) -> Self:
         parts = {outcome: evidence.of_outcome(outcome) for outcome in evidence.outcomes}
 
         def filled(sections: Sequence[Section]) -> Iterator[tuple[Section, Content]]:
@@ -42,7 +42,7 @@ class Document:
             [summary for study in evidence.studies for summary in _summaries(study, parts)],
             list(filled(MAIN_SECTIONS)),
             list(methods(evidence)),
-            list(filled(APPENDICES)),
+            list(filled(appendices)),
         )
 
     def tables(self) -> Iterator[PaperTable]:

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from relctx.contexts.data.folding import CONTENT, HOST
+from relctx.contexts.data.folding import AUTO, CONTENT, HOST
+from relctx.contexts.data.items import UNITS
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.protocol.modelling import POOLED_MODEL, takes_bins
 from relctx.output.paper_columns import AVERAGING_CAVEAT
+from relctx.output.units import plurals
 from relctx.report import references
 from relctx.report.evidence import Evidence
 from relctx.report.references import Paragraph, Reference
@@ -24,13 +26,14 @@ def gain_method(evidence: Evidence) -> Iterator[Paragraph]:
     repeats = _values(settings, "repeats")
     repeated = f", in {repeats} repeats" if of_gains and repeats != "1" else ""
     paragraph: list[str | Reference] = [
-        "To measure how well relevance can be predicted, a page took the majority of its "
-        "judgements in each group, and ties were discarded. These documents were split by "
+        "To measure how well relevance can be predicted, each document took the majority of its "
+        "judgements in each group, and ties were discarded. The documents were split by "
         f"stratified {_values(settings, 'folds')}-fold cross-validation{repeated}, with "
         "identical pages kept in one fold. The held-out gain is the balanced accuracy on the "
-        "test folds, in percent, minus 50."
+        "test folds, in percent, minus 50.",
+        *_design(evidence, settings),
     ]
-    if columns := sorted({own["fold_by"] for own in settings} - {CONTENT, HOST}):
+    if columns := sorted({own["fold_by"] for own in settings} - {AUTO, CONTENT, HOST}):
         paragraph.append(
             f" Where folds followed {' or '.join(columns)} and a group had no more values of it "
             "than folds, each value was one fold, in a single repeat."
@@ -41,10 +44,35 @@ def gain_method(evidence: Evidence) -> Iterator[Paragraph]:
             "The pooled model is a logistic regression on the normal scores of all of a category's "
             "features. A group's slopes were shared slopes plus its own deviation, with ridge "
             "penalties chosen by the marginal likelihood of each training fold. The two classes "
-            "had equal weight in each group, and a test page was in no group's training data."
+            "had equal weight in each group, and a test page was in no group's training data. "
+            "Because this model's repeats are alike, the variance of its mean gain was taken to be "
+            "at least 1.64 times that of independent folds."
         ]
     if selecting := [each for each in settings if each["model"] != POOLED_MODEL]:
         yield list(_selection(selecting))
+
+
+def _design(evidence: Evidence, settings: list[dict[str, Any]]) -> Iterator[str]:
+    """Sentences on the units that shared a fold, and on the strata."""
+    if all(each.get("thesis") and each["fold_by"] != AUTO for each in settings):
+        yield " As in the thesis, a page's votes were pooled over its topics."
+        return
+    yield (
+        " A document was a page for a topic. Unless all votes were unanimous, relevant documents "
+        "were compared only with others that had about as many votes, in training and in testing."
+    )
+    if folded := _units(evidence, "generalises_over"):
+        yield f" Where a group had enough {folded}, the documents of each shared a fold."
+    if fixed := _units(evidence, "held_fixed"):
+        yield f" Where {fixed} were held fixed, documents were compared only within each."
+
+
+def _units(evidence: Evidence, column: str) -> str:
+    """The units other than the page that any result names in a column."""
+    views = (evidence.rows[view][column].dropna() for view in ("context_gains", "context_impact"))
+    named = {unit for cells in views for cell in cells for unit in cell.split(", ")}
+    units = [unit for unit in UNITS if unit in named]
+    return plurals(", ".join(units)) if units else ""
 
 
 def _tests(evidence: Evidence) -> Iterator[str | Reference]:
@@ -55,8 +83,9 @@ def _tests(evidence: Evidence) -> Iterator[str | Reference]:
     yield " over the group's categories. A gain was reported as found if its false discovery rate"
     yield references.FALSE_DISCOVERIES
     yield (
-        " over all groups and categories was also at most 5%. Intervals are not corrected. A "
-        "group's detectable gain is the one that its own test would find with 80% power."
+        " over all of a study's groups and categories was also at most 5%. Intervals are not "
+        "corrected. A group's detectable gain is the one that its own test would find with 80% "
+        "power."
     )
     if evidence.rows["context_gains"]["averaging_gain"].notna().any():
         yield f" {AVERAGING_CAVEAT}"

@@ -15,7 +15,7 @@ from relctx.report.evidence import GROUP, Evidence
 
 MARKS = (
     "* Significant at 5% after Holm's correction over the group's categories, with a false "
-    "discovery rate (q) of at most 5% over all groups. † Significant only within its group."
+    "discovery rate (q) of at most 5% over the study's groups. † Significant only within its group."
 )
 _GROUPS_PER_CHART = 32
 
@@ -29,7 +29,7 @@ def shown_gains(evidence: Evidence) -> pd.DataFrame:
     """The gains of the groups that could be modelled, with the column `holds`.
 
     A gain holds if it is significant within its group, and also after the correction over all the
-    groups of the report. Where a study has one category, `combined` repeats it and is left out.
+    groups of its study. Where a study has one category, `combined` repeats it and is left out.
     """
     gains = modelled(evidence.rows["context_gains"])
     categories = gains.groupby(["study", "context"])["category"].transform("nunique")

@@ -18,7 +18,7 @@ from relctx.report.document import Document
 from relctx.report.evidence import gather
 from relctx.report.export import paper_files
 from relctx.report.page import render_page
-from relctx.report.sections import SECTIONS
+from relctx.report.sections import SECTIONS, THESIS
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_warehouse.connection import locate, reading
@@ -38,6 +38,7 @@ def write_report(
     runs: int | Iterable[int] = (),
     title: str = "Relevance in context",
     force: bool = False,
+    thesis: bool = False,
 ) -> Path:
     """Write the stored results as one HTML page that needs no other file.
 
@@ -63,6 +64,8 @@ def write_report(
         The page's title.
     force : bool, default False
         Also replace files that relctx did not write, or that were edited since.
+    thesis : bool, default False
+        Add an appendix with the tables of Masegosa's thesis, whose gains are optimistic.
 
     Returns
     -------
@@ -95,7 +98,7 @@ def write_report(
         warnings.catch_warnings(record=True) as caught,
     ):
         warnings.filterwarnings("always", "Glyph")
-        document = Document.of(title, evidence)
+        document = Document.of(title, evidence, [THESIS] if thesis else [])
         html = render_page(document, evidence)
         files = [OutputFile(page, with_checksum(html.encode(), page.suffix), is_own_page)]
         if tables is not None:

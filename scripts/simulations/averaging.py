@@ -11,7 +11,7 @@ import pandas as pd
 from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.data.votes import Votes
-from relctx.contexts.gains.tasks import make_tasks, run_task
+from relctx.contexts.gains.tasks import documents_of, make_tasks, run_task
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx_studies.grouping.groups import Splitter
@@ -36,9 +36,11 @@ def trial(shift: float, seed: int, settings: Settings) -> tuple[bool, bool]:
     """Whether the gain's interval lies above zero, and whether it also beats its control."""
     study = draw_study(shift, np.random.default_rng(seed))
     splitter = Splitter(study)
-    votes = Votes.of(study, Corpus.of(study, pd.DataFrame(), settings.fold_by))
+    votes = Votes.of(splitter, Corpus.of(study, pd.DataFrame(), settings.fold_by))
     context = ContextGroups(splitter, votes, (), list(splitter.split(())))
-    [task] = make_tasks(context, seed, settings, shuffle_labels=False)
+    [task] = make_tasks(
+        context, documents_of(context, settings), seed, settings, shuffle_labels=False
+    )
     gains = run_task(task)[0]["gains"]
     return gains["ci_low"][0] > 0, gains["significant"][0]
 

@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
-from relctx_studies.grouping.groups import Splitter, document_numbers
-from relctx_studies.grouping.sessions import TOPIC_COLUMNS, session_columns
+from relctx_studies.grouping.groups import Splitter
+from relctx_studies.grouping.sessions import session_columns
 from relctx_studies.grouping.vote import majority_vote
-from relctx_studies.importing.roles import TOPIC_HEADERS
 from relctx_studies.values import natural_order
 from relctx_warehouse import pages
 from relctx_warehouse.judgements import Match, Study, load_study, study_names
@@ -100,51 +99,45 @@ def audit_rows(study: Study) -> Iterator[Entry]:
 def _audit_votes(study: Study) -> Iterator[Entry]:
     """List the judgements that repeat another, and the ties of the undivided study.
 
-    A judgement is a repeat if an earlier one has the same page, session and topic. In a study
+    A judgement is a repeat if an earlier one has the same item and session. In a study
     without sessions, all of their contexts must be the same. The grades that were stacked from one
     line do not repeat each other.
     """
-    judged = study.judged.assign(document=document_numbers(study.judged))
-    columns = Splitter(study).columns
-    if session := session_columns(columns):
-        columns = columns[columns.columns.intersection([*session, *TOPIC_COLUMNS])]
+    splitter = Splitter(study)
+    judged, columns = study.judged.assign(item=splitter.votes["item"]), splitter.columns
+    if session := session_columns(columns, study.roles.get("topic", "")):
+        columns = columns[session]
     setting = columns.groupby(list(columns), dropna=False).ngroup() if len(columns.columns) else 0
-    distinct = judged.assign(setting=setting).drop_duplicates(["document", "setting", "line"])
-    repeated = distinct[distinct.duplicated(["document", "setting"], keep=False)]
-    repeats = list(_sets(repeated, repeated.groupby(["document", "setting"]).ngroup()))
+    distinct = judged.assign(setting=setting).drop_duplicates(["item", "setting", "line"])
+    repeated = distinct[distinct.duplicated(["item", "setting"], keep=False)]
+    repeats = list(_sets(repeated, repeated.groupby(["item", "setting"]).ngroup()))
     meaning = "a page judged again in the same session; each is a vote"
     yield _total(study.name, "duplicate_judgements", len(repeated) - len(repeats), meaning)
     for each in repeats:
         yield Entry(study.name, "duplicate_judgement", each.page, each.size - 1, each.lines)
 
-    vote = majority_vote(judged["document"], judged["relevant"])
+    vote = majority_vote(judged["item"], judged["relevant"])
     tied = judged[vote.margins[vote.positions] == 0]
-    ties = list(_sets(tied, tied["document"]))
-    yield _total(study.name, "ties", len(ties), "pages whose votes tie in the undivided study")
+    ties = list(_sets(tied, tied["item"]))
+    yield _total(study.name, "ties", len(ties), "items whose votes tie in the undivided study")
     yield from (Entry(study.name, "tie", each.page, each.size, each.lines) for each in ties)
 
 
 def audit_topics(study: Study) -> Iterator[Entry]:
-    """Count the pages that are relevant for one topic and not for another, if there are any.
-
-    Outside a split by topic, their votes are pooled, and may tie.
-    """
-    topic = next((name for name in TOPIC_HEADERS if name in study.contexts), None)
-    if topic is None:
+    """Count the pages that are relevant for one topic and not for another, if there are any."""
+    splitter = Splitter(study)
+    if splitter.topic_column is None:
         return
-    judged = study.rows.loc[study.rows["relevant"].notna(), ["page", "page_id", "relevant"]]
-    topics = pd.factorize(study.contexts[topic][judged.index])[0]
-    judged = judged[topics >= 0]
-    votes = pd.Series(np.where(judged["relevant"].astype(bool), 1, -1))
-    margins = votes.groupby([document_numbers(judged).to_numpy(), topics[topics >= 0]]).sum()
-    documents = margins.groupby(level=0).agg(["min", "max", "sum"])
-    conflicts = documents[(documents["min"] < 0) & (documents["max"] > 0)]
-    if len(conflicts):
+    votes = splitter.votes[splitter.topics >= 0]
+    vote = majority_vote(votes["item"], votes["relevant"])
+    pages = votes["page"].to_numpy()[vote.firsts]
+    if conflicts := len(np.intersect1d(pages[vote.margins > 0], pages[vote.margins < 0])):
+        topic = splitter.topic_column
         detail = (
-            f"relevant for one {topic} and not for another. Their votes are pooled, which discards "
-            f"{(conflicts['sum'] == 0).sum()} of them as ties; --by {topic} keeps them apart"
+            f"relevant for one {topic} and not for another. Each {topic} has its own vote, and "
+            f"--by {topic} shows them"
         )
-        yield Entry(study.name, "topic_conflicts", None, len(conflicts), detail)
+        yield Entry(study.name, "topic_conflicts", None, conflicts, detail)
 
 
 def audit_contexts(study: Study) -> Iterator[Entry]:

@@ -117,7 +117,7 @@ def test_the_report_opens_offline_and_fits_the_window(demo, width):
         assert re.search(r"“expert”, the “visual” .* lower for relevant", gains)
         assert re.search(r"“stage-3”, the “text” .* text_digits\b.*tends to be higher", gains)
         targets = [link.get_attribute("href") for link in page.locator("nav a").all()]
-        assert [page.locator(target).count() for target in targets] == [1] * 9
+        assert [page.locator(target).count() for target in targets] == [1] * 8
         for section in ("gains", "categories", "impact", "features"):
             boxes = [chart.bounding_box() for chart in page.locator(f"#{section} svg").all()]
             assert len(boxes) >= 2

@@ -59,7 +59,9 @@ SELECT
     unnest(generate_series(1, len(folds))) AS "repeat",
     unnest(folds) AS fold,
     unnest(probabilities) AS probability,
-    shuffled_labels
+    shuffled_labels,
+    topic,
+    weight
 FROM _predictions
 JOIN (SELECT DISTINCT run_id, shuffled_labels FROM _gains) USING (run_id);
 

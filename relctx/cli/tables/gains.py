@@ -15,6 +15,7 @@ from rich.text import Text
 
 from relctx.cli.tables.layout import WIDTH, context_label, heading, paragraph, table_lines, wrap
 from relctx.output.text import visible
+from relctx.output.units import units_sentences
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,12 +54,14 @@ _NO_THESIS_KEY = (
 )
 
 
-def gains_table(gains: pd.DataFrame) -> Iterator[Text]:
+def gains_table(gains: pd.DataFrame, *, thesis: bool = False) -> Iterator[Text]:
+    """The held-out gains, and with `thesis` also the thesis's optimistic ones."""
+    has_thesis = thesis and not _is_pooled(gains)
     if gains["shuffled_labels"].any():
         yield heading(_SHUFFLED)
     for study, rows in gains.groupby("study", sort=False):
         yield heading(f"Study {study}")
-        yield from _study(rows)
+        yield from _study(rows, has_thesis=has_thesis)
         yield Text()
     modelled = gains.dropna(subset="gain")
     if not modelled.empty:
@@ -69,6 +72,7 @@ def gains_table(gains: pd.DataFrame) -> Iterator[Text]:
             yield from paragraph(_AVERAGING_KEY, "dim")
         if _is_pooled(gains):
             yield from paragraph(_POOLED_KEY, "dim")
+        if not has_thesis:
             return
         yield from paragraph(_THESIS_KEY, "dim")
         if modelled.groupby(["study", "context", "group"])["thesis_gain"].count().min() == 0:
@@ -81,13 +85,13 @@ def _is_pooled(gains: pd.DataFrame) -> bool:
     return bool((gains["note"] == POOLED_NOTE).any())
 
 
-def _study(gains: pd.DataFrame) -> Iterator[Text]:
+def _study(gains: pd.DataFrame, *, has_thesis: bool) -> Iterator[Text]:
     """One study's tables. Added categories get a second table if one would be too wide."""
     from relctx_extractors.catalogue import CATALOGUE  # `--help` does not need the catalogue.
 
     categories = list(gains["category"].unique())
-    has_thesis = not _is_pooled(gains)
-    if _GROUP_WIDTH + sum(_width(name) + 1 for name in [*categories, _THESIS_HEADER]) <= WIDTH:
+    headers = [*categories, _THESIS_HEADER] if has_thesis else categories
+    if _GROUP_WIDTH + sum(_width(name) + 1 for name in headers) <= WIDTH:
         yield from _table(gains, categories, has_thesis=has_thesis)
     else:
         released = {"combined", *(feature.category.value for feature in CATALOGUE)}
@@ -97,6 +101,8 @@ def _study(gains: pd.DataFrame) -> Iterator[Text]:
         yield Text()
         yield from _table(gains.dropna(subset="gain"), custom, has_thesis=False)
 
+    for sentence in units_sentences(gains, "The gains hold"):
+        yield from paragraph(sentence)
     for (context, group), cells in gains.groupby(["context", "group"], sort=False):
         if cells["gain"].isna().all():
             yield from paragraph(f"No model for {_name(context, group)}: {cells['note'].iloc[0]}")

@@ -10,6 +10,7 @@ from rich.table import Column
 from rich.text import Text
 
 from relctx.cli.tables.layout import context_label, heading, paragraph, table_lines
+from relctx.output.units import units_sentences
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -20,8 +21,8 @@ _KEY = (
     "The gain is the groups' held-out combined gain in percentage points, weighted by documents. "
     "It is the median of repeated cross-validations, and sd is their standard deviation. "
     "A context matters if its gain is positive and is significantly higher than in {} shuffles of "
-    "that context, with Holm's correction at 5% over this run. Otherwise it is not shown to "
-    "matter, which does not prove that it has no effect."
+    "that context, with Holm's correction at 5% over the study's contexts in this run. "
+    "Otherwise it is not shown to matter, which does not prove that it has no effect."
 )
 _RATES_KEY = (
     "This does not test whether the groups judge different shares of their pages relevant. "
@@ -40,6 +41,8 @@ def impact_table(impact: pd.DataFrame) -> Iterator[Text]:
             Column("matters"),
         ]
         yield from table_lines(columns, map(_cells, rows.itertuples()))
+        for sentence in units_sentences(rows, "The test holds"):
+            yield from paragraph(sentence)
         for note, contexts in rows.groupby("note", sort=False)["context"]:
             yield from paragraph(f"{'; '.join(contexts)}: {note}")
         yield Text()

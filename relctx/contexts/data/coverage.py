@@ -86,16 +86,16 @@ def _warn_of_missing(groups: list[Group]) -> None:
     whole = groups[0]
     if missing(whole):
         log.warning(
-            f"{whole.study}: {missing(whole)} of {len(whole.documents)} judged pages are missing, "
+            f"{whole.study}: {missing(whole)} of {whole.page_count} judged pages are missing, "
             "and left out. `relctx status` says why."
         )
-    shares = [missing(group) / max(1, len(group.documents)) for group in groups]
+    shares = [missing(group) / max(1, group.page_count) for group in groups]
     if affected := sum(share > _MANY_MISSING for share in shares):
         worst = groups[np.argmax(shares)]
         log.warning(
             "Many pages are missing, so the gains describe only those that were saved: over "
             f"{_MANY_MISSING:.0%} in {affected} of the groups, and {missing(worst)} of "
-            f"{len(worst.documents)} in {', '.join(worst.label.values())}."
+            f"{worst.page_count} in {', '.join(worst.label.values())}."
         )
 
 

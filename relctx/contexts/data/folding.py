@@ -10,9 +10,10 @@ from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
 from relctx_files.tables import snake_case
 from relctx_studies.grouping.groups import Splitter, document_keys
-from relctx_studies.grouping.sessions import TOPIC_COLUMNS, value_numbers
+from relctx_studies.grouping.sessions import value_numbers
 from relctx_warehouse.judgements import Study
 
+AUTO = "auto"
 CONTENT = "content"
 HOST = "host"
 
@@ -21,9 +22,10 @@ def family_numbers(study: Study, pages: pd.DataFrame, fold_by: str) -> Integers 
     """Number the pages by their host, or by their value in a column of the study.
 
     A page without one gets a number of its own. `pages` has a `url`, and is indexed by the keys of
-    `document_keys`. The result is None if only identical pages share a fold.
+    `document_keys`. The result is None for `CONTENT`, and for `AUTO`, where each group's units
+    decide.
     """
-    if fold_by == CONTENT:
+    if fold_by in (AUTO, CONTENT):
         return None
     if fold_by == HOST:
         urls = (typed_url(text) if isinstance(text, str) else None for text in pages["url"])
@@ -38,10 +40,10 @@ def family_numbers(study: Study, pages: pd.DataFrame, fold_by: str) -> Integers 
 def _column_numbers(study: Study, fold_by: str) -> pd.Series:
     """The number of each judged page's value in a column, by the page's key."""
     columns = Splitter(study).columns
-    names = TOPIC_COLUMNS if fold_by == "topic" else [snake_case(fold_by)]
-    name = next((name for name in names if name in columns), None)
-    if name is None:
-        known = [CONTENT, HOST, *columns]
+    name = snake_case(fold_by)
+    name = name if name in columns else study.roles.get(name, name)
+    if name not in columns:
+        known = [AUTO, CONTENT, HOST, *columns]
         close = difflib.get_close_matches(fold_by, known, n=1)
         hint = f" Did you mean {close[0]}?" if close else ""
         raise InputError(

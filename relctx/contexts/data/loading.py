@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 from relctx.contexts.data.chosen_features import with_features
 from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.coverage import check_coverage, check_pages
+from relctx.contexts.data.folding import AUTO
 from relctx.contexts.data.votes import Votes
 from relctx_studies.choosing.choices import NO_CHOICES, Choices
 from relctx_studies.choosing.studies import load_studies
@@ -31,6 +32,8 @@ class ContextGroups:
     context: Context
     all_groups: list[Group]
     """The groups, and last the judgements that lack a value of the context, if there are any."""
+    tested: tuple[Context, ...] | None = None
+    """All the study's contexts in a new run. It is None for the data of a stored one."""
 
     @property
     def groups(self) -> list[Group]:
@@ -44,13 +47,20 @@ class ContextGroups:
 
     @cached_property
     def design(self) -> Design:
-        """The study's units, without any that this context tests."""
-        return Design.of(self.splitter, self.votes.corpus.pages).without(self.context)
+        """The study's units, without any that this context tests.
+
+        A new run is refused here if a column that it does not test might hold the participant.
+        """
+        design = Design.of(self.splitter, self.votes.corpus.pages)
+        design = (
+            _without_doubts(design) if self.tested is None else design.tested_among(self.tested)
+        )
+        return design.without(self.context)
 
     @cached_property
     def digest(self) -> str:
-        """A hash of the groups' documents: features with their kinds and categories, labels, and
-        which pages share a fold."""
+        """A hash of the groups' documents: features with their kinds and categories, labels,
+        strata, and which pages share a fold."""
         parts = [(group.label, self.votes.of_group(group)[0].digest()) for group in self.groups]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
@@ -85,14 +95,24 @@ def load_contexts(
     for splitter, split in studies:
         votes = chosen_votes[splitter.study.name]
         check_pages(splitter.study, votes, fold_by)
-        loaded += (ContextGroups(splitter, votes, context, split[context]) for context in split)
+        loaded += (ContextGroups(splitter, votes, *each, tuple(split)) for each in split.items())
     return loaded
 
 
 def load_votes(connection: DuckDBPyConnection, splitter: Splitter, fold_by: str) -> Votes:
     """A study's judgements, with the features of their pages."""
     features = page_features(connection, judged_in=splitter.study.name)
-    return Votes.of(splitter.study, Corpus.of(splitter.study, features, fold_by))
+    corpus = Corpus.of(splitter.study, features, fold_by)
+    return Votes.of(splitter, corpus, folding_design(splitter, corpus, fold_by))
+
+
+def folding_design(splitter: Splitter, corpus: Corpus, fold_by: str) -> Design | None:
+    """The study's units, if `--fold-by` leaves the folds to them. No fold depends on who judged."""
+    return _without_doubts(Design.of(splitter, corpus.pages)) if fold_by == AUTO else None
+
+
+def _without_doubts(design: Design) -> Design:
+    return replace(design, possible_participants=())
 
 
 def group_seed(seed: int, group: Group) -> list[int]:

@@ -1,34 +1,32 @@
 """One study's judgements as arrays, from which the documents of any group follow quickly."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import compress
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.documents import Documents, hash_of
+from relctx.contexts.data.items import UNITS, Folding, Items, choose_folding
 from relctx.learning.arrays import Flags, Floats, Integers
-from relctx_studies.grouping.groups import Group, document_keys
-from relctx_studies.grouping.vote import majority_vote
+from relctx_studies.grouping.design import Design
+from relctx_studies.grouping.groups import Context, Group, Splitter, document_keys
+from relctx_studies.grouping.vote import item_numbers, majority_vote
 from relctx_studies.importing.own_features import free_name, measures
-from relctx_warehouse.judgements import Study
 
 INTERACTION = "interaction"
 
 
-@dataclass(frozen=True)
-class VotedPages:
-    """The pages that have a majority, with their labels and their judgements' mean measures."""
+class GroupDocuments(NamedTuple):
+    """A group's documents, the items that they stand for, and how their folds are arranged."""
 
-    pages: Integers
-    labels: Integers
-    measures: Floats
-
-    def take(self, rows: Integers | Flags) -> Self:
-        return type(self)(self.pages[rows], self.labels[rows], self.measures[rows])
+    documents: Documents
+    items: Items
+    folding: Folding
 
 
 @dataclass(frozen=True)
@@ -41,26 +39,75 @@ class Votes:
     """The index of each judgement among the study's rows."""
     pages: Integers
     """The position of each judgement's page in the corpus."""
+    topics: Integers
+    """The number of each judgement's topic, or -1. A page and a topic make an item."""
     relevant: Flags
     measures: Floats
     """The values of the features that belong to a judgement, such as dwell time."""
     measure_names: list[str]
+    design: Design | None = None
+    """The units of these judgements, if those decide the folds, and not `--fold-by`."""
+    is_stratified: bool = True
+    """Whether the documents have strata. In the thesis's protocol they have none."""
 
     @classmethod
-    def of(cls, study: Study, corpus: Corpus, *, with_measures: bool = True) -> Self:
-        judged = study.rows[study.rows["relevant"].notna()]
+    def of(
+        cls,
+        splitter: Splitter,
+        corpus: Corpus,
+        design: Design | None = None,
+        *,
+        with_measures: bool = True,
+    ) -> Self:
+        study, judged = splitter.study, splitter.study.judged
         pages = corpus.pages.index.get_indexer(document_keys(judged)).astype(np.int64)
         relevant = judged["relevant"].to_numpy(np.bool_)
         names = study.features if with_measures else []
         values = np.empty((len(judged), len(names)))
         for position, name in enumerate(names):
             values[:, position] = measures(study.contexts[name])[0][judged.index]
-        order = np.lexsort((*values.T, relevant, pages))
-        order = order[pages[order] >= 0]
         free_names = [free_name(name, corpus.names) for name in names]
+        topics = splitter.topics
         return cls(
-            corpus, judged.index[order], pages[order], relevant[order], values[order], free_names
+            corpus, judged.index, pages, topics, relevant, values, free_names, design
+        )._sorted()
+
+    def _sorted(self) -> Self:
+        """The judgements whose pages are in the corpus, in the order of their values."""
+        design = self.design
+        units = {} if design is None else design.units
+        keys = *units.values(), self.topics, *self.measures.T, self.relevant, self.pages
+        order = np.lexsort(keys)
+        order = order[self.pages[order] >= 0]
+        if design is not None:
+            design = replace(design, units={unit: units[unit][order] for unit in units})
+        return replace(
+            self,
+            rows=self.rows[order],
+            pages=self.pages[order],
+            topics=self.topics[order],
+            relevant=self.relevant[order],
+            measures=self.measures[order],
+            design=design,
         )
+
+    def as_in_thesis(self) -> Self:
+        """The same judgements for the thesis's protocol, which knows no topics and no strata."""
+        return replace(self, topics=np.full_like(self.topics, -1), is_stratified=False)
+
+    @cached_property
+    def has_strata_of_votes(self) -> bool:
+        """Whether documents are compared only with those that have as many votes.
+
+        If no item's votes disagree, a majority is the same as a single vote, whatever their number.
+        """
+        relevant, others = self.items[self.relevant], self.items[~self.relevant]
+        return self.is_stratified and bool(np.isin(relevant, others).any())
+
+    @cached_property
+    def items(self) -> Integers:
+        """The number of each judgement's item."""
+        return item_numbers(self.pages, self.topics)
 
     @property
     def categories(self) -> dict[str, str]:
@@ -72,16 +119,12 @@ class Votes:
         """The same judgements, with only the features whose name or category is chosen."""
         kept = [name for name, own in self.categories.items() if name in chosen or own in chosen]
         is_measure_kept = np.isin(self.measure_names, kept)
-        values = self.measures[:, is_measure_kept]
-        order = np.lexsort((*values.T, self.relevant, self.pages))
-        return type(self)(
-            self.corpus.only(np.isin(self.corpus.names, kept)),
-            self.rows[order],
-            self.pages[order],
-            self.relevant[order],
-            values[order],
-            list(compress(self.measure_names, is_measure_kept)),
-        )
+        return replace(
+            self,
+            corpus=self.corpus.only(np.isin(self.corpus.names, kept)),
+            measures=self.measures[:, is_measure_kept],
+            measure_names=list(compress(self.measure_names, is_measure_kept)),
+        )._sorted()
 
     def digest(self) -> str:
         """A hash of the judgements and all their pages, also those on which the votes tie."""
@@ -89,41 +132,76 @@ class Votes:
         judged, pages = np.unique(self.pages, return_inverse=True)
         owners = [own for own in (corpus.contents, corpus.families) if own is not None]
         sharing = (np.unique(numbers[judged], return_inverse=True)[1] for numbers in owners)
+        units = {} if self.design is None else self.design.units
+        shared = [units[unit] for unit in UNITS if unit in units]
         description = [corpus.names, corpus.categories, self.measure_names]
         features = corpus.values[judged], corpus.is_nominal, self.measures
-        return hash_of(description, pages, self.relevant, *features, *sharing)
+        return hash_of(description, pages, self.topics, self.relevant, *features, *sharing, *shared)
 
     def members(self, group: Group) -> Flags:
         """Whether each judgement belongs to the group."""
         return np.asarray(self.rows.isin(group.rows))
 
-    def vote(self, members: Flags) -> VotedPages:
-        """Each page gets the majority of these judgements. Ties are discarded."""
-        pages, margins, page_of = majority_vote(self.pages[members], self.relevant[members])
-        means = np.full((len(pages), self.measures.shape[1]), np.nan)
+    def vote(self, members: Flags) -> Items:
+        """Each item gets the majority of these judgements. Ties are discarded."""
+        vote = majority_vote(self.items[members], self.relevant[members])
+        firsts, item_of = np.flatnonzero(members)[vote.firsts], vote.positions
+        means = np.full((len(firsts), self.measures.shape[1]), np.nan)
         for column, values in enumerate(self.measures[members].T):
-            known = np.bincount(page_of, ~np.isnan(values))
-            sums = np.bincount(page_of, np.nan_to_num(values))
+            known = np.bincount(item_of, ~np.isnan(values))
+            sums = np.bincount(item_of, np.nan_to_num(values))
             np.divide(sums, known, out=means[:, column], where=known > 0)
-        return VotedPages(pages, (margins > 0).astype(np.int64), means).take(margins != 0)
+        units = np.full((len(firsts), len(UNITS)), -1)
+        for column, unit in enumerate(UNITS):
+            if self.design is not None and unit in self.design.units:
+                np.maximum.at(units[:, column], item_of, self.design.units[unit][members])
+        labels = (vote.margins > 0).astype(np.int64)
+        votes = np.bincount(item_of) if self.has_strata_of_votes else np.ones_like(labels)
+        items = Items(self.pages[firsts], self.topics[firsts], labels, votes, means, units)
+        return items.take(vote.margins != 0)
 
-    def documents(self, voted: VotedPages) -> tuple[Documents, Integers]:
-        """The documents to model, and the position of each one's page in the corpus."""
+    def folding(self, context: Context, groups: Sequence[Items]) -> Folding:
+        """How to arrange the folds that some groups of a context share."""
+        known = {} if self.design is None else self.design.without(context).units
+        units = [unit for unit in UNITS if unit in known]
+        return choose_folding(groups, self.corpus.contents, units)
+
+    def clusters(self, items: Items, folding: Folding) -> Integers:
+        """Number the items so that those which must share a fold get the same number."""
+        return folding.clusters(items, self.corpus.clusters(items.pages))
+
+    def documents(self, items: Items, folding: Folding) -> tuple[Documents, Items]:
+        """The documents to model, and the items in their order."""
         corpus = self.corpus
-        values = np.hstack([corpus.values[voted.pages], voted.measures])
-        order = np.lexsort((*values.T, voted.labels, corpus.contents[voted.pages]))
-        pages = voted.pages[order]
+        values = np.hstack([corpus.values[items.pages], items.measures])
+        order = np.lexsort((*values.T, items.labels, corpus.contents[items.pages]))
+        items = items.take(order)
         categories = np.array(corpus.categories + [INTERACTION for _ in self.measure_names])
         documents = Documents(
             values[order],
-            voted.labels[order],
-            corpus.clusters(pages),
+            items.labels,
+            self.clusters(items, folding),
             [*corpus.names, *self.measure_names],
             np.append(corpus.is_nominal, np.zeros(len(self.measure_names), np.bool_)),
             {str(name): np.flatnonzero(categories == name) for name in dict.fromkeys(categories)},
+            folding.strata(items) if self.is_stratified else None,
         )
-        return documents, pages
+        return documents, items
 
-    def of_group(self, group: Group) -> tuple[Documents, Integers]:
-        """A group's documents, and the position of each one's page in the corpus."""
-        return self.documents(self.vote(self.members(group)))
+    def of_groups(self, groups: Sequence[Group]) -> list[GroupDocuments]:
+        """The documents of groups that share their folds. Clusters are numbered across them."""
+        voted = [self.vote(self.members(group)) for group in groups]
+        folding = self.folding(groups[0].context, voted)
+        parts = [GroupDocuments(*self.documents(items, folding), folding) for items in voted]
+        if len(parts) == 1:
+            return parts
+        clusters = self.clusters(Items.joined([part.items for part in parts]), folding)
+        ends = np.cumsum([len(items.pages) for items in voted])[:-1]
+        return [
+            part._replace(documents=replace(part.documents, clusters=shared))
+            for part, shared in zip(parts, np.split(clusters, ends), strict=True)
+        ]
+
+    def of_group(self, group: Group) -> GroupDocuments:
+        """The documents of a group that has its folds to itself."""
+        return self.of_groups([group])[0]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -9,10 +10,12 @@ import pandas as pd
 
 from relctx.arguments import Texts, as_choices, plain_arguments, require_at_least
 from relctx.contexts.data.documents import hash_of
+from relctx.contexts.data.folding import AUTO
+from relctx.contexts.data.items import Items
 from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.gains.averaging import averaging_digest, held_to_control
 from relctx.contexts.gains.rows import named_rows
-from relctx.contexts.gains.tasks import make_tasks, run_task
+from relctx.contexts.gains.tasks import Task, documents_of, make_tasks, run_task
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.gain_tests import CUTOFFS
 from relctx.contexts.protocol.group_gains import compile_kernels, min_tasks_per_process
@@ -23,9 +26,18 @@ from relctx.contexts.runs.runner import Runner
 from relctx.evaluation.false_discovery import q_values
 from relctx.parallel import Workers
 from relctx_files.paths import PathLike
+from relctx_studies.grouping.groups import Group
+
+
+def _as_analysed(context: ContextGroups, settings: Mapping[str, Any]) -> ContextGroups:
+    """`--thesis` with folds of the user's choice asks for the thesis's own documents."""
+    if settings.get("thesis") and settings["fold_by"] != AUTO:
+        return replace(context, votes=context.votes.as_in_thesis())
+    return context
 
 
 def _digest(context: ContextGroups, settings: Mapping[str, Any]) -> str:
+    context = _as_analysed(context, settings)
     averaged = [averaging_digest(context.votes, group) for group in context.groups]
     return hash_of([context.digest, averaged])
 
@@ -41,6 +53,7 @@ GAINS = Analysis(
     command="contexts",
     views=("context_gains", "selected_features"),
     digest=_digest,
+    method=2,
     first_digest=first_digest,
     amend_first=_amend_first,
 )
@@ -57,7 +70,7 @@ def context_gains(
     folds: int = 10,
     repeats: int = 10,
     inner_repeats: int = 1,
-    fold_by: str = "content",
+    fold_by: str = AUTO,
     shuffle_labels: bool = False,
     seed: int = 1,
     jobs: int | None = None,
@@ -66,6 +79,7 @@ def context_gains(
     derive: Texts | Mapping[str, str] = (),
     relevant: Texts | None = None,
     features: Texts = (),
+    thesis: bool = False,
 ) -> pd.DataFrame:
     """Measure how well each feature category predicts relevance in each group of a context.
 
@@ -93,9 +107,10 @@ def context_gains(
         How often the cross-validation is repeated.
     inner_repeats : int, default 1
         How often the inner cross-validation, which selects the features, is repeated.
-    fold_by : str, default "content"
-        Keep identical pages in one fold. With "host" or the name of a column, such as "topic", also
-        keep together the pages that share its value.
+    fold_by : str, default "auto"
+        Which documents share a fold. With "auto", those of one host, topic or query do, and a unit
+        with too few values is held fixed. With "content", only identical pages do. With "host" or
+        the name of a column, the pages that share its value do too.
     shuffle_labels : bool, default False
         Shuffle each group's labels first, to see what noise alone gives.
     seed : int, default 1
@@ -112,13 +127,17 @@ def context_gains(
         The grades that count as relevant, as in ">=3", in place of those of the import.
     features : str or sequence of str, default ()
         Use only these features or categories.
+    thesis : bool, default False
+        With any ``fold_by`` but "auto", follow the thesis's protocol exactly: pool a page's votes
+        over its topics, and compare documents whatever their numbers of votes.
 
     Returns
     -------
     pandas.DataFrame
         A row for each group and category, with the columns of the view ``context_gains``. ``gain``
-        is the held-out balanced accuracy, in percentage points above 50. ``thesis_gain`` is
-        optimistic. Where a gain is missing, ``note`` says why.
+        is the held-out balanced accuracy, in percentage points above 50. It holds for new values
+        of the units in ``generalises_over``, and only for the study's own values of those in
+        ``held_fixed``. ``thesis_gain`` is optimistic. Where a gain is missing, ``note`` says why.
 
     References
     ----------
@@ -146,29 +165,40 @@ def context_gains(
     workers = Workers(jobs, scheduler)
     settings = Settings(folds, repeats, inner_repeats, fold_by, choose_model(model))
     stored = settings.as_stored() | {"cutoffs": CUTOFFS, "shuffle_labels": bool(shuffle_labels)}
+    stored["thesis"] = bool(thesis)
     choices = as_choices(where, derive, relevant, features)
     runner = Runner(GAINS, stored, by, all_contexts, study, db, seed, workers, choices)
 
-    groups = [(context.votes, group) for context in runner.contexts for group in context.groups]
-    pages = [votes.corpus.pages.iloc[votes.of_group(group)[1]] for votes, group in groups]
-    tasks = [
-        (task.description(), task)
-        for context in runner.contexts
-        for task in make_tasks(context, seed, settings, shuffle_labels)
-    ]
-    if settings.model != POOLED_MODEL and any(group.is_large_enough for _, group in groups):
+    groups: list[Group] = []
+    descriptions: list[dict[str, str | None]] = []
+    items: list[pd.DataFrame] = []
+    tasks: list[Task] = []
+    for context in (_as_analysed(each, stored) for each in runner.contexts):
+        parts = documents_of(context, settings)
+        tasks += make_tasks(context, parts, seed, settings, shuffle_labels)
+        groups += context.groups
+        descriptions += (part.folding.described(fold_by) for part in parts)
+        items += (_named_items(context, part.items) for part in parts)
+    if settings.model != POOLED_MODEL and any(group.is_large_enough for group in groups):
         compile_kernels()
-    min_tasks = min_tasks_per_process(sum(map(len, pages)) / len(pages), settings)
-    results = chain.from_iterable(runner.compute(run_task, tasks, "Modelling", min_tasks))
+    min_tasks = min_tasks_per_process(sum(map(len, items)) / len(items), settings)
+    described = [(task.description(), task) for task in tasks]
+    results = chain.from_iterable(runner.compute(run_task, described, "Modelling", min_tasks))
 
-    parts = defaultdict(list)
-    for (_, group), result, own_pages in zip(groups, results, pages, strict=True):
+    frames = defaultdict(list)
+    for group, result, names, units in zip(groups, results, items, descriptions, strict=True):
         for table, columns in result.items():
-            parts[table].append(named_rows(columns, group.label, own_pages))
-    tables = {table: pd.concat(rows, ignore_index=True) for table, rows in parts.items()}
+            label = group.label | units if table == "gains" else group.label
+            frames[table].append(named_rows(columns, label, names))
+    tables = {table: pd.concat(rows, ignore_index=True) for table, rows in frames.items()}
     gains = runner.frame("context_gains", tables["gains"].assign(shuffled_labels=shuffle_labels))
-    tested = gains["p_value"].notna()
-    if tested.any():
-        gains.loc[tested, "q_value"] = q_values(gains["p_value"][tested])
+    for _, p_values in gains.dropna(subset="p_value").groupby("study")["p_value"]:
+        gains.loc[p_values.index, "q_value"] = q_values(p_values)
     runner.finish(tables | {"gains": gains})
     return gains
+
+
+def _named_items(context: ContextGroups, items: Items) -> pd.DataFrame:
+    """The page and the topic of each item."""
+    topics = context.splitter.topic_names[items.topics]
+    return context.votes.corpus.pages.iloc[items.pages].assign(topic=topics)

@@ -2,7 +2,8 @@
 
 The mean of many dwell times lies near the overall mean, while a single dwell time can lie anywhere.
 So a page's mean reveals how often the page was judged. That number may predict relevance even if
-dwell time itself does not.
+dwell time itself does not. Documents that are compared only with those that have as many
+votes need no such control.
 """
 
 from collections.abc import Sequence
@@ -13,6 +14,7 @@ import pandas as pd
 from scipy.special import stdtr, stdtrit
 
 from relctx.contexts.data.documents import Documents, hash_of
+from relctx.contexts.data.items import Folding
 from relctx.contexts.data.votes import INTERACTION, Votes
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.gain_tests import ALPHA
@@ -28,9 +30,11 @@ AVERAGING_NOTE = "Not significant: the gain does not beat averaging alone"
 _SHUFFLES = 10
 
 
-def shuffled_interactions(votes: Votes, group: Group, seed: Sequence[int]) -> list[Documents]:
+def shuffled_interactions(
+    votes: Votes, group: Group, folding: Folding, seed: Sequence[int]
+) -> list[Documents]:
     """Versions of the group that have only the `interaction` features, with their values shuffled
-    among the judgements. The list is empty if no page was judged twice."""
+    among the judgements. The list is empty if no control is needed."""
     members = votes.members(group)
     if not _is_averaged(votes, members):
         return []
@@ -38,7 +42,7 @@ def shuffled_interactions(votes: Votes, group: Group, seed: Sequence[int]) -> li
     for _ in range(_SHUFFLES):
         measures = votes.measures.copy()
         measures[members] = rng.permutation(measures[members])
-        documents = votes.documents(replace(votes, measures=measures).vote(members))[0]
+        documents = votes.documents(replace(votes, measures=measures).vote(members), folding)[0]
         versions.append(documents.only(INTERACTION))
     return versions
 
@@ -104,9 +108,11 @@ def averaging_digest(votes: Votes, group: Group) -> str:
     members = votes.members(group)
     if not _is_averaged(votes, members):
         return ""
-    pages = np.unique(votes.pages[members], return_inverse=True)[1]
-    return hash_of(None, pages, votes.relevant[members], votes.measures[members])
+    items = np.unique(votes.items[members], return_inverse=True)[1]
+    return hash_of(None, items, votes.relevant[members], votes.measures[members])
 
 
 def _is_averaged(votes: Votes, members: Flags) -> bool:
-    return bool(votes.measure_names) and len(np.unique(votes.pages[members])) < members.sum()
+    if votes.has_strata_of_votes or not votes.measure_names:
+        return False
+    return len(np.unique(votes.items[members])) < int(members.sum())

@@ -1,6 +1,6 @@
 """A group's result as the rows that are stored and returned."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -37,6 +37,7 @@ def group_tables(
     tables["predictions"] = {
         "category": np.repeat(categories, size).tolist(),
         "document": list(range(size)) * len(categories),
+        "weight": documents.weights.tolist() * len(categories),
         "relevant": (documents.labels == 1).tolist() * len(categories),
         "folds": (result.splits.folds + 1).tolist() * len(categories),
         "probabilities": np.concatenate(result.splits.probabilities.round(9)).tolist(),
@@ -44,13 +45,16 @@ def group_tables(
     return tables
 
 
-def named_rows(columns: Columns, label: dict[str, str], pages: pd.DataFrame) -> pd.DataFrame:
-    """Add the group's name to one of its tables, and replace `document` by its page."""
+def named_rows(
+    columns: Columns, label: Mapping[str, str | None], items: pd.DataFrame
+) -> pd.DataFrame:
+    """Add the group's name to one of its tables, and replace `document` by its page and topic."""
     rows = pd.DataFrame(columns, dtype=object).assign(**label)
     if "document" in rows:
-        pages = pages.iloc[rows.pop("document").tolist()]
-        rows["page"] = pages["name"].to_numpy()
-        rows["page_id"] = pages["page_id"].astype("Int64").to_numpy(object, na_value=None)
+        items = items.iloc[rows.pop("document").tolist()]
+        rows["page"] = items["name"].to_numpy()
+        rows["page_id"] = items["page_id"].astype("Int64").to_numpy(object, na_value=None)
+        rows["topic"] = items["topic"].to_numpy(object)
     return rows
 
 

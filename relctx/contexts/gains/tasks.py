@@ -6,12 +6,13 @@ import numpy as np
 
 from relctx.contexts.data.documents import Documents
 from relctx.contexts.data.loading import ContextGroups, context_seed, group_seed
+from relctx.contexts.data.votes import GroupDocuments
 from relctx.contexts.gains.averaging import averaging_gains, shuffled_interactions
 from relctx.contexts.gains.rows import group_tables
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.group_gains import analyse
 from relctx.contexts.protocol.modelling import POOLED_MODEL
-from relctx.contexts.protocol.pooling import analyse_pooled, with_shared_clusters
+from relctx.contexts.protocol.pooling import analyse_pooled
 from relctx_warehouse.runs import Columns
 
 
@@ -31,30 +32,39 @@ class Task:
         return [digests, self.seed, asdict(self.settings)]
 
 
+def documents_of(context: ContextGroups, settings: Settings) -> list[GroupDocuments]:
+    """Each group's documents. The groups of the pooled model share their folds."""
+    if settings.model == POOLED_MODEL and context.groups:
+        return context.votes.of_groups(context.groups)
+    return list(map(context.votes.of_group, context.groups))
+
+
 def make_tasks(
-    context: ContextGroups, seed: int, settings: Settings, shuffle_labels: bool
+    context: ContextGroups,
+    groups: list[GroupDocuments],
+    seed: int,
+    settings: Settings,
+    shuffle_labels: bool,
 ) -> list[Task]:
-    """The tasks that together model a context's groups, in their order."""
-    votes, tasks = context.votes, []
-    voted = [votes.of_group(group) for group in context.groups]
-    for group, (documents, _) in zip(context.groups, voted, strict=True):
+    """The tasks that together model the documents of a context's groups, in their order."""
+    tasks = []
+    for group, (documents, _, folding) in zip(context.groups, groups, strict=True):
         own_seed = group_seed(seed, group)
         if shuffle_labels:
             labels = np.random.default_rng([*own_seed, 1]).permutation(documents.labels)
             tasks.append(Task([replace(documents, labels=labels)], [[]], own_seed, settings))
         else:
-            controls = shuffled_interactions(votes, group, own_seed)
+            controls = shuffled_interactions(context.votes, group, folding, own_seed)
             tasks.append(Task([documents], [controls], own_seed, settings))
     if settings.model != POOLED_MODEL or not tasks:
         return tasks
 
-    placed = [(task.groups[0], pages) for task, (_, pages) in zip(tasks, voted, strict=True)]
-    groups = with_shared_clusters(votes.corpus, placed)
     shared_controls = [
-        [replace(version, clusters=documents.clusters) for version in task.controls[0]]
-        for task, documents in zip(tasks, groups, strict=True)
+        [replace(version, clusters=task.groups[0].clusters) for version in task.controls[0]]
+        for task in tasks
     ]
-    return [Task(groups, shared_controls, context_seed(seed, context.context), settings)]
+    together = [task.groups[0] for task in tasks]
+    return [Task(together, shared_controls, context_seed(seed, context.context), settings)]
 
 
 def run_task(task: Task) -> list[dict[str, Columns]]:

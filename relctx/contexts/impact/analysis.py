@@ -1,9 +1,10 @@
 """The analysis behind `relctx impact`: a permutation test of each context."""
 
 import logging
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from itertools import chain, islice
+from dataclasses import asdict, replace
+from itertools import chain, islice, product
 from typing import Any
 
 import numpy as np
@@ -12,8 +13,15 @@ import pandas as pd
 from relctx.arguments import Texts, as_choices, plain_arguments, require_at_least
 from relctx.contexts.data.assumptions import participants_note
 from relctx.contexts.data.documents import hash_of
+from relctx.contexts.data.folding import AUTO
+from relctx.contexts.data.items import Folding
 from relctx.contexts.data.loading import ContextGroups
-from relctx.contexts.impact.shuffling import assignment_digest, few_splits, make_shuffler
+from relctx.contexts.impact.shuffling import (
+    assignment_digest,
+    few_splits,
+    make_block_shuffler,
+    make_shuffler,
+)
 from relctx.contexts.impact.statistic import Draw, Statistic
 from relctx.contexts.protocol.folds import Settings, make_folds
 from relctx.contexts.protocol.gain_tests import ALPHA
@@ -22,8 +30,11 @@ from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.first_release import first_digest
 from relctx.contexts.runs.runner import Runner
 from relctx.evaluation.significance import holm
+from relctx.learning.arrays import Integers
 from relctx.parallel import Workers
 from relctx_files.paths import PathLike
+from relctx_studies.grouping.design import TOPIC
+from relctx_studies.grouping.groups import Group
 
 log = logging.getLogger("relctx")
 
@@ -46,6 +57,7 @@ IMPACT = Analysis(
     views=("context_impact", "impact_shuffles"),
     digest=lambda context, settings: _digest(context),
     first_digest=lambda context: first_digest(context) + assignment_digest(context),
+    method=2,
     is_ordered=True,
     includes_whole_study=False,
 )
@@ -60,7 +72,7 @@ def context_impact(
     study: str | None = None,
     permutations: int = 199,
     repeats: int | None = None,
-    fold_by: str = "content",
+    fold_by: str = AUTO,
     seed: int = 1,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -72,8 +84,9 @@ def context_impact(
     """Test whether a context's groups model relevance better than random groups do.
 
     The context's values are shuffled among the units to which the study assigned them, such as
-    participants or sessions, and the groups are modelled again. The run is stored in the warehouse.
-    An interrupted run resumes when it is started again.
+    participants or sessions, and the groups are modelled again. Where the study has enough topics,
+    queries or hosts, the context must also beat shuffles that keep those whole. The run is stored
+    in the warehouse. An interrupted run resumes when it is started again.
 
     This does not test whether the groups judge different shares of their pages relevant.
     `context_effects` tests those rates.
@@ -94,9 +107,9 @@ def context_impact(
     repeats : int, default None
         How often the study's own groups are cross-validated. The default is as often as there are
         shuffles. More repeats make the result depend less on the seed.
-    fold_by : str, default "content"
-        Keep identical pages in one fold. With "host" or the name of a column, also keep together
-        the pages that share its value.
+    fold_by : str, default "auto"
+        Which documents share a fold, as for `context_gains`. With "auto", the study's hosts, topics
+        and queries decide.
     seed : int, default 1
         The seed of all random draws.
     jobs : int, default None
@@ -118,8 +131,9 @@ def context_impact(
         A row for each study and context, with the columns of the view ``context_impact``. ``gain``
         is the median of the groups' held-out gain over the repeats, and ``gain_sd`` its standard
         deviation from one repeat to the next. ``shuffled_gain`` is the mean gain of the shuffles.
-        ``p_adjusted`` has Holm's correction over the run. ``note`` says why a context was not
-        tested, why its test is weak, or what it had to assume.
+        ``p_adjusted`` has Holm's correction over the study's contexts in the run.
+        ``generalises_over`` and ``held_fixed`` name the units, as for `context_gains`. ``note``
+        says why a context was not tested, why its test is weak, or what it had to assume.
 
     Examples
     --------
@@ -145,47 +159,62 @@ def context_impact(
     runner = Runner(IMPACT, stored, by, all_contexts, study, db, seed, workers, choices)
 
     compile_kernels()
-    draws = [Draw(is_shuffle=False, number=number) for number in range(repeats)]
-    draws += (Draw(is_shuffle=True, number=number) for number in range(permutations))
-    starts = range(0, len(draws), _DRAWS_PER_TASK)
-    batches = [draws[start : start + _DRAWS_PER_TASK] for start in starts]
-    rows, tested_rows = [], []
+    of_study = _batches([Draw(is_shuffle=False, number=number) for number in range(repeats)])
+    of_shuffles = _batches([Draw(is_shuffle=True, number=number) for number in range(permutations)])
+    prepared = [_prepare(context, seed, settings) for context in runner.contexts]
     tasks: list[tuple[object, tuple[Statistic, list[Draw]]]] = []
-    for context in runner.contexts:
-        row, statistic = _prepare(context, seed, settings)
-        rows.append(row)
-        if statistic:
-            tested_rows.append(row)
+    tested_by_study = defaultdict(list)
+    for context, (row, statistics) in zip(runner.contexts, prepared, strict=True):
+        if statistics:
+            tested_by_study[row["study"]].append(row)
             description = [_digest(context), seed, asdict(settings)]
-            tasks += (([*description, batch], (statistic, batch)) for batch in batches)
-    if permutations < (needed := least_shuffles(len(tested_rows))):
+            work = [(statistics[0], batch) for batch in of_study]
+            work += product(statistics, of_shuffles)
+            tasks += (([*description, task[0].shuffler.unit, task[1]], task) for task in work)
+    most_tested = max(map(len, tested_by_study.values()), default=0)
+    if permutations < (needed := least_shuffles(most_tested)):
         log.warning(
             f"With {permutations} shuffles, no context can be significant after the correction "
-            f"for {len(tested_rows)}. Give --permutations {needed} or more."
+            f"for {most_tested}. Give --permutations {needed} or more."
         )
+    rows = [row for row, _ in prepared]
     size = max(row["documents"] for row in rows)
     min_tasks = min_tasks_per_process(size * _DRAWS_PER_TASK, settings)
-    results = runner.compute(_statistics, tasks, "Shuffling", min_tasks)
+    gains = chain.from_iterable(runner.compute(_statistics, tasks, "Shuffling", min_tasks))
 
-    statistics = chain.from_iterable(results)
-    for row in tested_rows:
-        own = list(islice(statistics, repeats))
-        row.update(_outcome(own, list(islice(statistics, permutations))))
-    adjusted = np.round(holm([row["p_value"] for row in tested_rows]), 12)
-    for row, p in zip(tested_rows, adjusted, strict=True):
-        row.update(p_adjusted=p, significant=p <= ALPHA and row["gain"] > 0)
+    for row, statistics in prepared:
+        if statistics:
+            repeated = list(islice(gains, repeats))
+            outcomes = [
+                _outcome(repeated, list(islice(gains, permutations))) | {"unit": each.shuffler.unit}
+                for each in statistics
+            ]
+            row.update(max(outcomes, key=lambda outcome: outcome["p_value"]))
+    for tested in tested_by_study.values():
+        adjusted = np.round(holm([row["p_value"] for row in tested]), 12)
+        for row, p in zip(tested, adjusted, strict=True):
+            row.update(p_adjusted=p, significant=p <= ALPHA and row["gain"] > 0)
     impact = runner.frame("context_impact", pd.DataFrame(rows))
     runner.finish({"impacts": impact.assign(shuffles=[row["shuffles"] for row in rows])})
     return impact
 
 
+def _batches(draws: list[Draw]) -> list[list[Draw]]:
+    starts = range(0, len(draws), _DRAWS_PER_TASK)
+    return [draws[start : start + _DRAWS_PER_TASK] for start in starts]
+
+
 def _prepare(
     context: ContextGroups, seed: int, settings: Settings
-) -> tuple[dict[str, Any], Statistic | None]:
-    """A context's row as it is without a test, and its statistic if a test is possible."""
+) -> tuple[dict[str, Any], list[Statistic]]:
+    """A context's row as it is without a test, and a statistic for each kind of shuffle."""
+    design, context = context.design, _without_tested_topics(context)
+    votes = context.votes
+    voted = [votes.vote(votes.members(group)) for group in context.groups]
+    folding = votes.folding(context.context, voted) if voted else Folding()
     kept, too_small, size = [], [], 0
-    for group in context.groups:
-        documents = context.votes.of_group(group)[0]
+    for group, items in zip(context.groups, voted, strict=True):
+        documents = votes.documents(items, folding)[0]
         if make_folds(documents, _SCREENING_SEED, settings):
             kept.append(group)
             size += len(documents.labels)
@@ -195,7 +224,7 @@ def _prepare(
     row.update(significant=False, permutations=0, shuffles=[])
     if len(kept) < 2:
         row["note"] = "Fewer than two groups can be modelled; `relctx contexts` says why."
-        return row, None
+        return row, []
 
     shuffler = make_shuffler(context, kept)
     few = few_splits(shuffler, _FEW_SPLITS)
@@ -204,7 +233,7 @@ def _prepare(
         cause = f"every shuffle of {shuffler.unit}s gives the same groups"
         if held and not shuffler.assignment.movable_share:
             cause = f"{last} does not vary within {', '.join(held)}"
-        return row | {"note": f"Nothing to shuffle: {cause}."}, None
+        return row | {"note": f"Nothing to shuffle: {cause}."}, []
     notes = []
     if too_small:
         notes.append(_left_out_note(too_small))
@@ -217,8 +246,31 @@ def _prepare(
         )
     if assumed := participants_note(context.splitter.study):
         notes.append(assumed)
-    row.update(unit=shuffler.unit, note=" ".join(notes) or None)
-    return row, Statistic(context.votes, shuffler, seed, settings)
+    shufflers, units = [shuffler], folding
+    if (blocks := make_block_shuffler(context, kept)) and not few_splits(blocks, _FEW_SPLITS):
+        shufflers.append(blocks)
+        units = folding.generalising_over(blocks.unit)
+    if TOPIC in units.fixed and _has_topics_apart(context, design.units[TOPIC], kept):
+        notes.append("No topic is in two groups, so the context cannot be told from these topics.")
+    row.update(units.described(settings.fold_by), note=" ".join(notes) or None)
+    return row, [Statistic(votes, folding, each, seed, settings) for each in shufflers]
+
+
+def _without_tested_topics(context: ContextGroups) -> ContextGroups:
+    """If each group is one topic, a shuffle gives a judgement another topic. Its item is then its
+    page in its new group."""
+    votes = context.votes
+    if all(len(np.unique(votes.topics[votes.members(group)])) <= 1 for group in context.groups):
+        return replace(context, votes=replace(votes, topics=np.full_like(votes.topics, -1)))
+    return context
+
+
+def _has_topics_apart(context: ContextGroups, numbers: Integers, groups: list[Group]) -> bool:
+    splitter = context.splitter
+    topics = pd.Series(numbers, splitter.columns.index)
+    *_, tested = context.context
+    rows = groups[0].rows.append([group.rows for group in groups[1:]])
+    return bool(splitter.values(tested)[rows].groupby(topics[rows]).nunique().max() == 1)
 
 
 def _left_out_note(groups: list[str]) -> str:

@@ -8,11 +8,13 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import pandas as pd
 
+from relctx.contexts.data.items import Items, has_enough_values
 from relctx.contexts.data.loading import ContextGroups
-from relctx.contexts.data.votes import VotedPages, Votes
+from relctx.contexts.data.votes import Votes
 from relctx.learning.arrays import Flags, Integers
+from relctx_studies.grouping.design import HOST, PARTICIPANT, QUERY, SESSION, TOPIC, Design
 from relctx_studies.grouping.groups import Group
-from relctx_studies.grouping.sessions import session_columns, session_numbers, value_numbers
+from relctx_studies.grouping.sessions import value_numbers
 
 _TIED_SHARE = 0.9
 """A context is tied to its pages if this share of the repeated pages has a single value."""
@@ -58,7 +60,7 @@ class Shuffler(Protocol):
     def split(self, values: Integers) -> Integers:
         """The split that results if the units have `values`. -1 stands for no group."""
 
-    def voted_pages(self, split: Integers) -> list[VotedPages]:
+    def items(self, split: Integers) -> list[Items]:
         """The outcome of each group's vote."""
 
 
@@ -83,22 +85,22 @@ class _UnitShuffler:
             groups[(self.levels == level) & (judgement_values == value)] = group
         return groups
 
-    def voted_pages(self, split: Integers) -> list[VotedPages]:
+    def items(self, split: Integers) -> list[Items]:
         return [self.votes.vote(split == group) for group in range(len(self.cells))]
 
 
 @dataclass(frozen=True)
 class _PageShuffler:
-    """Swaps voted pages of one class among the groups, which keeps their sizes and balance."""
+    """Swaps voted items of one class among the groups, which keeps their sizes and balance."""
 
     assignment: ShuffleUnits
-    documents: VotedPages
+    documents: Items
     unit: str = "page"
 
     def split(self, values: Integers) -> Integers:
         return values
 
-    def voted_pages(self, split: Integers) -> list[VotedPages]:
+    def items(self, split: Integers) -> list[Items]:
         return [self.documents.take(split == group) for group in range(split.max() + 1)]
 
 
@@ -122,17 +124,10 @@ def make_shuffler(context: ContextGroups, groups: list[Group]) -> Shuffler:
     until at least half of the units can move.
     """
     votes = context.votes
-    judged = _Judgements(*(_by_content(numbers, votes) for numbers in _judgements(context)))
-
-    def cell(own: Flags) -> tuple[int, int]:
-        return int(judged.level[own][0]), int(judged.value[own][0])
-
-    members = sorted(map(votes.members, groups), key=cell)
-    is_counted = np.any(members, axis=0)
-    judged = judged._replace(value=np.where(is_counted, judged.value, -1))
+    judged, members, cells = _counted(context, groups)
     unit, owners, within = next(_possible_units(judged, votes))
 
-    counted = np.flatnonzero(is_counted)
+    counted = np.flatnonzero(judged.value >= 0)
     units = np.full(len(owners), -1)
     _, first, units[counted] = np.unique(owners[counted], return_index=True, return_inverse=True)
     first = counted[first]
@@ -145,24 +140,67 @@ def make_shuffler(context: ContextGroups, groups: list[Group]) -> Shuffler:
     if assignment.movable_share < ignoring_levels.movable_share / 2:
         assignment = next((c for c in candidates if c.movable_share >= 0.5), candidates[-1])
 
-    cells = list(map(cell, members))
     shuffler = _UnitShuffler(unit, assignment, votes, units, judged.level, cells)
     if _is_tied_to_pages(shuffler, judged):
         return _page_shuffler([votes.vote(own) for own in members], [level for level, _ in cells])
     return shuffler
 
 
-def _page_shuffler(groups: list[VotedPages], group_levels: list[int]) -> _PageShuffler:
-    """A page that is in two groups of a level does not move, or one group could get it twice."""
-    documents = VotedPages(
-        np.concatenate([group.pages for group in groups]),
-        np.concatenate([group.labels for group in groups]),
-        np.concatenate([group.measures for group in groups]),
-    )
+def make_block_shuffler(context: ContextGroups, groups: list[Group]) -> Shuffler | None:
+    """Shuffle within or among whole topics, queries or hosts: the first of these that has enough.
+
+    A topic may suit one group, and another topic the other. Shuffling participants would destroy
+    that pattern, and so count it for the context. Here a topic's judgements of one group move
+    together. They swap with those of the topic's other groups, or, if it has only one, with other
+    such topics.
+    """
+    votes = context.votes
+    if votes.design is None:
+        return None
+    judged, _, cells = _counted(context, groups)
+    counted = np.flatnonzero(judged.value >= 0)
+    for unit in (TOPIC, QUERY, HOST):
+        if unit not in context.design.units:
+            continue
+        known = _by_content(votes.design.units[unit], votes)[counted]
+        if not has_enough_values(known[known >= 0]):
+            continue
+        blocks = _renumber(known, np.where(known < 0, votes.pages[counted], -1))
+        values, levels = judged.value[counted], judged.level[counted]
+        if not _is_constant(levels, blocks):
+            levels = np.zeros_like(levels)
+        strata = _renumber(levels, np.where(_variety(values, blocks)[blocks] > 1, blocks, -1))
+        parts = np.full(len(judged.value), -1)
+        parts[counted] = _renumber(blocks, values)
+        first = np.unique(parts[counted], return_index=True)[1]
+        assignment = ShuffleUnits(values[first], strata[first])
+        return _UnitShuffler(unit, assignment, votes, parts, judged.level, cells)
+    return None
+
+
+def _counted(
+    context: ContextGroups, groups: list[Group]
+) -> tuple[_Judgements, list[Flags], list[tuple[int, int]]]:
+    """The judgements, with no value outside `groups`; each group's members; and its level and
+    value. The groups are in an order that does not depend on their names."""
+    votes = context.votes
+    judged = _Judgements(*(_by_content(numbers, votes) for numbers in _judgements(context)))
+
+    def cell(members: Flags) -> tuple[int, int]:
+        return int(judged.level[members][0]), int(judged.value[members][0])
+
+    members = sorted(map(votes.members, groups), key=cell)
+    judged = judged._replace(value=np.where(np.any(members, axis=0), judged.value, -1))
+    return judged, members, list(map(cell, members))
+
+
+def _page_shuffler(groups: list[Items], group_levels: list[int]) -> _PageShuffler:
+    """An item that is in two groups of a level does not move, or one group could get it twice."""
+    documents = Items.joined(groups)
     group_of = np.repeat(np.arange(len(groups)), [len(group.pages) for group in groups])
     levels = np.array(group_levels)[group_of]
-    pages = _renumber(levels, documents.pages)
-    own_stratum = np.where(np.bincount(pages)[pages] > 1, np.arange(len(pages)), -1)
+    items = _renumber(levels, documents.pages, documents.topics)
+    own_stratum = np.where(np.bincount(items)[items] > 1, np.arange(len(items)), -1)
     strata = _renumber(levels, documents.labels, own_stratum)
     return _PageShuffler(ShuffleUnits(group_of, strata), documents)
 
@@ -198,10 +236,14 @@ def _judgements(context: ContextGroups) -> _Judgements:
         return value_numbers(splitter.values(name)[rows])
 
     unknown = np.full(len(rows), -1)
-    participant = numbers("participant") if "participant" in splitter.columns else unknown
-    session = session_numbers(splitter.columns.loc[rows])
-    if session_columns(splitter.columns) == ["participant"]:  # Each has only one session.
-        session = unknown
+    design = Design.of(splitter, context.votes.corpus.pages)
+    units = design.units
+    positions = splitter.columns.index.get_indexer(rows)
+    participant, session = (
+        units[unit][positions] if unit in units else unknown for unit in (PARTICIPANT, SESSION)
+    )
+    if SESSION not in units and not design.columns.keys().isdisjoint([SESSION, TOPIC]):
+        session = participant  # Each participant has one session.
     if shuffled == "participant":  # Swapping whole participants would only rename the groups.
         participant = unknown
     elif shuffled == "session" and participant is unknown:
@@ -250,7 +292,7 @@ def _is_tied_to_pages(shuffler: _UnitShuffler, judged: _Judgements) -> bool:
     """Whether the pages that several units judged have a single value more often than by chance."""
     counted = shuffler.units >= 0
     units = shuffler.units[counted]
-    pages = _renumber(judged.level[counted], shuffler.votes.pages[counted])
+    pages = _renumber(judged.level[counted], shuffler.votes.items[counted])
     is_repeated = _variety(units, pages) > 1
 
     def single_share(values: Integers) -> float:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.items import Folding
 from relctx.contexts.data.votes import Votes
 from relctx.contexts.impact.shuffling import Shuffler, split_key
 from relctx.contexts.protocol.folds import Settings, make_folds
@@ -29,6 +30,7 @@ class Statistic:
     """
 
     votes: Votes
+    folding: Folding
     shuffler: Shuffler
     seed: int
     settings: Settings
@@ -47,8 +49,8 @@ class Statistic:
                 if split_key(split) == split_key(own):
                     return None
             groups = [
-                (self.votes.documents(voted)[0], [int(rng.integers(2**63))])
-                for voted in shuffler.voted_pages(split)
+                (self.votes.documents(items, self.folding)[0], [int(rng.integers(2**63))])
+                for items in shuffler.items(split)
             ]
             if all(make_folds(documents, seed, self.settings) for documents, seed in groups):
                 break

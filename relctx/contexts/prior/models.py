@@ -10,8 +10,9 @@ from scipy.special import expit
 
 from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.folding import HOST, family_numbers
 from relctx.contexts.data.loading import context_seed, group_seed
-from relctx.contexts.data.votes import Votes
+from relctx.contexts.data.votes import GroupDocuments, Votes
 from relctx.contexts.protocol.folds import Settings, make_splits, why_not_modelled
 from relctx.contexts.protocol.group_gains import compile_kernels, measure_gains
 from relctx.contexts.protocol.modelling import POOLED_MODEL
@@ -20,15 +21,14 @@ from relctx.contexts.protocol.pooling import (
     can_be_split,
     measure_pooled,
     pooled_splits,
-    with_shared_clusters,
 )
 from relctx.contexts.protocol.results import COMBINED, GroupResult
 from relctx.contexts.protocol.split import Split
 from relctx.learning.arrays import Flags, Floats, Integers
+from relctx.output.units import units_sentence
 from relctx.parallel.progress import with_progress
 from relctx_files.errors import InputError
 from relctx_studies.grouping.groups import Group, Splitter
-from relctx_warehouse.judgements import Study
 
 log = logging.getLogger("relctx")
 
@@ -42,21 +42,23 @@ class _Model(NamedTuple):
 
 
 def page_priors(
-    study: Study, votes: Votes, group: Group, category: str, seed: int, settings: Settings
+    splitter: Splitter, votes: Votes, group: Group, category: str, seed: int, settings: Settings
 ) -> tuple[Floats, Flags]:
-    """Each page's mean probability over the models that never saw it, and whether any model did.
-
-    The probability is NaN if every model saw the page. That can happen to a copy of one training
-    page on the host of another.
-    """
-    documents = votes.of_group(group)[0]
+    """Each page's mean probability over the models that never saw it, and whether any model did."""
+    siblings = [group]
+    if settings.model == POOLED_MODEL:
+        siblings = [each for each in splitter.split(group.context) if each.values is not None]
+    parts = votes.of_groups(siblings)
+    number = [each.values for each in siblings].index(group.values)
+    documents, _, folding = parts[number]
     _check_category(documents, category)
     name = ", ".join(group.label.values())
     settings = settings.fitted_to([documents])
     if settings.model == POOLED_MODEL:
-        result, models = _pooled_models(study, votes, group, category, seed, settings)
+        shared_seed = context_seed(seed, group.context)
+        result, models = _pooled_models(parts, number, category, shared_seed, settings)
     else:
-        result, models = _own_models(votes, group, category, seed, settings)
+        result, models = _own_models(parts[number], category, group_seed(seed, group), settings)
     if result is None or result.splits is None:
         raise InputError(
             f"The group {name} cannot be modelled.\n{why_not_modelled(documents, settings)}"
@@ -64,30 +66,53 @@ def page_priors(
     [held_out] = (gain.held_out for gain in result.gains if gain.category == category)
     if held_out and held_out.significant:
         log.info("Model: %s, %s. Its held-out gain is %+.1f points.", name, category, held_out.gain)
+        log.info(units_sentence("It holds", **folding.described(settings.fold_by)))
     elif held_out:
         log.warning(
             f"The model of {name}, {category} has a held-out gain of {held_out.gain:+.1f} points, "
             "which is not significant. Its scores may be noise."
         )
 
-    corpus = votes.corpus
-    sums, counts = np.zeros((2, len(corpus.values)))
+    corpus, families = votes.corpus, votes.corpus.families
+    if HOST in folding.folded:
+        families = family_numbers(splitter.study, corpus.pages, HOST)
+    return _mean_probabilities(corpus, families, models)
+
+
+def _mean_probabilities(
+    corpus: Corpus, families: Integers | None, models: list[_Model]
+) -> tuple[Floats, Flags]:
+    """Average each page's probability over the models that saw neither it nor its family.
+
+    If there are none, as for a copy of one training page on the host of another, the models that
+    never saw its content serve.
+    """
+
+    def is_unseen(numbers: Integers, model: _Model) -> Flags:
+        return ~np.isin(numbers, numbers[model.seen])
+
+    contents = corpus.contents
+    families = contents if families is None else families
+    has_stranger = np.zeros(len(contents), np.bool_)
+    for model in models:
+        has_stranger |= is_unseen(contents, model) & is_unseen(families, model)
+    sums, counts = np.zeros((2, len(contents)))
     for model in with_progress(models, "Scoring", len(models)):
-        unseen = np.flatnonzero(_is_unseen(corpus, model.seen))
+        is_scored = is_unseen(contents, model) & (is_unseen(families, model) | ~has_stranger)
+        unseen = np.flatnonzero(is_scored)
         for rows in np.array_split(unseen, 1 + len(unseen) // _PAGES_AT_ONCE):
             sums[rows] += expit(model.log_odds(corpus.values[rows]))
         counts[unseen] += 1
-    means = np.divide(sums, counts, np.full(len(sums), np.nan), where=counts > 0)
-    return means, counts < len(models)
+    return sums / counts, counts < len(models)
 
 
 def _own_models(
-    votes: Votes, group: Group, category: str, seed: int, settings: Settings
+    group: GroupDocuments, category: str, seed: list[int], settings: Settings
 ) -> tuple[GroupResult | None, list[_Model]]:
     """Models that select their features and learn from this group alone."""
-    documents, pages = votes.of_group(group)
+    documents, pages = group.documents, group.items.pages
     compile_kernels()
-    splits = make_splits(documents, group_seed(seed, group), settings)
+    splits = make_splits(documents, seed, settings)
     if splits is None:
         return None, []
     selected = np.array([split.select(settings.inner_repeats) for split in splits])
@@ -106,19 +131,16 @@ def _own_models(
 
 
 def _pooled_models(
-    study: Study, votes: Votes, group: Group, category: str, seed: int, settings: Settings
+    parts: list[GroupDocuments], number: int, category: str, seed: list[int], settings: Settings
 ) -> tuple[GroupResult | None, list[_Model]]:
-    """Models that learn from all the groups of the context, and predict for this one."""
-    siblings = [own for own in Splitter(study).split(group.context) if own.values is not None]
-    number = [own.values for own in siblings].index(group.values)
-    voted = [votes.of_group(own) for own in siblings]
-    groups = with_shared_clusters(votes.corpus, voted)
+    """Models that learn from all the groups of the context, and predict for one of them."""
+    groups = [part.documents for part in parts]
     if not can_be_split(groups[number], settings):
         return None, []
     names = [*groups[0].categories, COMBINED]
-    training = pooled_splits(groups, names, context_seed(seed, group.context), settings)
+    training = pooled_splits(groups, names, seed, settings)
     splits = list(with_progress(training, "Modelling", settings.repeats * settings.folds))
-    pages = np.concatenate([positions for _, positions in voted])
+    pages = np.concatenate([part.items.pages for part in parts])
 
     def log_odds(split: PooledSplit, values: Floats) -> Floats:
         return np.asarray(
@@ -138,11 +160,3 @@ def _check_category(documents: Documents, category: str) -> None:
     if category != COMBINED and category not in documents.categories:
         known = ", ".join([*documents.categories, COMBINED])
         raise InputError(f'--category is "{category}".\nGive one of: {known}.')
-
-
-def _is_unseen(corpus: Corpus, training: Integers) -> Flags:
-    """Which pages share neither their content nor, if that counts, a family with `training`."""
-    is_seen = np.isin(corpus.contents, corpus.contents[training])
-    if corpus.families is not None:
-        is_seen |= np.isin(corpus.families, corpus.families[training])
-    return ~is_seen

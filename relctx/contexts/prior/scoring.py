@@ -10,6 +10,8 @@ from relctx.arguments import Texts, as_choices, plain_arguments, require_at_leas
 from relctx.contexts.data.chosen_features import with_features
 from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.coverage import check_coverage, check_pages
+from relctx.contexts.data.folding import AUTO
+from relctx.contexts.data.loading import folding_design
 from relctx.contexts.data.votes import Votes
 from relctx.contexts.prior.models import page_priors
 from relctx.contexts.prior.reranking import add_priors, read_run
@@ -38,7 +40,7 @@ def score_pages(
     rerank: PathLike | None = None,
     weight: float = 1.0,
     repeats: int = 10,
-    fold_by: str = "content",
+    fold_by: str = AUTO,
     seed: int = 1,
     model: str = DEFAULT_MODEL,
     where: Texts | None = None,
@@ -69,9 +71,9 @@ def score_pages(
         The weight of the log prior, for ``rerank``.
     repeats : int, default 10
         How often the 10-fold cross-validation is repeated. Each of its splits gives one model.
-    fold_by : str, default "content"
-        Keep identical pages in one fold. With "host" or the name of a column, such as "topic", also
-        keep together the pages that share its value.
+    fold_by : str, default "auto"
+        Which documents share a fold, as for `context_gains`. With "auto", the study's hosts, topics
+        and queries decide.
     seed : int, default 1
         The seed of all random draws.
     model : str, default "aode"
@@ -122,7 +124,8 @@ def score_pages(
     run = read_run(rerank) if rerank else None
 
     with reading(locate(db)) as connection:
-        chosen_study, chosen = choose_group(load_studies(connection, study, choices), by, group)
+        splitter, chosen = choose_group(load_studies(connection, study, choices), by, group)
+        chosen_study = splitter.study
         check_coverage(connection, [(chosen_study, [chosen])])
         if run is None:
             stored = page_features(connection, judged_in=None)
@@ -131,10 +134,11 @@ def score_pages(
             page_ids = [key for key in keys if isinstance(key, int)]
             stored = page_features(connection, judged_in=chosen_study.name, also=page_ids)
     corpus = Corpus.of(chosen_study, stored, fold_by)
-    votes = Votes.of(chosen_study, corpus, with_measures=False)  # A new page has no dwell time yet.
+    design = folding_design(splitter, corpus, fold_by)
+    votes = Votes.of(splitter, corpus, design, with_measures=False)  # A new page has no dwell time.
     [votes] = with_features({chosen_study.name: votes}, choices.features).values()
     check_pages(chosen_study, votes, fold_by)
-    probabilities, is_held_out = page_priors(chosen_study, votes, chosen, category, seed, settings)
+    probabilities, is_held_out = page_priors(splitter, votes, chosen, category, seed, settings)
 
     if run is not None:
         positions = corpus.pages.index.get_indexer(keys)

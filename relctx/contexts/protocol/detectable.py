@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.items import effective_count
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.modelling import POOLED_MODEL
 from relctx.evaluation.significance import TTest, standard_error
@@ -64,20 +65,26 @@ def _test_error(documents: Documents, tests: list[TTest], settings: Settings) ->
     with the uneven folds of whole hosts. They are too small where a gain is large, or where a model
     nearly always predicts one class.
     """
-    folds = settings.folds
-    correction = math.sqrt(1 / settings.repeats + folds / (folds - 1))
-    expected = correction * _guessing_error(*np.bincount(documents.labels))
+    correction = math.sqrt(1 / settings.repeats + settings.folds * settings.overlap)
+    expected = correction * _guessing_error(*_effective_sizes(documents))
     measured = [error for error in map(standard_error, tests) if error > 0]
     return max(expected, float(np.median(measured))) if measured else expected
 
 
 def _learning_margin(documents: Documents, features: float, settings: Settings) -> float:
     """The margin for learning from a training fold, in a category of so many `features`."""
-    training = np.bincount(documents.labels) * (1 - 1 / settings.folds)
+    share = 1 - 1 / settings.folds
     if settings.model == POOLED_MODEL:  # It estimates a slope for each of the other features too.
+        training = share * _effective_sizes(documents)
         return math.sqrt(_POOLED_COST * (features - 1)) * _guessing_error(*training)
-    balanced = training.min()  # The other models drop documents of the larger class.
+    balanced = share * documents.balanced_size  # The other models drop the surplus of a class.
     return math.sqrt(_SELECTION_COST * math.sqrt(features)) * _guessing_error(balanced, balanced)
+
+
+def _effective_sizes(documents: Documents) -> Floats:
+    """How many documents of equal weight each class is worth."""
+    weights = documents.weights
+    return np.array([effective_count(weights[documents.labels == label]) for label in (0, 1)])
 
 
 def _guessing_error(others: float, relevant: float) -> float:

@@ -20,7 +20,7 @@ CUTOFFS = (50, 80, 90)
 def _test(shares: Floats, settings: Settings) -> TTest:
     """Test whether accuracies, given as fractions, differ from 50%. They are rounded first, so
     that floating-point error does not look like a small but constant gain."""
-    return corrected_t((100 * shares - 50).round(10), n_train=settings.folds - 1, n_test=1)
+    return corrected_t((100 * shares - 50).round(10), n_train=1, n_test=settings.overlap)
 
 
 def split_results(

@@ -46,7 +46,7 @@ def measure_gains(
         row[columns] = True
 
     tests = [split.test for split in splits]
-    tested = HeldOutRows.of(documents.labels, tests)
+    tested = HeldOutRows.of(documents.labels, tests, documents.weights)
     kept = 100 * selected.sum(axis=0) >= np.array(CUTOFFS)[:, None] * len(splits)
     thesis_sets = np.vstack(list(members[:, None] & kept))
     fixed, positions = np.unique(thesis_sets, axis=0, return_inverse=True)
@@ -72,7 +72,7 @@ def combined_gain(documents: Documents, seed: Sequence[int], settings: Settings)
     splits = make_splits(documents, seed, settings)
     if splits is None:
         return None
-    tested = HeldOutRows.of(documents.labels, [split.test for split in splits])
+    tested = HeldOutRows.of(documents.labels, [split.test for split in splits], documents.weights)
     selected = [split.select(settings.inner_repeats)[None] for split in splits]
     predicted = most_probable(_log_joints(splits, selected))
     rate_sums = tested.class_rate(predicted, 0) + tested.class_rate(predicted, 1)

@@ -1,17 +1,21 @@
 """The protocol with the pooled model, which learns from all the groups of a context at once."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
-from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.documents import Documents
-from relctx.contexts.protocol.folds import Settings, why_not_modelled
+from relctx.contexts.protocol.folds import (
+    UNTESTED,
+    Settings,
+    draw_folds,
+    why_not_modelled,
+    with_every_class,
+)
 from relctx.contexts.protocol.gain_tests import held_out_gains, split_results
 from relctx.contexts.protocol.results import COMBINED, Gain, GroupResult
 from relctx.evaluation.measures import HeldOutRows
-from relctx.evaluation.splits import stratified_folds
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.learning.normal_scores import NormalScorer
 from relctx.learning.pooled_fit import PooledFit, balancing_weights, fit_pooled
@@ -36,18 +40,6 @@ class PooledSplit:
         return np.array([fit.log_odds(scores[:, columns], groups) for columns, fit in self.fits])
 
 
-def with_shared_clusters(
-    corpus: Corpus, groups: Sequence[tuple[Documents, Integers]]
-) -> list[Documents]:
-    """Number the clusters across groups, so that a page shares its fold in all of them.
-
-    Each group's documents come with the positions of their pages in the corpus.
-    """
-    clusters = corpus.clusters(np.concatenate([pages for _, pages in groups]))
-    parts = np.split(clusters, np.cumsum([len(pages) for _, pages in groups])[:-1])
-    return [replace(own, clusters=part) for (own, _), part in zip(groups, parts, strict=True)]
-
-
 def pooled_splits(
     groups: Sequence[Documents], categories: Sequence[str], seed: Sequence[int], settings: Settings
 ) -> Iterator[PooledSplit]:
@@ -56,16 +48,26 @@ def pooled_splits(
     clusters = np.concatenate([own.clusters for own in groups])
     everything = np.arange(values.shape[1])
     features = [groups[0].categories.get(name, everything) for name in categories]
+    has_weight = np.hstack([own.weights for own in groups]) > 0
+    classes = np.where(has_weight, 2 * owners + labels, UNTESTED)
+    is_tested = np.array([can_be_split(own, settings) for own in groups])[owners]
+    tested_classes = np.where(is_tested, classes, UNTESTED)
+    strata = owners + len(groups) * np.hstack([own.strata_or_one for own in groups])
     for rng in np.random.default_rng(seed).spawn(settings.repeats):
-        folds = stratified_folds(2 * owners + labels, clusters, settings.folds, rng)
+        folds = draw_folds(classes, clusters, settings.folds, rng)
+        if groups[0].strata is not None:  # The thesis's protocol moves no cluster.
+            folds = with_every_class(folds, tested_classes, clusters, settings.folds)
         for fold in range(settings.folds):
             train = folds != fold
             scorer = NormalScorer.learn(values[train], groups[0].is_nominal)
             scores = scorer(values[train])
-            weights = balancing_weights(labels[train], owners[train])
-            fits = []
+            weights = balancing_weights(labels[train], strata[train])
+            fits: list[tuple[Flags, PooledFit]] = []
             for own in features:
                 columns = np.isin(scorer.features, own)
+                if fits and np.array_equal(columns, fits[-1][0]):  # `combined` of one category.
+                    fits.append(fits[-1])
+                    continue
                 fit = fit_pooled(
                     scores[:, columns], labels[train], owners[train], len(groups), weights
                 )
@@ -93,13 +95,16 @@ def measure_pooled(
     results = []
     for number, documents in enumerate(groups):
         tests = [np.flatnonzero(split.is_test[owners == number]) for split in splits]
-        has_both_classes = all(len(set(documents.labels[test])) == 2 for test in tests)
+        weights = documents.weights
+        has_both_classes = all(
+            np.bincount(documents.labels[test], weights[test], minlength=2).all() for test in tests
+        )
         if not (can_be_split(documents, settings) and has_both_classes):
             results.append(GroupResult.unmodelled(names, why_not_modelled(documents, settings)))
             continue
         pairs = zip(log_odds, splits, strict=True)
         own = np.hstack([odds[:, owners[split.is_test] == number] for odds, split in pairs])
-        tested = HeldOutRows.of(documents.labels, tests)
+        tested = HeldOutRows.of(documents.labels, tests, weights)
         details = split_results(tested, tests, np.stack([np.zeros_like(own), own], -1), settings)
         held_out, detectable = held_out_gains(documents, details.scores, settings)
         gains = [
@@ -112,8 +117,8 @@ def measure_pooled(
 
 def can_be_split(documents: Documents, settings: Settings) -> bool:
     """Whether a group has enough documents of each class, and a cluster for each fold."""
-    is_large = np.bincount(documents.labels, minlength=2).min() >= MIN_CLASS_SIZE
-    return bool(is_large) and len(np.unique(documents.clusters)) >= settings.folds
+    is_large = documents.balanced_size >= MIN_CLASS_SIZE
+    return is_large and len(np.unique(documents.clusters)) >= settings.folds
 
 
 def _stacked(groups: Sequence[Documents]) -> tuple[Floats, Integers, Integers]:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from relctx.contexts.data.documents import Documents
+from relctx.contexts.data.strata import balanced_within
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL, takes_bins
 from relctx.evaluation.splits import balanced_sample, stratified_folds
 from relctx.learning.aode_scores import aode_log_joint
@@ -32,7 +33,11 @@ class Split:
         self._documents = documents
         self._rng = rng
         self.test = np.flatnonzero(is_test)
-        self.train = balanced_sample(np.flatnonzero(~is_test), documents.labels, rng)
+        others, labels, strata = np.flatnonzero(~is_test), documents.labels, documents.strata
+        if strata is None:
+            self.train = balanced_sample(others, labels, rng)
+        else:
+            self.train = balanced_within(others, labels, strata, rng)
         training = documents.values[self.train]
         self._cuts = equal_frequency_cuts(training, BINS)
         self.sizes = 1 + np.isfinite(self._cuts).sum(axis=1)

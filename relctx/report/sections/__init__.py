@@ -23,5 +23,6 @@ MAIN_SECTIONS = (
     data.SECTION,
 )
 """The sections between the summary and the methods, in the order of the page."""
-APPENDICES = (thesis.SECTION,)
-SECTIONS = (*MAIN_SECTIONS, *APPENDICES)
+THESIS = thesis.SECTION
+"""The appendix that `--thesis` adds."""
+SECTIONS = (*MAIN_SECTIONS, THESIS)

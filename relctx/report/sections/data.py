@@ -21,7 +21,7 @@ _AUDITED = {
     "matched": "Matched to a page",
     "unmatched": "Matched to no page",
     "duplicate_judgements": "Repeated in a session",
-    "ties": "Pages with tied votes",
+    "ties": "Items with tied votes",
 }
 
 
@@ -67,7 +67,7 @@ def _caveats(evidence: Evidence, name: str) -> Iterator[str]:
 def _groups(evidence: Evidence) -> PaperTable:
     data = pd.DataFrame(
         group.label
-        | {"judgements": len(group.rows), "pages": len(group.documents)}
+        | {"judgements": len(group.rows), "pages": group.page_count}
         | context.splitter.describe(group)
         for context in evidence.contexts.values()
         for group in context.all_groups
@@ -81,7 +81,7 @@ def _groups(evidence: Evidence) -> PaperTable:
         alphas = formatted(data["agreement"], "{:z.2f}")
         columns["Agreement"] = alphas.str.replace("-", "\N{MINUS SIGN}")
         caption += (
-            " Agreement is Krippendorff's alpha of the grades, over the pages with several raters: "
+            " Agreement is Krippendorff's alpha of the grades, over the items with several raters: "
             "1 is perfect, and 0 is what chance gives."
         )
         if data["participants"].isna().any():

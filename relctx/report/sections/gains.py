@@ -12,6 +12,7 @@ from relctx.contexts.protocol.results import COMBINED
 from relctx.output.numbers import counts, intervals, p_values, points
 from relctx.output.paper_columns import AVERAGING_CAVEAT
 from relctx.output.text import counted, listed
+from relctx.output.units import units_sentence, units_sentences
 from relctx.report.charts import Chart
 from relctx.report.evidence import GROUP, Evidence
 from relctx.report.gain_charts import gain_charts, summary_chart
@@ -66,6 +67,7 @@ def _finding(evidence: Evidence, study: str, gains: pd.DataFrame) -> Finding:
     details = list(_gain_sentences(evidence, named))
     if len(found) > len(named):
         details.append(f"The table gives {counted(len(found) - len(named), 'more such group')}.")
+    details += units_sentences(gains, "The gains hold")
     details += _doubts(gains, best)
     if unmodelled := count_groups(all_gains) - len(best):
         details.append(f"{counted(unmodelled, 'group')} could not be modelled.")
@@ -92,7 +94,7 @@ def _doubts(gains: pd.DataFrame, best: pd.DataFrame) -> Iterator[str]:
     for row in best[best["significant"] & ~best["holds"]][:_GROUPS_NAMED].itertuples():
         yield (
             f"{_where(row)}, a gain of {row.gain:.1f} points ({row.category}) does not survive the "
-            f"correction over all groups (q = {row.q_value:.2g})."
+            f"correction over all of the study's groups (q = {row.q_value:.2g})."
         )
     others = best[~best["significant"]]
     if detectable := list(others["detectable_gain"].dropna().round()):
@@ -166,8 +168,9 @@ def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
         where = "in the whole study" if row.context == "all" else f"in “{row.group}”"
         size = (
             f"The best category has an accuracy of {50 + row.gain:.0f}%, {where}, "
-            "against 50% by chance."
+            "against 50% by chance. "
         )
+        size += units_sentence("It holds", row.generalises_over, row.held_fixed)
     yield Answer("all", _headline(best), bool(best["holds"].any()), size=size)
 
 
@@ -196,6 +199,8 @@ def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
     notes += [MARKS, "Intervals are not corrected. The detectable gain is found with 80% power."]
     if gains["averaging_gain"].notna().any():
         notes.append(AVERAGING_CAVEAT)
+    if gains["study"].nunique() == 1:
+        notes += units_sentences(gains, "The gains hold")
     data = evidence.rows["context_gains"]
     if unmodelled := list(data[data["gain"].isna()].drop_duplicates(GROUP)["group"]):
         notes.append(f"These groups could not be modelled: {listed(unmodelled, most=5)}.")
@@ -213,5 +218,5 @@ SECTION = Section(
     leading_chart=_leading_chart,
     method=gain_method,
     analysis=GAINS,
-    settings=("model", "folds", "repeats", "inner_repeats", "fold_by", "shuffle_labels"),
+    settings=("model", "folds", "repeats", "inner_repeats", "fold_by", "thesis", "shuffle_labels"),
 )

@@ -10,9 +10,9 @@ from relctx.contexts.impact.analysis import IMPACT, least_shuffles
 from relctx.output.chart_style import BLUE
 from relctx.output.effect_wording import p_text
 from relctx.output.notes import caveats, table_notes
-from relctx.output.numbers import formatted
 from relctx.output.paper_columns import IMPACT_NOTES, impact_columns
 from relctx.output.text import counted, listed
+from relctx.output.units import plurals, units_sentence
 from relctx.report import references
 from relctx.report.charts import Chart, file_name, panel, shortened
 from relctx.report.evidence import Evidence
@@ -41,8 +41,10 @@ def _finding(evidence: Evidence, row: Any) -> Finding:
     as_good = round(row.p_value * (row.permutations + 1)) - 1
     details = [
         f"Its groups gain {row.gain:+z.1f} points, against {row.shuffled_gain:+z.1f} when it is "
-        f"shuffled among {row.unit}s. {as_good or 'None'} of {counted(row.permutations, 'shuffle')}"
-        f" did at least as well (adjusted {p_text(row.p_adjusted)})."
+        f"shuffled among {plurals(row.unit)}. {as_good or 'None'} of "
+        f"{counted(row.permutations, 'shuffle')} did at least as well "
+        f"(adjusted {p_text(row.p_adjusted)}).",
+        units_sentence("The test holds", row.generalises_over, row.held_fixed),
     ]
     verdict = "matters" if row.significant else "is not shown to matter"
     headline = f"The context {row.context.split(',')[-1]} {verdict} for prediction{_given(row)}."
@@ -68,7 +70,7 @@ def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
 def _caveats(evidence: Evidence, study: str) -> Iterator[str]:
     impact = evidence.of_study("context_impact", study)
     yield from caveats(impact)
-    needed = least_shuffles(evidence.rows["context_impact"]["p_value"].count())
+    needed = least_shuffles(impact["p_value"].count())
     too_few = impact[impact["permutations"].between(1, needed - 1) & ~impact["significant"]]
     if len(too_few):
         yield (
@@ -93,9 +95,11 @@ def _chart(evidence: Evidence, row: Any) -> Chart:
 
 
 def _table(evidence: Evidence, data: pd.DataFrame) -> PaperTable:
-    notes = [IMPACT_NOTES, "The adjusted p has Holm's correction over all contexts in the table."]
+    notes = [IMPACT_NOTES, "The adjusted p has Holm's correction over each study's contexts."]
     tested = data.dropna(subset="unit")
-    units = tested.assign(note=formatted(tested["unit"], "Values were shuffled among {}s."))
+    units = tested.assign(
+        note=tested["unit"].map(lambda unit: f"Values were shuffled among {plurals(unit)}.")
+    )
     caption = " ".join([*notes, *table_notes(units), *table_notes(data)])
     shown = by_context(evidence, data, impact_columns(data))
     return PaperTable("impact", "Tests of prediction", caption, data, shown, ("Significant",))
@@ -112,10 +116,11 @@ def _method(evidence: Evidence) -> Iterator[Paragraph]:
         "groups' held-out gain from all features, in a 10-fold cross-validation of AODE on binned "
         f"features, weighted by documents. Its median over {repeats} was compared with {shuffles} "
         "shuffles. Each shuffle moved the context's values among the units to which the study "
-        "assigned them, and repeated the voting, selection and testing. The p-values have Holm's "
-        "correction",
+        "assigned them, and repeated the voting, selection and testing. Where a study had enough "
+        "topics, queries or hosts, a second set of shuffles kept those whole, and the larger "
+        "p-value was reported. The p-values have Holm's correction",
         references.HOLM,
-        " over all the contexts reported.",
+        " over each study's contexts.",
     ]
 
 

@@ -65,7 +65,7 @@ def _counts(evidence: Evidence) -> PaperTable:
     if any(context.splitter.study.has_pages for context in contexts):
         headers["missing_pages"] = "Pages not stored"
     shown = by_group(evidence, data, {title: counts(data[name]) for name, title in headers.items()})
-    caption = "A document is a page with its group's majority vote, whether or not it is stored."
+    caption = "A document is a page for a topic, with its group's majority vote, stored or not."
     return PaperTable("table-8-4", "Table 8.4. Judgements and documents", caption, data, shown)
 
 

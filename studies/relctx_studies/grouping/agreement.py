@@ -1,4 +1,4 @@
-"""How far participants agree on the grades of the pages that several of them judged."""
+"""How far participants agree on the grades of the items that several of them judged."""
 
 import numpy as np
 import pandas as pd
@@ -20,29 +20,29 @@ def comparable_grades(grades: pd.Series) -> pd.Series:
 
 
 def krippendorff_alpha(judgements: pd.DataFrame) -> float:
-    """Krippendorff's alpha of the columns `document`, `rater` and `grade`.
+    """Krippendorff's alpha of the columns `item`, `rater` and `grade`.
 
-    Numeric grades are ordinal, and others are nominal. A rater who judged a page several times
-    counts once, with equal shares of those grades. The result is NaN if no page has two raters,
-    or if those pages all got one grade.
+    Numeric grades are ordinal, and others are nominal. A rater who judged an item several times
+    counts once, with equal shares of those grades. The result is NaN if no item has two raters,
+    or if those items all got one grade.
     """
-    documents = pd.factorize(judgements["document"].to_numpy())[0]
-    ratings = _pair_numbers(documents, pd.factorize(judgements["rater"].to_numpy())[0])
+    items = pd.factorize(judgements["item"].to_numpy())[0]
+    ratings = _pair_numbers(items, pd.factorize(judgements["rater"].to_numpy())[0])
     shares = 1 / np.bincount(ratings)[ratings]
-    raters = np.bincount(documents, shares).round()
-    is_shared = raters[documents] > 1
+    raters = np.bincount(items, shares).round()
+    is_shared = raters[items] > 1
     grades = judgements["grade"].to_numpy()[is_shared]
     values, distinct = pd.factorize(grades, sort=True)
     if len(distinct) < 2:
         return np.nan
-    documents, ratings, shares = documents[is_shared], ratings[is_shared], shares[is_shared]
+    items, ratings, shares = items[is_shared], ratings[is_shared], shares[is_shared]
     distances = _squared_rank_distances if grades.dtype == float else _mismatches
 
-    # A page's pairs of different raters are all its pairs, less the pairs within one rater.
-    weights = 1 / (raters[documents] - 1)
-    to_others = distances(documents, values, shares) - distances(ratings, values, shares)
+    # An item's pairs of different raters are all its pairs, less the pairs within one rater.
+    weights = 1 / (raters[items] - 1)
+    to_others = distances(items, values, shares) - distances(ratings, values, shares)
     observed = (weights * shares * to_others).sum()
-    to_all = distances(np.zeros_like(documents), values, shares)
+    to_all = distances(np.zeros_like(items), values, shares)
     return float(1 - observed / ((shares * to_all).sum() / (shares.sum() - 1)))
 
 

@@ -1,8 +1,11 @@
-"""Splitting a study's judgements into groups by context, and labelling each group's documents."""
+"""Splitting a study's judgements into groups by context, and labelling each group's items.
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+An item is what is voted on and agreed on: a page for a topic, whichever query found it.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -14,7 +17,7 @@ from relctx_files.errors import InputError
 from relctx_studies.grouping.agreement import comparable_grades, krippendorff_alpha
 from relctx_studies.grouping.cuts import cut
 from relctx_studies.grouping.sessions import value_numbers
-from relctx_studies.grouping.vote import majority_vote
+from relctx_studies.grouping.vote import item_numbers, majority_vote
 from relctx_studies.values import natural_order
 from relctx_warehouse.judgements import Study
 
@@ -30,16 +33,26 @@ NO_VALUE = "(no value)"
 
 @dataclass(frozen=True)
 class Group:
-    """The judgements of a study that share one value of a context, and the documents they judge."""
+    """The judgements of a study that share one value of a context, and the items they judge."""
 
     study: str
     context: Context
     values: tuple[str, ...] | None
     """The value of each column. Judgements without one form a group of None, never modelled."""
-    documents: pd.DataFrame
-    """A row for each page judged: `page_id` (NA if missing) and its counts of votes."""
     rows: pd.Index
     """The index of the group's judgements in `Study.rows`."""
+    tally: Callable[[], pd.DataFrame] = field(repr=False, compare=False)
+    """Counts the votes. An analysis of single judgements never needs that."""
+
+    @cached_property
+    def items(self) -> pd.DataFrame:
+        """A row for each item: the number of its `page`, whether that `is_missing`, and its
+        `margin`, which is its relevant votes minus the others. Zero is a tie."""
+        return self.tally()
+
+    @property
+    def page_count(self) -> int:
+        return int(self.items["page"].nunique())
 
     @property
     def label(self) -> dict[str, str]:
@@ -54,27 +67,22 @@ class Group:
         return {"study": self.study, "context": context or UNDIVIDED, "group": name or UNDIVIDED}
 
     @property
-    def margins(self) -> pd.Series:
-        """Relevant votes minus the other votes, for each document. Zero is a tie."""
-        return self.documents["margin"]
-
-    @property
     def is_large_enough(self) -> bool:
         """Whether the group has enough documents of each class to model, if all are stored."""
-        margins = self.margins.to_numpy()
+        margins = self.items["margin"].to_numpy()
         smaller_class = min((margins > 0).sum(), (margins < 0).sum())
         return self.values is not None and smaller_class >= MIN_CLASS_SIZE
 
     def counts(self) -> dict[str, int]:
         """The group's numbers of judgements and documents, as `relctx groups` prints them."""
-        margins = self.margins.to_numpy()
+        margins = self.items["margin"].to_numpy()
         return {
             "judgements": len(self.rows),
             "relevant_judgements": (len(self.rows) + int(margins.sum())) // 2,
             "relevant_documents": int((margins > 0).sum()),
             "nonrelevant_documents": int((margins < 0).sum()),
             "discarded_documents": int((margins == 0).sum()),
-            "missing_pages": int(self.documents["page_id"].isna().sum()),
+            "missing_pages": int(self.items["page"][self.items["is_missing"]].nunique()),
         }
 
 
@@ -105,10 +113,42 @@ class Splitter:
         self.columns = pd.concat([self.contexts, people], axis="columns")
         """Every column that `--by` accepts: the contexts, the participant and the session."""
         self._lines = rows["line"]
-        self._votes = rows[["page_id", "relevant"]].assign(document=document_numbers(rows))
-        self._documents = self._votes["document"].to_numpy()
-        self._relevant = rows["relevant"].to_numpy(np.bool_)
-        self._page_ids = rows["page_id"].array
+
+    @cached_property
+    def topic_column(self) -> str | None:
+        """The column that says what a page was judged for. Without topics, that is the query."""
+        return self.study.roles.get("topic") or self.study.roles.get("query")
+
+    @cached_property
+    def topics(self) -> NDArray[np.int64]:
+        """The number of each judgement's value of `topic_column`, or -1 where it has none."""
+        if self.topic_column is None:
+            return np.full(len(self.columns), -1)
+        return value_numbers(self.columns[self.topic_column])
+
+    @cached_property
+    def topic_names(self) -> NDArray[np.object_]:
+        """The name of each number of `topics`. The last, which -1 selects, is None."""
+        names = np.full(self.topics.max(initial=-1) + 2, None)
+        if self.topic_column is not None:
+            spellings = pd.Series(self.columns[self.topic_column].to_numpy(object), self.topics)
+            firsts = spellings[self.topics >= 0].drop_duplicates().groupby(level=0).min()
+            names[firsts.index] = firsts
+        return names
+
+    @cached_property
+    def votes(self) -> pd.DataFrame:
+        """For each judgement, the numbers of its `page` and its `item`, whether the page
+        `is_missing`, and whether it is `relevant`."""
+        judged = self.study.judged
+        pages = document_numbers(judged)
+        columns = {
+            "page": pages,
+            "item": item_numbers(pages.to_numpy(), self.topics),
+            "is_missing": judged["page_id"].isna(),
+            "relevant": judged["relevant"].to_numpy(np.bool_),
+        }
+        return pd.DataFrame(columns)
 
     def values(self, name: str) -> pd.Series:
         """Each judgement's value of a context. For a cut context such as `age:2`, its range."""
@@ -121,7 +161,7 @@ class Splitter:
     def split(self, context: Context) -> Iterator[Group]:
         """Yield the context's groups in natural order. Each judgement is in exactly one."""
         if not context:
-            yield self._group(context, (), np.arange(len(self._votes)))
+            yield self._group(context, (), np.arange(len(self.columns)))
             return
         values = pd.DataFrame({name: self.values(name) for name in context})
         is_lacking = values.isna().any(axis="columns").to_numpy()
@@ -156,20 +196,17 @@ class Splitter:
         judged = self.study.judged
         people = value_numbers(judged["participant"].astype(object))
         raters = np.where(people < 0, -1 - np.arange(len(people)), people)
-        return self._votes.assign(rater=raters, grade=comparable_grades(judged["grade"]))
+        return self.votes.assign(rater=raters, grade=comparable_grades(judged["grade"]))
 
     def _group(
         self, context: Context, values: tuple[str, ...] | None, positions: NDArray[np.int64]
     ) -> Group:
         """Make the group of the judgements at these positions."""
-        documents, relevant = self._documents[positions], self._relevant[positions]
-        vote = majority_vote(documents, relevant)
-        numbers, firsts, votes = np.unique(documents, return_index=True, return_counts=True)
-        tally = {
-            "page_id": self._page_ids[positions[firsts]],
-            "votes": votes,
-            "relevant_votes": (votes + vote.margins.astype(np.int64)) // 2,
-            "margin": vote.margins,
-        }
-        rows = self._votes.index[positions]
-        return Group(self.study.name, context, values, pd.DataFrame(tally, numbers), rows)
+        rows, tally = self.columns.index[positions], partial(self._tally, positions)
+        return Group(self.study.name, context, values, rows, tally)
+
+    def _tally(self, positions: NDArray[np.int64]) -> pd.DataFrame:
+        votes = self.votes.iloc[positions]
+        vote = majority_vote(votes["item"], votes["relevant"])
+        items = votes[["page", "is_missing"]].iloc[vote.firsts].set_axis(vote.items)
+        return items.assign(margin=vote.margins)

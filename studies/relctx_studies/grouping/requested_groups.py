@@ -47,12 +47,12 @@ def choose_contexts(
 
 def choose_group(
     studies: Sequence[Study], by: str | Sequence[str], name: str | None
-) -> tuple[Study, Group]:
-    """Find the one group with this name, ignoring case and spacing. Return its study and it."""
+) -> tuple[Splitter, Group]:
+    """Find the one group with this name, ignoring case and spacing. Return it with its splitter."""
     context = by if isinstance(by, str) else ",".join(by)
     chosen = choose_contexts(studies, [context] if context else [], False)
     groups = [
-        (splitter.study, group)
+        (splitter, group)
         for splitter, contexts in chosen
         for group in splitter.split(contexts[-1])
         if group.values is not None
@@ -64,7 +64,7 @@ def choose_group(
     wanted = simplified(name or ("" if context else UNDIVIDED))
     fitting = [pair for pair in groups if simplified(pair[1].label["group"]) == wanted]
     if len(fitting) > 1:
-        owners = ", ".join(owner.name for owner, _ in fitting)
+        owners = ", ".join(owner.study.name for owner, _ in fitting)
         raise InputError(f"Several studies have this group.\nGive --study one of: {owners}.")
     if not fitting:
         names = dict.fromkeys(group.label["group"] for _, group in groups[:_GROUPS_SHOWN])

@@ -25,7 +25,7 @@ def test_the_contexts_table(study, cli):
     rows = {line.split()[0]: dict(zip(header, line.split(), strict=False)) for line in lines[3:11]}
     assert (rows["early"]["docs"], rows["early"]["layout"]) == ("60", "+50.0*")
     assert "*" not in rows["late"]["text"]
-    assert header[-1] == "optimistic"
+    assert header[-1] == "combined"
     prose = " ".join(result.out.split())
     assert (rows["few"]["docs"], rows["few"]["text"]) == ("12", "-")
     assert "phase = few: 0 relevant and 12 non-relevant documents; a model needs 10 of" in prose
@@ -83,7 +83,7 @@ def test_users_text_stays_text(here, cli):
         (["groups", "--by", "search_stage"], "derived where the table has a column named time"),
         (["groups", "--study", "x"], "Give --study one of: study."),
         (["contexts", "--folds", 1], "--folds is 1.\nGive a whole number of 2 or more"),
-        (["contexts", "--fold-by", "site"], "Give one of: content, host"),
+        (["contexts", "--fold-by", "site"], "Give one of: auto, content, host"),
         (["contexts", "--fold-by", "host"], "no judged page has a URL"),
         (["impact"], "Give --by CONTEXT"),
         (["impact", "--by", "phase", "--permutations", 0], "--permutations is 0"),

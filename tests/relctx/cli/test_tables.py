@@ -47,6 +47,7 @@ def test_piped_output_is_whole_and_plain_in_any_terminal(monkeypatch, capsys, se
 
 def test_a_context_without_a_test_has_its_note_under_the_table():
     figures = dict.fromkeys(["gain", "shuffled_gain", "p_value", "p_adjusted", "unit"])
+    figures |= dict.fromkeys(["generalises_over", "held_fixed"])
     row = {"study": "s", "context": "search_experience,[b]task", "groups": 1, "documents": 40}
     row |= {**figures, "permutations": 0, "significant": False, "note": "Too few groups."}
     _, _, first, second, note, _ = lines(impact_table(pd.DataFrame([row])))

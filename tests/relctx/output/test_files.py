@@ -89,7 +89,7 @@ def test_outdated_files_go_and_users_files_stay(reported, is_old):
     relctx.write_report(tables="paper")
     left = {path.name for path in Path("paper").glob("impact*")}
     assert left == {"impact-s-mine.pdf", "impact-2025.tex"}
-    assert "44" in Path("paper/table-8-4.csv").read_text("utf-8")
+    assert "80,80,,55" in Path("paper/groups.csv").read_text("utf-8")
 
 
 def test_a_full_disk_changes_no_file(here):

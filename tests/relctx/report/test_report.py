@@ -30,7 +30,7 @@ def awkward(tmp_path_factory):
     gains = relctx.context_gains("g", db=db, repeats=2, jobs=1)
     relctx.context_impact("g", db=db, permutations=19, jobs=1)
     relctx.context_gains("g", db=db, repeats=2, jobs=1, shuffle_labels=True, seed=7)
-    relctx.write_report(folder / "r.html", db=db, tables=folder / "tables")
+    relctx.write_report(folder / "r.html", db=db, tables=folder / "tables", thesis=True)
     return folder, gains
 
 

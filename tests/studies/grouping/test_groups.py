@@ -30,7 +30,7 @@ def test_votes_ties_and_missing_pages():
     assert list(groups.columns) == [
         *("study", "context", "group", "judgements", "relevant_judgements", "relevant_documents"),
         *("nonrelevant_documents", "discarded_documents", "missing_pages"),
-        *("participants", "rate", "agreement"),
+        *("participants", "rate", "agreement", "sessions", "topics", "queries", "pages", "hosts"),
     ]
     assert rows(groups.iloc[:, :9]) == [
         ("s", "all", "all", 9, 4, 1, 1, 1, 1),

@@ -7,7 +7,12 @@ from relctx_studies.grouping.vote import majority_vote
 
 def test_each_judgement_is_one_vote():
     vote = majority_vote([7, 3, 7, 5, 5, 7], [True, False, True, True, False, False])
-    assert [part.tolist() for part in vote] == [[3, 5, 7], [-1, 0, 1], [2, 0, 2, 1, 1, 2]]
+    assert [part.tolist() for part in vote] == [
+        [3, 5, 7],
+        [-1, 0, 1],
+        [2, 0, 2, 1, 1, 2],
+        [1, 3, 0],
+    ]
 
 
 @pytest.mark.parametrize(

@@ -36,9 +36,9 @@ def test_a_topic_stays_in_one_fold_so_that_its_rate_cannot_be_learned(
     assert found.iloc[0].tolist() == [folds, repeats, topics * repeats]
 
 
-def test_without_it_the_topics_rates_pass_for_a_gain():
+def test_with_folds_by_content_the_topics_rates_pass_for_a_gain():
     store(4)
-    assert relctx.context_gains(repeats=2, jobs=1)["significant"].all()
+    assert relctx.context_gains(fold_by="content", repeats=2, jobs=1)["significant"].all()
 
 
 def test_a_group_with_one_topic_gets_the_reason():

@@ -15,9 +15,9 @@ def documents(by=()):
         context = load_contexts(connection, by, False, None, "content")[-1]
     found = {}
     for group in context.groups:
-        own, pages = context.votes.of_group(group)
+        own, items, _ = context.votes.of_group(group)
         values = np.where(np.isnan(own.values), None, own.values).tolist()
-        names = context.votes.corpus.pages["name"].iloc[pages]
+        names = context.votes.corpus.pages["name"].iloc[items.pages]
         found[group.label["group"]] = {
             n: dict(zip(own.names, v, strict=True)) for n, v in zip(names, values, strict=True)
         }

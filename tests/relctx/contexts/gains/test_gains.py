@@ -94,7 +94,7 @@ def test_split_scores_and_predictions_give_back_the_gains(study):
     from_predictions = """
         select "group", category, 100 * avg(rate) - 50 as gain, count(*) / 2 as n
         from (select "group", category, repeat, fold, relevant,
-                     avg(((probability > 0.5) = relevant)::int) as rate
+                     sum(weight * ((probability > 0.5) = relevant)::int) / sum(weight) as rate
               from predictions group by all)
         group by all
     """

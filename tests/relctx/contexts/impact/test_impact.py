@@ -51,7 +51,7 @@ def store(table, **options):
 
 def shuffler(by):
     with reading(Path("relctx.duckdb")) as connection:
-        context = load_contexts(connection, by, False, None, "content")[1]
+        context = load_contexts(connection, by, False, None, "auto")[1]
     return make_shuffler(context, context.groups), context
 
 
@@ -95,7 +95,7 @@ def test_a_context_tied_to_its_pages_shuffles_them_within_their_class():
     store(judgements().assign(grade=lambda table: table["x"] > 0.3))
     own, context = shuffler("topic")
     before = [context.votes.vote(context.votes.members(group)) for group in context.groups]
-    after = own.voted_pages(own.assignment.shuffled(np.random.default_rng(0)))
+    after = own.items(own.assignment.shuffled(np.random.default_rng(0)))
     assert own.unit == "page"
     assert sorted(sorted(a.labels) for a in after) == sorted(sorted(b.labels) for b in before)
     assert set(after[0].pages) not in [set(voted.pages) for voted in before]
@@ -328,4 +328,4 @@ def test_an_interrupted_test_resumes_with_the_same_result(monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         relctx.context_impact("stage", permutations=6, jobs=1)
     assert rows(relctx.context_impact("stage", permutations=6, jobs=1)) == rows(whole)
-    assert calls == [(False, 0), (False, 4), (True, 2), (True, 2)]
+    assert calls == [(False, 0), (False, 4), (True, 0), (True, 0), (True, 4)]

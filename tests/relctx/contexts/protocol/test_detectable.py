@@ -31,11 +31,13 @@ def detectable(group, spread=1, model="aode"):
 
 def test_it_adds_a_margin_for_learning_to_that_of_the_test():
     # A coin's balanced accuracy varies by 50 / sqrt(n) points. A training fold has 180 documents.
-    error = 50 / sqrt(200) * sqrt(1 / 10 + 10 / 9)
-    test = error * (stats.t.ppf(0.975, 99) + stats.t.ppf(0.8, 99))
+    margin_of_test = 50 / sqrt(200) * (stats.t.ppf(0.975, 99) + stats.t.ppf(0.8, 99))
     features = 4 * 199 / 200
-    for model, cost in (("aode", 5.2 * sqrt(features)), ("pooled", 1.6 * (features - 1))):
-        margin = sqrt(test**2 + cost * 50**2 / 180)
+    for model, overlap, cost in (
+        ("aode", 1 / 10 + 10 / 9, 5.2 * sqrt(features)),
+        ("pooled", 1 + 2 / np.pi, 1.6 * (features - 1)),
+    ):
+        margin = sqrt(overlap * margin_of_test**2 + cost * 50**2 / 180)
         assert detectable(documents(), model=model) == pytest.approx(50 * sin(margin / 50))
 
 
