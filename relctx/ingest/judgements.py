@@ -210,6 +210,6 @@ def _summarise(heading: str, entries: list[Entry], has_pages: bool, is_pageless:
     for entry in entries:
         if entry.item == "topic_conflicts":
             subject = "1 page is" if entry.number == 1 else f"{entry.number} pages are"
-            log.warning("%s %s.", subject, entry.detail)
+            log.info("%s %s.", subject, entry.detail)
     if totals["rejected"]:
         log.warning("`relctx status` lists the rejected rows.")

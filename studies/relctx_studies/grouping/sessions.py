@@ -8,25 +8,22 @@ from numpy.typing import NDArray
 
 from relctx_studies.values import spelling_key
 
-TOPIC_COLUMNS = ("topic", "topic_id")
 
-
-def session_columns(available: Container[str], topic: str | None = None) -> list[str]:
+def session_columns(available: Container[str], topic: str = "") -> list[str]:
     """The names of the columns that together identify a session.
 
     A session is a value of the `session` column within one participant. Without that column, it is
     one participant's work on one topic, or all of their work if the study has no topics. `topic`
-    names the topics' column, is blank if there is none, and is by default one of `TOPIC_COLUMNS`.
+    names the topics' column, and is blank if there is none.
     A study with neither participants nor sessions gives an empty list.
     """
     names = [name for name in ("participant", "session") if name in available]
-    if names == ["participant"]:
-        topics = TOPIC_COLUMNS if topic is None else [topic]
-        names += [name for name in topics if name in available][:1]
+    if names == ["participant"] and topic in available:
+        names.append(topic)
     return names
 
 
-def session_numbers(columns: pd.DataFrame, topic: str | None = None) -> NDArray[np.int64]:
+def session_numbers(columns: pd.DataFrame, topic: str) -> NDArray[np.int64]:
     """The number of each row's session, or -1 where it is unknown.
 
     `columns` holds the participants, sessions and contexts that a study has, as `Splitter.columns`

@@ -186,6 +186,17 @@ def test_a_column_of_ids_is_asked_about_and_the_advice_works(db, columns):
     assert "participant" not in design(db, "arm").units
 
 
+def test_effects_asks_unless_the_ids_are_what_it_tests(db):
+    rows = table(arm=ROWS // 24, code=texts("A{}F9K"))
+    relctx.import_judgements(rows, db=db)
+    with pytest.raises(relctx.InputError, match="--column participant=code"):
+        relctx.context_effects("arm", db=db, jobs=1)
+    assert "code" in set(relctx.context_effects("code", db=db, jobs=1)["context"])
+    for name in ("code", ""):
+        relctx.import_judgements(rows, columns={"participant": name}, db=db)
+        assert "arm" in set(relctx.context_effects("arm", db=db, jobs=1)["context"])
+
+
 def test_ordinary_contexts_are_not_asked_about(db):
     rows = table(
         interface=texts("v{}"),

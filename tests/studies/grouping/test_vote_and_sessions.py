@@ -27,4 +27,4 @@ def test_each_judgement_is_one_vote():
 )
 def test_a_session_is_what_the_columns_allow(names, expected):
     table = {"participant": list("aAbb"), "session": ["1", "1", "1", None], "topic": list("xyxx")}
-    assert session_numbers(pd.DataFrame(table)[names]).tolist() == expected
+    assert session_numbers(pd.DataFrame(table)[names], "topic").tolist() == expected

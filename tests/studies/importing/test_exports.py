@@ -113,9 +113,10 @@ def test_the_sites_of_an_experiment_stay_a_context():
 
 
 def test_a_page_judged_differently_for_two_topics_is_counted(caplog):
+    caplog.set_level("INFO", "relctx")
     imported("topic,page,relevant\ngoats,a,1\nsheep,a,0\n")
     assert "1 page is relevant for one topic and not for another" in caplog.text
-    assert "--by topic" in caplog.text
+    assert {record.levelname for record in caplog.records} == {"INFO"}
 
 
 def test_a_table_without_a_header_needs_the_option():
