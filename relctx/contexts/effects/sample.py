@@ -20,7 +20,7 @@ from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.learning.partition import Partition
 from relctx_files.errors import InputError
 from relctx_studies.grouping.columns import column_numbers
-from relctx_studies.grouping.design import PAGE, PARTICIPANT, QUERY, SESSION, TOPIC, Design
+from relctx_studies.grouping.design import HOST, PAGE, PARTICIPANT, QUERY, SESSION, TOPIC, Design
 from relctx_studies.grouping.groups import Splitter
 from relctx_studies.grouping.requested_groups import column_names
 
@@ -142,7 +142,7 @@ class Sample:
         levels = Partition(np.unique(self.values[is_known], return_inverse=True)[1])
         for name in (PARTICIPANT, SESSION):
             if name in self.units and levels.size > 1:
-                unit = self._partition(name).take(is_known)
+                unit = self._partitions[name].take(is_known)
                 if unit.size < is_known.sum() and unit.is_nested_in(levels):
                     return name
         return None
@@ -178,7 +178,7 @@ class Sample:
     def judgements(self, counted: Flags, term: Term, *, with_features: bool) -> Judgements:
         """Some counted rows as the tests take them. They must all have a group and an outcome."""
         scores = scores_of(self.features if with_features else [])
-        units = {name: self._partition(name) for name in self.units}
+        units = self._partitions
         counts = None
         if self.counted_once_for:
             units = {name: unit for name, unit in units.items() if self._sets.is_nested_in(unit)}
@@ -202,22 +202,28 @@ class Sample:
     def _sets(self) -> Partition:
         """The judgements that count once together: a session's, in one group and one stratum."""
         assert self.counted_once_for is not None
-        sets = self._partition(self.counted_once_for)
+        sets = self._partitions[self.counted_once_for]
         for numbers in (self.groups, self.strata, np.isnan(self.values).astype(np.int64)):
             sets = sets.crossed(Partition(numbers))
         return sets
 
-    def _partition(self, name: str) -> Partition:
+    @cached_property
+    def _partitions(self) -> dict[str, Partition]:
         """The judgements of each unit. Those that lack one are kept together as far as is known.
 
         The judgements without a participant or a topic count as one more participant's or topic's,
         which is the cautious choice. A session falls back on its participant, a query on its topic,
         and a host or a cluster on its page.
         """
-        numbers = self.units[name]
         coarser = {PARTICIPANT: PARTICIPANT, SESSION: PARTICIPANT, TOPIC: TOPIC, QUERY: TOPIC}
-        fallback = self.units.get(coarser.get(name, PAGE), numbers)
-        return Partition(np.where(numbers < 0, -2 - fallback, numbers))
+        partitions = {}
+        for name, numbers in self.units.items():
+            if name == HOST:  # Copies of a page are one page, so they have one host.
+                pages = Partition(self.units[PAGE])
+                numbers = pages.spread(pages.maxima(numbers.astype(np.float64))).astype(np.int64)
+            fallback = self.units.get(coarser.get(name, PAGE), numbers)
+            partitions[name] = Partition(np.where(numbers < 0, -2 - fallback, numbers))
+        return partitions
 
 
 def _unit_name(design: Design, name: str) -> str:

@@ -5,7 +5,7 @@ null hypothesis, each participant's part of a score is as likely to be negative 
 is each page's. Each kind of unit gives a p-value, and the largest of them counts.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -58,16 +58,33 @@ def unit_scores(
     the block's hypotheses. A hypothesis's statistic is the sum of its squared, standardised scores.
     """
     by_block = [
-        [_standardise(columns, model, dependence, units) for columns in contrasts]
+        [_variances(columns, model, dependence, units) for columns in contrasts]
         for contrasts in blocks
     ]
+
+    def joined(read: Callable[[_Variances], Floats]) -> Floats:
+        return np.concatenate([list(map(read, block)) for block in by_block], axis=-1)
+
+    expected, spreads = joined(lambda each: each.expected), joined(lambda each: each.spreads)
+    concentrations = joined(lambda each: each.concentrations)
     results = []
     for kind in range(len(units.partitions)):
-        parts, scales, observed = (
-            np.concatenate([[each[kind][field] for each in block] for block in by_block], axis=-1)
-            for field in range(3)
+        parts = np.concatenate(
+            [[each.parts[kind] for each in block] for block in by_block], axis=-1
         )
-        results.append(UnitScores(parts, scales, observed.sum(axis=0)))
+        flipped = (parts**2).sum(axis=1)
+        scales = _positive((flipped + expected) / 2)
+        # Fitting the null model takes about one unit's worth of variance from the residuals. It
+        # takes less from a comparison within units, whose parts nearly cancel what was fitted.
+        absorbed = concentrations[:, kind].clip(max=0.5) / units.groups_spanned[kind]
+        variance = flipped / (1 - absorbed)
+        for other in range(len(units.partitions)):
+            unseen = spreads[:, other, other] - spreads[:, kind, other]
+            variance += _without_negatives(unseen, scales)
+        # Where relevant judgements are rare, a few pages can all be negative and look very steady.
+        variance = np.maximum(variance, expected)
+        statistics = parts.sum(axis=1) ** 2 / scales * flipped / _positive(variance)
+        results.append(UnitScores(parts, scales, statistics.sum(axis=0)))
     return results
 
 
@@ -81,14 +98,28 @@ def least_p_value(units: Units) -> float:
     return float(2.0 ** (1 - min(units.partitions[0].size, 64)))
 
 
-def _standardise(
+@dataclass(frozen=True)
+class _Variances:
+    """What the units show of the variance of some columns' scores. The last axis is the column."""
+
+    parts: list[Floats]
+    """For each kind of unit, each unit's part of each score."""
+    spreads: Floats
+    """The variance among each kind of unit, and in each crossing of two kinds."""
+    concentrations: Floats
+    """For each kind of unit, the share of the information that a typical unit holds."""
+    expected: Floats
+    """The variance that `Dependence` implies."""
+
+
+def _variances(
     columns: Floats, model: NullModel, dependence: Dependence, units: Units
-) -> list[tuple[Floats, Floats, Floats]]:
-    """For each kind of unit, the fields of `UnitScores` for one contrast."""
+) -> _Variances:
     scores, squares = model.residuals @ columns, columns**2
     information = _positive(model.weights @ squares)
-    expected = dependence.variance_of_scores(columns, units.not_noise)
-    spreads, views = {}, []
+    kinds = len(units.partitions)
+    spreads = np.empty((kinds, kinds, len(scores)))
+    all_parts, concentrations = [], []
     for (kind, other), unit in units.clusterings.items():
         parts = unit.sums(columns, model.residuals)
         shares = unit.sums(squares, model.weights) / information
@@ -96,20 +127,20 @@ def _standardise(
         deviations = (parts - shares * scores) ** 2 / (1 - shares.clip(max=_LARGEST_SHARE))
         spreads[kind, other] = spreads[other, kind] = deviations.sum(axis=0)
         if kind == other:
-            views.append((_bundled(parts), np.einsum("ij,ij->j", shares, shares)))
+            all_parts.append(_bundled(parts))
+            concentrations.append(np.einsum("ij,ij->j", shares, shares))
+    expected = dependence.variance_of_scores(columns, units.not_noise)
+    return _Variances(all_parts, spreads, np.array(concentrations), expected)
 
-    results = []
-    for kind, (parts, concentration) in enumerate(views):
-        flipped = (parts**2).sum(axis=0)
-        # Fitting the null model takes about one unit's worth of variance from the residuals.
-        variance = flipped / (1 - concentration.clip(max=0.5))
-        for other in range(len(views)):
-            variance += (spreads[other, other] - spreads[kind, other]).clip(min=0)
-        # Where relevant judgements are rare, a few pages can all be negative and look very steady.
-        variance = np.maximum(variance, expected)
-        scales = _positive((flipped + expected) / 2)
-        results.append((parts, scales, scores**2 / scales * flipped / _positive(variance)))
-    return results
+
+def _without_negatives(variances: Floats, scales: Floats) -> Floats:
+    """Estimates of a variance in each contrast, none of which is below 0.
+
+    Raising each negative one to 0 would overstate their sum, so the others are lowered to match.
+    """
+    positive = variances.clip(min=0)
+    net, gross = (variances / scales).sum(axis=0), (positive / scales).sum(axis=0)
+    return np.asarray(positive * net.clip(min=0) / _positive(gross))
 
 
 def _p_values(scores: UnitScores, flips: Flips) -> Floats:

@@ -29,6 +29,7 @@ class Units:
     """The units whose differences are in the residuals, since the strata do not absorb them."""
     not_noise: frozenset[str]
     """The fixed units whose differences are part of what is compared."""
+    groups: Partition
 
     @property
     def names(self) -> list[str]:
@@ -45,6 +46,11 @@ class Units:
             if not any(unit.is_nested_in(coarser) for coarser in partitions):
                 partitions.append(unit)
         return partitions
+
+    @cached_property
+    def groups_spanned(self) -> list[float]:
+        """For each of `partitions`, the number of groups in which a unit lies on average."""
+        return [unit.crossed(self.groups).size / unit.size for unit in self.partitions]
 
     @cached_property
     def clusterings(self) -> dict[tuple[int, int], Partition]:
@@ -92,7 +98,7 @@ def choose_units(judgements: Judgements) -> Units:
         if name in judgements.fixed or unit.is_nested_in(judgements.groups)
     )
     named = {name: unit for name, unit in fixed.items() if not _is_implied(name, judgements)}
-    return Units(sampled, named, varying, not_noise)
+    return Units(sampled, named, varying, not_noise, judgements.groups)
 
 
 def _is_sample(unit: Partition, judgements: Judgements) -> bool:
