@@ -41,7 +41,6 @@ def _column_numbers(study: Study, fold_by: str) -> pd.Series:
     """The number of each judged page's value in a column, by the page's key."""
     columns = Splitter(study).columns
     name = snake_case(fold_by)
-    name = name if name in columns else study.roles.get(name, name)
     if name not in columns:
         known = [AUTO, CONTENT, HOST, *columns]
         close = difflib.get_close_matches(fold_by, known, n=1)

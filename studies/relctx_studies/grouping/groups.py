@@ -110,8 +110,9 @@ class Splitter:
         rows = study.judged
         people = rows[["participant", "session"]].dropna(axis="columns", how="all")
         self.contexts = study.contexts.loc[rows.index]
-        self.columns = pd.concat([self.contexts, people], axis="columns")
-        """Every column that `--by` accepts: the contexts, the participant and the session."""
+        self.columns = pd.concat([self.contexts.assign(**study.aliases), people], axis="columns")
+        """Every column that `--by` accepts: the contexts, the topic and the query under those
+        names too, the participant and the session."""
         self._lines = rows["line"]
 
     @cached_property

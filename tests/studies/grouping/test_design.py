@@ -94,6 +94,23 @@ def test_roles_by_position_and_from_joined_and_stacked_columns(db, tmp_path):
     assert stored(db).roles == {"topic": "topic", "query": "words"}
 
 
+@pytest.mark.parametrize(("header", "columns"), [("qid", {}), ("task", {"topic": "task"})])
+def test_the_topic_is_a_context_by_that_name_and_then_no_unit(db, header, columns):
+    relctx.import_judgements(table(**{header: ROWS % 3}), columns=columns, db=db)
+    groups = relctx.context_groups("topic", db=db)
+    assert groups["group"].tolist() == ["all", "0", "1", "2"]
+    assert groups["judgements"].tolist() == [48, 16, 16, 16]
+    assert "topic" not in design(db, "topic").units
+    assert set(relctx.context_groups(all_contexts=True, db=db)["context"]) == {"all", header}
+
+
+def test_a_context_named_topic_keeps_that_name_where_another_has_the_role(db):
+    rows = table(topic=ROWS % 2, task=ROWS % 3)
+    relctx.import_judgements(rows, columns={"topic": "task"}, db=db)
+    assert relctx.context_groups("topic", db=db)["judgements"].tolist() == [48, 24, 24]
+    assert sizes(design(db, "topic"))["topic"] == 3
+
+
 def test_qrels_grade_by_the_chosen_topic(db, tmp_path):
     (tmp_path / "qrels").write_text("1 0 a 1\n2 0 a 0\n")
     rows = pd.DataFrame({"page": "a", "topic": [1, 2], "need": [2, 1]})
