@@ -6,18 +6,15 @@ import relctx
 from relctx.cli import options
 from relctx.cli.printing import show
 from relctx.cli.tables.layout import plain_table
+from relctx.cli.tables.plan import plan_table
 
 
 def plan(
     participants: Annotated[str, Option(metavar="A,B", help="The sizes to try.")] = "12,24,48",
     difference: Annotated[float, Option(metavar="D", help="The effect, in log odds.")] = 1.0,
     question: Annotated[
-        str | None,
-        Option(
-            metavar="NAME",
-            help="preference (the default), rate, association, trend or interaction.",
-        ),
-    ] = None,
+        str, Option(metavar="NAME", help="preference, rate, association, trend or interaction.")
+    ] = "preference",
     by: Annotated[
         str | None, Option(metavar="CONTEXT", help="Take the stored study as the pilot.")
     ] = None,
@@ -91,4 +88,4 @@ def plan(
         reference=reference or [],
         interaction=interaction or [],
     )
-    show(rows, form, lambda rows: plain_table(rows.round(2)))
+    show(rows, form, plan_table if form is options.Format.TABLE else plain_table)

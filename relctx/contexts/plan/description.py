@@ -70,7 +70,8 @@ class Description:
             )
         for unit in settings["fixed"]:
             require_one_of("fixed", unit, _SDS)
-        described = cls(
+        require_at_least(_LEAST_SESSIONS, judgements=judgements)
+        return cls(
             _term(question, groups, settings["reference"]),
             design == "within",
             40 if judgements is None else judgements,
@@ -79,14 +80,24 @@ class Description:
             frozenset(settings["fixed"]),
             _POPULATIONS[settings["outcome"]],
         )
-        require_at_least(described.sessions, judgements=described.judgements)
-        return described
 
-    @property
-    def sessions(self) -> int:
-        """Each participant's. Within participants, every group has equally many."""
-        groups = len(self.term.groups) if self.is_within else 1
-        return groups * math.ceil(_LEAST_SESSIONS / groups)
+    def sessions(self, participants: int) -> int:
+        """Each participant's: enough for every topic to be searched in every group.
+
+        Within participants, every group has equally many.
+        """
+        groups = len(self.term.groups)
+        blocks = max(1, participants // groups)
+        sessions = max(_LEAST_SESSIONS, math.ceil(self.topics / blocks))
+        if self.is_within:
+            sessions = groups * math.ceil(sessions / groups)
+        if sessions > self.judgements:
+            raise InputError(
+                f"Each of {participants} participants needs {sessions:,} sessions to cover the "
+                f"topics and groups, but makes only {self.judgements} judgements.\n"
+                "Give more --judgements, or fewer --topics or --groups."
+            )
+        return sessions
 
     @property
     def usable_features(self) -> Integers:
@@ -99,7 +110,7 @@ class Description:
         The participants come in blocks, with as many members as there are groups. A block's members
         search on the same topics, and the blocks take the topics in turn.
         """
-        sessions, groups = self.sessions, len(self.term.groups)
+        sessions, groups = self.sessions(participants), len(self.term.groups)
         lengths = np.array([len(part) for part in np.array_split(range(self.judgements), sessions)])
         pages_per_topic = max(_PAGES_PER_TOPIC, lengths.max())
         log_popularity = -_POPULARITY_DECAY * np.log(np.arange(1, pages_per_topic + 1))
@@ -150,7 +161,7 @@ def _term(question: Question, count: int | None, references: Mapping[str, str]) 
     term = Term(_CONTEXT, names, places, list(map(float, places)), reference)
     factors = (
         replace(term, places=np.repeat(places, 2).tolist()),
-        Term("task", ["task A", "task B"], [0, 1] * count),
+        Term("task", ["A", "B"], [0, 1] * count),
     )
     cells = [f"{group}, {task}" for group in names for task in factors[1].groups]
     crossing = Term(f"{_CONTEXT}*task", cells, list(range(len(cells))), factors=factors)

@@ -52,6 +52,11 @@ class Pilot:
         return self.layout.term
 
     @property
+    def fixed(self) -> frozenset[str]:
+        """The units of `--fixed`."""
+        return self.layout.fixed
+
+    @property
     def judgements(self) -> float:
         """Those of an average participant."""
         return len(self.layout.groups) / len(self.rows)

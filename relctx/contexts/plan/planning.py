@@ -50,7 +50,7 @@ def plan_study(
     participants: Texts = (12, 24, 48),
     *,
     difference: float = 1.0,
-    question: str | None = None,
+    question: str = "preference",
     by: str | Sequence[str] | None = None,
     db: PathLike | None = None,
     study: str | None = None,
@@ -89,9 +89,8 @@ def plan_study(
         group's log odds minus the first group's, and for "preference" the same for one feature's
         slope. For "association" it is the slope itself. For "interaction" it is how much the first
         context's difference grows from the first group of the second context to its last.
-    question : {"preference", "rate", "association", "trend", "interaction"}, default None
-        The question whose power is estimated. The default is "preference", or "interaction" if
-        `interaction` is given.
+    question : {"preference", "rate", "association", "trend", "interaction"}, default "preference"
+        The question whose power is estimated. Giving `interaction` asks "interaction".
     by : str, default None
         The pilot's context. "a,b" crosses two.
     db : str or path, default None
@@ -122,7 +121,7 @@ def plan_study(
     groups : int, default None
         Without a pilot: the number of groups. The default is 2, and 3 for a trend.
     topics : int, default None
-        Without a pilot: the number of topics. The default is 4, which are held fixed.
+        Without a pilot: the number of topics. The default is 4. Fewer than 6 are held fixed.
     topic_sd : float, default 0.25
         The standard deviation of `difference` among topics, where those are generalised over.
     outcome : str, default "relevant"
@@ -195,8 +194,9 @@ def plan_study(
     plans = [Plan(source, asked.name, difference, topic_sd, size, seed) for size in sizes]
     scopes = [plan.foreseen() for plan in plans]
     for plan, scope in zip(plans, scopes, strict=True):
-        _require_sample(plan.participants, scope)
-    explain(plans[0], [scope for scope in scopes if scope is not None])
+        if PARTICIPANT not in source.fixed:
+            _require_sample(plan.participants, scope)
+    explain(plans[0], [scope for scope in scopes if scope is not None], settings["outcome"])
 
     numbers = range(trials)
     tasks = [
@@ -225,11 +225,11 @@ def _sizes(participants: Texts) -> list[int]:
     return list(dict.fromkeys(map(int, texts)))
 
 
-def _question(name: str | None, by: str, settings: Mapping[str, Any]) -> Question:
+def _question(name: str, by: str, settings: Mapping[str, Any]) -> Question:
     """The question to plan for. Options that it would not use are refused."""
     interactions = settings["interaction"]
-    if name is None:
-        name = INTERACTION.name if interactions else PREFERENCE.name
+    if interactions and name == PREFERENCE.name:
+        name = INTERACTION.name
     require_one_of("question", name, PLANTINGS)
     if len(interactions) > 1:
         raise InputError("A plan is for one interaction.\nGive --interaction once.")
@@ -252,7 +252,7 @@ def _question(name: str | None, by: str, settings: Mapping[str, Any]) -> Questio
 
 def _require_sample(participants: int, scope: Screened | None) -> None:
     """Refuse a size at which `effects` would hold the participants fixed without being asked to."""
-    if scope is None or PARTICIPANT in {*scope.units.sampled, *scope.judgements.fixed}:
+    if participants >= LEAST_UNITS and (scope is None or PARTICIPANT in scope.units.sampled):
         return
     few = f"fewer than {LEAST_UNITS}" if participants < LEAST_UNITS else "so few in each group"
     raise InputError(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -15,7 +16,8 @@ class Planting:
     pattern: Callable[[Term], Floats]
     """What a difference of 1 adds in each of a term's groups."""
     meaning: str
-    """What the difference is. It is formatted with the names that `compared_groups` gives."""
+    """The effect in words. It is formatted with the `difference`, its `amount` as in "0.5 higher",
+    and the `Comparison` of the `first` context and of the `second`."""
     in_slope: bool = False
     """Whether it is added to the slope of a feature, and not to the log odds themselves."""
     shared_slope: float = 0.3
@@ -23,17 +25,30 @@ class Planting:
     takes_reference: bool = False
 
 
-def compared_groups(term: Term) -> tuple[str, str]:
-    """The two groups that lie the whole difference apart: the raised one, and the other one."""
-    base = term.groups[0] if term.reference is None else term.reference
-    return next((group for group in reversed(term.groups) if group != base), base), base
+@dataclass(frozen=True)
+class Comparison:
+    """The two groups of a context that lie the whole difference apart."""
+
+    context: str
+    raised: str
+    base: str
+
+    @classmethod
+    def of(cls, term: Term) -> Self:
+        """The last group against the first, or against the reference."""
+        base = term.groups[0] if term.reference is None else term.reference
+        others = (group for group in reversed(term.groups) if group != base)
+        return cls(term.name, next(others, base), base)
+
+    def __str__(self) -> str:
+        return f'where {self.context} is "{self.raised}" than where it is "{self.base}"'
 
 
 def _across_groups(term: Term) -> Floats:
     """The groups lie evenly from the first to the last. With a reference, only one differs."""
     if term.reference is None:
         return np.linspace(-0.5, 0.5, len(term.groups))
-    is_raised = np.array(term.groups) == compared_groups(term)[0]
+    is_raised = np.array(term.groups) == Comparison.of(term).raised
     return np.asarray(is_raised - is_raised.mean())
 
 
@@ -50,19 +65,20 @@ def _across_both_contexts(term: Term) -> Floats:
 PLANTINGS = {
     PREFERENCE.name: Planting(
         _across_groups,
-        'one feature\'s slope in "{0}" minus its slope in "{1}"',
+        "one feature's slope is {amount} {first}",
         in_slope=True,
         takes_reference=True,
     ),
-    RATE.name: Planting(
-        _across_groups, 'the log odds in "{0}" minus those in "{1}"', takes_reference=True
-    ),
+    RATE.name: Planting(_across_groups, "the log odds are {amount} {first}", takes_reference=True),
     ASSOCIATION.name: Planting(
-        lambda term: np.ones(1), "one feature's slope", in_slope=True, shared_slope=0
+        lambda term: np.ones(1),
+        "one feature has a slope of {difference:g}",
+        in_slope=True,
+        shared_slope=0,
     ),
-    TREND.name: Planting(_along_steps, 'the whole rise in log odds from "{1}" to "{0}"'),
+    TREND.name: Planting(_along_steps, "the log odds change steadily, and are {amount} {first}"),
     INTERACTION.name: Planting(
         _across_both_contexts,
-        'the log odds in "{0}" minus those in "{1}", within "{2}", less the same within "{3}"',
+        'the log odds of "{first.raised}" minus those of "{first.base}" are {amount} {second}',
     ),
 }

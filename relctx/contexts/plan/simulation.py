@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.special import logit
+from scipy.special import expit, logit
 
 from relctx.contexts.effects.inference.screening import Screened
 from relctx.contexts.plan.layout import Layout
@@ -35,8 +35,17 @@ class Population:
     def with_outcomes_like(cls, values: Floats, sds: Mapping[str, float]) -> Self:
         """A population in which each value is about as common as it is among `values`."""
         levels, counts = np.unique(values, return_counts=True)
-        stretch = np.sqrt(1 + _ATTENUATION * sum(sd**2 for sd in sds.values()))
-        return cls(sds, levels, stretch * logit(np.cumsum(counts)[:-1] / len(values)))
+        return cls(sds, levels, _stretch(sds) * logit(np.cumsum(counts)[:-1] / len(values)))
+
+    def mean_at(self, log_odds: float) -> float:
+        """About the mean outcome over all units, in a group to which the effect adds `log_odds`."""
+        shares_above = expit((log_odds - self.thresholds) / _stretch(self.sds))
+        return float(self.levels[0] + np.diff(self.levels) @ shares_above)
+
+
+def _stretch(sds: Mapping[str, float]) -> float:
+    """How much larger log odds are for one participant and page than over all of them."""
+    return float(np.sqrt(1 + _ATTENUATION * sum(sd**2 for sd in sds.values())))
 
 
 @dataclass(frozen=True)

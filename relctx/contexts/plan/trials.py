@@ -17,7 +17,7 @@ from relctx.contexts.effects.term import Term
 from relctx.contexts.plan.description import Description
 from relctx.contexts.plan.layout import Layout
 from relctx.contexts.plan.pilot import Pilot
-from relctx.contexts.plan.planting import PLANTINGS, compared_groups
+from relctx.contexts.plan.planting import PLANTINGS, Comparison
 from relctx.contexts.plan.simulation import Truth
 
 _RESAMPLES = 499
@@ -120,5 +120,5 @@ def _beats_reference(screened: Screened, term: Term, names: list[str], feature: 
         estimates = sizes.slopes(judgements.scores.column(feature))
     sides = ([names[at] for at in side] for side in pairs)
     rows = contrast_rows(estimates.combined(pairs, [1, -1]), "", *sides)
-    planted = compared_groups(term)[0]
+    planted = Comparison.of(term).raised
     return any(row["group"] == planted and row["p_value"] <= ALPHA for row in rows)

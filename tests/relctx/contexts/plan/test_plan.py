@@ -212,8 +212,8 @@ def test_a_stored_study_is_a_pilot(cli):
     options = ["--participants", 33, "--difference", 3, "--trials", 10, "--format", "csv"]
     result = cli("plan", "--by", "device", "--reference", "device=phone", *options)
     assert result.out.splitlines()[1].startswith("33,1320,1.0,")
-    assert "From the pilot, the standard deviations" in result.err
-    assert 'in "desk" minus its slope in "phone"' in result.err
+    assert "pilot's 12 participants" in result.err
+    assert '3 higher where device is "desk" than where it is "phone"' in result.err
 
 
 def test_trials_that_cannot_be_tested_are_counted_and_explained(caplog):
