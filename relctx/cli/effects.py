@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 from relctx.cli import options, printing
-from relctx.cli.tables.effects import effects_tables
+from relctx.cli.tables.effects import effects_as_latex, effects_tables
 
 
 def effects(
@@ -81,6 +81,11 @@ def effects(
         choices=as_choices(where, derive or [], relevant, features or []),
     )
     if show == "summary":
-        printing.show(tables[show], form, lambda _: effects_tables(tables))
+        printing.show(
+            tables[show],
+            form,
+            lambda _: effects_tables(tables, settings),
+            lambda _: effects_as_latex(tables, settings),
+        )
     else:
         printing.show(tables[show], form)

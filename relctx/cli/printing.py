@@ -22,14 +22,18 @@ _WRITERS = {Format.CSV: as_csv, Format.JSON: as_json, Format.LATEX: as_latex}
 
 
 def show(
-    rows: pd.DataFrame, form: Format, table: Callable[[pd.DataFrame], Iterable[Text]] = plain_table
+    rows: pd.DataFrame,
+    form: Format,
+    table: Callable[[pd.DataFrame], Iterable[Text]] = plain_table,
+    latex: Callable[[pd.DataFrame], str] = analysis_as_latex,
 ) -> None:
     """Print `rows` in the format `form`. `table` lays them out if that is the terminal table.
 
-    Rows without a layout of their own, such as those of a query, keep all columns in LaTeX.
+    Rows without a layout of their own, such as those of a query, keep all columns in LaTeX. For
+    the others, `latex` writes the main columns.
     """
     if form is Format.LATEX and table is not plain_table:
-        write_output(analysis_as_latex(rows))
+        write_output(latex(rows))
     elif form is not Format.TABLE:
         write_output(_WRITERS[form](rows))
     elif sys.stdout.isatty():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from relctx.output.text import listed
@@ -21,18 +21,27 @@ _MOST_NOTES = 8
 
 def caveats(rows: pd.DataFrame, *, with_advice: bool = True) -> Iterator[str]:
     """Each sentence in the column `note` once, and the rows that it concerns if not all."""
+
+    def sentences(note: object) -> list[str]:
+        split = _SENTENCE_END.split(note) if isinstance(note, str) else []
+        return [each for each in split if with_advice or not each.startswith(_ADVICE)]
+
+    return placed(rows, [sentences(note) for note in rows["note"]])
+
+
+def placed(rows: pd.DataFrame, texts: Sequence[Sequence[str]]) -> Iterator[str]:
+    """Each of the rows' `texts` once, and the rows that it concerns if not all."""
     rows = rows.reset_index(drop=True)
     concerned = defaultdict(list)
-    for position, note in rows["note"].dropna().items():
-        for sentence in _SENTENCE_END.split(note):
-            if with_advice or not sentence.startswith(_ADVICE):
-                concerned[sentence].append(position)
-    sentences = defaultdict(list)
-    for sentence, positions in concerned.items():
-        sentences[tuple(dict.fromkeys(positions))].append(sentence)
-    for shared, own in sentences.items():
+    for position, of_row in enumerate(texts):
+        for text in dict.fromkeys(of_row):
+            concerned[text].append(position)
+    by_rows = defaultdict(list)
+    for text, positions in concerned.items():
+        by_rows[tuple(positions)].append(text)
+    for shared, alike in by_rows.items():
         places = listed(_places(rows, list(shared)), most=_PLACES_NAMED)
-        yield " ".join(own) if len(shared) == len(rows) else f"For {places}: {' '.join(own)}"
+        yield " ".join(alike) if len(shared) == len(rows) else f"For {places}: {' '.join(alike)}"
 
 
 def _places(rows: pd.DataFrame, positions: list[int]) -> list[str]:
@@ -50,8 +59,12 @@ def _places(rows: pd.DataFrame, positions: list[int]) -> list[str]:
 
 
 def table_notes(rows: pd.DataFrame) -> list[str]:
-    """The caveats that stand under a table. Their number is limited, so that they fit its page."""
-    notes = list(caveats(rows, with_advice=False))
+    """The caveats that stand under a table."""
+    return first_notes(list(caveats(rows, with_advice=False)))
+
+
+def first_notes(notes: list[str]) -> list[str]:
+    """As many notes as fit on a table's page."""
     if len(notes) > _MOST_NOTES:
         return [*notes[:_MOST_NOTES], "Further notes are in the table's CSV form."]
     return notes

@@ -1,15 +1,45 @@
-"""Numbers as the tables of a paper print them."""
+"""Numbers as the sentences and tables of a paper print them."""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
-
-from relctx.output.effect_wording import interval_text, p_text
 
 if TYPE_CHECKING:
     import pandas as pd
 
 MISSING = "\N{EN DASH}"
+
+
+def p_text(p_value: float) -> str:
+    """A p-value as papers print it. One near 0.05 keeps enough digits to show its side."""
+    if p_value < 0.001:
+        return "p < 0.001"
+    if 0.045 <= p_value <= 0.055:
+        return f"p = {p_value:.4f}"
+    return f"p = {p_value:.3f}" if p_value < 0.1 else f"p = {p_value:.2f}"
+
+
+def interval_text(value: float, low: float, high: float, form: str) -> str:
+    """An estimate and its interval, as in "+0.52 (+0.31 to +0.73)"."""
+    if math.isnan(value):
+        return "-"
+    if math.isnan(low):
+        return format(value, form)
+    return f"{value:{form}} ({low:{form}} to {high:{form}})"
+
+
+def decimals_for(values: Iterable[float], digits: int = 3) -> int:
+    """The decimals that give the largest of some values so many significant digits."""
+    largest = max((abs(value) for value in values if math.isfinite(value)), default=0)
+    return max(0, digits - 1 - math.floor(math.log10(largest))) if largest else 0
+
+
+def rounded_up(bound: float) -> str:
+    """An upper bound with at least two significant digits. It stays an upper bound."""
+    decimals = decimals_for([bound], digits=2)
+    return f"{math.ceil(round(bound * 10**decimals, 9)) / 10**decimals:,.{decimals}f}"
 
 
 def formatted(values: pd.Series, form: str) -> pd.Series:

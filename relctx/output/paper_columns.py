@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING
 
 from relctx.output.formats import as_latex
@@ -13,11 +13,6 @@ from relctx.output.numbers import counts, formatted, intervals, p_values, points
 if TYPE_CHECKING:
     import pandas as pd
 
-EFFECT_NOTES = (
-    "Association asks whether any feature goes with relevance, rate whether the groups' rates "
-    "differ, and preference whether any feature's slope differs among the groups. Each p allows "
-    "for the number of features."
-)
 IMPACT_NOTES = (
     "Each context's held-out gain in points above 50%, with its standard deviation over the "
     "repeats, beside the mean gain of random groups of the same make-up. The test does not "
@@ -27,32 +22,17 @@ AVERAGING_CAVEAT = (
     "A gain from features of judgements is significant only if it also beats the gain that their "
     "averages give after shuffling."
 )
-_OVER_THE_RUN = "The adjusted p has Holm's correction over the contexts that were tested together."
-_WORDS = ("Context", "Group", "Category", "Question", "Significant")
+OVER_THE_RUN = "The adjusted p has Holm's correction over the contexts that were tested together."
+_WORDS = ("Group", "Category", "Significant")
 
 
 def analysis_as_latex(rows: pd.DataFrame) -> str:
-    """Write the main columns of `contexts`, `impact` or `effects`, or all those of other rows."""
+    """Write the main columns of `contexts` or `impact`, or all those of other rows."""
     if "thesis_gain" in rows:
         return _table(rows, *_gains(rows))
     if "shuffled_gain" in rows:
-        return _table(rows, impact_columns(rows), f"{IMPACT_NOTES} {_OVER_THE_RUN}")
-    if "generalises_over" in rows:
-        return _table(rows, effect_columns(rows), f"{EFFECT_NOTES} {_OVER_THE_RUN}")
+        return _table(rows, impact_columns(rows), f"{IMPACT_NOTES} {OVER_THE_RUN}")
     return as_latex(rows)
-
-
-def effect_columns(summary: pd.DataFrame) -> dict[str, pd.Series]:
-    columns = {
-        "Question": summary["question"],
-        "Judgements": counts(summary["judgements"]),
-        "Participants": counts(summary["participants"].where(summary["participants"] > 0)),
-        "Pages": counts(summary["pages"]),
-        **_test_columns(summary),
-    }
-    if not summary["participants"].any():
-        del columns["Participants"]
-    return columns
 
 
 def impact_columns(impact: pd.DataFrame) -> dict[str, pd.Series]:
@@ -63,11 +43,11 @@ def impact_columns(impact: pd.DataFrame) -> dict[str, pd.Series]:
         "Gain (SD)" if impact["gain_sd"].notna().any() else "Gain": gains + spread,
         "Shuffled": points(impact["shuffled_gain"]),
         "Shuffles": counts(impact["permutations"]),
-        **_test_columns(impact),
+        **significance_columns(impact),
     }
 
 
-def _test_columns(rows: pd.DataFrame) -> dict[str, pd.Series]:
+def significance_columns(rows: pd.DataFrame) -> dict[str, pd.Series]:
     verdicts = rows["significant"].map({True: "yes", False: "no"})
     return {
         "p": p_values(rows["p_value"]),
@@ -82,7 +62,7 @@ def _gains(gains: pd.DataFrame) -> tuple[dict[str, pd.Series], str]:
         "Category": gains["category"],
         "n": counts(gains["documents"]),
         "Gain (95% interval)": intervals(gains, "gain", "+z.1f"),
-        **_test_columns(gains),
+        **significance_columns(gains),
     }
     del columns["p"]
     notes = (
@@ -98,13 +78,23 @@ def _gains(gains: pd.DataFrame) -> tuple[dict[str, pd.Series], str]:
 
 
 def _table(rows: pd.DataFrame, columns: Mapping[str, pd.Series], notes: str) -> str:
+    return main_columns_as_latex(rows, columns, [notes, *table_notes(rows)], _WORDS)
+
+
+def main_columns_as_latex(
+    rows: pd.DataFrame,
+    columns: Mapping[str, pd.Series],
+    notes: Iterable[str],
+    text_columns: Collection[str],
+) -> str:
+    """A table of `columns` under the rows' studies. `text_columns` are aligned to the left."""
     if "Group" not in columns:
         contexts = rows["context"].mask(rows.duplicated(["study", "context"]), "")
         columns = {"Context": contexts, **columns}
-    table = [Column(name, list(cells), name not in _WORDS) for name, cells in columns.items()]
-    notes = " ".join([notes, *table_notes(rows)])
+    words = {"Context", *text_columns}
+    table = [Column(name, list(cells), name not in words) for name, cells in columns.items()]
     comment = "% These are the main columns. --format csv gives all of them, unrounded.\n"
-    return comment + latex_table(table, list(_headings(rows)), notes)
+    return comment + latex_table(table, list(_headings(rows)), " ".join(notes))
 
 
 def _headings(rows: pd.DataFrame) -> Iterator[str]:

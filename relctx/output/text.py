@@ -28,3 +28,13 @@ def listed(names: Sequence[str], most: int | None = None) -> str:
 def visible_lines(text: str) -> str:
     """Like `visible`, for text whose line breaks are meant."""
     return "\n".join(map(visible, text.split("\n")))
+
+
+def capitalised(text: str) -> str:
+    """The text with a capital first letter. The other letters stay as they are."""
+    return text[:1].upper() + text[1:]
+
+
+def column_in_words(name: str) -> str:
+    """A column's name in a sentence. A file without a header has only numbers for names."""
+    return f"column {name}" if name.isdecimal() else name

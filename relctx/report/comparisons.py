@@ -9,8 +9,7 @@ import pandas as pd
 
 from relctx.contexts.runs.freshness import Check
 from relctx.contexts.runs.variants import RELEVANT, Variant
-from relctx.output.effect_wording import p_text
-from relctx.output.numbers import MISSING, intervals
+from relctx.output.numbers import MISSING, intervals, p_text
 from relctx.report.correction import corrected_rows
 from relctx.report.evidence import Evidence
 from relctx.report.gain_rows import best_categories, marks, shown_gains

@@ -1,142 +1,151 @@
 """The tables of what a context changes: the tests, the rates, the slopes and the differences."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
-from relctx.contexts.effects.correction import significant_slopes
-from relctx.output.effect_wording import p_text
-from relctx.output.notes import table_notes
-from relctx.output.numbers import counts, formatted, intervals, p_values
-from relctx.output.paper_columns import EFFECT_NOTES, effect_columns
-from relctx.output.text import counted
+from relctx.contexts.effects.wording.of_features import (
+    ENDS,
+    FINDINGS_SHOWN,
+    FeatureVerdict,
+    slope_definition,
+)
+from relctx.contexts.effects.wording.of_groups import GroupVerdict
+from relctx.contexts.effects.wording.paper import TEXT_COLUMNS, verdict_columns, verdict_notes
+from relctx.contexts.effects.wording.scales import SLOPE, Scale, observed_scale
+from relctx.contexts.effects.wording.verdict import Verdict
+from relctx.output.numbers import counts, formatted, intervals, p_text, p_values
+from relctx.output.text import capitalised, counted, listed
 from relctx.report.evidence import Evidence
 from relctx.report.meanings import explained
-from relctx.report.paper_tables import PaperTable, by_context, by_group, heading
+from relctx.report.paper_tables import WHOLE_STUDY, PaperTable, by_context, by_group, heading
 
-_CONTEXT = ["study", "context"]
-_FEATURES_LISTED = 3
 _PAIRS_LISTED = 6
-_UNCORRECTED = "Intervals allow for participants and pages, but not for multiple comparisons."
+_FOLLOWERS_NAMED = 3
+_UNCORRECTED = (
+    "Standard errors (SE) and intervals allow for the sampled units, but not for multiple "
+    "comparisons."
+)
 
 
-def effect_tables(evidence: Evidence) -> Iterator[PaperTable]:
-    yield _tests(evidence)
-    yield _rates(evidence)
-    named = significant_slopes(evidence.rows["effect_slopes"])
-    places = named.groupby(_CONTEXT)["feature"].transform(lambda names: names.factorize()[0])
-    listed = named[places < _FEATURES_LISTED].sort_index()
-    if len(named):
-        yield _slopes(evidence, named, listed)
-    if len(pairs := _listed_pairs(evidence, listed)):
-        yield _differences(evidence, pairs)
+def effect_tables(evidence: Evidence, verdicts: Sequence[Verdict]) -> Iterator[PaperTable]:
+    """The tables of one outcome. `verdicts` are those of the evidence's summary."""
+    yield _tests(evidence, verdicts)
+    yield _rates(evidence, verdicts[0])
+    if led := [each for each in verdicts if isinstance(each, FeatureVerdict) and each.leaders]:
+        yield _slopes(evidence, led)
+    if blocks := [block for each in verdicts for block in _differences_behind(evidence, each)]:
+        yield _differences(evidence, pd.concat(blocks))
 
 
-def _tests(evidence: Evidence) -> PaperTable:
+def _tests(evidence: Evidence, verdicts: Sequence[Verdict]) -> PaperTable:
     data = evidence.rows["effect_summary"]
-    notes = [
-        EFFECT_NOTES,
-        "The adjusted p has Holm's correction over all contexts with the same question.",
-        *_variants(evidence, data),
-        *table_notes(data),
-    ]
-    shown = by_context(evidence, data, effect_columns(data))
-    words = ("Question", "Significant")
-    return PaperTable("effects", "Tests of effects", " ".join(notes), data, shown, words)
+    correction = "The adjusted p has Holm's correction over a study's contexts, for each question."
+    caption = " ".join(verdict_notes(data, verdicts, correction))
+    shown = by_context(evidence, data, verdict_columns(data, verdicts))
+    return PaperTable("effects", "Tests of effects", caption, data, shown, TEXT_COLUMNS)
 
 
-def _variants(evidence: Evidence, summary: pd.DataFrame) -> Iterator[str]:
-    """Say which tests were of the grade, or adjusted. The columns do not show it."""
-    for row in summary.drop_duplicates(_CONTEXT).itertuples():
-        how = ["on the grade"] if row.outcome == "grade" else []
-        if isinstance(row.adjusted_for, str):
-            how.append(f"within levels of {row.adjusted_for}")
-        if how:
-            name = heading(evidence, row.study, row.context) or "the whole study"
-            yield f"The tests of {name} are {', '.join(how)}."
-
-
-def _rates(evidence: Evidence) -> PaperTable:
-    data = evidence.rows["effect_rates"]
+def _rates(evidence: Evidence, verdict: Verdict) -> PaperTable:
+    """`verdict` is any one of the outcome's."""
+    data, scale, tested = (
+        evidence.rows["effect_rates"],
+        observed_scale(verdict.outcome),
+        verdict.scale,
+    )
+    form = scale.form(data[scale.column])
     columns = {
         "Judgements": counts(data["judgements"]),
-        "% relevant (95% interval)": intervals(data, "rate", ".1f"),
+        f"{capitalised(scale.header)} (95% interval)": intervals(data, scale.column, form),
+        "SE": formatted(data["std_error"], f"{{:{form}}}"),
     }
-    if data["mean_grade"].notna().any():
-        columns["Mean grade"] = formatted(data["mean_grade"], "{:.2f}")
-    tests = evidence.rows["effect_summary"].query("question == 'rate'")
-    adjusted = data[_CONTEXT].merge(tests, "left", _CONTEXT)["p_adjusted"].set_axis(data.index)
-    columns["Adjusted p"] = p_values(adjusted).mask(data.duplicated(_CONTEXT), "")
-    caption = (
-        "Each group's observed rate. The adjusted p is that of the test whether the context's "
-        f"groups differ. {_UNCORRECTED}"
-    )
-    shown = by_group(evidence, data, columns)
-    return PaperTable("effect-rates", "Rates", caption, data, shown, is_detail=True)
+    if tested != scale:
+        form = tested.form(data[tested.column])
+        columns[capitalised(tested.header)] = formatted(data[tested.column], f"{{:{form}}}")
+    what = f"mean of {verdict.outcome.noun}" if verdict.outcome.is_column else scale.name
+    caption = f"Each group's observed {what}. {_UNCORRECTED}"
+    shown, title = by_group(evidence, data, columns), capitalised(scale.plural)
+    return PaperTable("effect-rates", title, caption, data, shown, is_detail=True)
 
 
-def _slopes(evidence: Evidence, named: pd.DataFrame, listed: pd.DataFrame) -> PaperTable:
-    tests = evidence.rows["effect_summary"].query("question != 'rate'").set_index(_CONTEXT)
-
-    def own_heading(row: Any) -> str:
-        size = counted(tests.loc[(row.study, row.context), "judgements"], "judgement")
-        p_value = row.p_adjusted if row.context == "all" else row.p_differs
-        return f"{_feature_heading(evidence, row)}; {size}, adjusted {p_text(p_value)}"
-
+def _slopes(evidence: Evidence, verdicts: Sequence[FeatureVerdict]) -> PaperTable:
+    leaders = [(verdict, slopes) for verdict in verdicts for slopes in verdict.first_leaders]
+    rows, scale = pd.concat([slopes for _, slopes in leaders]), verdicts[0].ends_scale
+    form = scale.form(rows[f"{scale.column}_high"])
     columns = {
-        "Group": listed["group"].mask(listed["context"] == "all", "whole study"),
-        "Slope (95% interval)": intervals(listed, "slope", "+z.2f"),
-        "% relevant if low": formatted(listed["rate_low"], "{:.0f}"),
-        "% relevant if high": formatted(listed["rate_high"], "{:.0f}"),
+        "Group": rows["group"].mask(rows["context"] == "all", WHOLE_STUDY),
+        "Slope (95% interval)": intervals(rows, "slope", "+z.2f"),
+        "SE": formatted(rows["std_error"], "{:.2f}"),
     }
+    for end in ("low", "high"):
+        cells = formatted(rows[f"{scale.column}_{end}"], f"{{:{form}}}")
+        columns[f"{capitalised(scale.header)} if {end}"] = cells
+    headings = [
+        _finding_heading(evidence, verdict, row)
+        for verdict, slopes in leaders
+        for row in slopes.itertuples()
+    ]
     caption = (
-        "A slope is the change in log odds for one standard deviation of a feature's normal "
-        f"scores. Up to {_FEATURES_LISTED} significant features of each context are listed. The p "
-        "tests whether the groups' slopes differ, or for the whole study whether the slope is 0. "
-        f"Low and high are the feature's outer thirds. {_UNCORRECTED} These features were chosen "
-        "for their size, which a new study would probably find smaller."
+        f"{slope_definition(verdicts[0].outcome)} The leading features of up to {FINDINGS_SHOWN} "
+        "findings are listed for each context. The p tests whether the groups' slopes differ, or "
+        f"for the whole study whether the slope is 0. {ENDS} {_UNCORRECTED} These features were "
+        "chosen for their size, which a new study would probably find smaller."
     )
-    shown = pd.DataFrame(columns).set_axis([own_heading(row) for row in listed.itertuples()])
-    return PaperTable("effect-slopes", "Slopes", caption, named, shown, is_detail=True)
+    data = pd.concat([verdict.slopes for verdict in verdicts])
+    shown = pd.DataFrame(columns).set_axis(headings)
+    return PaperTable("effect-slopes", "Slopes", caption, data, shown, is_detail=True)
 
 
-def _listed_pairs(evidence: Evidence, listed: pd.DataFrame) -> pd.DataFrame:
-    """The largest differences in each significant rate, and in each of the listed features."""
-    pairs = evidence.rows["effect_contrasts"].dropna(subset="difference")
-    found = evidence.rows["effect_summary"].query("significant and question == 'rate'")
-    keys = [*_CONTEXT, "question", "feature"]
-    features = listed.assign(question="preference")[keys].drop_duplicates()
-    pairs = pd.concat([pairs.merge(found[keys[:-1]]), pairs.merge(features)], ignore_index=True)
-    sizes = pairs.assign(size=pairs["difference"].abs()).groupby(keys)["size"]
-    return pairs[sizes.rank(method="first", ascending=False) <= _PAIRS_LISTED]
+def _finding_heading(evidence: Evidence, verdict: FeatureVerdict, row: Any) -> str:
+    parts = [heading(evidence, row.study, row.context), explained(row.feature)]
+    if followers := verdict.followers(row.feature):
+        parts[-1] += f", which cannot be told from {listed(followers, most=_FOLLOWERS_NAMED)}"
+    p_value = row.p_adjusted if row.context == "all" else row.p_differs
+    parts.append(f"{counted(verdict.row.judgements, 'judgement')}, adjusted {p_text(p_value)}")
+    return "; ".join(filter(None, parts))
 
 
-def _differences(evidence: Evidence, pairs: pd.DataFrame) -> PaperTable:
-    def own_heading(row: Any) -> str:
-        if row.question != "rate":
-            return f"{_feature_heading(evidence, row)}; slope"
-        what = "% relevant" if row.feature == "rate" else "mean grade"
-        return f"{heading(evidence, row.study, row.context)}; {what}"
+def _differences_behind(evidence: Evidence, verdict: Verdict) -> Iterator[pd.DataFrame]:
+    """The cells of a significant verdict's contrasts, in a block for each thing that differs."""
+    if not verdict.is_found:
+        return
+    place = heading(evidence, verdict.row.study, verdict.row.context)
+    within = f", within {verdict.within}" if verdict.within else ""
+    if isinstance(verdict, GroupVerdict) and len(verdict.pairs):
+        title = f"{place}; {verdict.bound_unit}{verdict.bound_scale.unit_in_words}{within}"
+        yield _cells(verdict, verdict.pairs, verdict.bound_scale, title)
+    elif isinstance(verdict, FeatureVerdict):
+        for slopes in verdict.first_leaders:
+            if len(pairs := verdict.pairs_of(slopes).dropna(subset="difference")):
+                title = f"{place}; the slope of {explained(slopes['feature'].iloc[0])}{within}"
+                yield _cells(verdict, pairs, SLOPE, title)
 
-    is_rate = (pairs["question"] == "rate") & (pairs["feature"] == "rate")
-    texts = [intervals(pairs, "difference", form) for form in ("+z.1f", "+z.2f")]
+
+def _cells(verdict: Verdict, pairs: pd.DataFrame, scale: Scale, title: str) -> pd.DataFrame:
+    """All comparisons with a reference, or else the clearest few, in the groups' order."""
+    if verdict.reference is None:
+        clarity = (pairs["difference"] / pairs["std_error"]).abs()
+        ranked = pairs.assign(t=clarity).sort_values(["p_value", "t"], ascending=[True, False])
+        pairs = ranked[:_PAIRS_LISTED].sort_index()
+    form = scale.form([*pairs["ci_low"], *pairs["ci_high"], *pairs["difference"]])
     columns = {
         "Group": pairs["group"],
-        "Minus": pairs["versus"],
-        "Difference (95% interval)": texts[0].where(is_rate, texts[1]),
+        "Versus": pairs["versus"],
+        "Difference (95% interval)": intervals(pairs, "difference", f"+{form}"),
+        "SE": formatted(pairs["std_error"], f"{{:{form}}}"),
         "Adjusted p": p_values(pairs["p_adjusted"]),
     }
+    return pd.DataFrame(columns).set_axis([title] * len(pairs))
+
+
+def _differences(evidence: Evidence, shown: pd.DataFrame) -> PaperTable:
     caption = (
-        f"Up to {_PAIRS_LISTED} of the largest differences behind each significant result. The "
-        "adjusted p has Holm's correction over all pairs of the context's groups, and is never "
-        f"smaller than that of the result itself. {_UNCORRECTED}"
+        "The differences behind each significant result: those from the reference group, or else "
+        f"up to {_PAIRS_LISTED} of the clearest. A row of a trend names the last group and the "
+        "first, and gives one step. A difference within topics or other levels need not equal that "
+        "of the observed values. The adjusted p has Holm's correction over the context's pairs, "
+        f"and is never smaller than that of the result itself. {_UNCORRECTED}"
     )
-    shown = pd.DataFrame(columns).set_axis([own_heading(row) for row in pairs.itertuples()])
     data, title = evidence.rows["effect_contrasts"], "Differences between groups"
-    return PaperTable("effect-contrasts", title, caption, data, shown, ("Minus",), is_detail=True)
-
-
-def _feature_heading(evidence: Evidence, row: Any) -> str:
-    place = heading(evidence, row.study, row.context)
-    return f"{place}; {explained(row.feature)}" if place else explained(row.feature)
+    return PaperTable("effect-contrasts", title, caption, data, shown, ("Versus",), is_detail=True)

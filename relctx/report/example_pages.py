@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from relctx.contexts.data.loading import ContextGroups
+from relctx.contexts.effects.features import MISSING
 from relctx_extractors.urls import typed_url
 
 _PAGES_AT_EACH_END = 3
@@ -91,6 +92,9 @@ def _group_pages(context: ContextGroups, group_name: str, feature: str) -> pd.Da
         order = (texts == label).astype(float).where(texts.notna())
     else:
         texts, order = pages["number"].map(_number), pages["number"]
+    if label == MISSING and label not in corpus.labels.get(name, ()):
+        is_missing = pages["number"].isna()
+        texts, order = texts.astype(object).mask(is_missing, MISSING), is_missing.astype(float)
     about = corpus.pages.iloc[pages.index].set_axis(pages.index)
     return pages.join(about).assign(value=texts, order=order, content=corpus.contents[pages.index])
 

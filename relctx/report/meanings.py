@@ -1,5 +1,6 @@
 """What features mean, so that a reader need not know their names."""
 
+from relctx.contexts.effects.features import MISSING
 from relctx_extractors.catalogue import CATALOGUE
 from relctx_extractors.optional_catalogue import OPTIONAL_FEATURES
 
@@ -10,8 +11,12 @@ def meaning(feature: str) -> str:
     """A feature's description without its full stop, or "" for one of the user's own.
 
     One label of a nominal feature, such as `url_domain=edu`, has the description of that feature.
+    A name such as `rank=missing` means that a feature has no value.
     """
-    return _MEANINGS.get(feature.partition("=")[0], "").removesuffix(".")
+    name, _, label = feature.partition("=")
+    if label == MISSING:
+        return f"{name} has no value"
+    return _MEANINGS.get(name, "").removesuffix(".")
 
 
 def explained(feature: str) -> str:

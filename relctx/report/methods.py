@@ -1,13 +1,15 @@
 """The methods of a report: the studies, the features, each section's tests, and the software."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from relctx.contexts.data.corpus import CUSTOM
+from relctx.contexts.effects.outcome import outcome_named
 from relctx.contexts.runs.freshness import Result
-from relctx.output.text import counted, listed
+from relctx.output.text import column_in_words, counted, listed
 from relctx.report import references, studies
 from relctx.report.evidence import Evidence
 from relctx.report.references import Paragraph, Reference
@@ -22,7 +24,8 @@ def methods(evidence: Evidence) -> Iterator[Paragraph]:
     """Paragraphs that a paper can print as they are."""
     for study in evidence.studies:
         first, *others = selections = studies.selections(evidence, study)
-        yield [*_judgements(evidence, first, is_only=not others), *_agreement(first[0])]
+        agreement = _agreement(first[0]) if _use_grades(first) else ()
+        yield [*_judgements(evidence, first, is_only=not others), *agreement]
         for results in others:
             yield list(_judgements(evidence, results, is_only=False))
         results = [result for own in selections for result in own]
@@ -52,16 +55,22 @@ def _judgements(evidence: Evidence, results: Sequence[Result], *, is_only: bool)
         yield f" The import had left out {listed(rows)}."
     if not exclusions and not rows:
         yield " No judgement was excluded."
-    yield (
-        f" A judgement counted as relevant if it gave {studies.grades(study, is_relevant=True)} "
-        f"({studies.rate(study):.1f}% of them), and as not relevant if it gave "
-        f"{studies.grades(study, is_relevant=False)}."
-    )
+    if _use_grades(results):
+        yield (
+            f" A judgement counted as relevant if it gave "
+            f"{studies.grades(study, is_relevant=True)} ({studies.rate(study):.1f}% of them), and "
+            f"as not relevant if it gave {studies.grades(study, is_relevant=False)}."
+        )
     if study.has_pages and (unmatched := int(study.judged["page_id"].isna().sum())):
         yield (
             f" For {counted(unmatched, 'judgement')}, the page was not saved. Those count in the "
-            "rates, but not in any analysis of features."
+            "comparisons of outcomes, but not in any analysis of features."
         )
+
+
+def _use_grades(results: Sequence[Result]) -> bool:
+    """Whether any of the results has relevance or the grade as its outcome."""
+    return not all(outcome_named(result.outcome).is_column for result in results)
 
 
 def _agreement(result: Result) -> Iterator[str | Reference]:
@@ -83,7 +92,7 @@ def _contexts(results: Sequence[Result]) -> Iterator[str]:
     for name, result in divided.items():
         groups = [group.label["group"] for group in result.groups.groups]
         is_short = len(groups) <= _GROUPS_NAMED and len(result.groups.context) == 1
-        shown = name.replace(",", " crossed with ")
+        shown = " crossed with ".join(map(column_in_words, re.split("[,*]", name)))
         members = listed(groups) if is_short else counted(len(groups), "group")
         described.append(f"{shown} ({members})")
     if described:

@@ -89,6 +89,12 @@ AODE = _article(
     ("Machine Learning", 58, 1, "5-24"),
     "10.1007/s10994-005-4258-6",
 )
+BIAS_REDUCTION = _article(
+    "Bell, Robert M.; McCaffrey, Daniel F.",
+    2002,
+    "Bias reduction in standard errors for linear regression with multi-stage samples",
+    ("Survey Methodology", 28, 2, "169-181"),
+)
 CLUSTERING = _article(
     "Cameron, A. Colin; Gelbach, Jonah B.; Miller, Douglas L.",
     2011,
@@ -129,6 +135,13 @@ MAXIMUM_STATISTIC = Reference(
     1993,
     "Resampling-Based Multiple Testing: Examples and Methods for p-Value Adjustment",
     {"publisher": "Wiley", "address": "New York"},
+)
+SATTERTHWAITE = _article(
+    "Satterthwaite, F. E.",
+    1946,
+    "An approximate distribution of estimates of variance components",
+    ("Biometrics Bulletin", 2, 6, "110-114"),
+    "10.2307/3002019",
 )
 SIGN_FLIPS = _article(
     "Hemerik, Jesse; Goeman, Jelle J.; Finos, Livio",

@@ -22,14 +22,21 @@ class Answer:
     support: str = ""
     """The evidence, such as "p = 0.41"."""
     size: str = ""
-    """A sentence that says how large a found effect is."""
+    """Sentences that say how large a found effect is, or how large another could be."""
     topic: str = ""
-    """What the effect would be on, such as "the rate". The summary names all the topics without an
-    effect in one sentence, in place of their claims."""
+    """The effect that was looked for, such as "a trend". The summary names all those that are not
+    shown in one sentence, in place of their claims."""
+    scope: str = ""
+    """For whom the answer holds, such as "across 24 participants and 561 pages"."""
+
+    @property
+    def grounds(self) -> str:
+        """The evidence and its scope."""
+        return ", ".join(filter(None, [self.support, self.scope]))
 
     @property
     def sentence(self) -> str:
-        return f"{self.claim} ({self.support})." if self.support else f"{self.claim}."
+        return f"{self.claim} ({self.grounds})." if self.grounds else f"{self.claim}."
 
 
 @dataclass(frozen=True)

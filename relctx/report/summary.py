@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from relctx.contexts.effects.outcome import outcome_named
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.runs.freshness import Result
 from relctx.report.charts import Chart
 from relctx.report.evidence import Evidence
 from relctx.report.section import Answer
 from relctx.report.sections import SECTIONS
-from relctx.report.studies import study_line, with_basis
+from relctx.report.studies import size, study_line, with_basis
 
 _UNTESTED = "Not tested for an effect. The command relctx effects does that."
 
@@ -45,9 +46,10 @@ def summarise(evidence: Evidence, study: str) -> Summary:
     charts = (section.leading_chart(evidence, study) for section in SECTIONS)
     caveats = [caveat for section in SECTIONS for caveat in section.caveats(evidence, study)]
     chart = next(filter(None, charts), None)
-    return Summary(
-        study, study_line(evidence, study), verdicts, chart, list(dict.fromkeys(caveats))
-    )
+    line = study_line(evidence, study)
+    if all(outcome_named(result.outcome).is_column for result in results):
+        line = f"{size(results[0].groups.splitter.study)}."
+    return Summary(study, line, verdicts, chart, list(dict.fromkeys(caveats)))
 
 
 def _rank(context: str, answers: Sequence[Answer]) -> tuple[bool, bool]:
@@ -68,7 +70,19 @@ def _answered_under(result: Result) -> str:
 
 
 def _not_found(answers: Sequence[Answer]) -> Iterator[str]:
+    """The effects that are not shown, in one sentence for each scope, and how large they may be."""
     missed = [answer for answer in answers if not answer.is_found]
-    if topics := [f"{answer.topic} ({answer.support})" for answer in missed if answer.topic]:
-        yield f"No effect is shown on {' or '.join(topics)}."
-    yield from (answer.sentence for answer in missed if not answer.topic)
+    by_scope: dict[str, list[Answer]] = {}
+    for answer in missed:
+        if answer.topic:
+            by_scope.setdefault(answer.scope, []).append(answer)
+    for scope, alike in by_scope.items():
+        topics = " or ".join(f"{answer.topic} ({answer.support})" for answer in alike)
+        yield f"Not shown: {topics}, {scope}." if scope else f"Not shown: {topics}."
+        yield from (answer.size for answer in alike if answer.size)
+    for answer in missed:
+        if not answer.topic:
+            yield answer.sentence
+            # An answer without a scope may carry the size of an effect that was not confirmed.
+            if answer.scope and answer.size:
+                yield answer.size

@@ -1,8 +1,12 @@
-"""The result of `context_effects`: each verdict, and under it the sizes."""
+"""The result of `context_effects`: each verdict, and under it the sizes.
+
+The wording loads the numerical libraries, so it is imported only where it is used.
+"""
 
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -10,94 +14,146 @@ from rich.table import Column
 from rich.text import Text
 
 from relctx.cli.tables.layout import WIDTH, heading, paragraph, table_lines, wrap
-from relctx.output import effect_wording as wording
+from relctx.output.notes import placed
+from relctx.output.numbers import interval_text
+from relctx.output.paper_columns import OVER_THE_RUN, main_columns_as_latex
 from relctx.output.text import visible
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from relctx.contexts.effects.wording.of_features import FeatureVerdict
+    from relctx.contexts.effects.wording.verdict import Verdict
+
 _INDENT = 2
-_FEATURES_SHOWN = 3
 _GROUPS_SHOWN = 12
 _NAME_WIDTH = 26
-_KEY = (
-    "Each p allows for the number of features, and for the contexts of this run. A result that is "
-    "not shown may still exist; `relctx plan` tells what a study of this size can find. --show "
-    "rates, slopes or contrasts gives every number."
-)
-_SLOPE_KEY = (
-    "A slope is the change in log odds for one standard deviation of a feature's normal scores. "
-    "Low and high are the feature's outer thirds. Features go together, so a named one may stand "
-    "for another."
-)
+_P_KEY = "Each p allows for the contexts of this run, and for any features that were searched."
+_SHOW_KEY = "--show rates, slopes or contrasts gives every number."
 
 
-def effects_tables(tables: Mapping[str, pd.DataFrame]) -> Iterator[Text]:
-    from relctx.contexts.effects.correction import significant_slopes  # It loads pandas and scipy.
+def effects_tables(
+    tables: Mapping[str, pd.DataFrame], settings: Mapping[str, Any] | None = None
+) -> Iterator[Text]:
+    from relctx.contexts.effects.verdicts import verdicts_of
 
-    named = significant_slopes(tables["slopes"])
+    verdicts = verdicts_of(tables, lambda row: settings or {})
     for study, summary in tables["summary"].groupby("study", sort=False):
         yield heading(f"Study {study}")
-        noted: set[str] = set()
-        for row in summary.itertuples():
-            rates, slopes, contrasts = (
-                own[(own["study"] == study) & (own["context"] == row.context)]
-                for own in (tables["rates"], named, tables["contrasts"])
+        of_study = [verdict for verdict in verdicts if verdict.row.study == study]
+        tested = [verdict for verdict in of_study if verdict.is_tested]
+        yield from _tested(summary.dropna(subset="p_value"), tested)
+        yield from _untested([verdict for verdict in of_study if not verdict.is_tested])
+    yield from paragraph(" ".join(_key(verdicts)), "dim")
+
+
+def effects_as_latex(tables: Mapping[str, pd.DataFrame], settings: Mapping[str, Any]) -> str:
+    from relctx.contexts.effects.verdicts import verdicts_of
+    from relctx.contexts.effects.wording.paper import TEXT_COLUMNS, verdict_columns, verdict_notes
+
+    summary, verdicts = tables["summary"], verdicts_of(tables, lambda row: settings)
+    notes = verdict_notes(summary, verdicts, OVER_THE_RUN)
+    return main_columns_as_latex(summary, verdict_columns(summary, verdicts), notes, TEXT_COLUMNS)
+
+
+def _tested(summary: pd.DataFrame, verdicts: Sequence[Verdict]) -> Iterator[Text]:
+    """Each verdict with its sizes. The caveats that several share stand once, at the end."""
+    from relctx.contexts.effects.wording.of_features import FeatureVerdict
+
+    caveats = [verdict.caveats(with_advice=True) for verdict in verdicts]
+    uses = Counter(text for texts in caveats for text in texts)
+    tabulated: set[str] = set()
+    for verdict, texts in zip(verdicts, caveats, strict=True):
+        yield from paragraph(verdict.headline, "bold green" if verdict.is_found else "bold")
+        for detail in verdict.details:
+            yield from _indented(detail)
+        if isinstance(verdict, FeatureVerdict):
+            yield from _slopes(verdict)
+        elif verdict.row.context not in tabulated:
+            tabulated.add(verdict.row.context)
+            yield from _groups(verdict)
+        if particular := [text for text in texts if uses[text] == 1]:
+            yield from _indented(" ".join(particular))
+        yield Text()
+    for caveat in placed(summary, [[text for text in each if uses[text] > 1] for each in caveats]):
+        yield from paragraph(caveat)
+        yield Text()
+
+
+def _untested(verdicts: Sequence[Verdict]) -> Iterator[Text]:
+    """The questions without an answer. Those that have the same reason stand together."""
+    by_reason: dict[str, list[Verdict]] = {}
+    for verdict in verdicts:
+        by_reason.setdefault(" ".join(verdict.caveats(with_advice=True)), []).append(verdict)
+    for reason, alike in by_reason.items():
+        for verdict in alike:
+            yield from paragraph(verdict.headline, "bold")
+        yield from _indented(reason)
+        yield Text()
+
+
+def _key(verdicts: Sequence[Verdict]) -> Iterator[str]:
+    from relctx.contexts.effects.wording.of_features import ENDS, FeatureVerdict, slope_definition
+    from relctx.contexts.effects.wording.paper import BOUND_DEFINITION
+
+    tested = [verdict for verdict in verdicts if verdict.is_tested]
+    if of_features := [verdict for verdict in tested if isinstance(verdict, FeatureVerdict)]:
+        yield slope_definition(of_features[0].outcome)
+    if any(verdict.leaders for verdict in of_features):
+        yield ENDS
+    if not all(verdict.is_found for verdict in tested):
+        yield BOUND_DEFINITION
+    if tested:
+        yield _P_KEY
+    yield _SHOW_KEY
+
+
+def _groups(verdict: Verdict) -> Iterator[Text]:
+    """Each group's observed outcome."""
+    from relctx.contexts.effects.wording.scales import observed_scale
+
+    rates, scale = verdict.rates, observed_scale(verdict.outcome)
+    shown, form = rates[:_GROUPS_SHOWN], scale.form(rates[scale.column])
+    values = shown[[scale.column, "ci_low", "ci_high"]].to_numpy(float)
+    columns = {
+        "judgements": [f"{count:,}" for count in shown["judgements"]],
+        f"{scale.header} (95% interval)": [
+            interval_text(value, low, high, form) for value, low, high in values
+        ],
+    }
+    if verdict.scale != scale:
+        columns[verdict.scale.header] = verdict.scale.values(*shown[verdict.scale.column])
+    cells = [list(row) for row in zip(shown["group"], *columns.values(), strict=True)]
+    yield from _table(["group"], list(columns), cells)
+    yield from _further_groups(len(rates))
+
+
+def _slopes(verdict: FeatureVerdict) -> Iterator[Text]:
+    """The slopes of the first leading features."""
+    if not (leaders := verdict.first_leaders):
+        return
+    is_whole = verdict.row.context == "all"
+    cells = []
+    for slopes in leaders:
+        for number, row in enumerate(slopes[:_GROUPS_SHOWN].itertuples()):
+            slope = interval_text(row.slope, row.ci_low, row.ci_high, "+z.2f")
+            ends = verdict.ends(row)
+            texts = zip(ends, verdict.ends_scale.values(*ends), strict=True)
+            names = ["" if number else row.feature, *([] if is_whole else [row.group])]
+            cells.append(
+                [*names, slope, *("-" if math.isnan(end) else text for end, text in texts)]
             )
-            yield from paragraph(wording.verdict(row), "bold green" if row.significant else "bold")
-            if row.question == "rate":
-                yield from _rates(row, rates, contrasts)
-            elif row.significant:
-                yield from _slopes(slopes)
-            if isinstance(row.note, str) and (row.note not in noted or math.isnan(row.p_value)):
-                noted.add(row.note)
-                yield from _indented(row.note)
-            yield Text()
-    if len(named):
-        yield from paragraph(_SLOPE_KEY, "dim")
-    yield from paragraph(_KEY, "dim")
-
-
-def _rates(row: Any, rates: pd.DataFrame, contrasts: pd.DataFrame) -> Iterator[Text]:
-    if row.significant:
-        yield from _indented(wording.rate_sentence(rates, contrasts))
-    headers = ["judgements", "% relevant (95% interval)"]
-    if row.outcome == "grade":
-        headers.append("mean grade")
-    cells = []
-    for own in rates[:_GROUPS_SHOWN].itertuples():
-        rate = wording.interval_text(own.rate, own.ci_low, own.ci_high, ".1f")
-        cells.append([own.group, f"{own.judgements:,}", rate, f"{own.mean_grade:.2f}"])
-    yield from _table(["group"], headers, [own[: 1 + len(headers)] for own in cells])
-    if len(rates) > _GROUPS_SHOWN:
-        yield from _indented(f"and {len(rates) - _GROUPS_SHOWN:,} more groups")
-
-
-def _slopes(slopes: pd.DataFrame) -> Iterator[Text]:
-    features = [rows for _, rows in slopes.groupby("feature", sort=False)]
-    yield from _indented(
-        " ".join([wording.named_features(slopes), *wording.slope_sentences(features[0])])
-    )
-    is_whole = slopes["context"].iloc[0] == "all"
-    cells = []
-    for rows in features[:_FEATURES_SHOWN]:
-        for number, own in enumerate(rows[:_GROUPS_SHOWN].itertuples()):
-            slope = wording.interval_text(own.slope, own.ci_low, own.ci_high, "+z.2f")
-            rates = [
-                "-" if math.isnan(rate) else f"{rate:.0f}%"
-                for rate in (own.rate_low, own.rate_high)
-            ]
-            group = [] if is_whole else [own.group]
-            cells.append(["" if number else own.feature, *group, slope, *rates])
     names = ["feature"] if is_whole else ["feature", "group"]
-    yield from _table(names, ["slope (95% interval)", "relevant if low", "if high"], cells)
-    if len(features[0]) > _GROUPS_SHOWN:
-        yield from _indented(f"and {len(features[0]) - _GROUPS_SHOWN:,} more groups")
-    shown = slopes[
-        slopes["feature"].isin([rows["feature"].iloc[0] for rows in features[:_FEATURES_SHOWN]])
-    ]
-    for note in shown["note"].dropna().unique():
+    low = f"{verdict.ends_scale.header.removeprefix('% ')} if low"
+    yield from _table(names, ["slope (95% interval)", low, "if high"], cells)
+    yield from _further_groups(len(leaders[0]))
+    for note in dict.fromkeys(note for slopes in leaders for note in slopes["note"].dropna()):
         yield from _indented(f"- {note}")
+
+
+def _further_groups(total: int) -> Iterator[Text]:
+    if total > _GROUPS_SHOWN:
+        yield from _indented(f"and {total - _GROUPS_SHOWN:,} more groups")
 
 
 def _table(names: Sequence[str], figures: Sequence[str], cells: list[list[str]]) -> Iterator[Text]:

@@ -6,9 +6,10 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 
 from relctx.contexts.effects.inference.note import Note
-from relctx.output.text import listed
+from relctx.output.text import counted, listed
 
 _NAMES_LISTED = 5
+_ADJUST = "--adjust"
 _PLURALS = {
     "participant": "participants",
     "session": "sessions",
@@ -55,11 +56,11 @@ _WORDS = {
         "Merge some, or cut a numeric context into ranges, as in --by age:3.",
     ),
     "too_many_strata": _Words(
-        "--adjust has {count} levels. The limits are {most} levels, and {cells} combinations of a "
+        "There are {count} levels of {adjust}. The limits are {most} levels, and {cells} combinations of a "
         "level and a group."
     ),
     "nested_in_adjust": _Words(
-        "The context is nested in --adjust: no level has more than one group, so there is nothing "
+        "The context is nested in {adjust}: no level has more than one group, so there is nothing "
         "to compare within it."
     ),
     "too_few_groups": _Words("The question needs {least} groups, and the context has fewer."),
@@ -109,7 +110,7 @@ _WORDS = {
         "the sizes of slopes."
     ),
     "out_of_reach": _Words(
-        "With {these}, no outcome could have reached the 5% level in a run of {tests} contexts.",
+        "With {these}, no outcome could have reached the 5% level in a run of {contexts}.",
         "Test this context alone, or hold the unit fixed with --fixed.",
     ),
     # Why a feature has no slope.
@@ -119,22 +120,37 @@ _WORDS = {
 }
 
 
-def worded(notes: Iterable[Note], *, with_advice: bool = True) -> str:
-    """The notes as sentences."""
-    sentences = []
-    for note in notes:
-        words = _WORDS[note.code]
-        sentences.append(words.statement.format(**_phrases(note.values)))
-        if with_advice and words.advice:
-            sentences.append(words.advice)
-    return " ".join(sentences)
+def worded(notes: Iterable[Note]) -> str:
+    """The notes as sentences, with their advice."""
+    return " ".join(text for note in notes for text in (statement(note), advice(note)) if text)
+
+
+def statement(note: Note, adjusted_for: str | None = None) -> str:
+    """What a note says. With `adjusted_for`, it names those columns in place of their option."""
+    phrases = {"adjust": _ADJUST} | _phrases(note.values)
+    for name in phrases.keys() & {"adjust", "what", "within"}:
+        phrases[name] = phrases[name].replace(_ADJUST, adjusted_for or _ADJUST)
+    return _WORDS[note.code].statement.format(**phrases)
+
+
+def advice(note: Note) -> str:
+    """What the analyst can do about a note, or ""."""
+    return _WORDS[note.code].advice
+
+
+def these_units(unit: str, count: int) -> str:
+    """As in "these 5 topics"."""
+    return f"this one {_singular(unit)}" if count == 1 else f"these {counted_units(unit, count)}"
 
 
 def counted_units(unit: str, count: int) -> str:
     """A number of units, as in "25 queries" or "8 values of school"."""
-    if count == 1:
-        return f"1 {unit}" if unit in _PLURALS else f"1 value of {unit}"
-    return f"{count:,} {_plural(unit)}"
+    return f"1 {_singular(unit)}" if count == 1 else f"{count:,} {plural(unit)}"
+
+
+def plural(unit: str) -> str:
+    """As in "queries" or "values of school"."""
+    return _PLURALS.get(unit, f"values of {unit}")
 
 
 def as_json(notes: Iterable[Note]) -> str:
@@ -147,8 +163,8 @@ def from_json(text: str) -> list[Note]:
     return [Note(**fields) for fields in json.loads(text)]
 
 
-def _plural(unit: str) -> str:
-    return _PLURALS.get(unit, f"values of {unit}")
+def _singular(unit: str) -> str:
+    return unit if unit in _PLURALS else f"value of {unit}"
 
 
 def _phrases(values: dict[str, Any]) -> dict[str, str]:
@@ -161,10 +177,9 @@ def _phrases(values: dict[str, Any]) -> dict[str, str]:
             phrases[name] = f"{value:,}" if isinstance(value, int) else value
     if "judgements" in values:
         phrases["judgements"] += " judgement" if values["judgements"] == 1 else " judgements"
+    if "tests" in values:
+        phrases["contexts"] = counted(values["tests"], "context")
     if unit := values.get("unit"):
-        count = values.get("count", 0)
-        phrases["units"] = _plural(unit)
-        phrases["these"] = (
-            f"this one {unit}" if count == 1 else f"these {counted_units(unit, count)}"
-        )
+        phrases["units"] = plural(unit)
+        phrases["these"] = these_units(unit, values.get("count", 0))
     return phrases

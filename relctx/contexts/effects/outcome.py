@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from relctx.learning.arrays import Floats
+from relctx.output.text import capitalised, column_in_words
 from relctx_files.errors import InputError
 from relctx_files.tables import snake_case
 from relctx_studies.grouping.groups import Splitter
@@ -24,10 +25,12 @@ class Outcome:
     """What `contrasts` calls the size of a trend."""
     noun: str
     """As in "some features go with relevance"."""
+    subject: str
+    """The noun at the start of a sentence, as in "Relevance falls with rank"."""
     level: str
     """What `rate` asks about, as in "the context changes how often pages are judged relevant"."""
     favoured: str
-    """What `preference` asks about."""
+    """What a context changes if its groups are shown to weigh the features differently."""
     is_column: bool = False
 
     def values(self, splitter: Splitter) -> Floats:
@@ -62,6 +65,7 @@ RELEVANT = Outcome(
     size="rate",
     step_size="log_odds",
     noun="relevance",
+    subject="Relevance",
     level="how often pages are judged relevant",
     favoured="which pages are judged relevant",
 )
@@ -70,6 +74,7 @@ GRADE = Outcome(
     size="mean_grade",
     step_size="mean_grade",
     noun="the grade",
+    subject="The grade",
     level="the grades",
     favoured="which pages get high grades",
 )
@@ -78,8 +83,17 @@ GRADE = Outcome(
 def outcome_named(name: str) -> Outcome:
     """The outcome that `--outcome` names."""
     name = snake_case(name)
-    favoured = f"which pages go with high values of {name}"
-    column = Outcome(name, "mean", "mean", name, name, favoured, is_column=True)
+    noun = column_in_words(name)
+    column = Outcome(
+        name,
+        size="mean",
+        step_size="mean",
+        noun=noun,
+        subject=f"The outcome {name}" if noun == name else capitalised(noun),
+        level=noun,
+        favoured=f"which pages go with high values of {noun}",
+        is_column=True,
+    )
     return {RELEVANT.name: RELEVANT, GRADE.name: GRADE}.get(name, column)
 
 

@@ -12,6 +12,9 @@ from relctx.contexts.effects.inference.sign_flips import Flips
 from relctx.contexts.effects.inference.units import Units
 from relctx.contexts.effects.size_rows import SizeRows, Tested
 from relctx.contexts.effects.term import Term
+from relctx.contexts.effects.wording.of_features import AssociationVerdict, PreferenceVerdict
+from relctx.contexts.effects.wording.of_groups import InteractionVerdict, RateVerdict, TrendVerdict
+from relctx.contexts.effects.wording.verdict import Verdict
 
 _LEAST_ORDERED_GROUPS = 3
 
@@ -24,13 +27,8 @@ class Question:
     test: Callable[[Judgements, Units, Flips], Evidence]
     """Fits the null model, and tests the scores of what it lacks."""
     sizes: Callable[[Tested], SizeRows]
-    claim: str
-    """What a significant answer says. It is formatted with `context`, `outcome` (an `Outcome`) and,
-    for an interaction, `first` and `second`."""
-    not_shown: str
-    """What another answer says."""
-    subject: str
-    """What could not be tested, if there is no answer."""
+    verdict: type[Verdict]
+    """Puts the answer into words."""
 
 
 def _is_context(term: Term) -> bool:
@@ -43,9 +41,7 @@ ASSOCIATION = Question(
     needs=Needs(features=True, groups=1),
     test=feature_tests.association_test,
     sizes=slope_rows.of_association,
-    claim="Some features go with {outcome.noun}",
-    not_shown="No feature is shown to go with {outcome.noun}",
-    subject="Whether features go with {outcome.noun}",
+    verdict=AssociationVerdict,
 )
 RATE = Question(
     "rate",
@@ -53,9 +49,7 @@ RATE = Question(
     needs=Needs(),
     test=group_tests.rate_test,
     sizes=size_rows.of_rate,
-    claim="The context {context} changes {outcome.level}",
-    not_shown="The context {context} is not shown to change {outcome.level}",
-    subject="Whether {context} changes {outcome.level}",
+    verdict=RateVerdict,
 )
 PREFERENCE = Question(
     "preference",
@@ -63,9 +57,7 @@ PREFERENCE = Question(
     needs=Needs(features=True),
     test=feature_tests.preference_test,
     sizes=slope_rows.of_preference,
-    claim="The context {context} changes how features go with {outcome.noun}",
-    not_shown="The context {context} is not shown to change {outcome.favoured}",
-    subject="Whether {context} changes {outcome.favoured}",
+    verdict=PreferenceVerdict,
 )
 TREND = Question(
     "trend",
@@ -73,9 +65,7 @@ TREND = Question(
     needs=Needs(groups=_LEAST_ORDERED_GROUPS, large_groups=False, steps=True),
     test=group_tests.trend_test,
     sizes=size_rows.of_trend,
-    claim="There is a trend in {outcome.noun} along {context}",
-    not_shown="No trend in {outcome.noun} is shown along {context}",
-    subject="Whether {outcome.noun} rises or falls with {context}",
+    verdict=TrendVerdict,
 )
 INTERACTION = Question(
     "interaction",
@@ -83,9 +73,7 @@ INTERACTION = Question(
     needs=Needs(groups=4),
     test=group_tests.interaction_test,
     sizes=size_rows.of_interaction,
-    claim="The effect of {first} on {outcome.noun} depends on {second}",
-    not_shown="The effect of {first} on {outcome.noun} is not shown to depend on {second}",
-    subject="Whether the effect of {first} on {outcome.noun} depends on {second}",
+    verdict=InteractionVerdict,
 )
 
 QUESTIONS = {each.name: each for each in (ASSOCIATION, RATE, PREFERENCE, TREND, INTERACTION)}

@@ -16,7 +16,7 @@ from relctx.report.gain_rows import feature_values, leading_features
 from relctx.report.meanings import explained
 from relctx.report.paper_tables import WHOLE_STUDY, PaperTable, heading
 from relctx.report.section import Content, Section
-from relctx.report.sections.effects import named_features
+from relctx.report.sections.effects import leading_slopes
 from relctx.report.titles import read_titles
 
 _GAINS_ILLUSTRATED = 8
@@ -44,16 +44,12 @@ def _subjects(evidence: Evidence) -> Iterator[tuple[ContextGroups, str, str]]:
     examples of an effect.
     """
     covered = set()
-    for row in evidence.rows["effect_summary"].itertuples():
-        for slopes in named_features(evidence, row)[:1]:
-            covered.add((row.study, row.context))
-            ranked = slopes.dropna(subset="slope").sort_values("slope", ascending=False)
-            for group in dict.fromkeys([*ranked["group"][:1], *ranked["group"][-1:]]):
-                yield (
-                    evidence.groups(EFFECTS, row.study, row.context),
-                    group,
-                    slopes["feature"].iloc[0],
-                )
+    for slopes in leading_slopes(evidence):
+        study, name, feature = slopes[["study", "context", "feature"]].iloc[0]
+        covered.add((study, name))
+        ranked = slopes.dropna(subset="slope").sort_values("slope", ascending=False)
+        for group in dict.fromkeys([*ranked["group"][:1], *ranked["group"][-1:]]):
+            yield evidence.groups(EFFECTS, study, name), group, feature
     leading = leading_features(evidence).query("holds").drop_duplicates(GROUP)
     leading = leading.drop_duplicates(["study", "context", "feature"])
     rest = [row for row in leading.itertuples() if (row.study, row.context) not in covered]

@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 
 from relctx.contexts.impact.analysis import IMPACT, least_shuffles
 from relctx.output.chart_style import BLUE
-from relctx.output.effect_wording import p_text
 from relctx.output.notes import caveats, table_notes
+from relctx.output.numbers import p_text
 from relctx.output.paper_columns import IMPACT_NOTES, impact_columns
 from relctx.output.text import counted, listed
 from relctx.output.units import plurals, units_sentence
