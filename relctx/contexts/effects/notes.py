@@ -56,8 +56,8 @@ _WORDS = {
         "Merge some, or cut a numeric context into ranges, as in --by age:3.",
     ),
     "too_many_strata": _Words(
-        "There are {count} levels of {adjust}. The limits are {most} levels, and {cells} combinations of a "
-        "level and a group."
+        "There are {count} levels of {adjust}. The limits are {most} levels, and {cells} "
+        "combinations of a level and a group."
     ),
     "nested_in_adjust": _Words(
         "The context is nested in {adjust}: no level has more than one group, so there is nothing "

@@ -16,6 +16,7 @@ from relctx.contexts.effects.wording.verdict import (
     ChangeVerdict,
     Verdict,
     against_reference,
+    comparison,
     higher_and_lower,
     shown_contrasts,
 )
@@ -88,7 +89,7 @@ class FeatureVerdict(Verdict):
 
     def _with_ends(self, slopes: pd.DataFrame) -> list[Any]:
         """The rows that have judgements at both ends of their feature."""
-        return [row for row in slopes.itertuples() if not pd.isna(self.ends(row)).any()]
+        return [row for row in slopes.itertuples() if not any(map(pd.isna, self.ends(row)))]
 
     def _observation(self, row: Any) -> str:
         """As in "pages were judged relevant 79% of the time where x is at least 3, and ..."."""
@@ -222,11 +223,7 @@ class PreferenceVerdict(FeatureVerdict, ChangeVerdict):
             yield against_reference(what, pairs, SLOPE)
         else:
             contrast = next(shown.itertuples())
-            (higher, lower), (size, interval) = (
-                higher_and_lower(contrast),
-                SLOPE.difference(contrast),
-            )
-            yield f"{capitalised(what)} is {size} higher in “{higher}” than in “{lower}” ({interval})."
+            yield f"{capitalised(what)} is {comparison(contrast, SLOPE)}."
         if described := self._described(slopes):
             yield f"In “{described[0].group}”, {self._observation(described[0])}."
         for row in described[1:]:

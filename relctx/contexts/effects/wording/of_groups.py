@@ -1,7 +1,6 @@
 """The verdicts that compare the groups' outcomes: on rates, trends and interactions."""
 
 import math
-import os.path
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -17,6 +16,7 @@ from relctx.contexts.effects.wording.verdict import (
     ChangeVerdict,
     Verdict,
     against_reference,
+    comparison,
     higher_and_lower,
     shown_contrasts,
 )
@@ -26,6 +26,7 @@ from relctx_studies.values import parse_numbers
 
 _FEW_JUDGEMENTS = 30
 """A sentence gives the size of a group that has fewer."""
+_PLACE = ", in "
 
 
 class GroupVerdict(Verdict):
@@ -121,7 +122,7 @@ class RateVerdict(GroupVerdict, ChangeVerdict):
         observation = self._observation(higher, lower)
         if self._is_as_observed(contrast):
             return f"{capitalised(observation)}: a difference of {size} ({interval})."
-        estimate = f"{self.measure} is {size} higher in “{higher}” than in “{lower}” ({interval})."
+        estimate = f"{self.measure} is {comparison(contrast, self.scale)}."
         return f"{self._allowing_for_design(estimate)} Without that adjustment, {observation}."
 
     def _against_reference(self) -> str:
@@ -298,10 +299,7 @@ class InteractionVerdict(GroupVerdict):
             unclear = f"No single difference in {self.scale.plural} is shown to change."
             return [" ".join([unclear, *self._bound_sentences()])]
         contrast = next(shown.itertuples())
-        sides = higher_and_lower(contrast)
-        # The sides are named "a2 minus a1, in b2" and "a2 minus a1, in b1".
-        pair = os.path.commonprefix(sides).rpartition(", in ")[0]
-        higher, lower = (side.removeprefix(f"{pair}, in ") for side in sides)
+        pair, higher, lower = _pair_and_places(*higher_and_lower(contrast))
         size, interval = self.scale.difference(contrast)
         finding = (
             f"The difference in {self.scale.plural}, “{pair}”, is {size} higher in “{higher}” than "
@@ -319,3 +317,14 @@ class InteractionVerdict(GroupVerdict):
     @property
     def _contexts(self) -> list[str]:
         return [column_in_words(name) for name in self.row.context.split("*", 1)]
+
+
+def _pair_and_places(first: str, second: str) -> tuple[str, str, str]:
+    """Split the two sides of an interaction's contrast, "a minus b, in x" and "a minus b, in y".
+
+    A group's name may hold the separator too, so the pair is all that both sides begin with.
+    """
+    pair = first.rpartition(_PLACE)[0]
+    while pair and not second.startswith(pair + _PLACE):
+        pair = pair.rpartition(_PLACE)[0]
+    return pair, first.removeprefix(pair + _PLACE), second.removeprefix(pair + _PLACE)

@@ -230,6 +230,13 @@ def higher_and_lower(contrast: Any) -> tuple[str, str]:
     return contrast.group, contrast.versus
 
 
+def comparison(contrast: Any, scale: Scale) -> str:
+    """As in "0.33 higher in “a” than in “b” (95% interval 0.14 to 0.52)"."""
+    higher, lower = higher_and_lower(contrast)
+    size, interval = scale.difference(contrast)
+    return f"{size} higher in “{higher}” than in “{lower}” ({interval})"
+
+
 def against_reference(what: str, contrasts: pd.DataFrame, scale: Scale) -> str:
     """Say in which groups `what` is shown to be higher or lower than in the reference."""
     shown = shown_contrasts(contrasts).sort_index()
