@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import combinations_with_replacement
 
 import numpy as np
+from scipy.integrate import cumulative_trapezoid
 from scipy.optimize import nnls
 from scipy.sparse import csr_array, eye_array
 from scipy.special import ndtri
@@ -38,7 +39,7 @@ def standard_deviations(judgements: Judgements) -> dict[str, float]:
     rates = outcomes.mean(axis=0)
     densities = np.exp(-(ndtri(rates) ** 2) / 2) / np.sqrt(2 * np.pi)
     noise_variance = (densities.sum() / (rates * (1 - rates)).sum()) ** 2
-    correlations = np.sin(np.minimum(marginal / noise_variance, np.pi / 2))
+    correlations = _correlations(marginal / noise_variance, list(units.values()), ndtri(rates))
     total = correlations.sum()
     scale = noise_variance / (max(1, total / _LARGEST_CORRELATION) - total)
     return dict(zip(units, np.sqrt(scale * correlations).tolist(), strict=True))
@@ -48,6 +49,35 @@ def free_values(unit: Partition, judgements: Judgements) -> int:
     """A unit's degrees of freedom, once the groups' means or their trend have been fitted."""
     fitted = len(set(judgements.groups.linked_by(unit)))
     return unit.size - (fitted if judgements.steps is None else min(fitted, 2))
+
+
+def _correlations(covariances: Floats, units: Sequence[Partition], cuts: Floats) -> Floats:
+    """What each unit adds to the correlation of a normal variable that is cut into the outcomes.
+
+    Two judgements of one session also share their participant. The outcomes' covariance is not
+    linear in the correlation, so the whole is converted, and the coarser units' part taken off.
+    """
+    grid = np.linspace(0, _LARGEST_CORRELATION, 91)
+    on_grid = _covariances_at(grid, cuts)
+    correlations = np.zeros(len(units))
+    order = sorted(range(len(units)), key=lambda kind: units[kind].size)
+    for place, kind in enumerate(order):
+        coarser = [other for other in order[:place] if units[kind].is_nested_in(units[other])]
+        whole = np.interp(covariances[[kind, *coarser]].sum(), on_grid, grid)
+        correlations[kind] = max(0, whole - correlations[coarser].sum())
+    return correlations
+
+
+def _covariances_at(correlations: Floats, cuts: Floats) -> Floats:
+    """The covariance of two outcomes, in units in which it equals a small correlation.
+
+    Its derivative is the sum of the bivariate normal densities at the pairs of cuts (Plackett).
+    """
+    shared, first, second = correlations[:, None, None], cuts[:, None], cuts
+    apart = 1 - shared**2
+    exponents = (first**2 - 2 * shared * first * second + second**2) / (2 * apart)
+    densities = (np.exp(-exponents) / np.sqrt(apart)).sum(axis=(1, 2))
+    return np.asarray(cumulative_trapezoid(densities / densities[0], correlations, initial=0))
 
 
 def _marginal_variances(model: NullModel, units: Sequence[Partition]) -> Floats:

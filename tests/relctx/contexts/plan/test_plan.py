@@ -15,6 +15,7 @@ from relctx.contexts.plan.loading import load_pilot
 from relctx.contexts.plan.pilot import Pilot
 from relctx.contexts.plan.planting import PLANTINGS
 from relctx.contexts.plan.simulation import Population, Truth
+from relctx.learning.partition import Partition
 from relctx_studies.choosing.choices import NO_CHOICES
 
 
@@ -102,6 +103,32 @@ def test_a_pilot_gives_back_the_variances_and_the_outcomes_that_made_it(shares):
     found = Pilot.of(replace(judgements, steps=None), description.term).population
     assert found.sds == pytest.approx(sds, rel=0.2)
     assert found.thresholds == pytest.approx(population.thresholds, abs=0.25)
+
+
+def test_large_variances_of_a_lopsided_outcome_are_not_overstated():
+    # Converting each unit's covariance on its own would give about 2.3, 2.2, 1.9 and 1.8.
+    sds = {"participant": 1.6, "session": 1.3, "topic": 1.4, "page": 1.3}
+    population = Population.with_outcomes_like(np.repeat([0, 1], [2, 8]), sds)
+    description = described(design="within", topics=200)
+    judgements = replace(simulated(description, 1500, population), steps=None)
+    assert Pilot.of(judgements, description.term).population.sds == pytest.approx(sds, rel=0.2)
+
+
+def test_the_effect_in_the_outcomes_units_is_what_a_large_study_shows():
+    description, rng = described(outcome="grade", design="within"), np.random.default_rng(0)
+    layout = replace(description, topics=400).draw(2000, rng)
+    rows = np.arange(layout.size, dtype=float)
+    foreseen = screen(layout.judged(rows), QUESTIONS["rate"].needs, layout.group_names)
+    truth = Truth(description.population, PLANTINGS["rate"], 2, 0)
+    grades = pd.Series(truth.draw(layout, foreseen, 0 * rows, rng)).groupby(layout.groups).mean()
+    assert list(map(description.population.mean_at, (-1, 1))) == pytest.approx(
+        list(grades), abs=0.1
+    )
+
+
+def test_few_participants_have_enough_sessions_for_every_topic():
+    layout = described(topics=24).draw(6, np.random.default_rng(0))
+    assert list(Partition(layout.groups).count_in(layout.units["topic"])) == [2] * 24
 
 
 def test_a_trend_among_participants_does_not_hide_how_they_differ():
@@ -216,6 +243,17 @@ def test_a_stored_study_is_a_pilot(cli):
     assert '3 higher where device is "desk" than where it is "phone"' in result.err
 
 
+def test_the_terminal_names_the_smallest_size_with_enough_power(cli):
+    options = ["--question", "rate", "--design", "within", "--trials", 5, "--jobs", 1]
+    found = cli("plan", "--participants", "24,12", "--difference", 4, *options)
+    said = " ".join(found.out.split())
+    assert said.startswith("With 12 participants, the effect is found in 100%")
+    assert "any other topic" in said
+    missed = cli("plan", "--participants", 12, "--difference", 0, *options)
+    assert (missed.out.startswith("No size"), "50% against 50%" in missed.err) == (True, True)
+    assert r"\begin{tabular}" in cli("plan", "--format", "latex", *options).out
+
+
 def test_trials_that_cannot_be_tested_are_counted_and_explained(caplog):
     failed = plan(6, judgements=4, trials=20)["failed"]
     assert failed > 0
@@ -227,6 +265,8 @@ def test_trials_that_cannot_be_tested_are_counted_and_explained(caplog):
     [
         ("--participants 4", "fewer than 6"),
         ("--participants 6 --groups 3", "--fixed participant"),
+        ("--participants 1", "fewer than 6"),
+        ("--topics 2400", "more --judgements"),
         ("--participants ten", "whole numbers"),
         ("--participants 0", "whole numbers"),
         ("--participants 1000000", "the limit"),
