@@ -36,7 +36,7 @@ def context_tables(task: Task) -> Tables:
     asked = [question for question in QUESTIONS.values() if question.is_asked(term)]
     for number, question in enumerate(asked):
         flips = Flips(task.resamples, np.random.default_rng([*task.seed, number]))
-        left_out = list(_lacking(sample, question))
+        left_out = list(_lacking(sample, term, question))
         try:
             tested, screening_notes = _test(sample, term, question, flips)
             sizes = question.sizes(tested)
@@ -60,6 +60,8 @@ def _test(
         if not sample.has_features.any():
             raise CannotTest("no_features")
         rows &= sample.has_features
+    if needs.steps:
+        rows &= ~term.lacks_step(sample.groups)
     rows = sample.counted(rows)
     places = np.unique(np.array(term.places, np.int64)[sample.groups[rows]])
     names = [term.groups[place] for place in places]
@@ -114,13 +116,15 @@ def _verdict(tested: Tested) -> Row:
     }
 
 
-def _lacking(sample: Sample, question: Question) -> Iterator[Note]:
+def _lacking(sample: Sample, term: Term, question: Question) -> Iterator[Note]:
     """How many judgements lack something that the question needs."""
     lacking = {
         "a value of the context": sample.groups < 0,
         "a value of --adjust": sample.strata < 0,
         "a value of the outcome": np.isnan(sample.values),
     }
+    if question.needs.steps:
+        lacking["a value of the context"] |= term.lacks_step(sample.groups)
     if question.needs.features and sample.has_features.any():
         lacking["a stored page"] = ~sample.has_features
     for what, rows in lacking.items():

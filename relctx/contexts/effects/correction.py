@@ -114,7 +114,7 @@ def _with_features(summary: pd.DataFrame, slopes: pd.DataFrame) -> pd.DataFrame:
         for column, texts in listed.items():
             texts.append(None if named is None else ", ".join(named[column].unique()))
     patterns = {
-        column: summary[column].where(summary["significant"])
+        column: np.where(summary["significant"] & summary[column].notna(), summary[column], None)
         for column in ("pattern", "factor", "weaker_group", "stronger_group")
     }
     return summary.assign(

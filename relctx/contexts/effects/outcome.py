@@ -98,12 +98,9 @@ def outcome_named(name: str) -> Outcome:
 
 
 def _numbers(cells: pd.Series, splitter: Splitter, consequence: str, advice: str) -> Floats:
-    numbers = measures(cells)[0]
-    is_text = numbers.isna() & cells.notna()
-    if is_text.any():
-        study, row = splitter.study, is_text.idxmax()
-        raise InputError(
-            f'Study {study.name}, line {study.rows["line"][row]}: {cells.name} "{cells[row]}" is '
-            f"not a number, {consequence}.\n{advice}"
-        )
+    numbers, bad_rows = measures(cells)
+    if bad_rows:
+        study, (row, reason) = splitter.study, bad_rows[0]
+        line = study.rows["line"][row]
+        raise InputError(f"Study {study.name}, line {line}: {reason}, {consequence}.\n{advice}")
     return np.asarray(numbers, np.float64)

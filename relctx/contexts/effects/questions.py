@@ -61,7 +61,7 @@ PREFERENCE = Question(
 )
 TREND = Question(
     "trend",
-    is_asked=lambda term: len(term.steps or ()) >= _LEAST_ORDERED_GROUPS,
+    is_asked=lambda term: term.ordered_groups >= _LEAST_ORDERED_GROUPS,
     needs=Needs(groups=_LEAST_ORDERED_GROUPS, large_groups=False, steps=True),
     test=group_tests.trend_test,
     sizes=size_rows.of_trend,

@@ -11,11 +11,11 @@ from typing import Any, Self
 import numpy as np
 
 from relctx.contexts.data.loading import ContextGroups
-from relctx.learning.arrays import Integers
+from relctx.learning.arrays import Flags, Integers
 from relctx.output.text import listed
 from relctx_files.errors import InputError
 from relctx_studies.grouping.design import Design
-from relctx_studies.values import natural_order, parse_numbers, spelling_key
+from relctx_studies.values import NOT_GIVEN, natural_order, parse_numbers, spelling_key
 
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _RANGE = re.compile(
@@ -34,7 +34,7 @@ class Term:
     places: list[int]
     """Where each of the loaded context's groups stands in `groups`."""
     steps: list[float] | None = None
-    """If the groups have an order: each one's number, or else its position."""
+    """If the groups have an order: each one's number or position, or NaN if it has neither."""
     reference: str | None = None
     factors: tuple["Term", ...] = ()
     """For an interaction, its two contexts. `groups` are then their combinations."""
@@ -85,6 +85,15 @@ class Term:
         """False for the context `all`."""
         return self.name != "all"
 
+    @property
+    def ordered_groups(self) -> int:
+        """How many groups have a place in the order."""
+        return int(np.isfinite(self.steps or []).sum())
+
+    def lacks_step(self, groups: Integers) -> Flags:
+        """Whether each of the loaded context's `groups` stands outside the order. -1 is none."""
+        return np.append(np.isnan(self.steps or [])[self.places], False)[groups]
+
     def pairs(self, names: Sequence[str]) -> tuple[Integers, Integers]:
         """The positions in `names` of each group and of the one that it is compared with.
 
@@ -126,7 +135,19 @@ def _names_units(context: ContextGroups, column: str) -> bool:
 
 
 def _in_own_order(groups: list[str], *, is_cut: bool) -> tuple[list[str], list[float] | None]:
-    """The groups in the order that numbers, ranges and search stages have, and their steps."""
+    """The groups in the order that numbers, ranges and search stages have, and their steps.
+
+    A group such as NA comes last, and has no step.
+    """
+    not_given = [group for group in groups if spelling_key(group) in NOT_GIVEN]
+    given = [group for group in groups if group not in not_given]
+    ordered, steps = _with_steps(given, is_cut=is_cut)
+    if steps is None:
+        return groups, None
+    return ordered + not_given, steps + [np.nan] * len(not_given)
+
+
+def _with_steps(groups: list[str], *, is_cut: bool) -> tuple[list[str], list[float] | None]:
     positions = [float(position) for position in range(len(groups))]
     if is_cut:
         return groups, positions

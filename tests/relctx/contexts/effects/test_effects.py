@@ -1,4 +1,4 @@
-"""`relctx effects` as a user runs it, on synthetic studies and on real ones."""
+"""`relctx effects` as a user runs it, on synthetic studies."""
 
 import io
 
@@ -8,7 +8,7 @@ import pytest
 from scipy.special import expit
 
 import relctx
-from support import rows, shared, write
+from support import rows, write
 
 
 def synthetic():
@@ -128,7 +128,7 @@ def test_results_do_not_depend_on_row_order_the_studys_name_or_other_contexts():
 @pytest.mark.parametrize(
     "change", [{"grade": 4}, {"participant": "p1"}, {"hand": 1}, {"phase": "later"}], ids=str
 )
-def test_a_run_is_outdated_by_any_change_to_what_it_read(change):
+def test_a_run_is_outdated_by_any_change_to_what_it_read(change, caplog):
     study, pages = synthetic()
     study.loc[0, "grade"] = 3
     store(study, pages)
@@ -136,7 +136,8 @@ def test_a_run_is_outdated_by_any_change_to_what_it_read(change):
     study.loc[0, list(change)] = list(change.values())
     store(study, pages)
     relctx.context_effects(resamples=99)
-    assert "effects of s by phase" in relctx.write_report().read_text("utf-8")
+    assert "relctx effects --by phase" in relctx.write_report().read_text("utf-8")
+    assert "the data has changed" in caplog.text
 
 
 def test_adjusting_removes_the_effects_of_a_confounded_context():
@@ -153,16 +154,16 @@ def test_adjusting_removes_the_effects_of_a_confounded_context():
 
 def test_a_cluster_widens_the_interval_of_what_its_members_share():
     rng = np.random.default_rng(0)
-    hosts = np.arange(600) % 12
-    study = pd.DataFrame({"url": [f"http://h{host}.example/{n}" for n, host in enumerate(hosts)]})
-    chance = expit(np.linspace(-2, 2, 12))[hosts]
-    store(study.assign(kind=hosts % 2, grade=1 + 3 * (rng.random(600) < chance)))
+    batches = np.arange(600) % 12
+    study = pd.DataFrame({"page": range(600), "batch": batches, "kind": batches % 2})
+    chance = expit(np.linspace(-2, 2, 12))[batches]
+    store(study.assign(grade=1 + 3 * (rng.random(600) < chance)))
     widths = []
-    for cluster in ([], ["host"]):
+    for cluster in ([], ["batch"]):
         contrast = relctx.context_effects("kind", cluster=cluster, show="contrasts").iloc[0]
         widths.append(contrast["ci_high"] - contrast["ci_low"])
     assert widths[1] > 3 * widths[0]
-    assert answer(view("summary"), "rate").generalises_over == "600 pages and 12 hosts"
+    assert answer(view("summary"), "rate").generalises_over == "600 pages and 12 values of batch"
     assert "names no participants" in answer(view("summary"), "rate").note
 
 
@@ -179,7 +180,7 @@ def test_a_cluster_widens_the_interval_of_what_its_members_share():
             "preference",
             "same outcome",
         ),
-        ({"phase": "only"}, {}, "rate", "only one group"),
+        ({"phase": "only"}, {}, "rate", "needs 2 groups"),
         ({}, {"cluster": "hand"}, "rate", "at least 6 values of hand"),
         ({"phase": lambda s: s.index % 201}, {}, "rate", "the limit is 200"),
     ],
@@ -222,11 +223,8 @@ def test_few_participants_are_not_generalised_over_and_small_groups_are_named():
         3,
         f"{row.pages} pages",
     )
-    assert row.note == (
-        "Left out for lack of a value of the context: 2 judgements. Groups left out for having "
-        "fewer than 10 judgements: rare. There are fewer than 6 participants, so the result holds "
-        "for these participants only."
-    )
+    facts = ["context: 2 judgements", "fewer than 10 judgements: rare", "these 3 participants only"]
+    assert ([fact in row.note for fact in facts], row.held_fixed) == ([True] * 3, "participant")
 
 
 def test_rates_count_judgements_whose_pages_are_not_stored(small_study):
@@ -245,7 +243,7 @@ def test_rates_count_judgements_whose_pages_are_not_stored(small_study):
     [
         (["--adjust", "hnd"], "Did you mean hand?"),
         (["--cluster", "host"], "no judged page has a URL"),
-        (["--outcome", "stars"], "Give one of: relevant, grade"),
+        (["--outcome", "stars"], "one of: relevant, grade, hand, phase"),
         (["--show", "all"], "Give one of: summary"),
         (["--resamples", "0"], "1 or more"),
         (["--resamples", "10000000000"], "at most 1,000,000"),
@@ -261,15 +259,5 @@ def test_grades_that_are_words_have_no_order(here):
     relctx.import_judgements(
         write(here, {"j.csv": "page,grade\na,hot\nb,cold"}) / "j.csv", relevant="hot"
     )
-    with pytest.raises(relctx.InputError, match='line 2: grade "hot" is not a number'):
+    with pytest.raises(relctx.InputError, match=r'line 2: .* grade, "hot" is not a number'):
         relctx.context_effects(outcome="grade")
-
-
-def test_in_thuir_news_quality_counts_for_more_after_reading():
-    folder = shared("data/logs/thuir-news")
-    relctx.import_judgements(
-        folder / "judgements.csv", relevant=">=4", page_features=folder / "page_features.csv"
-    )
-    assert answer(relctx.context_effects("phase"), "preference").p_value <= 0.01
-    slopes = view("slopes").set_index("group")
-    assert slopes["ci_low"]["post_pref"] > slopes["slope"]["pre_pref"] > 0

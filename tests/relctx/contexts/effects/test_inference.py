@@ -1,18 +1,23 @@
 """The parts of `effects`, against values worked by hand and plain versions."""
 
+from dataclasses import replace
 from itertools import product
 
 import numpy as np
 import pytest
-from relctx.contexts.effects.inference.questions import rate_p_values
 from scipy.special import expit
-from scipy.stats import norm, t
+from scipy.stats import f_oneway, norm, t, ttest_rel
 from sklearn.linear_model import LogisticRegression
 
 from relctx.contexts.effects.inference.dependence import Dependence
+from relctx.contexts.effects.inference.feature_tests import association_test
+from relctx.contexts.effects.inference.group_tests import rate_test, trend_estimate
 from relctx.contexts.effects.inference.judgements import Judgements
-from relctx.contexts.effects.inference.null_model import fit_intercepts, fit_shared_slopes
-from relctx.contexts.effects.inference.sizes import Sizes, rate_intervals
+from relctx.contexts.effects.inference.null_model import fit_intercepts
+from relctx.contexts.effects.inference.scores import Scores
+from relctx.contexts.effects.inference.shared_effects import SharedEffects
+from relctx.contexts.effects.inference.sign_flips import Flips
+from relctx.contexts.effects.inference.sizes import Sizes, rate_columns
 from relctx.contexts.effects.inference.units import choose_units
 from relctx.learning.normal_scores import normal_scores, varies_enough
 from relctx.learning.partition import Partition
@@ -23,11 +28,28 @@ def judgements(grades, scores=None, groups=None, strata=None, **units):
     zeros = np.zeros(size, int)
     return Judgements(
         np.asarray(grades, float),
-        np.empty((size, 0)) if scores is None else np.reshape(scores, (size, -1)),
+        Scores.of_table(np.empty((size, 0)) if scores is None else np.reshape(scores, (size, -1))),
         Partition(zeros if groups is None else np.asarray(groups)),
         Partition(zeros if strata is None else np.asarray(strata)),
-        {name: Partition(own) for name, own in ({"page": np.arange(size)} | units).items()},
+        {
+            name: Partition(labels)
+            for name, labels in (units | {"page": units.get("page", np.arange(size))}).items()
+        },
     )
+
+
+def sizes(study):
+    return Sizes(study, choose_units(study))
+
+
+def p_value(test, study, resamples=999):
+    [p] = test(study, choose_units(study), Flips(resamples, np.random.default_rng(0))).p_values
+    return p
+
+
+def accepting(hits, out_of):
+    """The outcomes of units that each accept so many of their pages."""
+    return (np.arange(out_of) < np.array(hits)[:, None]).ravel().astype(float)
 
 
 def logistic(X, y):
@@ -50,18 +72,19 @@ def test_a_feature_must_vary_on_ten_pages_however_often_they_are_judged():
 def test_the_slope_of_a_binary_feature_is_its_log_odds_ratio_with_woolfs_error():
     # 30 of 40 against 10 of 40: the odds ratio is 9. The scores -1 and 1 halve its logarithm.
     grades = np.repeat([1, 0, 1, 0], [30, 10, 10, 30])
-    slope = Sizes(judgements(grades)).slopes(np.repeat([1.0, -1.0], 40)).each()
+    slope = sizes(judgements(grades)).slopes(np.repeat([1.0, -1.0], 40)).each()
     woolf = np.sqrt(2 / 30 + 2 / 10) / 2
     assert slope.values == pytest.approx([np.log(9) / 2])
     assert slope.errors == pytest.approx([woolf * np.sqrt(80 / 79)])
-    assert slope.high - slope.values == pytest.approx(t.ppf(0.975, 79) * slope.errors)
+    reach = slope.columns("slope")["ci_high"] - slope.values
+    assert reach == pytest.approx(t.ppf(0.975, 79) * slope.errors)
 
 
 def test_graded_slopes_are_those_of_a_logistic_regression_on_the_stacked_thresholds():
     rng = np.random.default_rng(0)
     scores, groups = rng.normal(size=300), np.arange(300) % 2
     grades = np.searchsorted([-1, 0, 1], (groups - 0.2) * scores + rng.logistic(size=300))
-    slopes = Sizes(judgements(grades, groups=groups)).slopes(scores).values
+    slopes = sizes(judgements(grades, groups=groups)).slopes(scores).values
     for group, slope in enumerate(slopes):
         own = groups == group
         X = np.column_stack([np.tile(scores[own], 3), np.repeat(np.eye(3), 150, axis=0)])
@@ -74,7 +97,7 @@ def test_adjusted_slopes_differ_as_in_a_regression_with_a_slope_for_each_stratum
     scores, strata = rng.normal(size=4000), np.arange(4000) % 2
     groups = strata ^ (rng.random(4000) < 0.2)
     grades = rng.random(4000) < expit(strata * scores)
-    slopes = Sizes(judgements(grades, groups=groups, strata=strata)).slopes(scores).values
+    slopes = sizes(judgements(grades, groups=groups, strata=strata)).slopes(scores).values
     X = np.column_stack([groups * scores, strata * scores, scores, np.eye(4)[2 * groups + strata]])
     assert slopes[1] - slopes[0] == pytest.approx(logistic(X, grades).coef_[0, 0], abs=1e-3)
 
@@ -82,35 +105,44 @@ def test_adjusted_slopes_differ_as_in_a_regression_with_a_slope_for_each_stratum
 def test_a_separating_or_constant_feature_has_no_slope():
     scores = np.tile(np.arange(20.0), 3) * np.repeat([1, 1, 0], 20)
     grades = np.concatenate([np.arange(20) > 9, np.arange(40) % 2])
-    slopes = Sizes(judgements(grades, groups=np.repeat([0, 1, 2], 20))).slopes(scores / 10).values
+    slopes = sizes(judgements(grades, groups=np.repeat([0, 1, 2], 20))).slopes(scores / 10).values
     assert list(np.isnan(slopes)) == [True, False, True]
 
 
 def test_with_equal_participants_the_interval_of_a_mean_is_students_over_their_means():
     hits = np.array([1, 9, 2, 8, 5, 10, 0, 3])
-    grades = (np.arange(10) < hits[:, None]).ravel().astype(float)
-    mean = Sizes(judgements(grades, participant=np.repeat(np.arange(8), 10))).means(grades).each()
+    grades = accepting(hits, 10)
+    mean = sizes(judgements(grades, participant=np.repeat(np.arange(8), 10))).means(grades).each()
     expected = t.interval(0.95, 7, hits.mean() / 10, hits.std(ddof=1) / 10 / np.sqrt(8))
-    assert (mean.low[0], mean.high[0]) == pytest.approx(expected)
+    columns = mean.columns("mean")
+    assert (columns["ci_low"][0], columns["ci_high"][0]) == pytest.approx(expected)
+    assert mean.bound == pytest.approx(expected[1])
 
 
 def test_a_rate_of_zero_keeps_an_interval_that_counts_participants():
     study = judgements(np.zeros(80), participant=np.repeat(np.arange(8), 10))
-    low, high = rate_intervals(study, np.zeros(80))
-    assert (low[0], high[0]) == pytest.approx((0, 1 / (1 + 8 / t.ppf(0.975, 7) ** 2)))
+    columns = rate_columns(study, choose_units(study), np.zeros(80))
+    assert (columns["ci_low"][0], columns["ci_high"][0]) == pytest.approx(
+        (0, 1 / (1 + 8 / t.ppf(0.975, 7) ** 2))
+    )
 
 
-def test_groups_that_no_stratum_links_are_not_compared():
-    groups = np.repeat(np.arange(4), 10)
-    later, earlier = Sizes(judgements(groups % 2, None, groups, groups // 2)).comparable_pairs()
-    assert list(zip(later, earlier, strict=True)) == [(1, 0), (3, 2)]
+def test_a_slope_rests_on_the_judgements_that_have_the_value():
+    grades = np.repeat([1, 0, 1, 0, 0], [30, 10, 10, 30, 50])
+    scores = np.repeat([3.0, 1.0, np.nan], [40, 40, 50])
+    assert sizes(judgements(grades)).slopes(scores).values == pytest.approx([np.log(9) / 2])
+
+
+def test_groups_are_linked_only_by_a_chain_of_shared_strata():
+    groups, strata = Partition(np.array([0, 1, 1, 2, 3])), Partition(np.array([0, 0, 1, 1, 2]))
+    assert list(groups.linked_by(strata)) == [0, 0, 0, 1]
 
 
 def test_the_null_model_takes_the_feature_that_matters_and_solves_its_score_equations():
     rng = np.random.default_rng(0)
     scores, groups = rng.normal(size=(2000, 3)), np.arange(2000) % 2
     grades = rng.random(2000) < expit(groups + scores[:, 1])
-    model = fit_shared_slopes(judgements(grades, scores, groups))
+    model = SharedEffects.fit(judgements(grades, scores, groups)).model
     assert np.corrcoef(model.covariates[:, 0], scores[:, 1])[0, 1] > 0.99
     X = np.column_stack([model.covariates, np.eye(2)[groups]])
     assert grades - model.residuals == pytest.approx(
@@ -140,18 +172,39 @@ def test_the_variances_are_found_where_they_are():
     people, pages = np.divmod(np.arange(90_000), 300)
     quality = 0.5 * norm.ppf((np.arange(300) + 0.5) / 300)
     study = judgements(rng.random(90_000) < expit(quality[pages]), participant=people, page=pages)
-    variances = Dependence.estimate(
-        fit_intercepts(study.outcomes, study.cells), study.units
-    ).variances
+    model = fit_intercepts(study.outcomes, study.cells)
+    variances = Dependence.estimate(model.residuals, model.weights, study.units).variances
     assert variances["page"] == pytest.approx(expit(quality).var() / 0.25**2, rel=0.1)
     assert variances["participant"] < 0.01
 
 
-def test_if_eight_participants_all_agree_the_p_value_is_that_of_the_sign_test():
-    people, groups, rank = np.array(list(product(range(8), range(2), range(20)))).T
-    study = judgements(rank < 2 + 16 * groups, None, groups, participant=people)
-    [p_value] = rate_p_values(study, 99_999, np.random.default_rng(0))
-    assert p_value == pytest.approx(2 / 2**8, rel=0.15)
+def test_if_eight_participants_all_agree_on_a_feature_the_p_value_is_that_of_the_sign_test():
+    people, is_high, rank = np.array(list(product(range(8), range(2), range(20)))).T
+    study = judgements(rank < 2 + 16 * is_high, 2.0 * is_high - 1, participant=people)
+    assert p_value(association_test, study, 99_999) == pytest.approx(2 / 2**8, rel=0.15)
+
+
+def test_with_equal_clusters_the_test_of_rates_is_the_analysis_of_variance_of_their_means():
+    hits = np.array([[10, 50, 30], [90, 45, 70]])
+    people = np.repeat(np.arange(6), 100)
+    study = judgements(accepting(hits.ravel(), 100), None, people // 3, participant=people)
+    assert p_value(rate_test, study) == pytest.approx(f_oneway(*hits).pvalue)
+
+
+def test_within_participants_the_test_of_rates_is_the_paired_t_test():
+    hits = np.array([[10, 50], [40, 30], [20, 80], [60, 65], [30, 70], [50, 45], [15, 60]])
+    people, groups = np.divmod(np.repeat(np.arange(14), 100), 2)
+    study = judgements(accepting(hits.ravel(), 100), None, groups, participant=people)
+    assert p_value(rate_test, study) == pytest.approx(ttest_rel(*hits.T).pvalue, rel=0.01)
+
+
+def test_a_trend_in_log_odds_is_the_slope_of_a_logistic_regression_on_the_steps():
+    steps = np.repeat([1.0, 2.0, 5.0], 100)
+    grades = accepting([80, 60, 30], 100)
+    study = replace(judgements(grades, groups=steps.astype(int)), steps=steps)
+    trend = trend_estimate(study, choose_units(study), in_log_odds=True)
+    expected = logistic(np.column_stack([steps, np.ones(300)]), grades).coef_[0, 0]
+    assert trend.values == pytest.approx([expected], abs=1e-4)
 
 
 def test_one_raters_topics_can_differ_although_each_is_one_session():
@@ -159,18 +212,29 @@ def test_one_raters_topics_can_differ_although_each_is_one_session():
     study = judgements(
         rank < 20 + 20 * topics, None, topics, participant=0 * topics, session=topics
     )
-    assert rate_p_values(study, 999, np.random.default_rng(0)) == [0.001]
+    assert p_value(rate_test, study) < 0.001
 
 
 @pytest.mark.parametrize(
-    ("participants", "sessions", "units"),
-    [(6, 12, ["participant", "page"]), (5, 10, ["session", "page"]), (2, 4, ["page"])],
+    ("participants", "sessions", "units", "fixed"),
+    [
+        (6, 12, ["participant", "page"], []),
+        (5, 10, ["session", "page"], ["participant"]),
+        (2, 4, ["page"], ["participant"]),
+    ],
 )
 def test_a_result_generalises_over_participants_else_sessions_else_only_pages(
-    participants, sessions, units
+    participants, sessions, units, fixed
 ):
     rows = np.arange(120)
     study = judgements(
         rows % 2, None, rows // 60, participant=rows % participants, session=rows % sessions
     )
-    assert choose_units(study).names == units
+    assert (choose_units(study).names, list(choose_units(study).fixed)) == (units, fixed)
+
+
+@pytest.mark.parametrize(("groups", "is_sampled"), [(2, True), (3, False)])
+def test_six_raters_are_a_sample_if_their_groups_leave_four_degrees_of_freedom(groups, is_sampled):
+    rows = np.arange(120)
+    study = judgements(rows // 60, None, rows % groups, participant=rows % 6)
+    assert ("participant" in choose_units(study).sampled) == is_sampled
