@@ -2,7 +2,7 @@
 
 Each synthetic study goes through `import_judgements` and the command's default options, with no
 flag that describes its design. Its pages have a few features, given as a table. Only `x0` can have
-an effect that holds for new pages, hosts and topics.
+an effect that holds for new pages, hosts, topics and raters.
 """
 
 import argparse
@@ -58,6 +58,19 @@ def topics(count: int, rng: np.random.Generator, slope: float) -> Tables:
     return judgements.assign(topic=owners), features
 
 
+def raters(count: int, rng: np.random.Generator, slope: float) -> Tables:
+    """Raters of unlike strictness and pace judge their own pages. Dwell time tells who judged."""
+    owners, features = np.arange(PAGES) % count, _features(rng, PAGES)
+    strictness, pace = rng.normal(0, 1.5, count)[owners], rng.normal(0, 1, count)[owners]
+    columns = {
+        "page": range(PAGES),
+        "participant": owners,
+        "dwell": np.exp(pace + rng.normal(0, 0.3, PAGES)),
+        "relevant": rng.random(PAGES) < expit(slope * features["x0"] - strictness),
+    }
+    return pd.DataFrame(columns), features
+
+
 def votes(rng: np.random.Generator, slope: float) -> Tables:
     """A vote says relevant 70% of the time. Pages high in `x1` get nine votes, and others one."""
     features = _features(rng, PAGES)
@@ -105,6 +118,8 @@ DESIGNS = {
     "4-topics": Design(partial(topics, 4), 1.0),
     "12-topics": Design(partial(topics, 12), 1.0),
     "50-topics": Design(partial(topics, 50), 1.0),
+    "6-raters": Design(partial(raters, 6), 1.0),
+    "30-raters": Design(partial(raters, 30), 1.0),
     "votes": Design(votes, 1.0),
     "pooled": Design(independent, 0.7, partial(_gain_found, model="pooled")),
     "impact": Design(systems, 2.0, _impact_found),
@@ -122,7 +137,10 @@ def count_findings(design: Design, slope: float, trials: int, seed: int) -> int:
                 judgements, features = design.draw(rng, slope)
                 judgements.to_csv(table, index=False)
                 features.to_csv(pages, index_label="page")
-                relctx.import_judgements(table, db=db, study=f"trial-{trial}", page_features=pages)
+                own = ["dwell"] if "dwell" in judgements else []
+                relctx.import_judgements(
+                    table, db=db, study=f"trial-{trial}", page_features=pages, features=own
+                )
             found += int(design.found(db).sum())
     return found
 

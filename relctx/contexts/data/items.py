@@ -16,10 +16,10 @@ from relctx.contexts.data.strata import (
     stratum_weights,
 )
 from relctx.learning.arrays import Flags, Floats, Integers
-from relctx_studies.grouping.design import HOST, PAGE, QUERY, TOPIC
+from relctx_studies.grouping.design import HOST, PAGE, PARTICIPANT, QUERY, TOPIC
 from relctx_studies.grouping.groups import MIN_CLASS_SIZE
 
-UNITS = (HOST, TOPIC, QUERY)
+UNITS = (HOST, TOPIC, QUERY, PARTICIPANT)
 """The units that documents share. If not all of them can be folded, the earlier ones are."""
 _LEAST_CLUSTERS = 10
 """Each of ten test folds needs a cluster with each class."""
@@ -40,8 +40,8 @@ class Items:
     measures: Floats
     """The means of its judgements' measures."""
     units: Integers
-    """A column for each of `UNITS`, with -1 where it is unknown. An item that several queries found
-    counts for one of them."""
+    """A column for each of `UNITS`, with -1 where it is unknown. An item that several queries
+    found, or that several participants judged, counts for one of them."""
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:

@@ -107,7 +107,7 @@ def load_votes(connection: DuckDBPyConnection, splitter: Splitter, fold_by: str)
 
 
 def folding_design(splitter: Splitter, corpus: Corpus, fold_by: str) -> Design | None:
-    """The study's units, if `--fold-by` leaves the folds to them. No fold depends on who judged."""
+    """The study's units, if `--fold-by` leaves the folds to them."""
     return _without_doubts(Design.of(splitter, corpus.pages)) if fold_by == AUTO else None
 
 

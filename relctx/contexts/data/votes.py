@@ -13,7 +13,7 @@ from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.documents import Documents, hash_of
 from relctx.contexts.data.items import UNITS, Folding, Items, choose_folding
 from relctx.learning.arrays import Flags, Floats, Integers
-from relctx_studies.grouping.design import Design
+from relctx_studies.grouping.design import PARTICIPANT, Design
 from relctx_studies.grouping.groups import Context, Group, Splitter, document_keys
 from relctx_studies.grouping.vote import item_numbers, majority_vote
 from relctx_studies.importing.own_features import free_name, measures
@@ -109,6 +109,22 @@ class Votes:
         """The number of each judgement's item."""
         return item_numbers(self.pages, self.topics)
 
+    @cached_property
+    def units(self) -> dict[str, Integers]:
+        """Each judgement's number for those of `UNITS` that a model could recognise.
+
+        A feature of judgements, such as dwell time, can tell who judged. That matters where most
+        documents are one participant's, so that their labels follow that person's strictness.
+        """
+        known = {} if self.design is None else self.design.units
+        units = {unit: known[unit] for unit in UNITS if unit in known}
+        people = units.pop(PARTICIPANT, None)
+        if people is not None and self.measure_names:
+            raters = pd.Series(people).groupby(self.items).nunique()
+            if (raters == 1).mean() > 0.5:
+                units[PARTICIPANT] = people
+        return units
+
     @property
     def categories(self) -> dict[str, str]:
         """The category of each feature, by its name."""
@@ -132,8 +148,7 @@ class Votes:
         judged, pages = np.unique(self.pages, return_inverse=True)
         owners = [own for own in (corpus.contents, corpus.families) if own is not None]
         sharing = (np.unique(numbers[judged], return_inverse=True)[1] for numbers in owners)
-        units = {} if self.design is None else self.design.units
-        shared = [units[unit] for unit in UNITS if unit in units]
+        shared = self.units.values()
         description = [corpus.names, corpus.categories, self.measure_names]
         features = corpus.values[judged], corpus.is_nominal, self.measures
         return hash_of(description, pages, self.topics, self.relevant, *features, *sharing, *shared)
@@ -153,8 +168,8 @@ class Votes:
             np.divide(sums, known, out=means[:, column], where=known > 0)
         units = np.full((len(firsts), len(UNITS)), -1)
         for column, unit in enumerate(UNITS):
-            if self.design is not None and unit in self.design.units:
-                np.maximum.at(units[:, column], item_of, self.design.units[unit][members])
+            if unit in self.units:
+                np.maximum.at(units[:, column], item_of, self.units[unit][members])
         labels = (vote.margins > 0).astype(np.int64)
         votes = np.bincount(item_of) if self.has_strata_of_votes else np.ones_like(labels)
         items = Items(self.pages[firsts], self.topics[firsts], labels, votes, means, units)
@@ -163,7 +178,7 @@ class Votes:
     def folding(self, context: Context, groups: Sequence[Items]) -> Folding:
         """How to arrange the folds that some groups of a context share."""
         known = {} if self.design is None else self.design.without(context).units
-        units = [unit for unit in UNITS if unit in known]
+        units = [unit for unit in self.units if unit in known]
         return choose_folding(groups, self.corpus.contents, units)
 
     def clusters(self, items: Items, folding: Folding) -> Integers:

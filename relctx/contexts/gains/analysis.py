@@ -13,7 +13,7 @@ from relctx.contexts.data.documents import hash_of
 from relctx.contexts.data.folding import AUTO
 from relctx.contexts.data.items import Items
 from relctx.contexts.data.loading import ContextGroups
-from relctx.contexts.gains.averaging import averaging_digest, held_to_control
+from relctx.contexts.gains.averaging import averaging_digest
 from relctx.contexts.gains.rows import named_rows
 from relctx.contexts.gains.tasks import Task, documents_of, make_tasks, run_task
 from relctx.contexts.protocol.folds import Settings
@@ -21,7 +21,6 @@ from relctx.contexts.protocol.gain_tests import CUTOFFS
 from relctx.contexts.protocol.group_gains import compile_kernels, min_tasks_per_process
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL, POOLED_MODEL, choose_model
 from relctx.contexts.runs.analysis import Analysis
-from relctx.contexts.runs.first_release import first_digest
 from relctx.contexts.runs.runner import Runner
 from relctx.evaluation.false_discovery import q_values
 from relctx.parallel import Workers
@@ -42,20 +41,11 @@ def _digest(context: ContextGroups, settings: Mapping[str, Any]) -> str:
     return hash_of([context.digest, averaged])
 
 
-def _amend_first(gains: pd.DataFrame, settings: Mapping[str, Any]) -> pd.DataFrame:
-    """The first release tested gains only against zero, and not against `averaging_gain`."""
-    groups = gains.groupby(["study", "context", "group"], sort=False)
-    splits = settings["folds"] * settings["repeats"]
-    return pd.concat(held_to_control(rows, splits) for _, rows in groups)
-
-
 GAINS = Analysis(
     command="contexts",
     views=("context_gains", "selected_features"),
     digest=_digest,
     method=2,
-    first_digest=first_digest,
-    amend_first=_amend_first,
 )
 
 
@@ -108,9 +98,10 @@ def context_gains(
     inner_repeats : int, default 1
         How often the inner cross-validation, which selects the features, is repeated.
     fold_by : str, default "auto"
-        Which documents share a fold. With "auto", those of one host, topic or query do, and a unit
-        with too few values is held fixed. With "content", only identical pages do. With "host" or
-        the name of a column, the pages that share its value do too.
+        Which documents share a fold. With "auto", those of one host, topic or query do, and those
+        of one participant if features of judgements can tell who judged. A unit with too few values
+        is held fixed. With "content", only identical pages do. With "host" or the name of a column,
+        the pages that share its value do too.
     shuffle_labels : bool, default False
         Shuffle each group's labels first, to see what noise alone gives.
     seed : int, default 1

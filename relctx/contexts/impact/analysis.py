@@ -27,7 +27,6 @@ from relctx.contexts.protocol.folds import Settings, make_folds
 from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx.contexts.protocol.group_gains import compile_kernels, min_tasks_per_process
 from relctx.contexts.runs.analysis import Analysis
-from relctx.contexts.runs.first_release import first_digest
 from relctx.contexts.runs.runner import Runner
 from relctx.evaluation.significance import holm
 from relctx.learning.arrays import Integers
@@ -56,7 +55,6 @@ IMPACT = Analysis(
     command="impact",
     views=("context_impact", "impact_shuffles"),
     digest=lambda context, settings: _digest(context),
-    first_digest=lambda context: first_digest(context) + assignment_digest(context),
     method=2,
     is_ordered=True,
     includes_whole_study=False,

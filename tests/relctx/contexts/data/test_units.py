@@ -78,6 +78,25 @@ def test_recognising_a_unit_gains_nothing(owners, unit, model):
         assert folds.groupby("owner")["fold"].nunique().max() == 1
 
 
+@pytest.mark.parametrize("owners", [4, 12])
+def test_recognising_a_participant_by_a_feature_of_judgements_gains_nothing(owners):
+    judgements, _, owner = marked(owners)
+    judgements.assign(participant=owner, dwell=owner).to_csv("s.csv", index=False)
+    relctx.import_judgements("s.csv", features="dwell")
+    gains = relctx.context_gains(**QUICK)
+    assert (gains["gain"].notna() & ~gains["significant"]).all()
+    assert units(gains) == [("page", "participant") if owners == 4 else ("page, participant", "")]
+    assert (relctx.context_gains(fold_by="content", **QUICK)["gain"] > 10).all()
+
+
+def test_participants_who_share_their_pages_do_not_decide_the_folds():
+    judgements, _, _ = marked(2)
+    panel = pd.concat(judgements.assign(participant=name, dwell=1) for name in "abc")
+    panel.to_csv("s.csv", index=False)
+    relctx.import_judgements("s.csv", features="dwell")
+    assert units(relctx.context_gains(**QUICK)) == [("page", "")]
+
+
 def test_topics_that_hosts_connect_are_held_fixed_and_the_output_says_so(cli):
     judgements, features, owner = marked(12)
     shifted = (judgements["page"] + owner) % 30
