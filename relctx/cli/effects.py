@@ -70,6 +70,7 @@ def effects(
         outcome=outcome,
         resamples=resamples,
     )
+    choices = as_choices(where, derive or [], relevant, features or [])
     tables = effect_tables(
         by or [],
         db=db,
@@ -78,14 +79,14 @@ def effects(
         settings=settings,
         seed=seed,
         workers=Workers(jobs, scheduler),
-        choices=as_choices(where, derive or [], relevant, features or []),
+        choices=choices,
     )
     if show == "summary":
         printing.show(
             tables[show],
             form,
-            lambda _: effects_tables(tables, settings),
-            lambda _: effects_as_latex(tables, settings),
+            lambda _: effects_tables(tables, settings, choices.where),
+            lambda _: effects_as_latex(tables, settings, choices.where),
         )
     else:
         printing.show(tables[show], form)

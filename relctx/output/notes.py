@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _SENTENCE_END = re.compile(r"(?<=[.?]) (?=[A-Z])")
-_ADVICE = ("Add pages with", "Fill in the", "If a column names", "Is a value", "Name the column")
-"""How the sentences begin that tell the analyst what to do. They do not belong in a paper."""
+_ADVICE = ("Fill in the", "Is a value", "Name the column")
+"""How the advice begins in the notes of `contexts` and `impact`. It does not belong in a paper."""
 _PLACES_NAMED = 4
 _MOST_NOTES = 8
 

@@ -35,6 +35,11 @@ def capitalised(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def uncapitalised(text: str) -> str:
+    """The text with a small first letter, so that it can continue a sentence."""
+    return text[:1].lower() + text[1:]
+
+
 def column_in_words(name: str) -> str:
     """A column's name in a sentence. A file without a header has only numbers for names."""
     return f"column {name}" if name.isdecimal() else name

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from relctx.contexts.effects.analysis import EFFECTS
 from relctx.contexts.effects.wording.of_features import (
     ENDS,
     FINDINGS_SHOWN,
@@ -20,6 +21,7 @@ from relctx.output.text import capitalised, counted, listed
 from relctx.report.evidence import Evidence
 from relctx.report.meanings import explained
 from relctx.report.paper_tables import WHOLE_STUDY, PaperTable, by_context, by_group, heading
+from relctx.report.studies import with_basis
 
 _PAIRS_LISTED = 6
 _FOLLOWERS_NAMED = 3
@@ -42,7 +44,8 @@ def effect_tables(evidence: Evidence, verdicts: Sequence[Verdict]) -> Iterator[P
 def _tests(evidence: Evidence, verdicts: Sequence[Verdict]) -> PaperTable:
     data = evidence.rows["effect_summary"]
     correction = "The adjusted p has Holm's correction over a study's contexts, for each question."
-    caption = " ".join(verdict_notes(data, verdicts, correction))
+    results = [result for result in evidence.main if result.command == EFFECTS.command]
+    caption = with_basis(" ".join(verdict_notes(data, verdicts, correction)), results)
     shown = by_context(evidence, data, verdict_columns(data, verdicts))
     return PaperTable("effects", "Tests of effects", caption, data, shown, TEXT_COLUMNS)
 

@@ -22,7 +22,9 @@ class Answer:
     support: str = ""
     """The evidence, such as "p = 0.41"."""
     size: str = ""
-    """Sentences that say how large a found effect is, or how large another could be."""
+    """Sentences that say how large a found effect is."""
+    bound: str = ""
+    """Sentences that say how large an effect could be that was not found."""
     topic: str = ""
     """The effect that was looked for, such as "a trend". The summary names all those that are not
     shown in one sentence, in place of their claims."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from relctx.contexts.data.folding import CONTENT
+from relctx.contexts.effects.outcome import outcome_named
 from relctx.contexts.runs.freshness import Check, Result
 from relctx.contexts.runs.variants import RELEVANT, choices_for
 from relctx.output.text import counted, listed
@@ -47,6 +48,8 @@ def study_line(evidence: Evidence, name: str) -> str:
     result = selections(evidence, name)[0][0]
     study = result.groups.splitter.study
     line = f"{size(study)}; {rate(study):.0f}% are “relevant” ({grades(study, is_relevant=True)})."
+    if outcome_named(result.outcome).is_column:
+        line = f"{size(study)}."
     return f"{line} These are {_kept(result)}." if result.kept_judgements else line
 
 

@@ -1,16 +1,15 @@
 """The report's first screen: each study in one line, a verdict for each context, and a chart."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from relctx.contexts.effects.outcome import outcome_named
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.runs.freshness import Result
 from relctx.report.charts import Chart
 from relctx.report.evidence import Evidence
 from relctx.report.section import Answer
 from relctx.report.sections import SECTIONS
-from relctx.report.studies import size, study_line, with_basis
+from relctx.report.studies import study_line, with_basis
 
 _UNTESTED = "Not tested for an effect. The command relctx effects does that."
 
@@ -47,8 +46,6 @@ def summarise(evidence: Evidence, study: str) -> Summary:
     caveats = [caveat for section in SECTIONS for caveat in section.caveats(evidence, study)]
     chart = next(filter(None, charts), None)
     line = study_line(evidence, study)
-    if all(outcome_named(result.outcome).is_column for result in results):
-        line = f"{size(results[0].groups.splitter.study)}."
     return Summary(study, line, verdicts, chart, list(dict.fromkeys(caveats)))
 
 
@@ -58,10 +55,22 @@ def _rank(context: str, answers: Sequence[Answer]) -> tuple[bool, bool]:
 
 
 def _verdict(context: str, answers: Sequence[Answer], results: Sequence[Result]) -> Verdict:
+    answers = _with_scope_once(answers)
     found = [answer for answer in answers if answer.is_found]
     rest = " ".join(_not_found(answers)) if answers else _UNTESTED
-    rest = with_basis(rest, [result for result in results if _answered_under(result) == context])
+    # The study's line says which judgements were kept, which is enough if that holds for all.
+    if len({result.settings.get("where") for result in results}) > 1:
+        rest = with_basis(rest, [each for each in results if _answered_under(each) == context])
     return Verdict("overall" if context == "all" else context, found, rest.lstrip())
+
+
+def _with_scope_once(answers: Sequence[Answer]) -> list[Answer]:
+    """If a context's answers all have one scope, only the first that is printed states it."""
+    scoped = [answer for answer in answers if answer.scope]
+    first = next((answer for answer in scoped if answer.is_found), None)
+    if first is None or any(answer.scope != first.scope for answer in scoped):
+        return list(answers)
+    return [answer if answer is first else replace(answer, scope="") for answer in answers]
 
 
 def _answered_under(result: Result) -> str:
@@ -79,10 +88,9 @@ def _not_found(answers: Sequence[Answer]) -> Iterator[str]:
     for scope, alike in by_scope.items():
         topics = " or ".join(f"{answer.topic} ({answer.support})" for answer in alike)
         yield f"Not shown: {topics}, {scope}." if scope else f"Not shown: {topics}."
-        yield from (answer.size for answer in alike if answer.size)
+        yield from (answer.bound for answer in alike if answer.bound)
     for answer in missed:
         if not answer.topic:
             yield answer.sentence
-            # An answer without a scope may carry the size of an effect that was not confirmed.
-            if answer.scope and answer.size:
-                yield answer.size
+            if answer.bound:
+                yield answer.bound

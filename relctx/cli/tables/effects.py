@@ -29,17 +29,23 @@ _INDENT = 2
 _GROUPS_SHOWN = 12
 _NAME_WIDTH = 26
 _P_KEY = "Each p allows for the contexts of this run, and for any features that were searched."
+_ERROR_KEY = "SE is the standard error."
 _SHOW_KEY = "--show rates, slopes or contrasts gives every number."
 
 
 def effects_tables(
-    tables: Mapping[str, pd.DataFrame], settings: Mapping[str, Any] | None = None
+    tables: Mapping[str, pd.DataFrame],
+    settings: Mapping[str, Any] | None = None,
+    where: str | None = None,
 ) -> Iterator[Text]:
+    """`where` is the condition that chose the judgements, if any did."""
     from relctx.contexts.effects.verdicts import verdicts_of
 
     verdicts = verdicts_of(tables, lambda row: settings or {})
     for study, summary in tables["summary"].groupby("study", sort=False):
         yield heading(f"Study {study}")
+        if where:
+            yield from paragraph(_basis(where))
         of_study = [verdict for verdict in verdicts if verdict.row.study == study]
         tested = [verdict for verdict in of_study if verdict.is_tested]
         yield from _tested(summary.dropna(subset="p_value"), tested)
@@ -47,13 +53,19 @@ def effects_tables(
     yield from paragraph(" ".join(_key(verdicts)), "dim")
 
 
-def effects_as_latex(tables: Mapping[str, pd.DataFrame], settings: Mapping[str, Any]) -> str:
+def effects_as_latex(
+    tables: Mapping[str, pd.DataFrame], settings: Mapping[str, Any], where: str | None
+) -> str:
     from relctx.contexts.effects.verdicts import verdicts_of
     from relctx.contexts.effects.wording.paper import TEXT_COLUMNS, verdict_columns, verdict_notes
 
     summary, verdicts = tables["summary"], verdicts_of(tables, lambda row: settings)
-    notes = verdict_notes(summary, verdicts, OVER_THE_RUN)
+    notes = [*([_basis(where)] if where else []), *verdict_notes(summary, verdicts, OVER_THE_RUN)]
     return main_columns_as_latex(summary, verdict_columns(summary, verdicts), notes, TEXT_COLUMNS)
+
+
+def _basis(where: str) -> str:
+    return f"These results rest on the judgements that satisfy “{where}”."
 
 
 def _tested(summary: pd.DataFrame, verdicts: Sequence[Verdict]) -> Iterator[Text]:
@@ -104,7 +116,7 @@ def _key(verdicts: Sequence[Verdict]) -> Iterator[str]:
     if not all(verdict.is_found for verdict in tested):
         yield BOUND_DEFINITION
     if tested:
-        yield _P_KEY
+        yield from (_ERROR_KEY, _P_KEY)
     yield _SHOW_KEY
 
 
@@ -120,6 +132,7 @@ def _groups(verdict: Verdict) -> Iterator[Text]:
         f"{scale.header} (95% interval)": [
             interval_text(value, low, high, form) for value, low, high in values
         ],
+        "SE": [_figure(error, form) for error in shown["std_error"]],
     }
     if verdict.scale != scale:
         columns[verdict.scale.header] = verdict.scale.values(*shown[verdict.scale.column])
@@ -140,15 +153,18 @@ def _slopes(verdict: FeatureVerdict) -> Iterator[Text]:
             ends = verdict.ends(row)
             texts = zip(ends, verdict.ends_scale.values(*ends), strict=True)
             names = ["" if number else row.feature, *([] if is_whole else [row.group])]
-            cells.append(
-                [*names, slope, *("-" if math.isnan(end) else text for end, text in texts)]
-            )
+            at_ends = ["-" if math.isnan(end) else text for end, text in texts]
+            cells.append([*names, slope, _figure(row.std_error, ".2f"), *at_ends])
     names = ["feature"] if is_whole else ["feature", "group"]
     low = f"{verdict.ends_scale.header.removeprefix('% ')} if low"
-    yield from _table(names, ["slope (95% interval)", low, "if high"], cells)
+    yield from _table(names, ["slope (95% interval)", "SE", low, "if high"], cells)
     yield from _further_groups(len(leaders[0]))
     for note in dict.fromkeys(note for slopes in leaders for note in slopes["note"].dropna()):
         yield from _indented(f"- {note}")
+
+
+def _figure(value: float, form: str) -> str:
+    return "-" if math.isnan(value) else format(value, form)
 
 
 def _further_groups(total: int) -> Iterator[Text]:

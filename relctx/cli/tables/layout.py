@@ -6,6 +6,7 @@ Nothing is ever cut off, and users' text is never read as markup.
 
 from __future__ import annotations
 
+import re
 import sys
 import textwrap
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -24,6 +25,9 @@ from relctx.output.text import visible
 if TYPE_CHECKING:
     import pandas as pd
 
+_P_VALUE = re.compile(r"\bp ([=<]) (?=\d)")
+_TIE = "\0"
+"""Stands for a space at which no line may break. `visible` text never holds it."""
 WIDTH = 100
 """The width that tables and paragraphs try to stay within."""
 
@@ -39,9 +43,10 @@ def heading(text: str) -> Text:
 
 
 def wrap(text: str, width: int) -> list[str]:
-    """Break text into lines at its spaces. A long word, such as a path or URL, stays whole."""
-    lines = textwrap.wrap(visible(text), width, break_long_words=False, break_on_hyphens=False)
-    return lines or [""]
+    """Break text into lines at its spaces. A p-value stays whole, as does a long path or URL."""
+    tied = _P_VALUE.sub(rf"p{_TIE}\1{_TIE}", visible(text))
+    lines = textwrap.wrap(tied, width, break_long_words=False, break_on_hyphens=False)
+    return [line.replace(_TIE, " ") for line in lines] or [""]
 
 
 def paragraph(text: str, style: str = "") -> Iterator[Text]:

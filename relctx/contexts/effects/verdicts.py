@@ -6,13 +6,15 @@ from typing import Any
 import pandas as pd
 
 from relctx.contexts.data.corpus import CUSTOM
+from relctx.contexts.data.votes import INTERACTION
 from relctx.contexts.effects.correction import significant_slopes
 from relctx.contexts.effects.questions import QUESTIONS
 from relctx.contexts.effects.wording.verdict import Verdict
 
 
 def _with_category(feature: str, category: str) -> str:
-    return feature if category == CUSTOM else f"{feature} ({category})"
+    """A study's own features need no category."""
+    return feature if category in (CUSTOM, INTERACTION) else f"{feature} ({category})"
 
 
 def verdicts_of(

@@ -110,12 +110,14 @@ def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
             claim = f"{capitalised(verdict.measure)} could not be tested"
             yield Answer(context, claim, is_found=False)
             continue
+        size = " ".join([*verdict.limits, verdict.size]).strip()
         yield Answer(
             context,
             verdict.short_claim,
             verdict.is_found,
             support=verdict.p_text,
-            size=" ".join([*verdict.limits, verdict.size]).strip(),
+            size=size if verdict.is_found else "",
+            bound="" if verdict.is_found else size,
             topic=verdict.effect,
             scope=verdict.scope,
         )

@@ -54,8 +54,8 @@ def test_a_result_can_fall_to_the_correction_over_other_runs():
     runs = [relctx.context_effects(by, resamples=19) for by in ("device", "a")]
     assert runs[0].query("question == 'preference'")["significant"].item()
     summary = text_of(relctx.write_report(), "findings")
-    assert ("Changes" in summary, "preferences (p = 0.10)" in summary) == (False, True)
-    assert "Changes which pages" in text_of(relctx.write_report(runs=1), "findings")
+    assert ("Changes" in summary, "slopes (p = 0.10)" in summary) == (False, True)
+    assert "Changes how dwell goes" in text_of(relctx.write_report(runs=1), "findings")
 
 
 def test_gains_and_impact_are_corrected_over_all_runs():
@@ -75,7 +75,9 @@ def test_a_check_stands_beside_the_main_result():
     relctx.context_effects("device", resamples=199)
     relctx.context_effects("device", resamples=199, features="noise")
     page = relctx.write_report(tables="paper")
-    assert "Changes which pages are judged relevant (p = 0.005)" in text_of(page, "findings")
+    assert "Changes how dwell goes with relevance (p = 0.005, across 12" in text_of(
+        page, "findings"
+    )
     assert "A check with only the features noise does not confirm" in text_of(page, "findings")
     assert "device: preference" in text_of(page, "checks").partition("No longer significant")[2]
     check = table("checks").set_index("subject").loc["device: preference"]

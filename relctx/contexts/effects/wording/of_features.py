@@ -77,7 +77,7 @@ class FeatureVerdict(Verdict):
             sentences, leader = list(self._finding(slopes)), slopes["feature"].iloc[0]
             if followers := self.followers(leader):
                 names = listed(followers, most=_FEATURES_NAMED)
-                sentences.append(f"This finding cannot be told from one on {names}.")
+                sentences.append(f"The effect of {leader} cannot be told from that of {names}.")
             findings.append(" ".join(sentences))
         if others := [self._name(slopes) for slopes in self.leaders[FINDINGS_SHOWN:]]:
             start = "A further finding is" if len(others) == 1 else "Further findings are"
@@ -143,8 +143,8 @@ class AssociationVerdict(FeatureVerdict):
     def _finding(self, slopes: pd.DataFrame) -> Iterator[str]:
         slope = slopes["slope"].iloc[0]
         verb = "goes" if pd.isna(slope) else "rises" if slope > 0 else "falls"
-        yield f"{self.outcome.subject} {verb} with {self._name(slopes)}."
-        start = "Without adjustment, " if self.within else ""
+        yield self._said_within(f"{self.outcome.subject} {verb} with {self._name(slopes)}.")
+        start = "Overall, " if self.within else ""
         yield from (capitalised(f"{start}{self._observation(r)}.") for r in self._with_ends(slopes))
 
     def _main_finding(self) -> str:
@@ -220,10 +220,10 @@ class PreferenceVerdict(FeatureVerdict, ChangeVerdict):
             unclear = ", but no single pair of them is shown to differ" if len(slopes) > 2 else ""
             yield f"{capitalised(what)} differs among the groups{unclear}."
         elif self.reference is not None and len(pairs) > 1:
-            yield against_reference(what, pairs, SLOPE)
+            yield self._said_within(against_reference(what, pairs, SLOPE))
         else:
             contrast = next(shown.itertuples())
-            yield f"{capitalised(what)} is {comparison(contrast, SLOPE)}."
+            yield self._said_within(f"{capitalised(what)} is {comparison(contrast, SLOPE)}.")
         if described := self._described(slopes):
             yield f"In “{described[0].group}”, {self._observation(described[0])}."
         for row in described[1:]:

@@ -21,7 +21,7 @@ from relctx.contexts.effects.wording.verdict import (
     shown_contrasts,
 )
 from relctx.output.numbers import p_text
-from relctx.output.text import capitalised, column_in_words, counted
+from relctx.output.text import capitalised, column_in_words, counted, uncapitalised
 from relctx_studies.values import parse_numbers
 
 _FEW_JUDGEMENTS = 30
@@ -57,8 +57,9 @@ class GroupVerdict(Verdict):
 
     def _allowing_for_design(self, sentence: str) -> str:
         """Mark a difference that is not simply that of the observed values."""
-        start = f"Within {self.within}" if self.within else "Where the groups can be compared"
-        return f"{start}, {sentence[0].lower()}{sentence[1:]}"
+        if self.within:
+            return self._said_within(sentence)
+        return f"Where the groups can be compared, {uncapitalised(sentence)}"
 
 
 class RateVerdict(GroupVerdict, ChangeVerdict):
@@ -97,24 +98,23 @@ class RateVerdict(GroupVerdict, ChangeVerdict):
         if shown.empty:
             unclear = f"No single difference between two groups' {self.scale.plural} is shown."
             return [" ".join([unclear, *self._bound_sentences()])]
-        if self.reference is not None:
+        if self._has_many_against_reference:
             if len(self.pairs) > GROUPS_NAMED:
                 return [self._against_reference()]
             return [self._one_against_reference(row) for row in self.pairs.itertuples()]
         findings = [self._difference(next(shown.itertuples()))]
         if len(self.pairs) > 1:
-            place = "the only one" if len(shown) == 1 else f"the clearest of the {len(shown):,}"
-            verb = "is" if len(shown) == 1 else "are"
-            findings.append(
-                f"Of {len(self.pairs):,} pairs of groups, this is {place} that {verb} shown to "
-                "differ."
-            )
+            findings.append(_among(len(shown), len(self.pairs), "pairs of groups"))
         return findings
 
     def _main_finding(self) -> str:
-        if self.reference is None or shown_contrasts(self.pairs).empty:
-            return super()._main_finding()
-        return self._against_reference()
+        if self._has_many_against_reference and len(shown_contrasts(self.pairs)):
+            return self._against_reference()
+        return super()._main_finding()
+
+    @property
+    def _has_many_against_reference(self) -> bool:
+        return self.reference is not None and len(self.pairs) > 1
 
     def _difference(self, contrast: Any) -> str:
         higher, lower = higher_and_lower(contrast)
@@ -211,13 +211,14 @@ class TrendVerdict(GroupVerdict):
         change = self._change
         if self._direction:
             size, interval = self.bound_scale.difference(change)
-            step = f"{self._for_one_step(self._direction[:-1])} by {size} ({interval})."
+            verb = self._direction.removesuffix("s")
+            step = self._said_within(f"{self._for_one_step(verb)} by {size} ({interval}).")
         else:
             unclear = f"The direction of the change in the {self.scale.name} is not shown."
             step = " ".join([unclear, *self._bound_sentences()])
         observation = self._observation(change.versus, change.group)
         if self.within:
-            return [f"{self._allowing_for_design(step)} Without that adjustment, {observation}."]
+            return [f"{step} Without that adjustment, {observation}."]
         return [f"{step} {capitalised(observation)}."]
 
     def _for_one_step(self, verb: str) -> str:
@@ -305,18 +306,22 @@ class InteractionVerdict(GroupVerdict):
             f"The difference in {self.scale.plural}, “{pair}”, is {size} higher in “{higher}” than "
             f"in “{lower}” ({interval})."
         )
-        findings = [self._allowing_for_design(finding) if self.within else finding]
+        findings = [self._said_within(finding)]
         if len(self.pairs) > 1:
-            verb = "is" if len(shown) == 1 else "are"
-            findings.append(
-                f"This is the clearest of {len(self.pairs):,} such comparisons, of which "
-                f"{len(shown):,} {verb} significant."
-            )
+            findings.append(_among(len(shown), len(self.pairs), "such comparisons"))
         return findings
 
     @property
     def _contexts(self) -> list[str]:
         return [column_in_words(name) for name in self.row.context.split("*", 1)]
+
+
+def _among(shown: int, total: int, comparisons: str) -> str:
+    """Say how many of the comparisons are significant, after a sentence on the clearest."""
+    if shown == 1:
+        return f"Of the {total:,} {comparisons}, only this one shows a difference."
+    some = "All" if shown == total else f"{shown:,} of the"
+    return f"{some} {total:,} {comparisons} show a difference, and this one most clearly."
 
 
 def _pair_and_places(first: str, second: str) -> tuple[str, str, str]:

@@ -1,5 +1,6 @@
 """The scales on which the sizes of an outcome are given."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
@@ -48,8 +49,9 @@ class Scale:
         size, low, high = contrast.difference, contrast.ci_low, contrast.ci_high
         if size < 0:
             size, low, high = -size, -high, -low
-        form = self.form([low, high])
-        return f"{size:{form}}{self.unit}", f"95% interval {low:{form}} to {high:{form}}"
+        form = self.form([size, low, high])
+        interval = f"95% interval {low:{form}} to {high:{form}}"
+        return f"{size:{form}}{self.unit}", "no interval" if math.isnan(low) else interval
 
 
 RATE = Scale(

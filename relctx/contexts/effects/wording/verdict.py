@@ -15,7 +15,7 @@ from relctx.contexts.effects.inference.note import Note
 from relctx.contexts.effects.outcome import Outcome, outcome_named
 from relctx.contexts.effects.wording.scales import Scale, tested_scale
 from relctx.output.numbers import p_text
-from relctx.output.text import capitalised, listed
+from relctx.output.text import capitalised, column_in_words, listed, uncapitalised
 
 GROUPS_NAMED = 6
 
@@ -129,13 +129,13 @@ class Verdict(ABC):
 
     @property
     def scope(self) -> str:
-        """As in "across 25 queries; compared within topics; for these 5 topics only"."""
+        """As in "across 25 queries and 608 hosts, for these 5 topics only"."""
         parts = [f"across {self.row.generalises_over}"]
-        if self.within:
-            parts.append(f"compared within {self.within}")
+        if isinstance(self.row.adjusted_for, str):
+            parts.append(f"within levels of {self.row.adjusted_for}")
         if fixed := [notes.these_units(**note.values) for note in self._notes_of(_IN_THE_SCOPE)]:
             parts.append(f"for {listed(fixed)} only")
-        return "; ".join(parts)
+        return ", ".join(parts)
 
     @property
     def within(self) -> str:
@@ -175,7 +175,11 @@ class Verdict(ABC):
         return list(filter(None, texts))
 
     def _bound_sentences(self) -> list[str]:
-        return [self._bound_sentence(self.bound)] if self.bound else []
+        return [self._said_within(self._bound_sentence(self.bound))] if self.bound else []
+
+    def _said_within(self, sentence: str) -> str:
+        """Begin the sentence on an estimate with any levels that it compares within."""
+        return f"Within {self.within}, {uncapitalised(sentence)}" if self.within else sentence
 
     @cached_property
     def _notes(self) -> list[Note]:
@@ -201,15 +205,20 @@ class ChangeVerdict(Verdict):
 
     @property
     def subject(self) -> str:
-        return f"the context {self.row.context} changes {self.changed}"
+        return f"{self._context} changes {self.changed}"
 
     @property
     def claim(self) -> str:
-        return f"The context {self.row.context} {self._predicate}"
+        return f"{capitalised(self._context)} {self._predicate}"
 
     @property
     def short_claim(self) -> str:
         return capitalised(self._predicate)
+
+    @property
+    def _context(self) -> str:
+        name = self.row.context
+        return column_in_words(name) if name.isdecimal() else f"the context {name}"
 
     @property
     def _predicate(self) -> str:
@@ -217,7 +226,13 @@ class ChangeVerdict(Verdict):
 
 
 def shown_contrasts(contrasts: pd.DataFrame) -> pd.DataFrame:
-    """The contrasts that are significant themselves, the clearest first."""
+    """The contrasts that bear out a significant test, the clearest first.
+
+    Those are the ones that are significant themselves. An only contrast is what the test was about,
+    so it is given with its interval even where that interval reaches 0.
+    """
+    if len(contrasts) == 1:
+        return contrasts.dropna(subset="difference")
     shown = contrasts[contrasts["p_adjusted"] <= ALPHA]
     ranked = shown.assign(t=(shown["difference"] / shown["std_error"]).abs())
     return ranked.sort_values(["p_value", "t"], ascending=[True, False], kind="stable")
