@@ -58,9 +58,7 @@ def _verdict(context: str, answers: Sequence[Answer], results: Sequence[Result])
     answers = _with_scope_once(answers)
     found = [answer for answer in answers if answer.is_found]
     rest = " ".join(_not_found(answers)) if answers else _UNTESTED
-    # The study's line says which judgements were kept, which is enough if that holds for all.
-    if len({result.settings.get("where") for result in results}) > 1:
-        rest = with_basis(rest, [each for each in results if _answered_under(each) == context])
+    rest = with_basis(rest, [result for result in results if _answered_under(result) == context])
     return Verdict("overall" if context == "all" else context, found, rest.lstrip())
 
 

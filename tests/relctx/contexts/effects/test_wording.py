@@ -26,13 +26,13 @@ def store(study, **options):
 def accepting(tenths, people=8):
     """Each person judges 20 pages in each group, and accepts so many tenths of them on average.
 
-    Half of the people accept one page more in every other group, and the others one page fewer.
+    In each group, another quarter of the people accept one page more, and a quarter one fewer.
     """
     study = pd.DataFrame(
         {"participant": person, "arm": group, "relevant": int(turn < 2 * share + bias)}
         for person in range(people)
         for place, (group, share) in enumerate(tenths.items())
-        for bias in [(-1) ** (person + place)]
+        for bias in [(1, -1, 0, 0)[(person + place) % 4]]
         for turn in range(20)
     )
     return study.assign(page=study.index)
@@ -207,7 +207,7 @@ def test_the_verdicts_say_which_judgements_were_kept(printed, here):
         terminal = printed("--by", "arm", "--where", "participant < 8", "--outcome", outcome)
     page = relctx.write_report(tables="paper")
     assert "that satisfy “participant < 8”" in terminal
-    assert text_of(page, "findings").count("320 of 400 judgements that satisfy") == 2
+    assert text_of(page, "findings").count("These are the 320 of 400 judgements") == 2
     paper = " ".join((here / "paper/effects.tex").read_text("utf-8").split())
     assert not lacking([text_of(page, "effects"), paper], "320 of 400 judgements that satisfy")
 
