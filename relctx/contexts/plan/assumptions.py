@@ -8,7 +8,7 @@ from relctx.contexts.plan.pilot import Pilot
 from relctx.contexts.plan.planting import PLANTINGS, Comparison
 from relctx.contexts.plan.simulation import TASTE_SD, varies_among
 from relctx.contexts.plan.trials import Plan
-from relctx.output.text import listed
+from relctx.output.text import column_in_words, listed
 
 log = logging.getLogger("relctx")
 
@@ -51,7 +51,8 @@ def _in_the_outcomes_units(plan: Plan, comparison: Comparison, outcome: str) -> 
     if population.levels.tolist() == [0, 1]:
         return f"That is about {raised:.0%} against {base:.0%}."
     decimals = 0 if min(abs(raised), abs(base)) >= 100 else 2
-    return f"That is a mean {outcome} of about {raised:,.{decimals}f} against {base:,.{decimals}f}."
+    means = f"{raised:,.{decimals}f} against {base:,.{decimals}f}"
+    return f"For {column_in_words(outcome)}, that is a mean of about {means}."
 
 
 def _variation(plan: Plan) -> Iterator[str]:

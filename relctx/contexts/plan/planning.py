@@ -30,7 +30,7 @@ from relctx.contexts.plan.loading import load_pilot
 from relctx.contexts.plan.pilot import Pilot
 from relctx.contexts.plan.planting import PLANTINGS
 from relctx.contexts.plan.trials import Plan, Trial, run_trials
-from relctx.output.text import listed
+from relctx.output.text import counted, listed
 from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
 from relctx_files.errors import InputError
@@ -277,8 +277,8 @@ def _power(participants: int, trials: list[Trial]) -> dict[str, Any]:
     failures = Counter(trial.failure for trial in trials if trial.failure)
     if failures:
         log.warning(
-            f"With {participants} participants, {failures.total()} of {len(trials)} trials "
-            f"could not be tested, and count as misses. {failures.most_common(1)[0][0]}"
+            f"With {counted(participants, 'participant')}, {failures.total()} of {len(trials)} "
+            f"trials could not be tested, and count as misses. {failures.most_common(1)[0][0]}"
         )
     return {
         "participants": participants,

@@ -9,6 +9,7 @@ import numpy as np
 from relctx.contexts.effects.questions import ASSOCIATION, INTERACTION, PREFERENCE, RATE, TREND
 from relctx.contexts.effects.term import Term
 from relctx.learning.arrays import Floats
+from relctx.output.text import column_in_words
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Comparison:
         """The last group against the first, or against the reference."""
         base = term.groups[0] if term.reference is None else term.reference
         others = (group for group in reversed(term.groups) if group != base)
-        return cls(term.name, next(others, base), base)
+        return cls(column_in_words(term.name), next(others, base), base)
 
     def __str__(self) -> str:
         return f'where {self.context} is "{self.raised}" than where it is "{self.base}"'

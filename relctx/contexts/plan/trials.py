@@ -10,7 +10,7 @@ from relctx.contexts.effects.inference.note import CannotTest
 from relctx.contexts.effects.inference.screening import Screened, screen
 from relctx.contexts.effects.inference.sign_flips import Flips
 from relctx.contexts.effects.inference.sizes import Sizes
-from relctx.contexts.effects.notes import worded
+from relctx.contexts.effects.notes import statement
 from relctx.contexts.effects.questions import QUESTIONS
 from relctx.contexts.effects.size_rows import contrast_rows
 from relctx.contexts.effects.term import Term
@@ -56,7 +56,7 @@ class Plan:
         try:
             return Trial(layout.size, self._is_found(layout, rng))
         except CannotTest as reason:
-            return Trial(layout.size, False, worded(reason.notes, with_advice=False))
+            return Trial(layout.size, False, " ".join(map(statement, reason.notes)))
 
     def _rng(self, number: int) -> np.random.Generator:
         return np.random.default_rng([self.seed, self.participants, number])
