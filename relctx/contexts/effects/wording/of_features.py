@@ -18,7 +18,6 @@ from relctx.contexts.effects.wording.verdict import (
     against_reference,
     comparison,
     higher_and_lower,
-    shown_contrasts,
 )
 from relctx.output.text import capitalised, listed
 
@@ -215,7 +214,7 @@ class PreferenceVerdict(FeatureVerdict, ChangeVerdict):
 
     def _finding(self, slopes: pd.DataFrame) -> Iterator[str]:
         what, pairs = f"the slope of {self._name(slopes)}", self.pairs_of(slopes)
-        shown = shown_contrasts(pairs)
+        shown = self._shown(pairs)
         if shown.empty:
             unclear = ", but no single pair of them is shown to differ" if len(slopes) > 2 else ""
             yield f"{capitalised(what)} differs among the groups{unclear}."
@@ -233,7 +232,7 @@ class PreferenceVerdict(FeatureVerdict, ChangeVerdict):
     def _described(self, slopes: pd.DataFrame) -> list[Any]:
         """The rows of the pair that differs most clearly, or of the only two groups."""
         rows = {row.group: row for row in self._with_ends(slopes)}
-        for contrast in shown_contrasts(self.pairs_of(slopes)).itertuples():
+        for contrast in self._shown(self.pairs_of(slopes)).itertuples():
             return [rows[group] for group in higher_and_lower(contrast) if group in rows]
         return list(rows.values()) if len(slopes) == 2 else []
 

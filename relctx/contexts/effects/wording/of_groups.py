@@ -18,7 +18,6 @@ from relctx.contexts.effects.wording.verdict import (
     against_reference,
     comparison,
     higher_and_lower,
-    shown_contrasts,
 )
 from relctx.output.numbers import p_text
 from relctx.output.text import capitalised, column_in_words, counted, uncapitalised
@@ -94,7 +93,7 @@ class RateVerdict(GroupVerdict, ChangeVerdict):
         )
 
     def _findings(self) -> list[str]:
-        shown = shown_contrasts(self.pairs)
+        shown = self._shown(self.pairs)
         if shown.empty:
             unclear = f"No single difference between two groups' {self.scale.plural} is shown."
             return [" ".join([unclear, *self._bound_sentences()])]
@@ -108,7 +107,7 @@ class RateVerdict(GroupVerdict, ChangeVerdict):
         return findings
 
     def _main_finding(self) -> str:
-        if self._has_many_against_reference and len(shown_contrasts(self.pairs)):
+        if self._has_many_against_reference and len(self._shown(self.pairs)):
             return self._against_reference()
         return super()._main_finding()
 
@@ -216,6 +215,9 @@ class TrendVerdict(GroupVerdict):
         else:
             unclear = f"The direction of the change in the {self.scale.name} is not shown."
             step = " ".join([unclear, *self._bound_sentences()])
+        sizes = self.rates.set_index("group")["judgements"][[change.versus, change.group]]
+        if sizes.min() < _FEW_JUDGEMENTS and len(self.rates) > GROUPS_NAMED:
+            return [step]  # The ends of a fine scale, such as a time, are a few odd judgements.
         observation = self._observation(change.versus, change.group)
         if self.within:
             return [f"{step} Without that adjustment, {observation}."]
@@ -295,7 +297,7 @@ class InteractionVerdict(GroupVerdict):
         )
 
     def _findings(self) -> list[str]:
-        shown = shown_contrasts(self.pairs)
+        shown = self._shown(self.pairs)
         if shown.empty:
             unclear = f"No single difference in {self.scale.plural} is shown to change."
             return [" ".join([unclear, *self._bound_sentences()])]
@@ -303,8 +305,8 @@ class InteractionVerdict(GroupVerdict):
         pair, higher, lower = _pair_and_places(*higher_and_lower(contrast))
         size, interval = self.scale.difference(contrast)
         finding = (
-            f"The difference in {self.scale.plural}, “{pair}”, is {size} higher in “{higher}” than "
-            f"in “{lower}” ({interval})."
+            f"The difference in {self.scale.plural}, “{pair}”, is {size} higher where "
+            f"{self._contexts[1]} is “{higher}” than where it is “{lower}” ({interval})."
         )
         findings = [self._said_within(finding)]
         if len(self.pairs) > 1:
@@ -317,11 +319,13 @@ class InteractionVerdict(GroupVerdict):
 
 
 def _among(shown: int, total: int, comparisons: str) -> str:
-    """Say how many of the comparisons are significant, after a sentence on the clearest."""
+    """Say how many of the comparisons are significant, after a sentence on one of them."""
     if shown == 1:
         return f"Of the {total:,} {comparisons}, only this one shows a difference."
-    some = "All" if shown == total else f"{shown:,} of the"
-    return f"{some} {total:,} {comparisons} show a difference, and this one most clearly."
+    some = f"{shown:,} of the {total:,}"
+    if shown == total:
+        some = "Both" if total == 2 else f"All {total:,}"
+    return f"{some} {comparisons} show a difference."
 
 
 def _pair_and_places(first: str, second: str) -> tuple[str, str, str]:

@@ -174,6 +174,23 @@ class Verdict(ABC):
             texts.append(f"{statement} {notes.advice(note) if with_advice else ''}".strip())
         return list(filter(None, texts))
 
+    def _shown(self, contrasts: pd.DataFrame) -> pd.DataFrame:
+        """The contrasts that bear out a significant test, the clearest first.
+
+        Those are the ones that are significant themselves. An only contrast is what the test was
+        about, so it is given even where its interval reaches 0. A group of one participant, or of
+        one other unit, shows no variance and only looks clear, so its contrasts come last.
+        """
+        if len(contrasts) == 1:
+            return contrasts.dropna(subset="difference")
+        lone = [name for note in self._notes_of(["one_in_group"]) for name in note.values["groups"]]
+        shown = contrasts[contrasts["p_adjusted"] <= ALPHA]
+        ranked = shown.assign(
+            is_lone=shown["group"].isin(lone) | shown["versus"].isin(lone),
+            minus_t=-(shown["difference"] / shown["std_error"]).abs(),
+        )
+        return ranked.sort_values(["is_lone", "p_value", "minus_t"])
+
     def _bound_sentences(self) -> list[str]:
         return [self._said_within(self._bound_sentence(self.bound))] if self.bound else []
 
@@ -225,19 +242,6 @@ class ChangeVerdict(Verdict):
         return f"{'changes' if self.is_found else 'is not shown to change'} {self.changed}"
 
 
-def shown_contrasts(contrasts: pd.DataFrame) -> pd.DataFrame:
-    """The contrasts that bear out a significant test, the clearest first.
-
-    Those are the ones that are significant themselves. An only contrast is what the test was about,
-    so it is given with its interval even where that interval reaches 0.
-    """
-    if len(contrasts) == 1:
-        return contrasts.dropna(subset="difference")
-    shown = contrasts[contrasts["p_adjusted"] <= ALPHA]
-    ranked = shown.assign(t=(shown["difference"] / shown["std_error"]).abs())
-    return ranked.sort_values(["p_value", "t"], ascending=[True, False], kind="stable")
-
-
 def higher_and_lower(contrast: Any) -> tuple[str, str]:
     """The two sides of a row of `contrasts`, the higher one first."""
     if contrast.difference < 0:
@@ -254,7 +258,7 @@ def comparison(contrast: Any, scale: Scale) -> str:
 
 def against_reference(what: str, contrasts: pd.DataFrame, scale: Scale) -> str:
     """Say in which groups `what` is shown to be higher or lower than in the reference."""
-    shown = shown_contrasts(contrasts).sort_index()
+    shown = contrasts[contrasts["p_adjusted"] <= ALPHA]
     directions = []
     for direction, sign in (("higher", 1), ("lower", -1)):
         rows = shown[sign * shown["difference"] > 0].itertuples()

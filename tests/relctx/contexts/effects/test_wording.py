@@ -122,6 +122,16 @@ def test_two_groups_have_their_size_even_if_it_has_no_interval(printed):
     assert ("a difference of 40.0 points" in text, "nan" in text) == (True, False)
 
 
+def test_a_group_of_one_person_does_not_lead_the_finding(printed):
+    study = accepting({"desk": 6, "phone": 4, "watch": 1}, people=12)
+    store(study.query("arm != 'watch' or participant == 0"))
+    assert not lacking(
+        printed("--by", "arm"),
+        r"60\.0% of the time in “desk”, and 40\.0% in “phone”",
+        "describes only that participant: watch",
+    )
+
+
 def test_a_null_result_gives_its_bound(said):
     store(accepting({"desk": 5, "phone": 5}))
     texts = said("--by", "arm")
@@ -176,7 +186,7 @@ def test_an_interaction_says_where_the_difference_is_larger(said):
     assert not lacking(
         said("--interaction", "arm,place"),
         "effect of arm on relevance depends on place",
-        r"“old minus new”, is 60\.0 points higher in “c” than in “a, in b”",
+        r"“old minus new”, is 60\.0 points higher where place is “c” than where it is “a, in b”",
     )
 
 
