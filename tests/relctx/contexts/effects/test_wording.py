@@ -13,8 +13,11 @@ from scipy.special import expit
 
 import relctx
 from relctx.cli.tables.layout import wrap
+from relctx.contexts.effects.analysis import effect_tables
 from relctx.contexts.effects.inference.pattern import Pattern
+from relctx.contexts.effects.verdicts import verdicts_of
 from relctx.output.numbers import rounded_up
+from relctx.parallel import Workers
 from reports import compiled, needs_latex, text_of
 
 
@@ -122,14 +125,16 @@ def test_two_groups_have_their_size_even_if_it_has_no_interval(printed):
     assert ("a difference of 40.0 points" in text, "nan" in text) == (True, False)
 
 
-def test_a_group_of_one_person_does_not_lead_the_finding(printed):
-    study = accepting({"desk": 6, "phone": 4, "watch": 1}, people=12)
+def test_a_group_of_one_person_does_not_lead_the_finding():
+    study = accepting({"desk": 6, "phone": 4, "watch": 1})
     store(study.query("arm != 'watch' or participant == 0"))
-    assert not lacking(
-        printed("--by", "arm"),
-        r"60\.0% of the time in “desk”, and 40\.0% in “phone”",
-        "describes only that participant: watch",
-    )
+    tables = effect_tables("arm", db=None, seed=1, workers=Workers(1))
+    # With equal evidence for all pairs, the largest difference would be the watch's.
+    tables["summary"]["significant"] = tables["summary"]["question"] == "rate"
+    tables["contrasts"][["p_value", "p_adjusted", "std_error"]] = 0.01
+    [verdict] = (each for each in verdicts_of(tables, lambda row: {}) if each.is_found)
+    assert not lacking(verdict.size, r"60\.0% of the time in “desk”, and 40\.0% in “phone”")
+    assert "only that participant: watch" in " ".join(verdict.caveats(with_advice=False))
 
 
 def test_a_null_result_gives_its_bound(said):
