@@ -30,7 +30,10 @@ def _effect(plan: Plan, scopes: Sequence[Screened], outcome: str) -> Iterator[st
         second=comparisons[-1],
     )
     yield f"The effect to find is that {meaning}."
-    if not planting.in_slope and not term.factors:
+    if planting.in_slope or term.factors:
+        marginal = abs(plan.source.population.marginal(difference))
+        yield f"Over all participants and pages together, that is about {marginal:.2f} in log odds."
+    else:
         yield _in_the_outcomes_units(plan, comparisons[0], outcome)
     if term.reference is not None and len(term.groups) > 2:
         yield "The other groups equal the reference, and only this contrast counts as found."

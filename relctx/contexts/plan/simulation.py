@@ -37,6 +37,10 @@ class Population:
         levels, counts = np.unique(values, return_counts=True)
         return cls(sds, levels, _stretch(sds) * logit(np.cumsum(counts)[:-1] / len(values)))
 
+    def marginal(self, log_odds: float) -> float:
+        """About what a difference for one participant and page comes to over all of them."""
+        return log_odds / _stretch(self.sds)
+
     def mean_at(self, log_odds: float) -> float:
         """About the mean outcome over all units, in a group to which the effect adds `log_odds`."""
         shares_above = expit((log_odds - self.thresholds) / _stretch(self.sds))
