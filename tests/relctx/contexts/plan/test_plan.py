@@ -122,7 +122,9 @@ def test_the_effect_in_the_outcomes_units_is_what_a_large_study_shows():
     foreseen = screen(layout.judged(rows), QUESTIONS["rate"].needs, layout.group_names)
     truth = Truth(description.population, PLANTINGS["rate"], 2, 0)
     grades = pd.Series(truth.draw(layout, foreseen, 0 * rows, rng)).groupby(layout.groups).mean()
-    rates = pd.Series(truth.draw(layout, foreseen, 0 * rows, rng) >= 2).groupby(layout.groups).mean()
+    rates = (
+        pd.Series(truth.draw(layout, foreseen, 0 * rows, rng) >= 2).groupby(layout.groups).mean()
+    )
     assert description.population.marginal(2) == pytest.approx(np.ptp(logit(rates)), rel=0.1)
     assert list(map(description.population.mean_at, (-1, 1))) == pytest.approx(
         list(grades), abs=0.1
