@@ -6,7 +6,7 @@ from relctx.contexts.data.folding import CONTENT
 from relctx.contexts.effects.outcome import outcome_named
 from relctx.contexts.runs.freshness import Check, Result
 from relctx.contexts.runs.variants import RELEVANT, choices_for
-from relctx.output.text import counted, listed
+from relctx.output.text import column_in_words, counted, listed
 from relctx.report.evidence import Evidence
 from relctx_studies.grouping.groups import document_keys
 from relctx_studies.values import natural_order
@@ -136,6 +136,7 @@ def options_in_words(result: Result) -> dict[str, str]:
         )
     if result.outcome != RELEVANT:
         outcome = "the ordered grade" if result.outcome == "grade" else result.outcome
+        outcome = column_in_words(outcome)
         words["outcome"] = f"{outcome} as the outcome"
     return words
 
@@ -164,10 +165,10 @@ def named_results(results: Iterable[Result]) -> str:
 
     contexts: dict[str, dict[str, None]] = {}
     for result in results:
-        name = "whole study" if result.context == "all" else result.context
+        name = "whole study" if result.context == "all" else column_in_words(result.context)
         analysis = _ANALYSES.get(result.command, result.command)
         if result.outcome != RELEVANT:
-            analysis += f" on {result.outcome}"
+            analysis += f" on {column_in_words(result.outcome)}"
         contexts.setdefault(analysis, {})[name] = None
     return listed(
         [

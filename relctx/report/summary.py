@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.runs.freshness import Result
+from relctx.output.text import column_in_words
 from relctx.report.charts import Chart
 from relctx.report.evidence import Evidence
 from relctx.report.section import Answer
@@ -59,7 +60,8 @@ def _verdict(context: str, answers: Sequence[Answer], results: Sequence[Result])
     found = [answer for answer in answers if answer.is_found]
     rest = " ".join(_not_found(answers)) if answers else _UNTESTED
     rest = with_basis(rest, [result for result in results if _answered_under(result) == context])
-    return Verdict("overall" if context == "all" else context, found, rest.lstrip())
+    name = "overall" if context == "all" else column_in_words(context)
+    return Verdict(name, found, rest.lstrip())
 
 
 def _with_scope_once(answers: Sequence[Answer]) -> list[Answer]:

@@ -49,7 +49,7 @@ def verdict_notes(
     units = {each.row.question: each.bound_unit for each in verdicts if _shows_bound(each)}
     if units:
         yield BOUND_DEFINITION
-        yield f"It is {listed([f'{unit} for {name}' for name, unit in units.items()])}."
+        yield from (f"For the question “{name}”, it is {unit}." for name, unit in units.items())
     texts = [[*each.limits, *each.caveats(with_advice=False)] for each in verdicts]
     yield from first_notes(list(placed(summary, texts)))
 
