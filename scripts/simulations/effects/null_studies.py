@@ -263,7 +263,7 @@ NULL_STUDIES: dict[str, NullStudy] = {
     "real_hosts": _real(real_hosts),
     **{
         f"topics_{topics}": NullStudy(Study(partial(topics_suit_systems, topics)))
-        for topics in (4, 8, 12, 24, 50)
+        for topics in (4, 6, 8, 12, 24, 50)
     },
     "unequal_shares": NullStudy(Study(unequal_shares)),
     "missing_values": NullStudy(Study(missing_values), ("preference",)),

@@ -52,9 +52,9 @@ class PlantedStudy:
     most_behind_anova: float | None = None
 
 
-def twelve_topics(_: Pages, rng: Rng) -> Draw:
+def alike_topics(topics: int, _: Pages, rng: Rng) -> Draw:
     """The topics differ in difficulty, but add no variance to the difference of slopes."""
-    draw = on_synthetic_pages(many_topics_design(12, "session", rng), _SLOPES_DIFFER, rng)
+    draw = on_synthetic_pages(many_topics_design(topics, "session", rng), _SLOPES_DIFFER, rng)
     return draw.plus(random_effect(draw.design["topic"], 0.5, rng))
 
 
@@ -156,7 +156,9 @@ PLANTED_STUDIES = {
     "rates_by_session": PlantedStudy(
         _of_thesis("session", _RATES_DIFFER), partial(significant, "rate"), 0.885
     ),
-    "twelve_topics": PlantedStudy(Study(twelve_topics), names_feature, 0.85),
+    "six_topics": PlantedStudy(Study(partial(alike_topics, 6)), names_feature),
+    "eight_topics": PlantedStudy(Study(partial(alike_topics, 8)), names_feature),
+    "twelve_topics": PlantedStudy(Study(partial(alike_topics, 12)), names_feature, 0.85),
     "three_against_three": PlantedStudy(
         Study(lenient_and_strict_raters, has_features=False),
         partial(beside_anova, CONTEXT, "participant"),
