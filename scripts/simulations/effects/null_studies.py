@@ -205,6 +205,20 @@ def topics_vary_in_trend(_: Pages, rng: Rng) -> Draw:
     return draw.plus(group_positions(draw.design) * random_effect(draw.design["topic"], 1, rng))
 
 
+def latin_square(difference: float, _: Pages, rng: Rng) -> Draw:
+    """Forty people, who differ greatly, each do ten tasks under five conditions in rotation.
+
+    Each person and each task also reacts to each condition in its own way. The last condition adds
+    `difference`.
+    """
+    people, tasks = np.divmod(np.arange(400), 10)
+    groups = (people + tasks) % 5
+    design = pd.DataFrame({"participant": people, "page": tasks, "group": groups})
+    levels = random_effect(people, 3, rng) + random_effect(tasks, 1, rng)
+    reactions = sum(random_effect(5 * unit + groups, 0.4, rng) for unit in (people, tasks))
+    return Draw(design, levels + reactions + difference * (groups == 4), ())
+
+
 def two_contexts(interaction: float, _: Pages, rng: Rng) -> Draw:
     """One context differs between participants and one within, and each adds 0.8 in log odds.
 
@@ -279,6 +293,10 @@ NULL_STUDIES: dict[str, NullStudy] = {
     "reference": NullStudy(
         Study(of_search("participant", groups=4), AGAINST_CONTROL),
         ("rate", "preference", "contrast"),
+    ),
+    "latin_square": NullStudy(
+        Study(partial(latin_square, 0.0), AGAINST_CONTROL, "seconds", has_features=False),
+        ("rate", "contrast"),
     ),
     "interaction": NullStudy(
         Study(partial(two_contexts, 0.0), INTERACTION, has_features=False), ("interaction",)

@@ -20,6 +20,7 @@ from scripts.simulations.effects.designs import (
 from scripts.simulations.effects.null_studies import (
     Pages,
     intercept_for,
+    latin_square,
     noisier_group,
     of_search,
     of_thesis,
@@ -182,6 +183,10 @@ PLANTED_STUDIES = {
     ),
     "reference": PlantedStudy(
         Study(one_beats_control, AGAINST_CONTROL, has_features=False), beats_control
+    ),
+    "latin_square": PlantedStudy(
+        Study(partial(latin_square, 1.5), outcome="seconds", has_features=False),
+        partial(significant, "rate"),
     ),
     "seconds": PlantedStudy(
         Study(

@@ -47,7 +47,7 @@ class Dependence:
         scales = np.sqrt(expected.diagonal().clip(0)) + 1
         variances = nnls(expected / scales[:, None], observed / scales)[0] if kinds else observed
         repeats = np.array([len(residuals) - kind.size for kind in kinds])
-        variances *= repeats / (repeats + _HALVING_REPEATS)
+        variances *= repeats**2 / (repeats**2 + _HALVING_REPEATS**2)
 
         total = residuals @ residuals
         unshared = max(total - variances.sum() * (weights @ weights), _LEAST_OWN_SHARE * total)

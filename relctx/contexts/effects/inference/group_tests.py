@@ -13,6 +13,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import fdtrc
 
+from relctx.contexts.effects.inference.cancelling import cancelling_parts
 from relctx.contexts.effects.inference.dependence import Dependence
 from relctx.contexts.effects.inference.estimate import Estimate, degrees_of_freedom, multiway_views
 from relctx.contexts.effects.inference.feature_tests import ROUNDING, Evidence
@@ -151,7 +152,9 @@ class _Comparison:
             sizes = unit.sums(squares, self.weights)
             absorbed = np.minimum(self._absorbed(columns, unit), LARGEST_LEVERAGE * sizes)
             inflation = np.divide(sizes, sizes - absorbed, np.ones(unit.size), where=sizes > 0)
-            parts = unit.sums(columns, self._noise) * np.sqrt(inflation)[:, None]
+            parts = unit.sums(columns, self._noise)
+            parts -= cancelling_parts(columns, self._noise, self.weights, unit, self.units.crossing)
+            parts *= np.sqrt(inflation)[:, None]
             seen[kind, other] = np.array([(parts**2).sum()])
             if kind == other:
                 sums = np.array([[sizes.sum()], [sizes @ sizes], [absorbed.sum()]])

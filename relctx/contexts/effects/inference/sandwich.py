@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from relctx.contexts.effects.inference.cancelling import cancelling_parts
 from relctx.contexts.effects.inference.estimate import Estimate, degrees_of_freedom, multiway_views
 from relctx.contexts.effects.inference.units import Units
 from relctx.learning.arrays import Floats, Integers
@@ -60,19 +61,26 @@ class Sandwich:
     """Estimates covariances from how the judgements' terms add up within units."""
 
     def __init__(self, groups: Partition, cells: Partition, units: Units) -> None:
-        self._groups = groups
+        self._groups, self._cells, self._units = groups, cells, units
         self._layouts = {
             key: _Layout(unit, groups, cells) for key, unit in units.clusterings.items()
         }
 
     def estimates(
-        self, values: Floats, terms: Floats, information: Floats, loadings: Floats
+        self,
+        values: Floats,
+        terms: Floats,
+        information: Floats,
+        loadings: Floats,
+        *,
+        of_means: bool = False,
     ) -> GroupEstimates:
         """Attach their covariance to the groups' estimated `values`.
 
         Each judgement has one of `terms`, its part of an estimating equation, and `information`,
         the expected square of that term. Its cell's row of `loadings` says how far a unit of its
-        term moves each group's estimate.
+        term moves each group's estimate. The terms `of_means` hold the units' levels, which can
+        cancel in a difference.
         """
         totals = self._groups.sums(information)
         totals = np.where(totals > 0, totals, np.inf)
@@ -86,6 +94,9 @@ class Sandwich:
             influences = layout.units.sums(
                 moves, layout.pieces.sums(terms) / (1 - leverages) ** 0.5
             )
+            if of_means and (crossing := self._units.crossing):
+                unit, columns = self._units.clusterings[kind, other], self._cells.spread(loadings)
+                influences -= cancelling_parts(columns, terms, information, unit, crossing)
             covariances[kind, other] = influences.T @ influences
             if kind == other:
                 squares = moves**2 * layout.has_several

@@ -51,7 +51,8 @@ class Sizes:
         residuals[np.abs(residuals) < _TINY * np.abs(values).max()] = 0
         loadings = design @ inverse @ self._standardised.T
         estimates = self._standardised @ parts
-        return self._sandwich.estimates(estimates, residuals, np.ones(len(values)), loadings)
+        information = np.ones(len(values))
+        return self._sandwich.estimates(estimates, residuals, information, loadings, of_means=True)
 
     def slopes(self, scores: Floats) -> GroupEstimates:
         """Each group's logistic slope for one feature, among the judgements that have its value.

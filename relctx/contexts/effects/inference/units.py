@@ -48,6 +48,11 @@ class Units:
         return partitions
 
     @cached_property
+    def crossing(self) -> list[Partition]:
+        """The varying units within which groups are compared, so that their levels can cancel."""
+        return [unit for unit in self.varying.values() if not unit.is_nested_in(self.groups)]
+
+    @cached_property
     def groups_spanned(self) -> list[float]:
         """For each of `partitions`, the number of groups in which a unit lies on average."""
         return [unit.crossed(self.groups).size / unit.size for unit in self.partitions]

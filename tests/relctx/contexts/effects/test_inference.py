@@ -198,6 +198,19 @@ def test_within_participants_the_test_of_rates_is_the_paired_t_test():
     assert p_value(rate_test, study) == pytest.approx(ttest_rel(*hits.T).pvalue, rel=0.01)
 
 
+def test_the_participants_levels_cost_a_latin_square_no_precision():
+    rng = np.random.default_rng(0)
+    people, tasks = np.divmod(np.arange(2000), 20)
+    groups, noise = (people + tasks) % 2, rng.normal(size=2000)
+    errors = []
+    for spread in (0, 10):
+        times = noise + spread * rng.normal(size=100)[people]
+        study = judgements(times, None, groups, participant=people, page=tasks)
+        errors += list(sizes(study).means(times).combined([[1], [0]], [1, -1]).errors)
+    # Were the levels taken for noise, the second error would be several times the first.
+    assert errors[1] == pytest.approx(errors[0], rel=0.3)
+
+
 def test_a_trend_in_log_odds_is_the_slope_of_a_logistic_regression_on_the_steps():
     steps = np.repeat([1.0, 2.0, 5.0], 100)
     grades = accepting([80, 60, 30], 100)
