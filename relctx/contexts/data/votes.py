@@ -14,7 +14,7 @@ from relctx.contexts.data.documents import Documents, hash_of
 from relctx.contexts.data.items import UNITS, Folding, Items, choose_folding
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx_studies.grouping.design import PARTICIPANT, Design
-from relctx_studies.grouping.groups import Context, Group, Splitter, document_keys
+from relctx_studies.grouping.groups import Context, Group, Splitter
 from relctx_studies.grouping.vote import item_numbers, majority_vote
 from relctx_studies.importing.own_features import free_name, measures
 
@@ -60,7 +60,7 @@ class Votes:
         with_measures: bool = True,
     ) -> Self:
         study, judged = splitter.study, splitter.study.judged
-        pages = corpus.pages.index.get_indexer(document_keys(judged)).astype(np.int64)
+        pages = corpus.pages.index.get_indexer(splitter.documents).astype(np.int64)
         relevant = judged["relevant"].to_numpy(np.bool_)
         names = study.features if with_measures else []
         values = np.empty((len(judged), len(names)))

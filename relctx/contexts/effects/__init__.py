@@ -1,1 +1,1 @@
-"""`relctx effects` and `relctx plan`: what a context changes, judgement by judgement."""
+"""`relctx effects`: what a context changes, judgement by judgement."""

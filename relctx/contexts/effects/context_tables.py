@@ -65,24 +65,14 @@ def _test(
     rows = sample.counted(rows)
     places = np.unique(np.array(term.places, np.int64)[sample.groups[rows]])
     names = [term.groups[place] for place in places]
-    _require_groups(term, question, names)
+    term.require_groups(names, with_reference=not needs.steps)
     screened = screen(sample.judgements(rows, term, with_features=needs.features), needs, names)
     names = [names[group] for group in screened.groups]
-    _require_groups(term, question, names)
+    term.require_groups(names, with_reference=not needs.steps)
     rows[rows] = screened.rows
     judgements, units = screened.judgements, screened.units
     evidence = question.test(judgements, units, flips)
     return Tested(sample, term, rows, judgements, units, names, evidence, flips), screened.notes
-
-
-def _require_groups(term: Term, question: Question, names: list[str]) -> None:
-    """Refuse an interaction that lacks a cell, and a comparison that lacks its reference."""
-    if term.factors and (cells := term.lacking_cells(names)):
-        raise CannotTest("empty_cells", cells=cells)
-    if any(len(factor.groups) < 2 for factor in term.factors):
-        raise CannotTest("too_few_groups", least=2)
-    if term.reference is not None and term.reference not in names and not question.needs.steps:
-        raise CannotTest("reference_left_out", group=term.reference)
 
 
 def _summary(sample: Sample, question: Question, rows: Flags, all_notes: list[Note]) -> Row:

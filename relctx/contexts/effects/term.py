@@ -11,6 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from relctx.contexts.data.loading import ContextGroups
+from relctx.contexts.effects.inference.note import CannotTest
 from relctx.learning.arrays import Flags, Integers
 from relctx.output.text import listed
 from relctx_files.errors import InputError
@@ -106,7 +107,16 @@ class Term:
         others = np.delete(np.arange(len(names)), reference)
         return others, np.full(len(others), reference)
 
-    def lacking_cells(self, names: Sequence[str]) -> list[str]:
+    def require_groups(self, names: Sequence[str], *, with_reference: bool = True) -> None:
+        """Refuse the groups `names` if they lack a cell of an interaction, or the reference."""
+        if self.factors and (cells := self._lacking_cells(names)):
+            raise CannotTest("empty_cells", cells=cells)
+        if any(len(factor.groups) < 2 for factor in self.factors):
+            raise CannotTest("too_few_groups", least=2)
+        if with_reference and self.reference is not None and self.reference not in names:
+            raise CannotTest("reference_left_out", group=self.reference)
+
+    def _lacking_cells(self, names: Sequence[str]) -> list[str]:
         """For an interaction, the combinations of its contexts that `names` has no group for."""
         levels = zip(self.groups, *(factor.places for factor in self.factors), strict=True)
         present = {tuple(places) for group, *places in levels if group in names}

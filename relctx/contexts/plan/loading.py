@@ -14,7 +14,6 @@ from relctx.contexts.effects.questions import Question
 from relctx.contexts.effects.sample import Sample
 from relctx.contexts.effects.term import Term, context_key
 from relctx.contexts.plan.pilot import Pilot
-from relctx.contexts.plan.trials import require_groups
 from relctx.contexts.plan.variances import free_values
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
@@ -103,7 +102,7 @@ def _pilot(sample: Sample, term: Term, question: Question, study: str) -> Pilot:
     judgements, places = judgements.take(np.isin(judgements.groups.labels, usable)), places[usable]
 
     names = [term.groups[place] for place in places]
-    require_groups(term, names)
+    term.require_groups(names)
     steps = [term.steps[place] for place in places] if term.steps and needs.steps else None
     if steps is None:
         judgements = replace(judgements, steps=None)

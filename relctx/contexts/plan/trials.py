@@ -1,6 +1,5 @@
 """Simulating a planned study many times, and counting how often `effects` finds its effect."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,7 +77,7 @@ class Plan:
         names = layout.group_names
         screened = screen(layout.judged(values), question.needs, names)
         names = [names[group] for group in screened.groups]
-        require_groups(layout.term, names)
+        layout.term.require_groups(names)
         evidence = question.test(screened.judgements, screened.units, Flips(_RESAMPLES, rng))
         if layout.term.reference is None:
             return bool(evidence.p_values.min() <= ALPHA)
@@ -94,16 +93,6 @@ def run_trials(task: tuple[Plan, range]) -> list[Trial]:
     """Run the trials of a plan that have these numbers."""
     plan, numbers = task
     return list(map(plan.trial, numbers))
-
-
-def require_groups(term: Term, names: Sequence[str]) -> None:
-    """Refuse an interaction that lacks a cell, and a comparison that lacks its reference."""
-    if term.factors and (cells := term.lacking_cells(names)):
-        raise CannotTest("empty_cells", cells=cells)
-    if any(len(factor.groups) < 2 for factor in term.factors):
-        raise CannotTest("too_few_groups", least=2)
-    if term.reference is not None and term.reference not in names:
-        raise CannotTest("reference_left_out", group=term.reference)
 
 
 def _beats_reference(screened: Screened, term: Term, names: list[str], feature: int | None) -> bool:

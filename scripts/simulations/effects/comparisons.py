@@ -1,4 +1,4 @@
-"""`effects` beside other methods: the power of lme4, `impact` and `plan`, and R's marginal slopes.
+"""`effects` beside other methods: the power of lme4 and `impact`, and R's marginal slopes.
 
 lme4 and `impact` get the first draws of the power simulation. lme4 fits only the planted feature,
 against Bonferroni's threshold for all the features. So its figure is the chance that a full search
@@ -10,16 +10,13 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy.stats import fisher_exact
 
 import relctx
 from scripts.simulations.effects.designs import Rng, Truth, thesis_design
-from scripts.simulations.effects.null_studies import of_thesis
 from scripts.simulations.effects.outside import run_r
 from scripts.simulations.effects.pages import RealPages
 from scripts.simulations.effects.planted_studies import FOUND, PLANTED_STUDIES, significant
@@ -40,7 +37,6 @@ _QUESTIONS = {
     "slopes_by_stage": "preference",
     "rates_by_session": "rate",
 }
-_PLAN_TRIALS_PER_TRIAL = 8
 
 
 def _for_r(trial: Trial, pages: RealPages | None) -> pd.DataFrame:
@@ -106,35 +102,10 @@ def marginal_slopes(simulate: Simulator, count: int) -> bool:
     return is_met
 
 
-def plan_agreement(simulate: Simulator, count: int) -> bool:
-    """Compare at the power simulation's difference, and at one whose power is far from 100%."""
-    is_met, count = True, _PLAN_TRIALS_PER_TRIAL * count
-    for difference in (1.0, 0.6):
-        name = f"slopes differ by {difference}"
-        draw = of_thesis("participant", Truth(slope_difference=difference))
-        study = Study(draw, has_real_pages=True)
-        results = simulate.run(name, study, partial(significant, "preference"), range(count))
-        results.print(name, results.shares())
-        found = int(results.scores[FOUND].sum())
-        plan = partial(
-            relctx.plan_study, 24, difference=difference, trials=count, jobs=simulate.jobs
-        )
-        with _imported(simulate.batch(name, study, range(count)), 0) as db:
-            plans = {"a pilot": plan(by=CONTEXT, db=db), "a description": plan(judgements=43)}
-        for source, planned in plans.items():
-            power = planned["power"][0]
-            table = [[hits, count - hits] for hits in (found, round(power * count))]
-            p_value = fisher_exact(table).pvalue
-            print(f"    plan from {source}: {power:.0%} (Fisher's p = {p_value:.2g})", flush=True)
-            is_met &= p_value > ALPHA / 4
-    return verdict(is_met, "plan agrees within simulation error")
-
-
 COMPARISONS = {
     "lme4": lme4_power,
     "impact": impact_power,
     "slopes": marginal_slopes,
-    "plan": plan_agreement,
 }
 
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
-from relctx_studies.grouping.groups import Splitter, document_keys
+from relctx_studies.grouping.groups import Splitter
 from relctx_studies.grouping.participants import possible_participants
 from relctx_studies.grouping.sessions import session_numbers, value_numbers
 from relctx_studies.values import spelling_key
@@ -102,7 +102,7 @@ def _find_design(splitter: Splitter, pages: pd.DataFrame) -> Design:
     if np.array_equal(units[SESSION], units.get(PARTICIPANT, ())):
         del units[SESSION]
 
-    keys = document_keys(judged)
+    keys = splitter.documents
     positions = pages.index.get_indexer(keys)
     units[PAGE] = _page_numbers(keys, positions, pages["content_hash"])
     if HOST in columns:

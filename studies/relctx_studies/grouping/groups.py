@@ -97,11 +97,6 @@ def document_keys(rows: pd.DataFrame) -> pd.Series:
     return page_ids.where(rows["page_id"].notna(), missing.map(keys).astype(object))
 
 
-def document_numbers(rows: pd.DataFrame) -> pd.Series:
-    """Number the rows' documents from 0, in order of first appearance."""
-    return pd.Series(pd.factorize(document_keys(rows))[0], rows.index)
-
-
 class Splitter:
     """Splits one study by any of its contexts."""
 
@@ -114,6 +109,11 @@ class Splitter:
         """Every column that `--by` accepts: the contexts, the topic and the query under those
         names too, the participant and the session."""
         self._lines = rows["line"]
+
+    @cached_property
+    def documents(self) -> pd.Series:
+        """The `document_keys` of the judgements."""
+        return document_keys(self.study.judged)
 
     @cached_property
     def topic_column(self) -> str | None:
@@ -142,7 +142,7 @@ class Splitter:
         """For each judgement, the numbers of its `page` and its `item`, whether the page
         `is_missing`, and whether it is `relevant`."""
         judged = self.study.judged
-        pages = document_numbers(judged)
+        pages = pd.Series(pd.factorize(self.documents)[0], judged.index)
         columns = {
             "page": pages,
             "item": item_numbers(pages.to_numpy(), self.topics),

@@ -1,4 +1,4 @@
-"""Set the power that `plan` states beside that of `effects`: run this file.
+"""The power that `plan` states, beside that of `effects`.
 
 The synthetic studies are drawn here, without the code of `plan`, and go through `import` and
 `effects`. The first few of them also serve as pilots.
@@ -9,9 +9,11 @@ import logging
 import tempfile
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
 import relctx
 
@@ -30,7 +32,7 @@ class Study:
     has_control: bool = False
     outcome: str = "relevant"
 
-    def draw(self, rng):
+    def draw(self, rng: np.random.Generator) -> pd.DataFrame:
         shape = (self.participants, SESSIONS, self.judgements // SESSIONS)
         person, session, _ = np.indices(shape).reshape(3, -1)
         block = self.groups * (2 if self.question == "interaction" else 1)
@@ -45,7 +47,7 @@ class Study:
         page = topic * PAGES + np.concatenate(clicks)
         features = rng.normal(size=(self.topics * PAGES, FEATURES))[page]
 
-        def varying(unit, sd):
+        def varying(unit: NDArray[np.intp], sd: float) -> NDArray[np.float64]:
             return rng.normal(0, sd, unit.max() + 1)[unit]
 
         effect = self.difference + (varying(topic, 0.25) if self.topics >= 6 else 0)
@@ -67,7 +69,7 @@ class Study:
         return table
 
     @property
-    def options(self):
+    def options(self) -> dict[str, Any]:
         """What `effects` and a plan from a pilot are both given."""
         if self.question == "interaction":
             return {"interaction": "group,task"}
@@ -75,22 +77,22 @@ class Study:
         return {"by": "group", "outcome": outcome, "reference": self.reference}
 
     @property
-    def reference(self):
+    def reference(self) -> dict[str, int]:
         return {"group": 1} if self.has_control else {}
 
-    def is_found(self, db):
+    def is_found(self, db: Path) -> bool:
         table = "contrasts" if self.has_control else "summary"
         rows = relctx.context_effects(db=db, jobs=1, show=table, **self.options)
         rows = rows[rows["question"] == self.question]
         if self.has_control:
             rows = rows[rows["group"] == str(self.groups)]
-        return rows["p_adjusted"].item() <= 0.05
+        return bool(rows["p_adjusted"].item() <= 0.05)
 
-    def planned(self, difference, trials, **options):
+    def planned(self, difference: float, trials: int, **options: Any) -> float:
         options |= {"question": self.question, "difference": difference, "trials": trials}
-        return relctx.plan_study(self.participants, jobs=1, **options)["power"].item()
+        return float(relctx.plan_study(self.participants, jobs=1, **options)["power"].item())
 
-    def described(self, difference, trials):
+    def described(self, difference: float, trials: int) -> float:
         if self.question == "preference":  # A description has the catalogue's number of features.
             return np.nan
         names = ("judgements", "groups", "topics", "design", "outcome", "reference")
@@ -109,7 +111,7 @@ STUDIES = {
 }
 
 
-def compare(study, trials, plan_trials, folder):
+def compare(study: Study, trials: int, plan_trials: int, folder: Path) -> dict[str, float]:
     """The share of trials that find the effect, by each method, and plan's share without one."""
     found, piloted = [], []
     for trial in range(trials):
