@@ -48,7 +48,7 @@ class Study:
         features = rng.normal(size=(self.topics * PAGES, FEATURES))[page]
 
         def varying(unit: NDArray[np.intp], sd: float) -> NDArray[np.float64]:
-            return rng.normal(0, sd, unit.max() + 1)[unit]
+            return np.take(rng.normal(0, sd, unit.max() + 1), unit)
 
         effect = self.difference + (varying(topic, 0.25) if self.topics >= 6 else 0)
         if self.has_control:
