@@ -55,7 +55,7 @@ def test_an_analysis_prints_one_table_with_its_evidence(small_study, cli):
 
 
 def test_a_note_is_given_once_with_the_rows_that_it_concerns():
-    common = "Nobody is named. If a column names them, import it."
+    common = "Nobody is named. Name the column."
     rows = pd.DataFrame({"study": "s", "context": ["all", "g", "g"], "note": common})
     rows["question"] = ["association", "rate", "preference"]
     rows.loc[2, "note"] += " One group is left out."
