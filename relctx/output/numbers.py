@@ -25,7 +25,7 @@ def interval_text(value: float, low: float, high: float, form: str) -> str:
     """An estimate and its interval, as in "+0.52 (+0.31 to +0.73)"."""
     if math.isnan(value):
         return "-"
-    if math.isnan(low):
+    if math.isnan(low) or math.isnan(high):
         return format(value, form)
     return f"{value:{form}} ({low:{form}} to {high:{form}})"
 

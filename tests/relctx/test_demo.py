@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 from types import SimpleNamespace
+from urllib.parse import urlsplit
 
 import ir_measures
 import pytest
@@ -98,7 +99,11 @@ def test_the_manuals_prior_improves_ndcg_on_pages_that_it_was_not_trained_on(dem
     scores = relctx.score_pages(
         "search_experience", "novice", db=f"{folder}/relctx.duckdb", repeats=1
     )
-    assert set(scores["name"][scores["out_of_fold"]]) == {qrel.doc_id for qrel in qrels}
+    # A host's pages share a fold, so every page on a judged page's host is scored out of fold.
+    hosts = scores["url"].map(lambda url: urlsplit(url).hostname)
+    is_judged = scores["name"].isin([qrel.doc_id for qrel in qrels])
+    assert list(scores["out_of_fold"]) == list(hosts.isin(hosts[is_judged]))
+    assert is_judged.sum() == len(qrels) < scores["out_of_fold"].sum() < len(scores)
 
 
 @needs_chromium
