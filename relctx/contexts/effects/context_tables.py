@@ -46,7 +46,10 @@ def context_tables(task: Task) -> Tables:
             continue
         all_notes = [*left_out, *screening_notes, *_limits(tested)]
         summary = _summary(sample, question, sample.represented(tested.rows), all_notes)
-        tables["summary"].append(summary | _verdict(tested) | sizes.summary)
+        summary |= _verdict(tested) | sizes.summary
+        if np.isinf(summary["bound"]):
+            del summary["bound"]
+        tables["summary"].append(summary)
         tables["contrasts"] += (row | {"question": question.name} for row in sizes.contrasts)
         tables["slopes"] += sizes.slopes
     return tables
@@ -135,7 +138,7 @@ def _limits(tested: Tested) -> Iterator[Note]:
             yield Note("nested_in_context", about)
     for name in units.names:
         is_alone = units.sampled[name].count_in(judgements.groups) == 1
-        if name != PAGE and judgements.steps is None and is_alone.any():
+        if judgements.steps is None and is_alone.any():
             alone = [tested.names[group] for group in np.flatnonzero(is_alone)]
             yield Note("one_in_group", {"unit": name, "groups": alone})
     if sample.counted_once_for:

@@ -100,7 +100,10 @@ _WORDS = {
         "The study names no participants, so the result holds only for the people who judged.",
         "If a column names them, import it with --column participant=NAME.",
     ),
-    "one_in_group": _Words("A group with one {unit} describes only that {unit}: {groups}."),
+    "one_in_group": _Words(
+        "A group with one {unit} cannot be told from that {unit}, and is not compared: {groups}.",
+        "--fixed {unit} compares it, for the study's own {units} only.",
+    ),
     "unknown_participants": _Words(
         "The judgements without a participant ({count}) are taken to be one person's."
     ),
@@ -135,7 +138,7 @@ def statement(note: Note, adjusted_for: str | None = None) -> str:
 
 def advice(note: Note) -> str:
     """What the analyst can do about a note, or ""."""
-    return _WORDS[note.code].advice
+    return _WORDS[note.code].advice.format(**_phrases(note.values))
 
 
 def these_units(unit: str, count: int) -> str:

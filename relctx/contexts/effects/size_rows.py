@@ -140,7 +140,8 @@ def _differences(
         measures[RELEVANT.size] = np.where(tested.sample.relevant[tested.rows], 100.0, 0.0)
     sizes = Sizes(judgements, tested.units)
     estimates = {
-        name: sizes.means(values).combined(terms, signs) for name, values in measures.items()
+        name: sizes.means(values, for_differences=True).combined(terms, signs)
+        for name, values in measures.items()
     }
     contrasts = [
         row

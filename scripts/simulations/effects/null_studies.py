@@ -183,6 +183,12 @@ def few_raters(_: Pages, rng: Rng) -> Draw:
     return on_synthetic_pages(three_against_three(), SHARED, rng)
 
 
+def group_of_one(_: Pages, rng: Rng) -> Draw:
+    """Two groups have 6 participants each, and a third has one."""
+    design = search_design("participant", rng, participants=13)
+    return on_synthetic_pages(design.assign(group=design["participant"] // 6), SHARED, rng)
+
+
 def five_groups_of_five(_: Pages, rng: Rng) -> Draw:
     """Five topics have five queries each. Their rates vary by SD 0.7, and their slopes by 0.3."""
     design = search_design("topic", rng, groups=5, topics=25, sessions=5, pages=375)
@@ -286,6 +292,7 @@ NULL_STUDIES: dict[str, NullStudy] = {
     "response_ids": NullStudy(Study(partial(participants_in, "ResponseId", "R_2fKx9Lq{:03}Zb7Tn"))),
     "email_addresses": NullStudy(Study(partial(participants_in, "email", "user{}@example.org"))),
     "three_against_three": NullStudy(Study(few_raters)),
+    "group_of_one": NullStudy(Study(group_of_one), ("rate", "preference", "contrast")),
     "five_groups_of_five": NullStudy(Study(five_groups_of_five, BY_TOPIC)),
     "trend_between": NullStudy(Study(partial(by_experience, SHARED)), _WITH_TREND),
     # The topics' trends add noise to the outer stages, and so flatten their marginal slopes.

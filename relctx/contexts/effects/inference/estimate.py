@@ -18,6 +18,7 @@ class Estimate:
 
     values: Floats
     errors: Floats
+    """An infinite one is unknown. It gives no interval, no p-value and no bound."""
     degrees: Floats
 
     @classmethod
@@ -38,7 +39,9 @@ class Estimate:
     @property
     def bound(self) -> float:
         """How far from 0 the 95% intervals reach. It is NaN if no value has an interval."""
-        reaches = np.abs(self.values) + self.critical_t * self._usable_errors
+        reaches = np.abs(self.values) + self.critical_t * np.where(
+            self.errors > 0, self.errors, np.nan
+        )
         return float(np.fmax.reduce(reaches, initial=np.nan))
 
     def columns(self, name: str) -> dict[str, Floats]:
@@ -54,7 +57,8 @@ class Estimate:
 
     @property
     def _usable_errors(self) -> Floats:
-        return np.where((self.errors > 0) & ~np.isnan(self.values), self.errors, np.nan)
+        is_usable = (self.errors > 0) & np.isfinite(self.errors) & ~np.isnan(self.values)
+        return np.where(is_usable, self.errors, np.nan)
 
 
 def multiway_views(

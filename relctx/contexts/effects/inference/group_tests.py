@@ -30,7 +30,7 @@ from relctx.learning.partition import Partition
 def rate_test(judgements: Judgements, units: Units, flips: Flips) -> Evidence:
     """Test whether the groups have the same outcomes, within the strata."""
     model = fit_intercepts(judgements.outcomes, judgements.strata)
-    null, tested = _marks(judgements, judgements.strata), _marks(judgements, judgements.groups)
+    null, tested = _null_and_tested(judgements, units)
     comparison = _Comparison(judgements.cells, units, model.residuals, model.weights, null, tested)
     return Evidence(np.array([comparison.p_value()]))
 
@@ -50,8 +50,8 @@ def interaction_test(judgements: Judgements, units: Units, flips: Flips) -> Evid
     """
     cells, values = judgements.cells, judgements.values
     effects = np.hstack([_marks(judgements, factor) for factor in judgements.factors])
-    null = np.hstack([_marks(judgements, judgements.strata), effects])
-    tested = _marks(judgements, judgements.groups)
+    null, tested = _null_and_tested(judgements, units)
+    null = np.hstack([null, effects])
     model = fit_slopes(judgements.outcomes, judgements.strata, cells.spread(effects))
     scales = [(model.residuals, model.weights), (values / values.std(), np.ones(len(values)))]
     p_values = [_Comparison(cells, units, *scale, null, tested).p_value() for scale in scales]
@@ -80,6 +80,15 @@ def _along_steps(
     steps = (judgements.steps - judgements.steps.mean()) / judgements.steps.std()
     null, tested = _marks(judgements, judgements.strata), judgements.cells.maxima(steps)[:, None]
     return _Comparison(judgements.cells, units, residuals, weights, null, tested)
+
+
+def _null_and_tested(judgements: Judgements, units: Units) -> tuple[Floats, Floats]:
+    """The marks of the strata and of the groups. A lone group has its own level in the null model,
+    since it cannot be told from its one unit."""
+    groups, is_lone = _marks(judgements, judgements.groups), units.is_lone
+    if (~is_lone).sum() < (4 if judgements.factors else 2):
+        raise CannotTest("too_few_units_in_groups", unit=units.names[0])
+    return np.hstack([_marks(judgements, judgements.strata), groups[:, is_lone]]), groups
 
 
 def _marks(judgements: Judgements, partition: Partition) -> Floats:

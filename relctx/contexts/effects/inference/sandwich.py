@@ -1,14 +1,14 @@
 """The covariance of the groups' estimates, by the multiway sandwich estimator."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from relctx.contexts.effects.inference.cancelling import cancelling_parts
 from relctx.contexts.effects.inference.estimate import Estimate, degrees_of_freedom, multiway_views
 from relctx.contexts.effects.inference.units import Units
-from relctx.learning.arrays import Floats, Integers
+from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.learning.partition import Partition
 
 LARGEST_LEVERAGE = 0.99
@@ -33,6 +33,8 @@ class GroupEstimates:
     covariances: dict[tuple[int, int], Floats]
     """The covariance as seen in each of `Units.clusterings`."""
     contributions: list[_Contributions]
+    is_lone: Flags
+    """`Units.is_lone`. The variance of such a group is unknown."""
 
     def each(self) -> Estimate:
         """The estimate of each group."""
@@ -54,7 +56,9 @@ class GroupEstimates:
             )
             for kind in self.contributions
         ]
-        return Estimate.widest(factors @ self.values[terms], *multiway_views(seen, degrees))
+        estimate = Estimate.widest(factors @ self.values[terms], *multiway_views(seen, degrees))
+        is_unknown = self.is_lone[terms].any(axis=0)
+        return replace(estimate, errors=np.where(is_unknown, np.inf, estimate.errors))
 
 
 class Sandwich:
@@ -73,14 +77,14 @@ class Sandwich:
         information: Floats,
         loadings: Floats,
         *,
-        of_means: bool = False,
+        levels_cancel: bool = False,
     ) -> GroupEstimates:
         """Attach their covariance to the groups' estimated `values`.
 
         Each judgement has one of `terms`, its part of an estimating equation, and `information`,
         the expected square of that term. Its cell's row of `loadings` says how far a unit of its
-        term moves each group's estimate. The terms `of_means` hold the units' levels, which can
-        cancel in a difference.
+        term moves each group's estimate. Give `levels_cancel` if the terms hold the units'
+        levels, and the estimates are for differences.
         """
         totals = self._groups.sums(information)
         totals = np.where(totals > 0, totals, np.inf)
@@ -94,16 +98,16 @@ class Sandwich:
             influences = layout.units.sums(
                 moves, layout.pieces.sums(terms) / (1 - leverages) ** 0.5
             )
-            if of_means and (crossing := self._units.crossing):
+            if levels_cancel and (crossing := self._units.crossing):
                 unit, columns = self._units.clusterings[kind, other], self._cells.spread(loadings)
                 influences -= cancelling_parts(columns, terms, information, unit, crossing)
             covariances[kind, other] = influences.T @ influences
             if kind == other:
-                squares = moves**2 * layout.has_several
+                squares = moves**2
                 sizes = layout.units.sums(squares, held)
                 absorbed = (held * leverages) @ squares
                 contributions.append(_Contributions(held @ squares, sizes.T @ sizes, absorbed))
-        return GroupEstimates(values, covariances, contributions)
+        return GroupEstimates(values, covariances, contributions, self._units.is_lone)
 
 
 class _Layout:
@@ -115,5 +119,3 @@ class _Layout:
         self.units = Partition(self.pieces.owners(unit))
         """The unit of each piece."""
         self.units_in_groups = Partition(self.groups).crossed(self.units)
-        self.has_several = unit.count_in(groups) > 1
-        """Whether each group has several units. One alone shows no variance."""

@@ -42,7 +42,7 @@ class Sizes:
             self._design = np.hstack([self._design, np.eye(strata.size)[cells.owners(strata)]])
             self._standardised = np.hstack([self._standardised, np.tile(mixture, (groups.size, 1))])
 
-    def means(self, values: Floats) -> GroupEstimates:
+    def means(self, values: Floats, *, for_differences: bool = False) -> GroupEstimates:
         """Each group's mean of `values`, by least squares."""
         cells, design = self._judgements.cells, self._design
         inverse = np.linalg.pinv(design.T @ (cells.counts[:, None] * design), 1e-12)
@@ -52,7 +52,9 @@ class Sizes:
         loadings = design @ inverse @ self._standardised.T
         estimates = self._standardised @ parts
         information = np.ones(len(values))
-        return self._sandwich.estimates(estimates, residuals, information, loadings, of_means=True)
+        return self._sandwich.estimates(
+            estimates, residuals, information, loadings, levels_cancel=for_differences
+        )
 
     def slopes(self, scores: Floats) -> GroupEstimates:
         """Each group's logistic slope for one feature, among the judgements that have its value.
@@ -129,7 +131,7 @@ def rate_columns(judgements: Judgements, units: Units, yes: Floats) -> dict[str,
     rates = Sizes(judgements, units).means(yes).each()
     groups, shares = judgements.groups, rates.values.clip(0, 1)
     fewest = np.min([unit.count_in(groups) for unit in units.partitions], axis=0)
-    has_variance = rates.errors > _TINY
+    has_variance = (rates.errors > _TINY) & np.isfinite(rates.errors)
     implied = shares * (1 - shares) / np.where(has_variance, rates.errors, 1) ** 2
     sizes = np.where(has_variance, np.minimum(implied, groups.counts), fewest)
     pull = rates.critical_t**2 / sizes

@@ -4,8 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
+import numpy as np
+
 from relctx.contexts.effects.inference.judgements import Judgements
 from relctx.contexts.effects.inference.note import CannotTest
+from relctx.learning.arrays import Flags
 from relctx.learning.partition import Partition
 from relctx_studies.grouping.design import PAGE, PARTICIPANT, QUERY, SESSION, TOPIC
 
@@ -46,6 +49,11 @@ class Units:
             if not any(unit.is_nested_in(coarser) for coarser in partitions):
                 partitions.append(unit)
         return partitions
+
+    @cached_property
+    def is_lone(self) -> Flags:
+        """Whether each group has only one unit of some kind, so cannot show how that kind varies."""
+        return np.any([unit.count_in(self.groups) == 1 for unit in self.partitions], axis=0)
 
     @cached_property
     def crossing(self) -> list[Partition]:

@@ -178,18 +178,13 @@ class Verdict(ABC):
         """The contrasts that bear out a significant test, the clearest first.
 
         Those are the ones that are significant themselves. An only contrast is what the test was
-        about, so it is given even where its interval reaches 0. A group of one participant, or of
-        one other unit, shows no variance and only looks clear, so its contrasts come last.
+        about, so it is given even where its interval reaches 0.
         """
         if len(contrasts) == 1:
             return contrasts.dropna(subset="difference")
-        lone = [name for note in self._notes_of(["one_in_group"]) for name in note.values["groups"]]
         shown = contrasts[contrasts["p_adjusted"] <= ALPHA]
-        ranked = shown.assign(
-            is_lone=shown["group"].isin(lone) | shown["versus"].isin(lone),
-            minus_t=-(shown["difference"] / shown["std_error"]).abs(),
-        )
-        return ranked.sort_values(["is_lone", "p_value", "minus_t"])
+        ranked = shown.assign(minus_t=-(shown["difference"] / shown["std_error"]).abs())
+        return ranked.sort_values(["p_value", "minus_t"])
 
     def _bound_sentences(self) -> list[str]:
         return [self._said_within(self._bound_sentence(self.bound))] if self.bound else []

@@ -79,6 +79,17 @@ def test_three_lenient_raters_differ_from_three_strict_ones():
     assert (rate["significant"], rate["generalises_over"]) == (True, "6 participants and 80 pages")
 
 
+def test_a_group_of_one_person_gives_no_interval_for_a_difference_and_no_bound():
+    study = crossed(participant=7, rank=50)
+    hits = np.array([10, 14, 18, 30, 34, 38, 25])[study["participant"]]
+    study = study.assign(kind=study["participant"] // 3, relevant=study.pop("rank") < hits)
+    rate = answers(study, "kind").loc["rate"]
+    assert pd.isna(rate["bound"])
+    contrasts = view("contrasts").query("question == 'rate'")
+    assert list(contrasts["group"]) == ["1", "2", "2"]
+    assert list(contrasts["ci_low"].isna()) == [False, True, True]
+
+
 def test_a_feature_that_only_tells_hosts_apart_is_tested_across_hosts():
     # Four of the six hosts with the feature are good, and two of the six without it.
     study = crossed(site=12, rank=50)

@@ -191,6 +191,15 @@ def test_with_equal_clusters_the_test_of_rates_is_the_analysis_of_variance_of_th
     assert p_value(rate_test, study) == pytest.approx(f_oneway(*hits).pvalue)
 
 
+def test_a_group_of_one_person_neither_hides_a_difference_nor_makes_one():
+    hits = [[10, 50, 30], [90, 45, 70]]
+    people = np.repeat(np.arange(7), 100)
+    study = judgements(
+        accepting([*hits[0], *hits[1], 2], 100), None, people // 3, participant=people
+    )
+    assert p_value(rate_test, study) == pytest.approx(f_oneway(*hits).pvalue)
+
+
 def test_within_participants_the_test_of_rates_is_the_paired_t_test():
     hits = np.array([[10, 50], [40, 30], [20, 80], [60, 65], [30, 70], [50, 45], [15, 60]])
     people, groups = np.divmod(np.repeat(np.arange(14), 100), 2)
@@ -206,7 +215,9 @@ def test_the_participants_levels_cost_a_latin_square_no_precision():
     for spread in (0, 10):
         times = noise + spread * rng.normal(size=100)[people]
         study = judgements(times, None, groups, participant=people, page=tasks)
-        errors += list(sizes(study).means(times).combined([[1], [0]], [1, -1]).errors)
+        errors += list(
+            sizes(study).means(times, for_differences=True).combined([[1], [0]], [1, -1]).errors
+        )
     # Were the levels taken for noise, the second error would be several times the first.
     assert errors[1] == pytest.approx(errors[0], rel=0.3)
 

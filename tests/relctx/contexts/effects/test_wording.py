@@ -129,12 +129,10 @@ def test_a_group_of_one_person_does_not_lead_the_finding():
     study = accepting({"desk": 6, "phone": 4, "watch": 1})
     store(study.query("arm != 'watch' or participant == 0"))
     tables = effect_tables("arm", db=None, seed=1, workers=Workers(1))
-    # With equal evidence for all pairs, the largest difference would be the watch's.
-    tables["summary"]["significant"] = tables["summary"]["question"] == "rate"
-    tables["contrasts"][["p_value", "p_adjusted", "std_error"]] = 0.01
     [verdict] = (each for each in verdicts_of(tables, lambda row: {}) if each.is_found)
     assert not lacking(verdict.size, r"60\.0% of the time in “desk”, and 40\.0% in “phone”")
-    assert "only that participant: watch" in " ".join(verdict.caveats(with_advice=False))
+    caveats = " ".join(verdict.caveats(with_advice=True))
+    assert not lacking(caveats, "not compared: watch", "--fixed participant")
 
 
 def test_a_null_result_gives_its_bound(said):
