@@ -52,7 +52,7 @@ class Units:
 
     @cached_property
     def is_lone(self) -> Flags:
-        """Whether each group has only one unit of some kind, so cannot show how that kind varies."""
+        """Whether each group has only one unit of some kind, and so shows no variance."""
         return np.any([unit.count_in(self.groups) == 1 for unit in self.partitions], axis=0)
 
     @cached_property
