@@ -64,7 +64,7 @@ def check_pages(study: Study, votes: Votes, fold_by: str) -> None:
                 f"features, such as {pages['name'][lacking].iloc[0]}. See `relctx extract --with`."
             )
     if custom := [column for column, name in enumerate(corpus.categories) if name == CUSTOM]:
-        lacking = np.isnan(corpus.values)[np.ix_(judged, custom)].all(axis=1)
+        lacking = np.isnan(corpus.values)[judged][:, custom].all(axis=1)
         if lacking.any():
             log.warning(
                 f"{study.name}: {lacking.sum()} of {len(pages)} judged pages have no row in "
