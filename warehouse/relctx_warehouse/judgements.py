@@ -11,7 +11,6 @@ from duckdb import DuckDBPyConnection
 from relctx_files.tables import BadRow
 from relctx_warehouse.bulk import batches, delete, insert, insert_with_list
 from relctx_warehouse.page_values import PageValues, load_page_values, save_page_values
-from relctx_warehouse.runs import note_feature_kinds
 from relctx_warehouse.schema import create_judgements_view
 
 
@@ -74,7 +73,6 @@ class Match(NamedTuple):
 
 def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     """Store a study, replacing any study of the same name."""
-    note_feature_kinds(connection, study.name)
     tables = ["_studies", "_rows", "_rejected_rows", "_page_features", "_described_pages"]
     delete(connection, tables, "study", [study.name])
     origins = [study.origins.get(context) for context in study.contexts]

@@ -5,7 +5,6 @@ from collections.abc import Collection
 from duckdb import DuckDBPyConnection
 
 from relctx_warehouse.bulk import delete
-from relctx_warehouse.runs import note_feature_kinds
 from relctx_warehouse.schema import create_judgements_view, private_tables
 
 
@@ -13,7 +12,6 @@ def forget_study(connection: DuckDBPyConnection, study: str) -> int:
     """Delete a study, but not its runs. Return the number of its judgements."""
     sql = "SELECT count(relevant) FROM _rows WHERE study = ?"
     [(judgements,)] = connection.execute(sql, [study]).fetchall()
-    note_feature_kinds(connection, study)
     delete(connection, private_tables(connection, "study", without=["run_id"]), "study", [study])
     create_judgements_view(connection)
     return int(judgements)

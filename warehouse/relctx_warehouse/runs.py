@@ -3,7 +3,6 @@
 A run that finds the warehouse busy waits in a file beside it, until the next run stores it.
 """
 
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,9 +17,6 @@ from relctx_warehouse.connection import transaction
 
 Columns = dict[str, list[Any]]
 """A table as a list of values for each column, which JSON can hold."""
-
-DIGEST_VERSION = "digest_version"
-"""The name of a setting that every run has, except those of the first release."""
 
 _DTYPES = {"BIGINT": int, "DOUBLE": float, "BOOLEAN": bool}
 
@@ -92,43 +88,8 @@ def load_runs(connection: DuckDBPyConnection) -> pd.DataFrame:
 
 
 def load_inputs(connection: DuckDBPyConnection) -> pd.DataFrame:
-    """The digest of what each run read for each context. Later runs come later.
-
-    The column `feature_kinds` is empty unless `note_feature_kinds` has filled it.
-    """
-    return connection.execute("""
-        SELECT * REPLACE (split_part(digest, '|', 1) AS digest),
-            split_part(digest, '|', 2) AS feature_kinds
-        FROM _inputs ORDER BY run_id, rowid
-    """).df()
-
-
-def feature_kinds(connection: DuckDBPyConnection, study: str) -> str:
-    """A hash of the names of a study's own page features, and of which of them hold labels."""
-    sql = "SELECT feature, count(label) > 0 FROM _page_values WHERE study = ? GROUP BY 1 ORDER BY 1"
-    kinds = connection.execute(sql, [study]).fetchall()
-    return hashlib.sha256(json.dumps(kinds).encode()).hexdigest()
-
-
-def note_feature_kinds(connection: DuckDBPyConnection, study: str) -> None:
-    """Add `feature_kinds` to the digests of the first release's runs, which do not cover them.
-
-    Call this before a study is replaced, while the kinds that those runs saw are still known.
-    """
-    sql = """
-        UPDATE _inputs SET digest = digest || '|' || ?
-        WHERE study = ? AND NOT contains(digest, '|')
-            AND run_id IN (SELECT run_id FROM _runs WHERE NOT contains(settings, ?))
-    """
-    connection.execute(sql, [feature_kinds(connection, study), study, f'"{DIGEST_VERSION}":'])
-
-
-def stored_categories(
-    connection: DuckDBPyConnection, run_id: int, study: str, context: str
-) -> set[tuple[str, str]]:
-    """Each feature with its category, as a run of `contexts` stored them for one context."""
-    sql = "SELECT feature, category FROM _selections WHERE run_id = ? AND study = ? AND context = ?"
-    return set(connection.execute(sql, [run_id, study, context]).fetchall())
+    """The digest of what each run read for each context. Later runs come later."""
+    return connection.execute("FROM _inputs ORDER BY run_id, rowid").df()
 
 
 def result_contexts(connection: DuckDBPyConnection, view: str) -> list[tuple[int, str, str]]:

@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import pandas as pd
-
 from relctx.contexts.data.loading import ContextGroups
 
 METHOD = "method"
@@ -37,10 +35,6 @@ class Analysis:
     """Whether the undivided study is analysed too, as the context `all`."""
     needs_pages: bool = True
     """Whether it leaves out the judgements whose pages are not stored, with a warning."""
-    first_digest: Callable[[ContextGroups], str] | None = None
-    """The hash that the first release stored, if that release had the analysis."""
-    amend_first: Callable[[pd.DataFrame, Mapping[str, Any]], pd.DataFrame] | None = None
-    """Corrects the main view's rows of a run of the first release, given the run's settings."""
 
 
 def method_of(settings: Mapping[str, Any]) -> int:

@@ -55,7 +55,6 @@ class Runner:
         names = [by] if isinstance(by, str) else list(by)
         self._settings = {"by": names, "all": all_contexts, "study": study, **settings}
         self._settings |= choices.as_stored()
-        self._settings[runs.DIGEST_VERSION] = 2
         self._settings[METHOD] = analysis.method
         self._analysis, self._seed, self._workers = analysis, int(seed), workers
         self._path = locate(db)

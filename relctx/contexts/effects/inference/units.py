@@ -53,7 +53,7 @@ class Units:
     @cached_property
     def is_lone(self) -> Flags:
         """Whether each group has only one unit of some kind, and so shows no variance."""
-        return np.any([unit.count_in(self.groups) == 1 for unit in self.partitions], axis=0)
+        return np.asarray(np.min([unit.count_in(self.groups) for unit in self.partitions], 0) == 1)
 
     @cached_property
     def crossing(self) -> list[Partition]:
