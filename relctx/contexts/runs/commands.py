@@ -53,7 +53,7 @@ def given_options(settings: Mapping[str, Any]) -> dict[str, Any]:
         defaults["repeats"] = settings["permutations"]
     if method_of(settings) == 1:  # Such a run stored the defaults of its own version.
         defaults["fold_by"] = CONTENT
-        if "permutations" in settings and not settings.keys() & {"method", "digest_version"}:
+        if "permutations" in settings and "digest_version" not in settings:
             defaults["repeats"] = 1
     contexts = list(settings.get("by", ()))
     for crossed in reversed(settings.get("interaction") or ()):

@@ -24,7 +24,7 @@ from relctx_studies.values import (
 from relctx_warehouse.page_values import PageValues
 
 _MOST_LABELS = 100
-_PLAIN_NUMBERS = re.compile(r"(?:(?:-?\d++(?:\.\d++)?+(?:e[-+]?\d\d?)?+)?+,)*+", re.ASCII)
+_PLAIN_NUMBERS = re.compile(r"(?>(?>(?:-?\d++(?:\.\d++)?(?:e[-+]?\d\d?)?)?,)*)", re.ASCII)
 """Blanks and numbers as programs write them, each followed by a comma."""
 
 

@@ -45,7 +45,7 @@ def test_measures_equal_scikit_learns_in_each_split():
     rng = np.random.default_rng(0)
     splits = np.repeat([0, 1, 2], [12, 20, 9])
     labels, scores = rng.integers(0, 2, 41), rng.integers(0, 4, (2, 41)) / 3
-    tested, predicted = HeldOutRows(labels, splits), (scores > 0.5).astype(int)
+    tested, predicted = HeldOutRows(labels, splits, np.ones(41)), (scores > 0.5).astype(int)
     for ours, theirs, given_to_both in [
         (tested.auc(scores), roc_auc_score, scores),
         (tested.accuracy(predicted), accuracy_score, predicted),

@@ -98,11 +98,12 @@ def test_the_terminal_gives_verdicts_sizes_and_units_and_the_report_repeats_them
     text = " ".join(" ".join(lines).split())
     later = view("slopes").query("feature == 'quality' and group == 'later'").iloc[0]
     sentences = [
-        "The context phase changes which pages are judged relevant (p < 0.001, across 16 "
-        f"participants and {study.page.nunique()} pages).",
+        f"(p < 0.001, across 16 participants and {study.page.nunique()} pages).",
         f"In “later”, pages were judged relevant {later['rate_high']:.0f}% of the time",
     ]
     assert [sentence in text for sentence in sentences] == [True, True]
+    # One feature alone cannot tell other weights from more strength.
+    assert "changes which pages" not in text
     assert max(map(len, lines)) <= 100
     report = relctx.write_report(tables="paper").read_text("utf-8").replace("&lt;", "<")
     assert [sentence in report for sentence in sentences] == [True, True]
@@ -170,8 +171,13 @@ def test_a_cluster_widens_the_interval_of_what_its_members_share():
 @pytest.mark.parametrize(
     ("columns", "options", "question", "reason"),
     [
-        ({"copy": lambda s: s["phase"]}, {"adjust": "copy"}, "rate", "nested in --adjust"),
-        ({}, {"adjust": "phase"}, "preference", "nested in --adjust"),
+        (
+            {"copy": lambda s: s["phase"]},
+            {"adjust": "copy"},
+            "rate",
+            "no level has more than one group",
+        ),
+        ({}, {"adjust": "phase"}, "preference", "no level has more than one group"),
         ({"grade": 4}, {}, "association", "outcome is constant"),
         ({"grade": lambda s: 1 + 3 * (s["phase"] == "later")}, {}, "rate", "separates"),
         (
