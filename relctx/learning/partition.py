@@ -49,6 +49,8 @@ class Partition:
 
     def sums(self, values: Floats, weights: Floats | None = None) -> Floats:
         """Add up the rows of `values` within each part, each row times its weight."""
+        if self.size == 1 and weights is not None:
+            return np.asarray(weights @ values, np.float64)[None]
         if values.ndim == 2 and values.shape[1] != 1:
             members = self._members
             if weights is not None:
@@ -75,7 +77,8 @@ class Partition:
 
     def centre(self, values: Floats, weights: Floats) -> Floats:
         """Subtract from each row of `values` the weighted mean of its part."""
-        return values - self.spread(self.sums(values, weights) / self.sums(weights)[:, None])
+        means = self.sums(values, weights) / self.sums(weights)[:, None]
+        return values - (means if self.size == 1 else self.spread(means))
 
     def take(self, rows: Flags | Integers) -> Self:
         """The same partition of only some rows."""

@@ -60,6 +60,7 @@ def test_a_plain_client_reads_every_view(warehouse):
         "effect_contrasts": (0, 13),
         "impact_shuffles": (0, 5),
         "custom_features": (0, 6),
+        "_page_values": (0, 5),
         "runs": (0, 7),
         "selected_features": (0, 8),
         "extraction_problems": (0, 3),

@@ -1,5 +1,6 @@
 """The pages of one study, with the catalogue's features and the user's own as numbers."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import compress
 from typing import Any, Self
@@ -48,14 +49,24 @@ class Corpus:
     only identical pages must share a fold."""
 
     @classmethod
-    def of(cls, study: Study, features: pd.DataFrame, fold_by: str) -> Self:
+    def of(
+        cls,
+        study: Study,
+        features: pd.DataFrame,
+        fold_by: str,
+        judged_keys: pd.Series | None = None,
+    ) -> Self:
         """Build the corpus from the `features` of stored pages. A study without stored pages has
-        only the features of `--page-features`."""
+        only the features of `--page-features`. `judged_keys` may give the judgements'
+        `document_keys`, which saves finding them again."""
         described = study.page_values
         if study.is_pageless:
             described = replace(described, pages=_by_judged_ids(study))
-        keys = document_keys(described.pages)
-        pages = _bare_pages(study, described.pages) if study.is_pageless else features
+        known = {}
+        if study.is_pageless and judged_keys is not None:
+            known = dict(zip(study.judged["page"].tolist(), judged_keys.tolist(), strict=True))
+        keys = document_keys(described.pages, known)
+        pages = _bare_pages(study, described.pages, known) if study.is_pageless else features
         computed = [] if study.is_pageless else _computed_features(study, pages)
         order, contents = _order_by_content(pages)
         about = pages.reindex(columns=_ABOUT_A_PAGE).iloc[order]
@@ -148,14 +159,14 @@ def _coded(column: pd.Series) -> tuple[Floats, list[Any]]:
     return np.where(numbers < 0, np.nan, numbers), list(distinct)
 
 
-def _bare_pages(study: Study, described: pd.DataFrame) -> pd.DataFrame:
+def _bare_pages(study: Study, described: pd.DataFrame, known: Mapping[str, object]) -> pd.DataFrame:
     """The pages of a study without stored pages: one for each id that is judged or described."""
     listed = study.rows[["page", "page_id", "url"]].drop_duplicates(["page", "url"])
     others = described[~described["page"].isin(listed["page"][listed["page_id"].isna()])]
     rows = pd.concat([listed, others], ignore_index=True) if len(others) else listed
     is_url = rows["page"].str.contains("://", regex=False)
     urls = rows["page"].astype(object).where(is_url, rows["url"].astype(object))
-    pages = pd.DataFrame({"name": rows["page"], "url": urls, "key": document_keys(rows)})
+    pages = pd.DataFrame({"name": rows["page"], "url": urls, "key": document_keys(rows, known)})
     if not pages["key"].is_unique:
         pages = pages.sort_values(["name", "url"]).drop_duplicates("key")
     pages = pages.set_index("key")

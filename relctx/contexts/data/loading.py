@@ -102,7 +102,7 @@ def load_contexts(
 def load_votes(connection: DuckDBPyConnection, splitter: Splitter, fold_by: str) -> Votes:
     """A study's judgements, with the features of their pages."""
     features = page_features(connection, judged_in=splitter.study.name)
-    corpus = Corpus.of(splitter.study, features, fold_by)
+    corpus = Corpus.of(splitter.study, features, fold_by, splitter.documents)
     return Votes.of(splitter, corpus, folding_design(splitter, corpus, fold_by))
 
 

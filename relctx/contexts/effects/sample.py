@@ -10,9 +10,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.loading import ContextGroups
-from relctx.contexts.effects.features import Feature, averaged, find_features, scores_of
+from relctx.contexts.effects.features import (
+    Feature,
+    PageFeatures,
+    averaged,
+    judgement_features,
+    scores_of,
+)
 from relctx.contexts.effects.inference.judgements import Judgements
 from relctx.contexts.effects.outcome import Outcome, outcome_named
 from relctx.contexts.effects.term import Term
@@ -46,7 +51,7 @@ class Sample:
     """Whether the study names its participants. They are no unit where they are the context."""
     fixed: frozenset[str]
     required: frozenset[str]
-    corpus: Corpus
+    page_features: PageFeatures
     pages: Integers
     """The position of each judgement's page in the corpus."""
     measures: dict[str, Floats]
@@ -100,14 +105,14 @@ class Sample:
             PARTICIPANT in design.units,
             fixed,
             frozenset(required),
-            votes.corpus,
+            PageFeatures.of(context),
             pages[order],
             {name: column[order] for name, column in measures.items()},
         )
 
     def digest(self) -> str:
         """A hash of all the data that the analysis reads."""
-        corpus, pages = self.corpus, self.pages[self.has_features]
+        corpus, pages = self.page_features.corpus, self.pages[self.has_features]
         names = [self.group_names, list(self.units), list(self.measures)]
         described = [*names, corpus.names, corpus.categories, corpus.labels]
         digest = hashlib.sha256(json.dumps(described).encode())
@@ -155,7 +160,8 @@ class Sample:
         """
         rows = self.has_features
         measures = {name: column[rows] for name, column in self.measures.items()}
-        features = find_features(self.corpus, self.pages[rows], measures)
+        pages = self.pages[rows]
+        features = self.page_features.at(pages) + judgement_features(measures, pages)
         return (
             list(averaged(features, self._sets.take(rows))) if self.counted_once_for else features
         )

@@ -3,7 +3,7 @@
 An item is what is voted on and agreed on: a page for a topic, whichever query found it.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
@@ -86,13 +86,18 @@ class Group:
         }
 
 
-def document_keys(rows: pd.DataFrame) -> pd.Series:
+def document_keys(rows: pd.DataFrame, known: Mapping[str, object] | None = None) -> pd.Series:
     """Identify each row's document: by its page id, or by a text if the page is not stored.
 
-    Different spellings of one URL get the same text.
+    Different spellings of one URL get the same text. `known` may give the texts of some pages that
+    are not stored, which saves parsing them again.
     """
     missing = rows["page"][rows["page_id"].isna()]
-    keys = {page: url.key if (url := typed_url(page)) else page for page in missing.unique()}
+    known = known or {}
+    keys = {
+        page: known.get(page) or (url.key if (url := typed_url(page)) else page)
+        for page in missing.unique().tolist()
+    }
     page_ids = rows["page_id"].astype("Int64").astype(object)
     return page_ids.where(rows["page_id"].notna(), missing.map(keys).astype(object))
 

@@ -1,6 +1,6 @@
 """How much the judgements of one participant, topic, page or other unit go together."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -59,16 +59,14 @@ class Dependence:
 
         In effect, each unit's mean is subtracted, the more fully the more the units differ.
         """
-        weights, varying = self.weights, self._varying()
-        means: dict[str, Floats] = {}
+        sweeps = _SWEEPS if len(self._varying) > 1 else 1
+        penalties = {name: self.dispersion / self.variances[name] for name in self._varying}
+        pulls: dict[str, Floats] = {}
         columns = columns.copy()
-        for _ in range(_SWEEPS if len(varying) > 1 else 1):
-            for name, unit, variance in varying:
-                penalty = self.dispersion / variance
-                gradients = unit.sums(columns, weights) - penalty * means.get(name, 0)
-                steps = gradients / (self._totals[name] + penalty)[:, None]
-                means[name] = means.get(name, 0) + steps
-                columns -= unit.spread(steps)
+        for _ in range(sweeps):
+            for family in self._families:
+                sums = family.finest.sums(columns, self.weights)
+                columns -= family.finest.spread(family.shifts(sums, penalties, pulls))
         return columns
 
     def variance_of_scores(self, columns: Floats, not_noise: Collection[str] = ()) -> Floats:
@@ -76,31 +74,93 @@ class Dependence:
 
         The differences among the units of `not_noise` are left out.
         """
-        total = self.dispersion * (self.weights @ columns**2)
-        for name, unit, variance in self._varying():
+        total = self.dispersion * np.einsum("i,ij,ij->j", self.weights, columns, columns)
+        for name, sums in self._sums(columns):
             if name not in not_noise:
-                sums = unit.sums(columns, self.weights)
-                total += variance * np.einsum("ij,ij->j", sums, sums)
+                total += self.variances[name] * np.einsum("ij,ij->j", sums, sums)
         return np.asarray(total)
 
     def covariance_of_scores(self, columns: Floats) -> Floats:
         """The covariances among the columns' products with the residuals."""
         total = self.dispersion * columns.T @ (self.weights[:, None] * columns)
-        for _, unit, variance in self._varying():
-            sums = unit.sums(columns, self.weights)
-            total += variance * sums.T @ sums
+        for name, sums in self._sums(columns):
+            total += self.variances[name] * sums.T @ sums
         return np.asarray(total)
 
-    @cached_property
-    def _totals(self) -> dict[str, Floats]:
-        return {name: unit.sums(self.weights) for name, unit, _ in self._varying()}
+    def _sums(self, columns: Floats) -> Iterator[tuple[str, Floats]]:
+        """The weighted sums of the columns within each unit, for each kind that varies."""
+        for family in self._families:
+            sums = family.finest.sums(columns, self.weights)
+            yield from ((name, family.added_up(sums, unit)) for name, unit in family.kinds.items())
 
-    def _varying(self) -> list[tuple[str, Partition, float]]:
-        return [
-            (name, self.units[name], variance)
-            for name, variance in self.variances.items()
-            if variance > 0
-        ]
+    @cached_property
+    def _varying(self) -> list[str]:
+        return [name for name, variance in self.variances.items() if variance > 0]
+
+    @cached_property
+    def _families(self) -> list["_Family"]:
+        """The kinds that vary, in order. Each joins the family before it if they are nested."""
+        runs: list[dict[str, Partition]] = []
+        for name in self._varying:
+            unit = self.units[name]
+            finest = _finest(runs[-1]) if runs else None
+            if finest is None or not (unit.is_nested_in(finest) or finest.is_nested_in(unit)):
+                runs.append({})
+            runs[-1][name] = unit
+        return [_Family.of(units, self.weights) for units in runs]
+
+
+@dataclass(frozen=True)
+class _Family:
+    """Some kinds of unit in all of which the finest is nested, as sessions are in participants and
+    in topics. One pass over the judgements serves them all."""
+
+    finest: Partition
+    weights: Floats
+    """The weight of each of the finest units."""
+    kinds: dict[str, Partition | None]
+    """Each kind as a partition of the finest units, or None for those themselves."""
+
+    @classmethod
+    def of(cls, units: Mapping[str, Partition], weights: Floats) -> Self:
+        finest = _finest(units)
+        kinds = {
+            name: None if unit is finest else Partition(finest.owners(unit))
+            for name, unit in units.items()
+        }
+        return cls(finest, finest.sums(weights), kinds)
+
+    def shifts(
+        self, sums: Floats, penalties: Mapping[str, float], pulls: dict[str, Floats]
+    ) -> Floats:
+        """Update each kind's shrunken means in turn, and return how far each finest unit moves.
+
+        `sums` are the finest units' weighted sums. `pulls` holds each kind's means times its
+        penalty, and is updated in place.
+        """
+        moves: list[Floats] = []
+        for position, (name, kind) in enumerate(self.kinds.items(), 1):
+            steps = self.added_up(sums, kind) - pulls.get(name, 0)
+            steps *= 1 / (self.added_up(self.weights, kind) + penalties[name])[:, None]
+            pull = penalties[name] * steps
+            pulls[name] = np.add(pulls[name], pull, out=pull) if name in pulls else pull
+            moves.append(steps if kind is None else kind.spread(steps))
+            if kind is None:  # What is left of a unit's sum now balances its pull.
+                sums = pulls[name]
+            elif position < len(self.kinds):
+                sums = sums - self.weights[:, None] * moves[-1]
+        for move in moves[1:]:
+            moves[0] += move
+        return moves[0]
+
+    @staticmethod
+    def added_up(values: Floats, kind: Partition | None) -> Floats:
+        """Add up the finest units' values within each unit of one of `kinds`."""
+        return values if kind is None else kind.sums(values)
+
+
+def _finest(units: Mapping[str, Partition]) -> Partition:
+    return max(units.values(), key=lambda unit: unit.size)
 
 
 def _finer(first: Partition, second: Partition) -> Partition:

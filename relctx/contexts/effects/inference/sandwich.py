@@ -96,7 +96,7 @@ class Sandwich:
             leverages = shares.clip(max=LARGEST_LEVERAGE)
             moves = loadings.take(layout.cells, axis=0)
             influences = layout.units.sums(
-                moves, layout.pieces.sums(terms) / (1 - leverages) ** 0.5
+                moves, layout.pieces.sums(terms) / np.sqrt(1 - leverages)
             )
             if levels_cancel and (crossing := self._units.crossing):
                 unit, columns = self._units.clusterings[kind, other], self._cells.spread(loadings)

@@ -124,8 +124,9 @@ def _variances(
         parts = unit.sums(columns, model.residuals)
         shares = unit.sums(squares, model.weights) / information
         # Each unit's share of the score is taken out, so a real effect does not inflate the spread.
-        deviations = (parts - shares * scores) ** 2 / (1 - shares.clip(max=_LARGEST_SHARE))
-        spreads[kind, other] = spreads[other, kind] = deviations.sum(axis=0)
+        deviations = parts - shares * scores
+        inflated = deviations / (1 - shares.clip(max=_LARGEST_SHARE))
+        spreads[kind, other] = spreads[other, kind] = np.einsum("ij,ij->j", deviations, inflated)
         if kind == other:
             all_parts.append(_bundled(parts))
             concentrations.append(np.einsum("ij,ij->j", shares, shares))
