@@ -79,7 +79,7 @@ def fit_logistic(
             cells.counts if row_weights is None else cells.sums(row_weights).clip(_LEAST_WEIGHT)
         )
         intercepts = logit((cells.sums(outcomes, row_weights) / totals[:, None]).clip(0, 1))
-    slopes = start
+    slopes, limit, last_move = start, _LARGEST_STEP, np.zeros_like(start)
     for _ in range(_MOST_STEPS):
         log_odds = cells.spread(intercepts) + model.log_odds(slopes)[:, None]
         residuals = _residuals(outcomes, cells, log_odds, row_weights)
@@ -88,8 +88,13 @@ def fit_logistic(
         largest = np.abs(step.slopes).max(initial=0)
         if step.may_stop and max(largest, np.abs(intercept_steps).max()) < tolerance:
             return LogisticFit(intercepts + intercept_steps, slopes + step.slopes, residuals, True)
-        damping = max(1, largest / _LARGEST_STEP)
-        slopes = slopes + step.slopes / damping
+        # A rare, extreme value can make the steps swing to and fro. They are then cut shorter.
+        last_size = np.abs(last_move).max(initial=0)
+        if np.vdot(step.slopes, last_move) < 0 and largest >= last_size > tolerance:
+            limit = last_size / 2
+        damping = max(1, largest / limit)
+        last_move = step.slopes / damping
+        slopes = slopes + last_move
         intercepts = intercepts + (intercept_steps / damping).clip(-_LARGEST_STEP, _LARGEST_STEP)
     return LogisticFit(intercepts, slopes, residuals, False)
 

@@ -13,7 +13,7 @@ from relctx.contexts.effects.inference.dependence import Dependence
 from relctx.contexts.effects.inference.feature_tests import association_test
 from relctx.contexts.effects.inference.group_tests import rate_test, trend_estimate
 from relctx.contexts.effects.inference.judgements import Judgements
-from relctx.contexts.effects.inference.null_model import fit_intercepts
+from relctx.contexts.effects.inference.null_model import SLOPE_PENALTY, fit_intercepts, fit_slopes
 from relctx.contexts.effects.inference.scores import Scores
 from relctx.contexts.effects.inference.shared_effects import SharedEffects
 from relctx.contexts.effects.inference.sign_flips import Flips
@@ -148,6 +148,16 @@ def test_the_null_model_takes_the_feature_that_matters_and_solves_its_score_equa
     assert grades - model.residuals == pytest.approx(
         logistic(X, grades).predict_proba(X)[:, 1], abs=1e-3
     )
+
+
+@pytest.mark.parametrize("hits", [3, 6, 9])
+def test_the_fit_converges_for_a_rare_feature_and_a_rare_outcome(hits):
+    # The normal score of a feature that 18 of 1,018 pages have is about 7.
+    scores = np.repeat([7.4, -0.13], [18, 1000])
+    grades = np.concatenate([np.arange(18) < hits, np.arange(1000) < 50]).astype(float)
+    model = fit_slopes(grades[:, None], Partition.whole(1018), scores[:, None])
+    assert model.residuals @ scores == pytest.approx(SLOPE_PENALTY * model.slopes[0], abs=0.05)
+    assert model.slopes[0] == pytest.approx(np.log(19 * hits / (18 - hits)) / 7.53, abs=0.01)
 
 
 def test_reweighting_is_generalised_least_squares():
