@@ -7,7 +7,7 @@ import numpy as np
 
 from relctx.contexts.effects import notes
 from relctx.contexts.effects.inference.note import CannotTest, Note
-from relctx.contexts.effects.inference.screening import screen
+from relctx.contexts.effects.inference.screening import Needs, screen
 from relctx.contexts.effects.inference.sign_flips import Flips
 from relctx.contexts.effects.questions import QUESTIONS, Question
 from relctx.contexts.effects.sample import Sample
@@ -55,17 +55,23 @@ def context_tables(task: Task) -> Tables:
     return tables
 
 
-def _test(
-    sample: Sample, term: Term, question: Question, flips: Flips
-) -> tuple[Tested, list[Note]]:
-    needs, rows = question.needs, sample.is_complete
+def usable_rows(sample: Sample, term: Term, needs: Needs) -> Flags:
+    """The counted judgements that have all that a question needs."""
+    rows = sample.is_complete
     if needs.features:
         if not sample.has_features.any():
             raise CannotTest("no_features")
         rows &= sample.has_features
     if needs.steps:
         rows &= ~term.lacks_step(sample.groups)
-    rows = sample.counted(rows)
+    return sample.counted(rows)
+
+
+def _test(
+    sample: Sample, term: Term, question: Question, flips: Flips
+) -> tuple[Tested, list[Note]]:
+    needs = question.needs
+    rows = usable_rows(sample, term, needs)
     places = np.unique(np.array(term.places, np.int64)[sample.groups[rows]])
     names = [term.groups[place] for place in places]
     term.require_groups(names, with_reference=not needs.steps)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from relctx.contexts.data.loading import ContextGroups, load_contexts
+from relctx.contexts.effects.context_tables import usable_rows
 from relctx.contexts.effects.inference.note import CannotTest
 from relctx.contexts.effects.inference.screening import screen
 from relctx.contexts.effects.notes import worded
@@ -90,12 +91,8 @@ def _asked_term(
 
 def _pilot(sample: Sample, term: Term, question: Question, study: str) -> Pilot:
     """Keep the groups that `effects` could compare in the pilot, with all their judgements."""
-    needs, rows = question.needs, sample.is_complete
-    if needs.features:
-        if not sample.has_features.any():
-            raise CannotTest("no_features")
-        rows &= sample.has_features
-    rows = sample.counted(rows)
+    needs = question.needs
+    rows = usable_rows(sample, term, needs)
     places = np.unique(np.array(term.places, np.int64)[sample.groups[rows]])
     judgements = sample.judgements(rows, term, with_features=needs.features)
     usable = screen(judgements, needs, [term.groups[place] for place in places]).groups

@@ -104,7 +104,7 @@ def _beats_reference(screened: Screened, term: Term, names: list[str], feature: 
     pairs = [groups[is_linked], versus[is_linked]]
     sizes = Sizes(judgements, screened.units)
     if feature is None:
-        estimates = sizes.means(judgements.values)
+        estimates = sizes.means(judgements.values, for_differences=True)
     else:
         estimates = sizes.slopes(judgements.scores.column(feature))
     sides = ([names[at] for at in side] for side in pairs)
