@@ -43,7 +43,7 @@ def _options(
 
 for name in _COMMANDS.split():
     module = import_module(f"relctx.cli.{name}")
-    app.command(name.rstrip("_"))(getattr(module, name))
+    app.command(name.rstrip("_"), cls=getattr(module, "Command", None))(getattr(module, name))
 
 
 class _Messages(logging.Handler):

@@ -1,13 +1,24 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
+from typer.core import TyperCommand
 
 import relctx
 from relctx.cli.options import Db, NoHeader
 
 
+class Command(TyperCommand):
+    """Remembers the order of the options, because each `--on` belongs to the `--join` before it."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        *_, options = self.make_parser(ctx).parse_args(list(args))
+        ctx.meta["order"] = [option.name for option in options]
+        return super().parse_args(ctx, args)
+
+
 def import_(
+    context: Context,
     file: Annotated[
         list[Path],
         Argument(
@@ -29,6 +40,12 @@ def import_(
     relevant: Annotated[
         str | None, Option(metavar="GRADES", help="The relevant grades: hot,medium or '>=2'.")
     ] = None,
+    scale: Annotated[
+        str | None, Option(metavar="GRADES", help="The grades in order: 1..5 or cold,medium,hot.")
+    ] = None,
+    off_scale: Annotated[
+        str, Option(metavar="refuse|unjudged", help="What a value that is not on the scale does.")
+    ] = "refuse",
     unjudged: Annotated[
         list[str] | None,
         Option(metavar="VALUES", help="Grades that mean no answer, such as -999,999."),
@@ -42,9 +59,31 @@ def import_(
         ),
     ] = None,
     no_header: NoHeader = False,
+    rename: Annotated[
+        list[str] | None, Option(metavar="OLD=NEW", help="Rename a column. May be repeated.")
+    ] = None,
+    rows: Annotated[
+        str | None, Option(metavar="SQL", help="Read only the rows that satisfy this condition.")
+    ] = None,
+    unnest: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Make a row for each item of this list. May be repeated."),
+    ] = None,
+    name_pattern: Annotated[
+        str | None,
+        Option(metavar="PATTERN", help="Columns from file names, as in '{judge}_{prompt}.txt'."),
+    ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Store it, although it looks personal. May be repeated."),
+    ] = None,
     join: Annotated[
         list[Path] | None,
-        Option(metavar="TABLE", help="Join this table on shared columns. May be repeated."),
+        Option(metavar="TABLE", help="Add this table's columns. May be repeated."),
+    ] = None,
+    on: Annotated[
+        list[str] | None,
+        Option(metavar="LEFT=RIGHT", help="The key of the --join before it. May be repeated."),
     ] = None,
     qrels: Annotated[
         Path | None, Option(metavar="FILE", help="TREC qrels that grade each topic and page.")
@@ -74,7 +113,7 @@ def import_(
         file,
         db=db,
         study=study,
-        columns=dict(map(_role_and_name, column or [])),
+        columns=_assignments("column", column or [], "ROLE=NAME, as in page=doc"),
         relevant=relevant,
         date_order=date_order,
         skip_bad_rows=skip_bad_rows,
@@ -86,11 +125,40 @@ def import_(
         unjudged=unjudged or [],
         no_header=no_header,
         stack=stack[0] if stack else None,
+        on=_keys_by_join(on or [], context.meta["order"]),
+        scale=scale,
+        off_scale=off_scale,
+        keep=keep or [],
+        rename=_assignments("rename", rename or [], "OLD=NEW, as in q1=grade"),
+        rows=rows,
+        unnest=unnest or [],
+        name_pattern=name_pattern,
     )
 
 
-def _role_and_name(setting: str) -> tuple[str, str]:
-    role, equals, name = setting.partition("=")
-    if not equals:
-        raise relctx.InputError(f'--column is "{setting}".\nWrite ROLE=NAME, as in page={setting}.')
-    return role.strip(), name
+def _assignments(option: str, settings: list[str], form: str) -> dict[str, str]:
+    """Read the settings of an option whose form is NAME=VALUE."""
+    values: dict[str, str] = {}
+    for setting in settings:
+        name, equals, value = setting.partition("=")
+        if not equals:
+            raise relctx.InputError(f'--{option} is "{setting}".\nWrite {form}.')
+        if values.setdefault(name.strip(), value) != value:
+            raise relctx.InputError(f"--{option} is given twice for {name}.\nGive it once.")
+    return values
+
+
+def _keys_by_join(keys: list[str], order: list[str]) -> list[dict[str, str]]:
+    """Give each `--join` the `--on` options that follow it. `order` names the options as typed."""
+    by_join: list[list[str]] = []
+    remaining = iter(keys)
+    for option in order:
+        if option == "join":
+            by_join.append([])
+        elif option == "on":
+            if not by_join:
+                raise relctx.InputError(
+                    "--on has no --join before it.\nWrite --join TABLE --on LEFT=RIGHT."
+                )
+            by_join[-1].append(next(remaining))
+    return [_assignments("on", key, "LEFT=RIGHT, as in user_id=id") for key in by_join]

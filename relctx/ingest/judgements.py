@@ -14,14 +14,15 @@ from relctx.arguments import (
     as_texts,
     plain_arguments,
     require_one_of,
+    require_utf8,
 )
 from relctx_files.compression import plain_name
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables.files import split_sheet
 from relctx_studies.audit import Entry, audit_contexts, audit_frame, audit_rows, audit_topics
-from relctx_studies.importing.formats import Options
 from relctx_studies.importing.notes import Caution
+from relctx_studies.importing.options import Join, OffScale, Options
 from relctx_studies.importing.reading import read_study
 from relctx_studies.importing.stacking import Stack
 from relctx_studies.importing.times import DateOrder
@@ -53,6 +54,14 @@ def import_judgements(
     unjudged: Texts = (),
     no_header: bool = False,
     stack: str | Mapping[str, Iterable[str]] | None = None,
+    on: Mapping[str, str] | Iterable[Mapping[str, str]] = (),
+    scale: Texts | None = None,
+    off_scale: str = "refuse",
+    keep: Texts = (),
+    rename: Mapping[str, str] | None = None,
+    rows: str | None = None,
+    unnest: Texts = (),
+    name_pattern: str | None = None,
 ) -> pd.DataFrame:
     """Store a table or log of judgements as a study, replacing any study of the same name.
 
@@ -97,6 +106,24 @@ def import_judgements(
     stack : str or mapping, optional
         Several columns of grades, and the name of a new context whose values are their headers:
         ``"phase=before,after"``, or ``{"phase": ["before", "after"]}``.
+    on : mapping of str to str, or a list of them, default ()
+        The key of `join`, as in ``{"user_id": "id"}``: the judgements' column, and the joined
+        table's. For several tables, give a mapping for each, which may be empty.
+    scale : str or iterable of str, optional
+        The grades in order: ``"1..5"``, or a list such as ``"cold,medium,hot"``. The default is
+        the values that occur, less those that stand out.
+    off_scale : {"refuse", "unjudged"}, default "refuse"
+        Whether a value that is not on the scale stops the import, or counts as no answer.
+    keep : str or iterable of str, default ()
+        Columns to store, although they look personal.
+    rename : mapping of str to str, optional
+        New names for columns. With `no_header`, a column's old name is its position.
+    rows : str, optional
+        An SQL condition. Only the file's rows that satisfy it are read.
+    unnest : str or iterable of str, default ()
+        Columns of lists. Each item, such as one annotator's response, gets a row of its own.
+    name_pattern : str, optional
+        Columns to take from the files' names, as in ``"{judge}_{prompt}.txt"``.
 
     Returns
     -------
@@ -114,23 +141,31 @@ def import_judgements(
     [3, 2, 1]
     """
     require_one_of("date-order", date_order or "dmy", list(DateOrder))
-    order = DateOrder(date_order) if date_order else None
+    require_one_of("off-scale", off_scale, list(OffScale))
+    require_utf8("The SQL of --rows", rows or "")
     source = path if isinstance(path, pd.DataFrame) else as_paths("path", path)
     if isinstance(source, list) and not source:
         raise InputError("`path` names no file.\nGive a table or a log of judgements.")
     options = Options(
-        {role: str(column or "") for role, column in (columns or {}).items()},
-        None if relevant is None else ",".join(as_texts("relevant", relevant)),
-        order,
-        skip_bad_rows,
-        _tables("join", join),
-        qrels,
-        mapping,
-        _listed("features", features),
-        page_features,
-        _listed("unjudged", unjudged),
-        not no_header,
-        _stack(stack),
+        columns={role: str(column or "") for role, column in (columns or {}).items()},
+        relevant=None if relevant is None else ",".join(as_texts("relevant", relevant)),
+        date_order=DateOrder(date_order) if date_order else None,
+        skip_bad_rows=skip_bad_rows,
+        joins=_joins(_tables("join", join), on),
+        qrels=qrels,
+        mapping=mapping,
+        features=_listed("features", features),
+        page_features=page_features,
+        unjudged=_listed("unjudged", unjudged),
+        has_header=not no_header,
+        stack=_stack(stack),
+        scale=None if scale is None else ", ".join(as_texts("scale", scale)),
+        off_scale=OffScale(off_scale),
+        keep=_listed("keep", keep),
+        rename={str(old): str(new) for old, new in (rename or {}).items()},
+        rows=rows,
+        unnest=as_texts("unnest", unnest),
+        name_pattern=name_pattern,
     )
     name = printable(study or _default_name(source))
     parsed, notes = read_study(source, name, options)
@@ -156,6 +191,24 @@ def _tables(name: str, given: TableSource | Iterable[TableSource]) -> list[Table
     tables = list(given)
     as_paths(name, [table for table in tables if not isinstance(table, pd.DataFrame)])
     return tables
+
+
+def _joins(
+    tables: list[TableSource], on: Mapping[str, str] | Iterable[Mapping[str, str]]
+) -> list[Join]:
+    """Give each joined table its key."""
+    if not on:
+        return list(map(Join, tables))
+    keys = [on] if isinstance(on, Mapping) else list(on)
+    if len(keys) != len(tables) or not all(isinstance(key, Mapping) for key in keys):
+        raise InputError(
+            "`on` must hold one mapping for each table of `join`.\n"
+            'Write it as in on={"user_id": "id"}, or for two tables on=[{"user_id": "id"}, {}].'
+        )
+    return [
+        Join(table, {str(left): str(right) for left, right in key.items()})
+        for table, key in zip(tables, keys, strict=True)
+    ]
 
 
 def _listed(name: str, given: Texts) -> list[str]:

@@ -1,14 +1,10 @@
 """Reading any input of `relctx import` as one table, with a row for each judgement."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeAlias
 
 import pandas as pd
 
-from relctx_files.errors import InputError
-from relctx_files.paths import PathLike
 from relctx_files.tables import Table, TableFile, from_data_frame, parse_table, snake_case
 from relctx_studies.importing.grades import names_numbers
 from relctx_studies.importing.joining import join
@@ -24,42 +20,11 @@ from relctx_studies.importing.logs.qrels import (
 )
 from relctx_studies.importing.logs.ratings import is_ratings, read_ratings
 from relctx_studies.importing.logs.sessions import is_xml, read_sessions
-from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS, columns_for, expected_headers
-from relctx_studies.importing.stacking import Stack, stack_grades
-from relctx_studies.importing.times import DateOrder
+from relctx_studies.importing.options import Options
+from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS, columns_for
+from relctx_studies.importing.stacking import stack_grades
 
 Source: TypeAlias = LogFiles | pd.DataFrame
-
-
-@dataclass(frozen=True)
-class Options:
-    """The options of an import, as `relctx.import_judgements` describes them."""
-
-    columns: Mapping[str, str] = field(default_factory=dict)
-    relevant: str | None = None
-    date_order: DateOrder | None = None
-    skip_bad_rows: bool = False
-    joins: Sequence[PathLike | pd.DataFrame] = ()
-    qrels: PathLike | None = None
-    mapping: PathLike | None = None
-    features: Sequence[str] = ()
-    page_features: PathLike | pd.DataFrame | None = None
-    unjudged: Sequence[str] = ()
-    has_header: bool = True
-    stack: Stack | None = None
-
-    def __post_init__(self) -> None:
-        if self.stack and (self.qrels or self.mapping or "relevance" in self.columns):
-            raise InputError(
-                "--stack gives the grades, as do --qrels, --mapping and --column relevance.\n"
-                "Give only one of them."
-            )
-
-    @property
-    def headers(self) -> set[str]:
-        """The headers by which the table of judgements is recognised."""
-        stacked = self.stack.columns if self.stack else []
-        return expected_headers(self.columns) | {*stacked, "query_id", "corpus_id"}
 
 
 def read_judgement_table(source: Source, options: Options) -> Table:
@@ -68,7 +33,7 @@ def read_judgement_table(source: Source, options: Options) -> Table:
     if options.stack:
         table = stack_grades(table, options.stack)
     for other in options.joins:
-        table = _with_needed_codes(join(table, other, options.columns), options)
+        table = _with_needed_codes(join(table, other, options), options)
     return grade_by_qrels(table, options.qrels, options.columns) if options.qrels else table
 
 

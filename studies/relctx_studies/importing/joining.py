@@ -9,6 +9,7 @@ import pandas as pd
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import Table, from_data_frame, load, parse_table, refuse_bad_rows
+from relctx_studies.importing.options import Join, Options
 from relctx_studies.importing.questionnaires import bookkeeping_columns, clean_questionnaire
 from relctx_studies.importing.roles import HEADERS, columns_for
 from relctx_studies.values import spelling_key
@@ -21,12 +22,10 @@ _ROW_NUMBERS = re.compile(r"column_\d+|unnamed_\d+|index")
 _TOPIC_MAP = re.compile(r"(?:[ \t]*\d+[ \t]+\d+[ \t]*(?:\n+|\Z))+")
 
 
-def join(table: Table, source: PathLike | pd.DataFrame, chosen: Mapping[str, str]) -> Table:
-    """Add the columns of the table `source`. No row is added or removed.
-
-    `chosen` holds the roles that `--column` has assigned.
-    """
-    other = _read(source, {*table.cells, *_ID_HEADERS})
+def join(table: Table, joined: Join, options: Options) -> Table:
+    """Add the columns of another table. No row is added or removed."""
+    chosen = options.columns
+    other = _read(joined.source, {*table.cells, *_ID_HEADERS})
     refuse_bad_rows(other.path, other.bad_rows, "Correct the table, then import again.")
     keys = _keys(table, other, chosen)
     other = clean_questionnaire(other, keys.values())

@@ -10,31 +10,24 @@ import pandas as pd
 from relctx_extractors.urls import typed_url
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
-from relctx_files.tables import BadRow, Table, refuse_bad_rows, snake_case
+from relctx_files.tables import BadRow, Table, refuse_bad_rows
 from relctx_studies.grouping.groups import UNDIVIDED
 from relctx_studies.grouping.sessions import session_columns
-from relctx_studies.importing.formats import Options, read_judgement_table
+from relctx_studies.importing.columns import assign_columns
+from relctx_studies.importing.formats import read_judgement_table
 from relctx_studies.importing.grades import read_relevance
 from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
 from relctx_studies.importing.notes import Caution
+from relctx_studies.importing.options import Options
 from relctx_studies.importing.own_features import (
     choose_features,
     free_name,
     measures,
     read_page_values,
 )
-from relctx_studies.importing.personal import (
-    harmless_columns,
-    with_pseudonyms,
-    without_personal_data,
-)
 from relctx_studies.importing.roles import (
     CONTEXT_HEADERS,
     HEADERS,
-    OTHER_PARTICIPANT_HEADERS,
-    RESPONSE_HEADERS,
-    find_roles,
-    guess_participant,
 )
 from relctx_studies.importing.stages import TIME_ROLES, Integers, derive_stages
 from relctx_studies.values import look_alikes, merge_spellings
@@ -69,7 +62,7 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
     """Make a study of a table. Stacked rows share a line, so rows are never looked up by line."""
     if table.cells.columns.empty:
         refuse_bad_rows(table.path, table.bad_rows, "No row is good. Check what the file holds.")
-    table, roles, context_roles = _assign_columns(table, options)
+    table, roles, context_roles = assign_columns(table, options)
     notes, bad_rows = list(table.notes), list(table.bad_rows)
     cells = _role_cells(table, roles | context_roles)
     others = table.cells.drop(columns=list(set(roles.values()) - set(context_roles.values())))
@@ -135,33 +128,6 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
         options.columns.get("participant") == "",
     )
     return study, notes
-
-
-def _assign_columns(table: Table, options: Options) -> tuple[Table, dict[str, str], dict[str, str]]:
-    """Return the table without its personal data, and the column of each role.
-
-    The roles come in two parts: those whose columns are no contexts, and those whose columns stay
-    contexts. The latter are the topic, the query, and a participant such as `WorkerId`.
-    """
-    roles, notes = find_roles(table, options.columns), list(table.notes)
-    is_unknown = "participant" not in roles and "participant" not in options.columns
-    guessed = guess_participant(table, roles) if is_unknown else None
-    context_roles = {role: roles.pop(role) for role in CONTEXT_HEADERS if role in roles}
-    kept = {*roles.values(), *map(snake_case, options.features), *harmless_columns(table)}
-    if guessed:
-        stays_context = guessed in OTHER_PARTICIPANT_HEADERS or guessed in RESPONSE_HEADERS
-        (context_roles if stays_context else roles)["participant"] = guessed
-        kept.add(guessed)
-        notes.append(
-            f"The column {guessed} is taken for the participant. If it holds something else, "
-            "import with --column participant="
-        )
-    if options.stack:
-        kept.add(options.stack.context)
-    table = without_personal_data(replace(table, notes=notes), kept, context_roles.values())
-    if participant := roles.get("participant", guessed):
-        table = with_pseudonyms(table, participant)
-    return table, roles, context_roles
 
 
 def _role_cells(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:

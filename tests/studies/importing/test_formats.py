@@ -11,7 +11,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from relctx_studies.importing.formats import Options
+from relctx_studies.importing.options import Options
 from relctx_studies.importing.reading import read_study
 from saving import json_lines, parquet, workbook, zipped
 

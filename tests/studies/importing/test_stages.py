@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 
 from relctx import InputError
-from relctx_studies.importing.reading import Options, read_study
+from relctx_studies.importing.options import Options
+from relctx_studies.importing.reading import read_study
 from relctx_studies.importing.times import DateOrder
 
 
