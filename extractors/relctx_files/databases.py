@@ -1,0 +1,45 @@
+"""What all code must respect about DuckDB: it stays offline, and its locks must hold.
+
+Closing any handle to a file ends all the POSIX locks that a process has on that file. So a database
+that this process has open, as a notebook may, must not be opened a second time, even to look at it.
+"""
+
+import errno
+import os
+from contextlib import suppress
+from typing import Any, BinaryIO
+
+from relctx_files.paths import PathLike
+
+OFFLINE: dict[str, Any] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+"""The settings with which every connection starts."""
+
+_SECTOR_BYTES = 4096
+"""The size of a database is a multiple of this, which spares nearly all other files the search."""
+
+
+def is_open_here(path: PathLike) -> bool:
+    """Whether the file is a DuckDB database that this process has open, under any name.
+
+    It is False on Windows, which has no /dev/fd, and whose locks belong to their handles.
+    """
+    try:
+        status = os.stat(path)
+        handles = [] if status.st_size % _SECTOR_BYTES else os.listdir("/dev/fd")
+    except OSError:
+        return False
+    for handle in map(int, handles):
+        with suppress(OSError):  # The handle that listed the folder is closed by now.
+            if os.path.samestat(os.fstat(handle), status) and os.pread(handle, 4, 8) == b"DUCK":
+                return True
+    return False
+
+
+def open_file(path: PathLike) -> BinaryIO:
+    """Open a user's file for reading. Raise `OSError` for a database that this process has open."""
+    if is_open_here(path):
+        raise OSError(errno.EBUSY, "it is a DuckDB database that is in use", os.fspath(path))
+    return open(path, "rb")
