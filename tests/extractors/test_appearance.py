@@ -2,10 +2,11 @@
 
 import io
 import math
+import struct
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import Image, ImageCms
 
 from relctx_extractors.appearance.measures import measure_screen
 from relctx_extractors.appearance.screen import first_screen, read_screen
@@ -13,9 +14,9 @@ from relctx_files.errors import Unreadable
 from support import png
 
 
-def saved(image, form="PNG"):
+def saved(image, form="PNG", **options):
     data = io.BytesIO()
-    image.save(data, form)
+    image.save(data, form, **options)
     return data.getvalue()
 
 
@@ -78,11 +79,67 @@ def test_only_the_first_screen_counts_and_transparency_is_white():
     assert measure_screen(read_screen(saved(image))).brightness == 255
 
 
+def pixel(image, form="PNG", **options):
+    return read_screen(saved(image, form, **options)).color.getpixel((0, 0))
+
+
+@pytest.mark.parametrize(
+    ("order", "form", "options", "shade"),
+    [
+        (">u2", "TIFF", {}, 100),
+        ("<u2", "TIFF", {}, 100),
+        ("<u2", "PNG", {}, 100),
+        ("<u2", "PNG", {"transparency": 100 * 257}, 255),
+    ],
+)
+def test_16_bits_are_scaled_to_8(order, form, options, shade):
+    image = Image.fromarray(np.full((200, 320), 100 * 257, order))
+    assert pixel(image, form, **options) == (shade,) * 3
+
+
+def test_a_tiff_in_which_zero_is_white():
+    data = saved(Image.fromarray(np.full((200, 320), 100 * 257, "<u2")), "TIFF")
+    black, white = (struct.pack("<HHII", 262, 3, 1, value) for value in (1, 0))
+    assert read_screen(data.replace(black, white)).color.getpixel((0, 0)) == (155,) * 3
+
+
+def linear_profile(space):
+    """sRGB's profile with straight tone curves, after the ICC's parametric curve of type 0."""
+    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
+    curve = profile.index(b"para")
+    profile[curve + 8 : curve + 16] = struct.pack(">HHi", 0, 0, 1 << 16)
+    profile[16:20] = space
+    return bytes(profile.replace(b"rTRC", b"kTRC") if space == b"GRAY" else profile)
+
+
+@pytest.mark.parametrize(
+    ("mode", "space"), [("RGB", b"RGB "), ("RGBA", b"RGB "), ("P", b"RGB "), ("L", b"GRAY")]
+)
+def test_a_colour_profile_is_applied(mode, space):
+    image = Image.new("RGB", (320, 200), (51, 51, 51)).convert(mode)
+    in_srgb = 255 * (1.055 * 0.2 ** (1 / 2.4) - 0.055)
+    assert pixel(image, icc_profile=linear_profile(space)) == pytest.approx((in_srgb,) * 3, abs=1)
+
+
+def test_a_damaged_profile_is_ignored_and_cmyk_needs_none():
+    red = Image.new("RGB", (320, 200), "red")
+    assert pixel(red, icc_profile=b"damaged") == pixel(red.convert("CMYK"), "TIFF") == (255, 0, 0)
+
+
+@pytest.mark.parametrize("form", ["PNG", "TIFF"])
+def test_an_image_is_turned_as_its_exif_data_says(form):
+    exif = Image.Exif()
+    exif[274] = 6
+    data = saved(halves(640, 400).rotate(90, expand=True), form, exif=exif)
+    assert read_screen(data).color.tobytes() == first_screen(halves(640, 400)).color.tobytes()
+
+
 @pytest.mark.parametrize(
     ("data", "reason"),
     [
         (b"not an image", "not an image in a known format"),
         (saved(halves(640, 400), "JPEG")[:900], "damaged or cut short"),
+        (saved(Image.new("F", (320, 200)), "TIFF"), "save it with 8 or 16 bits"),
         (png(16, 16), "too small for a screenshot"),
         (saved(Image.new("1", (13_000, 12_000))), "limit of 150,000,000 pixels"),
     ],

@@ -2,9 +2,11 @@
 
 import io
 import warnings
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple
 
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+import numpy as np
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
 from relctx_files import limits
 from relctx_files.errors import Unreadable
@@ -37,9 +39,10 @@ def read_screen(data: bytes) -> Screen:
         ):
             if image.width * image.height > limits.IMAGE_PIXELS:
                 raise Unreadable(_TOO_LARGE)
-            if ExifTags.Base.Orientation in image.getexif():
+            tags = dict(image.getexif())
+            if ExifTags.Base.Orientation in tags:
                 ImageOps.exif_transpose(image, in_place=True)
-            return first_screen(image)
+            return first_screen(_in_8_bits(image, tags))
     except Image.DecompressionBombError:  # Pillow's own limit lies a little above ours.
         raise Unreadable(_TOO_LARGE) from None
     except UnidentifiedImageError:
@@ -61,20 +64,44 @@ def first_screen(image: Image.Image) -> Screen:
         )
     if (height := round(rows * scale)) < image.height:
         image = image.crop((0, 0, image.width, height))
-    top = _in_rgb(image)
+    top = _in_srgb(image)
     size = DETAIL * WIDTH, DETAIL * rows
     # Each colour is the mean of four samples, however many pixels the screenshot has there.
     color = top.resize(size, Image.Resampling.NEAREST).reduce(DETAIL)
     return Screen(color, top.convert("L").resize(size, Image.Resampling.HAMMING))
 
 
-def _in_rgb(image: Image.Image) -> Image.Image:
-    """Convert to RGB. Transparent parts become white, as in a browser."""
-    if image.mode.startswith("I;16"):  # Pillow would clip these values, not scale them.
-        image = image.point(lambda value: value / 257)
+def _in_8_bits(image: Image.Image, tags: dict[int, Any]) -> Image.Image:
+    """Scale deep shades of grey, which Pillow would clip. It scales deep colours itself."""
+    if image.mode in ("I", "F"):
+        raise Unreadable(
+            "its pixels are signed or 32-bit numbers, which have no agreed white; "
+            "save it with 8 or 16 bits"
+        )
+    if not image.mode.startswith("I;16"):
+        return image
+    bits = np.max(tags.get(ExifTags.Base.BitsPerSample, 16)) if image.format == "TIFF" else 16
+    shades = np.linspace(0, 255, 2**bits).round().astype(np.uint8)
+    if image.format == "TIFF" and tags.get(ExifTags.Base.PhotometricInterpretation) == 0:
+        shades = 255 - shades  # TIFF's "white is zero".
+    if "transparency" in image.info:
+        shades[image.info["transparency"]] = 255
+    grey = Image.fromarray(shades[np.asarray(image)])
+    grey.info["icc_profile"] = image.info.get("icc_profile")
+    return grey
+
+
+def _in_srgb(image: Image.Image) -> Image.Image:
+    """Convert to sRGB, by the image's colour profile. Transparent parts become white."""
+    mode = "CMYK" if image.mode == "CMYK" else "L" if image.mode in ("L", "LA") else "RGB"
+    screen = image.convert(mode)
+    if profile := image.info.get("icc_profile"):
+        with suppress(ImageCms.PyCMSError):  # A browser too ignores a profile that does not fit.
+            srgb = ImageCms.createProfile("sRGB")
+            transform = ImageCms.buildTransform(io.BytesIO(profile), srgb, mode, "RGB")
+            screen = transform.apply(screen)
+    screen = screen.convert("RGB")
     if not image.has_transparency_data:
-        return image if image.mode == "RGB" else image.convert("RGB")
-    layer = image if image.mode == "RGBA" else image.convert("RGBA")
-    screen = Image.new("RGB", image.size, "white")
-    screen.paste(layer, mask=layer)
-    return screen
+        return screen
+    alpha = image.convert("RGBA").getchannel("A")
+    return Image.composite(screen, Image.new("RGB", image.size, "white"), alpha)
