@@ -1,17 +1,23 @@
-"""Synthetic PDF files, written after ISO 32000-1, sections 7.5, 7.7, 8.9 and 12.5.6.5."""
+"""Synthetic PDF files, written after ISO 32000-1, sections 7.5, 7.7, 8.9, 9.6 and 12.5.6.5."""
 
 _IMAGE = (
     b"/Type /XObject /Subtype /Image /Width 1 /Height 1 /ColorSpace /DeviceGray /BitsPerComponent 8"
 )
-_RESOURCES = b"/Resources << /Font << /F 3 0 R >> /XObject << /I 4 0 R >> >>"
+_FONTS = (
+    b"/F 3 0 R /B << /Type /Font /Subtype /Type1 /BaseFont /Helvetica-Bold >> "
+    b"/T << /Type /Font /Subtype /Type3 /FontBBox [0 0 5 7] /FontMatrix [.1 0 0 .1 0 0] "
+    b"/FirstChar 0 /LastChar 127 /Widths [%s] /CharProcs << >> /Encoding << >> >>" % (b"5 " * 128)
+)
+_RESOURCES = b"/Resources << /Font << %s >> /XObject << /I 4 0 R >> >>" % _FONTS
 
 
 def _stream(entries, data):
     return b"<< %s /Length %d >>\nstream\n%s\nendstream" % (entries, len(data), data)
 
 
-def text(words):
-    return b"BT /F 12 Tf 72 700 Td (%s) Tj ET " % words.encode()
+def text(words, y=700, size=12, font="F"):
+    """A line in Helvetica, or with `font` B in bold, or with T in a font without glyph names."""
+    return f"BT /{font} {size} Tf 72 {y} Td ({words}) Tj ET ".encode("latin-1")
 
 
 def image(width, height):

@@ -110,9 +110,9 @@ def _read(opened: OpenedPage, kind: DocumentKind) -> Page | Document:
     if kind is DocumentKind.SCREENSHOT:
         return Document()
     if kind is DocumentKind.PDF:
-        from relctx_extractors.documents.pdf import read_pdf
+        from relctx_extractors.documents.pdf_process import read_pdf_in_time
 
-        return read_pdf(data)
+        return read_pdf_in_time(data)
     if description := binary_kind(data, charset):
         raise Unreadable(f"not {'HTML' if kind is DocumentKind.HTML else 'text'} but {description}")
     if kind is DocumentKind.HTML:
@@ -128,6 +128,7 @@ def _page_record(
 ) -> PageRecord:
     """Finish a web page: render it if that is asked for, and compute its features."""
     assets, kind, shortfalls = opened.assets, DocumentKind.HTML, []
+    estimates = measure(Basis.PAGE, page, kind) if task.renderer else None
     if task.renderer:
         try:
             page, screenshot = task.renderer.render(
@@ -151,5 +152,6 @@ def _page_record(
         optional=optional,
         own_url=own_url,
         base_href=page.markup.base,
+        estimates=estimates,
         shortfalls=shortfalls,
     )

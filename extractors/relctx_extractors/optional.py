@@ -21,11 +21,11 @@ def add_reading(record: OptionalRecord, document: Page | Document, kind: Documen
             return
         else:
             content = document.content
+        reading = measure_content(content)
     except Unreadable as error:
         record.shortfalls.append(f"its main content is unknown, because {error}")
         record.features[Category.READING] = {each.name: None for each in OPTIONAL[Category.READING]}
     else:
-        reading = measure_content(content)
         record.features[Category.READING] = measure_optional(Category.READING, reading, kind)
 
 

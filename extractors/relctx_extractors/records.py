@@ -9,7 +9,7 @@ from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.markup.links import count_links
 from relctx_extractors.sources.saved import PageLocation, Problem
 
-EXTRACTOR_VERSION = 2
+EXTRACTOR_VERSION = 3
 """Increase this when a feature's value can change, so that stored pages are extracted again."""
 
 
@@ -63,6 +63,8 @@ class PageRecord:
     own_url: str | None = None
     base_href: str | None = None
     page_count: int | None = None
+    estimates: dict[str, Value] | None = None
+    """A rendered page's features as they are without the browser."""
     shortfalls: list[str] = field(default_factory=list)
     """Messages about what could not be measured fully, although the page is stored."""
 

@@ -40,6 +40,7 @@ DOCUMENTS = 2_000_000
 """The most documents in one table or TREC file."""
 
 PDF_PAGES = 5_000
+PDF_SECONDS = 120.0
 
 RENDER_SECONDS = 30.0
 

@@ -80,7 +80,8 @@ def test_other_languages(sentence, language, lix):
         ("a.html", "<p class=byline>By the editors <time datetime=2025-03-04></time>"),
         (
             "a.html",
-            '<script type="application/ld+json">{"author":"E","datePublished":"2025"}</script>',
+            '<script type="application/ld+json">{"author":"E","datePublished":"2025"}</script>'
+            "<p>Words.",
         ),
         ("a.md", "---\nauthor: Editors\ndate: 2025-03-04\n---\nWords."),
         ("a.pdf", pdf(text("Words."), info=b"/Author (Editors) /CreationDate (D:20250304)")),
@@ -91,9 +92,72 @@ def test_an_author_and_a_date(name, content):
     assert (found["has_author"], found["has_date"]) == (1, 1)
 
 
-def test_an_empty_page_has_no_words_and_no_language():
-    found = reading("<p>")
-    assert (found["words"], found["language"], found["lix"]) == (0, None, None)
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.html", "<p>"), ("a.html", "<nav><a href=/>Home</a></nav>"), ("a.md", "![](a.png)")],
+)
+def test_without_main_content_every_feature_is_unknown(name, content):
+    assert set(reading(content, name).values()) == {None}
+
+
+COMMENTS = f"<div class=comments>{f'<div class=comment><p>{SENTENCE}</div>' * 4}</div>"
+
+
+@pytest.mark.parametrize(
+    ("page", "words"),
+    [
+        (f"<form id=aspnetForm>{COMMENTS}</form>", 40),
+        (f"<h1>Goats</h1>{COMMENTS}<footer>Terms of use</footer>", 41),
+        (f"<p>{SENTENCE}</p>{COMMENTS}", 50),
+        (f"<form><article>{f'<p>{SENTENCE}' * 6}</article>{COMMENTS}</form>", 60),
+    ],
+)
+def test_comments_are_the_main_content_of_a_thread_but_not_of_an_article(page, words):
+    assert reading(page)["words"] == words
+
+
+@pytest.mark.parametrize(
+    ("prose", "length"),
+    [
+        ("Gov. Goat met Sen. Kid on Jan. 5. Gen. Ram saw Fig. 3 near Mt. Hope.", 8),
+        (
+            "Die Ziege kam am 3. Oktober bzw. etwas später. Sie frisst ca. drei Äpfel.",
+            7,
+        ),
+        ("La Dra. Cabra vive en la montaña. El Sr. Chivo no come nunca queso.", 7),
+        ('She said: "Goats climb. Sheep do not. Cows never try."', 10 / 3),
+        ("Goats use ASP.NET daily. (They like it.) Sheep do not.", 11 / 3),
+        ("1. Goats\n\nThey climb\nsteep walls.", 4),
+    ],
+)
+def test_where_sentences_end(prose, length):
+    assert reading(prose, "a.txt")["sentence_length"] == pytest.approx(length)
+
+
+HEADED = {
+    "larger": text("Goats", 714, size=16) + text(SENTENCE),
+    "bold": text("Goats", 714, font="B") + text(SENTENCE[:12]) + text(SENTENCE[13:], 686),
+    "short": text("Goats", 714) + text(SENTENCE),
+    "apart": text("Goats", 730) + text(SENTENCE[:3]) + text(SENTENCE[4:], 686),
+    "turned": b"0 1 -1 0 792 0 cm " + text("Goats", 730) + text("The") + text(SENTENCE[4:], 686),
+}
+
+
+@pytest.mark.parametrize("heading", HEADED)
+def test_a_pdf_reads_as_the_same_text_in_html(heading):
+    as_pdf, as_html = reading(pdf(HEADED[heading]), "a.pdf"), reading(f"<h2>Goats</h2>{SENTENCE}")
+    for found in (as_pdf, as_html):
+        assert (found["words"], found["sentence_length"], found["lix"]) == (11, 10, 30)
+
+
+def test_a_sentence_runs_on_past_the_headers_and_footers_of_a_pdf():
+    parts = ["The mountain goats climb", "the steepest walls", "of the valley."]
+    pages = [
+        text("Goat News", 760) + text(part) + text(f"Page {number}", 30)
+        for number, part in enumerate(parts, 9)
+    ]
+    found = reading(pdf(*pages), "a.pdf")
+    assert (found["words"], found["sentence_length"]) == (10, 10)
 
 
 def test_reading_is_added_to_stored_pages_and_kept_up_to_date():

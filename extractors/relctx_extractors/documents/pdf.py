@@ -3,25 +3,29 @@
 import ctypes
 from collections.abc import Iterator
 from contextlib import closing
-from threading import Lock
+from itertools import chain
 
 import pypdfium2 as pdfium
+import regex
 from pypdfium2 import raw
 
 from relctx_extractors.documents.document import Document
+from relctx_extractors.documents.pdf_text import Line, join_lines, read_lines, without_running_lines
 from relctx_extractors.layout.flow import PageSize
 from relctx_extractors.layout.images import Images, Size
-from relctx_extractors.markup.words import count_words
+from relctx_extractors.markup.normal_form import normalise
+from relctx_extractors.markup.words import count_words, find_words
 from relctx_extractors.reading.content import MainContent
 from relctx_files import limits
 from relctx_files.errors import Unreadable
 
 _PIXELS_PER_POINT = 96 / 72
 _TAIL_BYTES = 2048
-_LINE_END_HYPHEN = "\ufffe"
-"""What PDFium puts where a word was divided between two lines."""
-_ONE_AT_A_TIME = Lock()
-"""PDFium is not thread-safe, and a cluster's worker may have several threads."""
+_UNKNOWN_GLYPH = regex.compile(r"[\p{Control}\p{Private_Use}\ufffd](?<!\s)")
+_MOST_UNKNOWN = 0.1
+_SCAN_COVER = 2 / 3
+_MARGIN = 0.1
+_STAMP_WORDS = 10
 
 
 def read_pdf(data: bytes) -> Document:
@@ -30,7 +34,7 @@ def read_pdf(data: bytes) -> Document:
     if b"%%EOF" not in data.rstrip(b"\0 \r\n")[-_TAIL_BYTES:]:
         raise Unreadable("the PDF is damaged or cut short")
     try:
-        with _ONE_AT_A_TIME, closing(pdfium.PdfDocument(data)) as pdf:
+        with closing(pdfium.PdfDocument(data)) as pdf:
             return _document(pdf)
     except pdfium.PdfiumError as error:
         if error.err_code in (raw.FPDF_ERR_PASSWORD, raw.FPDF_ERR_SECURITY):
@@ -41,21 +45,33 @@ def read_pdf(data: bytes) -> Document:
 def _document(pdf: pdfium.PdfDocument) -> Document:
     if len(pdf) > limits.PDF_PAGES:
         raise Unreadable(f"its {len(pdf):,} pages are past the limit of {limits.PDF_PAGES:,}")
-    texts, sizes = [], []
+    sizes, scans = [], 0
+    pages: list[list[Line]] = []
     images: list[Size] = []
     hrefs: list[str] = []
     for page in pdf:
         with closing(page):
-            texts.append(page.get_textpage().get_text_range().replace(_LINE_END_HYPHEN, ""))
+            lines, shown = read_lines(page.get_textpage()), list(_image_sizes(page))
+            pages.append(lines)
             sizes.append([side * _PIXELS_PER_POINT for side in page.get_size()])
-            images += _image_sizes(page)
+            scans += _is_scan(page, lines, shown)
+            images += shown
             hrefs += _links(pdf, page)
-    words = count_words("\n".join(texts))
-    if not words.total:
-        raise Unreadable("the PDF has no text, as if it was scanned; add some with an OCR program")
+    text = normalise("\n".join(join_lines(list(chain(*pages)))))
+    words = count_words(text)
+    if not words.total or scans > len(pdf) / 2:
+        raise Unreadable(
+            "the PDF has no text, or only a stamp, on most pages, as if it was scanned; "
+            "add its text with an OCR program"
+        )
+    if len(_UNKNOWN_GLYPH.findall(text)) > _MOST_UNKNOWN * len(text):
+        raise Unreadable(
+            "the PDF's fonts do not say which letters they show; "
+            "replace its text with an OCR program"
+        )
     metadata = pdf.get_metadata_dict()
     content = MainContent(
-        texts,
+        list(map(normalise, join_lines(without_running_lines(pages)))),
         has_author=int(bool(metadata["Author"].strip())),
         has_date=int(bool(metadata["CreationDate"] or metadata["ModDate"])),
     )
@@ -67,6 +83,28 @@ def _document(pdf: pdfium.PdfDocument) -> Document:
         images=Images(len(images), images, []),
         size=PageSize(round(max(widths)), round(sum(heights))),
         page_count=len(pdf),
+    )
+
+
+def _is_scan(page: pdfium.PdfPage, lines: list[Line], images: list[Size]) -> bool:
+    """Whether images fill a page that has at most a stamp's words inside its margins.
+
+    Invisible text is an OCR program's, so a page that has some has been read, however short it is.
+    """
+    left, bottom, right, top = page.get_bbox()
+    width, height = right - left, top - bottom
+    covered = sum((across or 0) * (down or 0) for across, down in images) / _PIXELS_PER_POINT**2
+    if covered < _SCAN_COVER * width * height:
+        return False
+    inner = (
+        line.text
+        for line in lines
+        if _MARGIN * width < line.middle[0] - left < (1 - _MARGIN) * width
+        and _MARGIN * height < line.middle[1] - bottom < (1 - _MARGIN) * height
+    )
+    return len(find_words(" ".join(inner))) < _STAMP_WORDS and not any(
+        raw.FPDFTextObj_GetTextRenderMode(text) == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        for text in page.get_objects(filter=[raw.FPDF_PAGEOBJ_TEXT])
     )
 
 

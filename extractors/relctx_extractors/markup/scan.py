@@ -14,6 +14,8 @@ from typing import NamedTuple
 
 from lxml import etree
 
+from relctx_extractors.markup.normal_form import normalise
+
 Attributes = dict[str, str]
 
 # Marks left in the text where tags stood. None of them is part of a word.
@@ -181,8 +183,8 @@ class Scan:
         self._end_anchor()
         self.tags.update(self._tags)
         self.attributes.update(self._attributes)
-        self.text = "".join(self._chunks)
-        self.anchor_text = " ".join(self._anchors)
+        self.text = normalise("".join(self._chunks))
+        self.anchor_text = normalise(" ".join(self._anchors))
 
     def _start_element(self, tag: str, attributes: Attributes) -> None:
         """Handle a start tag that needs more than counting.

@@ -1,8 +1,7 @@
-"""Words in a stretch of text, and their statistics."""
+"""Words in a text that has passed through `normalise`, and their statistics."""
 
 import math
 import re
-import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from itertools import chain, filterfalse
@@ -60,7 +59,7 @@ def count_words(text: str) -> Words:
 
 
 def find_words(text: str) -> list[str]:
-    """Return a text's words in their order. The text must be in Unicode's composed form."""
+    """Return a text's words in their order."""
     if text.isascii():
         return text.encode().translate(_ASCII_SEPARATORS_TO_SPACES).decode().split()
     return _WORD.findall(text)
@@ -74,7 +73,7 @@ def _split(text: str) -> tuple[list[str], list[str]]:
     pieces = text.encode().translate(_ASCII_SEPARATORS_TO_SPACES).decode().split()
     if text.isascii():
         return pieces, []
-    other = unicodedata.normalize("NFC", " ".join(filterfalse(str.isascii, pieces)))
+    other = " ".join(filterfalse(str.isascii, pieces))
     if not _BEYOND_ALPHABETS.search(other):  # Then a piece with only letters is one word.
         rest = other.split()
         words = list(filter(str.isalpha, rest))

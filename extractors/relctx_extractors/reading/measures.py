@@ -1,6 +1,5 @@
 """The measures of a main content. The catalogue defines each one, and names its source."""
 
-import unicodedata
 from dataclasses import dataclass
 
 import regex
@@ -8,17 +7,11 @@ import regex
 from relctx_extractors.markup.words import find_words
 from relctx_extractors.reading.content import MainContent
 from relctx_extractors.reading.language import identify_language
+from relctx_extractors.reading.sentences import Block, split_block
+from relctx_files.errors import Unreadable
 
 _LONG_WORD = 7
 _WINDOW = 25
-_SENTENCE_END = regex.compile(
-    r"""
-    (?: \. (?<! (?<![\w'\u2019]) (?:\p{L}|\p{Lu}\p{Ll}|Mrs|Prof) \. )  # Not after J. or Dr.
-      | [\p{Sentence_Terminal}\u2026--.] )
-    [\p{Pe}\p{Pf}\p{Pi}"']* (?: \[\d+\] )* (?=\s|$)
-    """,
-    regex.VERBOSE | regex.VERSION1,
-)
 _NOT_ALPHABETIC = regex.compile(
     r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]+"
 )
@@ -47,27 +40,30 @@ class Reading:
 
 
 def measure_content(content: MainContent) -> Reading:
-    blocks = [unicodedata.normalize("NFC", block) for block in content.blocks]
-    sentences = [[find_words(part) for part in _SENTENCE_END.split(block)] for block in blocks]
-    words = [word for block in sentences for sentence in block for word in sentence]
+    """Measure a main content. Raise `Unreadable` if it has no words."""
+    words = find_words(" ".join(content.blocks))
+    if not words:
+        raise Unreadable("none was found")
+    language = identify_language(words)
+    blocks = (split_block(block, language or "en") for block in content.blocks if block.strip())
     linked = None if content.anchor_text is None else len(find_words(content.anchor_text))
     return Reading(
         content=content,
         words=len(words),
         share_pct=_percentage(len(words), content.page_words),
         link_pct=_percentage(linked, len(words)),
-        language=identify_language(words) if words else None,
-        prose=_prose(sentences) if _is_alphabetic(words) else Prose(),
+        language=language,
+        prose=_prose(list(blocks)) if _is_alphabetic(words) else Prose(),
     )
 
 
-def _prose(blocks: list[list[list[str]]]) -> Prose:
+def _prose(blocks: list[Block]) -> Prose:
     """Measure the blocks in which a sentence ends, or all of them if there are none.
 
     Headings, captions and cells would otherwise count as very short sentences.
     """
-    punctuated = [block for block in blocks if len(block) > 1 and any(block)]
-    sentences = [sentence for block in punctuated or blocks for sentence in block if sentence]
+    measured = [block for block in blocks if block.is_prose] or blocks
+    sentences = [sentence for block in measured for sentence in block.sentences]
     words = [word for sentence in sentences for word in sentence]
     lengths = list(map(len, words))
     sentence_length = len(words) / len(sentences)

@@ -8,6 +8,7 @@ from resiliparse.extract.html2text import extract_plain_text
 from resiliparse.parse.html import DOMNode, HTMLTree
 
 from relctx_extractors.markup.scan import BLOCK_EDGE, scan
+from relctx_extractors.markup.words import find_words
 from relctx_extractors.reading.content import MainContent, marked_up_content
 from relctx_files.errors import Unreadable
 
@@ -15,6 +16,8 @@ DEEPEST = 2000
 """The greatest depth of elements. Resiliparse's time grows with its square."""
 
 _LIST_DEPTH = 4
+_SHORTEST_ARTICLE = 50
+"""With fewer words beside its comments, a page is a thread, and they are its main content."""
 _LINE_END = re.compile(r"(<pre>[^<]*)|(?<!<br>)\n")
 _AUTHOR = (
     '[name="author" i], [name$=".creator" i], [name="citation_author"], [name="byl"], '
@@ -40,22 +43,25 @@ def page_content(html: str, page_words: int) -> MainContent:
     linked_data = " ".join(script.text for script in scripts)
     has_author = _is_given(root, _AUTHOR) or bool(_LINKED_AUTHOR.search(linked_data))
     has_date = _is_given(root, _DATE) or bool(_LINKED_DATE.search(linked_data))
-    content = marked_up_content(scan(_main_markup(tree)))
+    _protect_lists(tree)
+    markup = scan(_main_markup(tree, with_comments=False))
+    if len(find_words(markup.text)) < _SHORTEST_ARTICLE:
+        markup = scan(_main_markup(tree, with_comments=True))
+    content = marked_up_content(markup)
     return replace(
         content, page_words=page_words, has_author=int(has_author), has_date=int(has_date)
     )
 
 
-def _main_markup(tree: HTMLTree) -> str:
+def _main_markup(tree: HTMLTree, *, with_comments: bool) -> str:
     """Return the main content as HTML with only paragraphs, headings, lists and links."""
-    _protect_lists(tree)
     markup = extract_plain_text(
         tree,
         preserve_formatting="minimal_html",
         main_content=True,
         links=True,
         alt_texts=False,
-        comments=False,
+        comments=with_comments,
     )
     # A new line is all that remains of other blocks, such as a <div> or a table's row.
     return _LINE_END.sub(lambda found: found[1] or BLOCK_EDGE, markup).replace("<br>\n", "<br>")

@@ -36,6 +36,14 @@ CASES = {
         "caf&eacute; cafe&#x301; CAFÉ",
         {"text_words": 3, "text_distinct_words": 1},
     ),
+    "soft hyphens": (
+        "Die Ver&shy;si&shy;che&shy;rung zahlt den Scha&shy;den nicht.",
+        {"text_words": 6},
+    ),
+    "a hidden break in a keyword": (
+        "<a href=x>con&shy;<b>tact</b></a>",
+        {"anchor_word_contact": 1},
+    ),
     "case folding": ("Straße STRASSE", {"text_distinct_words": 1, "text_entropy_pct": 0}),
     "separators": ("don't a_b x&nbsp;y 3.14", {"text_words": 8, "text_digits": 3}),
     "Han and kana": ("東京はabcカナ 한국어", {"text_words": 7}),
