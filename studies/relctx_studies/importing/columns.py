@@ -2,10 +2,13 @@
 
 from dataclasses import replace
 
+from relctx_files.errors import InputError
 from relctx_files.tables import Table, snake_case
 from relctx_studies.importing.options import Options
 from relctx_studies.importing.personal import (
-    harmless_columns,
+    columns_repeating,
+    e_mail_columns,
+    personal_ids,
     with_pseudonyms,
     without_personal_data,
 )
@@ -26,20 +29,49 @@ def assign_columns(table: Table, options: Options) -> tuple[Table, dict[str, str
     """
     roles, notes = find_roles(table, options.columns), list(table.notes)
     is_unknown = "participant" not in roles and "participant" not in options.columns
-    guessed = guess_participant(table, roles) if is_unknown else None
+    guessed = guess_participant(_without_joined_addresses(table), roles) if is_unknown else None
     context_roles = {role: roles.pop(role) for role in CONTEXT_HEADERS if role in roles}
-    kept = {*roles.values(), *map(snake_case, options.features), *harmless_columns(table)}
     if guessed:
         stays_context = guessed in OTHER_PARTICIPANT_HEADERS or guessed in RESPONSE_HEADERS
         (context_roles if stays_context else roles)["participant"] = guessed
-        kept.add(guessed)
         notes.append(
             f"The column {guessed} is taken for the participant. If it holds something else, "
             "import with --column participant="
         )
+    table = _without_people(replace(table, notes=notes), roles, context_roles, options)
+    return table, roles, context_roles
+
+
+def _without_joined_addresses(table: Table) -> Table:
+    """The addresses in a joined table may be anyone's, so they do not stand for the judges."""
+    joined = table.cells[[name for name in table.origins if name in table.cells]]
+    return replace(table, cells=table.cells.drop(columns=e_mail_columns(joined)))
+
+
+def _without_people(
+    table: Table, roles: dict[str, str], context_roles: dict[str, str], options: Options
+) -> Table:
+    """Leave out the personal columns, and give pseudonyms to the participants and the sessions."""
+    kept = set(map(snake_case, options.keep))
+    if (unknown := kept.difference(table.cells)) and options.page_features is None:
+        raise InputError(
+            f'{table.path}: there is no column "{min(unknown)}".\n'
+            f"Give --keep one of: {', '.join(table.cells)}."
+        )
+    units = {role: name for role, name in (roles | context_roles).items() if role != "relevance"}
+    participant, session = units.get("participant"), units.get("session")
+    ids: dict[str, list[str]] = {}
+    repeats = []
+    if participant and participant not in kept:
+        ids[participant] = personal_ids(table, participant, is_participant=True)
+        repeats = columns_repeating(table, participant, ids[participant])
+    if session and session not in kept and session != participant:
+        ids[session] = (
+            list(filter(None, table.cells[session].unique()))
+            if session in repeats
+            else personal_ids(table, session, is_participant=False)
+        )
+    kept.update(ids, roles.values(), map(snake_case, options.features))
     if options.stack:
         kept.add(options.stack.context)
-    table = without_personal_data(replace(table, notes=notes), kept, context_roles.values())
-    if participant := roles.get("participant", guessed):
-        table = with_pseudonyms(table, participant)
-    return table, roles, context_roles
+    return with_pseudonyms(without_personal_data(table, kept, units, repeats), ids)

@@ -1,4 +1,4 @@
-"""`--join`: adding another table's columns, matched on the columns that the two tables share."""
+"""`--join`: adding another table's columns to the judgements."""
 
 import re
 from collections.abc import Mapping
@@ -8,54 +8,87 @@ import pandas as pd
 
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
-from relctx_files.tables import Table, from_data_frame, load, parse_table, refuse_bad_rows
+from relctx_files.tables import (
+    Table,
+    from_data_frame,
+    load,
+    parse_table,
+    refuse_bad_rows,
+    snake_case,
+)
+from relctx_studies.importing.join_keys import (
+    ID_HEADERS,
+    Keys,
+    as_options,
+    ask,
+    certain_keys,
+    further_key,
+    key_values,
+    named_keys,
+)
 from relctx_studies.importing.options import Join, Options
-from relctx_studies.importing.questionnaires import bookkeeping_columns, clean_questionnaire
+from relctx_studies.importing.personal import personal_ids
+from relctx_studies.importing.questionnaires import clean_questionnaire
 from relctx_studies.importing.roles import HEADERS, columns_for
 from relctx_studies.values import spelling_key
 
-_KEY_ROLES = ("participant", "session", "page")
-_NEVER_KEYS = ("time", "relevance")
-"""A questionnaire's own timestamp or rating is unrelated to that of a judgement."""
-_ID_HEADERS = [name for role in _KEY_ROLES for name in HEADERS[role]]
-_ROW_NUMBERS = re.compile(r"column_\d+|unnamed_\d+|index")
 _TOPIC_MAP = re.compile(r"(?:[ \t]*\d+[ \t]+\d+[ \t]*(?:\n+|\Z))+")
 
 
 def join(table: Table, joined: Join, options: Options) -> Table:
-    """Add the columns of another table. No row is added or removed."""
-    chosen = options.columns
-    other = _read(joined.source, {*table.cells, *_ID_HEADERS})
-    refuse_bad_rows(other.path, other.bad_rows, "Correct the table, then import again.")
-    keys = _keys(table, other, chosen)
-    other = clean_questionnaire(other, keys.values())
-    notes = table.notes + other.notes
+    """Add the columns of another table. No row is added or removed.
 
-    ours, theirs = _key_values(table, list(keys)), _key_values(other, list(keys.values()))
-    values = _one_row_each(other, theirs, list(keys.values()), notes)
-    on = ", ".join(name if name == own else f"{name} = {own}" for name, own in keys.items())
-    is_found = ours.isin(values.index)
-    if len(ours) and not is_found.any():
-        raise InputError(
-            f"{other.path}: no row matches a judgement on the columns that they share, {on}.\n"
-            f"The judgements have: {_examples(ours)}\nThis table has: {_examples(theirs)}\n"
-            "Make the values agree, or rename a column that should not be shared."
-        )
+    Personal columns are added too, since a later join may need them. `assign_columns` removes them.
+    """
+    chosen = options.columns
+    other = _read(joined.source, {*table.cells, *ID_HEADERS, *map(snake_case, joined.on.values())})
+    refuse_bad_rows(other.path, other.bad_rows, "Correct the table, then import again.")
+    if other.cells.empty:
+        raise InputError(f"{other.path}: it has no rows.\nGive --join a table with rows, or none.")
+    if table.cells.empty:
+        return table
+    keys = named_keys(table, other, joined.on) if joined.on else certain_keys(table, other, chosen)
+    other = clean_questionnaire(other, keys.values(), set(map(snake_case, options.keep)))
+
+    ours, theirs = key_values(table, other, keys)
+    on = ", ".join(left if left == right else f"{left} = {right}" for left, right in keys.items())
+    is_found = ours.isin(theirs.dropna())
+    if not is_found.any():
+        examples = f"The judgements have: {_examples(ours)}\nThis table has: {_examples(theirs)}"
+        ask(table, other, chosen, f"no row matches a judgement on {on}.\n{examples}")
+    values, conflicts = _one_row_each(other, theirs[theirs.isin(ours.dropna())], keys)
+    if not joined.on:
+        _refuse_few_matches(table, other, keys, ours, theirs)
+        if 2 * len(conflicts) > len(values):
+            raise InputError(
+                f"{other.path}: rows with the same {on} disagree for {len(conflicts)} of "
+                f"{len(values)} keys, as in {_conflict(conflicts, theirs, shows_key=True)}.\n"
+                "Name the whole key after --join. Values that still disagree are left blank. "
+                f"Try {as_options(further_key(table, other, keys, chosen))}"
+            )
+
     names = _unused_names(table, other, list(values), chosen)
-    values = values.rename(columns=names)
-    notes.append(f"Joined {other.path} on {on}: {', '.join(values.columns) or 'no new columns'}.")
-    if not is_found.all():
+    notes = [*table.notes, *other.notes]
+    notes.append(f"Joined {other.path} on {on}: {', '.join(names.values()) or 'no new columns'}.")
+    shows_keys = not any(personal_ids(table, name, is_participant=True) for name in keys)
+    if len(conflicts):
         notes.append(
-            f"{other.path} has no row for {(~is_found).sum()} of {len(ours)} judgements, such as "
-            f"those of {_examples(ours[~is_found])}."
+            f"{other.path}: rows that repeat a key disagree, so {conflicts.to_numpy().sum()} "
+            f"values are left blank, such as {_conflict(conflicts, theirs, shows_keys)}."
         )
-    added = values.reindex(ours, fill_value="").set_axis(table.cells.index)
-    codes = {names[column]: own for column, own in other.codes.items() if column in names}
+    if len(unmatched := ours[~is_found]):
+        example = f"those of {_examples(unmatched)}" if shows_keys else f"line {unmatched.index[0]}"
+        notes.append(
+            f"{other.path} has no row for {len(unmatched)} of {len(ours)} judgements, such as "
+            f"{example}."
+        )
+    added = values.rename(columns=names).reindex(ours, fill_value="").set_axis(table.cells.index)
     return replace(
         table,
         cells=pd.concat([table.cells, added], axis="columns"),
         notes=notes,
-        codes={**table.codes, **codes},
+        titles={**table.titles, **{names[n]: other.titles[n] for n in names if n in other.titles}},
+        codes={**table.codes, **{names[n]: other.codes[n] for n in names if n in other.codes}},
         origins={**table.origins, **dict.fromkeys(names.values(), other.path)},
     )
 
@@ -72,61 +105,44 @@ def _read(source: PathLike | pd.DataFrame, expected: set[str]) -> Table:
     return parse_table(file, expected)
 
 
-def _keys(table: Table, other: Table, chosen: Mapping[str, str]) -> dict[str, str]:
-    """Map each key column of the judgements to the matching column of the other table.
-
-    Two columns match if they have the same name, or the same role, as `user` and `user_id` do.
-    """
-    excluded = {name for role in _NEVER_KEYS for name in columns_for(role, table, chosen)}
-    excluded.update(bookkeeping_columns(other), filter(_ROW_NUMBERS.fullmatch, other.cells))
-    for cells in (table.cells, other.cells):  # A mostly blank column, as of comments, is no key.
-        excluded.update(cells.columns[(cells == "").mean() > 0.5].difference(_ID_HEADERS))
-    keys = {name: name for name in table.cells if name in other.cells and name not in excluded}
-    for role in _KEY_ROLES:
-        ours, theirs = columns_for(role, table, chosen), columns_for(role, other, {})
-        if len(ours) == len(theirs) == 1 and ours[0] not in keys and theirs[0] not in keys:
-            keys[ours[0]] = theirs[0]
-    if not keys:
+def _refuse_few_matches(
+    table: Table, other: Table, keys: Keys, ours: pd.Series, theirs: pd.Series
+) -> None:
+    """Raise `InputError` if most keys of both tables lack a match, so the rest may be chance."""
+    ours, theirs = ours.dropna().drop_duplicates(), theirs.dropna().drop_duplicates()
+    unmatched = ours[~ours.isin(theirs)]
+    matches = len(ours) - len(unmatched)
+    if 2 * matches < min(len(ours), len(theirs)):
         raise InputError(
-            f"{other.path}: it shares no column with {table.path}.\n"
-            f"The judgements have: {', '.join(table.cells)}\n"
-            f"This table has: {', '.join(other.cells)}\n"
-            "Give the column that links them the same name in both."
+            f"{table.path}, line {unmatched.index[0]}: {other.path} has no row for this "
+            f"{', '.join(keys)}. Only {matches} of its {len(theirs)} keys match.\n"
+            f"The judgements have: {_examples(unmatched)}\n"
+            f"That table has: {_examples(theirs[~theirs.isin(ours)])}\n"
+            f"Make the values agree. If the key is right as it is, add {as_options(keys)}"
         )
-    return keys
 
 
-def _key_values(table: Table, columns: list[str]) -> pd.Series:
-    """Each row's key as one text, or NA if part of it is blank. Pages keep their case."""
-    exact = (*HEADERS["page"], *HEADERS["url"])
-    parts = []
-    for name, cells in table.cells[columns].items():
-        spellings = {text: text if name in exact else spelling_key(text) for text in cells.unique()}
-        parts.append(cells.map(spellings).tolist())
-    keys = ["\t".join(row) if all(row) else None for row in zip(*parts, strict=True)]
-    return pd.Series(keys, table.cells.index, object)
+def _one_row_each(other: Table, theirs: pd.Series, keys: Keys) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Merge the rows of `theirs` that have the same key. A value on which they disagree is blank.
 
-
-def _one_row_each(
-    other: Table, keys: pd.Series, key_columns: list[str], notes: list[str]
-) -> pd.DataFrame:
-    """Merge the rows that have the same key. A value on which they disagree is left blank."""
-    cells = other.cells.drop(columns=key_columns)
+    Also return, for each key with such a value, whether each column has one.
+    """
+    cells = other.cells[other.cells.index.isin(theirs.index)].drop(columns=list(keys.values()))
     cells = cells.mask(cells == "")
-    repeated = keys.duplicated(keep=False) & keys.notna()
-    values = cells.groupby(keys).first().astype(object)
+    repeated = theirs.duplicated(keep=False)
+    values = cells.groupby(theirs).first().astype(object)
     spellings = cells[repeated].map(spelling_key, na_action="ignore")
-    conflicts = spellings.groupby(keys[repeated]).nunique() > 1
-    if conflicts.any(axis=None):
-        key = conflicts.index[conflicts.any(axis="columns")][0]
-        lines = ", ".join(map(str, keys.index[keys == key]))
-        notes.append(
-            f"{other.path}: rows that repeat a key disagree, so {conflicts.to_numpy().sum()} "
-            f"values are left blank, such as {', '.join(conflicts.columns[conflicts.loc[key]][:3])}"
-            f" of {_examples(pd.Series([key]))} on lines {lines}."
-        )
-        values = values.mask(conflicts.reindex(values.index, fill_value=False))
-    return values.where(values.notna(), "")
+    conflicts = spellings.groupby(theirs[repeated]).nunique() > 1
+    values = values.mask(conflicts.reindex(values.index, fill_value=False))
+    return values.where(values.notna(), ""), conflicts[conflicts.any(axis="columns")]
+
+
+def _conflict(conflicts: pd.DataFrame, theirs: pd.Series, shows_key: bool) -> str:
+    """The columns, the key and the lines of the first conflict."""
+    key = conflicts.index[0]
+    columns = ", ".join(conflicts.columns[conflicts.loc[key]][:3])
+    whose = f" of {_examples(pd.Series([key]))}" if shows_key else ""
+    return f"{columns}{whose} on lines {', '.join(map(str, theirs.index[theirs == key][:5]))}"
 
 
 def _unused_names(

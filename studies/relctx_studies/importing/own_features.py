@@ -11,7 +11,7 @@ from relctx_extractors.catalogue import CATALOGUE
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, from_data_frame, read_table, refuse_bad_rows, snake_case
-from relctx_studies.importing.personal import harmless_columns, without_personal_data
+from relctx_studies.importing.personal import without_personal_data
 from relctx_studies.importing.roles import HEADERS
 from relctx_studies.values import (
     FLAGS,
@@ -80,7 +80,7 @@ def free_name(name: str, taken: Collection[str] = ()) -> str:
 
 
 def read_page_values(
-    source: PathLike | pd.DataFrame, taken: Collection[str], notes: list[str]
+    source: PathLike | pd.DataFrame, taken: Collection[str], keep: Sequence[str], notes: list[str]
 ) -> PageValues:
     """Read the table of `--page-features`. Rows of one page fill each other's blanks.
 
@@ -99,7 +99,7 @@ def read_page_values(
             f"{table.path}: its columns are: {', '.join(table.cells.columns)}.\n"
             f"Give --page-features a table with one of the columns {', '.join(ids)}, and features."
         )
-    table = without_personal_data(table, [*keys, *harmless_columns(table)])
+    table = without_personal_data(table, [*keys, "name", *map(snake_case, keep)], {})
     notes += table.notes
     pages = table.cells[keys[0]].where(table.cells[keys[0]] != "", table.cells[keys[-1]])
     bad_rows = list(table.bad_rows)

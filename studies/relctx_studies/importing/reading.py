@@ -25,6 +25,7 @@ from relctx_studies.importing.own_features import (
     measures,
     read_page_values,
 )
+from relctx_studies.importing.personal import without_personal_texts
 from relctx_studies.importing.roles import (
     CONTEXT_HEADERS,
     HEADERS,
@@ -44,7 +45,8 @@ def read_study(
 ) -> tuple[Study, list[str]]:
     """Read a study, and return it with notes on each assumption or change made in reading it."""
     if isinstance(source, pd.DataFrame):
-        return _study(read_judgement_table(source, options), name, options)
+        study, notes = _study(read_judgement_table(source, options), name, options)
+        return without_personal_texts(study, []), notes
     files = LogFiles([source] if isinstance(source, str | os.PathLike) else source)
     with files.naming_files():
         study, notes = _study(read_judgement_table(files, options), name, options)
@@ -55,7 +57,8 @@ def read_study(
     ):
         notes.append(f"If each file is one participant's, add --column participant={SOURCE_FILE}")
     where = printable(os.path.abspath(study.source))
-    return replace(study, source=where, rejected=files.with_places(study.rejected)), notes
+    study = replace(study, source=where, rejected=files.with_places(study.rejected))
+    return without_personal_texts(study, files.file_names), notes
 
 
 def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]:
@@ -83,7 +86,9 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
     bad_rows += (row for name in features for row in _unmeasured(contexts[name], origins.get(name)))
     page_values = PageValues()
     if options.page_features is not None:
-        page_values = read_page_values(options.page_features, list(map(free_name, features)), notes)
+        page_values = read_page_values(
+            options.page_features, list(map(free_name, features)), options.keep, notes
+        )
 
     advice = "Correct the table, or leave such rows out with --skip-bad-rows."
     if off_scale:
