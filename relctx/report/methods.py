@@ -79,7 +79,7 @@ def _agreement(result: Result) -> Iterator[str | Reference]:
     alpha = splitter.describe(whole)["agreement"]
     judged = splitter.study.judged
     if not np.isnan(alpha) and judged["participant"].notna().all():
-        level = "ordinal" if comparable_grades(judged["grade"]).dtype == float else "nominal"
+        level = "ordinal" if comparable_grades(splitter.study).dtype == float else "nominal"
         yield f" Over the pages with several raters, Krippendorff's {level} alpha"
         yield references.KRIPPENDORFF
         yield f" of the grades was {alpha:z.2f}.".replace("-", "\N{MINUS SIGN}")

@@ -78,6 +78,10 @@ def audit_rows(study: Study) -> Iterator[Entry]:
     yield entry(
         "unjudged", len(unjudged), _lines(unjudged["line"].unique()[: _VALUES_SHOWN + 1].tolist())
     )
+    has_value = study.rows["relevant"].isna() & study.rows["grade"].notna()
+    for name, grades in study.rows[has_value].groupby("participant")["grade"]:
+        detail = f"{len(grades):,} without a grade on the scale"
+        yield entry("unjudged_participant", len(grades), detail, name)
     yield entry("rejected", len(study.rejected))
     for row in study.rejected:
         yield entry("rejected_row", 1, row.reason, f"line {row.line}")

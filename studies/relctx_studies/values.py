@@ -15,8 +15,12 @@ from relctx_files.tables.cells import NO_VALUE
 NOT_GIVEN = NO_VALUE | {"na", "n/a", "nan", "null"}
 """What stands for a missing grade or number. As a label, NA may be Namibia."""
 
-FLAGS = {"yes": "1", "true": "1", "no": "0", "false": "0"}
+_NO_LABEL = NOT_GIVEN | {"none"}
 
+FLAGS = {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}
+
+_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
+_SHORT_CODE = re.compile("[A-Z]{2,5}")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE](?:-\d{1,3}|\+?0?\d{1,2}))?")
 """Older Windows programs pad an exponent to three digits. An exponent over 99 could overflow."""
 _FORMATTED_NUMBER = re.compile(r"[-+\u2212]?[$€£]?\s*\d[\d\s.,'\u2019]*[%$€£]?")
@@ -31,14 +35,20 @@ _AMBIGUOUS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}([.,])\d{3}")
 
 
 def spelling_key(text: str) -> str:
-    """A form of the text that is the same whatever its case, spacing or Unicode composition."""
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    """A form of the text that ignores case, spacing, a final full stop and Unicode's variants."""
+    if not text.isascii():
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
+    return " ".join(text.casefold().split()).removesuffix(".")
 
 
 def as_number(text: str) -> Decimal | None:
     """Read a number with a decimal point or comma. Return None if the text is not one."""
     text = text.replace("\N{MINUS SIGN}", "-")
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None
+
+
+def are_numbers(texts: Iterable[str]) -> bool:
+    return all(as_number(text) is not None for text in texts)
 
 
 def is_meant_as_number(text: str) -> bool:
@@ -125,18 +135,28 @@ def natural_order(text: str) -> tuple[Decimal, list[str], str]:
     return Decimal("inf") if number is None else number, parts, text
 
 
-def look_alikes(texts: Iterable[str]) -> list[str]:
-    """Find two labels that differ only by a final full stop or by the width of their letters."""
-    seen: dict[str, str] = {}
-    for text in texts:
-        key = spelling_key(unicodedata.normalize("NFKC", text)).removesuffix(".")
-        if seen.setdefault(key, text) != text:
-            return [seen[key], text]
-    return []
+def read_labels(cells: pd.Series) -> tuple[pd.Series, list[str]]:
+    """Read a column of groups or ids, with missing values where it has none, and say what changed.
+
+    NA is a label only among codes such as DE or EU. Python's None is one, except among numbers.
+    """
+    labels, notes = merge_spellings(cells)
+    texts = labels.dropna().unique()
+    markers = {text for text in texts if len(text) < 5 and spelling_key(text) in _NO_LABEL}
+    if not markers:
+        return labels, notes
+    others = [text for text in texts if text not in markers]
+    if 2 in map(len, others) and all(map(_SHORT_CODE.fullmatch, others)):
+        markers.discard("NA")
+    if not (others and all(map(is_meant_as_number, others))):
+        markers = {text for text in markers if spelling_key(text) != "none"}
+    if markers:
+        notes.append(f"Column {cells.name}: read as no value: {', '.join(sorted(markers))}.")
+    return labels.mask(labels.isin(markers)), notes
 
 
 def merge_spellings(cells: pd.Series) -> tuple[pd.Series, list[str]]:
-    """Replace values that differ only in case or spacing by their commonest spelling.
+    """Replace values that differ only as `spelling_key` ignores by their commonest spelling.
 
     Return the column, in which blanks have become missing values, and a note if any were merged.
     """

@@ -35,6 +35,8 @@ class Study:
     """The contexts that hold the `topic` and the `query`, as far as the study has them."""
     is_anonymous: bool = False
     """Whether the import was told that no column holds the participant."""
+    scale: Mapping[str, str] = field(default_factory=dict)
+    """The grades in order, if they are labels whose order is known, each with a code or a blank."""
     derived: tuple[str, ...] = ()
     """The contexts that `--derive` added."""
 
@@ -77,7 +79,7 @@ def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     delete(connection, tables, "study", [study.name])
     origins = [study.origins.get(context) for context in study.contexts]
     connection.execute(
-        "INSERT INTO _studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO _studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         [
             study.name,
             study.source,
@@ -88,6 +90,7 @@ def save_study(connection: DuckDBPyConnection, study: Study) -> None:
             study.roles.get("topic"),
             study.roles.get("query"),
             study.is_anonymous,
+            [{"label": label, "code": code} for label, code in study.scale.items()],
         ],
     )
     rows = study.rows.assign(study=study.name)
@@ -107,10 +110,10 @@ def load_study(connection: DuckDBPyConnection, name: str) -> Study:
     """Read a stored study, with the page that each of its rows matches."""
     sql = """
         SELECT source, contexts, stage_derived, features, origins,
-            {'topic': topic_column, 'query': query_column}, is_anonymous
+            {'topic': topic_column, 'query': query_column}, is_anonymous, scale
         FROM _studies WHERE study = ?
     """
-    [(source, contexts, stage_derived, features, origins, roles, is_anonymous)] = (
+    [(source, contexts, stage_derived, features, origins, roles, is_anonymous, scale)] = (
         connection.execute(sql, [name]).fetchall()
     )
     values = [f"context_{position}" for position in range(1, len(contexts) + 1)]
@@ -135,6 +138,7 @@ def load_study(connection: DuckDBPyConnection, name: str) -> Study:
         {context: file for context, file in zip(contexts, origins or (), strict=False) if file},
         {role: context for role, context in roles.items() if context},
         is_anonymous,
+        {grade["label"]: grade["code"] for grade in scale or ()},
     )
 
 

@@ -9,6 +9,7 @@ from relctx.contexts.effects import notes
 from relctx.contexts.effects.inference.note import CannotTest, Note
 from relctx.contexts.effects.inference.screening import Needs, screen
 from relctx.contexts.effects.inference.sign_flips import Flips
+from relctx.contexts.effects.outcome import GRADE, is_low_best
 from relctx.contexts.effects.questions import QUESTIONS, Question
 from relctx.contexts.effects.sample import Sample
 from relctx.contexts.effects.size_rows import Row, Tested, group_rows
@@ -147,6 +148,8 @@ def _limits(tested: Tested) -> Iterator[Note]:
         if judgements.steps is None and is_alone.any():
             alone = [tested.names[group] for group in np.flatnonzero(is_alone)]
             yield Note("one_in_group", {"unit": name, "groups": alone})
+    if sample.outcome == GRADE and is_low_best(sample.values, sample.relevant):
+        yield Note("low_is_best")
     if sample.counted_once_for:
         yield Note("counted_once", {"unit": sample.counted_once_for})
     if not sample.names_participants:

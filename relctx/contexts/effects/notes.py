@@ -107,6 +107,7 @@ _WORDS = {
     "unknown_participants": _Words(
         "The judgements without a participant ({count}) are taken to be one person's."
     ),
+    "low_is_best": _Words("On this study's scale, a lower grade is better."),
     "counted_once": _Words("The outcome is constant within each {unit}, and counts once for it."),
     "small_cells": _Words(
         "A group has under {limit} judgements in a typical level of {within}, which exaggerates "

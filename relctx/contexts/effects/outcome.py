@@ -1,15 +1,16 @@
 """The outcome that `effects` analyses: its values, the scale of its sizes, and its words."""
 
 import difflib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from relctx.learning.arrays import Floats
+from relctx.learning.arrays import Flags, Floats
 from relctx.output.text import capitalised, column_in_words
 from relctx_files.errors import InputError
 from relctx_files.tables import snake_case
+from relctx_studies.grouping.agreement import comparable_grades
 from relctx_studies.grouping.groups import Splitter
 from relctx_studies.importing.own_features import measures
 
@@ -32,6 +33,9 @@ class Outcome:
     favoured: str
     """What a context changes if its groups are shown to weigh the features differently."""
     is_column: bool = False
+    up: str = "rise"
+    """What the outcome does when its value grows. Likewise `down`."""
+    down: str = "fall"
 
     def values(self, splitter: Splitter) -> Floats:
         """The outcome of each of the study's judgements, with NaN where it has none."""
@@ -39,7 +43,9 @@ class Outcome:
         if self == RELEVANT:
             return np.asarray(judged["relevant"], np.float64)
         if self == GRADE:
-            advice = "Import the grades as numbers, or leave out --outcome grade."
+            if splitter.study.scale:
+                return np.asarray(comparable_grades(splitter.study), np.float64)
+            advice = "Import the study with its grades in order, as in --scale cold,medium,hot"
             return _numbers(
                 judged["grade"], splitter, "so the order of the grades is unknown", advice
             )
@@ -78,6 +84,14 @@ GRADE = Outcome(
     level="the grades",
     favoured="which pages get high grades",
 )
+LOW_IS_BEST = replace(GRADE, favoured="which pages get good grades", up="worsen", down="improve")
+"""The grade, on a scale whose low end is relevant. Its sizes stay in the study's own numbers."""
+
+
+def is_low_best(grades: Floats, relevant: Flags) -> bool:
+    """Whether all the relevant grades lie below all the others."""
+    is_split = relevant.any() and not relevant.all()
+    return bool(is_split and grades[relevant].max() < grades[~relevant].min())
 
 
 def outcome_named(name: str) -> Outcome:

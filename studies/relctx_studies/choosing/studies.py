@@ -12,7 +12,7 @@ from relctx_studies.choosing.choices import Choices
 from relctx_studies.choosing.expressions import evaluate
 from relctx_studies.grouping.groups import UNDIVIDED, document_keys
 from relctx_studies.grouping.requested_groups import choose_studies
-from relctx_studies.importing.grades import read_relevance
+from relctx_studies.importing.relevance import in_order, relevance_of
 from relctx_studies.importing.roles import CONTEXT_HEADERS
 from relctx_studies.values import merge_spellings
 from relctx_warehouse.judgements import Study, load_study
@@ -110,14 +110,10 @@ def apply_choices(
 
 
 def _with_threshold(study: Study, rule: str) -> Study:
-    judged, place = study.judged, f"Study {study.name}"
-    relevant, bad_rows, _ = read_relevance(judged["grade"].set_axis(judged["line"]), rule, place)
-    if bad_rows:
-        raise InputError(
-            f"{place}, line {bad_rows[0].line}: {bad_rows[0].reason}.\n"
-            "List the relevant grades, separated by commas, or choose one study with --study."
-        )
-    return replace(study, rows=study.rows.assign(relevant=relevant.set_axis(judged.index)))
+    grades = study.judged["grade"]
+    scale = in_order(grades.unique().tolist(), study.scale)
+    relevance = relevance_of(scale, rule, study.scale, f"Study {study.name}")
+    return replace(study, rows=study.rows.assign(relevant=grades.map(relevance).astype("boolean")))
 
 
 def _with_context(study: Study, name: str, sql: str, columns: Collection[str]) -> Study:

@@ -5,13 +5,23 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from relctx_studies.values import parse_numbers, spelling_key
+from relctx_warehouse.judgements import Study
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 
 
-def comparable_grades(grades: pd.Series) -> pd.Series:
-    """The grades as numbers if they all are numbers, and otherwise as text in one spelling."""
+def comparable_grades(study: Study) -> pd.Series:
+    """Each judgement's grade as a number if the scale has an order, else as text in one spelling.
+
+    A label's number is its code, if the codes follow the scale, and otherwise its position from 1.
+    """
+    grades = study.judged["grade"]
+    if study.scale:
+        codes = [float(number) for number in parse_numbers(study.scale.values())[0].values()]
+        follows = len(codes) == len(study.scale) and sorted(codes) in (codes, codes[::-1])
+        steps = codes if follows else range(1, len(study.scale) + 1)
+        return grades.map(dict(zip(study.scale, steps, strict=True))).astype(float)
     texts = grades.unique()
     numbers, _ = parse_numbers(texts)
     if len(numbers) == len(texts):

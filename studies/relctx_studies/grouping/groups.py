@@ -202,7 +202,7 @@ class Splitter:
         judged = self.study.judged
         people = value_numbers(judged["participant"].astype(object))
         raters = np.where(people < 0, -1 - np.arange(len(people)), people)
-        return self.votes.assign(rater=raters, grade=comparable_grades(judged["grade"]))
+        return self.votes.assign(rater=raters, grade=comparable_grades(self.study))
 
     def _group(
         self, context: Context, values: tuple[str, ...] | None, positions: NDArray[np.int64]

@@ -6,7 +6,6 @@ from typing import TypeAlias
 import pandas as pd
 
 from relctx_files.tables import Table, TableFile, from_data_frame, parse_table, snake_case
-from relctx_studies.importing.grades import names_numbers
 from relctx_studies.importing.joining import join
 from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
 from relctx_studies.importing.logs.events import parse_log, read_events
@@ -21,7 +20,7 @@ from relctx_studies.importing.logs.qrels import (
 from relctx_studies.importing.logs.ratings import is_ratings, read_ratings
 from relctx_studies.importing.logs.sessions import is_xml, read_sessions
 from relctx_studies.importing.options import Options
-from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS, columns_for
+from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS
 from relctx_studies.importing.stacking import stack_grades
 
 Source: TypeAlias = LogFiles | pd.DataFrame
@@ -38,12 +37,8 @@ def read_judgement_table(source: Source, options: Options) -> Table:
 
 
 def _with_needed_codes(table: Table, options: Options) -> Table:
-    """Put SPSS's codes in place of its labels in features, and in grades that a number selects."""
-    columns = list(map(snake_case, options.features))
-    if options.relevant and names_numbers(options.relevant):
-        columns += columns_for("relevance", table, options.columns)
-        columns += options.stack.columns if options.stack else []
-    return table.with_codes(columns)
+    """Put a statistics file's codes in place of its labels in features."""
+    return table.with_codes(list(map(snake_case, options.features)))
 
 
 def _read(source: Source, options: Options) -> Table:

@@ -15,10 +15,9 @@ from relctx_studies.grouping.groups import UNDIVIDED
 from relctx_studies.grouping.sessions import session_columns
 from relctx_studies.importing.columns import assign_columns
 from relctx_studies.importing.formats import read_judgement_table
-from relctx_studies.importing.grades import read_relevance
+from relctx_studies.importing.grades import Grades, read_grades
 from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
-from relctx_studies.importing.notes import Caution
-from relctx_studies.importing.options import Options
+from relctx_studies.importing.options import OffScale, Options
 from relctx_studies.importing.own_features import (
     choose_features,
     free_name,
@@ -26,18 +25,16 @@ from relctx_studies.importing.own_features import (
     read_page_values,
 )
 from relctx_studies.importing.personal import without_personal_texts
+from relctx_studies.importing.relevance import shortened
 from relctx_studies.importing.roles import (
     CONTEXT_HEADERS,
     HEADERS,
 )
 from relctx_studies.importing.stages import TIME_ROLES, Integers, derive_stages
-from relctx_studies.values import look_alikes, merge_spellings
+from relctx_studies.values import natural_order, read_labels
 from relctx_warehouse.judgements import Study
 from relctx_warehouse.page_values import PageValues
 from relctx_warehouse.schema import JUDGEMENT_COLUMNS
-
-_MOST_LABELS = 200
-"""A column with more values holds measures or free text, and is not searched for look-alikes."""
 
 
 def read_study(
@@ -73,7 +70,10 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
         bad_rows += (BadRow(line, "it names no page") for line in cells.index[is_pageless])
         cells, others = cells[~is_pageless], others[~is_pageless]
 
-    rows, off_scale = _rows(cells, options, table.path, notes)
+    codes = table.codes.get(roles["relevance"], {})
+    grades = read_grades(cells["relevance"], codes, options, table.path)
+    notes += grades.notes
+    rows = _rows(cells, grades, notes)
     contexts = _contexts(others, notes)
     context_names = dict(zip(others, contexts, strict=True))
     stored_roles = {
@@ -91,8 +91,6 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
         )
 
     advice = "Correct the table, or leave such rows out with --skip-bad-rows."
-    if off_scale:
-        advice += " Grades that mean no answer can be listed in --unjudged."
     derives_stage = "time" in roles and "search_stage" not in contexts
     if derives_stage:
         sessions = _sessions(rows, contexts, roles | context_roles, stored_roles.get("topic", ""))
@@ -107,7 +105,12 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
                 "participant or session with two different times, or session_start and session_end."
             )
 
-    reasons = dict(bad_rows + off_scale)  # Keeps one reason for each line.
+    if grades.off_scale and options.off_scale == OffScale.UNJUDGED:
+        notes.append(_count_off_scale(rows["participant"][grades.is_off_scale.to_numpy()]))
+    elif grades.off_scale:
+        advice = f"{grades.advice}\n{advice}" if bad_rows else grades.advice
+        bad_rows += grades.off_scale
+    reasons = dict(bad_rows)  # Keeps one reason for each line.
     rejected = [BadRow(line, reason) for line, reason in sorted(reasons.items())]
     if rejected:
         if not options.skip_bad_rows:
@@ -131,6 +134,7 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
         origins,
         stored_roles,
         options.columns.get("participant") == "",
+        grades.order,
     )
     return study, notes
 
@@ -146,25 +150,29 @@ def _role_cells(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
     return pd.DataFrame(columns, table.cells.index, dtype=object, copy=False)
 
 
-def _rows(
-    cells: pd.DataFrame, options: Options, path: str, notes: list[str]
-) -> tuple[pd.DataFrame, list[BadRow]]:
-    """Return the rows as the warehouse stores them, and those whose grade is off the scale."""
+def _rows(cells: pd.DataFrame, grades: Grades, notes: list[str]) -> pd.DataFrame:
+    """The rows as the warehouse stores them."""
     texts = {role: column.to_numpy() for role, column in cells.items()}
+    texts["relevance"] = grades.texts.to_numpy()
     texts["url"] = np.where(texts["url"] == texts["page"], "", texts["url"])
-    given = {role: np.where(own == "", np.array(None), own) for role, own in texts.items()}
+    given = {role: np.where(text == "", np.array(None), text) for role, text in texts.items()}
     rows = pd.DataFrame(given, cells.index, dtype=object, copy=False).rename(
         columns={"relevance": "grade"}
     )
-    rows["relevant"], off_scale, grade_notes = read_relevance(
-        cells["relevance"], options.relevant, path, options.unjudged
-    )
-    notes += grade_notes
+    rows["relevant"] = grades.relevant.array
     rows["url"] = _usable_urls(rows["url"], notes)
     for role in ("participant", "session"):
-        rows[role], merges = merge_spellings(cells[role])
+        rows[role], merges = read_labels(cells[role])
         notes += merges
-    return rows, off_scale
+    return rows
+
+
+def _count_off_scale(participants: pd.Series) -> str:
+    """Say how many values are off the scale, given the participant of each."""
+    counts = participants.value_counts()
+    each = [f"{name} {counts[name]:,}" for name in sorted(counts.index, key=natural_order)]
+    note = f"Values off the scale, which count as unjudged: {len(participants):,}."
+    return f"{note} By participant: {shortened(each)}." if each else note
 
 
 def _unmeasured(cells: pd.Series, origin: str | None) -> list[BadRow]:
@@ -194,12 +202,8 @@ def _contexts(cells: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             name += "_column"
         if name != column:
             notes.append(f'The name "{column}" is taken, so that column is the context {name}.')
-        contexts[name], merges = merge_spellings(cells[column])
+        contexts[name], merges = read_labels(cells[column])
         notes += merges
-        labels = contexts[name].dropna().unique()
-        if len(labels) <= _MOST_LABELS and (alike := look_alikes(labels)):
-            doubt = f'Column {name}: "{alike[0]}" and "{alike[1]}" look alike, but are two groups.'
-            notes.append(Caution(doubt))
     return pd.DataFrame(contexts, cells.index)
 
 

@@ -24,7 +24,7 @@ TOPIC_HEADERS = ("topic", "topic_id", "qid", "query_id")
 CONTEXT_HEADERS = {"topic": TOPIC_HEADERS, "query": ("query",)}
 """The roles whose columns stay contexts. The first header that a table has plays the role."""
 OTHER_PARTICIPANT_HEADERS = frozenset(
-    [*PEOPLE, *DOUBTFUL_HEADERS]
+    [*PEOPLE, *DOUBTFUL_HEADERS, "participant_private_id", "participant_public_id"]
     + [person + gap + word for person in PEOPLE for gap in ("", "_") for word in ID_WORDS]
 ) - {"subject_name", "subjectname"}
 """Headers that name the participant in a table that has none of `HEADERS["participant"]`."""

@@ -68,4 +68,19 @@ def stack_grades(table: Table, stack: Stack) -> Table:
         f"Stacked {repeats} columns of grades as {stack.context}, so {len(others)} lines make "
         f"{len(cells)} rows."
     )
-    return replace(table, cells=cells, notes=[*table.notes, note])
+    codes = {**table.codes, STACKED_GRADES: _shared_codes(table, stack)}
+    return replace(table, cells=cells, notes=[*table.notes, note], codes=codes)
+
+
+def _shared_codes(table: Table, stack: Stack) -> dict[str, str]:
+    """The codes of the stacked columns' labels. A label must have the same code in all."""
+    shared: dict[str, str] = {}
+    for column in stack.columns:
+        for label, code in table.codes.get(column, {}).items():
+            if shared.setdefault(label, code) != code:
+                raise InputError(
+                    f'{table.path}: "{label}" has the code {code} in {column}, and '
+                    f"{shared[label]} in an earlier column.\n"
+                    "Give --stack only columns that share one scale."
+                )
+    return shared

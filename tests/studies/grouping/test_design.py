@@ -182,7 +182,7 @@ def test_a_questionnaire_is_joined_on_the_address(db):
         {"ref": texts("P{:02}")},
         {"anon_id": 100 + EIGHT},
         {"crowd_worker": ["ann", "bo"] * 24},
-        {"participant_private_id": EIGHT},
+        {"participant_panel_id": EIGHT},
         {"worker_id": EIGHT, "assessor": ROWS % 5},
     ],
 )

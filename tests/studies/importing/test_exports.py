@@ -38,10 +38,10 @@ def test_a_school_subject_is_no_participant():
     assert imported(table, "participant") == [(None,)] * 3
 
 
-def test_markers_are_unjudged_and_codes_get_a_warning(caplog):
+def test_markers_are_unjudged_and_codes_are_refused():
     table = "page,rating\na,5\nb,1\nc,-999\nd,4\ne,999\nf,#NULL!\ng,[]\n"
-    assert len(imported(table, relevant=">=4")) == 5
-    assert "import with --unjudged -999,999" in caplog.text
+    with pytest.raises(relctx.InputError, match=r"(?s)line 4.*line 6.*--unjudged=-999,999"):
+        imported(table, relevant=">=4")
     assert imported(table, relevant=">=4", unjudged="-999,999") == [
         ("a", True),
         ("b", False),
@@ -233,9 +233,3 @@ def test_a_mapping_that_is_nested_deeply_is_refused():
 def test_the_reported_files(case, options, judgements):
     relctx.import_judgements(shared(f"cases/{case}"), **options)
     assert len(selected("page")) == judgements
-
-
-@pytest.mark.parametrize("typed", ["law.", "ｌａｗ"])
-def test_groups_that_look_alike_get_a_warning(caplog, typed):
-    imported(f"page,relevant,field\na,1,law\nb,0,{typed}\n")
-    assert f'"law" and "{typed}" look alike' in caplog.text

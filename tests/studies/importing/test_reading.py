@@ -68,7 +68,7 @@ def test_chosen_columns_free_the_others_to_be_contexts():
 def test_spellings_are_merged_and_the_merge_reported(caplog):
     caplog.set_level(logging.INFO)
     table = "page,grade,load\na,1,high \nb,1,High\nc,1,High\nd,1,\ne,1,NA\n"
-    assert imported(table, "load") == [("High",), ("High",), ("High",), (None,), ("NA",)]
+    assert imported(table, "load") == [("High",), ("High",), ("High",), (None,), (None,)]
     assert 'Column load: read "high" as "High"' in caplog.text
 
 

@@ -141,7 +141,8 @@ class AssociationVerdict(FeatureVerdict):
 
     def _finding(self, slopes: pd.DataFrame) -> Iterator[str]:
         slope = slopes["slope"].iloc[0]
-        verb = "goes" if pd.isna(slope) else "rises" if slope > 0 else "falls"
+        direction = self.outcome.up if slope > 0 else self.outcome.down
+        verb = "goes" if pd.isna(slope) else f"{direction}s"
         yield self._said_within(f"{self.outcome.subject} {verb} with {self._name(slopes)}.")
         start = "Overall, " if self.within else ""
         yield from (capitalised(f"{start}{self._observation(r)}.") for r in self._with_ends(slopes))

@@ -141,9 +141,10 @@ class RateVerdict(GroupVerdict, ChangeVerdict):
                 f"Their {self.scale.plural} differ by at most {most}."
             )
         size, interval = self.scale.difference(contrast)
+        direction = self.scale.higher if contrast.difference > 0 else self.scale.lower
         sentence = (
             f"In “{contrast.group}”, {self.measure} is {size} "
-            f"{'higher' if contrast.difference > 0 else 'lower'} than in “{contrast.versus}” "
+            f"{direction} than in “{contrast.versus}” "
             f"({interval}, {evidence})."
         )
         return sentence if self._is_as_observed(contrast) else self._allowing_for_design(sentence)
@@ -242,7 +243,7 @@ class TrendVerdict(GroupVerdict):
         change = self._change
         if self.outcome != RELEVANT and not (change.ci_low > 0 or change.ci_high < 0):
             return ""
-        return "rises" if change.difference > 0 else "falls"
+        return f"{self.outcome.up if change.difference > 0 else self.outcome.down}s"
 
     @property
     def _context(self) -> str:

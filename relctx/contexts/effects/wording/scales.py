@@ -2,10 +2,10 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
-from relctx.contexts.effects.outcome import GRADE, RELEVANT, Outcome
+from relctx.contexts.effects.outcome import GRADE, LOW_IS_BEST, RELEVANT, Outcome
 from relctx.output.numbers import decimals_for, rounded_up
 
 
@@ -26,6 +26,9 @@ class Scale:
     """What follows a value."""
     unit: str = ""
     """What follows a difference."""
+    higher: str = "higher"
+    """What a larger value is, compared with a smaller one. Likewise `lower`."""
+    lower: str = "lower"
 
     @property
     def unit_in_words(self) -> str:
@@ -75,6 +78,8 @@ def tested_scale(outcome: Outcome) -> Scale:
     if outcome.is_column:
         noun = outcome.noun.replace("{", "{{").replace("}", "}}")
         return Scale(outcome.size, "mean", "means", "mean", f"the mean of {noun} was {{}}")
+    if outcome == LOW_IS_BEST:
+        return replace(MEAN_GRADE, higher="worse", lower="better")
     return MEAN_GRADE if outcome == GRADE else RATE
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from relctx.contexts.effects import notes
 from relctx.contexts.effects.inference.feature_tests import ALPHA
 from relctx.contexts.effects.inference.note import Note
-from relctx.contexts.effects.outcome import Outcome, outcome_named
+from relctx.contexts.effects.outcome import LOW_IS_BEST, Outcome, outcome_named
 from relctx.contexts.effects.wording.scales import Scale, tested_scale
 from relctx.output.numbers import p_text
 from relctx.output.text import capitalised, column_in_words, listed, uncapitalised
@@ -98,7 +98,7 @@ class Verdict(ABC):
 
     @cached_property
     def outcome(self) -> Outcome:
-        return outcome_named(self.row.outcome)
+        return LOW_IS_BEST if self._notes_of(["low_is_best"]) else outcome_named(self.row.outcome)
 
     @property
     def scale(self) -> Scale:
@@ -248,14 +248,14 @@ def comparison(contrast: Any, scale: Scale) -> str:
     """As in "0.33 higher in “a” than in “b” (95% interval 0.14 to 0.52)"."""
     higher, lower = higher_and_lower(contrast)
     size, interval = scale.difference(contrast)
-    return f"{size} higher in “{higher}” than in “{lower}” ({interval})"
+    return f"{size} {scale.higher} in “{higher}” than in “{lower}” ({interval})"
 
 
 def against_reference(what: str, contrasts: pd.DataFrame, scale: Scale) -> str:
     """Say in which groups `what` is shown to be higher or lower than in the reference."""
     shown = contrasts[contrasts["p_adjusted"] <= ALPHA]
     directions = []
-    for direction, sign in (("higher", 1), ("lower", -1)):
+    for direction, sign in ((scale.higher, 1), (scale.lower, -1)):
         rows = shown[sign * shown["difference"] > 0].itertuples()
         if groups := [f"“{row.group}” (by {scale.difference(row)[0]})" for row in rows]:
             directions.append(f"{direction} in {listed(groups, most=GROUPS_NAMED)}")
