@@ -8,7 +8,7 @@ from relctx_extractors.catalogue import Category
 from relctx_extractors.extraction import Task, extract
 from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.sources.folders import find_files
-from support import rows, write
+from support import rows, shared, write
 
 SENTENCE = "The mountain goats climb the steepest walls of the valley."
 """Ten words of 48 letters. Two are longer than six letters, and eight are different."""
@@ -127,11 +127,23 @@ def test_comments_are_the_main_content_of_a_thread_but_not_of_an_article(page, w
         ("La Dra. Cabra vive en la montaña. El Sr. Chivo no come nunca queso.", 7),
         ('She said: "Goats climb. Sheep do not. Cows never try."', 10 / 3),
         ("Goats use ASP.NET daily. (They like it.) Sheep do not.", 11 / 3),
+        ("Goats climb.[1][2] Sheep do not.[3]", 2.5),
         ("1. Goats\n\nThey climb\nsteep walls.", 4),
     ],
 )
 def test_where_sentences_end(prose, length):
     assert reading(prose, "a.txt")["sentence_length"] == pytest.approx(length)
+
+
+@pytest.mark.parametrize(
+    ("case", "words", "sentences"),
+    [("text-counts/abbreviations.txt", 34, (2, 3)), ("text-counts/forum.html", 92, (8,))],
+)
+def test_titles_and_a_thread_in_a_form(case, words, sentences):
+    path = shared(f"cases/{case}")
+    found = reading(path.read_bytes(), path.name)
+    assert found["words"] == words
+    assert round(words / found["sentence_length"]) in sentences
 
 
 HEADED = {

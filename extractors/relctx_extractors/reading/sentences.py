@@ -11,6 +11,7 @@ _MISLEADING = regex.compile(
     r"""
       [()] | \p{Quotation_Mark} (?: (?<!\w.) | (?!\w) )  # sentencex ends no sentence inside these.
     | \. (?<=\w\w.) (?=\w\w)  # It would end one inside ASP.NET.
+    | \[\d+\]  # A note's number is no word of a sentence.
     """,
     regex.VERBOSE,
 )
@@ -18,7 +19,7 @@ _ENDED = regex.compile(
     r"""(?r)  # Searched from the end.
     (?: (?<! (?<![\w'\u2019]) \p{L} | ^[\d.\s]+ ) \.  # Not after an initial or an item's number.
       | [\p{Sentence_Terminal}\u2026--.] )
-    [\p{Pe}\s]* (?: \[\d+\] \s* )* $
+    [\p{Pe}\s]* $
     """,
     regex.VERBOSE | regex.VERSION1,
 )
