@@ -7,7 +7,7 @@ from relctx_files.errors import InputError
 _MODULES = {
     "cluster": {"distributed": "Dask"},
     "pdf": {"pypdfium2": "pypdfium2"},
-    "reading": {"resiliparse": "Resiliparse", "py3langid": "py3langid"},
+    "reading": {"resiliparse": "Resiliparse", "py3langid": "py3langid", "sentencex": "sentencex"},
     "render": {"playwright": "Playwright"},
     "spss": {"pyreadstat": "pyreadstat"},
 }

@@ -20,10 +20,11 @@ class Cells(dict[str, str]):
     """Maps the text in a file to the text of its cell.
 
     Each distinct text is cleaned once, and equal cells share one string. That keeps a large table
-    quick to read and small in memory.
+    quick to read and small in memory. A list of one value is that value, unless `keeps_lists`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, keeps_lists: bool = False) -> None:
+        self._keeps_lists = keeps_lists
         self._markers: set[str] = set()
 
     def __missing__(self, written: str) -> str:
@@ -31,7 +32,7 @@ class Cells(dict[str, str]):
         if text.lower() in NO_VALUE:
             self._markers.add(text)
             text = ""
-        elif text[0] == "[":
+        elif text[0] == "[" and not self._keeps_lists:
             text = _unwrapped(text)
         self[written] = text
         return text

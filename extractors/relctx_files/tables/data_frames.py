@@ -1,6 +1,7 @@
 """A pandas DataFrame as a table of text, so that it follows the same rules as a file."""
 
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,12 @@ from relctx_files.tables.headers import without_further_headers
 from relctx_files.tables.sizes import check_shape
 from relctx_files.tables.table import Table, column_names
 
+_PLAIN = re.compile(r"[-+]?[\d.,]+|yes|no|true|false", re.IGNORECASE)
 
-def from_data_frame(frame: pd.DataFrame, name: str = "the DataFrame") -> Table:
+
+def from_data_frame(
+    frame: pd.DataFrame, name: str = "the DataFrame", *, keeps_lists: bool = False
+) -> Table:
     """Convert a DataFrame. Its rows are numbered from 1, and a named index becomes columns."""
     levels = [level for level in frame.index.names if level is not None and level not in frame]
     if levels:
@@ -25,11 +30,23 @@ def from_data_frame(frame: pd.DataFrame, name: str = "the DataFrame") -> Table:
         " ".join(map(str, header)) if isinstance(header, tuple) else str(header)
         for header in frame.columns
     ]
-    columns = zip(column_names(headers, name), frame.items(), strict=True)
-    cleaned = Cells()
-    texts = {header: _texts(column, cleaned) for header, (_, column) in columns}
+    cleaned, texts, codes = Cells(keeps_lists), {}, {}
+    for header, (_, column) in zip(column_names(headers, name), frame.items(), strict=True):
+        texts[header] = _texts(column, cleaned)
+        if ordered := _ordered_labels(column, cleaned):
+            codes[header] = ordered
     cells = pd.DataFrame(texts, pd.RangeIndex(1, len(frame) + 1), dtype=object)
-    return without_further_headers(Table(name, cells, [], cleaned.notes(name)))
+    return without_further_headers(Table(name, cells, [], cleaned.notes(name), codes=codes))
+
+
+def _ordered_labels(column: pd.Series, cleaned: Cells) -> dict[str, str]:
+    """pandas' code for each label of an ordered Categorical. Numbers and flags need no codes."""
+    if not isinstance(column.dtype, pd.CategoricalDtype) or not column.dtype.ordered:
+        return {}
+    labels = _texts(pd.Series(column.dtype.categories), cleaned)
+    codes = {label: str(code) for code, label in enumerate(labels) if label}
+    is_plain = all(_PLAIN.fullmatch(label) for label in codes)
+    return {} if is_plain else codes
 
 
 def _texts(column: pd.Series, cleaned: Cells) -> NDArray[np.object_]:

@@ -13,7 +13,15 @@ import pandas as pd
 
 from relctx_files.errors import InputError
 from relctx_files.tables.files import TableFile
-from relctx_files.tables.headers import TOP_ROWS, Layout, Row, find_header, header_score, title_note
+from relctx_files.tables.headers import (
+    TOP_ROWS,
+    Layout,
+    Row,
+    find_header,
+    header_score,
+    kind_of,
+    title_note,
+)
 from relctx_files.tables.long_rows import RestOfLine
 from relctx_files.tables.regular import regular_grid
 from relctx_files.tables.rows import from_rows
@@ -109,12 +117,27 @@ def _read(file: TableFile, start: _Start, layout: Layout) -> Table:
         if not spanning or len({line.count(start.delimiter) for line in lines}) > 1:
             return table
         if start.delimiter != "\t":
-            doubt = (
-                f"{file.name}, line {spanning[0]}: a quoted cell continues over lines that look "
-                "like rows. If they are, double its quotation marks."
-            )
-            return replace(table, notes=[*table.notes, doubt])
+            _refuse_quoted_rows(file, start, spanning)
+            return table
     return from_rows(file.name, _rows(file, start, [], quoted=False), notes, layout, None, rest)
+
+
+def _refuse_quoted_rows(file: TableFile, start: _Start, spanning: list[int]) -> None:
+    """Refuse a quoted cell that runs on into a line whose cells suit the table's columns.
+
+    Two stray quotation marks would make one cell of all the rows between them.
+    """
+    lines = dict(enumerate(file.text.split("\n"), 1))
+    for line in spanning:
+        first, following = (lines[n].split(start.delimiter) for n in (line, line + 1))
+        kinds = [[kind_of(cell.strip(' "')) for cell in cells] for cells in (first, following)]
+        is_alike = set(kinds[0]) != {"text"} or any(map(str.__eq__, first, following))
+        if kinds[0] == kinds[1] and is_alike:
+            raise InputError(
+                f"{file.name}, line {line}: a quoted cell continues over lines that look like "
+                "rows.\nIf they are rows, remove the quotation marks. If they are one cell, put it "
+                "on one line."
+            )
 
 
 def _rows(file: TableFile, start: _Start, spanning: list[int], *, quoted: bool) -> Iterator[Row]:

@@ -4,10 +4,11 @@ import io
 import os
 from dataclasses import dataclass
 from functools import cached_property
-from typing import IO
+from typing import IO, cast
 
 from relctx_files.archives import zip_files
 from relctx_files.compression import decompressed
+from relctx_files.databases import open_file
 from relctx_files.decoding import Decoded, binary_kind, decode
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
@@ -17,6 +18,11 @@ from relctx_files.tables.sizes import check_bytes
 FORMS = "CSV, TSV, Excel, Parquet or JSON Lines"
 PARQUET_START = b"PAR1"
 SPSS_STARTS = (b"$FL2", b"$FL3")
+STATA_STARTS = (
+    b"<stata_dta>",
+    # Up to Stata 12, a file starts with its format's number, its byte order and a 1.
+    *(bytes([number, order, 1]) for number in range(104, 116) for order in (1, 2)),
+)
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
@@ -31,7 +37,7 @@ class TableFile:
     @cached_property
     def is_text(self) -> bool:
         return not binary_kind(self.data) and not self.data.startswith(
-            (PARQUET_START, *SPSS_STARTS)
+            (PARQUET_START, *SPSS_STARTS, *STATA_STARTS)
         )
 
     @property
@@ -65,11 +71,11 @@ def load(path: PathLike) -> TableFile:
     name = printable(path)
     file_path, sheet = split_sheet(path)
     try:
-        with open(file_path, "rb") as file:
+        with open_file(file_path) as file:
             size = os.fstat(file.fileno()).st_size
             check_bytes(name, size)
             limit = UnpackLimit(size)
-            with decompressed(file, limit) as stream:
+            with decompressed(cast(io.BufferedReader, file), limit) as stream:
                 data = read_whole(stream, name)
         if data.startswith(b"PK\x03\x04"):
             data = _unzipped(data, limit, name)

@@ -22,6 +22,8 @@ _NUMBER = re.compile(r"[-+\u2212]?[.,]?\d[\d.,:/ T+-]*(?:[eE][-+]?\d+|Z)?")
 _MISSING = ("", "?", "na", "n/a", "nan", "null")
 _IMPORT_ID = re.compile(r"""\{\s*["']ImportId["']\s*:\s*["']([^"']*)""")
 _QUALTRICS_TITLES = {"startdate", "enddate", "recordeddate", "responseid", "ipaddress"}
+_QUALTRICS_OLD_TITLES = {"responseset", "externaldatareference", "emailaddress"}
+_QUALTRICS_OLD_COLUMN = re.compile(r"v\d+")
 _QUALTRICS_QUESTION = re.compile(r"q\d+(?:_\w+)?")
 _SURVEY_MONKEY_TITLES = {"Response", "Open-Ended Response"}
 
@@ -37,6 +39,8 @@ class Layout(NamedTuple):
     is_matrix: bool = False
     """Whether headers are kept as typed. They may then be numbers, repeat, or lack the first."""
     has_header: bool = True
+    keeps_lists: bool = False
+    """Whether a list of one value stays a list, so that it can be unnested like the longer ones."""
 
 
 class _Likeness(NamedTuple):
@@ -74,6 +78,8 @@ def find_header(top: Sequence[Row], layout: Layout) -> int:
     The header is the first row with two expected names. Failing that, the shapes of the rows show
     where the titles end, and one expected name can move the header from there.
     """
+    if layout.has_header and _is_old_qualtrics([cells for _, cells in top[:2]]):
+        return 0
     first = _below_titles(top)
     if not layout.has_header:
         # A short first row may be data, so only lines with a single cell are taken for titles.
@@ -101,6 +107,8 @@ def refuse_data_as_header(path: str, top: Sequence[Row], expected: Collection[st
     values = {cell for _, row in top[1:] if row != cells for cell in row[: len(cells)]}
     if is_numbered or header_score(set(names) - values, expected):
         return
+    if _further_headers(cells, [row for _, row in top[1:3]]):
+        return
     recurring, same_kind, unlike = _likeness(top, 0)
     compared = min(len(names), 2 * _END_COLUMNS)
     if 2 * recurring > compared or (recurring + same_kind and not unlike):
@@ -113,7 +121,7 @@ def refuse_data_as_header(path: str, top: Sequence[Row], expected: Collection[st
 
 def without_further_headers(table: Table) -> Table:
     """Move the question texts and ids that survey tools put below the header to `titles`."""
-    count = _further_headers(table)
+    count = _further_headers(list(table.cells.columns), table.cells.iloc[:2].to_numpy().tolist())
     if not count:
         return table
     titles = {
@@ -128,31 +136,39 @@ def title_note(header_line: int) -> str:
     return f"The table begins on line {header_line}; the lines above it are not read."
 
 
-def _further_headers(table: Table) -> int:
-    """Count the header rows that Qualtrics or SurveyMonkey wrote below the first."""
-    rows = table.cells.iloc[:2].to_numpy().tolist()
+def _further_headers(header: list[str], rows: list[list[str]]) -> int:
+    """Count those of the two `rows` below a header that Qualtrics or SurveyMonkey adds to it."""
     for count, cells in enumerate(rows, 1):
         if any(map(_IMPORT_ID.match, cells)):
             return count
     if not rows:
         return 0
-    columns = list(table.cells.columns)
+    columns = list(map(snake_case, header))
     names = [column.replace("_", "") for column in columns]
     titles = [snake_case(cell).replace("_", "") for cell in rows[0]]
-    repeated = {name for name, title in zip(names, titles, strict=True) if name == title}
-    # Qualtrics' older exports name their first columns V1, V2 and so on.
+    repeated = {name for name, title in zip(names, titles, strict=False) if name == title}
     is_qualtrics = (
         repeated & _QUALTRICS_TITLES
         or len(_QUALTRICS_TITLES.intersection(titles)) > 1
+        or _is_old_qualtrics([header, rows[0]])
         or (repeated and _asks_questions(columns, rows[0]))
     )
     is_survey_monkey = not rows[0][0] and _SURVEY_MONKEY_TITLES.intersection(rows[0])
     return 1 if is_qualtrics or (is_survey_monkey and "respondentid" in names) else 0
 
 
+def _is_old_qualtrics(rows: list[list[str]]) -> bool:
+    """Whether the first of two rows has V1, V2 and so on, above Qualtrics' names for them."""
+    return len(rows) > 1 and any(
+        _QUALTRICS_OLD_COLUMN.fullmatch(name.lower())
+        and title.lower() in _QUALTRICS_TITLES | _QUALTRICS_OLD_TITLES
+        for name, title in zip(*rows, strict=False)
+    )
+
+
 def _asks_questions(columns: list[str], cells: list[str]) -> bool:
     """Whether the table has columns named like Q1, and each holds several words in this row."""
-    pairs = zip(columns, cells, strict=True)
+    pairs = zip(columns, cells, strict=False)
     texts = [cell for column, cell in pairs if _QUALTRICS_QUESTION.fullmatch(column)]
     return bool(texts) and all(" " in text for text in texts)
 

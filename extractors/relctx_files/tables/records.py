@@ -10,6 +10,7 @@ from typing import Any
 import duckdb
 import pandas as pd
 
+from relctx_files.databases import OFFLINE
 from relctx_files.errors import InputError
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
 from relctx_files.tables.cells import JSON, Cells, as_text, storable
@@ -27,23 +28,24 @@ def is_json(file: TableFile) -> bool:
     return _JSON_START.match(file.text) is not None
 
 
-def read_json(file: TableFile, wanted: Collection[str] | None) -> Table:
+def read_json(file: TableFile, wanted: Collection[str] | None, keeps_lists: bool = False) -> Table:
     """Read JSON Lines or a JSON array. If `wanted` is given, keep only those columns."""
     bad_rows: list[BadRow] = []
     if _FIRST_LINE_IS_OBJECT.match(file.text):
         records = _lines(file.text, bad_rows)
     else:
         records = _sequence(file)
-    return _table(file.name, records, wanted, bad_rows, file.encoding_notes)
+    return _table(file.name, records, wanted, bad_rows, file.encoding_notes, keeps_lists)
 
 
-def read_parquet(file: TableFile) -> Table:
+def read_parquet(file: TableFile, keeps_lists: bool = False) -> Table:
     """Read a Parquet file. Row numbers, from 1, are used as line numbers."""
     try:
         with tempfile.TemporaryDirectory() as folder:
             copy = Path(folder, "table")
             copy.write_bytes(file.data)
-            return _table(file.name, enumerate(_parquet_rows(file, str(copy)), 1), None, [], [])
+            records = enumerate(_parquet_rows(file, str(copy)), 1)
+            return _table(file.name, records, None, [], [], keeps_lists)
     except OSError as error:
         raise InputError(
             f"{file.name}: reading it needs a temporary copy, which cannot be written "
@@ -59,9 +61,8 @@ def _parquet_rows(file: TableFile, copy: str) -> Iterator[object]:
     as floats in a column with missing values.
     """
     decoder = json.JSONDecoder(parse_float=lambda text: text.removesuffix(".0"), parse_int=str)
-    config: dict[str, Any] = {"threads": 1, "autoinstall_known_extensions": False}
     try:
-        with duckdb.connect(config=config) as db:
+        with duckdb.connect(config=OFFLINE | {"threads": 1}) as db:
             sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
             UnpackLimit(len(file.data)).spend(db.execute(sizes, [copy]).fetchall()[0][0])
             columns = db.execute("FROM read_parquet(?) LIMIT 0", [copy]).description
@@ -137,16 +138,17 @@ def _table(
     wanted: Collection[str] | None,
     bad_rows: list[BadRow],
     notes: list[str],
+    keeps_lists: bool,
 ) -> Table:
     """Gather the records' fields into columns. A record may lack some fields."""
     columns: dict[str, list[str]] = {}
     lines: list[int] = []
-    cleaned, filled = Cells(), 0
+    cleaned, filled = Cells(keeps_lists), 0
     for line, record in records:
         if not isinstance(record, dict):
             bad_rows.append(BadRow(line, "it is not a JSON object"))
             continue
-        row = _row(record, wanted, f"{name}, line {line}")
+        row = record_cells(record, wanted, f"{name}, line {line}")
         if wanted is None and not any(row.values()):
             continue
         for header, text in row.items():
@@ -171,7 +173,10 @@ def _table(
     return Table(name, cells, bad_rows, notes + cleaned.notes(name))
 
 
-def _row(record: dict[str, Any], wanted: Collection[str] | None, place: str) -> dict[str, str]:
+def record_cells(
+    record: dict[str, Any], wanted: Collection[str] | None, place: str
+) -> dict[str, str]:
+    """Return the text of each of a record's fields, or of each `wanted` one, by its column."""
     row: dict[str, str] = {}
     for header, cell in _fields(record, ""):
         if (wanted is None or header in wanted) and row.setdefault(header, cell) != cell:

@@ -53,7 +53,7 @@ def from_rows(
 
     Delimited text gives `rest_of_line`, by which a row with surplus cells may still be read.
     """
-    cleaned, rest = Cells(), iter(rows)
+    cleaned, rest = Cells(layout.keeps_lists), iter(rows)
     top = list(islice(_filled(rest, cleaned), TOP_ROWS))
     if not top:
         raise empty_error(path)
@@ -76,6 +76,9 @@ def from_rows(
                     f"Rows of {path} whose last cell is text with unquoted delimiters are read "
                     f"whole: {len(joined)}, from line {joined[0]}.",
                 ]
+    if not layout.is_matrix and _ends_with_footer(body):
+        notes = [*notes, f'The table in {path} ends above the words "{body.grid[-1, 0]}".']
+        body = _Body(body.grid[:-1], body.lines[:-1], body.lengths[:-1])
     grid, lines, lengths = body
     if not layout.has_header:  # Last columns that were blank in the top rows may be filled below.
         filled = [j for j, name in enumerate(header) if name or any(grid[:, j])]
@@ -102,6 +105,15 @@ def from_rows(
         grid = grid[:, kept]
     cells = pd.DataFrame(grid, lines, [names[j] for j in kept], dtype=object, copy=False)
     return Table(path, cells, sorted(bad_rows), notes + cleaned.notes(path))
+
+
+def _ends_with_footer(body: _Body) -> bool:
+    """Whether the last row is only some words below numbers, and so no row that was cut short."""
+    grid, _, lengths = body
+    if len(grid) < 2 or grid.shape[1] < 2 or lengths[-1] > 1:
+        return False
+    is_words = " " in grid[-1, 0] and grid[-1, 0].replace(" ", "").isalpha()
+    return is_words and _values(grid[:-1, 0]).kinds == {"number"}
 
 
 def _filled(rows: Iterable[Row], cleaned: Cells) -> Iterator[Row]:
@@ -260,9 +272,9 @@ def _lacks_only_blanks(
     is_habit = len(short) > 1
     last = _values(grid[is_full, width - 1])
     for length in np.unique(lengths[short]):
-        own, rows = _values(grid[is_full, length - 1]), np.flatnonzero(lengths == length)
+        above, rows = _values(grid[is_full, length - 1]), np.flatnonzero(lengths == length)
         cells = grid[rows, length - 1]
-        leads = {cell: own.fit(cell) - last.fit(cell) for cell in set(cells)}
+        leads = {cell: above.fit(cell) - last.fit(cell) for cell in set(cells)}
         is_sound[rows] = [leads[cell] > 0 or (leads[cell] == 0 and is_habit) for cell in cells]
     return is_sound
 

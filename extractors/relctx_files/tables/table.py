@@ -30,9 +30,9 @@ class Table:
     bad_rows: list[BadRow]
     notes: list[str]
     titles: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """Each column's other names: its cells in further header rows, or its label in SPSS."""
+    """Each column's other names: its cells in further header rows, or its variable label."""
     codes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
-    """For each column that shows SPSS's value labels, the code behind each label."""
+    """For each column that shows value labels, the code behind each label, from the lowest code."""
     origins: Mapping[str, str] = field(default_factory=dict)
     """For each column that was joined to the table, the file that it came from."""
 
@@ -49,7 +49,7 @@ class Table:
         return cls(path, cells.where(cells.notna(), ""), bad_rows, notes)
 
     def with_codes(self, columns: Collection[str]) -> Self:
-        """Put SPSS's codes in place of its value labels in `columns`, where numbers are needed."""
+        """Put the codes in place of the value labels in `columns`, where numbers are needed."""
         coded = {
             column: self.cells[column].map({"": "", **codes}).astype(object)
             for column, codes in self.codes.items()
@@ -57,6 +57,15 @@ class Table:
         }
         others = {column: codes for column, codes in self.codes.items() if column not in coded}
         return replace(self, cells=self.cells.assign(**coded), codes=others) if coded else self
+
+    def renamed(self, names: Mapping[str, str]) -> Self:
+        """Give columns the new names that `names` maps them to."""
+        return replace(
+            self,
+            cells=self.cells.rename(columns=names),
+            titles={names.get(column, column): each for column, each in self.titles.items()},
+            codes={names.get(column, column): each for column, each in self.codes.items()},
+        )
 
 
 @lru_cache(maxsize=4096)

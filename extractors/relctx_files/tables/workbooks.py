@@ -12,7 +12,7 @@ from relctx_files.tables.cells import as_text
 from relctx_files.tables.files import FORMS, TableFile
 from relctx_files.tables.headers import TOP_ROWS, Layout, Row, find_header, header_score, title_note
 from relctx_files.tables.rows import from_rows
-from relctx_files.tables.sheet_extents import check_extents
+from relctx_files.tables.sheet_extents import Merge, measure_sheets
 from relctx_files.tables.table import Table, empty_error
 
 
@@ -50,7 +50,7 @@ def read_workbook(file: TableFile, layout: Layout) -> Table:
 
 def _sheets(file: TableFile) -> dict[str, list[Row]]:
     try:
-        check_extents(file)
+        merges = measure_sheets(file)
         with CalamineWorkbook.from_filelike(io.BytesIO(file.data)) as book:
             names = [
                 each.name for each in book.sheets_metadata if each.typ == SheetTypeEnum.WorkSheet
@@ -61,7 +61,9 @@ def _sheets(file: TableFile) -> dict[str, list[Row]]:
                     f"Name one of: {', '.join(names)}."
                 )
             wanted = names if file.sheet is None else [file.sheet]
-            return {name: _rows(book.get_sheet_by_name(name)) for name in wanted}
+            return {
+                name: _rows(book.get_sheet_by_name(name), merges.get(name, [])) for name in wanted
+            }
     except InputError:
         raise
     except (CalamineError, etree.XMLSyntaxError, ValueError, *DAMAGE) as error:
@@ -71,12 +73,12 @@ def _sheets(file: TableFile) -> dict[str, list[Row]]:
         ) from None
 
 
-def _rows(sheet: CalamineSheet) -> list[Row]:
+def _rows(sheet: CalamineSheet, merges: list[Merge]) -> list[Row]:
     """Return a sheet's non-empty rows. Cells merged down a column fill each of their rows."""
     grid = sheet.to_python(skip_empty_area=False)
     texts = ((n, list(map(as_text, row))) for n, row in enumerate(grid) if row.count("") < len(row))
     rows = {n: row for n, row in texts if any(row)}
-    for (top, column), (bottom, _) in sheet.merged_cell_ranges or ():
+    for (top, column), (bottom, _) in sheet.merged_cell_ranges or merges:
         if top in rows and column < len(rows[top]):
             for n in range(top + 1, min(bottom + 1, len(grid))):
                 if n in rows:

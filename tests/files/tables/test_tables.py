@@ -58,7 +58,11 @@ def test_quotation_marks_in_unquoted_tsv_are_text(here):
     assert list(table.cells["query"]) == ['"hi fi" shop', '"open']
     unbalanced = 'url\tgrade\tquery\na\t1\t"new york\nb\t0\tx\nc\t0\t12 inch"\n'
     assert list(read(here, unbalanced).cells["url"]) == ["a", "b", "c"]
-    assert "line 2: a quoted cell continues" in read(here, unbalanced.replace("\t", ",")).notes[0]
+    with pytest.raises(InputError, match=r"(?s)line 2: a quoted cell continues.*remove the quot"):
+        read(here, unbalanced.replace("\t", ","))
+    assert len(read(here, unbalanced.replace("\t", ",").replace('"', "")).cells) == 3
+    prose = read(here, 'url,grade,comment\na,1,"Good.\nShort, clear, and new."\nb,0,x\n')
+    assert (len(prose.cells), prose.notes) == (2, [])
 
 
 def test_a_32_bit_float_keeps_its_digits(here):

@@ -1,4 +1,4 @@
-"""SPSS's .sav and .zsav files, read by pyreadstat."""
+"""Files whose values may have labels: SPSS's .sav and .zsav, and Stata's .dta."""
 
 import io
 from dataclasses import replace
@@ -10,12 +10,12 @@ from relctx_files.errors import InputError
 from relctx_files.extras import require_extra
 from relctx_files.tables.cells import as_text
 from relctx_files.tables.data_frames import from_data_frame
-from relctx_files.tables.files import TableFile
+from relctx_files.tables.files import SPSS_STARTS, TableFile
 from relctx_files.tables.sizes import check_shape
 from relctx_files.tables.table import Table, empty_error
 
 
-def read_spss(file: TableFile, is_matrix: bool) -> Table:
+def read_labelled(file: TableFile, is_matrix: bool) -> Table:
     """Read the cases, numbered from 1. Values that the file declares missing become blanks.
 
     A variable shows its value labels if every value has a label of its own. A scale that is
@@ -31,8 +31,10 @@ def read_spss(file: TableFile, is_matrix: bool) -> Table:
             titles[column] = [title]
         declared = metadata.variable_value_labels.get(variable, {})
         labels = {as_text(code): as_text(label) for code, label in declared.items()}
-        used = {code: labels.get(code, "") for code in cells[column].unique() if code}
-        if used and len(set(used.values()) - {""}) == len(used):
+        in_order = map(as_text, sorted(frame[variable].dropna().unique()))
+        present = set(cells[column].unique()) - {""}
+        used = {code: labels.get(code, "") for code in in_order if code in present}
+        if used and len(set(used.values()) - {""}) == len(present):
             cells[column] = cells[column].map({"": "", **used}).astype(object)
             codes[column] = {label: code for code, label in used.items()}
     if is_matrix:
@@ -41,13 +43,15 @@ def read_spss(file: TableFile, is_matrix: bool) -> Table:
 
 
 def _cases(file: TableFile) -> tuple[pd.DataFrame, Any]:
-    require_extra("spss", f"{file.name}: reading an SPSS file")
+    program = "SPSS" if file.data.startswith(SPSS_STARTS) else "Stata"
+    require_extra("spss", f"{file.name}: reading a file of {program}")
     import pyreadstat
 
+    read = pyreadstat.read_sav if program == "SPSS" else pyreadstat.read_dta
     try:
-        _, metadata = pyreadstat.read_sav(io.BytesIO(file.data), metadataonly=True)
+        _, metadata = read(io.BytesIO(file.data), metadataonly=True)
         check_shape(file.name, metadata.number_rows or 0, metadata.number_columns or 0)
-        return pyreadstat.read_sav(io.BytesIO(file.data), user_missing=False)
+        return read(io.BytesIO(file.data), user_missing=False)
     except (
         pyreadstat.ReadstatError,
         pyreadstat.PyreadstatError,
@@ -55,6 +59,6 @@ def _cases(file: TableFile) -> tuple[pd.DataFrame, Any]:
         OverflowError,
     ) as error:
         raise InputError(
-            f"{file.name}: this SPSS file is damaged or cut short ({error}).\n"
+            f"{file.name}: this {program} file is damaged or cut short ({error}).\n"
             "Copy or save the file again."
         ) from None
