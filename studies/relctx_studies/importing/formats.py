@@ -1,16 +1,29 @@
 """Reading any input of `relctx import` as one table, with a row for each judgement."""
 
+import shlex
 from functools import partial
 from typing import TypeAlias
 
+import numpy as np
 import pandas as pd
 
-from relctx_files.tables import Table, TableFile, from_data_frame, parse_table, snake_case
+from relctx_files.errors import InputError
+from relctx_files.tables import (
+    BadRow,
+    Table,
+    TableFile,
+    from_data_frame,
+    parse_table,
+    refuse_bad_rows,
+    snake_case,
+)
+from relctx_studies.importing.codes import shared_codes
 from relctx_studies.importing.joining import join
 from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
 from relctx_studies.importing.logs.events import parse_log, read_events
-from relctx_studies.importing.logs.mapping import read_mapping
+from relctx_studies.importing.logs.mapping import LogMapping, read_mapping
 from relctx_studies.importing.logs.qrels import (
+    BEIR_HEADERS,
     from_beir,
     grade_by_qrels,
     is_beir,
@@ -20,7 +33,11 @@ from relctx_studies.importing.logs.qrels import (
 from relctx_studies.importing.logs.ratings import is_ratings, read_ratings
 from relctx_studies.importing.logs.sessions import is_xml, read_sessions
 from relctx_studies.importing.options import Options
-from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS
+from relctx_studies.importing.reshaping.name_pattern import NamePattern
+from relctx_studies.importing.reshaping.renaming import Renaming
+from relctx_studies.importing.reshaping.row_filter import filter_rows
+from relctx_studies.importing.reshaping.unnesting import refuse_nested_grades, unnest, without_lists
+from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS, TOPIC_HEADERS, columns_for
 from relctx_studies.importing.stacking import stack_grades
 
 Source: TypeAlias = LogFiles | pd.DataFrame
@@ -28,8 +45,11 @@ Source: TypeAlias = LogFiles | pd.DataFrame
 
 def read_judgement_table(source: Source, options: Options) -> Table:
     """Read the source, stack its grades, add the joined tables, and take grades from any qrels."""
-    table = _with_needed_codes(_read(source, options), options)
+    table = _one_judgement_a_row(_read(source, options), options)
+    table = _with_needed_codes(table, options)
     if options.stack:
+        if shared_codes([(table, column) for column in options.stack.columns]) is None:
+            table = table.with_codes(options.stack.columns)
         table = stack_grades(table, options.stack)
     for other in options.joins:
         table = _with_needed_codes(join(table, other, options), options)
@@ -42,27 +62,95 @@ def _with_needed_codes(table: Table, options: Options) -> Table:
 
 
 def _read(source: Source, options: Options) -> Table:
+    """Read the source, and apply `--rename`, `--name-pattern`, `--unnest` and `--rows`."""
     mapping = read_mapping(options.mapping) if options.mapping else None
+    pattern = NamePattern(options.name_pattern) if options.name_pattern else None
+    renaming = Renaming(options.rename)
+    reshape = partial(_reshaped, renaming=renaming, options=options)
+    reader = partial(_read_file, renaming=renaming, options=options, mapping=mapping)
     if isinstance(source, pd.DataFrame):
-        table = from_data_frame(source)
+        if pattern:
+            raise InputError("A DataFrame has no file name.\nLeave out `name_pattern`.")
+        table = from_data_frame(source, keeps_lists=bool(options.unnest))
+        table = reshape(_named(table, renaming, options))
     elif mapping:
-        reader = partial(parse_log, mapping=mapping, has_header=options.has_header)
-        table = source.read(reader, {SOURCE_FILE}.intersection(map(snake_case, mapping.all_fields)))
-    elif len(source.paths) == 1 and is_ratings(source.paths[0]):
-        table = read_ratings(source.paths[0])
+        wanted = {SOURCE_FILE}.intersection(map(snake_case, mapping.all_fields))
+        table = source.read(reader, wanted, pattern, reshape)
+    elif len(source.paths) == 1 and not pattern and is_ratings(source.paths[0]):
+        table = reshape(renaming.apply(read_ratings(source.paths[0])))
     else:
         wanted = options.headers | OTHER_PARTICIPANT_HEADERS
-        table = source.read(partial(_read_file, options=options), wanted)
+        wanted.update(() if "topic" in options.columns else TOPIC_HEADERS)
+        table = source.read(reader, wanted, pattern, reshape)
     if mapping:
+        mapping = mapping.with_contexts(pattern.columns if pattern else [])
         return read_events(table, mapping, options.date_order)
-    return from_beir(table) if is_beir(table) and not any(options.columns.values()) else table
+    return table
 
 
-def _read_file(file: TableFile, options: Options) -> Table:
+def _read_file(
+    file: TableFile, renaming: Renaming, options: Options, mapping: LogMapping | None
+) -> Table:
     """Recognise the file's format, and read it with that format's reader."""
-    if file.is_text and options.has_header:
+    if mapping and not (options.rename or options.unnest or options.rows):
+        return parse_log(file, mapping, options.has_header)
+    if file.is_text and options.has_header and not mapping:
         if is_xml(file):
-            return read_sessions(file)
+            return renaming.apply(read_sessions(file))
         if is_qrels(file):
-            return read_qrels(file)
-    return parse_table(file, options.headers, has_header=options.has_header)
+            return renaming.apply(read_qrels(file))
+    expected = options.headers.union(renaming.names, map(snake_case, options.unnest))
+    table = parse_table(
+        file, expected, has_header=options.has_header, keeps_lists=bool(options.unnest)
+    )
+    return _named(table, renaming, options)
+
+
+def _named(table: Table, renaming: Renaming, options: Options) -> Table:
+    """Rename a table's columns. BEIR's get the names of their roles, unless the user names some."""
+    table = renaming.apply(table)
+    is_left_to_us = not options.mapping and not any(options.columns.values())
+    return from_beir(table) if is_left_to_us and is_beir(table) else table
+
+
+def _reshaped(table: Table, renaming: Renaming, options: Options) -> Table:
+    if table.cells.columns.empty:  # No row is good, which is the error to report.
+        return table
+    if options.unnest:
+        given = [snake_case(name) for names in options.unnest for name in names.split(",")]
+        names = [name if name in table.cells else renaming.names.get(name, name) for name in given]
+        table = unnest(table, names)
+    table = renaming.finish(table)
+    if options.rows:
+        table = filter_rows(table, options.rows, BEIR_HEADERS | renaming.names)
+    return table
+
+
+def _one_judgement_a_row(table: Table, options: Options) -> Table:
+    """Refuse rows that hold several judgements or none, naming `--unnest` or `--rows`."""
+    find = partial(columns_for, table=table, chosen=options.columns)
+    grades = options.stack.columns if options.stack else find("relevance")
+    grades = [column for column in grades if column in table.cells]
+    if not (grades or options.stack or options.qrels or options.joins):
+        refuse_nested_grades(table, snake_case(options.columns.get("relevance", "")) or None)
+    people = find("participant")
+    if not people and "participant" not in options.columns:
+        people = [column for column in table.cells if column in OTHER_PARTICIPANT_HEADERS]
+    pages = find("page") + find("url")
+    table = without_lists(table, grades + people, pages, skips=options.skip_bad_rows)
+    if grades and pages and not (options.skip_bad_rows or options.joins):
+        _refuse_pageless(table, pages)
+    return table
+
+
+def _refuse_pageless(table: Table, pages: list[str]) -> None:
+    is_pageless = np.all([table.cells[column].to_numpy() == "" for column in pages], axis=0)
+    if is_pageless.any():
+        bad_rows = [BadRow(line, "it names no page") for line in table.cells.index[is_pageless]]
+        condition = shlex.quote(" or ".join(f"{column} is not null" for column in pages))
+        refuse_bad_rows(
+            table.path,
+            table.bad_rows + bad_rows,
+            "Correct the table, or reject such rows with --skip-bad-rows. If they are no "
+            f"judgements, as instructions are not, leave them out with --rows {condition}",
+        )

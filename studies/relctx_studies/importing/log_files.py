@@ -6,18 +6,23 @@ import zipfile
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from relctx_files.archives import zip_files
 from relctx_files.compression import decompressed, plain_name
+from relctx_files.databases import is_open_here, open_file
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
 from relctx_files.paths import PathLike, is_hidden, printable
 from relctx_files.tables import BadRow, Table, TableFile, load
-from relctx_studies.importing.notes import Caution
+from relctx_studies.importing.codes import shared_codes
+from relctx_studies.importing.reshaping.name_pattern import NamePattern
 from relctx_studies.values import natural_order
 
 SOURCE_FILE = "source_file"
@@ -26,7 +31,11 @@ MOST_BYTES = 2**29
 """The limit of all the files of one log together, once they are decompressed."""
 
 _WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
-_ADVICE = "Give only the log's own files. Add pages with `relctx extract`, and tables with --join."
+_WAREHOUSE_ENDINGS = (".duckdb", ".duckdb.wal")
+_ADVICE = (
+    "Give only the log's own files, or choose them as in --name-pattern '*.csv'. Add pages with "
+    "`relctx extract`, and tables with --join."
+)
 
 
 class LogFiles:
@@ -38,12 +47,22 @@ class LogFiles:
         self.name = printable(self.paths[0]) + others
         self.file_names: list[str] = []
         self._lines_before: list[int] = []
+        self._passed_over: list[str] = []
 
-    def read(self, reader: Callable[[TableFile], Table], wanted: Collection[str]) -> Table:
-        """Read each file with `reader`. A `wanted` column that one file has must be in them all."""
+    def read(
+        self,
+        reader: Callable[[TableFile], Table],
+        wanted: Collection[str],
+        pattern: NamePattern | None,
+        reshape: Callable[[Table], Table],
+    ) -> Table:
+        """Read each file with `reader`, and `reshape` the table that they make together.
+
+        A `wanted` column that one file has must be in them all.
+        """
         tables: list[Table] = []
         notes, size = [], 0
-        for file in self._files():
+        for file in self._files(pattern):
             size += len(file.data)
             if tables and size > MOST_BYTES:
                 raise InputError(
@@ -51,15 +70,22 @@ class LogFiles:
                     "for one log.\nImport them as several studies."
                 )
             if file.data.strip() or file.name == self.name:
-                tables.append(reader(file))
+                tables.append(
+                    _with_name_columns(reader(file), pattern) if pattern else reader(file)
+                )
             else:
                 notes.append(f"{file.name} is empty.")
+        if self._passed_over:
+            notes.append(f"These files are not read: {_some(self._passed_over)}.")
         if not tables:
-            raise InputError(f"{self.name}: it holds no file with content.\n{_ADVICE}")
+            fitting = f" whose name fits {pattern.text}" if pattern else ""
+            cause = " ".join([f"it holds no file with content{fitting}.", *notes])
+            raise InputError(f"{self.name}: {cause}\n{_ADVICE}")
         self.file_names = [table.path for table in tables]
         if self.file_names == [self.name] and SOURCE_FILE not in wanted:
-            return tables[0]
-        return self._concatenate(tables, wanted, notes + _compare_columns(tables, wanted))
+            return reshape(tables[0])
+        whole = reshape(self._concatenate(tables, wanted, notes))
+        return replace(whole, notes=whole.notes + self._compare_files(tables, whole, wanted))
 
     def place(self, line: int) -> str:
         """The file that holds a line of the whole log, and the line's number in that file."""
@@ -84,21 +110,61 @@ class LogFiles:
             message = start.sub(lambda found: self.place(int(found[1])), str(error))
             raise InputError(message) from None
 
-    def _files(self) -> Iterator[TableFile]:
+    def _files(self, pattern: NamePattern | None) -> Iterator[TableFile]:
         for path in self.paths:
             if os.path.isdir(path):
-                yield from map(load, _folder_files(Path(path)))
-            elif _is_zip_of_several(path):
-                yield from _zipped_files(path)
+                yield from map(load, self._chosen(_folder_files(Path(path)), pattern))
+            elif _count_zipped(path) > (0 if pattern else 1):
+                yield from _zipped_files(path, partial(self._chosen, pattern=pattern))
             else:
                 yield load(path)
+
+    def _chosen(self, paths: list[str], pattern: NamePattern | None) -> Iterator[str]:
+        """Choose among the files of a folder or a zip, without opening a warehouse.
+
+        A file that does not fit the pattern is chosen, and so refused, if one of its kind beside it
+        fits: it would be a judge or a participant lost.
+        """
+        kinds = {_kind(path) for path in paths if not pattern or pattern.fits(path)}
+        for path in paths:
+            is_warehouse = path.endswith(_WAREHOUSE_ENDINGS) or is_open_here(
+                path.removesuffix(".wal")
+            )
+            if _kind(path) in kinds and not is_warehouse:
+                yield path
+            else:
+                self._passed_over.append(printable(path))
+
+    def _compare_files(
+        self, tables: list[Table], whole: Table, wanted: Collection[str]
+    ) -> list[str]:
+        """Compare the files' columns, and name the files of which `--rows` has left nothing.
+
+        Such a file may lack columns, as if its participant left early, but may have no others.
+        """
+        read = set(np.searchsorted(self._lines_before, whole.cells.index) - 1)
+        emptied = {n for n, table in enumerate(tables) if n not in read and len(table.cells)}
+        known = {column for n in read for column in tables[n].cells}
+        compared = [
+            table
+            for n, table in enumerate(tables)
+            if n not in emptied or not known.issuperset(table.cells)
+        ]
+        names = _some([tables[n].path for n in sorted(emptied)])
+        notes = [f"No row is read from these files: {names}."] if emptied else []
+        return notes + _compare_columns(compared, wanted)
 
     def _concatenate(self, tables: list[Table], wanted: Collection[str], notes: list[str]) -> Table:
         bad_rows: list[BadRow] = []
         parts, before = [], 0
+        codes = {
+            column: shared_codes([(table, column) for table in tables])
+            for column in {column for table in tables for column in table.codes}
+        }
         for table, short_name in zip(tables, _short_names(self.file_names), strict=True):
             self._lines_before.append(before)
-            cells = table.cells.set_axis(table.cells.index + before)
+            cells = table.with_codes([column for column in codes if codes[column] is None]).cells
+            cells = cells.set_axis(cells.index + before)
             if SOURCE_FILE in wanted and SOURCE_FILE not in cells:
                 cells[SOURCE_FILE] = short_name
             parts.append(cells)
@@ -112,8 +178,30 @@ class LogFiles:
                 f"Read {len(tables)} files as one log, from {tables[0].path} to {tables[-1].path}. "
                 "Their line numbers run on.",
             )
-        titles = {column: own for table in tables for column, own in table.titles.items()}
-        return Table(self.name, cells, bad_rows, notes + _notes_of(tables), titles, _codes(tables))
+        titles = {column: each for table in tables for column, each in table.titles.items()}
+        labelled = {column: each for column, each in codes.items() if each}
+        return Table(self.name, cells, bad_rows, notes + _notes_of(tables), titles, labelled)
+
+
+def _with_name_columns(table: Table, pattern: NamePattern) -> Table:
+    values = pattern.values(table.path)
+    if taken := [column for column in values if column in table.cells]:
+        raise InputError(
+            f'{table.path}: --name-pattern makes a column "{taken[0]}", and the file has one '
+            f"already.\nGive that one another name, as in --rename {taken[0]}=other_{taken[0]}"
+        )
+    added = {name: pd.Series(text, table.cells.index, object) for name, text in values.items()}
+    return replace(table, cells=pd.concat([table.cells, pd.DataFrame(added)], axis="columns"))
+
+
+def _kind(path: str) -> tuple[Path, str]:
+    """A file's folder and extension."""
+    plain = Path(plain_name(path))
+    return plain.parent, plain.suffix.lower()
+
+
+def _some(paths: list[str]) -> str:
+    return ", ".join(paths[:5]) + (f" and {len(paths) - 5} more" if len(paths) > 5 else "")
 
 
 def _is_visible(path: str) -> bool:
@@ -121,30 +209,35 @@ def _is_visible(path: str) -> bool:
     return not any(is_hidden(part) or part.startswith("~$") for part in path.split("/"))
 
 
-def _folder_files(folder: Path) -> list[Path]:
+def _folder_files(folder: Path) -> list[str]:
     names = [path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()]
-    return [folder / name for name in sorted(filter(_is_visible, names), key=natural_order)]
+    return [str(folder / name) for name in sorted(filter(_is_visible, names), key=natural_order)]
 
 
-def _is_zip_of_several(path: PathLike) -> bool:
-    """Whether the file is a zip of several files. A workbook is also a zip, but is one table."""
+def _count_zipped(path: PathLike) -> int:
+    """The number of files in a zip. A workbook is also a zip, but is one table, and has none."""
     if not os.path.isfile(path):
-        return False
+        return 0
     try:
-        with zipfile.ZipFile(path) as archive:
+        with open_file(path) as file, zipfile.ZipFile(file) as archive:
             names = [name for name in archive.namelist() if not name.endswith("/")]
     except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
-        return False  # `load` reads it, or says what is wrong with it.
-    return _WORKBOOK_PARTS.isdisjoint(names) and sum(map(_is_visible, names)) > 1
+        return 0  # `load` reads it, or says what is wrong with it.
+    return sum(map(_is_visible, names)) if _WORKBOOK_PARTS.isdisjoint(names) else 0
 
 
-def _zipped_files(path: PathLike) -> Iterator[TableFile]:
+def _zipped_files(
+    path: PathLike, choose: Callable[[list[str]], Iterator[str]]
+) -> Iterator[TableFile]:
     name, limit = printable(path), UnpackLimit(os.path.getsize(path))
     try:
-        with open(path, "rb") as archive:
+        with open_file(path) as archive:
             members = [each for each in zip_files(archive, limit) if _is_visible(each.path)]
+            chosen = set(choose([f"{name}/{member.path}" for member in members]))
             for member in sorted(members, key=lambda each: natural_order(each.path)):
                 name = f"{printable(path)}/{member.path}"
+                if name not in chosen:
+                    continue
                 with member.open() as packed, decompressed(packed, limit) as stream:
                     data = stream.read(MOST_BYTES + 1)
                 if len(data) > MOST_BYTES:
@@ -155,7 +248,7 @@ def _zipped_files(path: PathLike) -> Iterator[TableFile]:
 
 
 def _compare_columns(tables: list[Table], wanted: Collection[str]) -> list[str]:
-    """Refuse a file that lacks another's `wanted` column, and warn of other columns it lacks."""
+    """Refuse a file that lacks another's `wanted` column, and list other columns it lacks."""
     holders = {column: table.path for table in reversed(tables) for column in table.cells}
     lacking: dict[str, str] = {}
     for table in tables:
@@ -163,23 +256,16 @@ def _compare_columns(tables: list[Table], wanted: Collection[str]) -> list[str]:
             if column in table.cells:
                 continue
             if column in wanted:
+                peer = next(each for each in tables if each.path == holder)
+                other = next((name for name in table.cells if name not in peer.cells), "NAME")
                 raise InputError(
                     f'{table.path}: it lacks the column "{column}", which {holder} has.\n'
-                    f"Give the files the same headers. {_ADVICE}"
+                    f"{_ADVICE} If the column has another name here, add --rename {other}={column}"
                 )
             lacking.setdefault(column, table.path)
     listed = ", ".join(f"{column} ({path})" for column, path in list(lacking.items())[:5])
     note = f"Some files lack columns, which are blank in their rows, such as: {listed}."
-    return [Caution(note)] if lacking else []
-
-
-def _codes(tables: list[Table]) -> dict[str, dict[str, str]]:
-    """SPSS's code behind each label, for the columns that show labels in every file."""
-    return {
-        column: {label: code for table in tables for label, code in table.codes[column].items()}
-        for column in tables[0].codes
-        if all(column in table.codes for table in tables)
-    }
+    return [note] if lacking else []
 
 
 def _notes_of(tables: list[Table]) -> list[str]:
@@ -191,7 +277,7 @@ def _notes_of(tables: list[Table]) -> list[str]:
     notes = []
     for note, (first, *others) in paths.items():
         files = f"{first} and {len(others)} more" if others else first
-        notes.append(note if note.startswith(first) else type(note)(f"{files}: {note}"))
+        notes.append(note if note.startswith(first) else f"{files}: {note}")
     return notes
 
 

@@ -3,10 +3,10 @@
 import os
 import tomllib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.resources import files
 from itertools import chain
-from typing import Any
+from typing import Any, Self
 
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
@@ -38,6 +38,12 @@ class LogMapping:
     def all_fields(self) -> set[str]:
         conditions = chain.from_iterable(self.conditions.values())
         return set(self.fields.values()).union(*self.contexts.values(), *conditions)
+
+    def with_contexts(self, fields: list[str]) -> Self:
+        """Make a context of each of these fields that the mapping does not use."""
+        used = {*map(snake_case, self.all_fields), *self.fields}
+        added = {field: [field] for field in fields if field not in used}
+        return replace(self, contexts=added | self.contexts)
 
 
 def read_mapping(path: PathLike) -> LogMapping:

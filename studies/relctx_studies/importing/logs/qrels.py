@@ -1,4 +1,4 @@
-"""Qrels: the grades of documents for topics, as TREC and BEIR publish them."""
+"""Qrels: the grades of documents for topics, as TREC, NTCIR and BEIR publish them."""
 
 import re
 import sys
@@ -23,7 +23,7 @@ from relctx_files.tables import (
 )
 from relctx_studies.importing.logs.trec_lines import refuse_past, trec_lines
 from relctx_studies.importing.roles import TOPIC_HEADERS, columns_for, expected_headers
-from relctx_studies.values import as_number, parse_numbers, spelling_key
+from relctx_studies.values import as_number, natural_order, parse_numbers, spelling_key
 
 MOST_LINES = 3_000_000
 BEIR_HEADERS = {"query_id": "topic", "corpus_id": "docno", "score": "relevance"}
@@ -60,6 +60,10 @@ _SAMPLED = _Layout(  # The "prels" of the Million Query track.
     ),
     "a topic, a document, a grade, a sampling method and a probability",
 )
+_NTCIR = _Layout(
+    re.compile(r"(?P<topic>\S+) (?:Q?0 )?(?P<docno>\S+) (?P<relevance>L\d+)(?: #.*)?"),
+    "a topic, a document and a level such as L2",
+)
 
 
 def is_qrels(file: TableFile) -> bool:
@@ -92,6 +96,10 @@ def read_qrels(file: TableFile) -> Table:
             f"{file.name}: the grade -1 means unjudged, as in trec_eval. Lines that have it: "
             f"{is_unjudged.sum()}."
         )
+    if layout is _NTCIR:
+        levels = sorted(cells["relevance"].unique(), key=natural_order)
+        codes = {"relevance": {level: level.removeprefix("L") for level in levels}}
+        return Table(file.name, cells, bad_rows, notes, codes=codes)
     if "subtopic" in cells and cells["subtopic"].nunique() > 1:
         return Table(file.name, cells, bad_rows, [*notes, _SUBTOPICS])
     return Table(file.name, cells.drop(columns="subtopic", errors="ignore"), bad_rows, notes)
@@ -113,7 +121,7 @@ def _sample(file: TableFile) -> list[tuple[int, list[str]]]:
 def _layouts(sample: list[tuple[int, list[str]]]) -> list[_Layout]:
     """The layouts that the first line has, and most of the others."""
     layouts = []
-    for layout in (_TREC, _SAMPLED):
+    for layout in (_TREC, _SAMPLED, _NTCIR):
         fits = [layout.pattern.fullmatch(" ".join(fields)) is not None for _, fields in sample]
         if 2 * sum(fits) > len(fits) and fits[0]:
             layouts.append(layout)
@@ -163,7 +171,9 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
     """Give each row the grade of its topic and page. A page that has none is unjudged."""
     qrels = _load_qrels(path)
     judged = qrels.cells[qrels.cells["relevance"] != ""]
-    numbers, reasons = parse_numbers(judged["relevance"].unique())
+    levels = qrels.codes.get("relevance", {})
+    numbers, reasons = parse_numbers(set(judged["relevance"].unique()) - set(levels))
+    numbers |= {level: Decimal(code) for level, code in levels.items()}
     unread = judged["relevance"].map(reasons).dropna()
     bad_rows = qrels.bad_rows + [BadRow(line, reason) for line, reason in unread.items()]
     refuse_bad_rows(qrels.path, bad_rows, "Correct the qrels, then import again.")
@@ -190,7 +200,9 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
             f"The rows begin with: {' '.join(keys[0])}\nGive the qrels of this study."
         )
     logged = {name: f"logged_{name}" for name in columns_for("relevance", table, {})}
-    cells = table.cells.rename(columns=logged).assign(relevance=[grades.get(k, "") for k in keys])
+    table = table.renamed(logged)
+    codes = {**table.codes, **qrels.codes}
+    cells = table.cells.assign(relevance=[grades.get(k, "") for k in keys])
     source = f"The grades come from {qrels.path}"
     notes = [note for note in qrels.notes if note != _SUBTOPICS]
     notes += (f"{source}; {old} is kept as {new}." for old, new in logged.items())
@@ -198,7 +210,7 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
         notes.append(
             f"Where {qrels.path} grades a page twice for a topic, the higher grade counts."
         )
-    return replace(table, cells=cells, notes=table.notes + notes)
+    return replace(table, cells=cells, notes=table.notes + notes, codes=codes)
 
 
 def _load_qrels(path: PathLike) -> Table:

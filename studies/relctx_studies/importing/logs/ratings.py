@@ -26,14 +26,14 @@ def read_ratings(path: PathLike) -> Table:
     records, bad_rows, line = {}, [], 0
     for index in _indexes(Path(path).resolve()):
         topic = printable(index.parent.name)
-        for own_line, text in enumerate(load(index).text.removesuffix("\n").split("\n"), 1):
+        for file_line, text in enumerate(load(index).text.removesuffix("\n").split("\n"), 1):
             line += 1
             if found := _ENTRY.match(text):
                 name, rating, url = map(str.strip, found.groups())
                 file = f"{topic}/{name}"
                 records[line] = {"file": file, "url": url, "topic": topic, "rating": rating}
-            elif own_line == 1 or _BROKEN_ENTRY.match(text):
-                reason = f"line {own_line} of {topic}/index is not file|rating|url|date|title"
+            elif file_line == 1 or _BROKEN_ENTRY.match(text):
+                reason = f"line {file_line} of {topic}/index is not file|rating|url|date|title"
                 bad_rows.append(BadRow(line, reason))
     return Table.of_records(printable(path), records, bad_rows, [])
 

@@ -104,8 +104,8 @@ def _clicks(session: Element) -> Iterator[tuple[Element, dict[str, str]]]:
         for click in interaction.iter("click"):
             rank = click.findtext("rank", "").strip()
             docno, url = _page(results.get(rank))
-            if (own := _page(click)[0]) and own != docno:
-                docno, url = own, dict(map(_page, results.values())).get(own, "")
+            if (clicked := _page(click)[0]) and clicked != docno:
+                docno, url = clicked, dict(map(_page, results.values())).get(clicked, "")
             row = {
                 "docno": docno,
                 "url": url,
