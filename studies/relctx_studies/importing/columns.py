@@ -9,6 +9,7 @@ from relctx_studies.importing.personal import (
     columns_repeating,
     e_mail_columns,
     personal_ids,
+    with_addresses_hidden,
     with_pseudonyms,
     without_personal_data,
 )
@@ -58,7 +59,9 @@ def _without_people(
             f'{table.path}: there is no column "{min(unknown)}".\n'
             f"Give --keep one of: {', '.join(table.cells)}."
         )
-    units = {role: name for role, name in (roles | context_roles).items() if role != "relevance"}
+    if roles["relevance"] not in kept:
+        table = with_addresses_hidden(table, roles["relevance"])
+    units = roles | context_roles
     participant, session = units.get("participant"), units.get("session")
     ids: dict[str, list[str]] = {}
     repeats = []

@@ -11,6 +11,7 @@ import pandas as pd
 from relctx_files.tables import BadRow, Table
 from relctx_studies.importing.personal_kinds import (
     FULL_NAME,
+    HIDDEN,
     NO_NAME,
     Doubt,
     addresses_among,
@@ -24,6 +25,7 @@ _E_MAIL = re.compile(r"[^\s@/]+@[\w-]+\.[^\s/]+")
 _PHONE = re.compile(r"[\d ()./+-]{8,}")
 _CORRESPONDENTS = re.compile(r"(?:^|_)(?:from|to|cc|bcc|sender|author|owner|custodian)(?:_|$)")
 """Words in the header of addresses that belong to a document, and not to its judge."""
+_NAMED_THINGS = ("page", "url", "topic", "query")
 _MOST_SITES = 10
 _PEOPLE_EXAMINED = 50
 _SHORTEST_ID = 4
@@ -76,15 +78,18 @@ def _is_personal(table: Table, column: str, values: list[str], roles: Mapping[st
     rows = table.cells[table.cells[column] != ""]
     if Doubt.PLACE in doubts and len(values) > _MOST_SITES:
         return True
-    if participant := roles.get("participant"):
-        people = rows[participant].nunique()
-        return _describes(rows[column], rows[participant]) and 2 * len(values) > people
+    participant = roles.get("participant")
+    if participant and not _describes(rows[column], rows[participant]):
+        return False
+    if participant and 2 * len(values) > rows[participant].nunique():
+        return True
     if Doubt.PLACE in doubts:
-        return 2 * len(values) > len(rows)
-    things = [rows[name] for name in roles.values() if not rows[name].is_unique]
-    return 2 * sum(map(bool, map(FULL_NAME.fullmatch, values))) >= len(values) and not any(
-        _describes(rows[column], thing) for thing in things
-    )
+        return not participant and 2 * len(values) > len(rows)
+    things = [rows[name] for role, name in roles.items() if role in _NAMED_THINGS]
+    if any(not thing.is_unique and _describes(rows[column], thing) for thing in things):
+        return False
+    is_joined_to_nobody = column in table.origins and not participant
+    return is_joined_to_nobody or 2 * sum(map(bool, map(FULL_NAME.fullmatch, values))) > len(values)
 
 
 def _describes(cells: pd.Series, things: pd.Series) -> bool:
@@ -97,9 +102,11 @@ def personal_ids(table: Table, column: str, is_participant: bool) -> list[str]:
     values = list(filter(None, table.cells[column].unique().tolist()))
     found = addresses_among(values, column)
     headers = [column, *table.titles.get(column, ()), *(["participant"] if is_participant else [])]
-    for kind in kinds_of(headers, values):
-        if kind.doubt is not Doubt.PLACE:
-            found += (text for text in values if kind.fits(text) or not NO_NAME.fullmatch(text))
+    spaced = [text for text in values if " " in text]  # A few people may type a name for a code.
+    for group in (values, spaced):
+        for kind in kinds_of(headers, group):
+            if kind.doubt is not Doubt.PLACE:
+                found += (text for text in group if kind.fits(text) or not NO_NAME.fullmatch(text))
     return list(dict.fromkeys(found))
 
 
@@ -150,6 +157,15 @@ def with_pseudonyms(table: Table, ids: Mapping[str, Collection[str]]) -> Table:
 def _identity(text: str) -> str:
     """A form of a personal id that is the same however its case, or a number's gaps, were typed."""
     return re.sub(r"\D", "", text) if _PHONE.fullmatch(text) else spelling_key(text)
+
+
+def with_addresses_hidden(table: Table, column: str) -> Table:
+    """Hide the addresses in a column in which a blank would have a meaning, as one of grades."""
+    cells = table.cells[column]
+    hidden = dict.fromkeys(addresses_among(cells.unique().tolist(), column), HIDDEN)
+    if not hidden:
+        return table
+    return replace(table, cells=table.cells.assign(**{column: cells.replace(hidden)}))
 
 
 def e_mail_columns(cells: pd.DataFrame) -> list[str]:

@@ -56,12 +56,13 @@ _FILLER = _words(r"""
     \d+ q\d+ what whats s is are was please enter type provide give the a of and or optional
     joined answer input data info meta metadata fields? demographics? demo profile current line
     home work private personal primary postal mailing billing shipping remote geo full complete
+    client member parent display
     wie lautet ist bitte geben sie ein an des der und vollstandiger
     quel quelle est du de d l la le et complet cual es del y completo qual il e di do wat van en
 """)
 _PERSON = _words(
     " ".join(person for person in PEOPLE if person != "subject")
-    + """ your my recipient contact client customer patient volunteer employee member parent
+    + """ your my recipient contact customer patient volunteer employee
     teacher experimenter interviewer interviewee grader contributor
     ihre?n? deine?n? teilnehmer(?:in)? proband(?:in)? vp nutzer benutzer
     votre ton etudiante? utilisateur su tu participante estudiante alumno usuario suo tuo
@@ -80,11 +81,13 @@ _NO_NAME = rf"(?i:(?:.*[\W_])?{_NOBODY}(?!{_LETTER}).*|[a-z]{{0,3}}[-_ ]?\d+)"
 NO_NAME = re.compile(rf"{_NO_NAME}|(?i:{_ANYBODY})[-_ ]?\d+")
 _WORDS = rf"{_LETTER}[\w\u0300-\u036f .,'\u2019-]*"
 _NAMES = rf"(?!(?:{NO_NAME.pattern})$){_WORDS}"
-_NAME_PART = rf"(?!(?i:{_ANYBODY})\b){_CAPITAL}(?:{_LETTER}|['\u2019.\u0300-\u036f-])++\d*"
+_NAME_PART = rf"(?!(?i:{_ANYBODY})\b){_CAPITAL}(?>(?:{_LETTER}|['\u2019.\u0300-\u036f-])+)\d*"
 FULL_NAME = re.compile(
     rf"(?!{_NO_NAME}$)(?=.*[a-z]){_NAME_PART}(?:,?[ _](?:[a-z]{{2,3}} ){{0,2}}{_NAME_PART}){{1,3}}"
 )
-_SITE = _words("lab laboratory labor home online remote office library campus field on.?site")
+_SITE = _words(
+    "lab laboratory labor home online remote office library campus field room (?:on)?site"
+)
 _PLACES = rf"(?!(?i:.*\b{_SITE}\b)){_WORDS}"
 _DATES = (
     rf"\d{{1,4}}[-./ ]+(?:\d\d?|{_LETTER}{{3}}\D*)[-./ ]+\d{{1,4}}(?:\D.*)?"
@@ -103,12 +106,16 @@ _KINDS = {
             sobrenome apelido voornaam achternaam imie nazwisko fornamn efternamn fornavn
             e[ft]ternavn etunimi sukunimi
         """)
-        + r"|^(?:person_|(?:first|last|middle|given|family|maiden|real|nick|full)_?)+"
-        + rf"{_words(_NAME)}$"
-        + rf"|^{_words(_NAME)}_person$|^{_PERSON}name$|^[fl]name$",
+        + rf"|(?:^|_)(?:person_|(?:first|last|middle|given|maiden|nick)_?){_words(_NAME)}$"
+        + rf"|^{_words(_NAME)}_person$|^(?:{_PERSON}(?:en)?|(?:full|family|real|f|l)_?)name$",
         _NAMES,
     ),
-    "full name": Kind(r"^person(?:_id)?$|^\w+ed_by$", FULL_NAME.pattern),
+    "full name": Kind(
+        _only("""
+            person(?:_id)? (?:rat|judg|annotat|label+|assess|cod|review|complet|submitt|creat)ed_by
+        """),
+        FULL_NAME.pattern,
+    ),
     "name or account": Kind(
         _only(f"{_NAME} e_?mail login initials signature") + r"|your_(?:[a-z]+_)?name(?:_|$)",
         rf"(?!{_NO_NAME}$){_WORDS}",
@@ -117,7 +124,9 @@ _KINDS = {
     "e-mail address": Kind(
         _among("e?_?mail(?:ad+res+e?)? courriel correo e_?post"), r".+(?:@|\Wat\W).+|[\da-f]{32,}"
     ),
-    "IP address": Kind(_only("ip ip(?:v[46])?_?ad+r\\w* addr geo_?ip\\w*"), r"(?!\d\d?$).+"),
+    "IP address": Kind(
+        _only("ip ip(?:v[46])?_?ad+r\\w* addr geo_?ip\\w*"), r"(?!\d\d?$|-?\d+\.\d+$).+"
+    ),
     "phone number": Kind(
         r"^(?!.*(?:time|date|stamp))(?:\w+_)?"
         + _words(r"""
@@ -175,8 +184,8 @@ _KINDS = {
             ssn social_security passport dni nif nie cpf bsn pesel nino cpr iban personnummer
             fodselsnummer henkilotunnus matrikel\w* matric[ou]la\w* codice_fiscale securite_sociale
             \w*ausweis\w* \w*versicherungsnummer steuer_?id kontonummer bank_account credit_card
-            (?:national|insurance|nhs|tax|student|employee|staff|card)_?(?:id|no|nr|number|nummer)
-            id_card numero_(?:etudiant|estudiante)
+            (?:national|insurance|nhs|tax|student|employee|staff)_?(?:id|no|nr|number|nummer)
+            id_card card_number numero_(?:etudiant|estudiante)
         """),
         r"(?!\d+\.\d\d+$)(?:[A-Za-z ./+-]*+\d){5}[\w ./+-]*",
     ),
@@ -196,6 +205,7 @@ _EXAMINED = 200
 """The number of a column's distinct values from which its kind is told."""
 _LONGEST_VALUE = 200
 
+HIDDEN = "[personal]"
 _ADDRESS = re.compile(
     r"(?<![\w.+%-])[\w.+%-]++@(?!\dx\.)(?>[\w-]+(?:\.[\w-]+)*\.[^\W\d_]{2,})(?![\w/])"
     r"|(?<![\w+=])\+(?!\d+\.\d+\b(?!\.))[1-9](?:[ ()./-]{0,2}\d){8,14}(?!\w)"
@@ -239,9 +249,9 @@ def addresses_among(values: Sequence[str], column: str) -> list[str]:
 
 
 def without_addresses(text: str) -> str:
-    """Put `[personal]` for each e-mail address, international phone number and IBAN in a text."""
+    """Put `HIDDEN` for each e-mail address, international phone number and IBAN in a text."""
     return _ADDRESS.sub(
-        lambda found: found[0] if found["iban"] and not _is_iban(found[0]) else "[personal]", text
+        lambda found: found[0] if found["iban"] and not _is_iban(found[0]) else HIDDEN, text
     )
 
 

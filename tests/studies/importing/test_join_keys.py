@@ -162,3 +162,10 @@ def test_the_raters_of_web_designs_get_their_own_ages():
     ages = pd.read_csv(people, dtype=str).set_index("id")["age"]
     expected = pd.read_csv(ratings, dtype=str)["user_id"].map(ages)
     assert study.contexts["age"].fillna("").tolist() == expected.fillna("").tolist()
+
+
+def test_a_short_questionnaire_in_qualtrics_old_form_is_joined_without_names_or_addresses():
+    folder = shared("cases/qualtrics-legacy-join")
+    options = Options(joins=[Join(folder / "people.csv")])
+    contexts = read_study(folder / "judgements.csv", "s", options)[0].contexts
+    assert (list(contexts), contexts["q1"][0]) == (["v1", "q1"], "2")

@@ -50,6 +50,9 @@ PERSONAL = [
     *[(header, "Testname{}") for header in ("firstname", "Prénom", "Apellidos", "Imię", "naam")],
     *[(header, NAMES) for header in ("assessor", "rated_by", "Nome e cognome", "Answer.full_name")],
     ("Please give your name, so that we can pay you", NAMES),
+    ("completed_by.first_name", "Testname{}"),
+    ("Probandenname", "Testname{}"),
+    ("name", NAMES[:2] * 2),
     ("username", "testname8{}"),
     ("Anschrift", "Am Beispiel {}, Musterstadt"),
     ("q10", "1{} Example Street, Testtown"),
@@ -78,7 +81,10 @@ ORDINARY = [
     ("assessor_name", "A{}"),
     ("assessor", "Assessor {}"),
     ("student", ["Full Time", "Part Time"] * 2),
-    ("name", ["Dense Retriever", "Query Likelihood"] * 2),
+    ("name", ["Dense", "Sparse"] * 2),
+    ("ranked_by", ["Dense Retriever", "Query Likelihood"] * 2),
+    ("client_name", ["Firefox", "Safari"] * 2),
+    ("card_id", "1234567{}"),
     ("nombre", "1{}"),
     ("query_tokens", "1{}"),
     ("token", ["the", "cat", "sat", "down"]),
@@ -127,6 +133,7 @@ def test_an_ordinary_column_is_stored_whole(header, values):
 def test_without_a_participant_a_name_is_personal_unless_it_names_the_page():
     people = judgements(participant=None, page=list("abababab"), name=each(NAMES))
     assert "name" not in stored(people).cells
+    assert "name" not in stored(people.assign(session=each("s{}"))).cells
     assert "name" in stored(people.assign(page=each("d{}"))).cells
 
 
@@ -181,6 +188,16 @@ def test_a_personal_id_becomes_a_pseudonym_that_does_not_depend_on_it(header, id
 )
 def test_a_code_or_a_model_stays_the_participant(ids):
     assert stored(judgements(participant=each(ids))).cells["participant"].tolist() == each(ids)
+
+
+def test_a_name_among_codes_gets_a_pseudonym():
+    found = stored(judgements(participant=each(["ab", "cd", NAMES[0], "ef"]))).cells["participant"]
+    assert found.tolist() == each(["ab", "cd", "person-1", "ef"])
+
+
+def test_an_address_among_the_grades_is_hidden_and_is_no_blank():
+    found = stored(judgements(grade=["p@example.org", *"0101010"])).cells["grade"]
+    assert found.tolist() == ["[personal]", *"0101010"]
 
 
 def test_a_number_is_one_person_however_it_is_spaced():
