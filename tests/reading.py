@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 from relctx_extractors.extraction import Task, extract
+from relctx_extractors.kinds import HTML_ONLY
 from relctx_extractors.records import PageRecord
 from relctx_extractors.sources.inventory import Inventory
 from support import png, write
@@ -20,10 +21,10 @@ SITE = {
 }
 
 
-def read(folder, files):
+def read(folder, files, included=HTML_ONLY, **survey):
     """Each page's record, and each problem's reason, by name."""
-    inventory = Inventory([write(folder / "given", files)])
-    inventory.survey(inventory.containers, Path(tempfile.mkdtemp(dir=folder)))
+    inventory = Inventory([write(folder / "given", files)], included)
+    inventory.survey(inventory.containers, Path(tempfile.mkdtemp(dir=folder)), **survey)
     results = [*inventory.problems, *(extract(Task(page)) for page in inventory.pages())]
     pages = {each.location.name: each for each in results if isinstance(each, PageRecord)}
     assert len(pages) == sum(isinstance(each, PageRecord) for each in results)

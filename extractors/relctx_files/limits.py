@@ -36,7 +36,7 @@ GROUPS = 100_000
 CROSSED_CONTEXTS = 100
 """The most contexts whose pairs `--all` tries."""
 
-DOCUMENTS = 2_000_000
+DOCUMENTS = 25_000_000
 """The most documents in one table or TREC file."""
 
 PDF_PAGES = 5_000

@@ -30,6 +30,13 @@ def extract(
         Path | None,
         Option(metavar="DIR", help="Measure appearance on these images, named after their pages."),
     ] = None,
+    judged_only: Annotated[
+        bool, Option("--judged-only", help="Read only the documents that imported studies name.")
+    ] = False,
+    capture: Annotated[
+        str | None,
+        Option(metavar="first|last", help="Which to keep, if an archive holds a page twice."),
+    ] = None,
     render: Annotated[
         bool, Option("--render", help="Measure sizes and colours in headless Chromium.")
     ] = False,
@@ -53,6 +60,8 @@ def extract(
         include=include or [],
         with_categories=with_categories or [],
         screenshots=screenshots,
+        judged_only=judged_only,
+        capture=capture,
         render=render,
         chromium=chromium,
         render_timeout=render_timeout,

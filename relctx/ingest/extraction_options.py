@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from relctx.arguments import Texts, as_texts, require_one_of
 from relctx.parallel import Workers
@@ -12,8 +13,11 @@ from relctx_extractors.catalogue import Category
 from relctx_extractors.kinds import HTML_ONLY, INCLUDED_BY, Kinds
 from relctx_extractors.optional_catalogue import OPTIONAL
 from relctx_extractors.rendering.renderer import Renderer
+from relctx_extractors.sources.judged import Judged
 from relctx_files.errors import InputError
 from relctx_files.extras import has_extra, require_extra
+from relctx_warehouse.connection import reading
+from relctx_warehouse.judgements import page_references
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,20 @@ def optional_categories(given: Texts, *, render: bool, screenshots: bool) -> fro
             "Add --render, or give your own with --screenshots DIR."
         )
     return categories
+
+
+def judged_documents(warehouse: Path) -> Judged:
+    """The documents that the studies name, for `--judged-only`."""
+    if warehouse.exists():
+        with reading(warehouse) as connection:
+            references = page_references(connection)
+        if references:
+            urls = {url for _, _, url, _ in references if url}
+            return Judged({page for _, page, _, _ in references}, urls)
+    raise InputError(
+        f"{warehouse}: there are no judgements, so --judged-only would read nothing.\n"
+        "Run `relctx import FILE` first."
+    )
 
 
 def find_renderer(

@@ -1,7 +1,7 @@
 """Write the results of one extraction to the warehouse."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import count
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from duckdb import DuckDBPyConnection
 
 from relctx.ingest.extraction_options import Measuring
 from relctx_extractors.extraction import Task
-from relctx_extractors.kinds import Kinds
+from relctx_extractors.kinds import DocumentKind, Kinds
 from relctx_extractors.records import PageRecord, Result
 from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
 from relctx_files.paths import is_gone, is_inside, printable
@@ -112,7 +112,11 @@ class PageWriter:
             pages.save_listed_urls(self._connection, urls)
 
     def finish(
-        self, roots: Sequence[str], redirects: Mapping[str, str], scores: PageScores | None
+        self,
+        roots: Sequence[str],
+        redirects: Mapping[str, str],
+        scores: PageScores | None,
+        was_sought: Callable[[PageLocation, DocumentKind], bool],
     ) -> Unseen:
         """Update problems, redirects, scores and links. Return the pages that were not found."""
 
@@ -122,7 +126,9 @@ class PageWriter:
         unseen = {
             page.page_id: page.location
             for page in self._unseen.values()
-            if was_given(page.location) and page.fingerprint.kind in self._kinds
+            if was_given(page.location)
+            and page.fingerprint.kind in self._kinds
+            and was_sought(page.location, page.fingerprint.kind)
         }
         # An earlier release may have measured an archive as if it were one page.
         misread = [i for i, each in unseen.items() if each.source in self._archives]

@@ -3,18 +3,19 @@
 import logging
 import os
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from itertools import chain, tee
 
 import pandas as pd
 
-from relctx.arguments import Paths, Texts, as_paths, plain_arguments
+from relctx.arguments import Paths, Texts, as_paths, plain_arguments, require_one_of
 from relctx.ingest.extraction_options import (
     Measuring,
     find_renderer,
     included_kinds,
+    judged_documents,
     optional_categories,
 )
 from relctx.ingest.moved_pages import follow_moved_pages
@@ -28,8 +29,8 @@ from relctx_extractors.extraction import Task, extract
 from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.records import PageRecord, Result
 from relctx_extractors.remote import check_worker_assets, with_content
-from relctx_extractors.sources.inventory import Inventory
-from relctx_extractors.sources.saved import Origin, Problem
+from relctx_extractors.sources.inventory import CAPTURES, Inventory
+from relctx_extractors.sources.saved import Origin, Problem, Skipped
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_warehouse.connection import locate, writing
@@ -44,6 +45,7 @@ _BYTES_PER_BATCH = 2**21
 _PAGES_PER_COMMIT = 1000
 _SECONDS_PER_COMMIT = 5
 _PROBLEMS_SHOWN = 5
+_SKIPPED_SHOWN = 20
 
 
 @plain_arguments
@@ -56,6 +58,8 @@ def extract_pages(
     include: Texts = (),
     with_categories: Texts = (),
     screenshots: PathLike | None = None,
+    judged_only: bool = False,
+    capture: str | None = None,
     render: bool = False,
     chromium: str | None = None,
     render_timeout: float | None = None,
@@ -88,6 +92,11 @@ def extract_pages(
     screenshots : path-like, optional
         A folder of images, each named after its page, from which "appearance" is measured. An
         image without a page is a document of its own.
+    judged_only : bool, default False
+        Whether to read only the documents that the imported studies name, as of a large collection.
+    capture : {"first", "last"}, optional
+        Which to keep, if an archive holds a page several times with other content. By default all
+        are kept, and an id that does not say which it means is matched only if they are alike.
     render : bool, default False
         Whether to measure sizes and colours in headless Chromium instead of estimating them.
     chromium : str, optional
@@ -131,6 +140,10 @@ def extract_pages(
     categories = optional_categories(
         with_categories, render=render, screenshots=screenshots is not None
     )
+    if capture is not None:
+        require_one_of("capture", capture, CAPTURES)
+    path = locate(db)
+    judged = judged_documents(path) if judged_only else None
     inventory = Inventory(given, kinds, screenshots)
     if screenshots is not None:
         given, kinds = [*given, screenshots], kinds | {DocumentKind.SCREENSHOT}
@@ -138,11 +151,16 @@ def extract_pages(
     scores = read_page_scores(page_scores) if page_scores else None
     measuring = Measuring(find_renderer(render, chromium, render_timeout, workers), categories)
 
-    path = locate(db)
     with writing(path) as connection, scratch_folder(path) as scratch:
         containers = inventory.containers
-        inventory.survey(with_progress(containers, "Reading archives", len(containers)), scratch)
+        archives = with_progress(containers, "Reading archives", len(containers))
+        inventory.survey(archives, scratch, judged, capture)
         locations = inventory.locations
+        if judged and not locations and not inventory.problems:
+            raise InputError(
+                f'{given[0]}: no document here is judged. The judgements name "{judged.example}", '
+                "for example.\nGive the collection that was judged, or leave out --judged-only."
+            )
         listed = url_list.assign(locations) if url_list else {}
 
         roots = [os.path.realpath(each) for each in given]
@@ -158,7 +176,7 @@ def extract_pages(
             for batch in _commits(results, problems):
                 writer.save(batch)
                 rows += map(_row, batch)
-        unseen = writer.finish(roots, inventory.redirects, scores)
+        unseen = writer.finish(roots, inventory.redirects, scores, inventory.seeks)
         unscored = unscored_pages(connection)
         images, shown = len(screenshot_ids(connection)), len(shown_pages(connection))
 
@@ -166,16 +184,15 @@ def extract_pages(
     _summarise(outcomes)
     if screenshots is not None:
         log.info("Screenshots: %d of a page, %d documents of their own.", shown, images - shown)
-    if skipped := inventory.skipped:
-        log.info(
-            f"Files of text were skipped: {len(skipped)}, such as {skipped[0].location.name}. "
-            "--include text reads them."
-        )
+    _list_skipped(
+        inventory.skipped, logging.WARNING if DocumentKind.TEXT in kinds else logging.INFO
+    )
     _warn_of_unseen(unseen)
     if again := [location.name for location in locations if location.origin is Origin.RECAPTURE]:
         log.warning(
             f"Pages saved again in one archive with other content: {len(again)}, such as "
-            f'"{again[0]}". An id without that ending means the first capture.'
+            f'"{again[0]}". An id without that ending is matched only if the captures are alike. '
+            "--capture first or --capture last keeps one of each."
         )
     for feature, number in unscored.items():
         log.warning("Pages whose %s is NULL, as --page-scores gives none: %d.", feature, number)
@@ -247,6 +264,15 @@ def _row(result: Result) -> tuple[str, str, str | None]:
     if result.optional.features:
         return source, "extracted", "; ".join(result.optional.shortfalls) or None
     return source, "unchanged", None
+
+
+def _list_skipped(skipped: Iterable[Skipped], level: int) -> None:
+    by_reason = defaultdict(list)
+    for location, reason in skipped:
+        by_reason[reason].append(location.name)
+    for reason, names in by_reason.items():
+        more = f" and {len(names) - _SKIPPED_SHOWN:,} more" if names[_SKIPPED_SHOWN:] else ""
+        log.log(level, "Passed over %s%s: %s.", ", ".join(names[:_SKIPPED_SHOWN]), more, reason)
 
 
 def _warn_of_unseen(unseen: Unseen) -> None:

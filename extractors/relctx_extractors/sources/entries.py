@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.sources.file_types import FileType
-from relctx_extractors.sources.saved import Origin, PageLocation, Problem, SkippedText
+from relctx_extractors.sources.saved import Origin, PageLocation, Problem, Skipped
 
 
 class Member(NamedTuple):
@@ -39,7 +39,7 @@ class Redirect(NamedTuple):
     target: str
 
 
-Entry = Member | Capture | Redirect | Problem | SkippedText
+Entry = Member | Capture | Redirect | Problem | Skipped
 
 
 def member_location(container: PageLocation, path: str) -> PageLocation:

@@ -14,7 +14,13 @@ from relctx_extractors.markup.links import PAGE_EXTENSIONS
 from relctx_extractors.sources import httrack
 from relctx_extractors.sources.mhtml import is_mhtml
 from relctx_extractors.sources.singlefile import is_self_extracting
-from relctx_extractors.sources.sniffing import as_ascii, begins_as_html, foreign_text, has_html_tags
+from relctx_extractors.sources.sniffing import (
+    as_ascii,
+    begins_as_html,
+    foreign_text,
+    has_html_tags,
+    is_pdf,
+)
 from relctx_extractors.sources.text_files import holds_queries, is_text_table, is_trec_collection
 from relctx_files.compression import plain_name
 from relctx_files.decoding import binary_kind
@@ -36,7 +42,7 @@ class Kind(Enum):
 class FileType(NamedTuple):
     kind: Kind
     reason: str = ""
-    """Why the file is not a page. A file of the kind `OTHER` has one only if it holds text."""
+    """Why the file is not a page. A file of the kind `OTHER` has one if it may hold text."""
     document: DocumentKind = DocumentKind.HTML
 
 
@@ -49,16 +55,22 @@ _ASSET = FileType(Kind.ASSET)
 _CONTAINER = FileType(Kind.CONTAINER)
 _OTHER = FileType(Kind.OTHER)
 
+TABLE_OR_NOTE = "a note, or a table in which no columns of ids and texts were seen"
+_TABLE = FileType(Kind.OTHER, TABLE_OR_NOTE)
+_BY_NAME = "by its name; give the file itself to read it"
+
 _EXTENSIONS = {
     "htm html mht mhtml shtml webarchive xhtml": _PAGE,
     "apng avif bmp cur gif ico jpeg jpg png svg svgz tif tiff webp xbm": _ASSET,
     "css eot otf ttf woff woff2": _ASSET,
     "arc har jsonl ndjson parquet tar tbz2 tgz txz wacz warc zip": _CONTAINER,
-    "arff cdx cdxj download duckdb ods sav wal whtt xls xlsx": _OTHER,
+    "arff ods sav xls xlsx": _TABLE,
+    "cdx cdxj download duckdb wal whtt": _OTHER,
     "js jsx map mjs mp3 mp4 ogg ts vue wasm webm": _OTHER,
     "doc docx odt": _foreign("a word processor's document"),
     "odp ppt pptx": _foreign("a presentation"),
     "eml msg": _foreign("an e-mail"),
+    "pdf": _foreign("a damaged PDF"),
     "epub": _foreign("an e-book"),
     "url webloc": _foreign("a shortcut, which holds only the page's address"),
 }
@@ -79,6 +91,7 @@ _TABLE_OR_NOTE = re.compile("csv|json|log|md|py|qrels|r|toml|tsv|txt|xml|yaml|ym
 _NOTE_NAMES = ("authors", "changelog", "copying", "licence", "license", "notice", "readme")
 _NO_DOCUMENTS = (*_NOTE_NAMES, "hts-log", "robots")
 _RATINGS_INDEX = re.compile(rb"[^|<\n]+\|(?:hot|medium|cold)\|")
+_DUCKDB = re.compile(rb".{8}DUCK.\x00{3}", re.DOTALL)
 _JSON_PAGE = re.compile(rb'"(?:raw_)?html"\s*:', re.IGNORECASE)
 _HAR_START = re.compile(rb'\{\s*"log"\s*:\s*\{.*"(?:creator|startedDateTime|pageref)"', re.DOTALL)
 _QUERY = re.compile(r"\?|%3F|@(?=[^@]*=)")
@@ -106,7 +119,7 @@ def classify(name: str, head: bytes, included: Kinds = HTML_ONLY) -> FileType:
 
     A document of a kind that is not `included` gets a reason that names the option for it.
     """
-    if head.startswith(b"%PDF-"):
+    if is_pdf(head, is_labelled_so=extension(name) == "pdf"):
         if DocumentKind.PDF in included:
             return FileType(Kind.PAGE, document=DocumentKind.PDF)
         return FileType(Kind.FOREIGN, not_included("a PDF", DocumentKind.PDF))
@@ -123,10 +136,18 @@ def classify(name: str, head: bytes, included: Kinds = HTML_ONLY) -> FileType:
 
 
 def classify_among_others(name: str, head: bytes, included: Kinds) -> FileType:
-    """Classify a file of a folder or archive. A collection's queries are not among its texts."""
-    if holds_queries(name) and is_text_table(extension(name), head):
-        return _OTHER
+    """Classify a file of a folder or archive. Notes and queries are not among its texts."""
+    ending = extension(name)
+    if holds_queries(name) and is_text_table(ending, head):
+        return FileType(Kind.OTHER, f"a table of queries, {_BY_NAME}")
+    is_note = ending in TEXT_EXTENSIONS and _stem(name) in _NO_DOCUMENTS
+    if is_note and not begins_as_html(head):
+        return FileType(Kind.OTHER, f"a note, {_BY_NAME}")
     return classify(name, head, included)
+
+
+def _stem(name: str) -> str:
+    return posixpath.basename(name).lower().partition(".")[0]
 
 
 def _as_text(name: str, head: bytes, as_web: FileType) -> tuple[str, FileType]:
@@ -137,9 +158,8 @@ def _as_text(name: str, head: bytes, as_web: FileType) -> tuple[str, FileType]:
     if as_web.kind is not Kind.ASSET and is_text_table(ending, head):
         return "a table of texts", _CONTAINER
     if ending in TEXT_EXTENSIONS:
-        if posixpath.basename(name).lower().partition(".")[0] not in _NO_DOCUMENTS:
-            return "text", FileType(Kind.PAGE, document=TEXT_EXTENSIONS[ending])
-    elif as_web.kind is Kind.TEXT and head.strip():
+        return "text", FileType(Kind.PAGE, document=TEXT_EXTENSIONS[ending])
+    if as_web.kind is Kind.TEXT and head.strip():
         return "other text", FileType(Kind.TEXT, document=DocumentKind.TEXT)
     return "", as_web
 
@@ -148,6 +168,8 @@ def _as_part_of_the_web(name: str, head: bytes) -> FileType:
     """Classify a file as a page, an asset, a container of those, or something else."""
     ending = extension(name)
     named = _TYPES.get(ending)
+    if _DUCKDB.match(head):
+        return _OTHER
     if named == _CONTAINER and not _QUERY.search(posixpath.basename(name)):
         return _CONTAINER
     if httrack.is_own_index(head):
@@ -160,7 +182,7 @@ def _as_part_of_the_web(name: str, head: bytes) -> FileType:
     if is_har(head) or (ending == "json" and _JSON_PAGE.search(head)):
         return _CONTAINER
     if _is_table_or_note(name, ending, head):
-        return _CONTAINER if _by_signature(head) == _CONTAINER else _OTHER
+        return _CONTAINER if _by_signature(head) == _CONTAINER else _TABLE
     return _by_signature(head) or _by_content(ending, head)
 
 

@@ -1,19 +1,22 @@
 """The files of a folder. Nothing outside it is read."""
 
+import hashlib
 import io
 import os
 import stat
 import unicodedata
+import uuid
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
 from typing import NamedTuple, Self
 
 from relctx_extractors.assets import Asset
 from relctx_extractors.kinds import HTML_ONLY, SCREENSHOT_EXTENSIONS, DocumentKind, Kinds
 from relctx_extractors.sources import httrack
 from relctx_extractors.sources.file_types import (
+    TABLE_OR_NOTE,
     FileType,
     Kind,
     classify,
@@ -22,9 +25,10 @@ from relctx_extractors.sources.file_types import (
 )
 from relctx_extractors.sources.loose_ends import LooseEnd, settle_or_defer
 from relctx_extractors.sources.neighbours import is_asset_folder, stems
-from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage, SkippedText
+from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage, Skipped
 from relctx_extractors.sources.text_files import TABLE_EXTENSIONS
 from relctx_files.compression import decompressed
+from relctx_files.databases import is_open_here
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import UnpackLimit
 from relctx_files.paths import PathLike, is_hidden, is_inside, printable
@@ -34,6 +38,7 @@ _NO_PAGE = (
     "--include text, and screenshots need --screenshots"
 )
 _HEAD_BYTES = 2**16
+_DATABASE_ENDINGS = (".duckdb", ".wal", ".wal.checkpoint", ".wal.recovery")
 
 
 @dataclass(frozen=True)
@@ -41,6 +46,8 @@ class Folder:
     """A folder as a store of assets. Its keys are paths below `root`."""
 
     root: str
+    visit: int = field(default_factory=lambda: uuid.uuid4().int)
+    """Tells extractions apart. Within one, an asset that many pages share is hashed once."""
 
     def open(self) -> AbstractContextManager[Self]:
         return nullcontext(self)
@@ -64,7 +71,9 @@ class Folder:
             return None
         if not is_inside(real := os.path.realpath(path), self.root):
             return None
-        stamp = f"{status.st_size} {status.st_mtime_ns}"
+        if _is_database(real):
+            return None
+        stamp = _stamp(real, self.visit)
         return Asset(self.key(real), status.st_size, stamp, lambda: open(real, "rb"))
 
     def key(self, path: str) -> str:
@@ -74,11 +83,26 @@ class Folder:
         return PageLocation(printable(path), path, printable(self.key(path)))
 
 
+def _is_database(path: str) -> bool:
+    """Whether a file must stay closed, because opening it could end a lock on a warehouse."""
+    return path.endswith(_DATABASE_ENDINGS) or is_open_here(path)
+
+
+@lru_cache(maxsize=2**14)
+def _stamp(path: str, visit: int) -> str:
+    """Hash a file, since an edit may keep its size and its time of modification."""
+    try:
+        with open(path, "rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return "unreadable"
+
+
 class ContainerFile(NamedTuple):
     location: PageLocation
 
 
-Found = SavedPage | LooseEnd | ContainerFile | Problem | SkippedText
+Found = SavedPage | LooseEnd | ContainerFile | Problem | Skipped
 _Classifier = Callable[[str, bytes], FileType]
 
 
@@ -92,12 +116,12 @@ def find_files(path: PathLike, included: Kinds = HTML_ONLY) -> Iterator[Found]:
         return
     folder = Folder(os.path.dirname(real))
     found = _examine(real, folder, partial(classify, included=included))
-    if isinstance(found, SkippedText):
-        yield Problem(*found)
-    elif found is None and DocumentKind.TEXT in included and extension(real) in TABLE_EXTENSIONS:
-        yield ContainerFile(folder.location(real))
-    else:
+    if not isinstance(found, Skipped):
         yield found or Problem(folder.location(real), _NO_PAGE)
+    elif DocumentKind.TEXT in included and extension(real) in TABLE_EXTENSIONS:
+        yield ContainerFile(found.location)
+    else:
+        yield Problem(found.location, _NO_PAGE if found.reason == TABLE_OR_NOTE else found.reason)
 
 
 def find_screenshots(path: PathLike) -> list[Found]:
@@ -142,18 +166,21 @@ def _walk(path: str, folder: Folder, classifier: _Classifier) -> Iterator[Found]
 def _examine(path: str, folder: Folder, classifier: _Classifier) -> Found | None:
     """Classify one file. Return None for an asset, or for another file that is skipped."""
     head, reason = b"", None
-    if os.path.islink(path) and not is_inside(os.path.realpath(path), folder.root):
+    real = os.path.realpath(path) if os.path.islink(path) else path
+    if not is_inside(real, folder.root):
         reason = "a link to a file outside the given folder"
     elif not os.path.isfile(path):
         reason = "not a regular file"
     else:
         try:
+            if _is_database(real):
+                return None
             head = _head(path)
         except OSError as error:
             reason = f"it cannot be read: {error.strerror}"
     file_type = classifier(os.path.basename(path), head)
     if file_type.kind in (Kind.ASSET, Kind.OTHER):
-        return SkippedText(folder.location(path), file_type.reason) if file_type.reason else None
+        return Skipped(folder.location(path), file_type.reason) if file_type.reason else None
     location = folder.location(path)
     if reason:
         return Problem(location, reason)

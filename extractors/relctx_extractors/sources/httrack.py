@@ -15,6 +15,7 @@ from relctx_extractors.urls import resolve
 
 CACHE_FOLDER = "hts-cache"
 """The folder in which HTTrack keeps a second copy of every page."""
+LOG = f"{CACHE_FOLDER}/new.txt"
 
 _COMMENT = re.compile(rb"<!-- Mirrored from ([^\r\n<>]{1,8192}?) by HTTrack")
 _BROWSER_COMMENT = re.compile(rb"saved from url=\(|with SingleFile")

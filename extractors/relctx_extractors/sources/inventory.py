@@ -4,6 +4,7 @@ Containers are read twice, and never held in memory. The first pass lists their 
 their assets. The second pass streams the pages.
 """
 
+import os
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import closing
@@ -17,13 +18,17 @@ from relctx_extractors.sources import httrack
 from relctx_extractors.sources.asset_cache import AssetCacheWriter, CachedAssets
 from relctx_extractors.sources.containers import unpack
 from relctx_extractors.sources.entries import Capture, Entry, Member, Redirect, member_location
-from relctx_extractors.sources.file_types import Kind
+from relctx_extractors.sources.file_types import TABLE_OR_NOTE, Kind
 from relctx_extractors.sources.folders import ContainerFile, Found, find_files, find_screenshots
+from relctx_extractors.sources.judged import Judged
 from relctx_extractors.sources.loose_ends import LooseEnd, Stub, settle_or_defer, settle_untagged
 from relctx_extractors.sources.neighbours import is_among_assets, stems
-from relctx_extractors.sources.saved import Origin, PageLocation, Problem, SavedPage, SkippedText
+from relctx_extractors.sources.saved import Origin, PageLocation, Problem, SavedPage, Skipped
 from relctx_files.errors import InputError
-from relctx_files.paths import PathLike
+from relctx_files.paths import PathLike, is_inside
+
+CAPTURES = ("first", "last")
+"""The ways to keep one capture of a page that an archive holds several times."""
 
 
 class _Content(NamedTuple):
@@ -51,11 +56,12 @@ class Inventory:
         screenshots: PathLike | None = None,
     ) -> None:
         """`included` are the kinds of document to look for. `screenshots` is a folder of images."""
-        found = _find(paths, included)
-        if screenshots is not None:
-            found += find_screenshots(screenshots)
+        images = [] if screenshots is None else find_screenshots(screenshots)
+        found = _find(paths, included, images)
+        self._judged: Judged | None = None  # Filters the containers, alike in both passes.
+        self._sought: Judged | None = None
         self._included = included
-        self.skipped = [each for each in found if isinstance(each, SkippedText)]
+        self.skipped = [each for each in found if isinstance(each, Skipped)]
         self._stubs = [each for each in found if isinstance(each, Stub)]
         self._loose = [each for each in found if isinstance(each, SavedPage)]
         self.containers = [each.location for each in found if isinstance(each, ContainerFile)]
@@ -64,21 +70,43 @@ class Inventory:
         self._archived: dict[PageLocation, dict[int, list[tuple[SavedPage, str]]]] = {}
         self._scratch = Path()
 
-    def survey(self, containers: Iterable[PageLocation], scratch: Path) -> None:
-        """Make the first pass. `containers` is `self.containers`, perhaps with a progress bar."""
-        self._scratch = scratch
+    def survey(
+        self,
+        containers: Iterable[PageLocation],
+        scratch: Path,
+        judged: Judged | None = None,
+        capture: str | None = None,
+    ) -> None:
+        """Make the first pass. `containers` is `self.containers`, perhaps with a progress bar.
+
+        With `judged`, other documents are left out. `capture` is one of `CAPTURES`.
+        """
+        self._scratch, self._judged = scratch, judged
         with closing(AssetCacheWriter(scratch / "assets")) as cache:
-            survey = _Survey(cache, scratch / "assets", self._included)
+            survey = _Survey(cache, scratch / "assets", self._included, capture)
             for container in containers:
-                survey.read(container, unpack(container, scratch, self._included))
+                survey.read(container, self._unpack(container), may_be_empty=judged is not None)
             survey.resolve_revisits()
         stubs = (stub.redirect() for stub in [*self._stubs, *survey.stubs])
         self.redirects = dict(filter(None, stubs)) | survey.redirects
         self.problems += survey.problems()
         self.skipped += survey.skipped
-        for page, content in survey.pages:
+        archived = list(survey.pages.values())
+        if judged:
+            found = self.locations + [page.location for page, _ in archived]
+            self._sought = judged.among(found, self.redirects)
+            self._loose = [page for page in self._loose if self.seeks(page.location, page.kind)]
+            archived = [each for each in archived if self.seeks(each[0].location, each[0].kind)]
+        for page, content in archived:
             wanted = self._archived.setdefault(content.container, {})
             wanted.setdefault(content.position, []).append((page, content.digest))
+
+    def seeks(self, location: PageLocation, kind: DocumentKind) -> bool:
+        """Whether the survey looked for this document, as far as `--judged-only` goes."""
+        return self._sought is None or self._sought.may_name(location, kind)
+
+    def _unpack(self, container: PageLocation) -> Iterator[Entry]:
+        return unpack(container, self._scratch, self._included, self._judged)
 
     @property
     def locations(self) -> list[PageLocation]:
@@ -93,7 +121,7 @@ class Inventory:
         yield from self._loose
         for container, wanted in self._archived.items():
             left = len(wanted)
-            for position, entry in enumerate(unpack(container, self._scratch, self._included)):
+            for position, entry in enumerate(self._unpack(container)):
                 if position not in wanted:
                     continue
                 content = entry.content if isinstance(entry, Member | Capture) else None
@@ -113,10 +141,13 @@ class Inventory:
 class _Survey:
     """The first pass over the containers. It lists pages, redirects and problems."""
 
-    def __init__(self, cache: AssetCacheWriter, cache_path: Path, included: Kinds) -> None:
+    def __init__(
+        self, cache: AssetCacheWriter, cache_path: Path, included: Kinds, capture: str | None
+    ) -> None:
         self._included = included
-        self.skipped: list[SkippedText] = []
-        self.pages: list[tuple[SavedPage, _Content]] = []
+        self._chosen_capture = capture
+        self.skipped: list[Skipped] = []
+        self.pages: dict[str, tuple[SavedPage, _Content]] = {}  # By source.
         self.redirects: dict[str, str] = {}
         self.stubs: list[Stub] = []
         self._cache = cache
@@ -127,13 +158,16 @@ class _Survey:
         self._originals: dict[str, tuple[Capture, _Content]] = {}
         """The captures that a revisit may refer to, by the archive's digest and by URL."""
 
-    def read(self, container: PageLocation, entries: Iterable[Entry]) -> None:
+    def read(
+        self, container: PageLocation, entries: Iterable[Entry], *, may_be_empty: bool
+    ) -> None:
         members: dict[PageLocation, list[_Listed]] = defaultdict(list)
         is_empty, why_empty = True, "it holds no pages"
         for position, entry in enumerate(entries):
-            if isinstance(entry, SkippedText):
+            if isinstance(entry, Skipped):
                 self.skipped.append(entry)
-                why_empty = f"it holds no pages, and {entry.location.name} is {entry.reason}"
+                if entry.reason != TABLE_OR_NOTE:
+                    why_empty = f"it holds no pages, and {entry.location.name} is {entry.reason}"
                 continue
             is_empty = False
             if isinstance(entry, Problem):
@@ -152,7 +186,7 @@ class _Survey:
                 self._capture(entry, _Content(container, position, content_digest(entry.content)))
         for files in members.values():
             self._add_members(files)
-        if is_empty:
+        if is_empty and not may_be_empty:
             self._problems[container.source] = Problem(container, why_empty)
 
     def resolve_revisits(self) -> None:
@@ -238,24 +272,31 @@ class _Survey:
     def _add(self, page: SavedPage, content: _Content) -> None:
         """Add a page. Skip an exact repeat, and number a repeat that has other content."""
         location, versions = page.location, self._versions[page.location.source]
-        if content.digest in versions:
+        if versions and self._chosen_capture == "last":
+            self.pages[location.source] = page, content
+        if content.digest in versions or (versions and self._chosen_capture):
             return
         versions.add(content.digest)
         if len(versions) > 1:
             suffix = f" (capture {len(versions)})"
             names = {"source": location.source + suffix, "name": location.name + suffix}
             page = replace(page, location=replace(location, origin=Origin.RECAPTURE, **names))
-        self.pages.append((page, content))
+        self.pages[page.location.source] = page, content
 
 
-def _find(paths: Iterable[PathLike], included: Kinds) -> list[Found]:
-    found: dict[str, Found] = {}
+def _find(paths: Iterable[PathLike], included: Kinds, screenshots: list[Found]) -> list[Found]:
+    """List each file once. A path that holds `screenshots` need hold nothing else."""
+    found = {each.location.source: each for each in screenshots}
     for path in paths:
         files = list(find_files(path, included))
-        texts = [file for file in files if isinstance(file, SkippedText)]
-        if len(texts) == len(files):
+        skipped, real = (
+            [file for file in files if isinstance(file, Skipped)],
+            os.path.realpath(path),
+        )
+        has_images = any(is_inside(each.location.file, real) for each in screenshots)
+        if len(skipped) == len(files) and not has_images:
             advice = "Give saved HTML files or archives of them, or images with --screenshots."
-            if texts:
+            if texts := [each for each in skipped if each.reason != TABLE_OR_NOTE]:
                 advice = f"{texts[0].location.name} is {texts[0].reason}."
             raise InputError(f"{path}: there are no pages here.\n{advice}")
         for file in files:

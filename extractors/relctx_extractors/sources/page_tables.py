@@ -14,6 +14,8 @@ from relctx_extractors.sources.saved import PageLocation, Problem
 from relctx_extractors.sources.text_files import ID_COLUMNS, TEXT_COLUMNS
 from relctx_files import limits
 from relctx_files.compression import Stream
+from relctx_files.databases import OFFLINE
+from relctx_files.decoding import decode
 from relctx_files.errors import Unreadable
 from relctx_files.limits import UnpackLimit, check_size
 
@@ -81,7 +83,7 @@ def read_parquet(
 
     literal = [glob.escape(path)]
     try:
-        with duckdb.connect(config={"threads": 1, "autoinstall_known_extensions": False}) as db:
+        with duckdb.connect(config=OFFLINE | {"threads": 1}) as db:
             sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
             limit.spend(db.execute(sizes, literal).fetchall()[0][0])
             table = "read_parquet(?, hive_partitioning = false)"
@@ -89,7 +91,7 @@ def read_parquet(
             present = {column[0].lower() for column in columns}
             kind = table_kind(present, with_text)
             contents = _HTML if kind is DocumentKind.HTML else TEXT_COLUMNS
-            names = [name for name in ("url", *contents, *ID_COLUMNS) if name in present]
+            names = [name for name in ("url", "title", *contents, *ID_COLUMNS) if name in present]
             db.execute(f"SELECT {', '.join(names)} FROM {table}", literal)
             numbers = count(1)
             while rows := db.fetchmany(_ROWS_AT_ONCE):
@@ -111,6 +113,8 @@ def row_entry(
         return _problem(container, position, "it has neither a url nor an id")
     location = capture_location(container, name, _text(row.get("url")))
     given = next((row[column] for column in contents if column in row), None)
+    if not is_html and (title := _text(row.get("title"))):
+        given = _with_title(title, given)
     if not isinstance(given, str | bytes) or not (is_html or given.strip()):
         return Problem(location, f"{position} has no {kind}")
     content = given.encode("utf-8", "replace") if isinstance(given, str) else given
@@ -120,6 +124,14 @@ def row_entry(
         return Problem(location, str(error))
     charset = "utf-8" if isinstance(given, str) else None
     return Capture(location, container, content, True, charset, kind=kind)
+
+
+def _with_title(title: str, body: object) -> object:
+    """Put a title before its text, as a block of its own, unless it is the text's first line."""
+    text = decode(body, is_html=False).text if isinstance(body, bytes) else body or ""
+    if not isinstance(text, str) or text.lstrip().partition("\n")[0].strip() == title:
+        return text
+    return f"{title}\n\n{text}" if text.strip() else title
 
 
 def _text(value: object) -> str | None:

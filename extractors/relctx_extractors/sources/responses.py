@@ -8,7 +8,7 @@ from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.sources.entries import Capture, Entry, Redirect, capture_location
 from relctx_extractors.sources.file_types import Kind, kind_by_name
 from relctx_extractors.sources.saved import HTML_TYPES, PageLocation, Problem
-from relctx_extractors.sources.sniffing import begins_as_html, has_html_tags
+from relctx_extractors.sources.sniffing import begins_as_html, has_html_tags, is_pdf
 from relctx_extractors.urls import resolve
 from relctx_files.compression import inflate
 from relctx_files.decoding import binary_kind, charset_of
@@ -113,7 +113,7 @@ def _capture(response: Response, content: bytes | None, is_page: bool) -> Captur
 def _kind(response: Response, content: bytes) -> DocumentKind | None:
     """Return a document's kind, or None for an image. Raise `Unreadable` for other content."""
     media_type = response.media_type
-    if content.startswith(b"%PDF-"):
+    if is_pdf(content, is_labelled_so=media_type == "application/pdf"):
         return DocumentKind.PDF
     if media_type in HTML_TYPES or begins_as_html(content):
         return DocumentKind.HTML

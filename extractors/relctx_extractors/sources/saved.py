@@ -1,5 +1,6 @@
 """Pages that have been found or opened, and files that cannot be read as pages."""
 
+import re
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -9,6 +10,12 @@ from relctx_extractors.assets import Assets, Store
 from relctx_extractors.kinds import DocumentKind
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
+_CAPTURE_NUMBER = re.compile(r" \(capture \d+\)$")
+
+
+def without_capture_number(name: str) -> str:
+    """Return the name or source of the first capture, given that of any."""
+    return _CAPTURE_NUMBER.sub("", name) if name.endswith(")") else name
 
 
 class Origin(StrEnum):
@@ -72,8 +79,8 @@ class Problem:
     reason: str
 
 
-class SkippedText(NamedTuple):
-    """A file of text, which only `--include text` reads. Among pages it is usually a note."""
+class Skipped(NamedTuple):
+    """A table or a text that is passed over. Among pages it is usually a note, and no problem."""
 
     location: PageLocation
     reason: str

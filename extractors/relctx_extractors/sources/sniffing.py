@@ -32,6 +32,10 @@ _FOREIGN_ROOTS = {
     "urlset": "a sitemap",
 }
 _HEAD_BYTES = 2**16
+_PDF_HEADER_WITHIN = 1024
+_WRAPPER = re.compile(rb"\APK\x03\x04|\AWARC/|\Afiledesc:|\Abplist|ustar[\x00 ]|MIME-Version:")
+"""Matches the signs of an archive or an e-mail, which may hold a PDF near its start."""
+_PDF_BINARY_MARK = re.compile(rb"\d\.\d\s+% ?[\x80-\xff]{4}")
 
 
 class FirstElement(NamedTuple):
@@ -66,6 +70,21 @@ def begins_as_html(head: bytes) -> bool:
     if name in ("html", "head", "body") and not text_before:
         return True
     return name not in _FOREIGN_ROOTS and _DOCUMENT_TAG.search(start[:1024]) is not None
+
+
+def is_pdf(head: bytes, *, is_labelled_so: bool) -> bool:
+    """Return whether a file is a PDF. Viewers allow 1,024 bytes before the header.
+
+    A text may merely quote that header. So if more than white space comes first, the file's label
+    must say PDF too, or the binary comment of ISO 32000-1, section 7.5.2, must follow.
+    """
+    start = head.find(b"%PDF-", 0, _PDF_HEADER_WITHIN + 5)
+    if start < 0:
+        return False
+    if not as_ascii(head[:start]):
+        return True
+    is_confirmed = is_labelled_so or _PDF_BINARY_MARK.match(head, start + 5) is not None
+    return is_confirmed and not _WRAPPER.search(head, 0, start) and not begins_as_html(head[:start])
 
 
 def has_html_tags(head: bytes, *, after_text: bool) -> bool:

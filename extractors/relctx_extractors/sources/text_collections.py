@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.sources.bundles import web_url
 from relctx_extractors.sources.entries import Capture, Entry, capture_location
+from relctx_extractors.sources.judged import Judged
 from relctx_extractors.sources.page_tables import row_entry, table_kind
 from relctx_extractors.sources.saved import PageLocation, Problem
 from relctx_extractors.sources.text_files import ID_COLUMNS, TEXT_COLUMNS
@@ -16,11 +17,11 @@ from relctx_files.decoding import charset_of, decode
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import check_size
 
-_MS_MARCO_COLUMNS = {2: ("id", "text"), 4: ("id", "url", "title", "text")}
 _DOC_END = re.compile(rb"</DOC\s*>", re.IGNORECASE)
 _DOCNO = re.compile(rb"<DOCNO>([^<]*)</DOCNO>", re.IGNORECASE)
 _HTTP_HEADER_END = re.compile(rb"</DOCHDR>\s*", re.IGNORECASE)
 _TEXT = re.compile(r"<TEXT\b[^<>]*>(.*?)(?:</TEXT>|\Z)", re.IGNORECASE | re.DOTALL)
+_TITLE = re.compile(r"<(HEADLINE|HEAD|HL|TITLE)>(.*?)(?:</\1>|\Z)", re.IGNORECASE | re.DOTALL)
 _PARAGRAPH_TAG = re.compile(r"</?P\b[^<>]*>", re.IGNORECASE)
 _TAG = re.compile(r"<[/!]?[A-Za-z-][^<>]*>")
 
@@ -54,26 +55,32 @@ def _trec_entry(record: bytes, container: PageLocation, number: int) -> Entry:
     if _DOCNO.search(body):
         return Problem(capture_location(container, name, None), f"{position} has no </DOC>")
     marked_up = decode(body, is_html=False).text
-    marked_up = "\n\n".join(_TEXT.findall(marked_up)) or marked_up
+    if texts := _TEXT.findall(marked_up):
+        titles = [title for _, title in _TITLE.findall(_TEXT.sub("", marked_up))]
+        marked_up = "\n\n".join(titles + texts)
     text = html.unescape(_TAG.sub(" ", _PARAGRAPH_TAG.sub("\n\n", marked_up))).strip()
     return row_entry({"docno": name, "text": text}, container, position, DocumentKind.TEXT)
 
 
-def read_ms_marco(stream: Stream, container: PageLocation) -> Iterator[Entry]:
-    """Yield the rows of a TSV file that has no header and no quoting."""
-    columns = None
+def read_ms_marco(
+    stream: Stream, container: PageLocation, columns: tuple[str, ...], judged: Judged | None
+) -> Iterator[Entry]:
+    """Yield the rows of a TSV file without a header or quoting. The last cell may hold tabs."""
     for number, line in enumerate(iter(lambda: stream.readline(limits.PAGE_BYTES), b""), 1):
         check_size(len(line) + 1)
         if line.isspace():
             continue
-        cells = decode(line, is_html=False).text.removesuffix("\n").split("\t")
-        columns = columns or _MS_MARCO_COLUMNS[len(cells)]
+        if judged and "url" not in columns:  # Most rows can be passed over before they are decoded.
+            name = line.partition(b"\t")[0].strip()
+            if name.isascii() and name.decode() not in judged.names:
+                continue
+        cells = decode(line, is_html=False).text.removesuffix("\n").split("\t", len(columns) - 1)
         position = f"line {number}"
         if len(cells) == len(columns):
             row = dict(zip(columns, cells, strict=True))
             yield row_entry(row, container, position, DocumentKind.TEXT)
         else:
-            reason = f"it has {len(cells)} cells, but the first line has {len(columns)}"
+            reason = f"it has {len(cells)} cells, but a row needs {len(columns)}"
             yield Problem(capture_location(container, position, None), reason)
 
 
@@ -84,7 +91,7 @@ def read_text_table(stream: Stream, container: PageLocation) -> Iterator[Entry]:
 
     try:
         file = TableFile(container.source, read_whole(stream, container.source))
-        table = parse_table(file, ("url", *ID_COLUMNS, *TEXT_COLUMNS))
+        table = parse_table(file, ("url", "title", *ID_COLUMNS, *TEXT_COLUMNS))
     except InputError as error:
         cause = str(error).removeprefix(container.source).lstrip(":, ")
         raise Unreadable(" ".join(cause.splitlines()).removesuffix(".")) from None

@@ -17,6 +17,8 @@ EXTENSION = re.compile(rf"\.(?:{'|'.join(PAGE_EXTENSIONS)}|mht|mhtml)$", re.IGNO
 DOCUMENT_EXTENSION = re.compile(
     rf"\.(?:pdf|{'|'.join([*TEXT_EXTENSIONS, *SCREENSHOT_EXTENSIONS])})$", re.IGNORECASE
 )
+FIRST_CAPTURE = " (capture 1)"
+"""The ending by which an id chooses the first of several captures, whose name has no number."""
 _SOURCES_SHOWN = 3
 _MOST_REDIRECTS = 20
 
@@ -65,7 +67,7 @@ class NameIndex:
 
     def find(self, reference: str) -> Match | None:
         """Match an id by name or path. Return None if nothing has that name."""
-        path = _as_path(reference)
+        path = _as_path(reference.removesuffix(FIRST_CAPTURE))
         fitting = next((lookup[path] for lookup in self._lookups if path in lookup), [])
         return _sole_match(fitting, "files have this name; add its folder or archive to the id")
 

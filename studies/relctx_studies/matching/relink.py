@@ -8,9 +8,10 @@ from duckdb import DuckDBPyConnection
 
 from relctx_extractors.sources.saved import PageLocation
 from relctx_extractors.urls import typed_url
-from relctx_studies.matching.indexes import NameIndex, UrlIndex, find_by_former_path
+from relctx_studies.matching.indexes import FIRST_CAPTURE, NameIndex, UrlIndex, find_by_former_path
 from relctx_studies.matching.near_misses import NearMisses
 from relctx_studies.matching.screenshots import match_screenshots
+from relctx_warehouse.captures import unlike_captures
 from relctx_warehouse.graph import update_ranks, update_urls
 from relctx_warehouse.judgements import Match, page_references, save_matches
 from relctx_warehouse.matches import has_pages_or_matches, match_nothing, matched_judgements
@@ -63,6 +64,7 @@ def _match(connection: DuckDBPyConnection) -> None:
 
     if rest := {id_: urls for id_, urls in urls_beside.items() if id_ not in matches}:
         matches |= _match_by_url(connection, locations, rest)
+    matches |= _between_captures(connection, matches)
     shown = match_screenshots(connection)
     matches |= {
         id_: Match(shown[match.page_id]) for id_, match in matches.items() if match.page_id in shown
@@ -78,10 +80,31 @@ def find_pages(connection: DuckDBPyConnection, ids: Iterable[str]) -> dict[str, 
     pages = [(page_id, locations[page_id], url) for page_id, url in urls.items()]
     by_url = UrlIndex(pages, stored_redirects(connection), [])
     matches = {id_: names.find(id_) or by_url.find(id_) for id_ in ids}
-    page_ids = {id_: match.page_id for id_, match in matches.items() if match}
+    unlike = unlike_captures(connection)
+    page_ids = {
+        id_: match.page_id
+        for id_, match in matches.items()
+        if match and (match.page_id not in unlike or id_.endswith(FIRST_CAPTURE))
+    }
     shown = shown_pages(connection)
     return {
         id_: shown.get(page_id, page_id) for id_, page_id in page_ids.items() if page_id is not None
+    }
+
+
+def _between_captures(
+    connection: DuckDBPyConnection, matches: Mapping[_Id, Match]
+) -> dict[_Id, Match]:
+    """Reject the matches of ids that do not say which of several unlike captures they mean."""
+    unlike = unlike_captures(connection)
+    reason = (
+        "its archive holds unlike captures of it; extract with --capture first or --capture last, "
+        f'or end the id with the number, as in "{FIRST_CAPTURE.strip()}"'
+    )
+    return {
+        id_: Match(None, reason, ", ".join(unlike[match.page_id]))
+        for id_, match in matches.items()
+        if match.page_id in unlike and not id_[1].endswith(FIRST_CAPTURE)
     }
 
 

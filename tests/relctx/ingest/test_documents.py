@@ -28,12 +28,12 @@ def trec(name, own):
 
 
 COLLECTIONS = {
-    "corpus.jsonl": json_lines(records("_id", "text", title="Not counted")),
+    "corpus.jsonl": json_lines(records("_id", "text", title="")),
     "pyserini.jsonl": json_lines(records("id", "contents")),
     "pyserini.json": json.dumps(records("id", "contents"), indent=1),
     "msmarco_passage_00.gz": gzip.compress(json_lines(records("pid", "passage", docid="D"))),
     "collection.tsv": "".join(f"{name}\t{own}\n" for name, own in TEXTS.items()),
-    "docs.tsv": "".join(f"{n}\thttp://x.org/{n}\tA title\t{own}\n" for n, own in TEXTS.items()),
+    "docs.tsv": "".join(f"{n}\thttp://x.org/{n}\t\t{own}\n" for n, own in TEXTS.items()),
     "t.csv": 'Passages\n\nPage;Body\nd1;Goats eat hay.\nd2;"A ""quoted"" <b> word, 42"\n',
     "t.parquet": parquet(records("docno", "body")),
     "t.xlsx": workbook({"s": [["id", "text"], *TEXTS.items()]}),
@@ -95,7 +95,7 @@ def test_without_the_option_the_messages_name_it(caplog):
         extract({"a.txt": "words"})
     found = extract({"b.html": "<p>", "c.pdf": pdf(text("a"))})
     assert found["reason"].dropna().tolist() == ["not HTML but a PDF; --include pdf reads it"]
-    assert "skipped: 1, such as a.txt. --include text" in caplog.text
+    assert "Passed over a.txt: not HTML but text; --include text" in caplog.text
 
 
 def test_documents_stay_when_a_later_extraction_does_not_include_them():

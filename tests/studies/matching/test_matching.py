@@ -73,8 +73,8 @@ def test_archived_pages_match_by_trec_id_url_or_redirect(here):
     archive = warc(
         record("http://x.org/old", status=301, Location="/older"),
         record("http://x.org/older", status=302, Location="https://x.org/dir/7"),
-        record("https://x.org/dir/7", "first"),
-        record("https://x.org/dir/7", "second"),
+        record("https://x.org/dir/7", "Today is 1 May"),
+        record("https://x.org/dir/7", "Today is 2 May"),
         record("http://x.org/loop", status=301, Location="/loop"),
         record("http://x.org/t", "t", warc={"WARC-TREC-ID": "web-01"}),
         record("http://x.org/gone", "no", status=404),
