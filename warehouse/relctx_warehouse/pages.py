@@ -14,6 +14,7 @@ from relctx_extractors.records import Fingerprint, LinkRecord, PageRecord
 from relctx_extractors.sources.saved import Origin, PageLocation, Problem
 from relctx_files.paths import printable
 from relctx_warehouse.bulk import delete, insert
+from relctx_warehouse.layouts import estimates_json, with_one_layout
 from relctx_warehouse.optional import OPTIONAL_TABLES, save_optional, stored_categories
 from relctx_warehouse.schema import private_tables
 
@@ -97,6 +98,7 @@ def save_pages(connection: DuckDBPyConnection, records: Mapping[int, PageRecord]
             "content_hash": record.fingerprint.content_hash,
             "encoding": record.encoding,
             "layout": "rendered" if record.fingerprint.is_rendered else "estimated",
+            "estimates": estimates_json(record.estimates),
             "kind": record.fingerprint.kind.value,
             "page_count": record.page_count,
             "extractor_version": record.fingerprint.extractor_version,
@@ -199,7 +201,8 @@ def page_features(
     """The features, content hash, layout and kind of pages, indexed by page id.
 
     The pages are those of the study `judged_in` and the ids in `also`, or all pages if `judged_in`
-    is None. A column named after each optional category says whether the page has it.
+    is None. A column named after each optional category says whether the page has it. If only
+    some of the pages were rendered, all have their estimates.
     """
     source = """
         FROM features JOIN pages USING (page_id)
@@ -216,7 +219,7 @@ def page_features(
     parameters = {"study": judged_in, "also": list(also)}
     listed = (", ".join(names[start : start + step]) for start in range(0, len(names), step))
     parts = [connection.execute(f"SELECT {part} {source}", parameters).df() for part in listed]
-    pages = pd.concat(parts, axis="columns")
+    pages = with_one_layout(connection, pd.concat(parts, axis="columns"))
     for category in OPTIONAL:
         sql = f"SELECT * EXCLUDE (name) FROM {category}_features"
         values = connection.execute(sql).df().set_index("page_id")

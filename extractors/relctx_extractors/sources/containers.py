@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
+from typing import cast
 
 from relctx_extractors.kinds import HTML_ONLY, DocumentKind, Kinds
 from relctx_extractors.sources import httrack, text_files
@@ -53,7 +54,7 @@ def unpack(
         return
     unpacker = _Unpacker(UnpackLimit(os.fstat(file.fileno()).st_size), scratch, included, judged)
     try:
-        with file, decompressed(file, unpacker.limit) as stream:
+        with file, decompressed(cast(Stream, file), unpacker.limit) as stream:
             yield from unpacker.entries(stream, container)
     except (Unreadable, UnpackLimitExceeded) as error:
         yield Problem(container, str(error))

@@ -91,7 +91,7 @@ _TABLE_OR_NOTE = re.compile("csv|json|log|md|py|qrels|r|toml|tsv|txt|xml|yaml|ym
 _NOTE_NAMES = ("authors", "changelog", "copying", "licence", "license", "notice", "readme")
 _NO_DOCUMENTS = (*_NOTE_NAMES, "hts-log", "robots")
 _RATINGS_INDEX = re.compile(rb"[^|<\n]+\|(?:hot|medium|cold)\|")
-_DUCKDB = re.compile(rb".{8}DUCK.\x00{3}", re.DOTALL)
+_DUCKDB = re.compile(rb".{8}DUCK..\x00{6}", re.DOTALL)
 _JSON_PAGE = re.compile(rb'"(?:raw_)?html"\s*:', re.IGNORECASE)
 _HAR_START = re.compile(rb'\{\s*"log"\s*:\s*\{.*"(?:creator|startedDateTime|pageref)"', re.DOTALL)
 _QUERY = re.compile(r"\?|%3F|@(?=[^@]*=)")

@@ -1,8 +1,11 @@
 import socket
 
+import pandas as pd
 import pytest
 
 import relctx
+from relctx_warehouse.connection import reading, writing
+from relctx_warehouse.pages import page_features
 from saving import mhtml, record
 from support import needs_chromium, png, rows, write
 
@@ -82,9 +85,8 @@ def test_rendering_reaches_no_server_and_no_file_outside_the_folder(here):
 
 
 @needs_chromium
-def test_a_page_out_of_time_is_estimated_and_a_mixture_is_warned_of(here, caplog):
-    write(here, {"web/a": "<p>a", "web/b": "<p>b", "s.csv": "page,grade\na,1\nb,0"})
-    relctx.import_judgements("s.csv")
+def test_a_page_out_of_time_is_estimated(here):
+    write(here, {"web/a": "<p>a", "web/b": "<p>b"})
     relctx.extract_pages("web", render=True, render_timeout=0.001)
     assert select("select distinct layout from pages") == [("estimated",)]
     assert select("select distinct reason from extraction_problems") == [
@@ -92,8 +94,36 @@ def test_a_page_out_of_time_is_estimated_and_a_mixture_is_warned_of(here, caplog
     ]
     relctx.extract_pages("web/a", render=True)
     assert list(relctx.extract_pages("web")["outcome"]) == ["unchanged"] * 2
-    relctx.context_gains()
-    assert "1 judged pages were rendered and 1 were not" in caplog.text
+
+
+@needs_chromium
+def test_pages_that_are_analysed_together_are_measured_in_one_way(here, caplog):
+    def analysed(study):
+        with reading(here / "relctx.duckdb") as connection:
+            return page_features(connection, judged_in=study)
+
+    files = {name: content for name, (_, content) in SITE.items()}
+    files["p"] += "<body background=a.png text=red><style>@layer { p { color: red } }</style>"
+    write("web", files | {"q": files["p"]})
+    relctx.extract_pages("web", jobs=1)
+    for study, pages in {"both": ["p", "q"], "one": ["p"]}.items():
+        relctx.import_judgements(pd.DataFrame({"page": pages, "relevant": 1}), study=study)
+    estimated = rows(analysed("both"))
+
+    relctx.extract_pages("web/p", render=True, jobs=1)
+    assert rows(analysed("both")) == rows(analysed(None)) == estimated
+    assert "Only 1 of 2 web pages" in caplog.text
+    assert list(analysed("one")["page_width"]) == [1500]
+
+    with writing(here / "relctx.duckdb") as connection:
+        connection.execute("UPDATE _pages SET estimates = NULL")  # As format 6 left them.
+    assert (
+        rows(analysed("both")[["page_width", "color_background", "images"]])
+        == [(None, None, 3)] * 2
+    )
+
+    relctx.extract_pages("web", render=True, jobs=1)
+    assert list(analysed("both")["page_width"]) == [1500] * 2
 
 
 def test_without_chromium_or_playwright_the_message_says_how_to_get_them(here, cli, monkeypatch):
