@@ -1,4 +1,4 @@
-"""The files of a folder. Nothing outside it is read."""
+"""The files of a folder. Nothing outside it is read, but the log of a mirror that holds it."""
 
 import hashlib
 import io
@@ -9,7 +9,8 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass, field
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
 from typing import NamedTuple, Self
 
 from relctx_extractors.assets import Asset
@@ -75,6 +76,12 @@ class Folder:
             return None
         stamp = _stamp(real, self.visit)
         return Asset(self.key(real), status.st_size, stamp, lambda: open(real, "rb"))
+
+    @cached_property
+    def mirror(self) -> "Folder":
+        """The HTTrack mirror of which this folder is a part, or else the folder itself."""
+        above = (each for each in Path(self.root).parents if os.path.isfile(each / httrack.LOG))
+        return Folder(str(next(above, self.root)), self.visit)
 
     def key(self, path: str) -> str:
         return path.removeprefix(self.root).lstrip(os.sep).replace(os.sep, "/")

@@ -3,6 +3,7 @@
 from relctx_extractors.assets import AssetsByPath, AssetsByUrl, Store
 from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.sources.file_types import extension
+from relctx_extractors.sources.folders import Folder
 from relctx_extractors.sources.httrack_errors import refuse_error_page
 from relctx_extractors.sources.mhtml import is_mhtml, read_mhtml
 from relctx_extractors.sources.saved import OpenedPage, SavedPage
@@ -43,7 +44,10 @@ def _open(page: SavedPage, data: bytes, store: Store) -> OpenedPage:
         return OpenedPage(data, page.charset, url, AssetsByUrl(store, url))
     if bundle := unbundled(data):
         return bundle
-    refuse_error_page(page.path, data, store)
+    if isinstance(store, Folder):
+        refuse_error_page(store.mirror.key(page.location.file), data, store.mirror)
+    else:
+        refuse_error_page(page.path, data, store)
     named_as = _BUNDLE_NAMES.get(extension(page.path))
     if named_as and not has_html_tags(data, after_text=False):
         raise Unreadable(f"it is not {named_as}, as its name says, nor HTML")

@@ -123,3 +123,9 @@ def test_the_log_tells_error_pages_from_pages(here, pack):
     pages, problems = read(here, pack(real | files | {"m/hts-cache/new.txt": "".join(log)}))
     assert (set(pages), set(problems)) == (set(real), set(files))
     assert all(cause in problems[f"m/a.org/{name}.html"] for name, cause in errors.items())
+
+
+def test_the_log_is_found_when_only_a_part_of_the_mirror_is_given(here):
+    write(here, {"hts-cache/new.txt": logged(404, "http://given/a", "given/a.0.delayed")})
+    pages, problems = read(here, {"a.html": "<p>Sorry", "b.html": "<p>"})
+    assert (list(pages), list(problems)) == (["b.html"], ["a.html"])
