@@ -29,7 +29,8 @@ def read_labelled(file: TableFile, is_matrix: bool) -> Table:
     for variable, column in zip(frame.columns, table.cells.columns, strict=True):
         if title := metadata.column_names_to_labels.get(variable):
             titles[column] = [title]
-        declared = metadata.variable_value_labels.get(variable, {})
+        if not (declared := metadata.variable_value_labels.get(variable)):
+            continue
         labels = {as_text(code): as_text(label) for code, label in declared.items()}
         in_order = map(as_text, sorted(frame[variable].dropna().unique()))
         present = set(cells[column].unique()) - {""}

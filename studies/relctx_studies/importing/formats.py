@@ -137,7 +137,7 @@ def _one_judgement_a_row(table: Table, options: Options) -> Table:
     if not people and "participant" not in options.columns:
         people = [column for column in table.cells if column in OTHER_PARTICIPANT_HEADERS]
     pages = find("page") + find("url")
-    table = without_lists(table, grades + people, pages, skips=options.skip_bad_rows)
+    table = without_lists(table, grades + people + pages, skips=options.skip_bad_rows)
     if grades and pages and not (options.skip_bad_rows or options.joins):
         _refuse_pageless(table, pages)
     return table

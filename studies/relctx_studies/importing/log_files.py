@@ -122,15 +122,16 @@ class LogFiles:
     def _chosen(self, paths: list[str], pattern: NamePattern | None) -> Iterator[str]:
         """Choose among the files of a folder or a zip, without opening a warehouse.
 
-        A file that does not fit the pattern is chosen, and so refused, if one of its kind beside it
-        fits: it would be a judge or a participant lost.
+        Where names give columns, a file that does not fit is chosen, and so refused, if one of its
+        kind beside it fits: it would be a judge or a participant lost.
         """
-        kinds = {_kind(path) for path in paths if not pattern or pattern.fits(path)}
+        fitting = {path for path in paths if not pattern or pattern.fits(path)}
+        kinds = set(map(_kind, fitting)) if pattern and pattern.columns else set()
         for path in paths:
             is_warehouse = path.endswith(_WAREHOUSE_ENDINGS) or is_open_here(
                 path.removesuffix(".wal")
             )
-            if _kind(path) in kinds and not is_warehouse:
+            if (path in fitting or _kind(path) in kinds) and not is_warehouse:
                 yield path
             else:
                 self._passed_over.append(printable(path))

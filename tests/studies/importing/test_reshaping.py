@@ -102,6 +102,11 @@ def test_lists_are_read_side_by_side_in_every_form(form):
     assert found == [("a", "p", True), ("a", "q", False), ("b", "q", True), ("c", None, None)]
 
 
+def test_one_grade_for_a_list_of_pages_needs_unnest():
+    table = json_lines([{"page": ["a", "b"], "grade": 1}])
+    assert read(table, unnest=advised(refusal(table), "--unnest")) == [("a", True), ("b", True)]
+
+
 def test_skipping_rows_of_several_labels_lists_them():
     write(".", {"s.jsonl": json_lines(VOTES)})
     study, _ = read_study("s.jsonl", "s", Options(skip_bad_rows=True))
@@ -169,6 +174,7 @@ def test_a_text_that_is_compared_with_a_number_is_not_left_out_in_silence():
     message = refusal(EVENTS, rows="rt > 200")
     assert re.search(r's\.csv, line 2: .*"TIMEOUT" is not a number', message)
     assert read(EVENTS, "page", rows=f"rt > 200 {message.rpartition(': ')[2]}") == [("c",)]
+    assert read(EVENTS.replace("TIMEOUT", "None"), "page", rows="rt > 200") == [("c",)]
 
 
 @pytest.mark.parametrize(
@@ -255,6 +261,7 @@ def test_no_judge_is_lost_for_a_name_that_does_not_fit():
         files, source="q", name_pattern="{m}_{p}.txt"
     )
     assert read(files, "m", "q", name_pattern="{m}.txt") == [("a_basic",), ("nist",)]
+    assert read(files, source="q", name_pattern="*_basic.txt") == [("a", True)]
 
 
 @pytest.mark.parametrize("pattern", ["{a", "{}.csv", "{a}{a}", "{a:(}.csv"])

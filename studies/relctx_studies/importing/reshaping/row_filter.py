@@ -119,6 +119,7 @@ def _numbers(cells: pd.Series) -> tuple[pd.Series, dict[str, str]]:
     """A column's numbers, and why its other texts are none. Long ids keep all their digits."""
     codes, texts = pd.factorize(cells)
     numbers, reasons = parse_numbers(texts)
+    reasons.pop("None", None)  # Python's word for no value, as PsychoPy writes it.
     are_whole = all(is_whole(each) and abs(each) < 2**63 for each in numbers.values())
     kind, dtype = (int, "Int64") if are_whole else (float, "Float64")
     values = [kind(numbers[text]) if text in numbers else None for text in texts]

@@ -28,9 +28,11 @@ def unnest(table: Table, columns: Sequence[str]) -> Table:
         present = [column for column in pending if column in table.cells]
         if not present:
             nested = [name for name, cells in table.cells.items() if _nested_texts(cells)]
-            choices = f"one of: {', '.join(nested)}" if nested else "only where cells hold lists"
+            choices = ", ".join(nested)
+            advice = f"Give --unnest one of: {choices}." if nested else "Leave out --unnest."
             raise InputError(
-                f'{table.path}: there is no column "{pending[0]}".\nGive --unnest {choices}.'
+                f'{table.path}: there is no column "{pending[0]}". The columns are: '
+                f"{', '.join(table.cells)}.\n{advice}"
             )
         table = _side_by_side(table, [*present, *_companions(table.cells, present)])
         pending = [column for column in pending if column not in present]
@@ -38,17 +40,11 @@ def unnest(table: Table, columns: Sequence[str]) -> Table:
     return replace(table, cells=cells)
 
 
-def without_lists(
-    table: Table, columns: Collection[str], pages: Collection[str], *, skips: bool
-) -> Table:
-    """Refuse the rows that have several values in any of `columns`, or with `skips` reject them.
-
-    Lists in the columns of `pages` belong in the same advice.
-    """
-    if not any(_nested_texts(table.cells[column]) for column in columns):
+def without_lists(table: Table, columns: Collection[str], *, skips: bool) -> Table:
+    """Refuse the rows that have several values in any of `columns`, or with `skips` reject them."""
+    found = {name: texts for name in columns if (texts := _nested_texts(table.cells[name]))}
+    if not found:
         return table
-    found = {name: _nested_texts(table.cells[name]) for name in [*columns, *pages]}
-    found = {name: texts for name, texts in found.items() if texts}
     is_nested = np.any([table.cells[name].isin(texts) for name, texts in found.items()], axis=0)
     reason = f"it has several values in {' and '.join(found)}"
     bad_rows = [BadRow(line, reason) for line in table.cells.index[is_nested].unique()]
@@ -95,7 +91,8 @@ def _is_unreadable(value: Any) -> bool:
 
 def _nested_texts(cells: pd.Series) -> list[str]:
     """The distinct cells that hold a list, or an object of several fields."""
-    values = {text: _parsed(text) for text in cells.unique() if text.startswith(("[", "{"))}
+    texts = set(cells.to_numpy())
+    values = {text: _parsed(text) for text in texts if text.startswith(("[", "{"))}
     return [
         text
         for text, value in values.items()
