@@ -36,11 +36,18 @@ from relctx_studies.importing.options import Options
 from relctx_studies.importing.reshaping.name_pattern import NamePattern
 from relctx_studies.importing.reshaping.renaming import Renaming
 from relctx_studies.importing.reshaping.row_filter import filter_rows
-from relctx_studies.importing.reshaping.unnesting import refuse_nested_grades, unnest, without_lists
+from relctx_studies.importing.reshaping.unnesting import (
+    nested_texts,
+    refuse_nested_grades,
+    unnest,
+    without_lists,
+)
 from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS, TOPIC_HEADERS, columns_for
 from relctx_studies.importing.stacking import stack_grades
 
 Source: TypeAlias = LogFiles | pd.DataFrame
+
+_PAGES_SEARCHED = 10_000
 
 
 def read_judgement_table(source: Source, options: Options) -> Table:
@@ -137,7 +144,9 @@ def _one_judgement_a_row(table: Table, options: Options) -> Table:
     if not people and "participant" not in options.columns:
         people = [column for column in table.cells if column in OTHER_PARTICIPANT_HEADERS]
     pages = find("page") + find("url")
-    table = without_lists(table, grades + people + pages, skips=options.skip_bad_rows)
+    # Pages are too many to search them all in every import.
+    listed_pages = [name for name in pages if nested_texts(table.cells[name].head(_PAGES_SEARCHED))]
+    table = without_lists(table, grades + people + listed_pages, skips=options.skip_bad_rows)
     if grades and pages and not (options.skip_bad_rows or options.joins):
         _refuse_pageless(table, pages)
     return table

@@ -27,7 +27,7 @@ def unnest(table: Table, columns: Sequence[str]) -> Table:
     while pending:
         present = [column for column in pending if column in table.cells]
         if not present:
-            nested = [name for name, cells in table.cells.items() if _nested_texts(cells)]
+            nested = [name for name, cells in table.cells.items() if nested_texts(cells)]
             choices = ", ".join(nested)
             advice = f"Give --unnest one of: {choices}." if nested else "Leave out --unnest."
             raise InputError(
@@ -42,7 +42,7 @@ def unnest(table: Table, columns: Sequence[str]) -> Table:
 
 def without_lists(table: Table, columns: Collection[str], *, skips: bool) -> Table:
     """Refuse the rows that have several values in any of `columns`, or with `skips` reject them."""
-    found = {name: texts for name in columns if (texts := _nested_texts(table.cells[name]))}
+    found = {name: texts for name in columns if (texts := nested_texts(table.cells[name]))}
     if not found:
         return table
     is_nested = np.any([table.cells[name].isin(texts) for name, texts in found.items()], axis=0)
@@ -60,7 +60,7 @@ def refuse_nested_grades(table: Table, chosen: str | None) -> None:
     holders = {
         name: cells.index[cells.isin(texts)][0]
         for name, cells in table.cells.items()
-        if (chosen is None or chosen.startswith(f"{name}_")) and (texts := _nested_texts(cells))
+        if (chosen is None or chosen.startswith(f"{name}_")) and (texts := nested_texts(cells))
     }
     if holders:
         column = max(holders, key=lambda name: np.count_nonzero(table.cells[name]))
@@ -89,7 +89,7 @@ def _is_unreadable(value: Any) -> bool:
     return isinstance(value, str) and value.startswith(('["', "['", "[{"))
 
 
-def _nested_texts(cells: pd.Series) -> list[str]:
+def nested_texts(cells: pd.Series) -> list[str]:
     """The distinct cells that hold a list, or an object of several fields."""
     texts = set(cells.to_numpy())
     values = {text: _parsed(text) for text in texts if text.startswith(("[", "{"))}
