@@ -17,7 +17,6 @@ from relctx_files.tables import (
     refuse_bad_rows,
     snake_case,
 )
-from relctx_studies.importing.codes import shared_codes
 from relctx_studies.importing.joining import join
 from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
 from relctx_studies.importing.logs.events import parse_log, read_events
@@ -55,8 +54,6 @@ def read_judgement_table(source: Source, options: Options) -> Table:
     table = _one_judgement_a_row(_read(source, options), options)
     table = _with_needed_codes(table, options)
     if options.stack:
-        if shared_codes([(table, column) for column in options.stack.columns]) is None:
-            table = table.with_codes(options.stack.columns)
         table = stack_grades(table, options.stack)
     for other in options.joins:
         table = _with_needed_codes(join(table, other, options), options)

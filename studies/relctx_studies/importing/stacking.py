@@ -7,6 +7,7 @@ import numpy as np
 
 from relctx_files.errors import InputError
 from relctx_files.tables import Table, snake_case
+from relctx_studies.importing.codes import shared_codes
 
 STACKED_GRADES = "stacked grades"
 """The column that holds the grades. It has a space, so no header in snake case can equal it."""
@@ -50,6 +51,8 @@ def stack_grades(table: Table, stack: Stack) -> Table:
                 f'{table.path}: there is no column "{header}".\n'
                 f"Give --stack some of: {', '.join(table.cells.columns)}."
             )
+    if (shared := shared_codes([(table, column) for column in stack.columns])) is None:
+        table = table.with_codes(stack.columns)
     others, repeats = table.cells.drop(columns=stack.columns), len(stack.columns)
     if stack.context in others:
         raise InputError(
@@ -68,19 +71,5 @@ def stack_grades(table: Table, stack: Stack) -> Table:
         f"Stacked {repeats} columns of grades as {stack.context}, so {len(others)} lines make "
         f"{len(cells)} rows."
     )
-    codes = {**table.codes, STACKED_GRADES: _shared_codes(table, stack)}
+    codes = {**table.codes, STACKED_GRADES: shared or {}}
     return replace(table, cells=cells, notes=[*table.notes, note], codes=codes)
-
-
-def _shared_codes(table: Table, stack: Stack) -> dict[str, str]:
-    """The codes of the stacked columns' labels. A label must have the same code in all."""
-    shared: dict[str, str] = {}
-    for column in stack.columns:
-        for label, code in table.codes.get(column, {}).items():
-            if shared.setdefault(label, code) != code:
-                raise InputError(
-                    f'{table.path}: "{label}" has the code {code} in {column}, and '
-                    f"{shared[label]} in an earlier column.\n"
-                    "Give --stack only columns that share one scale."
-                )
-    return shared

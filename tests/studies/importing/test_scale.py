@@ -220,13 +220,14 @@ def test_a_scale_keeps_its_order():
     assert list(relctx.context_groups("phase")["agreement"][1:]) == [ordinal] * 2
 
 
-def test_stacked_columns_must_share_their_codes():
+def test_stacked_columns_whose_codes_disagree_keep_their_labels():
     frame = pd.DataFrame({"page": ["a"], "before": [1], "after": [2]})
     labels = {"before": {1: "good"}, "after": {2: "good"}}
     pyreadstat.write_sav(frame, "s.sav", variable_value_labels=labels)
-    with pytest.raises(relctx.InputError, match='"good" has the code 2 in after'):
-        relctx.import_judgements("s.sav", relevant="good", stack="phase=before,after")
-    relctx.import_judgements("s.sav", relevant="good", stack="phase=before")
+    with pytest.raises(relctx.InputError, match='"good" is not a number'):
+        relctx.import_judgements("s.sav", relevant=">=2", stack="phase=before,after")
+    relctx.import_judgements("s.sav", relevant="good", stack="phase=before,after")
+    assert rows(relctx.query("select grade, relevant from judgements")) == [("good", True)] * 2
 
 
 @pytest.mark.parametrize(
