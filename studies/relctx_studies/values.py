@@ -19,7 +19,8 @@ _NO_LABEL = NOT_GIVEN | {"none"}
 
 FLAGS = {"yes": "1", "y": "1", "true": "1", "no": "0", "n": "0", "false": "0"}
 
-_INVISIBLE = re.compile("[\xad\u200b\u200e\u200f\u2060\ufeff]")
+_INVISIBLE = re.compile(r"[\0\xad\u200b\u200e\u200f\u2060\ufeff]|\x1b\[[\d;]*m")
+"""Characters without a shape, and a terminal's colour codes."""
 _SHORT_CODE = re.compile("[A-Z]{2,5}")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE](?:-\d{1,3}|\+?0?\d{1,2}))?")
 """Older Windows programs pad an exponent to three digits. An exponent over 99 could overflow."""
@@ -36,7 +37,7 @@ _AMBIGUOUS = re.compile(r"[-+\u2212]?[1-9]\d{0,2}([.,])\d{3}")
 
 def spelling_key(text: str) -> str:
     """A form of the text that ignores case, spacing, a final full stop and Unicode's variants."""
-    if not text.isascii():
+    if not (text.isascii() and text.isprintable()):
         text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text))
     return " ".join(text.casefold().split()).removesuffix(".")
 

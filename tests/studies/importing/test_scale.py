@@ -235,6 +235,7 @@ def test_stacked_columns_whose_codes_disagree_keep_their_labels():
     [
         (["New", "New", "New.", "Old", "NA"], ["New", "New", "New", "Old", None]),
         (["law", "law", "ｌａｗ", "la\u200bw", "N/A", "NULL"], ["law"] * 4 + [None] * 2),
+        (["a", "a", "a\0", "\x1b[32ma\x1b[0m"], ["a"] * 4),
         (["A", "B", "NA"], ["A", "B", None]),
         (["DE", "NA", "ZA", "N/A"], ["DE", "NA", "ZA", None]),
         (["EU", "NA", "APAC"], ["EU", "NA", "APAC"]),
