@@ -27,6 +27,10 @@ def compare(
         list[str] | None,
         Option(metavar="COLUMNS", help="Columns to leave out, by name or position from 1."),
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMNS", help="Columns to use as they are, though they look like ids."),
+    ] = None,
     no_header: NoHeader = False,
     two_class: Annotated[
         bool, Option("--two-class", help="Merge all classes but the largest into one.")
@@ -54,6 +58,7 @@ def compare(
         scheme=scheme,
         target=target,
         drop=drop or [],
+        keep=keep or [],
         no_header=no_header,
         two_class=two_class,
         measure=measure,

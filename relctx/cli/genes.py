@@ -32,6 +32,9 @@ def genes(
     classify: Annotated[
         Path | None, Option(metavar="MATRIX", help="More samples to classify, with the same genes.")
     ] = None,
+    duplicates: Annotated[
+        str, Option(metavar="refuse|first|keep", help="What to do if a sample occurs twice.")
+    ] = "refuse",
     scheme: Scheme = "cv:3x10",
     reject_below: Annotated[
         float, Option(metavar="P", help="Leave a sample unclassified below this probability.")
@@ -54,6 +57,7 @@ def genes(
         samples=samples,
         leave_out=leave_out or [],
         classify=classify,
+        duplicates=duplicates,
         scheme=scheme,
         reject_below=reject_below,
         shuffle_labels=shuffle_labels,

@@ -41,6 +41,7 @@ def compare_models(
     scheme: str = "cv:10x10",
     target: str | None = None,
     drop: Texts = (),
+    keep: Texts = (),
     no_header: bool = False,
     two_class: bool = False,
     measure: str = "accuracy",
@@ -71,6 +72,9 @@ def compare_models(
         The column of classes. By default, the last column.
     drop : str, int or iterable of them, default ()
         Columns to leave out, by name or by position from 1.
+    keep : str, int or iterable of them, default ()
+        Columns to use as they are: features that look like ids or time stamps, or classes that look
+        mistyped.
     no_header : bool, default False
         The first row of each table is data. Its columns are then named by position.
     two_class : bool, default False
@@ -137,8 +141,10 @@ def compare_models(
         raise InputError(
             "--bias-variance needs every row tested several times.\nGive --scheme halves:10."
         )
-    dropped = _split_at_commas("drop", drop)
-    frames = load_frames(paths, target, dropped, two_class=two_class, has_header=not no_header)
+    dropped, kept = _split_at_commas("drop", drop), _split_at_commas("keep", keep)
+    frames = load_frames(
+        paths, target, dropped, keep=kept, two_class=two_class, has_header=not no_header
+    )
     outcomes = run_trials(frames, names, _parse_steps(preprocess), splitter, workers)
     rows = pd.concat([summarise(outcome, measure) for outcome in outcomes], ignore_index=True)
     if bias_variance:

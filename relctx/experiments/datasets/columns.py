@@ -1,5 +1,6 @@
 """Recognising a table's classes and ids, for both `compare` and `genes`."""
 
+import difflib
 import logging
 import re
 from collections.abc import Sequence
@@ -8,7 +9,6 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 
-from relctx.output.text import listed
 from relctx_files import limits
 from relctx_files.errors import InputError
 from relctx_files.tables import snake_case
@@ -21,7 +21,7 @@ MISSING = NOT_GIVEN | {"?"}
 UNLABELLED = MISSING - {"null"}
 """The spellings of a missing class. "null" is not one, because it can name a genotype."""
 
-_NAMES_SHOWN = 10
+_NEAR_SPELLING = 0.8
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+")
 _ID = re.compile(r"ids?|name|index|unnamed_0|(.+_)?id(_ref)?|(sample|patient|array)s?(_[a-z_]+)?")
 
@@ -39,33 +39,35 @@ def class_labels(cells: pd.Series, header: str, source: str) -> pd.Series:
         )
     first: dict[object, str] = {}
     labels = {text: first.setdefault(_number_or_text(text), text) for text in texts}
-    classes = merged_labels(cells.map(labels).astype(object).rename(header or "class"), source)
-    sizes = classes.value_counts()
-    if len(alone := sizes.index[sizes == 1]) and 2 * len(alone) < len(classes):
-        log.warning(
-            "%s: these classes have one row each, and may be typing errors: %s.",
-            source,
-            listed([f'"{name}"' for name in alone], _NAMES_SHOWN),
-        )
-    return classes
+    return merged_labels(cells.map(labels).astype(object).rename(header or "class"), source)
 
 
 def merged_labels(cells: pd.Series, source: str) -> pd.Series:
     """Merge the labels that differ only in case, spacing or the composition of their accents.
 
-    Case carries the meaning of genotypes such as AA and Aa, and of a column that would otherwise
-    have a single label. Such labels stay apart.
+    Case carries the meaning of genotypes such as AA and Aa, and of a column of alleles A and a.
     """
-    merged, notes = merge_spellings(cells)
-    changed = merged[cells.notna() & (merged != cells)].unique()
-    are_genotypes = all(_GENOTYPE.fullmatch(spelling_key(label)) for label in changed)
-    if notes and (are_genotypes or merged.nunique() == 1):
-        labels = listed(list(cells[merged.isin(changed)].unique()), _NAMES_SHOWN)
-        log.warning("%s: these differ only in case or spacing, and stay apart: %s.", source, labels)
-        return cells
+    keys = {label: spelling_key(label) for label in cells.dropna().unique()}
+    is_one_letter = [len(key) for key in set(keys.values())] == [1]
+    cased = [label for label, key in keys.items() if is_one_letter or _GENOTYPE.fullmatch(key)]
+    is_cased = cells.isin(cased)
+    merged, notes = merge_spellings(cells.mask(is_cased))
     for note in notes:
         log.warning("%s: %s", source, note)
-    return merged.astype(object)
+    return merged.mask(is_cased, cells.map({label: label.strip() for label in cased}))
+
+
+def refuse_mistyped_classes(classes: pd.Series, source: str) -> None:
+    """Refuse a class of one row that is spelled nearly as a larger one. The index holds lines."""
+    sizes = classes.value_counts()
+    larger = {spelling_key(name): name for name in sizes.index[sizes > 1]}
+    for line, name in classes[classes.isin(sizes.index[sizes == 1])].items():
+        close = difflib.get_close_matches(spelling_key(name), larger, 1, _NEAR_SPELLING)
+        if close and re.findall(r"\d+", name) == re.findall(r"\d+", close[0]):
+            raise InputError(
+                f'{source}, line {line}: the class "{name}" has one row, and may be a typing error '
+                f'for "{larger[close[0]]}".\nCorrect it, or give --keep {classes.name}.'
+            )
 
 
 def check_classes(number: int, source: str) -> None:

@@ -3,7 +3,8 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from relctx.experiments.datasets.columns import (
     is_row_numbers,
 )
 from relctx.experiments.datasets.sheet import Sheet
-from relctx.learning.arrays import Flags, Floats
+from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.output.text import listed
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
@@ -32,6 +33,16 @@ _NAMES_SHOWN = 10
 _CLASS = ("class", "classes", "label", "labels", "target")
 
 
+class Place(NamedTuple):
+    """Where a sample stands."""
+
+    file: str
+    within: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, {self.within}"
+
+
 @dataclass(frozen=True)
 class Matrix:
     values: Floats
@@ -40,6 +51,12 @@ class Matrix:
     genes: list[str]
     labels: NDArray[np.object_]
     """The class of each sample, or None if it has none."""
+    places: list[Place]
+
+    def take(self, rows: Integers) -> Self:
+        samples, places = [self.samples[i] for i in rows], [self.places[i] for i in rows]
+        values, labels = self.values[rows], self.labels[rows]
+        return replace(self, values=values, samples=samples, labels=labels, places=places)
 
 
 def read_matrix(
@@ -97,7 +114,9 @@ def read_further(path: PathLike, genes: list[str]) -> Matrix:
         log.warning("%s: genes that it lacks count as missing: %d.", source, (~is_found).sum())
     values = np.full((len(sheet.cells), len(genes)), np.nan)
     values[:, is_found] = sheet.numbers(positions[is_found])
-    return Matrix(values, _samples(sheet, has_ids), genes, np.full(len(values), None))
+    return Matrix(
+        values, _samples(sheet, has_ids), genes, np.full(len(values), None), _places(sheet)
+    )
 
 
 def _both_ways(path: PathLike, layout: str | None) -> dict[str, Sheet]:
@@ -192,13 +211,10 @@ def _matrix(sheet: Sheet, classes: pd.Series, *, has_ids: bool) -> Matrix:
     if not genes:
         raise InputError(f"{sheet.source}: no gene has numbers.\nGive a matrix of numbers.")
     if repeated := len(genes) - len(set(sheet.headers[start:])):
-        log.warning('Genes that repeat a name stay apart, as "name (2)": %d.', repeated)
-    samples = _samples(sheet, has_ids)
-    if len(set(samples)) < len(samples):
-        [(sample, times)] = Counter(samples).most_common(1)
-        log.warning("%s names %d samples. If they are the same sample, keep one.", sample, times)
+        log.info('Genes that repeat a name stay apart, as "name (2)": %d.', repeated)
     values = sheet.numbers(np.arange(start, len(sheet.headers)))
-    return Matrix(values, samples, genes, np.where(classes.isna(), np.array(None), classes))
+    labels = np.where(classes.isna(), np.array(None), classes)
+    return Matrix(values, _samples(sheet, has_ids), genes, labels, _places(sheet))
 
 
 def _are_samples(sheet: Sheet, is_labelled: Flags) -> Flags:
@@ -245,6 +261,12 @@ def _leads_with_ids(sheet: Sheet) -> bool:
 
 def _samples(sheet: Sheet, has_ids: bool) -> list[str]:
     return list(sheet.cells[:, 0]) if has_ids else [str(n + 1) for n in range(len(sheet.cells))]
+
+
+def _places(sheet: Sheet) -> list[Place]:
+    if sheet.is_transposed:
+        return [Place(sheet.source, f"sample {n + 1}") for n in range(len(sheet.cells))]
+    return [Place(sheet.source, f"line {line}") for line in sheet.lines]
 
 
 def _distinct(names: list[str]) -> list[str]:

@@ -1,6 +1,7 @@
 """Reading a data set for classification from an ARFF file or a table."""
 
 import logging
+import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +14,10 @@ from relctx.experiments.datasets.columns import (
     MISSING,
     check_classes,
     class_labels,
-    is_id_name,
-    is_row_numbers,
     merged_labels,
+    refuse_mistyped_classes,
 )
+from relctx.experiments.datasets.ids import is_id, may_be_leaking_id
 from relctx.learning.frames import NUMERIC, Frame
 from relctx_files.compression import plain_name
 from relctx_files.errors import InputError
@@ -31,15 +32,41 @@ _FEW_VALUES = 20
 
 
 def read_dataset(
-    path: PathLike, target: str | None, drop: Sequence[str] = (), *, has_header: bool = True
+    path: PathLike,
+    target: str | None,
+    drop: Sequence[str] = (),
+    *,
+    keep: Sequence[str] = (),
+    has_header: bool = True,
 ) -> tuple[pd.DataFrame, str]:
     """Return a table of categorical and float columns, and the name of its column of classes.
 
-    A column in `drop` is returned too, but may hold anything.
+    A column in `drop` is returned too, but may hold anything. So are ids: `attrs["ids"]` names
+    them, unless they are in `keep`.
     """
     file = load(path)
-    table = read_arff(file) if is_arff(file) else _read_table(file, target, drop, has_header)
-    return table, _target(table, target, file.name)
+    is_declared = is_arff(file)
+    table = read_arff(file) if is_declared else _read_table(file, target, drop, has_header)
+    classes = _target(table, target, file.name)
+    settled = {_find_column(table, given) for given in (*drop, *keep)}
+    if not is_declared and classes not in settled:
+        refuse_mistyped_classes(table[classes], file.name)
+    table.attrs["ids"] = []
+    for name in table.columns.drop([classes, *filter(None, settled)]):
+        is_unnamed = has_header and name == "column_1"  # R and pandas save their index so.
+        column = table[name].rename("index" if is_unnamed else name)
+        if is_id(column):
+            # Weka uses an attribute that lists the rows' names. No test row shares its value.
+            if not (is_declared and column.dtype == "category"):
+                table.attrs["ids"].append(name)
+        elif may_be_leaking_id(column, table[classes]):
+            typed = shlex.quote(name)
+            raise InputError(
+                f"{file.name}: the column {name} looks like an id or a time stamp, and rows that "
+                "are near in it share their class. A model would learn the order of the rows.\n"
+                f"Give --drop {typed}, or --keep {typed} if it is a feature."
+            )
+    return table, classes
 
 
 def _find_column(table: pd.DataFrame, given: str) -> str | None:
@@ -53,10 +80,12 @@ def _find_column(table: pd.DataFrame, given: str) -> str | None:
 
 
 def _as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool) -> Frame:
-    """Encode the labelled rows as numbers, and warn of columns that look like ids."""
+    """Encode the labelled rows as numbers."""
     features = list(table.columns.drop(target))
     if not features:
-        raise InputError(f"{source}: the class is the only column.\nGive a table with features.")
+        raise InputError(
+            f"{source}: the class is the only column left.\nGive a table with features, or --keep."
+        )
     if unlabelled := int(table[target].isna().sum()):
         log.warning("%s: rows without a class are left out: %d.", source, unlabelled)
         table = table[table[target].notna()]
@@ -72,15 +101,12 @@ def _as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool)
         if name == target:
             continue
         cells = column.array
-        if is_nominal := isinstance(cells, pd.Categorical):
+        if isinstance(cells, pd.Categorical):
             values.append(np.where(cells.codes < 0, np.nan, cells.codes))
             sizes.append(max(1, len(cells.categories)))
         else:
             values.append(column.to_numpy(float))
             sizes.append(NUMERIC)
-        is_distinct = len(np.unique(values[-1])) > max(_FEW_VALUES, 0.9 * len(table))
-        if is_distinct and (is_nominal or is_id_name(name) or is_row_numbers(values[-1])):
-            log.warning("%s: %s looks like an id, which misleads models. See --drop.", source, name)
     labels, n_classes = classes.codes.to_numpy(np.int64), len(classes.categories)
     frame = Frame(np.column_stack(values), np.array(sizes), labels, n_classes, features)
     shape = f"{len(table)} rows, {len(features)} features, and {table[target].nunique()} classes"
@@ -122,9 +148,6 @@ def _read_table(
     for column, cells in table.cells.items():
         if column == name:
             cells = class_labels(cells, name, file.name)
-        elif column == "column_1" and is_row_numbers(cells.to_numpy()):
-            log.info("%s: the first column only numbers the rows, and is left out.", file.name)
-            continue
         else:
             missing = [text for text in cells.unique() if spelling_key(text) in MISSING]
             cells = cells.mask(cells.isin(missing))
@@ -145,27 +168,31 @@ def load_frames(
     target: str | None,
     drop: Sequence[str],
     *,
+    keep: Sequence[str] = (),
     two_class: bool,
     has_header: bool = True,
 ) -> dict[str, Frame]:
-    """Read each file as a `Frame`, by name. A column in `drop` need only be in one of the files."""
+    """Read each file as a `Frame`, by name. A named column need only be in one of the files."""
     frames: dict[str, Frame] = {}
-    not_found = set(drop)
+    not_found = {*drop, *keep}
     for path in paths:
         name = printable(Path(plain_name(Path(path).name)).stem)
         if name in frames:
             raise InputError(f"{path}: another data set is named {name} too.\nRename one file.")
-        table, classes = read_dataset(path, target, drop, has_header=has_header)
+        table, classes = read_dataset(path, target, drop, keep=keep, has_header=has_header)
         found = {given: column for given in drop if (column := _find_column(table, given))}
         if classes in found.values():
             raise InputError(
                 f"{path}: {classes} is the class, so it cannot be dropped.\nGive another --target."
             )
-        not_found -= found.keys()
-        if found:
-            table = table.drop(columns=list(found.values()))
+        not_found = {given for given in not_found if not _find_column(table, given)}
+        if ids := table.attrs["ids"]:
+            log.warning("%s: left out as ids, unless --keep names them: %s.", path, ", ".join(ids))
+        table = table.drop(columns=[*found.values(), *ids])
         frames[name] = _as_frame(table, classes, printable(path), two_class=two_class)
     if not_found or not frames:
         cause = f'No file has the column "{min(not_found)}"' if not_found else "No file is given"
-        raise InputError(f"{cause}.\nGive ARFF or CSV files, and --drop names or positions from 1.")
+        raise InputError(
+            f"{cause}.\nGive ARFF or CSV files, and their columns by name or position."
+        )
     return frames

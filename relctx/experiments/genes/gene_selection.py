@@ -10,6 +10,7 @@ import pandas as pd
 
 from relctx.arguments import Texts, as_path, as_texts, plain_arguments, require_one_of, require_seed
 from relctx.experiments.datasets.matrix import Matrix, read_further, read_matrix
+from relctx.experiments.genes.duplicates import DUPLICATES, without_duplicates
 from relctx.experiments.genes.findings import NO_CLASS, UNCLASSIFIED, Findings
 from relctx.experiments.genes.trials import Trials, check_method
 from relctx.experiments.schemes import make_splits, make_splitter
@@ -50,6 +51,7 @@ def select_genes(
     seed: int = 1,
     jobs: int | None = None,
     scheduler: str | None = None,
+    duplicates: str = "refuse",
 ) -> pd.DataFrame:
     """Select genes for Gaussian naive Bayes, and test the model on held-out samples.
 
@@ -89,6 +91,9 @@ def select_genes(
         The number of processes. By default, one for each usable core, or fewer for a short job.
     scheduler : str, optional
         The address of a Dask scheduler, to use in place of `jobs`.
+    duplicates : {"refuse", "first", "keep"}, default "refuse"
+        What to do if a sample repeats another's name or values: refuse the matrix, keep the first
+        of each, or keep all because they come from different subjects.
 
     Returns
     -------
@@ -127,6 +132,7 @@ def select_genes(
     workers = Workers(jobs, scheduler)
     require_seed(seed)
     require_one_of("show", show, TABLES)
+    require_one_of("duplicates", duplicates, DUPLICATES)
     if not 0 <= reject_below <= 1:
         raise InputError(f"--reject-below is {reject_below}.\nGive a probability from 0 to 1.")
     splitter = make_splitter(scheme, seed)
@@ -136,9 +142,14 @@ def select_genes(
         for name in methods:
             check_method(name)
     classes = _classes(data, as_texts("leave_out", leave_out))
-    data = _arranged(data, classes, classify, seed if shuffle_labels else None)
+    data = without_duplicates(_arranged(data, classes, classify), duplicates)
+    _require_learnable(classes, Counter(data.labels))
     codes = pd.Index(classes).get_indexer(data.labels).astype(np.int64)
     codes = codes[codes >= 0]
+    if shuffle_labels:
+        log.warning("The labels are shuffled, so this result is noise.")
+        np.random.default_rng(seed).shuffle(codes)
+        data.labels[: len(codes)] = np.array(classes, object)[codes]
     sizes = np.full(len(data.genes), NUMERIC)
     frame = Frame(data.values[: len(codes)], sizes, codes, len(classes), data.genes)
     _require_scale(frame, data.values)
@@ -179,6 +190,11 @@ def _classes(data: Matrix, left_out: Sequence[str]) -> list[str]:
     if unknown := left_out_keys.difference(map(spelling_key, sizes)):
         raise InputError(f'There is no class "{min(unknown)}".\nGive one of: {", ".join(sizes)}.')
     classes = [name for name in sizes if spelling_key(name) not in left_out_keys]
+    _require_learnable(classes, sizes)
+    return sorted(classes, key=natural_order)
+
+
+def _require_learnable(classes: list[str], sizes: Counter[str]) -> None:
     for name in classes:
         if name in (UNCLASSIFIED, NO_CLASS):
             raise InputError(f'"{name}" cannot be learned as a class.\nGive --leave-out "{name}".')
@@ -189,25 +205,19 @@ def _classes(data: Matrix, left_out: Sequence[str]) -> list[str]:
             )
     if len(classes) < 2:
         raise InputError("Fewer than two classes are left.\nCheck --target and --leave-out.")
-    return sorted(classes, key=natural_order)
 
 
-def _arranged(
-    data: Matrix, classes: list[str], further: PathLike | None, shuffle_seed: int | None
-) -> Matrix:
-    """Put the training samples first, shuffle their labels if asked, and append `further`."""
+def _arranged(data: Matrix, classes: list[str], further: PathLike | None) -> Matrix:
+    """Put the training samples first, and append `further`."""
     is_learned = pd.Series(data.labels).isin(classes).to_numpy()
-    order = np.argsort(~is_learned, kind="stable")
-    values, labels = data.values[order], data.labels[order]
-    names = [data.samples[i] for i in order]
-    if shuffle_seed is not None:
-        log.warning("The labels are shuffled, so this result is noise.")
-        np.random.default_rng(shuffle_seed).shuffle(labels[: is_learned.sum()])
-    if further is not None:
-        more = read_further(further, data.genes)
-        values, labels = np.vstack([values, more.values]), np.append(labels, more.labels)
-        names += more.samples
-    return Matrix(values, names, data.genes, labels)
+    data = data.take(np.argsort(~is_learned, kind="stable"))
+    if further is None:
+        return data
+    more = read_further(further, data.genes)
+    values, labels = np.vstack([data.values, more.values]), np.append(data.labels, more.labels)
+    return Matrix(
+        values, data.samples + more.samples, data.genes, labels, data.places + more.places
+    )
 
 
 def _require_scale(labelled: Frame, all_values: Floats) -> None:

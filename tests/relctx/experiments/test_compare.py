@@ -68,13 +68,12 @@ def test_the_command_prints_verdicts_ranks_and_a_diagram(cli, here):
     assert rows(once.drop(columns="seconds")) == rows(again.drop(columns="seconds"))
 
 
-def test_a_table_that_would_not_fit_is_refused_by_name(here, caplog):
+def test_a_table_that_would_not_fit_is_refused_by_name(here):
     lines = "".join(f"id{n},{'ab'[n % 2]},{n % 2}\n" for n in range(15_000))
     write(here, {"d.csv": "serial,x,kind\n" + lines})
-    found = relctx.compare_models("d.csv", scheme="cv:1x2")
+    found = relctx.compare_models("d.csv", keep="serial", scheme="cv:1x2")
     assert rows(found[["accuracy", "verdict"]]) == [(100, "reference"), (None, None)]
     assert "with the most values is serial" in found["note"][1]
-    assert "serial looks like an id" in caplog.text
     assert list(relctx.compare_models("d.csv", drop="1", scheme="cv:1x2")["accuracy"]) == [100] * 2
 
 

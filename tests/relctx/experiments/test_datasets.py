@@ -77,15 +77,17 @@ def test_a_table_has_numbers_labels_and_gaps(here):
 
 def test_row_numbers_are_no_feature_and_a_header_is_needed(here):
     lines = "".join(f"{n},{n * n},{'ab'[n % 2]}\n" for n in range(5))
-    assert list(read(here, ",x,kind\n" + lines, "d.csv")[0]) == ["x", "kind"]
+    assert read(here, ",x,kind\n" + lines, "d.csv")[0].attrs["ids"] == ["column_1"]
     with pytest.raises(relctx.InputError, match="If the file has no header"):
         read(here, "7,9,a\n" + lines, "d.csv")
 
 
-def test_every_uci_file_has_as_many_rows_as_data_lines():
+def test_every_uci_file_has_all_its_rows_and_columns():
     for path in shared("data/uci").glob("*.arff"):
         lines = [line.strip() for line in path.read_text("latin-1").split("\n")]
-        assert len(read_dataset(path, None)[0]) == sum(line[:1] not in "%@" for line in lines), path
+        table = read_dataset(path, None)[0]
+        assert len(table) == sum(line[:1] not in "%@" for line in lines), path
+        assert table.attrs["ids"] == [], path
 
 
 def test_an_exponent_may_have_three_digits(here):
@@ -132,13 +134,29 @@ def test_the_spellings_of_a_label_are_merged(here, other):
     assert rows(table) == [("café", "café")] * 3 + [("tea", "tea")] * 2
 
 
-def test_a_class_of_one_row_gets_a_warning(here, caplog):
-    read(here, WEATHER + "sunny,no,go.\n", "d.csv")
-    assert 'may be typing errors: "go."' in caplog.text
+@pytest.mark.parametrize("typed", ["stayy", "sttay"])
+def test_a_mistyped_class_is_refused_until_it_is_kept(here, typed):
+    with pytest.raises(relctx.InputError, match=f'line 18: .*"{typed}".*"stay".*\n.*--keep play'):
+        read(here, f"{WEATHER}sunny,no,{typed}\n", "d.csv")
+    assert read_dataset("d.csv", None, keep=["play"])[0]["play"].nunique() == 3
+
+
+@pytest.mark.parametrize(
+    ("labels", "expected"),
+    [
+        ("AA,Aa,aa,Tumour,Tumour,tumour", "AA,Aa,aa,Tumour"),
+        ("A,a", "A,a"),
+        ("yes,yes,Yes", "yes"),
+        ("class1,class1,class2,rare", "class1,class2,rare"),
+    ],
+)
+def test_case_keeps_only_genotypes_apart(here, labels, expected):
+    table, _ = read(here, "x,c\n" + "".join(f"1,{label}\n" for label in labels.split(",")), "d.csv")
+    assert list(table["c"].unique()) == expected.split(",")
 
 
 def test_too_many_classes_and_cells_are_refused(here):
-    write(here, {"d.csv": "x,c\n" + "".join(f"{n},class-{n}\n" for n in range(1001))})
+    write(here, {"d.csv": "x,c\n" + "".join(f"{n % 7},class-{n}\n" for n in range(1001))})
     with pytest.raises(relctx.InputError, match="1,001 classes are past the limit of 1,000"):
         relctx.compare_models("d.csv")
     attributes = "".join(f"@attribute x{n} numeric\n" for n in range(5000))

@@ -54,7 +54,7 @@ def test_other_ids_and_classes_are_no_genes(here, header):
     assert read_matrix("m.csv", None, None, None).genes == ["g"]
 
 
-def test_classes_keep_their_case_and_numbers_their_value(here, caplog):
+def test_classes_keep_their_case_and_numbers_their_value(here):
     lines = (
         f"s{n},{n * n}.5,{own}\n" for n, own in enumerate(["AA", "Aa", "null", "1", "1.0", "NA"])
     )
@@ -67,7 +67,6 @@ def test_classes_keep_their_case_and_numbers_their_value(here, caplog):
         "1",
         None,
     ]
-    assert "differ only in case" in caplog.text
 
 
 def test_annotations_and_row_numbers_beside_labelled_columns(here):
@@ -130,10 +129,13 @@ def test_a_perfect_result_still_has_an_interval():
     assert (found["accuracy"], found["ci_low"]) == (100, pytest.approx(88.65, abs=0.01))
 
 
+FURTHER = {"leave_out": "c", "classify": "more.csv", "duplicates": "keep", "show": "samples"}
+
+
 def test_further_samples_are_matched_by_gene_name(caplog):
     table = matrix(effect=20)
     table[:2].drop(columns=["class", "g7"]).T[::-1].add_prefix("new").to_csv("more.csv")
-    found = relctx.select_genes("m.csv", leave_out="c", classify="more.csv", show="samples")
+    found = relctx.select_genes("m.csv", **FURTHER)
     assert rows(found[["sample", "actual", "predicted", "held_out"]])[-3:] == [
         ("33", "c", "b", False),
         ("new0", None, "a", False),
@@ -144,7 +146,7 @@ def test_further_samples_are_matched_by_gene_name(caplog):
 
 def test_a_further_sample_without_the_selected_genes_is_unclassified(caplog):
     matrix(effect=20)[:2].drop(columns=["class", "g0"]).to_csv("more.csv")
-    found = relctx.select_genes("m.csv", leave_out="c", classify="more.csv", show="samples")
+    found = relctx.select_genes("m.csv", **FURTHER)
     assert list(found["predicted"][-2:]) == ["unclassified"] * 2
     assert "lack genes that lfss-ve selects: g0" in caplog.text
 
