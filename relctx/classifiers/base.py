@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from relctx.learning.arrays import Codes, Floats
-from relctx.learning.coding import LARGEST_CODE, Categories, read_columns, read_training
+from relctx.learning.coding import Categories, read_columns, read_training
 from relctx.learning.counts import TooManyValues
 from relctx.learning.decisions import confident, most_probable
 from relctx.learning.frames import Frame, Sample
@@ -26,8 +26,8 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
     A subclass learns from a `Frame`, and sets `n_parameters_` to the size of its model.
     """
 
-    _largest_code: ClassVar[int] = LARGEST_CODE
-    """A column of only whole numbers from -1 to this is nominal. `NO_CODES` makes all numeric."""
+    _takes_numbers: ClassVar[bool] = False
+    """Whether the model learns from numbers as they are, and not from their bins."""
     _steps: ClassVar[tuple[str, ...]] = ()
     """The steps of `Preparation`, such as imputing and binning, that run before learning."""
     _names: list[str]
@@ -63,7 +63,7 @@ class Classifier(ClassifierMixin, BaseEstimator, ABC):
         """
         categories, classes = self._declared()
         self._coder, frame = read_training(
-            self, X, y, categories=categories, classes=classes, largest_code=self._largest_code
+            self, X, y, categories=categories, classes=classes, takes_numbers=self._takes_numbers
         )
         self.classes_, self.categories_ = self._coder.classes, self._coder.categories
         train(self, frame)
@@ -192,7 +192,7 @@ def train(model: Classifier, frame: Frame) -> Classifier:
 
 def needs_bins(model: Classifier) -> bool:
     """Say whether the model works on nominal features only, so that numbers must be binned."""
-    return model._largest_code > 0
+    return not model._takes_numbers
 
 
 def log_probabilities(model: Classifier, values: Floats) -> Floats:

@@ -45,8 +45,8 @@ class _VotingEnsemble(Classifier):
         """Train the members one after another."""
 
     @property
-    def _largest_code(self) -> int:  # type: ignore[override]
-        return self._new_member()._largest_code
+    def _takes_numbers(self) -> bool:  # type: ignore[override]
+        return self._new_member()._takes_numbers
 
     def _declared(self) -> tuple[Categories, Classes]:
         """The ensemble codes the input for its members, so it follows their declarations too."""
@@ -92,9 +92,10 @@ class Bagging(_VotingEnsemble):
         The number of members.
     random_state : int, RandomState or None, default=1
         The seed of the bootstrap samples.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -111,8 +112,7 @@ class Bagging(_VotingEnsemble):
 
     Notes
     -----
-    The members prepare the input. `C45` takes every column of numbers as numeric. Most other models
-    take a column of only whole numbers from -1 to 32 for the codes of a nominal feature.
+    The members prepare the input.
 
     References
     ----------
@@ -152,9 +152,10 @@ class AdaBoost(_VotingEnsemble):
         The largest number of members.
     random_state : int, RandomState or None, default=1
         The seed of the samples.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -171,8 +172,7 @@ class AdaBoost(_VotingEnsemble):
 
     Notes
     -----
-    The members prepare the input. `C45` takes every column of numbers as numeric. Most other models
-    take a column of only whole numbers from -1 to 32 for the codes of a nominal feature.
+    The members prepare the input.
 
     References
     ----------

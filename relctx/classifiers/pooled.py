@@ -6,7 +6,7 @@ import numpy as np
 
 from relctx.classifiers.base import Classes, Classifier
 from relctx.learning.arrays import Floats, Integers
-from relctx.learning.coding import NO_CODES, Categories
+from relctx.learning.coding import Categories
 from relctx.learning.frames import NUMERIC, Frame
 from relctx.learning.normal_scores import NormalScorer
 from relctx.learning.parameters import require_between
@@ -30,9 +30,10 @@ class PooledLogistic(Classifier):
         the marginal likelihood of the training rows.
     balanced : bool, default=False
         Give the two classes equal weight within each group, so that 0.5 is a neutral probability.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -59,8 +60,7 @@ class PooledLogistic(Classifier):
 
     Notes
     -----
-    Every column of numbers is numeric, unless `categories` declares it nominal. Unlike most models
-    here, this one does not take whole numbers from -1 to 32 for codes.
+    Every column of numbers is numeric, unless `categories` declares it nominal.
 
     References
     ----------
@@ -78,7 +78,7 @@ class PooledLogistic(Classifier):
     [1, 0]
     """
 
-    _largest_code = NO_CODES
+    _takes_numbers = True
 
     def __init__(
         self,

@@ -1,7 +1,7 @@
 """Convert the arrays and DataFrames that users pass to an estimator into a `Frame`."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -13,18 +13,14 @@ from sklearn.utils.validation import check_consistent_length, validate_data
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.learning.compiled import kernel
 from relctx.learning.frames import NUMERIC, Frame
+from relctx.learning.parameters import require_choice
 
-Categories = Sequence[Sequence[Any] | None] | None
+Categories = Sequence[Sequence[Any] | None] | Literal["all"] | None
 Column = Any
 """A numpy array, or a `pd.Categorical`."""
 
 _Values = NDArray[Any]
 _NO_NUMBERS = np.empty(0)
-
-LARGEST_CODE = 32
-"""A column of only whole numbers from -1 to this is taken for the codes of categories."""
-NO_CODES = -1
-"""The `largest_code` of a model that treats every column of numbers as numeric."""
 
 
 class Coder:
@@ -91,9 +87,13 @@ def read_training(
     *,
     categories: Categories = None,
     classes: Sequence[Any] | None = None,
-    largest_code: int = LARGEST_CODE,
+    takes_numbers: bool = False,
 ) -> tuple[Coder, Frame]:
-    """Validate and code the training data. Return it with the coder for later data."""
+    """Validate and code the training data. Return it with the coder for later data.
+
+    Unless the model `takes_numbers`, a column of only 0 and 1 is nominal, as a boolean one is.
+    Binning could only lose it.
+    """
     target = y
     if not (isinstance(target, np.ndarray) and target.ndim == 1 and target.dtype.kind in "iubU"):
         target = validate_data(estimator, y=y)  # These checks take longer than many a fit.
@@ -108,12 +108,15 @@ def read_training(
         labels = pd.Index(known_classes).get_indexer(target).astype(np.int64)
     if (labels < 0).any():
         raise ValueError(f"y holds {target[labels < 0].tolist()[0]!r}, which `classes` lacks.")
+    if isinstance(categories, str):
+        require_choice("categories", categories, ["all"])
+        categories = [_seen(column).tolist() for column in columns]
     if categories is not None and len(categories) != len(columns):
         raise ValueError(f"`categories` has {len(categories)} entries for {len(columns)} features.")
 
     names = feature_names(estimator, len(columns))
     declared = [None] * len(columns) if categories is None else categories
-    known = [_categories(*each, largest_code) for each in zip(columns, declared, strict=True)]
+    known = [_categories(*each, takes_numbers) for each in zip(columns, declared, strict=True)]
     coder = Coder(known, known_classes, names)
     values = coder.values(columns)
     if categories is not None:
@@ -167,16 +170,21 @@ def _is_numbers(column: Column) -> bool:
 
 
 def _categories(
-    column: Column, declared: Sequence[Any] | None, largest_code: int
+    column: Column, declared: Sequence[Any] | None, takes_numbers: bool
 ) -> _Values | None:
     """Return the categories of a nominal column, or None for a numeric column."""
     if declared is not None:
         listed = np.array(declared)
         return listed if _is_numbers(listed) else np.array(list(declared), object)
+    if (numbers := as_numbers(column)) is not None:
+        return None if takes_numbers else _flags_among(np.require(numbers, requirements=["C", "W"]))
+    return _seen(column)
+
+
+def _seen(column: Column) -> _Values:
+    """Return the values that occur in a column, or the categories of a categorical one."""
     if isinstance(column, pd.Categorical):
         return np.asarray(column.categories)
-    if (numbers := as_numbers(column)) is not None:
-        return _codes_among(np.require(numbers, requirements=["C", "W"]), largest_code)
     seen = pd.Index(pd.unique(column)).dropna()
     try:
         return np.asarray(seen.sort_values())  # So that ties do not depend on the order of rows.
@@ -185,15 +193,15 @@ def _categories(
 
 
 @kernel
-def _codes_among(column: Floats, largest: int) -> Integers | None:
-    """Return the distinct values if all are whole numbers from -1 to `largest`, or else None."""
-    is_seen = np.zeros(largest + 2, np.bool_)
+def _flags_among(column: Floats) -> Integers | None:
+    """Return the distinct values if all are 0 or 1, or else None."""
+    is_seen = np.zeros(2, np.bool_)
     for value in column:
-        if -1 <= value <= largest and value == int(value):
-            is_seen[int(value) + 1] = True
+        if value in (0, 1):
+            is_seen[int(value)] = True
         elif not np.isnan(value):
             return None
-    return None if largest < 0 else np.flatnonzero(is_seen) - 1
+    return np.flatnonzero(is_seen)
 
 
 @kernel

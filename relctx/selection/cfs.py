@@ -22,9 +22,8 @@ class CFS(Selector):
 
         sum_j SU(j, class) / sqrt(k + 2 * sum_{i < j} SU(i, j))
 
-    Text, booleans and pandas categoricals are nominal. A column that holds only whole numbers
-    from -1 to 32 is taken for the codes of categories, so it is nominal too. Other columns of
-    numbers are binned by minimum description length. Missing values are allowed.
+    Text, booleans and pandas categoricals are nominal. So is a column of only 0 and 1. Other
+    columns of numbers are binned by minimum description length. Missing values are allowed.
 
     Parameters
     ----------

@@ -42,9 +42,8 @@ _MEASURES: dict[str, Callable[[Floats], float]] = {
 class FilterSelector(Selector):
     """Score each feature alone against the class, and keep those with the highest scores.
 
-    Text, booleans and pandas categoricals are nominal. A column that holds only whole numbers
-    from -1 to 32 is taken for the codes of categories, so it is nominal too. Other columns of
-    numbers are binned by minimum description length. Missing values are allowed.
+    Text, booleans and pandas categoricals are nominal. So is a column of only 0 and 1. Other
+    columns of numbers are binned by minimum description length. Missing values are allowed.
 
     Parameters
     ----------

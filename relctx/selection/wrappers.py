@@ -26,8 +26,7 @@ class WrapperSelector(MetaEstimatorMixin, Selector):
     The classifier is fitted again for each subset, on folds that are made once. The empty subset
     is scored by predicting from the class frequencies, so the selection may be empty.
 
-    Columns reach the classifier unchanged. Most of relctx's classifiers take a column that holds
-    only whole numbers from -1 to 32 for the codes of categories.
+    Columns reach the classifier unchanged.
 
     Parameters
     ----------

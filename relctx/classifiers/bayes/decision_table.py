@@ -37,9 +37,10 @@ class DecisionTable(CountingClassifier):
     ----------
     merit : {"auc", "accuracy"}, default="auc"
         The leave-one-out measure that the selection maximises.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -58,9 +59,8 @@ class DecisionTable(CountingClassifier):
 
     Notes
     -----
-    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
-    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
-    Other columns of numbers are binned as by `MDLDiscretizer(count_candidates=True)`.
+    Numbers are quantities, unless they are all 0 or 1, or `categories` declares them nominal.
+    They are binned as by `MDLDiscretizer(count_candidates=True)`.
 
     References
     ----------
@@ -124,9 +124,10 @@ class DTNB(DecisionTable):
         calls DTNB.
     merit : {"auc", "accuracy"}, default="auc"
         The leave-one-out measure that the search maximises.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -147,9 +148,8 @@ class DTNB(DecisionTable):
 
     Notes
     -----
-    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
-    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
-    Other columns of numbers are binned as by `MDLDiscretizer(count_candidates=True)`.
+    Numbers are quantities, unless they are all 0 or 1, or `categories` declares them nominal.
+    They are binned as by `MDLDiscretizer(count_candidates=True)`.
 
     References
     ----------

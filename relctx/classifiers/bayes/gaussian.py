@@ -4,7 +4,6 @@ import numpy as np
 
 from relctx.classifiers.base import Classifier
 from relctx.learning.arrays import Floats
-from relctx.learning.coding import NO_CODES
 from relctx.learning.counts import count
 from relctx.learning.densities import fit_normals, require_scale, summed_log_densities
 from relctx.learning.frames import NUMERIC, Frame
@@ -21,9 +20,10 @@ class GaussianNaiveBayes(Classifier):
 
     Parameters
     ----------
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -42,8 +42,7 @@ class GaussianNaiveBayes(Classifier):
 
     Notes
     -----
-    Every column of numbers is numeric, unless `categories` declares it nominal. Unlike most models
-    here, this one does not take whole numbers from -1 to 32 for codes.
+    Every column of numbers is numeric, unless `categories` declares it nominal.
 
     References
     ----------
@@ -59,7 +58,7 @@ class GaussianNaiveBayes(Classifier):
     ['a', 'b']
     """
 
-    _largest_code = NO_CODES
+    _takes_numbers = True
 
     def _learn_frame(self, frame: Frame) -> None:
         self._nominal = np.flatnonzero(frame.sizes != NUMERIC)

@@ -15,9 +15,10 @@ class NaiveBayes(CountingClassifier):
 
     Parameters
     ----------
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -32,9 +33,8 @@ class NaiveBayes(CountingClassifier):
 
     Notes
     -----
-    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
-    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
-    Other columns of numbers are binned as by `MDLDiscretizer`.
+    Numbers are quantities, unless they are all 0 or 1, or `categories` declares them nominal.
+    They are binned as by `MDLDiscretizer`.
 
     References
     ----------

@@ -80,9 +80,10 @@ class TAN(_Network):
     edges : {"information", "bayes"}, default="information"
         How edges are weighted. "information" uses conditional mutual information, and roots the
         tree at the first feature. "bayes" uses a Bayesian score, as Weka's TAN does.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -101,9 +102,8 @@ class TAN(_Network):
 
     Notes
     -----
-    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
-    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
-    Other columns of numbers are binned as by `MDLDiscretizer`. Missing values are then filled with
+    Numbers are quantities, unless they are all 0 or 1, or `categories` declares them nominal.
+    They are binned as by `MDLDiscretizer`. Missing values are then filled with
     the training mode.
 
     References
@@ -152,9 +152,10 @@ class KDB(_Network):
     ----------
     k : int, default=2
         The largest number of parents that a feature has, apart from the class.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -173,9 +174,8 @@ class KDB(_Network):
 
     Notes
     -----
-    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
-    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
-    Other columns of numbers are binned as by `MDLDiscretizer`. Missing values are then filled with
+    Numbers are quantities, unless they are all 0 or 1, or `categories` declares them nominal.
+    They are binned as by `MDLDiscretizer`. Missing values are then filled with
     the training mode.
 
     References

@@ -50,9 +50,10 @@ class SelectiveNaiveBayes(_Subset):
     merit : {"accuracy", "auc"}, default="accuracy"
         The measure that the search maximises. With "auc", numbers are binned as in
         `DecisionTable`. "auc" with "backward" gives Hall and Frank's NB-AS.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -69,9 +70,8 @@ class SelectiveNaiveBayes(_Subset):
 
     Notes
     -----
-    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
-    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
-    Other columns of numbers are binned as by `MDLDiscretizer`.
+    Numbers are quantities, unless they are all 0 or 1, or `categories` declares them nominal.
+    They are binned as by `MDLDiscretizer`.
 
     References
     ----------
@@ -122,9 +122,10 @@ class WrapperNaiveBayes(_Subset):
         The number of folds of the cross-validation.
     random_state : int, RandomState or None, default=1
         The seed that assigns rows to folds.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -141,9 +142,8 @@ class WrapperNaiveBayes(_Subset):
 
     Notes
     -----
-    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
-    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
-    Other columns of numbers are binned as by `MDLDiscretizer`. Missing values are filled with the
+    Numbers are quantities, unless they are all 0 or 1, or `categories` declares them nominal.
+    They are binned as by `MDLDiscretizer`. Missing values are filled with the
     training mean or mode.
 
     References

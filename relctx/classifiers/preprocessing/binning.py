@@ -30,8 +30,8 @@ class EqualFrequencyBinner(OneToOneFeatureMixin, TransformerMixin, BaseEstimator
 
     Notes
     -----
-    Every column is binned, also one of small whole numbers. Most classifiers here take whole
-    numbers from -1 to 32 for codes, so they keep up to 33 bins as they are.
+    Every column is binned, also one of small whole numbers. The bins are numbers, so give a
+    classifier that follows `categories="all"`, or it bins them again.
 
     Examples
     --------

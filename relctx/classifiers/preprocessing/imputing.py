@@ -24,8 +24,8 @@ class Imputer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     Notes
     -----
-    Every column of numbers gets its mean, also one of whole numbers from -1 to 32, which most
-    classifiers here take for codes. Make such a column categorical to fill it with its mode.
+    Every column of numbers gets its mean. Make a column of codes categorical
+    to fill it with its mode.
 
     Examples
     --------

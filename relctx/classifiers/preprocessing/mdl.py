@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted
 
-from relctx.learning.coding import NO_CODES, read_columns, read_training
+from relctx.learning.coding import read_columns, read_training
 from relctx.learning.frames import NUMERIC
 from relctx.learning.mdl_cuts import mdl_cuts
 
@@ -33,8 +33,8 @@ class MDLDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     Notes
     -----
-    Every column of numbers is binned, also one of whole numbers from -1 to 32, which most
-    classifiers here take for codes.
+    Every column of numbers is binned. The bins of an array are numbers, so give a classifier that
+    follows `categories="all"`, or it bins them again.
 
     References
     ----------
@@ -71,7 +71,7 @@ class MDLDiscretizer(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         Self
             The fitted discretizer.
         """
-        self._coder, frame = read_training(self, X, y, largest_code=NO_CODES)
+        self._coder, frame = read_training(self, X, y, takes_numbers=True)
         numeric = np.flatnonzero(frame.sizes == NUMERIC)
         found = mdl_cuts(
             frame.values[:, numeric],

@@ -13,7 +13,7 @@ from relctx.classifiers.trees.nodes import LEAF, Nodes, leaf_estimates
 from relctx.classifiers.trees.single import CRITERIA
 from relctx.classifiers.trees.split_rules import SAMPLED_BAYES, Rule
 from relctx.learning.arrays import Floats
-from relctx.learning.coding import NO_CODES, Categories
+from relctx.learning.coding import Categories
 from relctx.learning.frames import Frame
 from relctx.learning.parameters import Seed, draw_seed, require_choice, require_count
 
@@ -80,9 +80,10 @@ class RandomForest(Forest):
         The score by which a split is chosen.
     random_state : int, RandomState or None, default=1
         The seed of the bootstrap samples and of the features drawn.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -99,8 +100,7 @@ class RandomForest(Forest):
 
     Notes
     -----
-    Every column of numbers is numeric, unless `categories` declares it nominal. Unlike most models
-    here, this one does not take whole numbers from -1 to 32 for codes.
+    Every column of numbers is numeric, unless `categories` declares it nominal.
 
     References
     ----------
@@ -115,7 +115,7 @@ class RandomForest(Forest):
     [[0.95, 0.05]]
     """
 
-    _largest_code = NO_CODES
+    _takes_numbers = True
 
     def __init__(
         self,
@@ -163,9 +163,10 @@ class BayesianRandomSplit(Forest):
         How many features are drawn for a split. None means 1 + log2 of their number, rounded down.
     random_state : int, RandomState or None, default=1
         The seed of the draws.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -182,9 +183,8 @@ class BayesianRandomSplit(Forest):
 
     Notes
     -----
-    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
-    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
-    Other columns of numbers are cut into five bins of equal frequency. Missing values are filled
+    Numbers are quantities, unless they are all 0 or 1, or `categories` declares them nominal.
+    They are cut into five bins of equal frequency. Missing values are filled
     with the training mean or mode.
 
     References

@@ -14,7 +14,7 @@ from relctx.classifiers.trees.pruning import prune
 from relctx.classifiers.trees.smoothing import smoothed_estimates
 from relctx.classifiers.trees.split_rules import Rule
 from relctx.learning.arrays import Floats
-from relctx.learning.coding import NO_CODES, Categories
+from relctx.learning.coding import Categories
 from relctx.learning.frames import Frame
 from relctx.learning.parameters import require_between, require_choice, require_count
 
@@ -66,9 +66,10 @@ class ID3(Tree):
     ----------
     criterion : {"information_gain", "gain_ratio", "gini"}, default="information_gain"
         The score by which a split is chosen.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -87,9 +88,8 @@ class ID3(Tree):
 
     Notes
     -----
-    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
-    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
-    Other columns of numbers are binned as by `MDLDiscretizer`.
+    Numbers are quantities, unless they are all 0 or 1, or `categories` declares them nominal.
+    They are binned as by `MDLDiscretizer`.
 
     References
     ----------
@@ -137,9 +137,10 @@ class C45(Tree):
         A split needs at least two branches with this many rows each.
     laplace : bool, default=True
         Whether leaves add 1 to each class count. Without this, a probability can be 0.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -158,8 +159,7 @@ class C45(Tree):
 
     Notes
     -----
-    Every column of numbers is numeric, unless `categories` declares it nominal. Unlike most models
-    here, this one does not take whole numbers from -1 to 32 for codes.
+    Every column of numbers is numeric, unless `categories` declares it nominal.
 
     References
     ----------
@@ -175,7 +175,7 @@ class C45(Tree):
     if x0 > 1.5 then high (20 of 20 rows)
     """
 
-    _largest_code = NO_CODES
+    _takes_numbers = True
 
     def __init__(
         self,
@@ -219,9 +219,10 @@ class BayesianTree(Tree):
     nonuniform : bool, default=True
         Whether the classes that are absent from a node share the prior weight of one class in
         the node's children.
-    categories : sequence of (sequence or None), or None, default=None
+    categories : sequence of (sequence or None), "all" or None, default=None
         The possible values of each feature. An entry makes its feature nominal. For None, the
-        values are a categorical column's categories, or else those seen in training.
+        values are a categorical column's categories, or else those seen in training. "all" makes
+        every feature nominal, as for an array of codes.
     classes : sequence or None, default=None
         The possible classes, which are kept in sorted order. By default, those seen in training.
 
@@ -240,9 +241,8 @@ class BayesianTree(Tree):
 
     Notes
     -----
-    A column that holds only whole numbers from -1 to 32, apart from missing values, is taken for
-    the codes of a nominal feature. If such a column is a quantity, put `MDLDiscretizer` first.
-    Other columns of numbers are cut into five bins of equal frequency. Missing values are filled
+    Numbers are quantities, unless they are all 0 or 1, or `categories` declares them nominal.
+    They are cut into five bins of equal frequency. Missing values are filled
     with the training mean or mode.
 
     References

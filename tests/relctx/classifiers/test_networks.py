@@ -21,7 +21,7 @@ def test_tan_is_the_maximum_spanning_tree_from_the_first_feature():
         (f"x{i}", f"x{j}", shared_given_class(i, j)) for i in range(6) for j in range(i)
     )
     expected = nx.bfs_tree(nx.maximum_spanning_tree(complete), "x0")
-    model = TAN().fit(X, Y)
+    model = TAN(categories="all").fit(X, Y)
     assert set(model.network_.edges) == {*expected.edges, *(("class", node) for node in expected)}
     assert model.n_parameters_ == 3 * (1 + 3 + 5 * 9)
 
@@ -33,7 +33,7 @@ def test_kdb_follows_its_definition(k):
         j: sorted(ranked[:place], key=lambda i: -shared_given_class(i, j))[:k]
         for place, j in enumerate(ranked)
     }
-    model = KDB(k=k).fit(X, Y)
+    model = KDB(k=k, categories="all").fit(X, Y)
     assert model.parents_ == {f"x{j}": [f"x{i}" for i in own] for j, own in parents.items()}
     for row in dependent_table(1, rows=10, features=6)[0]:
         scores = np.bincount(Y) + 0.5

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from relctx.classifiers import EqualFrequencyBinner, Imputer, MDLDiscretizer
+from relctx.classifiers import EqualFrequencyBinner, Imputer, MDLDiscretizer, NaiveBayes
 from support import rows
 
 
@@ -45,3 +45,23 @@ def test_imputation_uses_the_training_mean_and_the_earliest_mode():
     colour = pd.Categorical(["red", "blue", None], ["red", "blue"])
     table = pd.DataFrame({"x": [1, 4, None], "colour": colour, "text": ["b", "b", None]})
     assert rows(Imputer().fit(table).transform(table[2:])) == [(2.5, "red", "b")]
+
+
+@pytest.mark.parametrize("dtype", ["int64", "float64", "Int64", "object"])
+def test_small_whole_numbers_are_quantities_like_any_others(dtype):
+    years = pd.DataFrame({"years": np.arange(0, 30, 2).repeat(2)}).astype(dtype)
+    is_senior = np.arange(30) >= 14
+    for X, unseen in ((years, years[:2] + np.c_[[3, 21]]), (years.to_numpy(), [[3], [21]])):
+        model = NaiveBayes().fit(X, is_senior)
+        assert model.categories_ == [None]
+        assert model.predict(unseen).tolist() == [False, True]
+
+
+def test_codes_are_declared_by_their_type_or_by_categories():
+    X, y = pd.DataFrame({"code": [1, 2, 3, 40] * 2}), [0, 1, 0, 1] * 2
+    by_type = NaiveBayes().fit(X.astype("category"), y)
+    by_setting = NaiveBayes(categories="all").fit(X, y)
+    assert by_type.categories_[0].tolist() == by_setting.categories_[0].tolist() == [1, 2, 3, 40]
+    assert by_setting.predict(X).tolist() == y
+    with pytest.raises(ValueError, match="categories"):
+        NaiveBayes(categories="some").fit(X, y)

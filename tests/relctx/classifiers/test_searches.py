@@ -104,7 +104,7 @@ SINGLES = [(j,) for j in range(5)]
 def test_a_search_finds_the_same_model(model, start, moves, seed):
     X, y = dependent_table(seed)
     groups, table = greedy(X, y, start, moves, plateaus=isinstance(model, DTNB))
-    model.fit(X, y)
+    model.set_params(categories="all").fit(X, y)
     assert model.selected_ == [f"x{j}" for j in sorted(sum(groups, tuple(table)))]
     new = dependent_table(seed + 10)[0]
     expected = [probabilities(X, y, row, groups, table) for row in new]

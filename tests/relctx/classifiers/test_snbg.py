@@ -77,7 +77,7 @@ def test_grouping_equals_a_search_of_all_pairs(criterion, seed):
 def test_grouped_aode_is_aode_on_the_groups():
     X = np.array([[a, b, n] for a in range(4) for b in range(2) for n in range(2)] * 5)
     y = (X[:, 0] < 2) | (X[:, 1] == 1)
-    model = GroupedAODE().fit(X, y)
+    model = GroupedAODE(categories="all").fit(X, y)
     assert (list(model.groups_["x0"]), model.selected_) == ([0, 0, 1, 1], ["x0", "x1"])
     merged = np.column_stack([X[:, 0] // 2, X[:, 1]])
     plain = AODE().fit(merged, y)

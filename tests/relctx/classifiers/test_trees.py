@@ -36,7 +36,7 @@ def path(X, y, row, score):
 @pytest.mark.parametrize("criterion", ["information_gain", "gain_ratio", "gini"])
 def test_id3_equals_a_plain_recursion(criterion):
     X, y = dependent_table(0, rows=100)
-    model = ID3(criterion=criterion).fit(X, y)
+    model = ID3(criterion=criterion, categories="all").fit(X, y)
     for row in dependent_table(1, rows=25)[0]:
         nodes = path(X, y, row, lambda table: gain(table, criterion))
         leaf = [counts for counts, _ in nodes if counts.any()][-1]
@@ -55,7 +55,7 @@ def test_smoothing_equals_algorithm_7():
     def score(table):
         return sum(evidence(own, prior) for own in table) - evidence(table.sum(axis=0), prior)
 
-    model = BayesianTree(nonuniform=False).fit(X, y)
+    model = BayesianTree(nonuniform=False, categories="all").fit(X, y)
     assert model.n_leaves_ > 10
     for row in dependent_table(1, rows=25)[0]:
         mixture, weight = 0, 1

@@ -20,7 +20,9 @@ def save(name, X, y):
 def test_the_figures_are_scikit_learns_on_the_same_folds():
     X, y = dependent_table(0, rows=120)
     scoring = ["accuracy", "neg_log_loss", "roc_auc_ovr_weighted"]
-    scores = cross_validate(KDB(k=1), X, y, cv=WekaKFold(4, 2, 7), scoring=scoring)
+    scores = cross_validate(
+        KDB(k=1, categories="all"), X, y, cv=WekaKFold(4, 2, 7), scoring=scoring
+    )
     found = relctx.compare_models(save("d.csv", X, y), "kdb:k=1", scheme="cv:2x4", seed=7)
     expected = [scores[f"test_{name}"].mean() for name in scoring] * np.array([100, 1, 1])
     assert rows(found[["accuracy", "log_likelihood", "auc"]]) == [pytest.approx(expected, abs=1e-9)]

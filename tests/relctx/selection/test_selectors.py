@@ -19,7 +19,7 @@ TABLE = pd.DataFrame(
     ],
 )
 def test_filter_scores_by_hand(measure, scores):
-    table = TABLE[["a", "b"]].assign(both=2 * TABLE["a"] + TABLE["b"])
+    table = TABLE[["a", "b"]].assign(both=2 * TABLE["a"] + TABLE["b"]).astype("category")
     fitted = FilterSelector(measure=measure).fit(table, TABLE["a"])
     assert fitted.scores_ == pytest.approx(scores)
     assert list(fitted.transform(table)) == ["a", "both"]
