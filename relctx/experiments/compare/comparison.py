@@ -73,8 +73,8 @@ def compare_models(
     drop : str, int or iterable of them, default ()
         Columns to leave out, by name or by position from 1.
     keep : str, int or iterable of them, default ()
-        Columns to use as they are: features that look like ids or time stamps, or classes that look
-        mistyped.
+        Columns to use as they are: features that look like ids or time stamps, or labels that look
+        like spellings of each other.
     no_header : bool, default False
         The first row of each table is data. Its columns are then named by position.
     two_class : bool, default False

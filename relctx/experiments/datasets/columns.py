@@ -26,10 +26,10 @@ _GENOTYPE = re.compile(r"(?:([a-z])\1)+")
 _ID = re.compile(r"ids?|name|index|unnamed_0|(.+_)?id(_ref)?|(sample|patient|array)s?(_[a-z_]+)?")
 
 
-def class_labels(cells: pd.Series, header: str, source: str) -> pd.Series:
+def class_labels(cells: pd.Series, header: str, source: str, *, merge: bool = True) -> pd.Series:
     """Return the class of each row, or NaN where it has none.
 
-    Equal numbers, such as 1.0 and 1, are one class, and so are the spellings of one word.
+    Equal numbers, such as 1.0 and 1, are one class, and with `merge` so are the spellings of a word.
     """
     texts = [text for text in cells.unique() if spelling_key(text) not in UNLABELLED]
     if header and snake_case(header) in map(snake_case, texts):
@@ -39,7 +39,8 @@ def class_labels(cells: pd.Series, header: str, source: str) -> pd.Series:
         )
     first: dict[object, str] = {}
     labels = {text: first.setdefault(_number_or_text(text), text) for text in texts}
-    return merged_labels(cells.map(labels).astype(object).rename(header or "class"), source)
+    classes = cells.map(labels).astype(object).rename(header or "class")
+    return merged_labels(classes, source) if merge else classes
 
 
 def merged_labels(cells: pd.Series, source: str) -> pd.Series:

@@ -46,7 +46,7 @@ def read_dataset(
     """
     file = load(path)
     is_declared = is_arff(file)
-    table = read_arff(file) if is_declared else _read_table(file, target, drop, has_header)
+    table = read_arff(file) if is_declared else _read_table(file, target, drop, keep, has_header)
     classes = _target(table, target, file.name)
     settled = {_find_column(table, given) for given in (*drop, *keep)}
     if not is_declared and classes not in settled:
@@ -137,7 +137,7 @@ def _target(table: pd.DataFrame, target: str | None, source: str) -> str:
 
 
 def _read_table(
-    file: TableFile, target: str | None, drop: Sequence[str], has_header: bool
+    file: TableFile, target: str | None, drop: Sequence[str], keep: Sequence[str], has_header: bool
 ) -> pd.DataFrame:
     """Read a table. A column of mostly numbers is numeric. Other values keep their first order."""
     table = parse_table(file, [snake_case(target)] if target else [], has_header=has_header)
@@ -145,9 +145,10 @@ def _read_table(
         log.info("%s: %s", file.name, note)
     name, bad_rows = _target(table.cells, target, file.name), list(table.bad_rows)
     columns, unparsed = {}, {name, *(_find_column(table.cells, given) for given in drop)}
+    kept = {_find_column(table.cells, given) for given in keep}
     for column, cells in table.cells.items():
         if column == name:
-            cells = class_labels(cells, name, file.name)
+            cells = class_labels(cells, name, file.name, merge=name not in kept)
         else:
             missing = [text for text in cells.unique() if spelling_key(text) in MISSING]
             cells = cells.mask(cells.isin(missing))
@@ -157,7 +158,7 @@ def _read_table(
             columns[column], unread = read_floats(cells)
             bad_rows += unread
         else:
-            cells = cells if column in unparsed else merged_labels(cells, file.name)
+            cells = cells if column in unparsed | kept else merged_labels(cells, file.name)
             columns[column] = cells.astype(pd.CategoricalDtype(cells.dropna().unique()))
     refuse_bad_rows(table.path, bad_rows, "Correct the table. A missing value is blank, NA or ?.")
     return pd.DataFrame(columns)

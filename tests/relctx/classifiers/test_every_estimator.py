@@ -67,10 +67,10 @@ def test_thousands_of_features_do_not_underflow(name):
     assert probabilities.sum(axis=1) == pytest.approx(1)
 
 
-def test_whole_numbers_are_codes_only_if_they_are_small():
+def test_only_numbers_that_are_all_0_or_1_are_nominal():
     y = np.arange(20) // 10
-    X = np.column_stack([np.arange(20) % 7, np.arange(20) * 50])
-    assert [own is None for own in NaiveBayes().fit(X, y).categories_] == [False, True]
+    X = np.column_stack([np.arange(20) % 2, np.arange(20) % 7, np.arange(20) * 50])
+    assert [known is None for known in NaiveBayes().fit(X, y).categories_] == [False, True, True]
     assert NaiveBayes().fit(X[::2], y[::2]).score(X[1::2] - 1, y[1::2]) == 1
 
 

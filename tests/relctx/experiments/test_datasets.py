@@ -162,3 +162,9 @@ def test_too_many_classes_and_cells_are_refused(here):
     attributes = "".join(f"@attribute x{n} numeric\n" for n in range(5000))
     with pytest.raises(relctx.InputError, match="past the limit of 5,000,000 cells"):
         read(here, f"@relation r\n{attributes}@data\n" + "{}\n" * 2000)
+
+
+def test_a_kept_column_keeps_its_spellings(here):
+    write(here, {"d.csv": "x,c\n" + "hid,hid\nhId,hId\nhod,hod\n" * 2})
+    assert list(read_dataset("d.csv", None, keep=["x"])[0].nunique()) == [3, 2]
+    assert list(read_dataset("d.csv", None, keep=["c"])[0].nunique()) == [2, 3]
