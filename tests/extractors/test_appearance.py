@@ -48,6 +48,12 @@ def test_a_screen_of_two_halves():
     assert {name: found[name] for name in expected} == pytest.approx(expected)
 
 
+def test_a_screenshot_that_would_have_to_be_enlarged_has_colours_but_no_edges():
+    found = measure_screen(first_screen(halves(400, 250)))
+    assert {found.edge_pct, found.sharp_pct, found.empty_pct, found.picture_pct} == {None}
+    assert found.colors == 2
+
+
 def test_a_blank_screen_is_symmetric_and_takes_half_a_byte_for_each_block():
     found = measure_screen(first_screen(Image.new("RGB", (320, 160), (128, 128, 128))))
     assert (found.symmetry, found.colorfulness, found.contrast) == (100, 0, 0)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL.Image import Image
 
 from relctx_extractors.appearance.screen import Screen
 
@@ -32,10 +33,10 @@ class Appearance:
     brightness: float
     contrast: float
     saturation: float
-    edge_pct: float
-    sharp_pct: float
-    empty_pct: float
-    picture_pct: float
+    edge_pct: float | None
+    sharp_pct: float | None
+    empty_pct: float | None
+    picture_pct: float | None
     symmetry: float
     jpeg_bits: float
     thumbnail: bytes
@@ -46,8 +47,7 @@ def measure_screen(screen: Screen) -> Appearance:
     luma = np.asarray(screen.color.convert("L"), np.int16)
     counts = np.bincount((red >> 5 << 6 | green >> 5 << 3 | blue >> 5).ravel())
     shares = counts[counts > 0] / luma.size
-    steps = _tiles(_steps(np.asarray(screen.detail)))
-    edges = np.count_nonzero(steps >= _FAINT_STEP)
+    edge, sharp, empty, picture = _details(screen.detail) if screen.detail else (None,) * 4
     brightness, contrast = _mean_and_spread(luma)
     thumbnail = io.BytesIO()
     screen.color.save(thumbnail, "JPEG", quality=_JPEG_QUALITY)
@@ -59,13 +59,25 @@ def measure_screen(screen: Screen) -> Appearance:
         brightness=brightness,
         contrast=contrast,
         saturation=_saturation(red, green, blue),
-        edge_pct=100 * np.count_nonzero(steps >= _EDGE_STEP) / steps.size,
-        sharp_pct=100 * np.count_nonzero(steps >= _SHARP_STEP) / edges if edges else 0.0,
-        empty_pct=float(100 * np.mean(steps.max(axis=1) <= _EMPTY_STEP)),
-        picture_pct=_picture_pct(steps),
+        edge_pct=edge,
+        sharp_pct=sharp,
+        empty_pct=empty,
+        picture_pct=picture,
         symmetry=_symmetry(_tiles(luma).mean(axis=1).reshape(-1, screen.color.width // _TILE)),
         jpeg_bits=8 * _coded_bytes(thumbnail.getvalue()) / luma.size,
         thumbnail=thumbnail.getvalue(),
+    )
+
+
+def _details(luma: Image) -> tuple[float, float, float, float]:
+    """Return the percentages of edges, of sharp ones among them, of empty space and of pictures."""
+    steps = _tiles(_steps(np.asarray(luma)))
+    edges = np.count_nonzero(steps >= _FAINT_STEP)
+    return (
+        100 * np.count_nonzero(steps >= _EDGE_STEP) / steps.size,
+        100 * np.count_nonzero(steps >= _SHARP_STEP) / edges if edges else 0.0,
+        float(100 * np.mean(steps.max(axis=1) <= _EMPTY_STEP)),
+        _picture_pct(steps),
     )
 
 

@@ -26,8 +26,8 @@ _TOO_LARGE = f"it has more than the limit of {limits.IMAGE_PIXELS:,} pixels"
 class Screen(NamedTuple):
     color: Image.Image
     """The screen in RGB, `WIDTH` pixels wide."""
-    detail: Image.Image
-    """Its luma, at `DETAIL` times that size."""
+    detail: Image.Image | None
+    """Its luma, at `DETAIL` times that size. None if enlarging the image would blur its edges."""
 
 
 def read_screen(data: bytes) -> Screen:
@@ -68,6 +68,8 @@ def first_screen(image: Image.Image) -> Screen:
     size = DETAIL * WIDTH, DETAIL * rows
     # Each colour is the mean of four samples, however many pixels the screenshot has there.
     color = top.resize(size, Image.Resampling.NEAREST).reduce(DETAIL)
+    if image.width < DETAIL * WIDTH:
+        return Screen(color, None)
     return Screen(color, top.convert("L").resize(size, Image.Resampling.HAMMING))
 
 
