@@ -127,8 +127,6 @@ def _features(results: Sequence[Result]) -> Iterator[str]:
         rendered = int((layouts == "rendered").sum())
         if rendered and rendered == len(layouts):
             yield "Sizes were measured in a browser."
-        elif rendered:
-            yield f"Sizes were measured in a browser for {rendered:,} pages, and else estimated."
         elif len(layouts):
             yield "Sizes were estimated from the markup and its styles, without a browser."
     supplied = {

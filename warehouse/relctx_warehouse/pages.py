@@ -12,6 +12,7 @@ from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.optional_catalogue import OPTIONAL
 from relctx_extractors.records import Fingerprint, LinkRecord, PageRecord
 from relctx_extractors.sources.saved import Origin, PageLocation, Problem
+from relctx_files.errors import InputError
 from relctx_files.paths import printable
 from relctx_warehouse.bulk import delete, insert
 from relctx_warehouse.layouts import estimates_json, with_one_layout
@@ -215,11 +216,12 @@ def page_features(
     [(count,)] = connection.execute("SELECT count(*) FROM _pages").fetchall()
     step = max(_LEAST_COLUMNS_AT_ONCE, _CELLS_AT_ONCE // max(1, count))
     names = ["page_id", "features.name", "features.url", *(each.name for each in CATALOGUE)]
-    names += ["content_hash", "layout", "kind"]
+    names += ["content_hash", "layout", "kind", "extractor_version"]
     parameters = {"study": judged_in, "also": list(also)}
     listed = (", ".join(names[start : start + step]) for start in range(0, len(names), step))
     parts = [connection.execute(f"SELECT {part} {source}", parameters).df() for part in listed]
     pages = with_one_layout(connection, pd.concat(parts, axis="columns"))
+    _require_one_version(pages["name"], pages.pop("extractor_version"))
     for category in OPTIONAL:
         sql = f"SELECT * EXCLUDE (name) FROM {category}_features"
         values = connection.execute(sql).df().set_index("page_id")
@@ -227,6 +229,16 @@ def page_features(
             pages = pages.join(values, on="page_id")
         pages = pages.assign(**{category.value: pages["page_id"].isin(values.index)})
     return pages.set_axis(pages["page_id"].to_numpy(object))
+
+
+def _require_one_version(names: pd.Series, versions: pd.Series) -> None:
+    """Refuse pages that different versions measured, since that would show as an effect."""
+    if len(older := names[versions < versions.max()]):
+        raise InputError(
+            f"An earlier version of relctx measured {len(older):,} of the {len(names):,} pages, "
+            f"such as {older.iloc[0]}, so their features cannot be compared with the others'.\n"
+            "Run `relctx extract` on their files again, or use `relctx remove --pages`."
+        )
 
 
 def _location(source: str, file: str, name: str, origin: str, url: str | None) -> PageLocation:
