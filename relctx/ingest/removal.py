@@ -19,7 +19,7 @@ from relctx_studies.matching.relink import relink
 from relctx_warehouse import moves, removal
 from relctx_warehouse import pages as stored
 from relctx_warehouse.connection import locate, transaction, writing
-from relctx_warehouse.judgements import study_names
+from relctx_warehouse.erasure import note_removal
 from relctx_warehouse.state import is_linked, set_linked
 
 log = logging.getLogger("relctx")
@@ -46,6 +46,7 @@ def remove_data(
 ) -> pd.DataFrame:
     """Remove studies, runs or pages from the warehouse. No file of yours is touched.
 
+    What is removed is erased from the warehouse's bytes and from the files beside it.
     The judgements are then matched again, and PageRank is computed again. The id of a removed run
     or page is never used again.
 
@@ -54,7 +55,7 @@ def remove_data(
     db : path-like, optional
         The warehouse. The default is ``$RELCTX_DB``, or else ``relctx.duckdb``.
     study : str or iterable of str, default ()
-        The studies whose judgements and own features are removed. Their runs and pages stay.
+        The studies whose judgements, own features and results are removed. Their pages stay.
     run : int or iterable of int, default ()
         The ids of the runs that are removed, with all their results.
     missing_pages : bool, default False
@@ -94,12 +95,14 @@ def remove_data(
         )
     path = locate(db)
     with writing(path, create=False) as connection, transaction(connection):
-        _require_stored("study", studies, study_names(connection))
+        _require_stored("study", studies, removal.known_studies(connection))
         removed = [
             *_remove_runs(connection, runs),
             *_remove_pages(connection, path, paths, missing_pages),
             *_remove_studies(connection, studies),
         ]
+        if removed:
+            note_removal(connection)
         if any(each.kind != "run" for each in removed):
             was_linked = is_linked(connection)
             relink(connection)
@@ -126,10 +129,10 @@ def _remove_runs(connection: DuckDBPyConnection, runs: list[str]) -> list[_Remov
 
 def _remove_studies(connection: DuckDBPyConnection, studies: list[str]) -> Iterator[_Removed]:
     for study in dict.fromkeys(studies):
-        judgements = removal.forget_study(connection, study)
         if runs := removal.runs_of_study(connection, study):
             ids = listed(list(map(str, runs)), _NAMES_SHOWN)
-            log.info("The runs on study %s are kept: %s. `--run ID` removes one.", study, ids)
+            log.info("The results of study %s go with it. Their runs: %s.", study, ids)
+        judgements = removal.forget_study(connection, study)
         yield _Removed("study", study, counted(judgements, "judgement"))
 
 

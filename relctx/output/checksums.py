@@ -12,6 +12,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from relctx.output.files import OutputFile
+from relctx_files.databases import is_open_here
 
 _LABEL = b"relctx-sha256 "
 _CHECKSUM = re.compile(_LABEL + rb"([0-9a-f]{64})")
@@ -49,6 +50,7 @@ def folder_files(
     """
     folder = listing.parent
     names = sorted({*contents, *(path.name for path in folder.glob("*"))})
+    names = [name for name in names if not is_open_here(folder / name)]
     present = {name: folder / name for name in names if os.path.isfile(folder / name)}
     if os.path.isfile(listing):
         lines = (line.partition(b"  ") for line in listing.read_bytes().splitlines())

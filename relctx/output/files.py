@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from relctx_files.databases import is_open_here
 from relctx_files.errors import InputError
 
 log = logging.getLogger("relctx")
@@ -63,8 +64,10 @@ def check_files(files: Sequence[OutputFile], advice: str, *, force: bool = False
             continue
         with _reporting(file.path), suppress(FileNotFoundError):
             size = file.path.stat().st_size
-            if not file.path.is_file():
-                raise InputError(f"{file.path}: this is not an ordinary file.\nGive another name.")
+            if not file.path.is_file() or is_open_here(file.path):
+                raise InputError(
+                    f"{file.path}: this is not an ordinary file, or is in use.\nGive another name."
+                )
             if size and not force and not file.is_own(file.path):
                 foreign.append(str(file.path))
             elif not os.access(file.path, os.W_OK):

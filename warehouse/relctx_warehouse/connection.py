@@ -1,11 +1,16 @@
-"""Opening the warehouse file, for as short a time as the work allows."""
+"""Opening the warehouse file, for as short a time as the work allows.
+
+Only DuckDB opens the file, and only if this process does not have it open already, since closing
+any handle to a file ends a process's POSIX locks on it.
+"""
 
 import errno
+import logging
 import os
-import shutil
+import stat
 import tempfile
+import threading
 import time
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -13,21 +18,25 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from relctx_files.databases import OFFLINE, is_open_here
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
-from relctx_warehouse import migrations, moves, side_files
+from relctx_warehouse import erasure, migrations, moves, runs, side_files
+
+log = logging.getLogger("relctx")
 
 PATIENCE_SECONDS = 5.0
 """How long to wait for another process to close the file."""
 
-_CONFIG: dict[str, str | bool | int | float | list[str]] = {
-    "storage_compatibility_version": "v1.0.0",  # Lets older DuckDB clients read the file.
-    "autoinstall_known_extensions": False,  # Never use the network.
-}
+_CONFIG = OFFLINE | {"storage_compatibility_version": "v1.0.0"}  # Older clients can read the file.
 if hasattr(os, "sched_getaffinity"):  # DuckDB would start a thread for each of the machine's cores.
     _CONFIG["threads"] = min(8, len(os.sched_getaffinity(0)))
 _LOCK_MESSAGES = ("Could not set lock on file", "File is already open in")
+_HELD_HERE = "Unique file handle conflict"
+_NOT_A_DATABASE = "not a valid DuckDB database"
 """DuckDB's own words. The operating system's part of the message is in the user's language."""
+_TURNS: dict[Path, threading.RLock] = {}
+"""A lock for each file. Threads would otherwise share one database, with its settings."""
 _FIRST_STEPS = "Run `relctx extract FOLDER` and `relctx import FILE` first, or try `relctx demo`."
 
 
@@ -59,7 +68,7 @@ def reading(path: Path) -> Iterator[DuckDBPyConnection]:
         if version == migrations.FORMAT_VERSION:
             yield connection
         else:
-            with _upgraded_copy(path) as copy:
+            with _upgraded_copy(connection, path) as copy:
                 yield copy
 
 
@@ -68,7 +77,8 @@ def writing(path: Path, *, create: bool = True) -> Iterator[DuckDBPyConnection]:
     """Open the warehouse for writing.
 
     With `create`, a missing one is created. An older one is upgraded. If it has moved, the paths of
-    the pages that came with it are updated.
+    the pages that came with it are updated. Waiting runs are stored. What the block removes is
+    erased at its end.
     """
     if not _holds_data(path):
         if not create:
@@ -77,9 +87,37 @@ def writing(path: Path, *, create: bool = True) -> Iterator[DuckDBPyConnection]:
         _create(path)
     with _connect(path, read_only=False) as connection:
         _upgrade(connection, path)
+        side_files.delete_temporary_files(path)
         with transaction(connection):
             moves.follow_warehouse(connection, path.resolve())
-        yield connection
+        for file, run in runs.waiting_runs(path):
+            with transaction(connection):
+                runs.save_run(connection, run)
+            file.unlink()
+        earlier_removals = erasure.unerased_removals(connection)
+        try:
+            yield connection
+        except InputError:  # Such as the repeat of a removal that was killed after its commit.
+            _erase(connection, path, earlier_removals)
+            raise
+        _erase(connection, path, earlier_removals)
+
+
+def _erase(connection: DuckDBPyConnection, path: Path, earlier_removals: int) -> None:
+    """Erase what was removed. A failure stops only a command that removed something itself."""
+    if not (removals := erasure.unerased_removals(connection)):
+        return
+    try:
+        erasure.erase(connection, path)
+    except (duckdb.Error, OSError) as error:
+        message = (
+            f"{path}: the change is stored, but removed values are still in the file, because a "
+            f"fresh copy of it could not be made: {error}\nFree as much space as the file takes, "
+            "or drop your own table if one is at fault. The next command that writes erases them."
+        )
+        if removals > earlier_removals:
+            raise WarehouseError(message) from None
+        log.warning(message)
 
 
 @contextmanager
@@ -111,24 +149,18 @@ def _upgrade(connection: DuckDBPyConnection, path: Path) -> None:
 
 
 @contextmanager
-def _upgraded_copy(path: Path) -> Iterator[DuckDBPyConnection]:
-    """Open a temporary, upgraded copy of an older warehouse, read-only.
-
-    The caller holds the original open, so that no writer changes it while it is copied. Work that a
-    killed writer committed may still be in the write-ahead log, so the log is copied too. The
-    warehouse comes last, because closing any handle to a file ends a process's POSIX locks on it.
-    """
-    original = path.resolve()
+def _upgraded_copy(original: DuckDBPyConnection, path: Path) -> Iterator[DuckDBPyConnection]:
+    """Open a temporary, upgraded copy of an older warehouse, read-only."""
     with tempfile.TemporaryDirectory(prefix="relctx-") as folder:
+        copy = Path(folder, path.resolve().name)
         try:
-            for file in [*side_files.logs(original), original]:
-                shutil.copyfile(file, Path(folder, file.name))
-        except OSError as error:
+            erasure.copy_database(original, copy)
+        except duckdb.Error as error:
             raise WarehouseError(
                 f"{path}: an older warehouse is read from a temporary copy, which failed: {error}."
-                "\nSet TMPDIR to a folder with enough free space."
+                "\nSet TMPDIR to a folder with enough free space, or upgrade the file with a "
+                "command that writes, such as `relctx import`."
             ) from None
-        copy = Path(folder, original.name)
         with _connect(copy, read_only=False) as connection:
             _upgrade(connection, path)
         with _connect(copy, read_only=True) as connection:
@@ -142,7 +174,7 @@ def _create(path: Path) -> None:
     half-written header at `path`.
     """
     path = path.resolve()
-    draft = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}")
+    draft = side_files.new_draft(path)
     try:
         with _connect(draft, read_only=False, shown=path):
             pass
@@ -159,29 +191,26 @@ def _create(path: Path) -> None:
 
 
 def _holds_data(path: Path) -> bool:
-    """Whether the file exists and is not empty. A file that is not a DuckDB database is refused.
-
-    DuckDB itself would not refuse a CSV file, but open it as a database in memory.
-    """
+    """Whether the file exists and is not empty."""
     try:
-        with path.open("rb") as file:
-            header = file.read(12)
+        status = path.stat()
     except FileNotFoundError:
         return False
     except OSError as error:
-        if _is_held_on_windows(path, "rb"):
-            return True
         raise WarehouseError(f"{path}: {error.strerror}.\nGive --db a warehouse file.") from None
-    if header and header[8:] != b"DUCK":
+    if not stat.S_ISREG(status.st_mode):
         raise _not_a_warehouse(path)
-    return bool(header)
+    return status.st_size > 0
 
 
 def _is_held_on_windows(path: Path, mode: str) -> bool:
     """Whether the file is denied although its permissions allow `mode`.
 
-    This is how Windows refuses a file that another program has open.
+    This is how Windows refuses a file that another program has open. Its locks belong to their
+    handles, so opening the file ends none.
     """
+    if os.name != "nt":
+        return False
     try:
         path.open(mode).close()
     except OSError as error:
@@ -196,7 +225,8 @@ def _connect(
 ) -> Iterator[DuckDBPyConnection]:
     """Open a connection, and report DuckDB's file errors under the name `shown` or `path`."""
     try:
-        with _connect_when_free(path, read_only) as connection:
+        turn = _TURNS.setdefault(path.resolve(), threading.RLock())
+        with turn, _connect_when_free(path, read_only) as connection:
             yield connection
     except RuntimeError as error:
         if str(error) == "Query interrupted":  # How DuckDB reports Ctrl-C.
@@ -214,23 +244,26 @@ def _connect(
 def _connect_when_free(path: Path, read_only: bool) -> DuckDBPyConnection:
     """Connect, waiting up to `PATIENCE_SECONDS` for another process to close the file."""
     deadline = time.monotonic() + PATIENCE_SECONDS
-    was_unexplained = False
-    while True:
+    prefix = ""
+    while not is_open_here(path):  # If this process has it open, waiting cannot help.
         try:
-            return duckdb.connect(path.absolute(), read_only=read_only, config=_CONFIG)
-        except duckdb.ConnectionException:  # This process has it open, so waiting cannot help.
-            break
-        except duckdb.IOException as error:
+            return duckdb.connect(f"{prefix}{path.absolute()}", read_only=read_only, config=_CONFIG)
+        except duckdb.Error as error:
+            if isinstance(error, duckdb.ConnectionException) or _HELD_HERE in str(error):
+                break
             is_locked = any(words in str(error) for words in _LOCK_MESSAGES)
             if is_locked or _is_held_on_windows(path, "rb" if read_only else "r+b"):
                 if time.monotonic() >= deadline:
                     break
                 time.sleep(0.2)
-                _holds_data(path)  # The header may have been unreadable until now.
-            elif was_unexplained:
+            elif not prefix:
+                # The other program may have closed the file a moment ago, so try once more. With
+                # this prefix, DuckDB does not try to read the file as another kind of data.
+                prefix = "duckdb:"
+            elif _NOT_A_DATABASE in str(error):
+                raise _not_a_warehouse(path) from None
+            else:
                 raise
-            else:  # The other program may have closed the file a moment ago, so try once more.
-                was_unexplained = True
     raise WarehouseError(
         f"{path}: another program, such as a notebook or another relctx, has the warehouse open.\n"
         "Close its connection, or let it finish, and try again."
@@ -242,7 +275,12 @@ def _stored_format(connection: DuckDBPyConnection, path: Path) -> int:
     try:
         [(version,)] = connection.execute("SELECT max(version) FROM _format").fetchall()
     except duckdb.CatalogException:
-        if not connection.execute("SELECT 1 FROM duckdb_tables() LIMIT 1").fetchall():
+        # DuckDB opens a CSV file as a database in memory, which has no path.
+        is_empty_file = """
+            SELECT path IS NOT NULL AND NOT EXISTS (FROM duckdb_tables())
+            FROM duckdb_databases() WHERE database_name = current_database()
+        """
+        if connection.execute(is_empty_file).fetchall() == [(True,)]:
             return 0
         raise _not_a_warehouse(path) from None
     if version > migrations.FORMAT_VERSION:

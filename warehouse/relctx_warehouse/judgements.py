@@ -11,6 +11,7 @@ from duckdb import DuckDBPyConnection
 from relctx_files.tables import BadRow
 from relctx_warehouse.bulk import batches, delete, insert, insert_with_list
 from relctx_warehouse.page_values import PageValues, load_page_values, save_page_values
+from relctx_warehouse.removal import forget_lost_values
 from relctx_warehouse.schema import create_judgements_view
 
 
@@ -75,6 +76,7 @@ class Match(NamedTuple):
 
 def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     """Store a study, replacing any study of the same name."""
+    forget_lost_values(connection, study.name, study.rows, study.contexts)
     tables = ["_studies", "_rows", "_rejected_rows", "_page_features", "_described_pages"]
     delete(connection, tables, "study", [study.name])
     origins = [study.origins.get(context) for context in study.contexts]

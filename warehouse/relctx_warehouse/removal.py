@@ -1,30 +1,110 @@
 """Deleting studies and runs. Their tables are found by their columns, so none is forgotten."""
 
+import json
+import logging
+import re
 from collections.abc import Collection
 
+import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx_warehouse.bulk import delete
+from relctx_warehouse.erasure import note_removal
 from relctx_warehouse.schema import create_judgements_view, private_tables
+
+log = logging.getLogger("relctx")
 
 
 def forget_study(connection: DuckDBPyConnection, study: str) -> int:
-    """Delete a study, but not its runs. Return the number of its judgements."""
+    """Delete a study with its results. Return the number of its judgements."""
     sql = "SELECT count(relevant) FROM _rows WHERE study = ?"
     [(judgements,)] = connection.execute(sql, [study]).fetchall()
-    delete(connection, private_tables(connection, "study", without=["run_id"]), "study", [study])
+    _keep_ids_taken(connection)
+    delete(connection, private_tables(connection, "study"), "study", [study])
+    _forget_empty_runs(connection)
     create_judgements_view(connection)
     return int(judgements)
 
 
+def forget_lost_values(
+    connection: DuckDBPyConnection, study: str, rows: pd.DataFrame, contexts: pd.DataFrame
+) -> None:
+    """Prepare to replace a study, if it is stored, so that no value which it loses stays behind.
+
+    Results name groups by their values. So those of a context that loses a value are deleted, as
+    are those of a context derived from it. Predictions lose the ids of lost pages and topics.
+    """
+    sql = "SELECT contexts, topic_column, query_column FROM _studies WHERE study = ?"
+    if not (stored := connection.execute(sql, [study]).fetchall()):
+        return
+    note_removal(connection)
+    if not runs_of_study(connection, study):
+        return
+    [(names, topic, query)] = stored
+    columns = {name: name for name in ("page", "participant", "session")}
+    columns |= {name: f"context_values[{position}]" for position, name in enumerate(names, 1)}
+    lost = {}
+    for name, column in columns.items():
+        sql = f"SELECT DISTINCT {column} AS value FROM _rows WHERE study = ? AND value IS NOT NULL"
+        old = connection.execute(sql, [study]).df()["value"]
+        lost[name] = old[~old.isin(contexts.get(name, rows.get(name, [])))].tolist()
+    lost = {"topic": lost.get(topic, []), "query": lost.get(query, [])} | lost
+    for column, condition in (("page", "page_id IS NULL"), ("topic", "true")):
+        connection.execute(
+            f"UPDATE _predictions SET {column} = '(removed)' "
+            f"WHERE study = ? AND {condition} AND {column} IN (SELECT unnest(?::VARCHAR[]))",
+            [study, lost[column]],
+        )
+    _forget_results_by(connection, study, {name for name, values in lost.items() if values})
+
+
+def _forget_results_by(connection: DuckDBPyConnection, study: str, columns: set[str]) -> None:
+    """Delete a study's results for the contexts that are made from any of these columns."""
+    _keep_ids_taken(connection)
+    sql = "SELECT run_id, settings, list(context) FROM _inputs JOIN _runs USING (run_id) "
+    sql += "WHERE study = ? GROUP BY ALL ORDER BY run_id"
+    for run_id, settings, contexts in connection.execute(sql, [study]).fetchall():
+        names = set(columns)
+        for name, expression in json.loads(settings).get("derive", ()):
+            if names.intersection(re.findall(r"\w+", expression.lower())):
+                names.add(name)
+        if gone := [each for each in contexts if names.intersection(re.split("[,:]", each))]:
+            for table in private_tables(connection, "context"):
+                connection.execute(
+                    f"DELETE FROM {table} WHERE run_id = ? AND study = ? "
+                    "AND list_has_any(regexp_split_to_array(context, '[,:*]'), ?)",
+                    [run_id, study, list(names)],
+                )
+            log.info(
+                "Run %d loses its results by %s, which name values that the study no longer has.",
+                run_id,
+                "; ".join(gone),
+            )
+    _forget_empty_runs(connection)
+
+
 def forget_runs(connection: DuckDBPyConnection, run_ids: Collection[int]) -> None:
     """Delete runs with all their results. Their ids stay taken."""
+    _keep_ids_taken(connection)
+    delete(connection, private_tables(connection, "run_id"), "run_id", run_ids)
+
+
+def _forget_empty_runs(connection: DuckDBPyConnection) -> None:
+    connection.execute("DELETE FROM _runs WHERE run_id NOT IN (SELECT run_id FROM _inputs)")
+
+
+def _keep_ids_taken(connection: DuckDBPyConnection) -> None:
     connection.execute("""
         UPDATE _state SET
             last_run_id = greatest(last_run_id, (SELECT max(run_id) FROM _runs)),
             last_page_id = greatest(last_page_id, (SELECT max(page_id) FROM _predictions))
     """)
-    delete(connection, private_tables(connection, "run_id"), "run_id", run_ids)
+
+
+def known_studies(connection: DuckDBPyConnection) -> list[str]:
+    """The stored studies, and those of which an earlier relctx left only the results."""
+    sql = "SELECT study FROM _studies UNION SELECT study FROM _inputs ORDER BY 1"
+    return [study for (study,) in connection.execute(sql).fetchall()]
 
 
 def run_commands(connection: DuckDBPyConnection) -> dict[int, str]:

@@ -1,6 +1,6 @@
 """Storing the runs of analyses, and reading them back.
 
-A run that finds the warehouse busy waits in a file beside it, until the next run stores it.
+A run that finds the warehouse busy waits in a file beside it, until the next writer stores it.
 """
 
 import json
@@ -13,7 +13,6 @@ from duckdb import DuckDBPyConnection
 
 from relctx_warehouse import side_files
 from relctx_warehouse.bulk import insert
-from relctx_warehouse.connection import transaction
 
 Columns = dict[str, list[Any]]
 """A table as a list of values for each column, which JSON can hold."""
@@ -35,24 +34,31 @@ class Run:
     """The results, by the name of their table without its leading `_`."""
 
 
-def save_run(connection: DuckDBPyConnection, run: Run) -> int:
-    """Store a run, and return its id, which is above those of all removed runs too."""
-    with transaction(connection):
-        [(run_id,)] = connection.execute(
-            "SELECT greatest(last_run_id, (SELECT max(run_id) FROM _runs)) + 1 FROM _state"
-        ).fetchall()
-        settings, versions = json.dumps(run.settings), json.dumps(run.versions)
-        connection.execute(
-            "INSERT INTO _runs VALUES (?, ?, ?, ?, ?, ?, ?)",
-            [run_id, run.command, run.finished_at, run.seed, settings, versions, run.input_hash],
-        )
-        for name, rows in run.tables.items():
-            insert(connection, f"_{name}", rows.assign(run_id=run_id))
+def save_run(connection: DuckDBPyConnection, run: Run) -> int | None:
+    """Store a run in the caller's transaction. Its id is above those of all removed runs too.
+
+    The results of studies that were removed while it ran are left out. If those are all that it
+    has, nothing is stored.
+    """
+    studies = [name for (name,) in connection.execute("SELECT study FROM _studies").fetchall()]
+    if not run.tables["inputs"]["study"].isin(studies).any():
+        return None
+    [(run_id,)] = connection.execute(
+        "SELECT greatest(last_run_id, (SELECT max(run_id) FROM _runs)) + 1 FROM _state"
+    ).fetchall()
+    settings, versions = json.dumps(run.settings), json.dumps(run.versions)
+    connection.execute(
+        "INSERT INTO _runs VALUES (?, ?, ?, ?, ?, ?, ?)",
+        [run_id, run.command, run.finished_at, run.seed, settings, versions, run.input_hash],
+    )
+    for name, rows in run.tables.items():
+        if len(rows):
+            insert(connection, f"_{name}", rows[rows["study"].isin(studies)].assign(run_id=run_id))
     return int(run_id)
 
 
 def set_aside(warehouse: Path, run: Run) -> Path:
-    """Keep a run beside the warehouse, for `save_waiting_runs` to store."""
+    """Keep a run beside the warehouse, for the next writer to store."""
     path = side_files.new_waiting_run(warehouse)
     unfinished = path.with_suffix(".part")
     tables = {name: rows.to_dict("list") for name, rows in run.tables.items()}
@@ -60,12 +66,10 @@ def set_aside(warehouse: Path, run: Run) -> Path:
     return unfinished.rename(path)
 
 
-def save_waiting_runs(connection: DuckDBPyConnection, warehouse: Path) -> None:
-    """Store the runs that were set aside, the oldest first, and delete their files."""
-    waiting = {path: _read_run(path) for path in side_files.waiting_runs(warehouse)}
-    for path, run in sorted(waiting.items(), key=lambda item: item[1].finished_at):
-        save_run(connection, run)
-        path.unlink()
+def waiting_runs(warehouse: Path) -> list[tuple[Path, Run]]:
+    """The runs that were set aside, each after its file, the oldest first."""
+    waiting = [(path, _read_run(path)) for path in side_files.waiting_runs(warehouse)]
+    return sorted(waiting, key=lambda pair: pair[1].finished_at)
 
 
 def _read_run(path: Path) -> Run:

@@ -1,4 +1,9 @@
-"""Running a user's own SQL query, which may read files but never write them."""
+"""Running a user's own SQL, which may read files but never write, install or fetch anything.
+
+The connection is read-only and offline, and its settings are locked. DuckDB has no setting that
+lets files be read but not written. So SQL either runs as a subquery, in which DuckDB allows no
+statement that writes, or it runs with all access to files turned off.
+"""
 
 from contextlib import suppress
 from decimal import Decimal
@@ -9,22 +14,37 @@ from duckdb import DuckDBPyConnection, DuckDBPyRelation
 
 from relctx_files.errors import InputError
 
-_READING_TYPES = ("SELECT", "PRAGMA", "CALL")
-_QUERY_STARTS = (b"select", b"from", b"with", b"pivot", b"unpivot", b"describe", b"summarize", b"(")
-_LOG_FUNCTIONS = (b"enable_logging", b"enable_profiling")
+_NO_FILES = """
+    SET temp_directory = '';
+    SET enable_external_access = false;
+    SET disabled_filesystems = 'LocalFileSystem'
+"""
+_LOCK = "SET python_enable_replacements = false; SET lock_configuration = true"
+_RUNS_STATEMENTS = "json_execute_serialized_sql"
+"""The function by which a subquery can run a statement of its own."""
+_ONLY_READS = "`relctx sql` only reads.\nTo save rows, add `--format csv > FILE`."
+_REFUSALS = ("read-only mode", "must be at the top level", "configuration has been locked")
+"""How DuckDB words its refusals, other than by a `PermissionException`."""
 
 
 def run_query(connection: DuckDBPyConnection, sql: str) -> pd.DataFrame:
-    """Run one query on a read-only connection."""
+    """Run one query on a read-only connection, which is of no other use afterwards."""
     try:
-        statements = connection.extract_statements(sql)
-        if len(statements) != 1:
+        if len(connection.extract_statements(sql)) != 1:
             raise InputError('Give one SQL query, such as "select * from features limit 5".')
-        if not _only_reads(connection, statements[0]):
-            raise InputError("`relctx sql` only reads.\nTo save rows, add `--format csv > FILE`.")
-        result = connection.sql(_without_semicolons(sql))
-        return pd.DataFrame() if result is None else _exact_frame(result)
+        sql = _without_semicolons(sql.lstrip("\ufeff"))
+        subquery = _as_subquery(connection, sql)
+        if subquery is None or _RUNS_STATEMENTS in sql.lower():
+            connection.execute(_NO_FILES)
+        connection.execute(_LOCK)
+        result = connection.sql(subquery or sql)
+        if result is None:
+            raise InputError(_ONLY_READS)
+        return _exact_frame(result)
     except duckdb.Error as error:
+        is_refusal = any(words in str(error) for words in _REFUSALS)
+        if is_refusal or isinstance(error, duckdb.PermissionException):
+            raise InputError(_ONLY_READS) from None
         raise InputError(
             f"The query failed. {error}\n"
             'List the views with "select view_name from duckdb_views", '
@@ -74,24 +94,23 @@ def _decimals(texts: list[str | None]) -> pd.Series:
 _CONVERTERS = {"hugeint": _integers, "uhugeint": _integers, "decimal": _decimals}
 
 
-def _only_reads(connection: DuckDBPyConnection, statement: duckdb.Statement) -> bool:
-    """Whether DuckDB's parser finds a statement that writes no file.
-
-    A read-only connection protects the warehouse, but COPY, EXPORT, ATTACH and the functions that
-    start a log would write other files. The type of a statement decides, except in two cases.
-    EXPLAIN ANALYZE runs the statement inside it, so that one is classified. Any statement that
-    holds a PIVOT has the type MULTI, so its first word decides.
-    """
-    text = statement.query.encode().lower()
-    tokens = duckdb.tokenize(statement.query)
-    first, *others = [start for start, kind in tokens if kind.name != "comment"]
-    if any(text[start : start + 20].lstrip(b'"').startswith(_LOG_FUNCTIONS) for start in others):
-        return False
-    if text.startswith(b"explain", first):
-        for start in others:
-            with suppress(duckdb.ParserException):  # The options of EXPLAIN are not a statement.
-                [inner] = connection.extract_statements(text[start:].decode())
-                return _only_reads(connection, inner)
-    if statement.type.name == "MULTI":
-        return text.startswith(_QUERY_STARTS, first)
-    return statement.type.name in _READING_TYPES
+def _as_subquery(connection: DuckDBPyConnection, sql: str) -> str | None:
+    """The statement with its query as a subquery, or None if DuckDB's parser finds no query."""
+    text = sql.encode()
+    starts = [start for start, kind in duckdb.tokenize(sql) if kind.name != "comment"]
+    statement = text[starts[0] :].lower()
+    if statement.startswith(b"call"):
+        text, starts = b"FROM" + text[starts[0] + 4 :], [0]
+    # After EXPLAIN and its options, the query is the first part that is a statement by itself.
+    for start in starts[1:] if statement.startswith(b"explain") else starts[:1]:
+        with suppress(duckdb.ParserException):
+            connection.extract_statements(text[start:].decode())
+            break
+    else:
+        return None
+    wrapped = f"{text[:start].decode()} FROM ({text[start:].decode()})"
+    try:
+        connection.extract_statements(f"FROM ({text[start:].decode()})")
+    except duckdb.ParserException:
+        return None
+    return wrapped

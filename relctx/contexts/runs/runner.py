@@ -22,7 +22,7 @@ from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_studies.choosing.choices import NO_CHOICES, Choices
 from relctx_warehouse import runs
-from relctx_warehouse.connection import WarehouseError, locate, reading, writing
+from relctx_warehouse.connection import WarehouseError, locate, reading, transaction, writing
 
 log = logging.getLogger("relctx")
 
@@ -133,18 +133,20 @@ class Runner:
     def _store(self, run: runs.Run) -> None:
         """Only warn if the warehouse is busy, so that the caller still gets its results."""
         try:
-            with writing(self._path) as connection:
-                runs.save_waiting_runs(connection, self._path)
+            with writing(self._path) as connection, transaction(connection):
                 run_id = runs.save_run(connection, run)
         except WarehouseError as error:
             log.warning("%s", str(error).splitlines()[0])
             try:
                 file = runs.set_aside(self._path, run)
-                log.warning("The run waits in %s. The next analysis stores it.", file)
+                log.warning("The run waits in %s. The next command that writes stores it.", file)
             except OSError:
                 log.warning("The run could not be stored. Keep this output.")
         else:
-            log.info("Stored as run %d in %s.", run_id, self._path)
+            if run_id is None:
+                log.info("The run is not stored, because its study has been removed.")
+            else:
+                log.info("Stored as run %d in %s.", run_id, self._path)
 
 
 @cache

@@ -3,18 +3,18 @@
 import re
 from collections.abc import Collection
 from contextlib import suppress
+from typing import Any
 
 import duckdb
 import numpy as np
 import pandas as pd
 
+from relctx_files.databases import OFFLINE
 from relctx_files.errors import InputError
 from relctx_studies.values import parse_numbers
 
-_LOCKED: dict[str, str | bool | int | float | list[str]] = {
+_LOCKED: dict[str, Any] = OFFLINE | {
     "enable_external_access": False,
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
     "python_enable_replacements": False,
     "temp_directory": "",
     "memory_limit": "1GB",

@@ -130,10 +130,10 @@ def test_a_run_goes_from_every_table_and_its_id_is_not_used_again(here):
     assert select("select run_id from runs") == [(3,)]
 
 
-def test_the_runs_of_a_removed_study_stay(here, cli):
+def test_the_runs_of_a_removed_study_go_with_it(here, cli):
     unpack(1, "relctx.duckdb")
-    assert "runs on study study are kept: 1 and 2" in cli("remove", "--study", "study").err
-    assert select("select count(*) from runs") == [(2,)]
+    assert "runs: 1 and 2" in cli("remove", "--study", "study").err
+    assert select("from runs") == select("from context_gains") == select("from predictions") == []
     assert select("from judgements") == select("from custom_features") == []
 
 
