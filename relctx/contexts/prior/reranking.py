@@ -45,7 +45,7 @@ def read_run(path: PathLike) -> pd.DataFrame:
             tags.append(sys.intern(fields[5]))
     columns = {"topic": topics, "docno": docnos, "score": np.asarray(scores), "tag": tags}
     run = pd.DataFrame(columns)
-    repeated = run[run.duplicated(["topic", "docno"])]
+    repeated = run[run.duplicated(["tag", "topic", "docno"])]
     bad_rows += (
         BadRow(lines[position], f"topic {topic} has {docno} already")
         for position, topic, docno in repeated[["topic", "docno"]].itertuples()
@@ -65,25 +65,34 @@ def _looks_shifted(fields: list[str]) -> bool:
     return not fields[3].isdigit() or math.isfinite(_number(fields[5]))
 
 
-def add_priors(run: pd.DataFrame, priors: Floats, weight: float) -> pd.DataFrame:
+def add_priors(runs: pd.DataFrame, priors: Floats, weight: float) -> pd.DataFrame:
+    """Rerank the run of each tag on its own. `priors` has a value for each line."""
+    by_tag = runs.groupby("tag", sort=False)
+    reranked = [_reranked(run, priors[by_tag.indices[tag]], weight) for tag, run in by_tag]
+    return pd.concat(reranked, ignore_index=True)
+
+
+def _reranked(run: pd.DataFrame, priors: Floats, weight: float) -> pd.DataFrame:
     """Add `weight` times the log prior to each score, and rank the run again.
 
     A document without a prior gets the mean log prior of the others, so that on average it moves
     neither up nor down.
     """
+    tag = run["tag"].iloc[0]
     is_unknown = np.isnan(priors)
     if is_unknown.all():
         first = ", ".join(run["docno"][:3])
         raise InputError(
-            f"No document of the run is a stored page. Its first ids are: {first}\n"
+            f"No document of the run is a stored page. Its tag is {tag}, and its first ids are: "
+            f"{first}\n"
             "Add them with `relctx extract`."
         )
     logs = np.log(np.maximum(priors, _LEAST_PRIOR))
     if is_unknown.any():
         logs[is_unknown] = logs[~is_unknown].mean()
         log.warning(
-            f"{is_unknown.sum()} of the run's {len(run)} lines name no stored page, such as "
-            f"{run['docno'][is_unknown].iloc[0]}. They get the mean log prior."
+            f"{tag}: {is_unknown.sum()} of the run's {len(run)} lines name no stored page, such "
+            f"as {run['docno'][is_unknown].iloc[0]}. They get the mean log prior."
         )
     ranked = run.assign(
         score=run["score"] + weight * logs,
@@ -95,7 +104,7 @@ def add_priors(run: pd.DataFrame, priors: Floats, weight: float) -> pd.DataFrame
     # Break ties as trec_eval does.
     ranked = ranked.sort_values(["position", "score", "docno"], ascending=[True, False, False])
     ranked.insert(2, "rank", ranked.groupby("topic").cumcount() + 1)
-    return ranked.drop(columns="position").reset_index(drop=True)
+    return ranked.drop(columns="position")
 
 
 def _number(text: str) -> float:

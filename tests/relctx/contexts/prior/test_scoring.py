@@ -1,8 +1,10 @@
 import math
 
+import numpy as np
 import pytest
 
 import relctx
+from relctx.contexts.prior.reranking import add_priors, read_run
 from support import rows, write
 
 LATE = {"by": "phase", "group": "Late", "repeats": 2}
@@ -97,3 +99,19 @@ def test_a_prior_uses_own_features_of_pages_and_never_those_of_judgements(here):
     scores = relctx.score_pages(repeats=1).set_index("name")["probability"]
     # Each class has 18 training pages, and one pseudo-count for each value.
     assert [scores["d40"], scores["d41"]] == pytest.approx([1 / 20, 19 / 20])
+
+
+def test_each_tag_is_a_run_of_its_own(here):
+    lines = ["1 Q0 a 1 2 bm25", "1 Q0 a 1 90 dense", "1 Q0 b 2 1.5 bm25", "1 Q0 c 2 80 dense"]
+    runs = read_run(write(here, {"a.run": "\n".join(lines)}) / "a.run")
+    reranked = add_priors(runs, np.exp([-2, -2, -1, np.nan]), 1)
+    assert rows(reranked[["tag", "docno", "rank"]]) == [
+        ("bm25-prior", "b", 1),
+        ("bm25-prior", "a", 2),
+        ("dense-prior", "a", 1),
+        ("dense-prior", "c", 2),
+    ]
+    # The unknown page c gets the mean log prior of its own run, which is -2.
+    assert reranked["score"].tolist() == pytest.approx([0.5, 0, 88, 78])
+    with pytest.raises(relctx.InputError, match="tag is dense"):
+        add_priors(runs, np.array([0.5, np.nan, 0.5, np.nan]), 1)
