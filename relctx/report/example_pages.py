@@ -18,13 +18,21 @@ class ExamplePage:
     name: str
     link: str | None
     """The page's URL, if it is one of the web: http or https."""
-    value: str
+    value: float | None
+    label: str | None
+    """It stands in place of `value` if the feature is nominal, or the value is missing."""
     judgements: int
     relevant: int
     """How many of the group's judgements of this page say that it is relevant."""
     title: str = ""
     thumbnail: str | None = None
     """Its first screen as a `data:` URL, if its appearance was measured."""
+
+    @property
+    def shown_value(self) -> str:
+        if self.value is None:
+            return self.label or ""
+        return f"{self.value:,.0f}" if abs(self.value) >= 1000 else f"{self.value:.4g}"
 
 
 @dataclass(frozen=True)
@@ -91,25 +99,23 @@ def _group_pages(context: ContextGroups, group_name: str, feature: str) -> pd.Da
         texts = pages["number"].map(dict(enumerate(corpus.labels[name])))
         order = (texts == label).astype(float).where(texts.notna())
     else:
-        texts, order = pages["number"].map(_number), pages["number"]
+        texts, order = pd.Series(None, pages.index, object), pages["number"]
     if label == MISSING and label not in corpus.labels.get(name, ()):
         is_missing = pages["number"].isna()
         texts, order = texts.astype(object).mask(is_missing, MISSING), is_missing.astype(float)
     about = corpus.pages.iloc[pages.index].set_axis(pages.index)
-    return pages.join(about).assign(value=texts, order=order, content=corpus.contents[pages.index])
+    return pages.join(about).assign(label=texts, order=order, content=corpus.contents[pages.index])
 
 
 def _page(row: pd.Series) -> ExamplePage:
     url = typed_url(row["url"]) if isinstance(row["url"], str) else None
+    has_label = isinstance(row["label"], str)
     return ExamplePage(
         page_id=None if pd.isna(row["page_id"]) else int(row["page_id"]),
         name=row["name"],
         link=url.href if url and url.scheme in ("http", "https") else None,
-        value=row["value"],
+        value=None if has_label else float(row["number"]),
+        label=row["label"] if has_label else None,
         judgements=row["judgements"],
         relevant=row["relevant"],
     )
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"

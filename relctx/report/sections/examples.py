@@ -94,9 +94,11 @@ def _table(evidence: Evidence, examples: list[Examples]) -> PaperTable:
         for end, pages in each.ends.items()
         for page in pages
     ).drop(columns="thumbnail")
+    data = data.astype({"page_id": "Int64", "value": float})
+    pages = [page for each in examples for pages in each.ends.values() for page in pages]
     columns = {
         "Page": data["title"],
-        "Value": data["value"],
+        "Value": [page.shown_value for page in pages],
         "Judged relevant": data["relevant"].astype(str) + " of " + data["judgements"].astype(str),
     }
     headings = []

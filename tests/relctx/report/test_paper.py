@@ -174,3 +174,20 @@ def test_example_pages_have_titles_values_and_only_links_to_the_web(here, is_zip
     shutil.rmtree("pages")
     write(here, {"pages.zip": "damaged"})
     assert "59.html 59 1 of 1" in text_of(relctx.write_report(), "examples")
+
+
+@pytest.mark.parametrize("is_nominal", [False, True])
+def test_the_examples_csv_holds_unrounded_numbers(is_nominal):
+    urls = [f"https://site{n}.example/" for n in range(60)]
+    values = ["low"] * 30 + ["high"] * 30 if is_nominal else 4725.125 + 100 * np.arange(60)
+    grades = (np.arange(60) >= 30) ^ (np.arange(60) % 10 == 5)
+    study = pd.DataFrame({"url": urls, "grade": grades.astype(int)})
+    relctx.import_judgements(study, page_features=pd.DataFrame({"page": urls, "size": values}))
+    relctx.context_effects(resamples=99)
+    page = relctx.write_report(tables="paper")
+    examples = pd.read_csv("paper/examples.csv")
+    if is_nominal:
+        assert (set(examples["label"]), examples["value"].count()) == ({"low", "high"}, 0)
+    else:
+        assert examples["value"].tolist() == values[[59, 58, 57, 0, 1, 2]].tolist()
+        assert "4,725" in text_of(page, "examples")
