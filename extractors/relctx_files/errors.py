@@ -19,5 +19,9 @@ class InputError(ValueError):
     """
 
 
+class MachineError(InputError):
+    """A failure of the machine or the cluster. The command line exits with status 1."""
+
+
 class Unreadable(Exception):
     """The reason why some bytes cannot be used. The code that catches it adds the file's name."""

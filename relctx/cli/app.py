@@ -10,7 +10,7 @@ from typing import Annotated, NoReturn
 from typer import Exit, Option, Typer
 
 from relctx.cli.streams import print_message, standard_streams, write_output
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, MachineError
 
 _COMMANDS = (
     "demo extract import_ status groups effects contexts impact plan report score sql "
@@ -57,8 +57,8 @@ class _Messages(logging.Handler):
 def main(arguments: list[str] | None = None) -> None:
     """Run the program.
 
-    Bad input prints its message and exits with the status 2. A failure that the operating system
-    reports exits with 1. Any other exception is a bug in relctx, and keeps its traceback.
+    Bad input prints its message and exits with the status 2. A failure of the machine or the
+    cluster exits with 1. Any other exception is a bug in relctx, and keeps its traceback.
     """
     log, handler = logging.getLogger("relctx"), _Messages()
     log.setLevel(logging.INFO)
@@ -69,7 +69,7 @@ def main(arguments: list[str] | None = None) -> None:
                 arguments, prog_name="relctx"
             )
     except InputError as error:
-        _fail(str(error), 2)
+        _fail(str(error), 1 if isinstance(error, MachineError) else 2)
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
         sys.exit(1)
     except OSError as error:

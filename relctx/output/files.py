@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import shutil
 import uuid
 from collections.abc import Callable, Iterator, Sequence
@@ -9,12 +10,15 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 from relctx_files.databases import is_open_here
 from relctx_files.errors import InputError
 
 log = logging.getLogger("relctx")
 
 _FILES_NAMED = 5
+_DRAFT = re.compile(r"\.relctx-(?:(?P<process>\d{1,9})-)?[0-9a-f]{12}\.part")
 
 
 @dataclass(frozen=True)
@@ -36,13 +40,16 @@ def write_files(files: Sequence[OutputFile], advice: str, *, force: bool = False
     replaces other people's files too, but never deletes one.
     """
     check_files(files, advice, force=force)
+    for folder in {Path(os.path.realpath(file.path)).parent for file in files}:
+        _delete_abandoned_drafts(folder)
     drafts: dict[Path, Path] = {}
     try:
         for file in files:
             if file.content is not None:
                 with _reporting(file.path):
                     target = Path(os.path.realpath(file.path))  # A symbolic link stays a link.
-                    drafts[target] = target.with_name(f".relctx-{uuid.uuid4().hex[:12]}.part")
+                    name = f".relctx-{os.getpid()}-{uuid.uuid4().hex[:12]}.part"
+                    drafts[target] = target.with_name(name)
                     _write_draft(drafts[target], target, file.content)
         for file in files:
             if file.content is None:
@@ -79,6 +86,15 @@ def check_files(files: Sequence[OutputFile], advice: str, *, force: bool = False
             more = ", and others" if len(others) > _FILES_NAMED else ""
             message += f" The same holds for {', '.join(others[:_FILES_NAMED])}{more}."
         raise InputError(f"{message}\nNothing was written. {advice}")
+
+
+def _delete_abandoned_drafts(folder: Path) -> None:
+    """Delete the drafts whose process has ended, as a kill leaves them."""
+    with suppress(OSError):
+        for file in folder.glob(".relctx-*.part"):
+            draft = _DRAFT.fullmatch(file.name)
+            if draft and not (draft["process"] and psutil.pid_exists(int(draft["process"]))):
+                file.unlink(missing_ok=True)
 
 
 def _write_draft(draft: Path, target: Path, content: bytes | Callable[[Path], object]) -> None:

@@ -5,10 +5,10 @@ import json
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from relctx.parallel.code import CODE
 from relctx.parallel.pool import Task
 from relctx.parallel.progress import with_progress
 from relctx.parallel.workers import Workers
@@ -41,8 +41,7 @@ class Checkpoints:
         `tasks` holds pairs of a description and a task. The description must include everything
         that decides the result. Descriptions and results must be serialisable as JSON.
         """
-        release = version("relctx")
-        names = (json.dumps([release, label, description]) for description, _ in tasks)
+        names = (json.dumps([CODE, label, description]) for description, _ in tasks)
         self._files = [self._folder / hashlib.sha256(name.encode()).hexdigest() for name in names]
         results = list(map(_read, self._files))
         missing = [number for number, result in enumerate(results) if result is None]

@@ -15,12 +15,12 @@ import dask
 from distributed import Client, KilledWorker, Security, rpc
 from distributed.client import ClosedClientError
 
+from relctx.parallel.code import CODE
 from relctx.parallel.pool import Result, Task, run_batch
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, MachineError
 
 log = logging.getLogger("relctx")
 
-_RELEASE = version("relctx")
 _CONNECTING_SECONDS = 10
 _MIN_PENDING = 64
 """At least this many batches are submitted, because an adaptive cluster grows with its backlog."""
@@ -45,8 +45,10 @@ def connect(address: str, needed: Sequence[str]) -> Iterator["ClusterPool"]:
     try:
         with quiet, _without_tracebacks(), client:
             yield ClusterPool(client, needed)
-    except (CancelledError, ConnectionError, ClosedClientError):
-        raise InputError(
+    except (CancelledError, OSError, ClosedClientError) as error:
+        if getattr(error, "errno", None) and not isinstance(error, ConnectionError):
+            raise  # It is about a file. Dask's own timeouts have no number.
+        raise MachineError(
             f"--scheduler {address}: the scheduler stopped, or cancelled the work.\n"
             "Start it again, and repeat the command."
         ) from None
@@ -98,7 +100,7 @@ class ClusterPool:
     def submit(self, function: Callable[[Task], Result], batch: list[Task]) -> Any:
         # The work is sent as bytes, or Dask would search it for Dask objects and rebuild it.
         work = cloudpickle.dumps((function, batch))
-        return self._client.submit(_run, work, _RELEASE, self._needed, pure=False)
+        return self._client.submit(_run, work, CODE, self._needed, pure=False)
 
     def collect(self, future: Any) -> list[Any] | None:
         try:
@@ -110,11 +112,11 @@ class ClusterPool:
         """Do nothing: closing the client releases the futures."""
 
 
-def _run(work: bytes, release: str, needed: list[str]) -> list[Any]:
+def _run(work: bytes, code: str, needed: list[str]) -> list[Any]:
     """Run a batch on a worker. The worker is checked each time, as it may have joined late."""
     worker = f"The worker on {socket.gethostname()}"
-    if release != _RELEASE:
-        raise InputError(f"{worker} has relctx {_RELEASE}.\nGive it {release} too.")
+    if code != CODE:
+        raise InputError(f"{worker} has relctx {CODE}.\nGive it {code} too, and restart it.")
     for path in needed:
         if not os.path.exists(path):
             raise InputError(

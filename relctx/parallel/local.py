@@ -8,9 +8,11 @@ import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future
+from contextlib import suppress
 from typing import Any
 
 import loky
+import psutil
 
 from relctx.parallel.pool import Result, Task, run_batch
 
@@ -69,11 +71,12 @@ def _start_worker(main_process: int) -> None:
     """
 
     def exit_with_parent() -> None:
-        while os.getppid() == parent:
-            time.sleep(1)
+        with suppress(psutil.NoSuchProcess):
+            parent = psutil.Process(main_process)
+            while parent.is_running() and parent.status() != psutil.STATUS_ZOMBIE:
+                time.sleep(1)
         os._exit(1)
 
     gc.set_threshold(50_000)  # A page makes thousands of short-lived objects.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    parent = main_process if os.name == "posix" else os.getppid()
     threading.Thread(target=exit_with_parent, daemon=True).start()

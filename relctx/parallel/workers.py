@@ -7,7 +7,7 @@ from typing import Any
 
 from relctx.arguments import require_at_least
 from relctx.parallel.pool import Pool, Result, Task, stream
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, MachineError
 from relctx_files.extras import require_extra
 
 
@@ -69,7 +69,7 @@ class Workers:
 
 
 def _raise_killed(_: object) -> Any:
-    raise InputError(
+    raise MachineError(
         "A worker process was killed twice on the same work, perhaps for lack of memory.\n"
         "Lower --jobs, or give the run more memory."
     )

@@ -128,8 +128,10 @@ def test_a_workers_crash_loses_only_one_page(small_study, monkeypatch):
 
 
 def test_workers_exit_when_the_main_process_is_killed():
-    program = "import time; from relctx.parallel import *; "
-    program += "results = Workers(2).run(time.sleep, [0, 0, 99, 99]); "
+    """As on Windows, the workers' `getppid` never changes."""
+    program = "import os, time; from relctx.parallel import *; main = os.getpid(); "
+    program += "work = lambda wait: (setattr(os, 'getppid', lambda: main), time.sleep(wait)); "
+    program += "results = Workers(2).run(work, [0, 0, 99, 99]); "
     program += "next(results); print(flush=True); input()"
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen([sys.executable, "-c", program], **pipes) as main:
@@ -178,3 +180,13 @@ def test_a_deleted_warehouse_does_not_come_back_from_its_log(here):
     (here / "relctx.duckdb").unlink()
     relctx.extract_pages("new", jobs=1)
     assert list(relctx.query("from pages")["name"]) == ["b.html"]
+
+
+@pytest.mark.parametrize("before", ["os.link", "Path.unlink"])
+def test_the_next_run_removes_the_draft_of_a_new_warehouse(here, before):
+    write(here, {"a.html": "<p>"})
+    program = f"import os, relctx; from pathlib import Path; {before} = lambda *_: os._exit(9); "
+    assert run(program + "relctx.extract_pages('a.html')").returncode == 9
+    assert list(here.glob(".*"))
+    relctx.extract_pages("a.html", jobs=1)
+    assert not list(here.glob(".*"))

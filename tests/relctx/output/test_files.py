@@ -2,7 +2,10 @@
 
 import errno
 import io
+import os
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import duckdb
@@ -149,3 +152,18 @@ def test_an_export_deletes_the_file_of_a_view_that_is_gone(reported):
         client.execute('drop view "it\'s"')
     views = set(relctx.export_parquet("out")["view"])
     assert {path.stem for path in Path("out").iterdir()} == views | {"kept"}
+
+
+def test_the_next_run_removes_the_drafts_of_a_killed_one_and_no_others(here):
+    killed = """if True:
+        import os, pathlib
+        from relctx.output.files import OutputFile, write_files
+        first = OutputFile(pathlib.Path("paper/gone.tex"), b"a", bool)
+        write_files([first, OutputFile(pathlib.Path("b"), lambda draft: os._exit(9), bool)], "")
+    """
+    assert subprocess.run([sys.executable, "-c", killed]).returncode == 9
+    assert len(list(here.glob("paper/.*"))) == 1
+    kept = {f".relctx-{os.getpid()}-0123456789ab.part", ".relctx-mine.part"}
+    write(here / "paper", dict.fromkeys([*kept, ".relctx-0123456789ab.part"], "a"))
+    write_files([OutputFile(here / "paper/new.tex", b"a", bool)], "")
+    assert {file.name for file in here.glob("paper/*")} == {*kept, "new.tex"}

@@ -125,7 +125,7 @@ def test_a_worker_must_see_the_files_and_have_the_same_release(scheduler, here, 
         workers.pool(1, 1, [str(here / "elsewhere")]) as pool,
     ):
         pool.collect(pool.submit(abs, [1]))
-    monkeypatch.setattr(cluster, "_RELEASE", "0.0")
+    monkeypatch.setattr(cluster, "CODE", "0.0")
     with pytest.raises(relctx.InputError, match=r"Give it 0\.0"):
         list(workers.run(abs, [1]))
 
@@ -173,3 +173,25 @@ def test_misuse_is_explained(small_study, cli):
     ):
         result = cli("extract", "pages", *options)
         assert (result.code, message in result.err) == (2, True)
+
+
+def test_a_lost_scheduler_is_a_failure_of_the_machine(here, cli, monkeypatch):
+    write(here, {"p/a.html": "<p>"})
+    monkeypatch.setattr(cluster, "_CONNECTING_SECONDS", 3)
+    command = [sys.executable, "-m", "dask", "scheduler", "--host", "127.0.0.1", "--port", "0"]
+    command += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        address = next(line.split()[-1] for line in process.stderr if "Scheduler at" in line)
+        wait = Client.wait_for_workers
+
+        def wait_in_vain(client, workers):
+            process.kill()
+            process.wait()
+            wait(client, workers)
+
+        monkeypatch.setattr(Client, "wait_for_workers", wait_in_vain)
+        try:
+            result = cli("extract", "p", "--scheduler", address)
+        finally:
+            process.kill()
+    assert (result.code, "the scheduler stopped" in result.err) == (1, True), result.err
