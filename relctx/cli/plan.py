@@ -54,6 +54,9 @@ def plan(
     topic_sd: Annotated[
         float, Option(metavar="SD", help="How much the effect varies among sampled topics.")
     ] = 0.25,
+    time_sd: Annotated[
+        float | None, Option(metavar="SD", help="Without a pilot: the spread of the log of time.")
+    ] = None,
     trials: Annotated[int, Option(metavar="N", help="Simulated studies of each size.")] = 200,
     seed: options.Seed = 1,
     jobs: options.Jobs = None,
@@ -82,6 +85,7 @@ def plan(
         groups=groups,
         topics=topics,
         topic_sd=topic_sd,
+        time_sd=time_sd,
         outcome=outcome,
         fixed=fixed or [],
         order=order or [],

@@ -96,7 +96,10 @@ class Study:
         if self.question == "preference":  # A description has the catalogue's number of features.
             return np.nan
         names = ("judgements", "groups", "topics", "design", "outcome", "reference")
-        return self.planned(difference, trials, **{name: getattr(self, name) for name in names})
+        options = {name: getattr(self, name) for name in names}
+        if self.outcome == "time":
+            options["time_sd"] = float(np.log(self.draw(np.random.default_rng(0))["seconds"]).std())
+        return self.planned(difference, trials, **options)
 
 
 STUDIES = {

@@ -1,8 +1,6 @@
-"""What an analysis has to assume about a study. The commands and the report use the same words."""
+"""Whom a result holds for if participants are unknown. Commands and the report use these words."""
 
 from relctx_warehouse.judgements import Study
-
-_RISK = "If one person made several of them, a result can look more certain than it is."
 
 
 def participants_note(study: Study) -> str | None:
@@ -12,12 +10,8 @@ def participants_note(study: Study) -> str | None:
     if not unknown:
         return None
     if unknown == len(participants):
-        return (
-            "No participants are known, so the judgements are assumed to come from different "
-            f"people. {_RISK} Name the column with `relctx import --column participant=NAME`."
-        )
+        return "No participants are known, so the result holds only for the people who judged."
     return (
         f"No participant is known for {unknown:,} of {len(participants):,} judgements, so those "
-        f"are assumed to come from different people. {_RISK} Fill in the empty cells, and import "
-        "the study again."
+        "are taken to be one person's."
     )

@@ -32,7 +32,7 @@ def check_coverage(
         raise _nothing_matches(connection, studies[0][0])
     for study, groups in studies:
         if assumed := participants_note(study):
-            log.warning("%s: %s", study.name, assumed)
+            log.info("%s: %s", study.name, assumed)
         for group in groups:
             if group.values is None:
                 log.warning(
@@ -48,15 +48,9 @@ def check_coverage(
 
 
 def check_pages(study: Study, votes: Votes, fold_by: str) -> None:
-    """Warn if the judged pages' features are not comparable, or their hosts are unknown."""
+    """Warn of judged pages that lack features, or whose hosts are unknown."""
     corpus, judged = votes.corpus, np.unique(votes.pages)
     pages = corpus.pages.iloc[judged]
-    if len(layouts := pages["layout"].value_counts()) > 1:
-        log.warning(
-            f"{study.name}: {layouts['rendered']} judged pages were rendered and "
-            f"{layouts['estimated']} were not, so their visual features are not comparable. "
-            "Extract them all with --render."
-        )
     for category in map(str, OPTIONAL):
         if category in corpus.categories and (lacking := ~pages[category].to_numpy(bool)).any():
             log.warning(

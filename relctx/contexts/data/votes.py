@@ -115,6 +115,7 @@ class Votes:
 
         A feature of judgements, such as dwell time, can tell who judged. That matters where most
         documents are one participant's, so that their labels follow that person's strictness.
+        Judgements without a participant count as one more person's, which is the cautious choice.
         """
         known = {} if self.design is None else self.design.units
         units = {unit: known[unit] for unit in UNITS if unit in known}
@@ -122,7 +123,7 @@ class Votes:
         if people is not None and self.measure_names:
             raters = pd.Series(people).groupby(self.items).nunique()
             if (raters == 1).mean() > 0.5:
-                units[PARTICIPANT] = people
+                units[PARTICIPANT] = np.where(people < 0, people.max() + 1, people)
         return units
 
     @property

@@ -1,6 +1,5 @@
 """The analysis behind `relctx effects`: what a context changes, in which direction and how much."""
 
-import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
@@ -27,8 +26,6 @@ from relctx_files.paths import PathLike
 from relctx_studies.choosing.choices import NO_CHOICES, Choices
 from relctx_studies.grouping.requested_groups import column_names
 
-log = logging.getLogger("relctx")
-
 TABLES = ("summary", "rates", "slopes", "contrasts")
 _JUDGEMENTS_PER_PROCESS = 10_000
 """About so many judgements are analysed in the time that a process takes to start."""
@@ -37,7 +34,7 @@ EFFECTS = Analysis(
     command="effects",
     views=tuple(f"effect_{name}" for name in TABLES),
     digest=lambda context, settings: Sample.of(context, settings).digest(),
-    method=2,
+    method=3,
     needs_pages=False,
 )
 
@@ -95,7 +92,8 @@ def context_effects(
         The binary judgement, "grade" for the ordered grade, or any column of numbers or of yes and
         no. Grades must be numbers.
     resamples : int, default 4999
-        The number of random sign flips behind each p-value that concerns features.
+        The number of random sign flips behind each p-value that concerns features. For k contexts
+        it is raised to 20k - 1, with fewer than which none could be significant.
     show : {"summary", "rates", "slopes", "contrasts"}, default "summary"
         The table to return.
     seed : int, default 1
@@ -191,6 +189,14 @@ def effect_tables(
     runner = Runner(EFFECTS, settings, loaded, all_contexts, study, db, seed, workers, choices)
     _require_tested(runner.contexts, settings)
 
+    tests = Counter(
+        context.label["study"]
+        for context in runner.contexts
+        for term in _terms(context, asked, all_contexts, settings)
+        if context.context and not term.factors
+    )
+    resamples = runner.raised("resamples", round(max(tests.values(), default=1) / ALPHA) - 1)
+    settings = {**settings, "resamples": resamples}
     tasks: list[tuple[object, Task]] = []
     labels, digests = [], []
     for context in runner.contexts:
@@ -220,7 +226,7 @@ def effect_tables(
     tables = corrected(
         {name: runner.frame(f"effect_{name}", pd.DataFrame(rows[name])) for name in TABLES}
     )
-    tables["summary"] = _with_notes(tables["summary"], rows["summary"], settings["resamples"])
+    tables["summary"] = _with_notes(tables["summary"], rows["summary"])
     tables = {name: runner.frame(f"effect_{name}", table) for name, table in tables.items()}
     runner.finish({f"effect_{name}": table for name, table in tables.items()}, digests)
     return tables
@@ -252,7 +258,7 @@ def _require_tested(contexts: Sequence[ContextGroups], settings: Mapping[str, An
             )
 
 
-def _with_notes(summary: pd.DataFrame, rows: Sequence[Row], resamples: int) -> pd.DataFrame:
+def _with_notes(summary: pd.DataFrame, rows: Sequence[Row]) -> pd.DataFrame:
     """Word the notes, and add one where the correction put significance out of a design's reach."""
     families = Counter((row["study"], row["question"]) for row in rows if row.get("least_p_value"))
     all_notes = [notes.from_json(row["notes"]) for row in rows]
@@ -260,12 +266,6 @@ def _with_notes(summary: pd.DataFrame, rows: Sequence[Row], resamples: int) -> p
         tests = families[row["study"], row["question"]]
         if not is_significant and row.get("least_p_value", 0) * tests > ALPHA:
             row_notes.append(Note("out_of_reach", row["fewest_units"] | {"tests": tests}))
-    most = max(families.values(), default=0)
-    if resamples < (needed := round(most / ALPHA) - 1):
-        log.warning(
-            f"With {resamples} resamples, no feature can be significant after the correction for "
-            f"{most}. Give --resamples {needed} or more."
-        )
     return summary.assign(
         note=[notes.worded(row_notes) or None for row_notes in all_notes],
         notes=list(map(notes.as_json, all_notes)),

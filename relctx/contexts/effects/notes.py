@@ -109,10 +109,6 @@ _WORDS = {
     ),
     "low_is_best": _Words("On this study's scale, a lower grade is better."),
     "counted_once": _Words("The outcome is constant within each {unit}, and counts once for it."),
-    "small_cells": _Words(
-        "A group has under {limit} judgements in a typical level of {within}, which exaggerates "
-        "the sizes of slopes."
-    ),
     "out_of_reach": _Words(
         "With {these}, no outcome could have reached the 5% level in a run of {contexts}.",
         "Test this context alone, or hold the unit fixed with --fixed.",

@@ -45,7 +45,7 @@ GAINS = Analysis(
     command="contexts",
     views=("context_gains", "selected_features"),
     digest=_digest,
-    method=2,
+    method=3,
 )
 
 
@@ -165,6 +165,8 @@ def context_gains(
     items: list[pd.DataFrame] = []
     tasks: list[Task] = []
     for context in (_as_analysed(each, stored) for each in runner.contexts):
+        if context.votes.measure_names:  # They can tell who judged, so that must not be in doubt.
+            _ = context.design
         parts = documents_of(context, settings)
         tasks += make_tasks(context, parts, seed, settings, shuffle_labels)
         groups += context.groups

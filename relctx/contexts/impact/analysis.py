@@ -1,7 +1,6 @@
 """The analysis behind `relctx impact`: a permutation test of each context."""
 
-import logging
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from itertools import chain, islice, product
@@ -35,8 +34,6 @@ from relctx_files.paths import PathLike
 from relctx_studies.grouping.design import TOPIC
 from relctx_studies.grouping.groups import Group
 
-log = logging.getLogger("relctx")
-
 _DRAWS_PER_TASK = 4
 _SCREENING_SEED = [0]
 """The seed of the folds that tell whether a group can be modelled. It is fixed, so that every
@@ -55,7 +52,7 @@ IMPACT = Analysis(
     command="impact",
     views=("context_impact", "impact_shuffles"),
     digest=lambda context, settings: _digest(context),
-    method=2,
+    method=3,
     is_ordered=True,
     includes_whole_study=False,
 )
@@ -101,7 +98,8 @@ def context_impact(
     study : str, default None
         Analyse only this study, and not every study that has the contexts.
     permutations : int, default 199
-        The number of shuffles of each context. To test k contexts, at least 20k - 1 are needed.
+        The number of shuffles of each context. For k contexts it is raised to 20k - 1, with fewer
+        than which none could be significant.
     repeats : int, default None
         How often the study's own groups are cross-validated. The default is as often as there are
         shuffles. More repeats make the result depend less on the seed.
@@ -158,8 +156,10 @@ def context_impact(
 
     compile_kernels()
     of_study = _batches([Draw(is_shuffle=False, number=number) for number in range(repeats)])
-    of_shuffles = _batches([Draw(is_shuffle=True, number=number) for number in range(permutations)])
     prepared = [_prepare(context, seed, settings) for context in runner.contexts]
+    tests = Counter(row["study"] for row, statistics in prepared if statistics)
+    permutations = runner.raised("permutations", least_shuffles(max(tests.values(), default=0)))
+    of_shuffles = _batches([Draw(is_shuffle=True, number=number) for number in range(permutations)])
     tasks: list[tuple[object, tuple[Statistic, list[Draw]]]] = []
     tested_by_study = defaultdict(list)
     for context, (row, statistics) in zip(runner.contexts, prepared, strict=True):
@@ -169,12 +169,6 @@ def context_impact(
             work = [(statistics[0], batch) for batch in of_study]
             work += product(statistics, of_shuffles)
             tasks += (([*description, task[0].shuffler.unit, task[1]], task) for task in work)
-    most_tested = max(map(len, tested_by_study.values()), default=0)
-    if permutations < (needed := least_shuffles(most_tested)):
-        log.warning(
-            f"With {permutations} shuffles, no context can be significant after the correction "
-            f"for {most_tested}. Give --permutations {needed} or more."
-        )
     rows = [row for row, _ in prepared]
     size = max(row["documents"] for row in rows)
     min_tasks = min_tasks_per_process(size * _DRAWS_PER_TASK, settings)

@@ -271,14 +271,15 @@ def _possible_units(
     """The kinds of unit that have one value each, the coarsest first.
 
     Yields the kind's name, each judgement's unit, and the possible strata, the narrowest first. A
-    judgement that lacks a participant or a session is a unit of its own.
+    judgement that lacks a session is a session of its own. The judgements of one value that lack a
+    participant may all be one person's, so they move together.
     """
     one_stratum = np.zeros_like(judged.value)
     # Number the judgements by their values, so that the order of the rows does not matter.
     alone = np.lexsort((*judged, *votes.measures.T, votes.relevant, votes.pages)).argsort()
     has_session, has_participant = judged.session >= 0, judged.participant >= 0
     sessions = _renumber(judged.participant, judged.session, np.where(has_session, -1, alone))
-    participants = _renumber(judged.participant, np.where(has_participant, -1, sessions))
+    participants = _renumber(judged.participant, np.where(has_participant, -1, judged.value))
     valued = judged.value >= 0
     if has_participant.any() and _is_constant(judged.value[valued], participants[valued]):
         yield "participant", participants, [has_participant.astype(np.int64)]

@@ -15,7 +15,7 @@ from relctx.contexts.effects.questions import Question
 from relctx.contexts.effects.term import Term
 from relctx.contexts.plan.layout import Layout
 from relctx.contexts.plan.simulation import Population
-from relctx.learning.arrays import Integers
+from relctx.learning.arrays import Floats, Integers
 from relctx.learning.partition import Partition
 from relctx_extractors.catalogue import CATALOGUE
 from relctx_files.errors import InputError
@@ -29,12 +29,9 @@ _POPULARITY_DECAY = 0.6
 participants who judge 43 pages each, on four topics, see about 560 different pages."""
 
 _SDS = {PARTICIPANT: 0.6, SESSION: 0.3, TOPIC: 0.5, PAGE: 0.8}
-_SKEWED_TIMES = np.exp(3 + logit(np.linspace(0.005, 0.995, 100)) / 2)
-_POPULATIONS = {
-    "relevant": Population.with_outcomes_like(np.arange(2.0), _SDS),
-    "grade": Population.with_outcomes_like(np.arange(5.0), _SDS),
-    "time": Population.with_outcomes_like(_SKEWED_TIMES, _SDS),
-}
+_OUTCOMES = ("relevant", "grade", "time")
+_USUAL_TIME_SD = 0.9
+_LARGEST_TIME_SD = 3
 
 
 @dataclass(frozen=True)
@@ -59,26 +56,32 @@ class Description:
         judgements: int | None = None,
         groups: int | None = None,
         topics: int | None = None,
+        time_sd: float | None = None,
     ) -> Self:
         """Check the options, and fill in the defaults. `settings` are those of `effects`."""
         require_one_of("design", design or "between", ("between", "within"))
         require_at_least(1, topics=topics)
-        if settings["outcome"] not in _POPULATIONS:
+        if settings["outcome"] not in _OUTCOMES:
             raise InputError(
                 f'--outcome is "{settings["outcome"]}", and there is no pilot with that column.\n'
-                f"Give a pilot with --by, or one of: {', '.join(_POPULATIONS)}."
+                f"Give a pilot with --by, or one of: {', '.join(_OUTCOMES)}."
             )
         for unit in settings["fixed"]:
             require_one_of("fixed", unit, _SDS)
         require_at_least(_LEAST_SESSIONS, judgements=judgements)
+        term = _term(question, groups, settings["reference"])
+        has_contrast = term.reference is not None and not question.needs.features
+        values = _values(
+            settings["outcome"], time_sd, compares_means=has_contrast or bool(term.factors)
+        )
         return cls(
-            _term(question, groups, settings["reference"]),
+            term,
             design == "within",
             40 if judgements is None else judgements,
             topics or 4,
             len(CATALOGUE) if question.needs.features else 1,
             frozenset(settings["fixed"]),
-            _POPULATIONS[settings["outcome"]],
+            Population.with_outcomes_like(values, _SDS),
         )
 
     def sessions(self, participants: int) -> int:
@@ -141,6 +144,25 @@ class Description:
             return person % groups
         first, second = (len(factor.groups) for factor in self.term.factors)
         return person % first * second + (person // first + session) % second
+
+
+def _values(outcome: str, time_sd: float | None, *, compares_means: bool) -> Floats:
+    """Equally likely values of the outcome. A time is log-logistic, with a median of 20."""
+    if outcome != "time":
+        if time_sd is not None:
+            raise InputError("--time-sd describes a time.\nLeave it out, or give --outcome time.")
+        return np.arange(5.0 if outcome == "grade" else 2.0)
+    advice = "Give --time-sd, the standard deviation of the times' natural logarithms, such as 1"
+    if time_sd is None and compares_means:
+        raise InputError(
+            "This test compares mean times, so its power depends on how skewed they are.\n"
+            f"{advice}, or give a pilot with --by."
+        )
+    time_sd = _USUAL_TIME_SD if time_sd is None else time_sd
+    if not 0 < time_sd <= _LARGEST_TIME_SD:
+        raise InputError(f"--time-sd is {time_sd}.\n{advice}, and at most {_LARGEST_TIME_SD}.")
+    logarithms = logit(np.linspace(0.0005, 0.9995, 1000))
+    return np.asarray(20 * np.exp(time_sd * logarithms / logarithms.std()))
 
 
 def _term(question: Question, count: int | None, references: Mapping[str, str]) -> Term:

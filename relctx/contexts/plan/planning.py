@@ -72,6 +72,7 @@ def plan_study(
     order: Assignments = (),
     reference: Assignments = (),
     interaction: Texts = (),
+    time_sd: float | None = None,
 ) -> pd.DataFrame:
     """Estimate the power of `context_effects` for several sizes of study, by simulation.
 
@@ -137,6 +138,9 @@ def plan_study(
         pilot, give ``{"group": 1}``.
     interaction : str or sequence of str, default ()
         "a,b" plans the test of whether the effect of the pilot's context a depends on b.
+    time_sd : float, default None
+        Without a pilot: the standard deviation of the natural logarithm of the outcome "time".
+        An interaction and a contrast of means need it.
 
     Returns
     -------
@@ -172,12 +176,12 @@ def plan_study(
 
     choices = as_choices(where, derive, relevant, features)
     described: dict[str, Any] = {"design": design, "judgements": judgements}
-    described |= {"groups": groups, "topics": topics}
+    described |= {"groups": groups, "topics": topics, "time_sd": time_sd}
     source: Pilot | Description
     if context := next(iter(settings["interaction"]), context):
         if given := [name for name, value in described.items() if value is not None]:
             raise InputError(
-                f"--{given[0]} describes a study without a pilot.\n"
+                f"--{given[0].replace('_', '-')} describes a study without a pilot.\n"
                 "Leave it out, or leave out --by and --interaction."
             )
         source = load_pilot(context, asked, settings, db=db, study=study, choices=choices)

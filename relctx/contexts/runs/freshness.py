@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 from duckdb import DuckDBPyConnection
 
+from relctx.contexts.data.chosen_features import usable_features
 from relctx.contexts.data.folding import CONTENT
 from relctx.contexts.data.loading import ContextGroups, load_votes
 from relctx.contexts.data.votes import Votes
@@ -278,4 +279,4 @@ class _CurrentData:
             raise InputError(f"Study {name} has no judgement left.")
         splitter = Splitter(study)
         votes = load_votes(self._connection, splitter, fold_by)
-        return splitter, votes.only(choices.features) if choices.features else votes, exclusions
+        return splitter, usable_features(votes, choices.features), exclusions

@@ -78,6 +78,13 @@ class Runner:
                 "There is no context to test.\nGive --by CONTEXT; `relctx status` lists them."
             )
 
+    def raised(self, option: str, needed: int) -> int:
+        """The setting `option`, a number of random draws, raised to what significance needs."""
+        if self._settings[option] < needed:
+            log.info("--%s is raised to %d: no result is significant with fewer.", option, needed)
+            self._settings[option] = needed
+        return int(self._settings[option])
+
     def compute(
         self,
         function: Callable[[Task], Any],

@@ -29,7 +29,7 @@ _ID = re.compile(r"ids?|name|index|unnamed_0|(.+_)?id(_ref)?|(sample|patient|arr
 def class_labels(cells: pd.Series, header: str, source: str, *, merge: bool = True) -> pd.Series:
     """Return the class of each row, or NaN where it has none.
 
-    Equal numbers, such as 1.0 and 1, are one class, and with `merge` so are the spellings of a word.
+    Equal numbers, such as 1.0 and 1, are one class, and with `merge` so are a word's spellings.
     """
     texts = [text for text in cells.unique() if spelling_key(text) not in UNLABELLED]
     if header and snake_case(header) in map(snake_case, texts):

@@ -43,7 +43,7 @@ class Screened:
     groups: Integers
     """The former number of each group that remains."""
     notes: list[Note]
-    """What was left out, and what limits the sizes."""
+    """What was left out."""
 
 
 def screen(judgements: Judgements, needs: Needs, names: Sequence[str]) -> Screened:
@@ -71,8 +71,6 @@ def screen(judgements: Judgements, needs: Needs, names: Sequence[str]) -> Screen
         raise CannotTest("too_few_groups", least=needs.groups)
     if kept.values.min() == kept.values.max():
         raise CannotTest("constant_where_compared")
-    if needs.features and len(kept.values) < LEAST_JUDGEMENTS * kept.cells.size and levels:
-        notes.append(Note("small_cells", {"limit": LEAST_JUDGEMENTS, "within": levels}))
     groups = np.flatnonzero(np.bincount(judgements.groups.labels[rows]))
     return Screened(kept, choose_units(kept), rows, groups, notes)
 

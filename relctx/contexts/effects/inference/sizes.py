@@ -23,6 +23,10 @@ _TINY = 1e-9
 _TOLERANCE = 1e-4
 """The last step is still taken, which leaves an error of about the square of this."""
 _LEAST_EFFECTIVE_PAGES = 3
+_SMALL_CELL = 50
+_SMALL_STRATUM_PENALTY = 25
+"""Slopes fitted to small cells are exaggerated, and so is their mean. This penalty holds them
+together, as if they had a standard deviation of 0.2."""
 
 
 class Sizes:
@@ -37,6 +41,7 @@ class Sizes:
         """A row for each cell, and a column for each group's part and each stratum's part."""
         self._standardised = np.eye(groups.size)
         """A row for each group, which turns the parts into its estimate."""
+        self._has_small_cells = strata.size > 1 and cells.counts.mean() < _SMALL_CELL
         if strata.size > 1:
             mixture = strata.counts / len(strata.labels)
             self._design = np.hstack([self._design, np.eye(strata.size)[cells.owners(strata)]])
@@ -65,7 +70,8 @@ class Sizes:
         cells, groups = judgements.cells, judgements.groups.size
         is_missing = np.isnan(scores)
         is_finite = ~self._is_separated(scores, is_missing)
-        penalties = np.full(design.shape[1], _STRATUM_PENALTY)
+        penalty = _SMALL_STRATUM_PENALTY if self._has_small_cells else _STRATUM_PENALTY
+        penalties = np.full(design.shape[1], penalty, np.float64)
         penalties[:groups] = np.where(is_finite, _TINY, 1)
 
         scores, known = (
@@ -81,11 +87,29 @@ class Sizes:
         terms = np.einsum("ik,ik->i", errors, centred)
         information = np.einsum("ik,ik->i", weights, centred**2)
         curvature = model.curvature(cells.sums(information))
-        loadings = design @ np.linalg.solve(curvature, self._standardised.T)
-        slopes = self._standardised @ fit.slopes
+        shrinkage = self._shrinkage(known)
+        loadings = design @ np.linalg.solve(curvature, self._standardised.T) * np.sqrt(shrinkage)
+        slopes = shrinkage * (self._standardised @ fit.slopes)
         estimates = self._sandwich.estimates(slopes, terms, information, loadings)
         is_known = is_finite & (self._effective_pages(information) >= _LEAST_EFFECTIVE_PAGES)
         return replace(estimates, values=np.where(is_known & fit.has_converged, slopes, np.nan))
+
+    def _shrinkage(self, known: Floats | None) -> Floats:
+        """For each group, the factor that undoes the bias of an intercept for each small cell.
+
+        Such intercepts double a slope where cells have two judgements, and in general multiply it
+        by about n / (n - 1). They do the same to its estimated variance. Only cells in which the
+        outcomes differ bear on a slope.
+        """
+        judgements, cells = self._judgements, self._judgements.cells
+        if not self._has_small_cells:
+            return np.ones(judgements.groups.size)
+        known = np.ones(len(judgements.values)) if known is None else known
+        sizes = cells.sums(known)
+        above = np.column_stack([cells.sums(known * column) for column in judgements.outcomes.T])
+        intercepts = ((above > 0) & (above < sizes[:, None])).sum(axis=1)
+        used = np.bincount(self._cell_groups, intercepts * sizes)
+        return np.asarray(1 - np.bincount(self._cell_groups, intercepts) / np.maximum(used, 1))
 
     def _is_separated(self, scores: Floats, is_missing: Flags) -> Flags:
         """Whether a group's outcomes never overlap in the scores, as with a constant feature."""

@@ -1,6 +1,8 @@
 import pandas as pd
 import pytest
 
+import relctx
+
 
 @pytest.mark.parametrize(
     ("unknown", "words"),
@@ -20,3 +22,13 @@ def test_every_analysis_says_when_participants_are_unknown(here, cli, unknown, w
     texts.append((here / "report.html").read_text("utf-8"))
     found = [(words or "No participant") in " ".join(text.split()) for text in texts]
     assert found == [bool(words)] * 6
+
+
+def test_a_feature_of_judgements_needs_to_know_who_judged():
+    rows = pd.DataFrame({"page": range(48), "grade": [0, 1] * 24, "dwell": range(48)})
+    rows["rated_by"] = [f"u{n // 6}" for n in range(48)]
+    relctx.import_judgements(rows, study="s", features="dwell")
+    with pytest.raises(relctx.InputError, match="--column participant=rated_by"):
+        relctx.context_gains(repeats=1)
+    relctx.import_judgements(rows, study="s", features="dwell", columns={"participant": "rated_by"})
+    assert relctx.context_gains(repeats=1, jobs=1)["held_fixed"][0] == "participant"

@@ -89,7 +89,7 @@ def test_a_gain_that_only_shows_how_often_a_page_was_judged_is_not_significant(h
     write(here, {"s.csv": "\n".join(["page,grade,noise,real", *lines])})
     for feature, is_real in (("noise", False), ("real", True)):
         relctx.import_judgements("s.csv", features=feature)
-        out = cli("contexts", "--repeats", 2).out
+        out = cli("contexts", "--repeats", 2, "--features", feature).out
         assert "how often it was judged" in out
         assert ("Significant held-out gains" in out) == is_real
         stored = relctx.query("from context_gains where run_id = (select max(run_id) from runs)")

@@ -208,7 +208,7 @@ def test_a_design_that_cannot_be_tested_gets_the_reason_and_no_number(
 def test_a_feature_that_gives_the_outcome_away_has_no_slope_and_no_test_of_preference():
     study, pages = synthetic()
     store(study.assign(leak=study["grade"]), pages, features="leak")
-    summary = relctx.context_effects("phase", resamples=99)
+    summary = relctx.context_effects("phase", resamples=99, features="custom,leak")
     assert "separate the outcomes" in answer(summary, "preference").note
     [leak] = view("slopes").query("feature == 'leak'").itertuples()
     assert (np.isnan(leak.slope), leak.category, "separates" in leak.note) == (

@@ -272,3 +272,16 @@ def test_six_raters_are_a_sample_if_their_groups_leave_four_degrees_of_freedom(g
     rows = np.arange(120)
     study = judgements(rows // 60, None, rows % groups, participant=rows % 6)
     assert ("participant" in choose_units(study).sampled) == is_sampled
+
+
+@pytest.mark.parametrize("size", [2, 4])
+def test_an_intercept_for_each_small_stratum_does_not_exaggerate_a_slope(size):
+    # Uncorrected, the slope of 1 would be over 2.
+    rng, strata = np.random.default_rng(0), np.arange(1000 * size) // size
+    scores = rng.normal(size=len(strata))
+    is_relevant = rng.random(len(strata)) < expit(scores + rng.normal(size=1000)[strata])
+    slopes = [
+        sizes(judgements(is_relevant[part], scores[part], strata=strata[part])).slopes(scores[part])
+        for part in np.split(np.arange(len(strata)), 10)
+    ]
+    assert np.mean([slope.values for slope in slopes]) == pytest.approx(1, abs=0.35)

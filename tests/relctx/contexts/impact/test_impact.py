@@ -92,7 +92,7 @@ def test_values_are_shuffled_as_they_were_assigned(by, dropped, unit, whole, wit
 
 
 def test_a_context_tied_to_its_pages_shuffles_them_within_their_class():
-    store(judgements().assign(grade=lambda table: table["x"] > 0.3))
+    store(judgements().assign(grade=lambda table: table["x"] > 0.3).eval("x = x % 0.3"))
     own, context = shuffler("topic")
     before = [context.votes.vote(context.votes.members(group)) for group in context.groups]
     after = own.items(own.assignment.shuffled(np.random.default_rng(0)))
@@ -198,7 +198,7 @@ def test_repeats_steady_the_gain_from_seed_to_seed():
 
 def test_results_depend_on_no_name_and_no_other_context():
     def figures(by, study):
-        found = relctx.context_impact(by, study=study, permutations=3, jobs=1)
+        found = relctx.context_impact(by, study=study, permutations=99, repeats=3, jobs=1)
         return rows(found[["gain", "gain_sd", "shuffled_gain", "p_value", "unit"]])
 
     table = judgements().drop(columns="session")  # The topics then name the sessions too.
@@ -238,7 +238,7 @@ def test_results_do_not_depend_on_row_order_or_jobs():
     assert rows(relctx.context_impact(contexts, permutations=15, repeats=3, jobs=2)) == rows(first)
 
 
-def test_a_context_that_cannot_be_tested_says_why(caplog):
+def test_a_context_that_cannot_be_tested_says_why():
     table = judgements()
     store(
         table.assign(
@@ -251,9 +251,9 @@ def test_a_context_that_cannot_be_tested_says_why(caplog):
     assert rows(found[["note", "permutations", "significant"]]) == [
         ("Fewer than two groups can be modelled; `relctx contexts` says why.", 0, False),
         ("Nothing to shuffle: copy does not vary within experience.", 0, False),
-        ("1 group is too small to model and was left out: 9.", 3, False),
+        ("1 group is too small to model and was left out: 9.", 19, False),
     ]
-    assert "Give --permutations 19 or more" in caplog.text
+    assert relctx.query("select settings ->> 'permutations' as n from runs")["n"][0] == "19"
 
 
 def test_a_shuffle_that_loses_a_group_is_drawn_again(monkeypatch):
@@ -265,9 +265,9 @@ def test_a_shuffle_that_loses_a_group_is_drawn_again(monkeypatch):
         statistic, "combined_gain", lambda *a: gains.append(combined_gain(*a)) or gains[-1]
     )
     draws = recorded_draws(monkeypatch)
-    found = relctx.context_impact("pair", permutations=12, repeats=1, jobs=1)
+    found = relctx.context_impact("pair", permutations=19, repeats=1, jobs=1)
     assert "Only 12 different shuffles" in found["note"][0]
-    assert len(draws) == 13
+    assert len(draws) == 20
     assert len(gains) == 2 * sum(gain is not None for _, gain in draws) > 12
     assert None not in gains
 
@@ -302,7 +302,14 @@ def test_a_mistyped_value_does_not_silently_spoil_the_test(typo, unit, note):
     assert note in found_note
     report = relctx.write_report().read_text("utf-8").partition('id="findings"')[2]
     assert note in report.partition("</section>")[0]
-    assert "too few to show it: that needs 19" in report
+
+
+def test_judgements_without_a_participant_move_together():
+    table = judgements().drop(columns="session")
+    store(table.assign(user=table["user"].where(table["user"] > 3)))
+    found, _ = shuffler("experience")
+    named = table["user"].nunique() - 4
+    assert (found.unit, len(found.assignment.values)) == ("participant", named + 2)
 
 
 def test_a_result_is_outdated_once_the_participants_change():
@@ -315,7 +322,7 @@ def test_a_result_is_outdated_once_the_participants_change():
 
 def test_an_interrupted_test_resumes_with_the_same_result(monkeypatch):
     store(judgements())
-    whole = relctx.context_impact("stage", permutations=6, jobs=1)
+    whole = relctx.context_impact("stage", permutations=19, repeats=6, jobs=1)
     statistics, calls = impact._statistics, []
 
     def counted(task):
@@ -326,6 +333,6 @@ def test_an_interrupted_test_resumes_with_the_same_result(monkeypatch):
 
     monkeypatch.setattr(impact, "_statistics", counted)
     with pytest.raises(KeyboardInterrupt):
-        relctx.context_impact("stage", permutations=6, jobs=1)
-    assert rows(relctx.context_impact("stage", permutations=6, jobs=1)) == rows(whole)
-    assert calls == [(False, 0), (False, 4), (True, 0), (True, 0), (True, 4)]
+        relctx.context_impact("stage", permutations=19, repeats=6, jobs=1)
+    assert rows(relctx.context_impact("stage", permutations=19, repeats=6, jobs=1)) == rows(whole)
+    assert calls == [(False, 0), (False, 4), (True, 0), *((True, n) for n in range(0, 19, 4))]

@@ -201,13 +201,24 @@ def test_power_grows_with_the_study_and_is_the_level_without_an_effect():
     [
         {"question": "association"},
         {"question": "trend", "groups": 4, "outcome": "grade"},
-        {"question": "interaction", "outcome": "time"},
+        {"question": "interaction", "outcome": "time", "time_sd": 0.9},
         {"question": "rate", "groups": 4, "reference": {"group": 1}},
         {"question": "preference", "groups": 3, "reference": "group=3"},
     ],
 )
 def test_a_large_effect_is_found_in_a_described_study(options):
     assert plan(24, design="within", difference=3, **options)["power"] == 1
+
+
+@pytest.mark.parametrize(
+    "options", [{"question": "rate", "reference": "group=1"}, {"question": "interaction"}]
+)
+def test_a_test_of_mean_times_needs_their_skew_and_loses_power_by_it(options):
+    options = options | {"outcome": "time", "design": "within", "difference": 1.5}
+    with pytest.raises(relctx.InputError, match="Give --time-sd"):
+        plan(24, **options)
+    mild, heavy = (plan(24, time_sd=sd, **options)["power"] for sd in (0.3, 3))
+    assert mild > heavy + 0.3
 
 
 def test_each_question_and_outcome_can_be_planned_from_a_pilot():

@@ -24,9 +24,9 @@ CHOICES = """--derive "late=n > 3" --where "g != 'c'" --relevant '>=2' --feature
         "effects --by h --interaction g,h --reference h=v --outcome n --fixed participant",
         "effects --by g,h --interaction h,g",
         """effects --by k --derive "k=g || ', ' || g" --order 'k="b, b","a, a"'""",
-        f"effects --by g --by late,g --adjust h --outcome grade --resamples 19 {CHOICES}",
+        f"effects --by g --by late,g --adjust h --outcome grade --resamples 39 {CHOICES}",
         f"contexts --all --study s --model pooled --folds 3 --shuffle-labels {CHOICES}",
-        "impact --by g --permutations 3 --repeats 10 --fold-by h",
+        "impact --by g --permutations 19 --repeats 10 --fold-by h",
     ],
 )
 def test_the_repeating_command_has_the_options_that_were_typed_and_no_others(typed, cli):
