@@ -267,3 +267,10 @@ def test_grades_that_are_words_have_no_order(here):
     )
     with pytest.raises(relctx.InputError, match=r'line 2: .* grade, "hot" is not a number'):
         relctx.context_effects(outcome="grade")
+
+
+def test_too_few_resamples_are_raised_to_what_the_correction_needs():
+    store(*synthetic())
+    raised = relctx.context_effects(["phase", "hand"], resamples=3)
+    assert relctx.query("select settings ->> 'resamples' as n from runs")["n"][0] == "39"
+    assert raised.equals(relctx.context_effects(["phase", "hand"], resamples=39))
