@@ -70,7 +70,8 @@ def test_values_leave_the_file_its_runs_and_its_side_files(warehouse, here, monk
     assert holders(here) == []
     assert [file.name for file in here.iterdir()] == ["relctx.duckdb"]
     assert select("select run_id from runs anti join _inputs using (run_id)") == []
-    assert select("from effect_summary where context in ('mood', 'feeling')") == []
+    groups = select("""select "group" from effect_rates where context in ('mood', 'feeling')""")
+    assert set(groups) <= {("(removed)",)}
     assert len(select("from effect_rates where study = 'other' and context = 'task'")) == 2
 
 
@@ -115,8 +116,9 @@ def test_the_upgrade_erases_what_an_older_relctx_deleted(here):
 def test_all_else_is_kept(warehouse, here, monkeypatch, can_replace_open_files):
     monkeypatch.setattr(erasure, "_CAN_REPLACE_OPEN_FILES", can_replace_open_files)
     with duckdb.connect(warehouse) as client:
-        client.execute("create schema my; create table my.t as select 7; create macro f(x) as -x")
-        client.execute("create view mine as select f(#1) from my.t")
+        client.execute("create schema my; create table my.t as select 7 as n")
+        client.execute("create macro f(x) as -x")
+        client.execute("create view mine as select f(n) from my.t")
     warehouse.chmod(0o640)
     (here / "link.duckdb").symlink_to(warehouse)
     relctx.remove_data(study="s", db="link.duckdb")
@@ -175,3 +177,11 @@ def test_a_failed_erasure_says_so_and_is_made_up_for(warehouse, here, caplog):
         client.execute("drop table tree")
     store(table(), "newer")
     assert (holders(here), list(here.iterdir())) == ([], [warehouse])
+
+
+def test_a_report_lists_blanked_results_as_outdated_and_shows_the_rest(warehouse, here, caplog):
+    relctx.context_effects(["task", "mood"], study="s", resamples=99)
+    store(table())
+    relctx.write_report()
+    assert "effects of s by mood (run 1)" in caplog.text
+    assert holders(here) == []

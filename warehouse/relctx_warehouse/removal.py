@@ -14,6 +14,10 @@ from relctx_warehouse.schema import create_judgements_view, private_tables
 
 log = logging.getLogger("relctx")
 
+_REMOVED = "(removed)"
+_WITHOUT_VALUES = ["study", "context", "question", "category", "feature", "outcome"]
+"""The columns of results whose text never holds a value of a context."""
+
 
 def forget_study(connection: DuckDBPyConnection, study: str) -> int:
     """Delete a study with its results. Return the number of its judgements."""
@@ -21,7 +25,7 @@ def forget_study(connection: DuckDBPyConnection, study: str) -> int:
     [(judgements,)] = connection.execute(sql, [study]).fetchall()
     _keep_ids_taken(connection)
     delete(connection, private_tables(connection, "study"), "study", [study])
-    _forget_empty_runs(connection)
+    connection.execute("DELETE FROM _runs WHERE run_id NOT IN (SELECT run_id FROM _inputs)")
     create_judgements_view(connection)
     return int(judgements)
 
@@ -31,8 +35,8 @@ def forget_lost_values(
 ) -> None:
     """Prepare to replace a study, if it is stored, so that no value which it loses stays behind.
 
-    Results name groups by their values. So those of a context that loses a value are deleted, as
-    are those of a context derived from it. Predictions lose the ids of lost pages and topics.
+    Results name groups by their values. So those of a context that loses a value lose their texts,
+    as do those of a context derived from it. Predictions lose the ids of lost pages and topics.
     """
     sql = "SELECT contexts, topic_column, query_column FROM _studies WHERE study = ?"
     if not (stored := connection.execute(sql, [study]).fetchall()):
@@ -51,16 +55,30 @@ def forget_lost_values(
     lost = {"topic": lost.get(topic, []), "query": lost.get(query, [])} | lost
     for column, condition in (("page", "page_id IS NULL"), ("topic", "true")):
         connection.execute(
-            f"UPDATE _predictions SET {column} = '(removed)' "
+            f"UPDATE _predictions SET {column} = '{_REMOVED}' "
             f"WHERE study = ? AND {condition} AND {column} IN (SELECT unnest(?::VARCHAR[]))",
             [study, lost[column]],
         )
-    _forget_results_by(connection, study, {name for name, values in lost.items() if values})
+    _blank_results_by(connection, study, {name for name, values in lost.items() if values})
 
 
-def _forget_results_by(connection: DuckDBPyConnection, study: str, columns: set[str]) -> None:
-    """Delete a study's results for the contexts that are made from any of these columns."""
-    _keep_ids_taken(connection)
+def _blank_results_by(connection: DuckDBPyConnection, study: str, columns: set[str]) -> None:
+    """Blank a study's results for the contexts that are made from any of these columns.
+
+    Their rows stay, so that a report can say how to repeat them. Their digests are blanked too,
+    which makes them outdated. Their predictions go, since those hold a group's votes.
+    """
+    sql = """
+        SELECT table_name, list(column_name) FROM duckdb_columns()
+        WHERE list_contains(?, '"' || table_name || '"') AND schema_name = 'main'
+            AND data_type = 'VARCHAR' AND NOT list_contains(?, column_name)
+        GROUP BY ALL
+    """
+    tables = private_tables(connection, "context")
+    changes = ["DELETE FROM _predictions"]
+    for table, texts in connection.execute(sql, [tables, _WITHOUT_VALUES]).fetchall():
+        blanks = (f'''"{name}" = if("{name}" IS NULL, NULL, '{_REMOVED}')''' for name in texts)
+        changes.append(f"UPDATE {table} SET {', '.join(blanks)}")
     sql = "SELECT run_id, settings, list(context) FROM _inputs JOIN _runs USING (run_id) "
     sql += "WHERE study = ? GROUP BY ALL ORDER BY run_id"
     for run_id, settings, contexts in connection.execute(sql, [study]).fetchall():
@@ -69,28 +87,23 @@ def _forget_results_by(connection: DuckDBPyConnection, study: str, columns: set[
             if names.intersection(re.findall(r"\w+", expression.lower())):
                 names.add(name)
         if gone := [each for each in contexts if names.intersection(re.split("[,:]", each))]:
-            for table in private_tables(connection, "context"):
+            for change in changes:
                 connection.execute(
-                    f"DELETE FROM {table} WHERE run_id = ? AND study = ? "
+                    f"{change} WHERE run_id = ? AND study = ? "
                     "AND list_has_any(regexp_split_to_array(context, '[,:*]'), ?)",
                     [run_id, study, list(names)],
                 )
             log.info(
-                "Run %d loses its results by %s, which name values that the study no longer has.",
+                "Run %d loses the names of its groups by %s, since some values are gone.",
                 run_id,
                 "; ".join(gone),
             )
-    _forget_empty_runs(connection)
 
 
 def forget_runs(connection: DuckDBPyConnection, run_ids: Collection[int]) -> None:
     """Delete runs with all their results. Their ids stay taken."""
     _keep_ids_taken(connection)
     delete(connection, private_tables(connection, "run_id"), "run_id", run_ids)
-
-
-def _forget_empty_runs(connection: DuckDBPyConnection) -> None:
-    connection.execute("DELETE FROM _runs WHERE run_id NOT IN (SELECT run_id FROM _inputs)")
 
 
 def _keep_ids_taken(connection: DuckDBPyConnection) -> None:
