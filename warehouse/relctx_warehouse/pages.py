@@ -221,24 +221,31 @@ def page_features(
     listed = (", ".join(names[start : start + step]) for start in range(0, len(names), step))
     parts = [connection.execute(f"SELECT {part} {source}", parameters).df() for part in listed]
     pages = with_one_layout(connection, pd.concat(parts, axis="columns"))
-    _require_one_version(pages["name"], pages.pop("extractor_version"))
     for category in OPTIONAL:
         sql = f"SELECT * EXCLUDE (name) FROM {category}_features"
         values = connection.execute(sql).df().set_index("page_id")
         if len(values):
             pages = pages.join(values, on="page_id")
         pages = pages.assign(**{category.value: pages["page_id"].isin(values.index)})
+    _require_one_version(pages)
     return pages.set_axis(pages["page_id"].to_numpy(object))
 
 
-def _require_one_version(names: pd.Series, versions: pd.Series) -> None:
-    """Refuse pages that different versions measured, since that would show as an effect."""
-    if len(older := names[versions < versions.max()]):
-        raise InputError(
-            f"An earlier version of relctx measured {len(older):,} of the {len(names):,} pages, "
-            f"such as {older.iloc[0]}, so their features cannot be compared with the others'.\n"
-            "Run `relctx extract` on their files again, or use `relctx remove --pages`."
-        )
+def _require_one_version(pages: pd.DataFrame) -> None:
+    """Refuse documents that two versions of the extractor measured by different definitions.
+
+    The versions define the optional categories, and the text of other kinds than web pages,
+    differently. In a web page's own features they differ only by the mending of rare faults.
+    """
+    is_affected = [pages[category.value] for category in OPTIONAL]
+    for affected in (*is_affected, pages["kind"] != DocumentKind.HTML.value):
+        versions = pages["extractor_version"][affected]
+        if len(older := pages["name"][affected][versions < versions.max()]):
+            raise InputError(
+                f"An earlier version of relctx measured {len(older):,} of the {len(pages):,} "
+                f"pages, such as {older.iloc[0]}, so they cannot be compared with the others.\n"
+                "Run `relctx extract` on their files again, or use `relctx remove --pages`."
+            )
 
 
 def _location(source: str, file: str, name: str, origin: str, url: str | None) -> PageLocation:

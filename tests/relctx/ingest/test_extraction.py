@@ -222,11 +222,11 @@ def test_a_new_page_does_not_inherit_the_predictions_of_a_removed_one(small_stud
 
 
 def test_pages_that_two_versions_measured_are_not_compared(small_study):
-    relctx.extract_pages("pages", jobs=1)
+    relctx.extract_pages("pages", with_categories="reading", jobs=1)
     relctx.import_judgements("study.csv")
     with duckdb.connect("relctx.duckdb") as connection:
         connection.execute("UPDATE _pages SET extractor_version = 1 WHERE name = '7.html'")
     with pytest.raises(relctx.InputError, match=r"1 of the 60 pages, such as 7\.html.*\n.*extract"):
         relctx.context_effects("phase", jobs=1)
-    relctx.extract_pages("pages", jobs=1)
+    relctx.extract_pages("pages", with_categories="reading", jobs=1)
     assert "phase" in set(relctx.context_effects("phase", jobs=1)["context"])

@@ -70,8 +70,8 @@ def test_no_trend_is_asked_of_groups_that_have_no_order(hits, context):
 
 @pytest.mark.parametrize("groups", [[1, 2, 3], ["18-29", "30-49", "50+"]])
 def test_a_group_that_stands_for_a_missing_value_has_no_place_in_a_trend(groups):
-    store({"NA": 10} | dict(zip(groups, [50, 100, 150], strict=True)), "skill")
-    summary = answers("skill")
+    store({"x": 10} | dict(zip(groups, [50, 100, 150], strict=True)), "typed")
+    summary = answers("skill", derive="skill=replace(typed::text, 'x', 'NA')")
     assert list(summary["judgements"][["rate", "trend"]]) == [800, 600]
     assert "200 judgements" in summary.loc["trend", "note"]
     assert trend_row().difference == pytest.approx(np.log(3), rel=1e-3)
