@@ -6,8 +6,4 @@ libraries behind some of them take seconds to import.
 
 import lazy_loader
 
-from relctx import former_modules
-
-former_modules.install()
-
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

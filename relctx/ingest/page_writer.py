@@ -130,13 +130,8 @@ class PageWriter:
             and page.fingerprint.kind in self._kinds
             and was_sought(page.location, page.fingerprint.kind)
         }
-        # An earlier release may have measured an archive as if it were one page.
-        misread = [i for i, each in unseen.items() if each.source in self._archives]
-        for page_id in misread:
-            del unseen[page_id]
         dropped = {i for i, each in unseen.items() if each.file in self._archives}
         with transaction(self._connection):
-            pages.forget_pages(self._connection, misread)
             outdated = (
                 source
                 for source, location in self._old_problems.items()

@@ -21,7 +21,6 @@ def benchmarks(data: Path) -> dict[str, list[str | Path]]:
         "growth": [],
         "small_files": [],
         "documents": [data],
-        "release": [data],
     }
 
 

@@ -49,8 +49,8 @@ def rank_correlation(screenshots: Path) -> float:
     values = features.set_index("name").loc[ratings.index]
     model = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-2, 3, 11)))
     folds = (KFold(10, shuffle=True, random_state=seed) for seed in range(_REPEATS))
-    predictions = (cross_val_predict(model, values, ratings, cv=own) for own in folds)
-    return float(np.mean([spearmanr(own, ratings).statistic for own in predictions]))
+    predictions = (cross_val_predict(model, values, ratings, cv=splits) for splits in folds)
+    return float(np.mean([spearmanr(predicted, ratings).statistic for predicted in predictions]))
 
 
 def main() -> bool:

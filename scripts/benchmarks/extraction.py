@@ -29,7 +29,7 @@ from scripts.timing import cpu_seconds, machine, python_cpu_seconds, verdict
 
 def clear_style_caches(_: object = None) -> None:
     """Clear the caches, so that no round reuses stylesheets that an earlier round parsed."""
-    modules = [own for name, own in sys.modules.items() if "relctx_extractors.style." in name]
+    modules = [module for name, module in sys.modules.items() if "relctx_extractors.style." in name]
     for module in modules:
         for function in vars(module).values():
             if hasattr(function, "cache_clear"):

@@ -95,7 +95,7 @@ def main() -> bool:
     ratios, peaks = [], []
     run(classes, 2)  # This compiles the model.
     for prepare, size in SIZES.items():
-        tiny, usual, large = (run(prepare, own) for own in (4, size // 10, size))
+        tiny, usual, large = (run(prepare, count) for count in (4, size // 10, size))
         ratios.append((large.cpu - tiny.cpu) / max(usual.cpu - tiny.cpu, _LEAST_SECONDS))
         peaks.append(max(usual.peak_mb, large.peak_mb))
         print(

@@ -108,8 +108,8 @@ def rivals(work: Reproduction) -> None:
                 (each[name] - each["SNB-G"])[printed[name].notna()]
                 for each in (ours.round(2), printed)
             ]
-            own, theirs = (f"{(gap > 0).sum()}/{(gap < 0).sum()}" for gap in gaps)
-            print(f"  {name} against SNB-G, higher/lower: {own} ({theirs})")
+            ours_shown, theirs = (f"{(gap > 0).sum()}/{(gap < 0).sum()}" for gap in gaps)
+            print(f"  {name} against SNB-G, higher/lower: {ours_shown} ({theirs})")
         for number, given in RANKS.items():
             theirs = [each[position] for each in given.values()]
             ranks(f"Table {number}, {measure}", ours[list(given)], theirs)

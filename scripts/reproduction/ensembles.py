@@ -104,7 +104,9 @@ def ensembles(work: Reproduction) -> None:
     for (number, kind), trees in product({"4.6": "RF", "4.8": "BRS"}.items(), TREES):
         names = [f"{kind}_M{draw}_T{trees}" for draw in DRAWS]
         work.show(f"Table {number}, error", ours["error"], printed[names], 3, _allowed)
-    means = pd.DataFrame({name: own.mean() for name, own in ours.items()}).loc[TABLE_4_10.index]
+    means = pd.DataFrame({name: errors.mean() for name, errors in ours.items()}).loc[
+        TABLE_4_10.index
+    ]
     cells = means.map("{:.3f}".format) + TABLE_4_10.map(" ({:.3f})".format)
     print(f"\nTable 4.10\n{cells.to_string()}\n")
     for number, (measure, reference, kind, given) in RANKS.items():
@@ -131,15 +133,15 @@ def _decompose(task: tuple[Frame, str, str, str]) -> list[dict[str, object]]:
         forest = KINDS[kind](trees=max(TREES), features=DRAWS[draw], random_state=seed)
         train(forest, training)
         staged = staged_votes(forest, preparation(frame.values[tested]))
-        for own, trees in zip(votes, TREES, strict=True):
-            own[tested, most_probable(staged[trees - 1])] += 1
+        for tally, trees in zip(votes, TREES, strict=True):
+            tally[tested, most_probable(staged[trees - 1])] += 1
     return [
         {
             "dataset": dataset,
             "model": f"{kind}_M{draw}_T{trees}",
-            **asdict(decompose(frame.labels, own)),
+            **asdict(decompose(frame.labels, tally)),
         }
-        for own, trees in zip(votes, TREES, strict=True)
+        for tally, trees in zip(votes, TREES, strict=True)
     ]
 
 

@@ -42,8 +42,8 @@ class Experiment:
             trials = pd.concat(
                 outcome.trials[outcome.trials["model"] == self.models[n]] for n in names
             )
-            own = replace(outcome, trials=trials)
-            columns[outcome.dataset] = list(summarise(own, measure)["verdict"])
+            chosen = replace(outcome, trials=trials)
+            columns[outcome.dataset] = list(summarise(chosen, measure)["verdict"])
         return pd.DataFrame(columns, names).T
 
 
@@ -91,8 +91,8 @@ class Reproduction:
                     misses[dataset] = gap
             pairs.loc["Mean"] = pairs.dropna().mean()
             cells[name] = {
-                key: f"{own:.{digits}f} ({theirs:.{digits}f}){'!' if key in misses else ' '}"
-                for key, own, theirs in pairs.itertuples()
+                key: f"{computed:.{digits}f} ({theirs:.{digits}f}){'!' if key in misses else ' '}"
+                for key, computed, theirs in pairs.itertuples()
             }
             self.agreement[title, name] = {
                 "sets": len(gaps),

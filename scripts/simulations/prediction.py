@@ -137,9 +137,9 @@ def count_findings(design: Design, slope: float, trials: int, seed: int) -> int:
                 judgements, features = design.draw(rng, slope)
                 judgements.to_csv(table, index=False)
                 features.to_csv(pages, index_label="page")
-                own = ["dwell"] if "dwell" in judgements else []
+                measures = ["dwell"] if "dwell" in judgements else []
                 relctx.import_judgements(
-                    table, db=db, study=f"trial-{trial}", page_features=pages, features=own
+                    table, db=db, study=f"trial-{trial}", page_features=pages, features=measures
                 )
             found += int(design.found(db).sum())
     return found

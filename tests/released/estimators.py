@@ -1,6 +1,6 @@
 """Writes every public estimator, fitted to synthetic data, as pickle and joblib store it.
 
-The stored files were written by release ba0e372, and every later release must load them. Run this
+The stored files were written by release 33d30d3, and every later release must load them. Run this
 file with the Python of the release whose estimators are to be kept. It replaces no file.
 """
 

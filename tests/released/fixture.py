@@ -85,5 +85,5 @@ if __name__ == "__main__":
         }
         with open(HERE / f"format-{FORMAT_VERSION}.duckdb.gz", "xb") as file:
             file.write(gzip.compress(Path("db").read_bytes(), mtime=0))
-    lines = (f"{json.dumps(view)}: {json.dumps(own)}" for view, own in expected.items())
+    lines = (f"{json.dumps(view)}: {json.dumps(summary)}" for view, summary in expected.items())
     (HERE / f"format-{FORMAT_VERSION}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n")

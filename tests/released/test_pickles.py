@@ -1,11 +1,10 @@
-"""Estimators that release ba0e372 pickled load, and give what they gave then."""
+"""Estimators that release 33d30d3 pickled load, and give what they gave then."""
 
 import gzip
 import json
 import pickle
 import subprocess
 import sys
-from importlib import import_module
 
 import joblib
 import pytest
@@ -48,8 +47,3 @@ def test_a_process_that_has_not_imported_relctx_loads_them(file, loading):
         [sys.executable, "-c", program, HERE / file], capture_output=True, text=True
     )
     assert done.stdout.split() == list(EXPECTED), done.stderr
-
-
-def test_a_module_that_never_existed_is_still_not_found():
-    with pytest.raises(ModuleNotFoundError, match=r"relctx\.classifiers\.unknown"):
-        import_module("relctx.classifiers.unknown")

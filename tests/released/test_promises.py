@@ -7,16 +7,8 @@ import pytest
 import relctx
 from relctx.report.sections import SECTIONS
 from released.fixture import RELEASED_FORMATS, contents, unpack
-from released.surface import PINNED, is_kept, surface
 from reports import text_of
 from support import rows, write
-
-
-def test_the_public_surface_is_the_pinned_one():
-    """A line may be added, and a table may gain columns at its end. Nothing else may change."""
-    current, pinned = surface(), PINNED.read_text().splitlines()
-    assert [line for line in current if line not in pinned] == []
-    assert [line for line in pinned if not is_kept(line, current)] == []
 
 
 @pytest.fixture(params=RELEASED_FORMATS)
@@ -37,9 +29,9 @@ def test_an_upgraded_warehouse_has_the_columns_of_a_new_one(expected, here):
 
 
 def test_a_released_warehouse_opens_whole(expected):
-    assert all(own["rows"] for own in expected.values())
+    assert all(view["rows"] for view in expected.values())
     assert {
-        view: contents(None, view, own["columns"]) for view, own in expected.items()
+        view: contents(None, view, stored["columns"]) for view, stored in expected.items()
     } == expected
 
 

@@ -109,7 +109,7 @@ class Corpus:
             names=names,
             is_nominal=self.is_nominal[is_kept],
             categories=list(compress(self.categories, is_kept)),
-            labels={name: own for name, own in self.labels.items() if name in names},
+            labels={name: texts for name, texts in self.labels.items() if name in names},
         )
 
     def clusters(self, pages: Integers) -> Integers:
@@ -134,9 +134,9 @@ def _computed_features(study: Study, pages: pd.DataFrame) -> list[Feature]:
     """
     judged = pages[pages["page_id"].isin(study.judged["page_id"].dropna())]
     features = list(CATALOGUE)
-    for category, own in OPTIONAL.items():
+    for category, optional in OPTIONAL.items():
         if judged[category.value].any():
-            features += own
+            features += optional
     if judged.empty or (judged["kind"] == DocumentKind.HTML.value).any():
         return features
     return [feature for feature in features if judged[feature.name].notna().any()]

@@ -89,7 +89,9 @@ def load_contexts(
     groups = [(splitter.study, list(chain(*split.values()))) for splitter, split in studies]
     if needs_pages:
         check_coverage(connection, groups)
-    every_feature = {own.study.name: load_votes(connection, own, fold_by) for own, _ in studies}
+    every_feature = {
+        splitter.study.name: load_votes(connection, splitter, fold_by) for splitter, _ in studies
+    }
     chosen_votes = with_features(every_feature, choices.features)
     loaded: list[ContextGroups] = []
     for splitter, split in studies:

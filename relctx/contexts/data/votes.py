@@ -134,7 +134,11 @@ class Votes:
 
     def only(self, chosen: Collection[str]) -> Self:
         """The same judgements, with only the features whose name or category is chosen."""
-        kept = [name for name, own in self.categories.items() if name in chosen or own in chosen]
+        kept = [
+            name
+            for name, category in self.categories.items()
+            if name in chosen or category in chosen
+        ]
         is_measure_kept = np.isin(self.measure_names, kept)
         return replace(
             self,
@@ -147,7 +151,7 @@ class Votes:
         """A hash of the judgements and all their pages, also those on which the votes tie."""
         corpus = self.corpus
         judged, pages = np.unique(self.pages, return_inverse=True)
-        owners = [own for own in (corpus.contents, corpus.families) if own is not None]
+        owners = [numbers for numbers in (corpus.contents, corpus.families) if numbers is not None]
         sharing = (np.unique(numbers[judged], return_inverse=True)[1] for numbers in owners)
         shared = self.units.values()
         description = [corpus.names, corpus.categories, self.measure_names]

@@ -53,12 +53,12 @@ def averaging_gains(
     """Each group's mean held-out gain over its shuffled versions, or None without any."""
     once = replace(settings, repeats=1)
     averaged = [group for group, versions in enumerate(controls) if versions]
-    gains: list[list[float | None]] = [[] for _ in controls]
+    gains: list[list[float]] = [[] for _ in controls]
     for number, versions in enumerate(zip(*(controls[group] for group in averaged), strict=True)):
         for group, gain in zip(averaged, _gains(versions, [*seed, 2, number], once), strict=True):
-            gains[group].append(gain)
-    known = ([gain for gain in own if gain is not None] for own in gains)
-    return [float(np.mean(own)) if own else None for own in known]
+            if gain is not None:
+                gains[group].append(gain)
+    return [float(np.mean(of_group)) if of_group else None for of_group in gains]
 
 
 def _gains(groups: Sequence[Documents], seed: list[int], settings: Settings) -> list[float | None]:

@@ -28,7 +28,7 @@ class Task:
 
     def description(self) -> object:
         """All that decides the result. It names the task's checkpoint."""
-        digests = [[each.digest() for each in own] for own in (self.groups, *self.controls)]
+        digests = [[each.digest() for each in groups] for groups in (self.groups, *self.controls)]
         return [digests, self.seed, asdict(self.settings)]
 
 

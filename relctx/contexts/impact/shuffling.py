@@ -142,7 +142,7 @@ def make_shuffler(context: ContextGroups, groups: list[Group]) -> Shuffler:
 
     shuffler = _UnitShuffler(unit, assignment, votes, units, judged.level, cells)
     if _is_tied_to_pages(shuffler, judged):
-        return _page_shuffler([votes.vote(own) for own in members], [level for level, _ in cells])
+        return _page_shuffler([votes.vote(rows) for rows in members], [level for level, _ in cells])
     return shuffler
 
 
@@ -260,7 +260,9 @@ def _by_content(numbers: Integers, votes: Votes) -> Integers:
     random draw. The number -1, for unknown, stays."""
     measures = (np.unique(values, return_inverse=True)[1] for values in votes.measures.T)
     contents = pd.Series(_renumber(votes.pages, votes.relevant, *measures))
-    judgements = {number: sorted(own) for number, own in contents.groupby(numbers) if number != -1}
+    judgements = {
+        number: sorted(judged) for number, judged in contents.groupby(numbers) if number != -1
+    }
     in_order = sorted(judgements, key=lambda number: judgements[number])
     return np.asarray(pd.Index(in_order, np.int64).get_indexer(pd.Index(numbers)), np.int64)
 

@@ -42,11 +42,11 @@ class Statistic:
         check too.
         """
         shuffler, rng = self.shuffler, np.random.default_rng([self.seed, *draw])
-        split = own = shuffler.split(shuffler.assignment.values)
+        split = observed = shuffler.split(shuffler.assignment.values)
         for _ in range(_MOST_ATTEMPTS):
             if draw.is_shuffle:
                 split = shuffler.split(shuffler.assignment.shuffled(rng))
-                if split_key(split) == split_key(own):
+                if split_key(split) == split_key(observed):
                     return None
             groups = [
                 (self.votes.documents(items, self.folding)[0], [int(rng.integers(2**63))])

@@ -121,7 +121,9 @@ class Findings:
         low, high = binomtest(round(accuracy * n), n).proportion_ci(method="wilson")
         if len(self.tested) > 1:
             pairs = zip(self.tested, self.outcomes, strict=True)
-            shares = [(most_probable(own.logs) == self.labels[rows]).mean() for rows, own in pairs]
+            shares = [
+                (most_probable(trial.logs) == self.labels[rows]).mean() for rows, trial in pairs
+            ]
             size = float(np.mean(list(map(len, self.tested))))
             test = corrected_t(shares, n_train=len(self.labels) - size, n_test=size)
             margin = test.ci_high - test.mean

@@ -30,12 +30,12 @@ rate <- function(study) {
 
 # The marginal slope of x0 in group 0: by glm if the outcome is binary, and else by clm.
 slope <- function(study) {
-  own <- study[study$group == 0, ]
-  if (max(own$grade) > 1) {
-    return(data.frame(slope = ordinal::clm(factor(grade) ~ x0, data = own)$beta, error = NA))
+  first <- study[study$group == 0, ]
+  if (max(first$grade) > 1) {
+    return(data.frame(slope = ordinal::clm(factor(grade) ~ x0, data = first)$beta, error = NA))
   }
-  fit <- glm(grade ~ x0, binomial, own)
-  covariance <- sandwich::vcovCL(fit, cluster = own[c("participant", "page")])
+  fit <- glm(grade ~ x0, binomial, first)
+  covariance <- sandwich::vcovCL(fit, cluster = first[c("participant", "page")])
   data.frame(slope = coef(fit)[["x0"]], error = sqrt(covariance["x0", "x0"]))
 }
 
