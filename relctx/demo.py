@@ -94,8 +94,7 @@ def _write_studies(folder: Path, seed: int) -> tuple[Path, list[Path]]:
         pages, tables = write_example(Path(draft), seed)
         written = (path for path in Path(draft).rglob("*") if path.is_file())
         contents = {path.relative_to(draft).as_posix(): path.read_bytes() for path in written}
-    paths = {folder / name for name in contents}
-    write_files(folder_files(folder / _CHECKSUMS, contents, lambda path: path in paths), _ADVICE)
+    write_files(folder_files(folder / _CHECKSUMS, contents), _ADVICE)
     return folder / pages.name, [folder / table.name for table in tables]
 
 

@@ -8,7 +8,7 @@ import hashlib
 import os
 import re
 import zlib
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from relctx.output.files import OutputFile
@@ -40,24 +40,15 @@ def has_valid_checksum(content: bytes, suffix: str) -> bool:
     return bool(_checksum(content.replace(_comment(found[-1], suffix), b"")) == found[-1])
 
 
-def folder_files(
-    listing: Path, contents: Mapping[str, bytes], is_unlisted_own: Callable[[Path], bool]
-) -> list[OutputFile]:
-    """What to write and delete so that a folder's own files are `contents`, by their names.
+def folder_files(listing: Path, contents: Mapping[str, bytes]) -> list[OutputFile]:
+    """What to write and delete so that relctx's files in a folder are `contents`, by their names.
 
-    `listing` is the folder's list of checksums. If it does not exist, `is_unlisted_own` recognises
-    relctx's files.
+    `listing` is the folder's list of checksums.
     """
     folder = listing.parent
-    names = sorted({*contents, *(path.name for path in folder.glob("*"))})
-    names = [name for name in names if not is_open_here(folder / name)]
-    present = {name: folder / name for name in names if os.path.isfile(folder / name)}
-    if os.path.isfile(listing):
-        lines = (line.partition(b"  ") for line in listing.read_bytes().splitlines())
-        earlier = {name.decode(errors="replace"): checksum for checksum, _, name in lines}
-    else:
-        own = (name for name, path in present.items() if is_unlisted_own(path))
-        earlier = {name: _checksum(present[name].read_bytes()) for name in own}
+    lines = listing.read_bytes().splitlines() if os.path.isfile(listing) else []
+    entries = (line.partition(b"  ") for line in lines)
+    earlier = {name.decode(errors="replace"): checksum for checksum, _, name in entries}
     current = {name: _checksum(content) for name, content in contents.items()}
 
     def is_own(path: Path) -> bool:
@@ -65,7 +56,12 @@ def folder_files(
         return _checksum(path.read_bytes()) in (earlier.get(name), current.get(name))
 
     files = [OutputFile(folder / name, content, is_own) for name, content in contents.items()]
-    outdated = [path for name, path in present.items() if name in earlier and name not in contents]
+    others = (path for path in sorted(folder.glob("*")) if path.name not in contents)
+    outdated = [
+        path
+        for path in others
+        if path.name in earlier and os.path.isfile(path) and not is_open_here(path)
+    ]
     files += (OutputFile(path, None, is_own) for path in outdated)
     # An edited file is not deleted. It stays on the list, so that each later run warns of it.
     current |= {path.name: earlier[path.name] for path in outdated if not is_own(path)}

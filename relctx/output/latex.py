@@ -9,20 +9,24 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-_ESCAPES = {
-    **{ord(sign): f"\\{sign}" for sign in "&%$#_{}"},
-    **{ord(sign): f"{{{sign}}}" for sign in "[*"},  # LaTeX reads these as options after \\.
-    ord("\\"): r"\textbackslash{}",
-    ord("~"): r"\textasciitilde{}",
-    ord("^"): r"\textasciicircum{}",
-    ord("<"): r"\textless{}",
-    ord(">"): r"\textgreater{}",
-    ord("|"): r"\textbar{}",
-    ord("`"): r"\textasciigrave{}",
-    ord("\N{MINUS SIGN}"): "$-$",
-    **dict.fromkeys([*range(0x20), *range(0x7F, 0xA0), 0x2028, 0x2029], " "),
+from pylatexenc.latexencode import RULE_REGEX, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
+
+_EXCEPTIONS = {
+    r"[\x00-\x1f\x7f-\x9f\u2028\u2029]": " ",
+    r"[\[*]": r"{\g<0>}",  # LaTeX reads these as options after \\.
+    r"([-,'])(?=\1)": r"\g<0>{}",  # They would form a ligature.
+    r"\|": r"\\textbar{}",
+    r"`": r"\\textasciigrave{}",
+    # Beyond ASCII, only Greek letters and common signs are replaced. pylatexenc's commands for
+    # some others, such as Cyrillic letters, need packages that a paper may lack.
+    r"[^\x00-\x7f\u0391-\u03a9\u03b1-\u03c9\N{MINUS SIGN}≤≥≠≈←→]": r"\g<0>",
 }
-_LIGATURE = re.compile(r"([-,'])(?=\1)")
+_RULES = [(re.compile(pattern), replacement) for pattern, replacement in _EXCEPTIONS.items()]
+_ENCODER = UnicodeToLatexEncoder(
+    conversion_rules=[UnicodeToLatexConversionRule(RULE_REGEX, _RULES), "defaults"],
+    replacement_latex_protection="braces-after-macro",
+    unknown_char_warning=False,
+)
 _PIECE = re.compile(r"[^_/,\u0180-\U0010ffff]{1,6}[_/,]?|.", re.DOTALL)
 """The parts between which a word may be broken, if it is wider than its column."""
 _FALLBACK = r"""% pdfLaTeX shows a character that it lacks as its code point.
@@ -79,7 +83,7 @@ class Column:
 
 def latex_text(text: str) -> str:
     """Escape text so that LaTeX prints it as it is, without commands or ligatures."""
-    return _LIGATURE.sub(r"\g<0>{}", text.translate(_ESCAPES))
+    return str(_ENCODER.unicode_to_latex(text))
 
 
 def latex_prose(text: str, width: float = _PAGE_WIDTH / 3) -> str:

@@ -5,13 +5,15 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from relctx.contexts.runs.variants import RELEVANT
-from relctx.report.charts import Chart, file_name
-from relctx.report.evidence import Evidence
+from relctx.report.evidence.gathering import Evidence
 from relctx.report.methods import methods
-from relctx.report.paper_tables import PaperTable
-from relctx.report.references import Paragraph
-from relctx.report.section import Content, Section
-from relctx.report.sections import MAIN_SECTIONS, effects, examples
+from relctx.report.parts.charts import Chart, file_name
+from relctx.report.parts.references import Paragraph
+from relctx.report.parts.section import Content, Section
+from relctx.report.parts.tables import PaperTable
+from relctx.report.sections import MAIN_SECTIONS
+from relctx.report.sections.effects import section as effects
+from relctx.report.sections.examples import section as examples
 from relctx.report.summary import Summary, summarise
 
 _FOR_EACH_OUTCOME = (effects.SECTION, examples.SECTION)

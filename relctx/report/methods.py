@@ -10,9 +10,10 @@ from relctx.contexts.data.corpus import CUSTOM
 from relctx.contexts.effects.outcome import outcome_named
 from relctx.contexts.runs.freshness import Result
 from relctx.output.text import column_in_words, counted, listed
-from relctx.report import references, studies
-from relctx.report.evidence import Evidence
-from relctx.report.references import Paragraph, Reference
+from relctx.report.evidence import studies
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.parts import references
+from relctx.report.parts.references import Paragraph, Reference
 from relctx.report.sections import SECTIONS
 from relctx_studies.grouping.agreement import comparable_grades
 
@@ -28,7 +29,7 @@ def methods(evidence: Evidence) -> Iterator[Paragraph]:
         yield [*_judgements(evidence, first, is_only=not others), *agreement]
         for results in others:
             yield list(_judgements(evidence, results, is_only=False))
-        results = [result for own in selections for result in own]
+        results = [result for selection in selections for result in selection]
         if sentences := [*_contexts(results), *_features(results), *_options(results)]:
             yield [" ".join(sentences)]
     for section in SECTIONS:
@@ -87,7 +88,7 @@ def _agreement(result: Result) -> Iterator[str | Reference]:
 
 def _contexts(results: Sequence[Result]) -> Iterator[str]:
     """The contexts with their groups, and how the derived ones were made."""
-    divided = {own.context: own for own in results if own.context != "all"}
+    divided = {result.context: result for result in results if result.context != "all"}
     described = []
     for name, result in divided.items():
         groups = [group.label["group"] for group in result.groups.groups]
@@ -98,19 +99,21 @@ def _contexts(results: Sequence[Result]) -> Iterator[str]:
     if described:
         subject = "The context was" if len(described) == 1 else "The contexts were"
         yield f"{subject} {listed(described)}."
-    columns = {name.partition(":")[0] for own in results for name in own.groups.context}
+    columns = {name.partition(":")[0] for result in results for name in result.groups.context}
     if "search_stage" in columns and results[0].groups.splitter.study.stage_derived:
         yield "A judgement's search stage was the third of its session's time in which it was made."
     if any(":" in name for name in divided):
         yield "A name such as age:3 means that the numbers were cut into so many ranges."
-    derived = (tuple(each) for own in results for each in own.settings.get("derive", ()))
+    derived = (tuple(each) for result in results for each in result.settings.get("derive", ()))
     for name, sql in dict.fromkeys(derived):
         yield f"The column {name} was derived as “{sql}”."
 
 
 def _features(results: Sequence[Result]) -> Iterator[str]:
     """The features that any of the results could use."""
-    if not (usable := [own.groups.votes for own in results if len(own.groups.votes.pages)]):
+    if not (
+        usable := [result.groups.votes for result in results if len(result.groups.votes.pages)]
+    ):
         return
     categories = {
         name: category
@@ -146,8 +149,10 @@ def _options(results: Sequence[Result]) -> Iterator[str]:
         for option, words in studies.options_in_words(result).items():
             if option not in ("where", "relevant"):
                 using.setdefault(words, []).append(result)
-    for words, own in using.items():
-        scope = "all results" if len(own) == len(results) else studies.named_results(own)
+    for words, concerned in using.items():
+        scope = (
+            "all results" if len(concerned) == len(results) else studies.named_results(concerned)
+        )
         yield f"We computed {scope} with {words}."
 
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.runs.freshness import Result
 from relctx.output.text import column_in_words
-from relctx.report.charts import Chart
-from relctx.report.evidence import Evidence
-from relctx.report.section import Answer
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.evidence.studies import study_line, with_basis
+from relctx.report.parts.charts import Chart
+from relctx.report.parts.section import Answer
 from relctx.report.sections import SECTIONS
-from relctx.report.studies import study_line, with_basis
 
 _UNTESTED = "Not tested for an effect. The command relctx effects does that."
 

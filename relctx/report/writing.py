@@ -3,21 +3,18 @@
 import logging
 import warnings
 from collections.abc import Iterable
-from functools import partial
 from pathlib import Path
 
 import matplotlib.style
 
 from relctx.arguments import plain_arguments, require_utf8
-from relctx.output import first_release
 from relctx.output.chart_style import STYLE
 from relctx.output.checksums import folder_files, has_valid_checksum, with_checksum
 from relctx.output.files import OutputFile, write_files
-from relctx.report.charts import file_name
 from relctx.report.document import Document
-from relctx.report.evidence import gather
-from relctx.report.export import paper_files
-from relctx.report.page import render_page
+from relctx.report.evidence.gathering import gather
+from relctx.report.page.html import render_page
+from relctx.report.paper.files import paper_files
 from relctx.report.sections import SECTIONS, THESIS
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
@@ -102,10 +99,7 @@ def write_report(
         html = render_page(document, evidence)
         files = [OutputFile(page, with_checksum(html.encode(), page.suffix), is_own_page)]
         if tables is not None:
-            studies = {file_name(entry.study) for entry in evidence.audit if entry.study}
-            is_unlisted_own = partial(first_release.is_paper_file, studies=studies)
-            paper = paper_files(document)
-            files += folder_files(Path(tables, _CHECKSUMS), paper, is_unlisted_own)
+            files += folder_files(Path(tables, _CHECKSUMS), paper_files(document))
     write_files(files, "Move it, give another name, or give --force to replace it.", force=force)
     log.info("Wrote %s%s.", page, "" if tables is None else f", and tables and figures in {tables}")
     if tables is not None and any("Glyph" in str(warning.message) for warning in caught):
@@ -117,5 +111,4 @@ def write_report(
 
 def is_own_page(page: Path) -> bool:
     """Whether the file is a report that was not edited."""
-    content = page.read_bytes()
-    return has_valid_checksum(content, page.suffix) or first_release.is_page(content)
+    return has_valid_checksum(page.read_bytes(), page.suffix)

@@ -6,7 +6,6 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from pathlib import Path
 
 import duckdb
 import pytest
@@ -60,6 +59,7 @@ def test_no_function_ends_a_notebooks_lock(warehouse, here, hold):
     write(here, {"page.html": "<img src=relctx.duckdb><link rel=stylesheet href=relctx.duckdb>"})
     (here / "link.html").hardlink_to(warehouse)
     output = OutputFile(here / "link.html", b"new", lambda path: not path.read_bytes())
+    listing = write(here, {".list": "0  relctx.duckdb"}) / ".list"
     actions = {
         "query": lambda: relctx.query("select 1"),
         "another name": lambda: relctx.study_status(db="link.html"),
@@ -69,7 +69,7 @@ def test_no_function_ends_a_notebooks_lock(warehouse, here, hold):
         "among tables": lambda: relctx.import_judgements(".", db="other.duckdb"),
         "among pages": lambda: relctx.extract_pages(".", db="other.duckdb", jobs=1),
         "as an output": lambda: write_files([output], ""),
-        "beside outputs": lambda: folder_files(here / ".list", {}, Path.read_bytes),
+        "beside outputs": lambda: folder_files(listing, {}),
     }
     with hold(warehouse):
         for name, action in actions.items():

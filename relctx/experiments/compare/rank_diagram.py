@@ -11,7 +11,6 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from relctx.experiments.compare.ranks import rank_models
-from relctx.output import first_release
 from relctx.output.chart_style import BLUE, GREY, STYLE
 from relctx.output.checksums import has_valid_checksum, with_checksum
 from relctx.output.files import OutputFile, check_files, write_files
@@ -68,5 +67,4 @@ def draw_diagram(rows: pd.DataFrame, path: PathLike) -> None:
 
 
 def _is_own(path: Path) -> bool:
-    content = path.read_bytes()
-    return has_valid_checksum(content, path.suffix) or first_release.is_diagram(content)
+    return has_valid_checksum(path.read_bytes(), path.suffix)

@@ -1,16 +1,11 @@
-"""The report's sections, one module each."""
+"""The report's sections. Each keeps its tables, charts and method beside it."""
 
-from relctx.report.sections import (
-    categories,
-    checks,
-    data,
-    effects,
-    examples,
-    features,
-    gains,
-    impact,
-    thesis,
-)
+from relctx.report.sections import data, impact, thesis
+from relctx.report.sections.checks import section as checks
+from relctx.report.sections.effects import section as effects
+from relctx.report.sections.examples import section as examples
+from relctx.report.sections.gains import categories, features
+from relctx.report.sections.gains import section as gains
 
 MAIN_SECTIONS = (
     effects.SECTION,

@@ -8,10 +8,10 @@ from relctx.contexts.data.assumptions import participants_note
 from relctx.contexts.effects.analysis import EFFECTS
 from relctx.contexts.impact.analysis import IMPACT
 from relctx.output.numbers import counts, formatted, points
-from relctx.report.evidence import Evidence
-from relctx.report.paper_tables import PaperTable, by_group, heading
-from relctx.report.section import Content, Finding, Section
-from relctx.report.studies import grades, named_results, selections, size
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.evidence.studies import grades, named_results, selections, size
+from relctx.report.parts.section import Content, Finding, Section
+from relctx.report.parts.tables import PaperTable, by_group, heading
 
 _AUDITED = {
     "rows": "Rows read",
@@ -43,10 +43,10 @@ def _exclusions(evidence: Evidence, study: str) -> Iterator[Finding]:
 def _caveats(evidence: Evidence, name: str) -> Iterator[str]:
     first, *others = selections(evidence, name)
     for results in others:
-        own = results[0].groups.splitter.study
+        other = results[0].groups.splitter.study
         yield (
-            f"Other data lies behind {named_results(results)}: {size(own)}, with "
-            f"{grades(own, is_relevant=True)} as relevant."
+            f"Other data lies behind {named_results(results)}: {size(other)}, with "
+            f"{grades(other, is_relevant=True)} as relevant."
         )
     study = first[0].groups.splitter.study
     if study.has_pages and (unmatched := int(study.judged["page_id"].isna().sum())):

@@ -13,13 +13,13 @@ from relctx.output.numbers import p_text
 from relctx.output.paper_columns import IMPACT_NOTES, impact_columns
 from relctx.output.text import counted, listed
 from relctx.output.units import plurals, units_sentence
-from relctx.report import references
-from relctx.report.charts import Chart, file_name, panel, shortened
-from relctx.report.evidence import Evidence
-from relctx.report.paper_tables import PaperTable, by_context
-from relctx.report.references import Paragraph
-from relctx.report.section import Answer, Content, Finding, Section
-from relctx.report.studies import with_basis
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.evidence.studies import with_basis
+from relctx.report.parts import references
+from relctx.report.parts.charts import Chart, file_name, panel, shortened
+from relctx.report.parts.references import Paragraph
+from relctx.report.parts.section import Answer, Content, Finding, Section
+from relctx.report.parts.tables import PaperTable, by_context
 
 
 def _content(evidence: Evidence) -> Content | None:

@@ -8,11 +8,17 @@ from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.protocol.results import COMBINED
 from relctx.output.numbers import counts, points
 from relctx.output.text import counted
-from relctx.report.evidence import GROUP, Evidence
-from relctx.report.gain_rows import count_groups, modelled, pivot, shown_gains, with_selection
-from relctx.report.meanings import meaning
-from relctx.report.paper_tables import PaperTable, by_group
-from relctx.report.section import Content, Finding, Section
+from relctx.report.evidence.gathering import GROUP, Evidence
+from relctx.report.parts.meanings import meaning
+from relctx.report.parts.section import Content, Finding, Section
+from relctx.report.parts.tables import PaperTable, by_group
+from relctx.report.sections.gains.rows import (
+    count_groups,
+    modelled,
+    pivot,
+    shown_gains,
+    with_selection,
+)
 
 _TOP_FEATURES = 20
 
@@ -51,7 +57,7 @@ def _finding(evidence: Evidence, study: str) -> Finding:
 
 
 def _counts(evidence: Evidence) -> PaperTable:
-    of_gains = {(own.study, own.context): own.groups for own in evidence.results(GAINS)}
+    of_gains = {(result.study, result.context): result.groups for result in evidence.results(GAINS)}
     contexts = (evidence.contexts | of_gains).values()
     groups = [group for context in contexts for group in context.all_groups]
     data = pd.DataFrame(group.label | group.counts() for group in groups)

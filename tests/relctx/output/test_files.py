@@ -19,7 +19,7 @@ import relctx
 from relctx.experiments.compare import rank_diagram
 from relctx.output.checksums import has_valid_checksum, with_checksum
 from relctx.output.files import OutputFile, write_files
-from support import PROJECT, write
+from support import write
 
 
 def import_study(folder, cut=20):
@@ -48,19 +48,8 @@ def snapshot():
     return {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
 
 
-def as_first_release():
-    """Put in the files that the first release wrote for the same study and runs."""
-    shutil.rmtree("paper")
-    shutil.unpack_archive(PROJECT / "tests/released/report.zip")
-
-
-@pytest.mark.parametrize(
-    ("name", "is_old"),
-    [("report.html", False), ("paper/all.tex", True), ("paper/impact.csv", True)],
-)
-def test_a_users_file_stops_the_report_unless_it_is_forced(reported, cli, name, is_old):
-    if is_old:
-        as_first_release()
+@pytest.mark.parametrize("name", ["report.html", "paper/all.tex", "paper/impact.csv"])
+def test_a_users_file_stops_the_report_unless_it_is_forced(reported, cli, name):
     write(".", {name: "mine"})
     before = snapshot()
     result = cli("report", "--tables", "paper", "--title", "New")
@@ -80,11 +69,7 @@ def test_an_edit_is_never_lost(reported, cli):
     assert [path.name for path in Path("paper").glob("impact*")] == ["impact.tex"]
 
 
-@pytest.mark.parametrize("is_old", [False, True])
-def test_outdated_files_go_and_users_files_stay(reported, is_old):
-    if is_old:
-        as_first_release()
-        shutil.copy("paper/impact-s-g.pdf", "paper/impact-s-not-in-all-tex.pdf")
+def test_outdated_files_go_and_users_files_stay(reported):
     Figure((3.4, 2.5)).savefig("paper/impact-s-mine.pdf")
     shutil.copy("paper/impact.tex", "paper/impact-2025.tex")
     import_study(".", cut=22)
@@ -119,13 +104,10 @@ def test_links_permissions_and_long_names_are_kept(here):
 
 
 @pytest.mark.parametrize("kind", ["pdf", "png", "svg"])
-def test_a_diagram_replaces_only_a_diagram(kind, monkeypatch):
+def test_a_diagram_replaces_only_a_diagram(kind):
     rows = pd.DataFrame({"dataset": list("aabb"), "model": list("xyxy"), "measure": "accuracy"})
     rows = rows.assign(accuracy=[60, 70, 60, 70], verdict="tie")
     path = Path(f"ranks.{kind}")
-    with monkeypatch.context() as first_release:
-        first_release.setattr(rank_diagram, "with_checksum", lambda content, suffix: content)
-        rank_diagram.draw_diagram(rows, path)
     for _ in range(2):
         rank_diagram.draw_diagram(rows, path)
     if kind == "png":

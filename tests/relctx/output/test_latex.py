@@ -4,6 +4,7 @@ import pytest
 
 import relctx
 from relctx.output.formats import as_latex
+from relctx.output.latex import latex_text
 from relctx.output.notes import caveats
 from reports import compiled_in_article, needs_latex
 
@@ -25,6 +26,13 @@ def test_a_table_of_any_shape_fits_the_page(here, size):
     body = "\n\n".join(map(as_latex, TABLES.values()))
     assert "Overfull" not in compiled_in_article(here, body + r"\typeout{The end}", size)
     assert "The end" in (here / "article.log").read_text("latin-1")
+
+
+@needs_latex
+def test_greek_letters_and_mathematical_signs_need_no_package(here):
+    signs = [chr(code) for code in range(0x391, 0x3CA)]
+    compiled_in_article(here, as_latex(pd.DataFrame({"sign": [*signs, "−≤≥≠≈←→↚ Жук"]})))
+    assert latex_text("α ≥ é") == r"\ensuremath{\alpha} \ensuremath{\geq} é"
 
 
 def test_a_divided_table_loses_no_cell_and_ends_each_row_once():

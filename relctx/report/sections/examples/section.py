@@ -10,14 +10,14 @@ import pandas as pd
 from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.effects.analysis import EFFECTS
 from relctx.contexts.gains.analysis import GAINS
-from relctx.report.evidence import GROUP, Evidence
-from relctx.report.example_pages import ExamplePage, Examples, choose_examples
-from relctx.report.gain_rows import feature_values, leading_features
-from relctx.report.meanings import explained
-from relctx.report.paper_tables import WHOLE_STUDY, PaperTable, heading
-from relctx.report.section import Content, Section
-from relctx.report.sections.effects import leading_slopes
-from relctx.report.titles import read_titles
+from relctx.report.evidence.gathering import GROUP, Evidence
+from relctx.report.parts.example_pages import ExamplePage, Examples, choose_examples
+from relctx.report.parts.meanings import explained
+from relctx.report.parts.section import Content, Section
+from relctx.report.parts.tables import WHOLE_STUDY, PaperTable, heading
+from relctx.report.sections.effects.section import leading_slopes
+from relctx.report.sections.examples.titles import read_titles
+from relctx.report.sections.gains.rows import feature_values, leading_features
 
 _GAINS_ILLUSTRATED = 8
 _LONGEST_TITLE = 100

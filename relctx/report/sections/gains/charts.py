@@ -10,10 +10,10 @@ from matplotlib.lines import Line2D
 
 from relctx.contexts.protocol.results import COMBINED
 from relctx.output.chart_style import BLUE, GREY, GRID, ORANGE
-from relctx.report.charts import Chart, file_name, group_axes, omission, row_panel, shortened
-from relctx.report.evidence import GROUP, Evidence
-from relctx.report.gain_rows import best_categories, chart_parts, count_groups
-from relctx.report.paper_tables import WHOLE_STUDY
+from relctx.report.evidence.gathering import GROUP, Evidence
+from relctx.report.parts.charts import Chart, file_name, group_axes, omission, row_panel, shortened
+from relctx.report.parts.tables import WHOLE_STUDY
+from relctx.report.sections.gains.rows import best_categories, chart_parts, count_groups
 
 _GROUPS_IN_SUMMARY = 8
 

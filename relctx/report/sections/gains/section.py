@@ -13,11 +13,15 @@ from relctx.output.numbers import counts, intervals, p_values, points
 from relctx.output.paper_columns import AVERAGING_CAVEAT
 from relctx.output.text import counted, listed
 from relctx.output.units import units_sentence, units_sentences
-from relctx.report.charts import Chart
-from relctx.report.evidence import GROUP, Evidence
-from relctx.report.gain_charts import gain_charts, summary_chart
-from relctx.report.gain_method import gain_method
-from relctx.report.gain_rows import (
+from relctx.report.evidence.gathering import GROUP, Evidence
+from relctx.report.evidence.studies import with_basis
+from relctx.report.parts.charts import Chart
+from relctx.report.parts.meanings import explained
+from relctx.report.parts.section import Answer, Content, Finding, Section
+from relctx.report.parts.tables import PaperTable, by_group
+from relctx.report.sections.gains.charts import gain_charts, summary_chart
+from relctx.report.sections.gains.method import gain_method
+from relctx.report.sections.gains.rows import (
     MARKS,
     best_categories,
     count_groups,
@@ -26,10 +30,6 @@ from relctx.report.gain_rows import (
     marks,
     shown_gains,
 )
-from relctx.report.meanings import explained
-from relctx.report.paper_tables import PaperTable, by_group
-from relctx.report.section import Answer, Content, Finding, Section
-from relctx.report.studies import with_basis
 
 _GROUPS_NAMED = 8
 _CLEAR_AUC = 0.1

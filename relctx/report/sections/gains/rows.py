@@ -10,8 +10,8 @@ from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx.contexts.protocol.modelling import POOLED_MODEL
 from relctx.contexts.protocol.results import COMBINED
 from relctx.learning.arrays import Floats, Integers
-from relctx.report.charts import omission
-from relctx.report.evidence import GROUP, Evidence
+from relctx.report.evidence.gathering import GROUP, Evidence
+from relctx.report.parts.charts import omission
 
 MARKS = (
     "* Significant at 5% after Holm's correction over the group's categories, with a false "
@@ -54,7 +54,9 @@ def marks(gains: pd.DataFrame) -> pd.Series:
 
 def with_selection(evidence: Evidence, gains: pd.DataFrame) -> pd.DataFrame:
     """The rows that do not come from the pooled model, which selects no features."""
-    models = evidence.runs.set_index("run_id")["settings"].map(lambda own: own.get("model"))
+    models = evidence.runs.set_index("run_id")["settings"].map(
+        lambda settings: settings.get("model")
+    )
     return gains[gains["run_id"].map(models) != POOLED_MODEL]
 
 
@@ -74,12 +76,12 @@ def chart_parts(
 ) -> Iterator[tuple[list[str], pd.DataFrame, str]]:
     """Split the gains into parts that fit a chart. Yield the words for each one's file name, its
     rows, and its note on the groups that it omits."""
-    for study, own in gains.groupby("study", sort=False):
+    for study, of_study in gains.groupby("study", sort=False):
         total = count_groups(evidence.of_study("context_gains", study))
-        numbers = own.groupby(GROUP, sort=False).ngroup() // _GROUPS_PER_CHART + 1
-        for number, rows in own.groupby(numbers):
+        numbers = of_study.groupby(GROUP, sort=False).ngroup() // _GROUPS_PER_CHART + 1
+        for number, rows in of_study.groupby(numbers):
             note = omission(count_groups(rows), total)
-            if too_small := total - count_groups(own):
+            if too_small := total - count_groups(of_study):
                 note += f" {too_small:,} could not be modelled."
             yield [study] if number == 1 else [study, str(number)], rows, note
 

@@ -12,7 +12,7 @@ from duckdb import DuckDBPyConnection
 from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.freshness import CurrentResults, Result, current_results
-from relctx.report.correction import corrected_rows
+from relctx.report.evidence.correction import corrected_rows
 from relctx_files.errors import InputError
 from relctx_studies.audit import Entry, audit
 from relctx_warehouse.optional import judged_thumbnails

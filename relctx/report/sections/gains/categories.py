@@ -7,11 +7,11 @@ from matplotlib.figure import Figure
 
 from relctx.output.chart_style import BLUE
 from relctx.output.numbers import counts, points
-from relctx.report.charts import Chart, file_name, group_axes
-from relctx.report.evidence import GROUP, Evidence
-from relctx.report.gain_rows import MARKS, chart_parts, marks, pivot, shown_gains
-from relctx.report.paper_tables import PaperTable, by_group
-from relctx.report.section import Content, Section
+from relctx.report.evidence.gathering import GROUP, Evidence
+from relctx.report.parts.charts import Chart, file_name, group_axes
+from relctx.report.parts.section import Content, Section
+from relctx.report.parts.tables import PaperTable, by_group
+from relctx.report.sections.gains.rows import MARKS, chart_parts, marks, pivot, shown_gains
 
 _COLORS = LinearSegmentedColormap.from_list("gain", ["#e69f00", "#ffffff", BLUE])
 _LEAST_COLOR_RANGE = 25

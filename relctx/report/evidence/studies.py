@@ -7,7 +7,7 @@ from relctx.contexts.effects.outcome import outcome_named
 from relctx.contexts.runs.freshness import Check, Result
 from relctx.contexts.runs.variants import RELEVANT, choices_for
 from relctx.output.text import column_in_words, counted, listed
-from relctx.report.evidence import Evidence
+from relctx.report.evidence.gathering import Evidence
 from relctx_studies.grouping.groups import document_keys
 from relctx_studies.values import natural_order
 from relctx_warehouse.judgements import Study

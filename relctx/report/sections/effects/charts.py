@@ -12,10 +12,10 @@ from relctx.contexts.effects.wording.scales import RATE, Scale, observed_scale
 from relctx.contexts.effects.wording.verdict import Verdict
 from relctx.output.chart_style import BLUE, GREY, ORANGE
 from relctx.output.text import capitalised
-from relctx.report.charts import Chart, file_name, omission, row_panel, shortened
-from relctx.report.evidence import Evidence
-from relctx.report.meanings import explained, meaning
-from relctx.report.paper_tables import WHOLE_STUDY
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.parts.charts import Chart, file_name, omission, row_panel, shortened
+from relctx.report.parts.meanings import explained, meaning
+from relctx.report.parts.tables import WHOLE_STUDY
 
 _GROUPS_DRAWN = 12
 _FEATURES_DRAWN = 8

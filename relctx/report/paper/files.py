@@ -10,10 +10,10 @@ import pandas as pd
 
 from relctx.output.formats import as_csv
 from relctx.output.latex import Column, latex_prose, latex_table, with_fallbacks
-from relctx.report.charts import Chart
 from relctx.report.document import Document
-from relctx.report.paper_tables import PaperTable
-from relctx.report.references import Paragraph, bibtex, cited
+from relctx.report.parts.charts import Chart
+from relctx.report.parts.references import Paragraph, bibtex, cited
+from relctx.report.parts.tables import PaperTable
 
 _FORMULA = re.compile(r"\s*[=+@\t\r-]")
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")

@@ -9,9 +9,9 @@ from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.protocol.modelling import POOLED_MODEL, takes_bins
 from relctx.output.paper_columns import AVERAGING_CAVEAT
 from relctx.output.units import plurals
-from relctx.report import references
-from relctx.report.evidence import Evidence
-from relctx.report.references import Paragraph, Reference
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.parts import references
+from relctx.report.parts.references import Paragraph, Reference
 
 
 def gain_method(evidence: Evidence) -> Iterator[Paragraph]:
@@ -33,7 +33,7 @@ def gain_method(evidence: Evidence) -> Iterator[Paragraph]:
         "test folds, in percent, minus 50.",
         *_design(evidence, settings),
     ]
-    if columns := sorted({own["fold_by"] for own in settings} - {AUTO, CONTENT, HOST}):
+    if columns := sorted({each["fold_by"] for each in settings} - {AUTO, CONTENT, HOST}):
         paragraph.append(
             f" Where folds followed {' or '.join(columns)} and a group had no more values of it "
             "than folds, each value was one fold, in a single repeat."

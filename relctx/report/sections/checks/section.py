@@ -8,12 +8,12 @@ import pandas as pd
 from relctx.contexts.runs.freshness import Check, Result
 from relctx.output.numbers import MISSING
 from relctx.output.text import counted, listed
-from relctx.report.comparisons import Comparison, Outcome, compare_checks
-from relctx.report.evidence import Evidence
-from relctx.report.paper_tables import PaperTable, heading
-from relctx.report.references import Paragraph
-from relctx.report.section import Content, Finding, Section
-from relctx.report.studies import check_in_words, named_results, with_basis
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.evidence.studies import check_in_words, named_results, with_basis
+from relctx.report.parts.references import Paragraph
+from relctx.report.parts.section import Content, Finding, Section
+from relctx.report.parts.tables import PaperTable, heading
+from relctx.report.sections.checks.comparisons import Comparison, Outcome, compare_checks
 
 _SUBJECTS_NAMED = 5
 _CHANGES = {

@@ -7,8 +7,8 @@ from relctx.contexts.effects.outcome import RELEVANT
 from relctx.contexts.effects.wording.of_features import FeatureVerdict
 from relctx.contexts.effects.wording.verdict import Verdict
 from relctx.output.text import listed
-from relctx.report import references
-from relctx.report.references import Paragraph, Reference
+from relctx.report.parts import references
+from relctx.report.parts.references import Paragraph, Reference
 
 _Parts = Iterator[str | Reference]
 

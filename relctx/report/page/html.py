@@ -13,11 +13,11 @@ from markupsafe import Markup, escape
 
 from relctx.contexts.runs.commands import repeating_command
 from relctx.output.text import visible
-from relctx.report.charts import Chart
 from relctx.report.document import Document
-from relctx.report.evidence import Evidence
-from relctx.report.meanings import meaning
-from relctx.report.references import cited
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.parts.charts import Chart
+from relctx.report.parts.meanings import meaning
+from relctx.report.parts.references import cited
 from relctx.report.sections import SECTIONS
 
 _SVG_START = re.compile(r'.*?<svg[^>]*(viewBox="0 0 ([\d.]+) [\d.]+")[^>]*>', re.DOTALL)
@@ -56,14 +56,14 @@ def _command(run: Any) -> str:
 def _run_facts(run: Any, evidence: Evidence) -> dict[str, str]:
     """What a reader needs to repeat a run, and which of the report's results come from it."""
     results = [*evidence.main, *(check.result for check in evidence.checks)]
-    used = [(own.study, own.context) for own in results if own.run_id == run.run_id]
+    used = [(result.study, result.context) for result in results if result.run_id == run.run_id]
     noise = evidence.noise_rows["context_gains"].query("run_id == @run.run_id")
     used += zip(noise["study"], noise["context"], strict=True)
     contexts = pd.DataFrame(used, columns=["study", "context"]).groupby("study")["context"].unique()
     names = dict.fromkeys([*_CHOICES, *(name for section in SECTIONS for name in section.settings)])
     settings = (f"{name} {run.settings[name]}" for name in names if run.settings.get(name))
     return {
-        "Used for": ". ".join(f"{study}: {'; '.join(own)}" for study, own in contexts.items()),
+        "Used for": ". ".join(f"{study}: {'; '.join(names)}" for study, names in contexts.items()),
         "Command": _command(run),
         "Seed": str(run.seed),
         "Settings": ", ".join(settings),

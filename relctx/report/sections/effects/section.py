@@ -13,15 +13,20 @@ from relctx.contexts.effects.wording.paper import BOUND_DEFINITION
 from relctx.contexts.effects.wording.verdict import Verdict
 from relctx.output.notes import placed
 from relctx.output.text import capitalised
-from relctx.report.charts import Chart, file_name
-from relctx.report.effect_charts import association_chart, ends_chart, rate_chart, slope_chart
-from relctx.report.effect_method import effect_method
-from relctx.report.effect_tables import effect_tables
-from relctx.report.evidence import Evidence
-from relctx.report.meanings import explained
-from relctx.report.references import Paragraph
-from relctx.report.section import Answer, Content, Finding, Section
-from relctx.report.studies import with_basis
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.evidence.studies import with_basis
+from relctx.report.parts.charts import Chart, file_name
+from relctx.report.parts.meanings import explained
+from relctx.report.parts.references import Paragraph
+from relctx.report.parts.section import Answer, Content, Finding, Section
+from relctx.report.sections.effects.charts import (
+    association_chart,
+    ends_chart,
+    rate_chart,
+    slope_chart,
+)
+from relctx.report.sections.effects.method import effect_method
+from relctx.report.sections.effects.tables import effect_tables
 
 
 def leading_slopes(evidence: Evidence) -> list[pd.DataFrame]:

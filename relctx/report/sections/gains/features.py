@@ -12,11 +12,11 @@ from relctx.contexts.gains.analysis import GAINS
 from relctx.learning.arrays import Floats
 from relctx.learning.frequency_cuts import equal_frequency_cuts
 from relctx.output.chart_style import BLUE, GRID, ORANGE
-from relctx.report.charts import Chart, file_name, omission, panel, shortened
-from relctx.report.evidence import GROUP, Evidence
-from relctx.report.gain_rows import feature_values, leading_features, shown_gains
-from relctx.report.meanings import explained, meaning
-from relctx.report.section import Content, Section
+from relctx.report.evidence.gathering import GROUP, Evidence
+from relctx.report.parts.charts import Chart, file_name, omission, panel, shortened
+from relctx.report.parts.meanings import explained, meaning
+from relctx.report.parts.section import Content, Section
+from relctx.report.sections.gains.rows import feature_values, leading_features, shown_gains
 
 _RANGES = 5
 _LEAST_DOCUMENTS = 5

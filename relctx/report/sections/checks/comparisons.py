@@ -10,11 +10,11 @@ import pandas as pd
 from relctx.contexts.runs.freshness import Check
 from relctx.contexts.runs.variants import RELEVANT, Variant
 from relctx.output.numbers import MISSING, intervals, p_text
-from relctx.report.correction import corrected_rows
-from relctx.report.evidence import Evidence
-from relctx.report.gain_rows import best_categories, marks, shown_gains
-from relctx.report.paper_tables import WHOLE_STUDY
-from relctx.report.studies import check_in_words
+from relctx.report.evidence.correction import corrected_rows
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.evidence.studies import check_in_words
+from relctx.report.parts.tables import WHOLE_STUDY
+from relctx.report.sections.gains.rows import best_categories, marks, shown_gains
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from itertools import groupby
 
 import pandas as pd
 
-from relctx.report.evidence import Evidence
+from relctx.report.evidence.gathering import Evidence
 
 WHOLE_STUDY = "whole study"
 _NAME_HEADERS = ("Study", "Context", "Group")
@@ -42,8 +42,8 @@ class PaperTable:
     def row_groups(self) -> Iterator[tuple[str, list[dict[str, str]]]]:
         """Each heading with its rows."""
         rows = zip(self.shown.index, self.shown.to_dict("records"), strict=True)
-        for heading, own in groupby(rows, key=lambda row: row[0]):
-            yield heading, [cells for _, cells in own]
+        for heading, under_heading in groupby(rows, key=lambda row: row[0]):
+            yield heading, [cells for _, cells in under_heading]
 
 
 def by_group(evidence: Evidence, rows: pd.DataFrame, columns: Mapping[str, object]) -> pd.DataFrame:

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from relctx.contexts.runs.analysis import Analysis
-from relctx.report.charts import Chart
-from relctx.report.evidence import Evidence
-from relctx.report.example_pages import Examples
-from relctx.report.paper_tables import PaperTable
-from relctx.report.references import Paragraph
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.parts.charts import Chart
+from relctx.report.parts.example_pages import Examples
+from relctx.report.parts.references import Paragraph
+from relctx.report.parts.tables import PaperTable
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,10 @@ from relctx.contexts.effects.wording.scales import SLOPE, Scale, observed_scale
 from relctx.contexts.effects.wording.verdict import Verdict
 from relctx.output.numbers import counts, formatted, intervals, p_text, p_values
 from relctx.output.text import capitalised, counted, listed
-from relctx.report.evidence import Evidence
-from relctx.report.meanings import explained
-from relctx.report.paper_tables import WHOLE_STUDY, PaperTable, by_context, by_group, heading
-from relctx.report.studies import with_basis
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.evidence.studies import with_basis
+from relctx.report.parts.meanings import explained
+from relctx.report.parts.tables import WHOLE_STUDY, PaperTable, by_context, by_group, heading
 
 _PAIRS_LISTED = 6
 _FOLLOWERS_NAMED = 3

@@ -1,0 +1,1 @@
+"""What sections are made of: findings, tables, charts and cited works."""

@@ -1,0 +1,1 @@
+"""What each context changes, from `relctx effects`."""

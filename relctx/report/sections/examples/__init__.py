@@ -1,0 +1,1 @@
+"""Example pages behind each finding."""

@@ -1,0 +1,1 @@
+"""How predictable relevance is, from `relctx contexts`."""
