@@ -35,37 +35,50 @@ class PlannedTest:
     name: str
     kind: Kind
     run_id: int
+    study: str
     context: str
     """As in the view `effect_summary`: "all", "phase", "a,b", "a*b" or "age:3"."""
     question: str
     statement: str = ""
     """What a hypothesis asks or predicts, in the author's words. It heads the result."""
     subset: str = ""
-    """Which judgements a further condition keeps, as in "first visits only"."""
+    """Which judgements a further condition keeps, as in "first visits". It follows "only"."""
     of: str = ""
     """The name of the hypothesis that a check repeats."""
 
 
 @dataclass(frozen=True)
-class Description:
-    """All that the report and the paper say of a study, beyond what the warehouse holds."""
+class Account:
+    """How one study's judgements came about, beyond what the warehouse holds."""
 
-    title: str
     study: str
-    """Its name in the warehouse."""
-    checksum: str
-    """The SHA-256 of the study file."""
-    tests: Sequence[PlannedTest] = ()
-    other_runs: Sequence[int] = ()
-    """The runs of other analyses than `effects`. Each gets its section."""
-    vocabulary: Vocabulary = field(default_factory=Vocabulary)
+    """Its name in the warehouse. A label of that name replaces it in the text."""
     about: str = ""
-    """Sentences that open the methods: what was done, and where the data comes from."""
+    """Sentences that open its methods: what was done, and where the data comes from."""
     choices: Choices = NO_CHOICES
-    """What all runs share: the condition that makes the exclusions, and the derived contexts."""
+    """What its runs share: the condition that makes the exclusions, and the derived contexts."""
     exclusions: Sequence[Exclusion] = ()
     stacked: Sequence[str] = ()
     """The contexts whose groups were columns of the imported table."""
     log: Log | None = None
+
+
+@dataclass(frozen=True)
+class Description:
+    """All that a study file adds to the stored results."""
+
+    title: str
+    checksum: str
+    """The SHA-256 of the study file."""
+    accounts: Sequence[Account]
+    tests: Sequence[PlannedTest] = ()
+    other_runs: Sequence[int] = ()
+    """The runs of other analyses than `effects`. Each analysis gets its section."""
+    vocabulary: Vocabulary = field(default_factory=Vocabulary)
     definitions: Mapping[str, str] = field(default_factory=dict)
     """Sentences that define a context, a feature or an outcome, by its name."""
+    authors: Sequence[str] = ()
+    abstract: str = ""
+
+    def account(self, study: str) -> Account:
+        return next(account for account in self.accounts if account.study == study)
