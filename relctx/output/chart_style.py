@@ -3,7 +3,7 @@
 from typing import Any
 
 STYLE: dict[Any, Any] = {
-    "font.size": 9,
+    "font.size": 8,
     "font.family": "sans-serif",
     "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
     "text.parse_math": False,  # Users' text may hold dollar signs.

@@ -44,8 +44,10 @@ _SMALLER_SIZES = (r"\scriptsize", r"{\fontsize{6}{7}\selectfont}")
 
 _PAGE_WIDTH = 76
 """The digits in a line of LaTeX's standard article, at the size of a footnote."""
-_WIDEST = 91
-"""The same at the smallest size."""
+COLUMN_WIDTH = 66
+"""The same in a column of a two-column paper, such as ACM's."""
+_SHRINKING = 1.2
+"""How many times as much fits at the smallest size."""
 _PAGE_LINES = 42
 _LEAST_WRAPPED = 14
 """A column of text is not wrapped to less than this width."""
@@ -102,7 +104,14 @@ def with_fallbacks(latex: str) -> str:
 
 
 def latex_table(columns: Sequence[Column], headings: Sequence[str] = (), notes: str = "") -> str:
-    """Write a table as boxes that each fit a page. Most tables need one box.
+    """Write a table for the page of a standard article. See `table_boxes`."""
+    return with_fallbacks("\\par\\medskip\n".join(table_boxes(columns, headings, notes)))
+
+
+def table_boxes(
+    columns: Sequence[Column], headings: Sequence[str], notes: str, room: int = _PAGE_WIDTH
+) -> list[str]:
+    """Write a table as boxes that each fit a page with lines of `room` digits. Most need one box.
 
     Long text is wrapped, and then the font shrinks. Further rows go on in another box, and so do
     further columns, beside the first columns again. `headings` has the heading under which each
@@ -110,15 +119,14 @@ def latex_table(columns: Sequence[Column], headings: Sequence[str] = (), notes: 
     """
     headings = headings or [""] * len(columns[0].cells)
     tabulars: list[str] = []
-    for number, block in enumerate(_column_blocks(columns)):
-        tabulars += _tabulars(block, headings, is_continued=number > 0)
+    for number, block in enumerate(_column_blocks(columns, room)):
+        tabulars += _tabulars(block, headings, room, is_continued=number > 0)
     if notes:
         tabulars[-1] += f"\\par\\smallskip\\raggedright\n{latex_prose(notes)}\n"
-    boxes = (f"{_BOX_START}{tabular}\\end{{minipage}}%\n" for tabular in tabulars)
-    return with_fallbacks("\\par\\medskip\n".join(boxes))
+    return [f"{_BOX_START}{tabular}\\end{{minipage}}%\n" for tabular in tabulars]
 
 
-def _column_blocks(columns: Sequence[Column]) -> Iterator[list[Column]]:
+def _column_blocks(columns: Sequence[Column], room: int) -> Iterator[list[Column]]:
     """Divide the columns into blocks that fit the page's width. Each starts with the row's name."""
     leading_text = list(takewhile(lambda column: not column.is_numeric, columns[:_MOST_KEYS]))
     keys = leading_text or [columns[0]]
@@ -126,7 +134,7 @@ def _column_blocks(columns: Sequence[Column]) -> Iterator[list[Column]]:
     block, used = list(keys), keys_width
     for column in columns[len(keys) :]:
         needed = column.least_width() + _COLUMN_GAP
-        if used + needed > _WIDEST and len(block) > len(keys):
+        if used + needed > _SHRINKING * room and len(block) > len(keys):
             yield block
             block, used = list(keys), keys_width
         block.append(column)
@@ -134,32 +142,32 @@ def _column_blocks(columns: Sequence[Column]) -> Iterator[list[Column]]:
     yield block
 
 
-def _widths(columns: Sequence[Column]) -> list[float]:
+def _widths(columns: Sequence[Column], line: int) -> list[float]:
     """Each column's width. Headers are wrapped first, and then the widest columns of text."""
-    room = _PAGE_WIDTH - _COLUMN_GAP * len(columns)
+    room = line - _COLUMN_GAP * len(columns)
     widths = [column.width(wraps_header=False) for column in columns]
     if sum(widths) <= room:
         return widths
     widths = [column.width(wraps_header=True) for column in columns]
     least = [column.least_width() for column in columns]
-    for limit in range(_PAGE_WIDTH, 0, -1):
+    for limit in range(line, 0, -1):
         limited = [max(min(width, limit), low) for width, low in zip(widths, least, strict=True)]
         if sum(limited) <= room:
             return limited
-    scale = min(1, (_WIDEST - _COLUMN_GAP * len(columns)) / sum(least))
+    scale = min(1, (_SHRINKING * line - _COLUMN_GAP * len(columns)) / sum(least))
     return [width * scale for width in least]
 
 
 def _tabulars(
-    columns: Sequence[Column], headings: Sequence[str], *, is_continued: bool
+    columns: Sequence[Column], headings: Sequence[str], room: int, *, is_continued: bool
 ) -> Iterator[str]:
     """A `tabular` for each page of rows.
 
     The header and each row end in two backslashes only where they first appear, so that a program
     can count the rows.
     """
-    widths = _widths(columns)
-    whole_width = max(sum(widths) + _COLUMN_GAP * (len(widths) - 1), _PAGE_WIDTH / 2)
+    widths = _widths(columns, room)
+    whole_width = max(sum(widths) + _COLUMN_GAP * (len(widths) - 1), room * 0.8)
     needed = _length(whole_width + _COLUMN_GAP)
     shrinking = [rf"\ifdim {needed}>\linewidth\size{size}\fi" for size in _SMALLER_SIZES]
     rows = list(zip(*(column.cells for column in columns), strict=True))

@@ -16,9 +16,31 @@ def p_text(p_value: float) -> str:
     """A p-value as papers print it. One near 0.05 keeps enough digits to show its side."""
     if p_value < 0.001:
         return "p < 0.001"
+    if p_value > 0.99:
+        return "p > 0.99"
     if 0.045 <= p_value <= 0.055:
         return f"p = {p_value:.4f}"
     return f"p = {p_value:.3f}" if p_value < 0.1 else f"p = {p_value:.2f}"
+
+
+def number_text(value: float, decimals: int) -> str:
+    """A number with a true minus sign, or a dash for a missing one."""
+    if math.isnan(value):
+        return MISSING
+    return f"{value:z,.{decimals}f}".replace("-", "\N{MINUS SIGN}")
+
+
+def short_number(value: float) -> str:
+    """A value of a feature, with at most four significant digits before it reaches 1,000."""
+    text = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
+    return text.replace("-", "\N{MINUS SIGN}")
+
+
+def p_cell(p_value: float) -> str:
+    """A p-value as in "0.034" and "<0.001", with the digits that the sentences give it."""
+    if math.isnan(p_value):
+        return MISSING
+    return p_text(p_value).removeprefix("p ").removeprefix("= ").replace(" ", "")
 
 
 def interval_text(value: float, low: float, high: float, form: str) -> str:
@@ -57,12 +79,7 @@ def points(values: pd.Series, *, signed: bool = True) -> pd.Series:
 
 
 def p_values(values: pd.Series) -> pd.Series:
-    """P-values as in "0.034" and "<0.001", with the digits that the sentences give them."""
-
-    def text(p_value: float) -> str:
-        return p_text(p_value).removeprefix("p ").removeprefix("= ").replace(" ", "")
-
-    return values.map(text, na_action="ignore").astype(object).fillna(MISSING)
+    return values.astype(float).map(p_cell).astype(object)
 
 
 def intervals(rows: pd.DataFrame, column: str, form: str) -> pd.Series:

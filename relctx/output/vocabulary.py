@@ -30,7 +30,7 @@ _PLURALS = {_regular_plural(noun): noun for noun in NOUNS}
 WORDS = (*NOUNS, *_PLURALS, "relevant", "relevance")
 """The words that a study may replace."""
 _STANDARD_WORD = re.compile(
-    rf"(?<![{{\w-])(?P<article>an? )?(?P<word>{'|'.join([*NOUNS, *_PLURALS])})\b", re.IGNORECASE
+    rf"(?<![\w-])(?P<article>an? )?(?P<word>{'|'.join([*NOUNS, *_PLURALS])})\b", re.IGNORECASE
 )
 
 
@@ -102,8 +102,6 @@ class Vocabulary:
         if context in self.labels:
             return self.labels[context]
         columns = [name.partition(":")[0] for name in re.split("[,*]", context)]
-        if len(columns) == 1 and ":" in context:
-            return f"range of {self.label(columns[0])}"
         return (" \N{MULTIPLICATION SIGN} " if "*" in context else " and ").join(
             map(self.label, columns)
         )

@@ -5,19 +5,20 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from relctx.contexts.runs.variants import RELEVANT
+from relctx.output.charts import Chart, file_name
+from relctx.report.description import Description
 from relctx.report.evidence.gathering import Evidence
-from relctx.report.methods import methods
-from relctx.report.parts.charts import Chart, file_name
-from relctx.report.parts.references import Paragraph
+from relctx.report.methods.chapters import Chapter, methods
+from relctx.report.parts.references import Reference, cited
 from relctx.report.parts.section import Content, Section
 from relctx.report.parts.tables import PaperTable
-from relctx.report.sections import MAIN_SECTIONS
+from relctx.report.sections import MAIN_SECTIONS, PLANNED_SECTIONS
 from relctx.report.sections.effects import section as effects
 from relctx.report.sections.examples import section as examples
-from relctx.report.summary import Summary, summarise
+from relctx.report.summary import Summary, summarise, summarise_planned
 
 _FOR_EACH_OUTCOME = (effects.SECTION, examples.SECTION)
-"""These sections and the summaries get the evidence on one outcome at a time."""
+"""Without a study file, these sections and the summaries take one outcome at a time."""
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,21 @@ class Document:
     title: str
     summaries: list[Summary]
     sections: list[tuple[Section, Content]]
-    methods: list[Paragraph]
+    methods: list[Chapter]
     appendices: list[tuple[Section, Content]]
+    description: Description | None = None
+
+    @classmethod
+    def of_study_file(cls, description: Description, evidence: Evidence) -> Self:
+        contents = ((section, section.content(evidence)) for section in PLANNED_SECTIONS)
+        return cls(
+            description.title,
+            [summarise_planned(evidence, study) for study in evidence.studies],
+            [(section, content) for section, content in contents if content],
+            list(methods(evidence, PLANNED_SECTIONS)),
+            [],
+            description,
+        )
 
     @classmethod
     def of(cls, title: str, evidence: Evidence, appendices: Sequence[Section] = ()) -> Self:
@@ -43,9 +57,13 @@ class Document:
             title,
             [summary for study in evidence.studies for summary in _summaries(study, parts)],
             list(filled(MAIN_SECTIONS)),
-            list(methods(evidence)),
+            list(methods(evidence, MAIN_SECTIONS)),
             list(filled(appendices)),
         )
+
+    @property
+    def references(self) -> list[Reference]:
+        return cited(paragraph for chapter in self.methods for paragraph in chapter.paragraphs)
 
     def tables(self) -> Iterator[PaperTable]:
         for _, content in [*self.sections, *self.appendices]:
@@ -72,7 +90,7 @@ def _summaries(study: str, parts: Mapping[str, Evidence]) -> Iterator[Summary]:
         chart = summary.chart
         if chart and outcome != outcomes[0]:
             chart = _renamed(chart, file_name(outcome))
-        yield replace(summary, study=_titled(study, outcome), chart=chart, caveats=caveats)
+        yield replace(summary, label=_titled(study, outcome), chart=chart, caveats=caveats)
 
 
 def _for_each_outcome(
@@ -98,8 +116,10 @@ def _for_each_outcome(
 def _marked(content: Content, outcome: str, suffix: str) -> Content:
     """The content with `suffix` in each file's name, and the outcome in each table's title."""
 
+    renamed = {id(chart): _renamed(chart, suffix) for chart in content.all_charts}
+
     def charts(found: Sequence[Chart]) -> list[Chart]:
-        return [_renamed(chart, suffix) for chart in found]
+        return [renamed[id(chart)] for chart in found]
 
     def tables(found: Sequence[PaperTable]) -> list[PaperTable]:
         return [

@@ -5,29 +5,36 @@ from dataclasses import dataclass, replace
 
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.runs.freshness import Result
-from relctx.output.text import column_in_words
+from relctx.output.charts import Chart
+from relctx.output.numbers import p_text
+from relctx.output.text import capitalised, listed
+from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import study_line, with_basis
-from relctx.report.parts.charts import Chart
 from relctx.report.parts.section import Answer
-from relctx.report.sections import SECTIONS
+from relctx.report.sections import PLANNED_SECTIONS, SECTIONS
+from relctx.report.sections.planned.checks import agrees, checks_of
 
 _UNTESTED = "Not tested for an effect. The command relctx effects does that."
 
 
 @dataclass(frozen=True)
 class Verdict:
-    """All that the tests say about one context."""
+    """All that the tests say about one context, or about one hypothesis."""
 
     context: str
     found: list[Answer]
     rest: str
     """Sentences on what was not found or not tested, and on the judgements that were kept."""
+    question: str = ""
+    """The author's statement of a hypothesis."""
 
 
 @dataclass(frozen=True)
 class Summary:
-    study: str
+    name: str
+    label: str
+    """What the page calls the study."""
     line: str
     verdicts: list[Verdict]
     """The contexts with an effect come first, and the overall verdict last."""
@@ -40,14 +47,53 @@ def summarise(evidence: Evidence, study: str) -> Summary:
     results = [result for result in evidence.main if result.study == study]
     contexts = dict.fromkeys(result.context for result in results)
     verdicts = [
-        _verdict(context, [answer for answer in answers if answer.context == context], results)
+        _verdict(evidence, context, [each for each in answers if each.context == context], results)
         for context in sorted(contexts, key=lambda context: _rank(context, answers))
     ]
     charts = (section.leading_chart(evidence, study) for section in SECTIONS)
     caveats = [caveat for section in SECTIONS for caveat in section.caveats(evidence, study)]
     chart = next(filter(None, charts), None)
     line = study_line(evidence, study)
-    return Summary(study, line, verdicts, chart, list(dict.fromkeys(caveats)))
+    return Summary(study, study, line, verdicts, chart, list(dict.fromkeys(caveats)))
+
+
+def summarise_planned(evidence: Evidence, study: str) -> Summary:
+    """The answer to each hypothesis, then any exploratory findings, and the other analyses."""
+    tests = [test for test in evidence.tests if test.planned.study == study]
+    verdicts = [
+        _of_hypothesis(evidence, test) for test in tests if test.planned.kind == "hypothesis"
+    ]
+    if explored := [test.verdict for test in tests if test.planned.kind == "exploratory"]:
+        found = [each for each in explored if each.is_found]
+        answers = [Answer("", each.claim, True, p_text(each.row.p_adjusted)) for each in found]
+        rest = "" if found else "No exploratory test reached significance."
+        verdicts.append(Verdict("Exploratory", answers, rest))
+    others = [section for section in PLANNED_SECTIONS if section.analysis]
+    for section in others:
+        for answer in section.answers(evidence, study):
+            name = (
+                "overall"
+                if answer.context == "all"
+                else evidence.vocabulary.context(answer.context)
+            )
+            rest = "" if answer.is_found else " ".join(_not_found([answer]))
+            verdicts.append(Verdict(capitalised(name), [answer] * answer.is_found, rest))
+    label = capitalised(evidence.vocabulary.label(study))
+    return Summary(study, label, study_line(evidence, study), verdicts, None, [])
+
+
+def _of_hypothesis(evidence: Evidence, test: EffectTest) -> Verdict:
+    verdict, checks = test.verdict, checks_of(evidence, test)
+    checked = ""
+    if doubts := [f"“{check.name}”" for check in checks if not agrees(test, check)]:
+        checked = f"Not confirmed by {listed(doubts)}."
+    elif checks:
+        checked = "The check agrees." if len(checks) == 1 else "All checks agree."
+    if not verdict.is_found:
+        return Verdict(test.name, [], f"{verdict.sentence} {checked}", test.planned.statement)
+    size = " ".join([*verdict.limits, verdict.size])
+    answer = Answer("", verdict.claim, True, verdict.support, size, scope=verdict.scope)
+    return Verdict(test.name, [answer], checked, test.planned.statement)
 
 
 def _rank(context: str, answers: Sequence[Answer]) -> tuple[bool, bool]:
@@ -55,12 +101,16 @@ def _rank(context: str, answers: Sequence[Answer]) -> tuple[bool, bool]:
     return context == "all", not is_found
 
 
-def _verdict(context: str, answers: Sequence[Answer], results: Sequence[Result]) -> Verdict:
+def _verdict(
+    evidence: Evidence, context: str, answers: Sequence[Answer], results: Sequence[Result]
+) -> Verdict:
     answers = _with_scope_once(answers)
     found = [answer for answer in answers if answer.is_found]
     rest = " ".join(_not_found(answers)) if answers else _UNTESTED
-    rest = with_basis(rest, [result for result in results if _answered_under(result) == context])
-    name = "overall" if context == "all" else column_in_words(context)
+    rest = with_basis(
+        evidence, rest, [result for result in results if _answered_under(result) == context]
+    )
+    name = "overall" if context == "all" else evidence.vocabulary.context(context)
     return Verdict(name, found, rest.lstrip())
 
 
@@ -87,7 +137,7 @@ def _not_found(answers: Sequence[Answer]) -> Iterator[str]:
             by_scope.setdefault(answer.scope, []).append(answer)
     for scope, alike in by_scope.items():
         topics = " or ".join(f"{answer.topic} ({answer.support})" for answer in alike)
-        yield f"Not shown: {topics}, {scope}." if scope else f"Not shown: {topics}."
+        yield f"Not shown: {topics}, in {scope}." if scope else f"Not shown: {topics}."
         yield from (answer.bound for answer in alike if answer.bound)
     for answer in missed:
         if not answer.topic:

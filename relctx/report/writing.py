@@ -1,18 +1,20 @@
 """Writing the stored results as a page, and as files for a paper."""
 
 import logging
-import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
-import matplotlib.style
+import pandas as pd
 
 from relctx.arguments import plain_arguments, require_utf8
-from relctx.output.chart_style import STYLE
+from relctx.output.charts import chart_style
 from relctx.output.checksums import folder_files, has_valid_checksum, with_checksum
 from relctx.output.files import OutputFile, write_files
+from relctx.report.description import Description
 from relctx.report.document import Document
-from relctx.report.evidence.gathering import gather
+from relctx.report.evidence.gathering import Evidence, gather, gather_described
+from relctx.report.findings import findings_table
 from relctx.report.page.html import render_page
 from relctx.report.paper.files import paper_files
 from relctx.report.sections import SECTIONS, THESIS
@@ -23,6 +25,7 @@ from relctx_warehouse.connection import locate, reading
 log = logging.getLogger("relctx")
 
 _CHECKSUMS = ".relctx-checksums"
+_ANALYSES = [section.analysis for section in SECTIONS if section.analysis]
 
 
 @plain_arguments
@@ -50,8 +53,8 @@ def write_report(
     db : str or path, default None
         The warehouse. The default is ``$RELCTX_DB``, or else ``relctx.duckdb``.
     tables : str or path, default None
-        A folder for a paper's files: each table as LaTeX and CSV, each chart as PDF, and
-        the methods as LaTeX with their BibTeX file. The outdated files of an earlier report are
+        A folder for a paper's files: ``paper.tex`` with its methods, results and references, each
+        table as LaTeX and CSV, and each chart as PDF. The outdated files of an earlier report are
         deleted.
     study : str, default None
         Report only this study.
@@ -85,28 +88,41 @@ def write_report(
     if page.suffix.lower() not in (".html", ".htm"):  # A typo must not overwrite a study's files.
         raise InputError(f"{page}: the report is an HTML page.\nGive a name that ends in .html.")
     require_utf8("--title", title)
-    analyses = [section.analysis for section in SECTIONS if section.analysis]
     run_ids = list(runs) if isinstance(runs, Iterable) else [runs]
     with reading(locate(db)) as connection:
-        evidence = gather(connection, analyses, study, run_ids, str(db) if db else None)
+        evidence = gather(connection, _ANALYSES, study, run_ids, str(db) if db else None)
+    appendices = [THESIS] if thesis else []
+    folder = None if tables is None else Path(tables)
+    _write(lambda: Document.of(title, evidence, appendices), evidence, page, folder, force=force)
+    return page
 
-    with (
-        matplotlib.style.context(["default", STYLE]),
-        warnings.catch_warnings(record=True) as caught,
-    ):
-        warnings.filterwarnings("always", "Glyph")
-        document = Document.of(title, evidence, [THESIS] if thesis else [])
+
+def write_study(
+    description: Description, folder: Path, *, db: PathLike | None = None, force: bool = False
+) -> pd.DataFrame:
+    """Write a study file's `report.html` and `paper/` in a folder. Return each test's row."""
+    with reading(locate(db)) as connection:
+        evidence = gather_described(connection, _ANALYSES, description)
+    compose = partial(Document.of_study_file, description, evidence)
+    _write(compose, evidence, folder / "report.html", folder / "paper", force=force)
+    return findings_table(description.tests, [test.verdict for test in evidence.tests])
+
+
+def _write(
+    compose: Callable[[], Document], evidence: Evidence, page: Path, paper: Path | None, force: bool
+) -> None:
+    with chart_style() as caught:
+        document = compose()
         html = render_page(document, evidence)
         files = [OutputFile(page, with_checksum(html.encode(), page.suffix), is_own_page)]
-        if tables is not None:
-            files += folder_files(Path(tables, _CHECKSUMS), paper_files(document))
-    write_files(files, "Move it, give another name, or give --force to replace it.", force=force)
-    log.info("Wrote %s%s.", page, "" if tables is None else f", and tables and figures in {tables}")
-    if tables is not None and any("Glyph" in str(warning.message) for warning in caught):
+        if paper is not None:
+            files += folder_files(paper / _CHECKSUMS, paper_files(document))
+    write_files(files, "Move it, or give --force to replace it.", force=force)
+    log.info("Wrote %s%s.", page, "" if paper is None else f" and {paper / 'paper.tex'}")
+    if paper is not None and any("Glyph" in str(warning.message) for warning in caught):
         log.warning(
             "The PDF figures' font lacks some characters of your names. The page shows them."
         )
-    return page
 
 
 def is_own_page(page: Path) -> bool:

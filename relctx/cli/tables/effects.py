@@ -5,7 +5,6 @@ The wording loads the numerical libraries, so it is imported only where it is us
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
@@ -15,7 +14,6 @@ from rich.text import Text
 
 from relctx.cli.tables.layout import WIDTH, heading, paragraph, table_lines, wrap
 from relctx.output.notes import placed
-from relctx.output.numbers import interval_text
 from relctx.output.paper_columns import OVER_THE_RUN, main_columns_as_latex
 from relctx.output.text import visible
 
@@ -122,20 +120,20 @@ def _key(verdicts: Sequence[Verdict]) -> Iterator[str]:
 
 def _groups(verdict: Verdict) -> Iterator[Text]:
     """Each group's observed outcome."""
-    from relctx.contexts.effects.wording.scales import observed_scale
+    from relctx.contexts.effects.wording.scales import rate_scale
 
-    rates, scale = verdict.rates, observed_scale(verdict.outcome)
-    shown, form = rates[:_GROUPS_SHOWN], scale.form(rates[scale.column])
-    values = shown[[scale.column, "ci_low", "ci_high"]].to_numpy(float)
+    # For a grade, the stored interval is the rate's.
+    scale = verdict.scale if verdict.outcome.is_column else rate_scale(verdict.vocabulary)
+    rates, shown = verdict.rates, verdict.rates[:_GROUPS_SHOWN]
     columns = {
         "judgements": [f"{count:,}" for count in shown["judgements"]],
-        f"{scale.header} (95% interval)": [
-            interval_text(value, low, high, form) for value, low, high in values
+        f"{scale.name} (95% CI)": [
+            scale.cell(getattr(row, scale.column), row) for row in shown.itertuples()
         ],
-        "SE": [_figure(error, form) for error in shown["std_error"]],
+        "SE": list(map(scale.number, shown["std_error"])),
     }
     if verdict.scale != scale:
-        columns[verdict.scale.header] = verdict.scale.values(*shown[verdict.scale.column])
+        columns[verdict.scale.name] = list(map(verdict.scale.number, shown[verdict.scale.column]))
     cells = [list(row) for row in zip(shown["group"], *columns.values(), strict=True)]
     yield from _table(["group"], list(columns), cells)
     yield from _further_groups(len(rates))
@@ -145,26 +143,19 @@ def _slopes(verdict: FeatureVerdict) -> Iterator[Text]:
     """The slopes of the first leading features."""
     if not (leaders := verdict.first_leaders):
         return
-    is_whole = verdict.row.context == "all"
+    is_whole, slope = verdict.row.context == "all", verdict.difference_scale
     cells = []
     for slopes in leaders:
         for number, row in enumerate(slopes[:_GROUPS_SHOWN].itertuples()):
-            slope = interval_text(row.slope, row.ci_low, row.ci_high, "+z.2f")
-            ends = verdict.ends(row)
-            texts = zip(ends, verdict.ends_scale.values(*ends), strict=True)
             names = ["" if number else row.feature, *([] if is_whole else [row.group])]
-            at_ends = ["-" if math.isnan(end) else text for end, text in texts]
-            cells.append([*names, slope, _figure(row.std_error, ".2f"), *at_ends])
+            ends = map(verdict.ends_scale.value, verdict.ends(row))
+            cells.append([*names, slope.cell(row.slope, row), slope.number(row.std_error), *ends])
     names = ["feature"] if is_whole else ["feature", "group"]
-    low = f"{verdict.ends_scale.header.removeprefix('% ')} if low"
-    yield from _table(names, ["slope (95% interval)", "SE", low, "if high"], cells)
+    low = f"{'mean' if verdict.outcome.is_column else 'relevant'} if low"
+    yield from _table(names, ["slope (95% CI)", "SE", low, "if high"], cells)
     yield from _further_groups(len(leaders[0]))
     for note in dict.fromkeys(note for slopes in leaders for note in slopes["note"].dropna()):
         yield from _indented(f"- {note}")
-
-
-def _figure(value: float, form: str) -> str:
-    return "-" if math.isnan(value) else format(value, form)
 
 
 def _further_groups(total: int) -> Iterator[Text]:

@@ -18,6 +18,8 @@ from relctx.contexts.effects.sample import Sample
 from relctx.contexts.effects.settings import Assignments, effect_settings
 from relctx.contexts.effects.size_rows import Row
 from relctx.contexts.effects.term import Term, context_key
+from relctx.contexts.effects.verdicts import verdicts_of
+from relctx.contexts.effects.wording.notebook import with_findings
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.runner import Runner
 from relctx.parallel import Workers
@@ -126,6 +128,7 @@ def context_effects(
         The table that `show` names. The summary has a row for each context and question. Its
         ``p_value`` allows for the number of features, and ``p_adjusted`` also for the run's
         contexts. If a question cannot be tested, both are missing and ``note`` gives the reason.
+        A notebook shows the findings and a figure above the table.
 
     Examples
     --------
@@ -168,7 +171,9 @@ def context_effects(
         workers=Workers(jobs, scheduler),
         choices=as_choices(where, derive, relevant, features),
     )
-    return tables[show]
+    return with_findings(
+        tables[show], lambda: [("", each) for each in verdicts_of(tables, lambda row: settings)]
+    )
 
 
 def effect_tables(

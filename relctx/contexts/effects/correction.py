@@ -1,6 +1,6 @@
 """Correcting the p-values of `effects` for the contexts of a study that are looked at together."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -17,19 +17,21 @@ _CONTEXT = ["study", "context"]
 _OF_FEATURES = [name for name, question in QUESTIONS.items() if question.needs.features]
 
 
-def corrected(tables: Mapping[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+def corrected(
+    tables: Mapping[str, pd.DataFrame], family_columns: Sequence[str] = FAMILY
+) -> dict[str, pd.DataFrame]:
     """Apply Holm's correction to each question, over each study's contexts in the four tables.
 
     It reads the columns `p_value` and `p_value_differs`, which allow for the features, groups and
     pairs of their own context only, so it can be applied again to any choice of stored contexts.
     The tables may hold only one result for each context. A feature's p-value gets the same factor
     as its context's, and is never the smaller of the two. Nor is a contrast's ever smaller than
-    that of the test which it follows up.
+    that of the test which it follows up. `family_columns` can form other families.
     """
     summary = tables["summary"]
     p_values = summary["p_value"].to_numpy(np.float64)
     adjusted, factors, tests = np.full((3, len(summary)), np.nan)
-    for family in summary.groupby(FAMILY).indices.values():
+    for family in summary.groupby(list(family_columns)).indices.values():
         tested = family[~np.isnan(p_values[family])]
         adjusted[tested] = holm(p_values[tested]).round(12)
         factors[tested] = (p_values[tested] >= p_values[tested, None]).sum(axis=1)

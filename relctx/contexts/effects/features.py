@@ -15,12 +15,11 @@ from relctx.contexts.effects.inference.scores import Scores
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.normal_scores import normal_scores, varies_enough
 from relctx.learning.partition import Partition
+from relctx.output.vocabulary import MISSING_LABEL
 from relctx_studies.grouping.groups import Splitter
 
 _MOST_LABELS = 20
 """Of a nominal feature's labels, only so many of the commonest are searched."""
-MISSING = "missing"
-"""The label of the feature that says whether another one lacks a value, as in `rank=missing`."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +89,7 @@ def _features(
         is_missing = np.isnan(used_values)
         if is_missing.any() and (gaps := np.packbits(is_missing).tobytes()) not in gaps_seen:
             gaps_seen.add(gaps)
-            candidates.setdefault(f"{name}={MISSING}", np.isnan(values).astype(np.float64))
+            candidates.setdefault(f"{name}={MISSING_LABEL}", np.isnan(values).astype(np.float64))
         for full_name, column in candidates.items():
             chosen = used_values if column is values else column[used]
             if varies_enough(chosen, pages):

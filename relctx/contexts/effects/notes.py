@@ -1,23 +1,21 @@
 """The notes in words: why there is no test, what was left out, and for whom a result holds."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import asdict
+from string import Formatter
 from typing import Any, NamedTuple
 
 from relctx.contexts.effects.inference.note import Note
 from relctx.output.text import counted, listed
+from relctx.output.vocabulary import NOUNS, Vocabulary
 
 _NAMES_LISTED = 5
 _ADJUST = "--adjust"
-_PLURALS = {
-    "participant": "participants",
-    "session": "sessions",
-    "topic": "topics",
-    "query": "queries",
-    "page": "pages",
-    "host": "hosts",
-}
+_PLAIN = Vocabulary()
+_UNITS = {_PLAIN.plural(unit): unit for unit in NOUNS} | {unit: unit for unit in NOUNS}
+_COUNTED_UNITS = re.compile(r"([\d,]*\d) (?:values? of )?(\S+?)(?=,? |$)")
 
 
 class _Words(NamedTuple):
@@ -125,32 +123,40 @@ def worded(notes: Iterable[Note]) -> str:
     return " ".join(text for note in notes for text in (statement(note), advice(note)) if text)
 
 
-def statement(note: Note, adjusted_for: str | None = None) -> str:
+def statement(note: Note, adjusted_for: str = "", vocabulary: Vocabulary = _PLAIN) -> str:
     """What a note says. With `adjusted_for`, it names those columns in place of their option."""
-    phrases = {"adjust": _ADJUST} | _phrases(note.values)
+    phrases = {"adjust": _ADJUST} | _phrases(note.values, vocabulary)
     for name in phrases.keys() & {"adjust", "what", "within"}:
-        phrases[name] = phrases[name].replace(_ADJUST, adjusted_for or _ADJUST)
-    return _WORDS[note.code].statement.format(**phrases)
+        phrase = vocabulary.reworded(phrases[name])
+        phrases[name] = phrase.replace(_ADJUST, adjusted_for or _ADJUST)
+    # The study's words go only into our own text, and may hold braces.
+    parts = Formatter().parse(_WORDS[note.code].statement)
+    return "".join(
+        vocabulary.reworded(text) + phrases.get(key or "", "") for text, key, *_ in parts
+    )
 
 
 def advice(note: Note) -> str:
     """What the analyst can do about a note, or ""."""
-    return _WORDS[note.code].advice.format(**_phrases(note.values))
+    return _WORDS[note.code].advice.format(**_phrases(note.values, _PLAIN))
 
 
-def these_units(unit: str, count: int) -> str:
+def these_units(unit: str, count: int, vocabulary: Vocabulary = _PLAIN) -> str:
     """As in "these 5 topics"."""
-    return f"this one {_singular(unit)}" if count == 1 else f"these {counted_units(unit, count)}"
+    if count == 1:
+        return f"this one {vocabulary.noun(unit)}"
+    return f"these {vocabulary.counted(count, unit)}"
 
 
 def counted_units(unit: str, count: int) -> str:
     """A number of units, as in "25 queries" or "8 values of school"."""
-    return f"1 {_singular(unit)}" if count == 1 else f"{count:,} {plural(unit)}"
+    return _PLAIN.counted(count, unit)
 
 
-def plural(unit: str) -> str:
-    """As in "queries" or "values of school"."""
-    return _PLURALS.get(unit, f"values of {unit}")
+def units_in(generalises_over: str) -> dict[str, int]:
+    """Read a stored list of `counted_units`: the number of each kind of unit."""
+    found = _COUNTED_UNITS.findall(generalises_over)
+    return {_UNITS.get(name, name): int(count.replace(",", "")) for count, name in found}
 
 
 def as_json(notes: Iterable[Note]) -> str:
@@ -163,11 +169,7 @@ def from_json(text: str) -> list[Note]:
     return [Note(**fields) for fields in json.loads(text)]
 
 
-def _singular(unit: str) -> str:
-    return unit if unit in _PLURALS else f"value of {unit}"
-
-
-def _phrases(values: dict[str, Any]) -> dict[str, str]:
+def _phrases(values: dict[str, Any], vocabulary: Vocabulary) -> dict[str, str]:
     """Each of a note's values as it stands in a sentence."""
     phrases = {}
     for name, value in values.items():
@@ -176,10 +178,10 @@ def _phrases(values: dict[str, Any]) -> dict[str, str]:
         else:
             phrases[name] = f"{value:,}" if isinstance(value, int) else value
     if "judgements" in values:
-        phrases["judgements"] += " judgement" if values["judgements"] == 1 else " judgements"
+        phrases["judgements"] = vocabulary.counted(values["judgements"], "judgement")
     if "tests" in values:
         phrases["contexts"] = counted(values["tests"], "context")
     if unit := values.get("unit"):
-        phrases["units"] = plural(unit)
-        phrases["these"] = these_units(unit, values.get("count", 0))
+        phrases["unit"], phrases["units"] = vocabulary.noun(unit), vocabulary.plural(unit)
+        phrases["these"] = these_units(unit, values.get("count", 0), vocabulary)
     return phrases

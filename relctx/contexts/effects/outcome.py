@@ -1,13 +1,12 @@
-"""The outcome that `effects` analyses: its values, the scale of its sizes, and its words."""
+"""The outcome that `effects` analyses: its values, and the scale of its sizes."""
 
 import difflib
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from relctx.learning.arrays import Flags, Floats
-from relctx.output.text import capitalised, column_in_words
 from relctx_files.errors import InputError
 from relctx_files.tables import snake_case
 from relctx_studies.grouping.agreement import comparable_grades
@@ -24,18 +23,7 @@ class Outcome:
     """What the tables call a group's size: a column of `rates`, and a feature of `contrasts`."""
     step_size: str
     """What `contrasts` calls the size of a trend."""
-    noun: str
-    """As in "some features go with relevance"."""
-    subject: str
-    """The noun at the start of a sentence, as in "Relevance falls with rank"."""
-    level: str
-    """What `rate` asks about, as in "the context changes how often pages are judged relevant"."""
-    favoured: str
-    """What a context changes if its groups are shown to weigh the features differently."""
     is_column: bool = False
-    up: str = "rise"
-    """What the outcome does when its value grows. Likewise `down`."""
-    down: str = "fall"
 
     def values(self, splitter: Splitter) -> Floats:
         """The outcome of each of the study's judgements, with NaN where it has none."""
@@ -66,26 +54,8 @@ class Outcome:
         )
 
 
-RELEVANT = Outcome(
-    "relevant",
-    size="rate",
-    step_size="log_odds",
-    noun="relevance",
-    subject="Relevance",
-    level="how often pages are judged relevant",
-    favoured="which pages are judged relevant",
-)
-GRADE = Outcome(
-    "grade",
-    size="mean_grade",
-    step_size="mean_grade",
-    noun="the grade",
-    subject="The grade",
-    level="the grades",
-    favoured="which pages get high grades",
-)
-LOW_IS_BEST = replace(GRADE, favoured="which pages get good grades", up="worsen", down="improve")
-"""The grade, on a scale whose low end is relevant. Its sizes stay in the study's own numbers."""
+RELEVANT = Outcome("relevant", size="rate", step_size="log_odds")
+GRADE = Outcome("grade", size="mean_grade", step_size="mean_grade")
 
 
 def is_low_best(grades: Floats, relevant: Flags) -> bool:
@@ -97,17 +67,7 @@ def is_low_best(grades: Floats, relevant: Flags) -> bool:
 def outcome_named(name: str) -> Outcome:
     """The outcome that `--outcome` names."""
     name = snake_case(name)
-    noun = column_in_words(name)
-    column = Outcome(
-        name,
-        size="mean",
-        step_size="mean",
-        noun=noun,
-        subject=f"The outcome {name}" if noun == name else capitalised(noun),
-        level=noun,
-        favoured=f"which pages go with high values of {noun}",
-        is_column=True,
-    )
+    column = Outcome(name, size="mean", step_size="mean", is_column=True)
     return {RELEVANT.name: RELEVANT, GRADE.name: GRADE}.get(name, column)
 
 

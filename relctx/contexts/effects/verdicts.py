@@ -5,35 +5,32 @@ from typing import Any
 
 import pandas as pd
 
-from relctx.contexts.data.corpus import CUSTOM
-from relctx.contexts.data.votes import INTERACTION
 from relctx.contexts.effects.correction import significant_slopes
 from relctx.contexts.effects.questions import QUESTIONS
 from relctx.contexts.effects.wording.verdict import Verdict
+from relctx.output.vocabulary import Vocabulary
 
-
-def _with_category(feature: str, category: str) -> str:
-    """A study's own features need no category."""
-    return feature if category in (CUSTOM, INTERACTION) else f"{feature} ({category})"
+_NAMES = Vocabulary(names_features=True)
 
 
 def verdicts_of(
     tables: Mapping[str, pd.DataFrame],
     settings_of: Callable[[Any], Mapping[str, Any]],
-    explain: Callable[[str, str], str] = _with_category,
+    vocabulary: Vocabulary = _NAMES,
 ) -> list[Verdict]:
     """Word each row of the summary. The tables may hold only one result for each context.
 
-    `settings_of` gives the settings of a row's run, and `explain` names a feature in a sentence.
+    `settings_of` gives the settings of a row's run.
     """
-    rates, slopes, contrasts = map(
-        _by_context, (tables["rates"], significant_slopes(tables["slopes"]), tables["contrasts"])
+    rates, all_slopes, contrasts = (
+        _by_context(tables[name]) for name in ("rates", "slopes", "contrasts")
     )
+    slopes = _by_context(significant_slopes(tables["slopes"]))
     verdicts = []
     for row in tables["summary"].itertuples():
         pairs = contrasts(row)
-        parts = rates(row), slopes(row), pairs[pairs["question"] == row.question]
-        verdicts.append(QUESTIONS[row.question].verdict(row, *parts, settings_of(row), explain))
+        parts = rates(row), slopes(row), all_slopes(row), pairs[pairs["question"] == row.question]
+        verdicts.append(QUESTIONS[row.question].verdict(row, *parts, settings_of(row), vocabulary))
     return verdicts
 
 

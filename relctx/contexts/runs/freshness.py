@@ -166,6 +166,18 @@ def current_results(
     )
 
 
+def unranked_results(
+    connection: DuckDBPyConnection, analyses: Sequence[Analysis], run_ids: Collection[int]
+) -> Iterator[Result]:
+    """Every result of some runs, in the order of those. All must be current."""
+    runs = load_runs(connection)
+    inputs = load_inputs(connection).merge(runs[runs["run_id"].isin(run_ids)], on="run_id")
+    for tried in _tries(connection, {each.command: each for each in analyses}, inputs):
+        if tried.result is None:
+            raise InputError(f"Run {tried.run.run_id} is outdated.\nRun the study again.")
+        yield tried.result
+
+
 def rows_of(
     results: Iterable[Result], views: Mapping[str, pd.DataFrame]
 ) -> dict[str, pd.DataFrame]:

@@ -11,12 +11,21 @@ from duckdb import DuckDBPyConnection
 
 from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.runs.analysis import Analysis
-from relctx.contexts.runs.freshness import CurrentResults, Result, current_results
+from relctx.contexts.runs.freshness import CurrentResults, Result, current_results, unranked_results
+from relctx.contexts.runs.variants import RELEVANT
+from relctx.output.vocabulary import Vocabulary
+from relctx.report.description import Description, Kind
 from relctx.report.evidence.correction import corrected_rows
+from relctx.report.evidence.effect_tests import EffectTest, unplanned_tests
+from relctx.report.findings import planned_verdicts
 from relctx_files.errors import InputError
 from relctx_studies.audit import Entry, audit
+from relctx_studies.choosing.studies import apply_choices, context_names
+from relctx_studies.grouping.groups import Splitter
+from relctx_warehouse.judgements import load_study
 from relctx_warehouse.optional import judged_thumbnails
 from relctx_warehouse.page_files import judged_page_files
+from relctx_warehouse.runs import load_results, load_runs
 
 log = logging.getLogger("relctx")
 
@@ -37,6 +46,21 @@ class Evidence(CurrentResults):
     page_files: pd.DataFrame
     """Where each judged page is saved."""
     thumbnails: dict[int, bytes]
+    tests: list[EffectTest]
+    """The tests of effects. Those of a study file are not among the main results."""
+    analysed: dict[str, Splitter]
+    """Each study after the study file's exclusions, or else as its first main result has it."""
+    vocabulary: Vocabulary
+    description: Description | None = None
+
+    def tests_of(self, kind: Kind) -> list[EffectTest]:
+        return [test for test in self.tests if test.planned.kind == kind]
+
+    @cached_property
+    def all_results(self) -> list[Result]:
+        """The main results, and those of a study file's hypotheses and exploratory tests."""
+        planned = [test.result for test in self.tests if test.planned.kind != "check"]
+        return [*planned, *self.main] if self.description else self.main
 
     @cached_property
     def contexts(self) -> dict[tuple[str, str], ContextGroups]:
@@ -45,7 +69,7 @@ class Evidence(CurrentResults):
         An interaction's groups stand under the name of its crossed context.
         """
         contexts: dict[tuple[str, str], ContextGroups] = {}
-        for result in self.main:
+        for result in self.all_results:
             contexts.setdefault((result.study, result.groups.label["context"]), result.groups)
         return contexts
 
@@ -58,6 +82,7 @@ class Evidence(CurrentResults):
             self,
             main=main,
             outcomes=[outcome],
+            tests=[test for test in self.tests if test.result.outcome == outcome],
             checks=[check for check in self.checks if check.main.outcome == outcome],
             rows={
                 view: rows[rows["run_id"].isin(run_ids)].reset_index(drop=True)
@@ -125,4 +150,57 @@ def gather(
         audit=list(audit(connection)),
         page_files=judged_page_files(connection),
         thumbnails=judged_thumbnails(connection),
+        tests=list(unplanned_tests(main, results.rows, Vocabulary())),
+        analysed={result.study: result.groups.splitter for result in reversed(main)},
+        vocabulary=Vocabulary(),
+    )
+
+
+def gather_described(
+    connection: DuckDBPyConnection, analyses: Sequence[Analysis], description: Description
+) -> Evidence:
+    """Load the runs that a study file made, and no others."""
+    run_ids = {*description.other_runs, *(test.run_id for test in description.tests)}
+    results = {
+        (result.run_id, result.study, result.context): result
+        for result in unranked_results(connection, analyses, run_ids)
+    }
+    main = [result for result in results.values() if result.run_id in description.other_runs]
+    verdicts = planned_verdicts(connection, description)
+    tests = [
+        EffectTest.of(test, verdict, results[test.run_id, test.study, test.context])
+        for test, verdict in zip(description.tests, verdicts, strict=True)
+    ]
+    stored = {
+        view: load_results(connection, view, list(description.other_runs))
+        for analysis in analyses
+        for view in analysis.views
+    }
+    no_rows = {view: rows[:0] for view, rows in stored.items()}
+    rows = corrected_rows(main, stored) if main else no_rows
+    runs, columns = load_runs(connection), context_names(connection)
+    analysed = {
+        account.study: apply_choices(
+            load_study(connection, account.study), account.choices, columns
+        )
+        for account in description.accounts
+    }
+    return Evidence(
+        main=main,
+        checks=[],
+        rows=rows,
+        noise_rows=no_rows,
+        whole_runs=stored,
+        runs=runs[runs["run_id"].isin(run_ids)],
+        replaced_runs=runs[:0],
+        outdated=[],
+        studies=list(analysed),
+        outcomes=[RELEVANT],
+        audit=list(audit(connection)),
+        page_files=judged_page_files(connection),
+        thumbnails=judged_thumbnails(connection),
+        tests=tests,
+        analysed={name: Splitter(study) for name, (study, _) in analysed.items()},
+        vocabulary=description.vocabulary,
+        description=description,
     )

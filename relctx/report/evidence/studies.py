@@ -1,15 +1,17 @@
 """A study in words: its size, its threshold, and the choices that its runs made."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from relctx.contexts.data.folding import CONTENT
 from relctx.contexts.effects.outcome import outcome_named
-from relctx.contexts.runs.freshness import Check, Result
+from relctx.contexts.runs.freshness import Result
 from relctx.contexts.runs.variants import RELEVANT, choices_for
-from relctx.output.text import column_in_words, counted, listed
+from relctx.output.text import listed
+from relctx.output.vocabulary import Vocabulary, in_sentence
 from relctx.report.evidence.gathering import Evidence
 from relctx_studies.grouping.groups import document_keys
-from relctx_studies.values import natural_order
+from relctx_studies.importing.relevance import in_order
 from relctx_warehouse.judgements import Study
 
 _GRADES_NAMED = 8
@@ -17,7 +19,7 @@ _CONTEXTS_NAMED = 8
 _ANALYSES = {"effects": "the effects", "contexts": "the gains", "impact": "the tests of prediction"}
 _DEFAULTS = {
     "where": "all judgements",
-    "relevant": "the study's own threshold",
+    "relevant": "the main threshold",
     "features": "all features",
     "model": "the default model",
     "fold_by": "folds that follow the study's design",
@@ -28,6 +30,7 @@ _DEFAULTS = {
     "reference": "no reference group",
     "thesis": "the default protocol",
     "derive": "no derived column",
+    "outcome": "the threshold in place of the outcome's values",
 }
 
 
@@ -45,48 +48,53 @@ def selections(evidence: Evidence, study: str) -> list[list[Result]]:
 
 
 def study_line(evidence: Evidence, name: str) -> str:
-    result = selections(evidence, name)[0][0]
-    study = result.groups.splitter.study
-    line = f"{size(study)}; {rate(study):.0f}% are “relevant” ({grades(study, is_relevant=True)})."
-    if outcome_named(result.outcome).is_column:
-        line = f"{size(study)}."
-    return f"{line} These are {_kept(result)}." if result.kept_judgements else line
+    """A study's size and threshold, for the top of the page."""
+    study, vocabulary = evidence.analysed[name].study, evidence.vocabulary
+    results = [result for result in evidence.all_results if result.study == name]
+    line = size(study, vocabulary)
+    if use_grades(results):
+        relevant = grades(study, vocabulary, is_relevant=True)
+        line += f"; {rate(study):.1f}% count as {vocabulary.relevant} ({relevant})"
+    if evidence.description or not results[0].kept_judgements:
+        return f"{line}."
+    return f"{line}. These are {_kept(results[0])}."
 
 
-def basis(results: Sequence[Result]) -> str:
-    """Say which judgements a headline rests on, given its results, if a condition left some out.
+def use_grades(results: Iterable[Result]) -> bool:
+    """Whether any of the results has relevance or the grade as its outcome."""
+    return not all(outcome_named(result.outcome).is_column for result in results)
 
-    As in "This rests on the 4,809 of 8,478 judgements that satisfy “rank < 5”." Otherwise the text
-    is empty.
+
+def with_basis(evidence: Evidence, text: str, results: Sequence[Result]) -> str:
+    """Add which judgements a text rests on, given its results, if a condition left some out.
+
+    As in "This rests on the 4,809 of 8,478 judgements that satisfy “rank < 5”." A study file gives
+    its exclusions in words, so the methods have them once.
     """
     by_selection: dict[str, list[Result]] = {}
     for result in results:
-        if result.kept_judgements:
+        if result.kept_judgements and not evidence.description:
             by_selection.setdefault(_kept(result), []).append(result)
-    return " ".join(
+    sentences = (
         f"This rests on {kept}."
         if len(selected) == len(results)
-        else f"For {named_results(selected)}, this rests on {kept}."
+        else f"For {named_results(selected, evidence.vocabulary)}, this rests on {kept}."
         for kept, selected in by_selection.items()
     )
-
-
-def with_basis(headline: str, results: Sequence[Result]) -> str:
-    """A headline, followed by any `basis` of its results."""
-    return f"{headline} {basis(results)}".rstrip()
+    return " ".join([text, *sentences]).strip()
 
 
 def _kept(result: Result) -> str:
     return f"the {result.kept_judgements} that satisfy “{result.settings['where']}”"
 
 
-def size(study: Study) -> str:
+def size(study: Study, vocabulary: Vocabulary) -> str:
     """As in "824 judgements of 569 pages by 24 participants"."""
     judged = study.judged
-    pages = counted(document_keys(judged).nunique(), "page")
-    text = f"{counted(len(judged), 'judgement')} of {pages}"
+    pages = vocabulary.counted(document_keys(judged).nunique(), "page")
+    text = f"{vocabulary.counted(len(judged), 'judgement')} of {pages}"
     if participants := judged["participant"].nunique():
-        text += f" by {counted(participants, 'participant')}"
+        text += f" by {vocabulary.counted(participants, 'participant')}"
     return text
 
 
@@ -94,82 +102,134 @@ def rate(study: Study) -> float:
     return 100 * float(study.judged["relevant"].astype(float).mean())
 
 
-def grades(study: Study, *, is_relevant: bool) -> str:
-    """The grades on one side of the threshold, as in "grade 4 or 5"."""
+def grade_names(study: Study, *, is_relevant: bool | None = None) -> list[str]:
+    """The grades that were given, in order: all, or those on one side of the threshold."""
     judged = study.judged
-    found = judged["grade"][judged["relevant"].astype(bool) == is_relevant].dropna().unique()
-    names = sorted(found, key=natural_order)
+    if is_relevant is not None:
+        judged = judged[judged["relevant"].astype(bool) == is_relevant]
+    given = set(judged["grade"].dropna())
+    return [grade for grade in in_order(given, study.scale) if grade in given]
+
+
+def grades(study: Study, vocabulary: Vocabulary, *, is_relevant: bool) -> str:
+    """The grades on one side of the threshold, as in "grade 4 or 5"."""
+    names = [
+        vocabulary.group("grade", name) for name in grade_names(study, is_relevant=is_relevant)
+    ]
+    noun = vocabulary.noun("grade")
     if len(names) > _GRADES_NAMED:
-        return f"{len(names):,} grades, from {names[0]} to {names[-1]}"
+        return f"{noun} {names[0]} to {names[-1]}"
     if len(names) < 2:
-        return f"grade {names[0]}" if names else "no grade"
-    return f"grade {', '.join(names[:-1])} or {names[-1]}"
+        return f"{noun} {names[0]}" if names else f"no {noun}"
+    return f"{noun} {', '.join(names[:-1])} or {names[-1]}"
 
 
-def options_in_words(result: Result) -> dict[str, str]:
-    """A phrase for each option of a run that is not at its default. Each can follow "with"."""
-    choices, words = choices_for(result.settings, result.context), {}
-    if "where" in choices:
-        words["where"] = f"only the judgements that satisfy “{choices['where']}”"
+def options_in_words(evidence: Evidence, result: Result, subset: str = "") -> dict[str, str]:
+    """A phrase for each option of a run that is not at its default. Each can follow "with".
+
+    `subset` is a study file's words for the run's condition.
+    """
+    choices, vocabulary = choices_for(result.settings, result.context), evidence.vocabulary
+
+    def labels(option: str) -> str:
+        return listed([vocabulary.context(name) for name in choices[option]])
+
+    words = {}
+    if condition := _condition(evidence, result, subset):
+        words["where"] = condition
     if "relevant" in choices:
-        relevant = grades(result.groups.splitter.study, is_relevant=True)
-        words["relevant"] = f"{relevant} counted as relevant"
+        relevant = grades(result.groups.splitter.study, vocabulary, is_relevant=True)
+        words["relevant"] = f"{relevant} counted as {vocabulary.relevant}"
     if "features" in choices:
-        words["features"] = f"only the features {listed(choices['features'])}"
+        names = [_feature_or_category(name, result, vocabulary) for name in choices["features"]]
+        words["features"] = f"only {listed(names)} as predictor{'s' * (len(names) > 1)}"
     if choices.get("fold_by") == CONTENT:
-        words["fold_by"] = "only identical pages kept in one fold"
+        words["fold_by"] = vocabulary.reworded("only identical pages kept in one fold")
     elif "fold_by" in choices:
-        words["fold_by"] = f"the pages of each {choices['fold_by']} kept in one fold"
+        unit = vocabulary.label(choices["fold_by"])
+        words["fold_by"] = f"the {vocabulary.plural('page')} of each {unit} kept in one fold"
     if "adjust" in choices:
-        words["adjust"] = f"groups compared within levels of {listed(choices['adjust'])}"
+        words["adjust"] = f"groups compared within levels of {labels('adjust')}"
     if "cluster" in choices:
-        words["cluster"] = f"judgements also clustered by {listed(choices['cluster'])}"
+        words["cluster"] = f"{vocabulary.plural('judgement')} also clustered by {labels('cluster')}"
     if "fixed" in choices:
-        words["fixed"] = f"{listed(choices['fixed'])} held fixed"
-    if "order" in choices:
-        orders = choices["order"].items()
-        words["order"] = listed([f"{name} ordered as {', '.join(order)}" for name, order in orders])
-    if "reference" in choices:
-        references = choices["reference"].items()
-        words["reference"] = listed(
-            [f"“{group}” as the reference group of {name}" for name, group in references]
-        )
+        words["fixed"] = f"{listed(list(map(vocabulary.plural, choices['fixed'])))} held fixed"
     if result.outcome != RELEVANT:
-        outcome = "the ordered grade" if result.outcome == "grade" else result.outcome
-        outcome = column_in_words(outcome)
-        words["outcome"] = f"{outcome} as the outcome"
-    return words
+        words["outcome"] = f"{in_sentence(vocabulary.label(result.outcome))} as the outcome"
+    return words | _group_choices(choices, vocabulary)
 
 
-def check_in_words(check: Check) -> str:
+def _condition(evidence: Evidence, result: Result, subset: str) -> str:
+    """Which judgements a run kept. With a study file, that is relative to the file's exclusions."""
+    where, judgements = result.settings.get("where"), evidence.vocabulary.plural("judgement")
+    if not evidence.description:
+        return f"only the {judgements} that satisfy “{where}”" if where else ""
+    kept = result.groups.splitter.study.judged.index
+    analysed = evidence.analysed[result.study].study.judged.index
+    phrases = [f"the excluded {judgements} kept"] if len(kept.difference(analysed)) else []
+    if subset or len(analysed.difference(kept)):
+        phrases.append(f"only {subset or f'a subset of the {judgements}'}")
+    return " and ".join(phrases)
+
+
+def _feature_or_category(name: str, result: Result, vocabulary: Vocabulary) -> str:
+    if name in result.groups.votes.categories:
+        return f"the “{vocabulary.category(name)}” features"
+    return vocabulary.the_feature(name)
+
+
+def _group_choices(choices: dict[str, Any], vocabulary: Vocabulary) -> dict[str, str]:
+    orders = [
+        f"{vocabulary.context(name)} ordered as "
+        + ", ".join(vocabulary.group(name, group) for group in order)
+        for name, order in choices.get("order", {}).items()
+    ]
+    references = [
+        f"“{vocabulary.group(name, group)}” as the reference"
+        for name, group in choices.get("reference", {}).items()
+    ]
+    phrases = {"order": listed(orders), "reference": listed(references)}
+    return {option: phrase for option, phrase in phrases.items() if phrase}
+
+
+def check_in_words(evidence: Evidence, check: Result, main: Result, subset: str = "") -> str:
     """How a check differs from its main result, as a phrase that can follow "with"."""
-    checked, main = _all_choices_in_words(check.result), _all_choices_in_words(check.main)
-    differences = [words for option, words in checked.items() if words != main[option]]
-    return ", and ".join(differences) or " ".join(check.result.variant)
+    checked, unchanged = (_all_choices(evidence, result) for result in (check, main))
+    changed = {option: words for option, words in checked.items() if words != unchanged[option]}
+    if check.settings.get("where") != main.settings.get("where") and evidence.description:
+        changed["where"] = _condition(evidence, check, subset) or checked["where"]
+    if "derive" in changed and evidence.description:
+        definitions = choices_for(check.settings, check.context).get("derive", ())
+        same = choices_for(main.settings, main.context).get("derive", ())
+        names = [evidence.vocabulary.label(each[0]) for each in definitions if each not in same]
+        changed["derive"] = f"another definition of {listed(names)}" if names else ""
+    if check.context != main.context and evidence.description:
+        changed["by"] = f"the groups formed by {evidence.vocabulary.context(check.context)}"
+    return ", and ".join(filter(None, changed.values())) or "other settings"
 
 
-def _all_choices_in_words(result: Result) -> dict[str, str]:
+def _all_choices(evidence: Evidence, result: Result) -> dict[str, str]:
     """Also the defaults, and the choices that the methods describe in sentences of their own."""
-    choices, words = choices_for(result.settings, result.context), options_in_words(result)
+    choices = choices_for(result.settings, result.context)
+    words = {option: evidence.vocabulary.reworded(text) for option, text in _DEFAULTS.items()}
+    words |= options_in_words(evidence, result)
     if "model" in choices:
         words["model"] = f"the model {choices['model']}"
     if "thesis" in choices:
         words["thesis"] = "the thesis's protocol"
     if "derive" in choices:
         words["derive"] = listed([f"{name} derived as “{sql}”" for name, sql in choices["derive"]])
-    return _DEFAULTS | words
+    return words
 
 
-def named_results(results: Iterable[Result]) -> str:
+def named_results(results: Iterable[Result], vocabulary: Vocabulary) -> str:
     """As in "the effects (whole study and phase) and the gains (topic)"."""
-
     contexts: dict[str, dict[str, None]] = {}
     for result in results:
-        name = "whole study" if result.context == "all" else column_in_words(result.context)
         analysis = _ANALYSES.get(result.command, result.command)
         if result.outcome != RELEVANT:
-            analysis += f" on {column_in_words(result.outcome)}"
-        contexts.setdefault(analysis, {})[name] = None
+            analysis += f" on {vocabulary.label(result.outcome)}"
+        contexts.setdefault(analysis, {})[vocabulary.context(result.context)] = None
     return listed(
         [
             f"{analysis} ({listed(list(names), most=_CONTEXTS_NAMED)})"

@@ -1,28 +1,20 @@
 """The report as one HTML page that needs no other file."""
 
-import io
-import re
 from importlib.metadata import version
-from itertools import count
 from typing import Any
 
 import jinja2
-import matplotlib
 import pandas as pd
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
 from relctx.contexts.runs.commands import repeating_command
-from relctx.output.text import visible
+from relctx.output.charts import Chart, inline_svg
+from relctx.output.text import capitalised, visible
 from relctx.report.document import Document
 from relctx.report.evidence.gathering import Evidence
-from relctx.report.parts.charts import Chart
 from relctx.report.parts.meanings import meaning
-from relctx.report.parts.references import cited
 from relctx.report.sections import SECTIONS
 
-_SVG_START = re.compile(r'.*?<svg[^>]*(viewBox="0 0 ([\d.]+) [\d.]+")[^>]*>', re.DOTALL)
-_GROUP_ID = re.compile(r'<g id="[^"]*"')
-_PIXELS_PER_POINT = 4 / 3
 _CHOICES = ("where", "derive", "relevant", "features")
 
 
@@ -35,15 +27,28 @@ def render_page(document: Document, evidence: Evidence) -> str:
         lstrip_blocks=True,
         finalize=lambda value: visible(value) if type(value) is str else value,
     )
-    numbers = count()
+    drawn: set[int] = set()
+
+    def is_new(chart: Chart) -> bool:
+        """Findings may share a chart, which stands beside the first of them."""
+        return id(chart) not in drawn
+
+    def inline(chart: Chart) -> Markup:
+        drawn.add(id(chart))
+        return Markup(inline_svg(chart, len(drawn)))
+
+    # A study file says how to repeat its runs, and their ids and times would change the page.
+    runs = [] if document.description else evidence.runs.itertuples()
+    environment.filters["capitalised"] = capitalised
+    environment.tests["new"] = is_new
     return environment.get_template("report.html").render(
         document=document,
         has_many_studies=len(evidence.studies) > 1,
         outdated=evidence.outdated,
-        inline=lambda chart: _inline(chart, next(numbers)),
+        inline=inline,
+        vocabulary=evidence.vocabulary,
         meaning=meaning,
-        references=cited(document.methods),
-        runs=[(run, _run_facts(run, evidence)) for run in evidence.runs.itertuples()],
+        runs=[(run, _run_facts(run, evidence)) for run in runs],
         replaced_runs={run.run_id: _command(run) for run in evidence.replaced_runs.itertuples()},
         version=version("relctx"),
     )
@@ -70,19 +75,3 @@ def _run_facts(run: Any, evidence: Evidence) -> dict[str, str]:
         "Versions": ", ".join(f"{name} {number}" for name, number in run.versions.items()),
         "Input hash (SHA-256)": run.input_hash,
     }
-
-
-def _inline(chart: Chart, number: int) -> Markup:
-    """A chart as an SVG element. `number` makes its ids unique on the page, and repeatable."""
-    text = io.StringIO()
-    with matplotlib.rc_context({"svg.hashsalt": str(number)}):
-        chart.figure.savefig(
-            text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        )
-
-    def start(found: re.Match[str]) -> str:
-        width = float(found[2]) * _PIXELS_PER_POINT
-        label = escape(visible(chart.description))
-        return f'<svg {found[1]} width="{width:.0f}" role="img" aria-label="{label}">'
-
-    return Markup(_GROUP_ID.sub("<g", _SVG_START.sub(start, text.getvalue(), count=1)))

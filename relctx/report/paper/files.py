@@ -1,118 +1,64 @@
-"""A report as files for a paper: LaTeX tables and methods, BibTeX, CSV and PDF charts."""
+"""A report as the files of a paper: its LaTeX, its bibliography, and its tables and charts."""
 
-import io
 import re
-import textwrap
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable
 
 import pandas as pd
 
+from relctx.output.charts import Chart, as_pdf
 from relctx.output.formats import as_csv
-from relctx.output.latex import Column, latex_prose, latex_table, with_fallbacks
 from relctx.report.document import Document
-from relctx.report.parts.charts import Chart
-from relctx.report.parts.references import Paragraph, bibtex, cited
-from relctx.report.parts.tables import PaperTable
+from relctx.report.paper import latex
+from relctx.report.parts.references import bibtex
 
 _FORMULA = re.compile(r"\s*[=+@\t\r-]")
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")
-_BIBLIOGRAPHY = "relctx"
-"""The name of the .bib file. A user's own file in the same folder is unlikely to have it."""
-_PREAMBLE = r"""% Compile with pdflatex all, bibtex all, and then pdflatex all twice more.
-\documentclass{article}
-\usepackage[T1]{fontenc}
-\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
-\usepackage[margin=2cm]{geometry}
-\usepackage{booktabs,graphicx}
-\setlength{\parindent}{0pt}
-\setlength{\parskip}{1ex plus 1ex}
-\setlength{\emergencystretch}{4em}
-% A chart with its caption. The arguments are its width, its file and its caption.
-\newcommand{\chart}[3]{\begin{minipage}[t]{#1\linewidth}\vspace{0pt}\centering\sbox0{\includegraphics{#2}}%
-  \ifdim\ht0>.8\textheight\resizebox{!}{.8\textheight}{\usebox0}\else
-  \ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi\fi\par
-  \footnotesize\raggedright\texttt{#2.pdf}: #3\par\bigskip\end{minipage}\hfil\allowbreak}
-\begin{document}
-"""
 
 
 def paper_files(document: Document) -> dict[str, bytes]:
-    """The methods, each table and each chart as a file, and `all.tex`, which includes them all."""
-    tables, charts = list(document.tables()), _by_file_name(list(document.charts()))
-    references = cited(document.methods)
-    texts = {f"{table.name}.tex": _tabular(table) for table in tables}
-    texts["methods.tex"] = _methods(document.methods)
-    texts[f"{_BIBLIOGRAPHY}.bib"] = bibtex(references)
-    body = "".join(_body(document, tables, charts))
-    texts["all.tex"] = f"{_PREAMBLE}{with_fallbacks(body)}\\end{{document}}\n"
+    """Each file by its name.
+
+    A study file gets only the charts that its paper shows. Without one, nothing says what matters,
+    so every chart is written, and `all.tex` adds the further tables and charts to the paper.
+    """
+    tables, in_paper = list(document.tables()), latex.paper_charts(document)
+    charts = _distinct(in_paper if document.description else [*in_paper, *document.charts()])
+    names = _file_names(charts)
+    texts = {f"{table.name}.tex": latex.tabular(table) for table in tables}
+    texts |= {
+        "paper.tex": latex.whole_document(document),
+        "methods.tex": latex.methods(document),
+        "results.tex": latex.results(document, names),
+        "references.tex": latex.reference_list(document.references),
+        f"{latex.BIBLIOGRAPHY}.bib": bibtex(document.references),
+    }
+    if not document.description:
+        shown = [table.name for table in latex.paper_tables(document)]
+        further_tables = [table for table in tables if table.name not in shown]
+        further_charts = charts[len(_distinct(in_paper)) :]
+        appendix = latex.appendix(further_tables, further_charts, names)
+        texts["all.tex"] = latex.whole_document(document, appendix)
     files = {name: text.encode() for name, text in texts.items()}
     for table in tables:
         # The byte-order mark tells Excel that the file is UTF-8.
         files[f"{table.name}.csv"] = as_csv(table.data.apply(_escape_formulas)).encode("utf-8-sig")
-    for name, chart in charts.items():
-        pdf = io.BytesIO()
-        chart.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
-        files[f"{name}.pdf"] = pdf.getvalue()
-    return files
+    return files | {f"{names[id(chart)]}.pdf": as_pdf(chart) for chart in charts}
 
 
-def _by_file_name(charts: Sequence[Chart]) -> dict[str, Chart]:
+def _distinct(charts: Iterable[Chart]) -> list[Chart]:
+    """Several findings may share a chart."""
+    return list({id(chart): chart for chart in charts}.values())
+
+
+def _file_names(charts: Iterable[Chart]) -> dict[int, str]:
     """Different names of groups can give one file name. The later charts then get a number."""
     seen: Counter[str] = Counter()
-    named = {}
+    names = {}
     for chart in charts:
         seen[chart.name] += 1
-        named[chart.name if seen[chart.name] == 1 else f"{chart.name}--{seen[chart.name]}"] = chart
-    return named
-
-
-def _tabular(table: PaperTable) -> str:
-    columns = [
-        Column(header, list(cells), not table.is_text(header))
-        for header, cells in table.shown.items()
-    ]
-    return latex_table(columns, list(table.shown.index), table.caption)
-
-
-def _methods(paragraphs: Sequence[Paragraph]) -> str:
-    """The paragraphs without a heading, so that they fit under any heading of a paper."""
-
-    def written(paragraph: Paragraph) -> str:
-        parts = (
-            latex_prose(part) if isinstance(part, str) else f"~\\cite{{{part.key}}}"
-            for part in paragraph
-        )
-        return textwrap.fill("".join(parts), 100, break_long_words=False, break_on_hyphens=False)
-
-    comment = f"% The cited works are in {_BIBLIOGRAPHY}.bib.\n"
-    return comment + with_fallbacks("\n\n".join(map(written, paragraphs)) + "\n")
-
-
-def _body(
-    document: Document, tables: Sequence[PaperTable], charts: Mapping[str, Chart]
-) -> Iterator[str]:
-    yield f"{{\\LARGE\\bfseries\\raggedright {latex_prose(document.title)}\\par}}\n"
-    for summary in document.summaries:
-        yield f"\\section*{{Findings: {latex_prose(summary.study)}}}\n"
-        yield f"{latex_prose(summary.line)}\n\n"
-        for verdict in summary.verdicts:
-            found = (f"{answer.sentence} {answer.size}".strip() for answer in verdict.found)
-            sentences = latex_prose(" ".join([*found, verdict.rest]))
-            yield f"\\textbf{{{latex_prose(verdict.context)}.}} {sentences}\n\n"
-        for caveat in summary.caveats:
-            yield f"\\emph{{Caveat.}} {latex_prose(caveat)}\n\n"
-    yield "\\section*{Methods}\n\\input{methods}\n"
-    if cited(document.methods):
-        yield f"\\bibliographystyle{{plain}}\n\\bibliography{{{_BIBLIOGRAPHY}}}\n"
-    for table in tables:
-        title = f"{latex_prose(table.title)} \\normalfont\\small\\texttt{{({table.name}.tex)}}"
-        yield f"\\subsection*{{{title}}}\n\\input{{{table.name}}}\n\n"
-    if charts:
-        yield "\\clearpage\\raggedright\n"
-    for name, chart in charts.items():
-        width = "0.49" if chart.is_panel else "1"
-        yield f"\\chart{{{width}}}{{{name}}}{{{latex_prose(chart.description)}}}%\n"
+        names[id(chart)] = chart.name + (f"--{seen[chart.name]}" if seen[chart.name] > 1 else "")
+    return names
 
 
 def _escape_formulas(column: pd.Series) -> pd.Series:

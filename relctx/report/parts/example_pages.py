@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from relctx.contexts.data.loading import ContextGroups
-from relctx.contexts.effects.features import MISSING
+from relctx.output.vocabulary import MISSING_LABEL
 from relctx_extractors.urls import typed_url
 
 _PAGES_AT_EACH_END = 3
@@ -100,9 +100,12 @@ def _group_pages(context: ContextGroups, group_name: str, feature: str) -> pd.Da
         order = (texts == label).astype(float).where(texts.notna())
     else:
         texts, order = pd.Series(None, pages.index, object), pages["number"]
-    if label == MISSING and label not in corpus.labels.get(name, ()):
+    if label == MISSING_LABEL and label not in corpus.labels.get(name, ()):
         is_missing = pages["number"].isna()
-        texts, order = texts.astype(object).mask(is_missing, MISSING), is_missing.astype(float)
+        texts, order = (
+            texts.astype(object).mask(is_missing, MISSING_LABEL),
+            is_missing.astype(float),
+        )
     about = corpus.pages.iloc[pages.index].set_axis(pages.index)
     return pages.join(about).assign(label=texts, order=order, content=corpus.contents[pages.index])
 

@@ -1,6 +1,6 @@
 """What features mean, so that a reader need not know their names."""
 
-from relctx.contexts.effects.features import MISSING
+from relctx.output.vocabulary import MISSING_LABEL
 from relctx_extractors.catalogue import CATALOGUE
 from relctx_extractors.optional_catalogue import OPTIONAL_FEATURES
 
@@ -14,11 +14,6 @@ def meaning(feature: str) -> str:
     A name such as `rank=missing` means that a feature has no value.
     """
     name, _, label = feature.partition("=")
-    if label == MISSING:
+    if label == MISSING_LABEL:
         return f"{name} has no value"
     return _MEANINGS.get(name, "").removesuffix(".")
-
-
-def explained(feature: str) -> str:
-    """A feature's name and meaning, as in "text_digits (“Decimal digits in the text”)"."""
-    return f"{feature} (“{meaning(feature)}”)" if meaning(feature) else feature

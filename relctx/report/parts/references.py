@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from relctx.output.vocabulary import Vocabulary
+
 
 @dataclass(frozen=True)
 class Reference:
@@ -31,6 +33,10 @@ class Reference:
         return f"{' and '.join(names) if len(names) < 3 else names[0] + ' et al.'}, {self.year}"
 
     @property
+    def in_full(self) -> str:
+        return f"{'; '.join(self.authors)} ({self.year}). {self.title}. {self.source}."
+
+    @property
     def source(self) -> str:
         """Where the work appeared."""
         if self.kind == "article":
@@ -42,6 +48,11 @@ class Reference:
 
 Paragraph = Sequence[str | Reference]
 """Plain text, with each cited work in the place of its citation."""
+
+
+def reworded(paragraph: Paragraph, vocabulary: Vocabulary) -> Paragraph:
+    """A paragraph of ours with the study's own nouns."""
+    return [vocabulary.reworded(part) if isinstance(part, str) else part for part in paragraph]
 
 
 def cited(paragraphs: Iterable[Paragraph]) -> list[Reference]:

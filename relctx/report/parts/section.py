@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from relctx.contexts.runs.analysis import Analysis
+from relctx.output.charts import Chart
 from relctx.report.evidence.gathering import Evidence
-from relctx.report.parts.charts import Chart
 from relctx.report.parts.example_pages import Examples
 from relctx.report.parts.references import Paragraph
 from relctx.report.parts.tables import PaperTable
@@ -34,7 +34,7 @@ class Answer:
     @property
     def grounds(self) -> str:
         """The evidence and its scope."""
-        return ", ".join(filter(None, [self.support, self.scope]))
+        return "; ".join(filter(None, [self.support, self.scope]))
 
     @property
     def sentence(self) -> str:
@@ -49,6 +49,11 @@ class Finding:
     headline: str
     details: Sequence[str] = ()
     charts: Sequence[Chart] = ()
+    """Findings that hold the very same chart share it."""
+    title: str = ""
+    """The heading of a hypothesis."""
+    page_note: str = ""
+    """What the page adds for the analyst. It does not belong in a paper."""
 
 
 @dataclass(frozen=True)
@@ -64,11 +69,15 @@ class Content:
     """Charts that are written only as files, because they show no finding."""
     file_tables: Sequence[PaperTable] = ()
     """Tables that are written only as files, because the page shows their rows in another form."""
+    paper_charts: Sequence[Chart] = ()
+    """If there are any, a paper has these narrower charts in place of `charts`."""
+    page_note: str = ""
+    """What the page adds to the introduction for the analyst."""
 
     @property
     def all_charts(self) -> list[Chart]:
         of_findings = [chart for finding in self.findings for chart in finding.charts]
-        return [*of_findings, *self.charts, *self.file_charts]
+        return [*of_findings, *self.charts, *self.file_charts, *self.paper_charts]
 
 
 @dataclass(frozen=True)
@@ -89,5 +98,6 @@ class Section:
     """The analysis whose results the evidence must hold."""
     settings: tuple[str, ...] = ()
     """The names of the stored settings that the report states for each run."""
+    is_in_paper: bool = True
     is_subsection: bool = False
     """Whether it stands under the section before it, and not in the table of contents."""

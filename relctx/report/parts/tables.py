@@ -1,14 +1,14 @@
 """The parts that the report's tables share."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 import pandas as pd
 
 from relctx.report.evidence.gathering import Evidence
 
-WHOLE_STUDY = "whole study"
 _NAME_HEADERS = ("Study", "Context", "Group")
 _LONGEST_OPEN = 40
 
@@ -18,6 +18,7 @@ class PaperTable:
     name: str
     """File name, without the extension."""
     title: str
+    """It can follow "Table 1 gives the"."""
     caption: str
     """What the columns mean, and the caveats. LaTeX prints it under the table."""
     data: pd.DataFrame
@@ -46,9 +47,30 @@ class PaperTable:
             yield heading, [cells for _, cells in under_heading]
 
 
+class Row(NamedTuple):
+    heading: str
+    cells: Mapping[str, str]
+    """By their headers."""
+
+
+def table_of_rows(
+    name: str,
+    title: str,
+    notes: Iterable[str],
+    data: pd.DataFrame,
+    rows: Sequence[Row],
+    text_columns: tuple[str, ...] = (),
+    is_detail: bool = False,
+) -> PaperTable:
+    shown = pd.DataFrame([row.cells for row in rows], [row.heading for row in rows])
+    caption = " ".join(filter(None, notes))
+    return PaperTable(name, title, caption, data, shown, text_columns, is_detail)
+
+
 def by_group(evidence: Evidence, rows: pd.DataFrame, columns: Mapping[str, object]) -> pd.DataFrame:
     """Put each group's name before `columns`, under a heading for its context."""
-    names = rows["group"].mask(rows["context"] == "all", WHOLE_STUDY)
+    labels = map(evidence.vocabulary.group, rows["context"], rows["group"])
+    names = pd.Series(list(labels), rows.index, object)
     names = names.mask(rows.duplicated(["study", "context", "group"]), "")
     headings = [heading(evidence, row.study, row.context) for row in rows.itertuples()]
     return pd.DataFrame({"Group": names, **columns}).set_axis(headings)
@@ -58,13 +80,23 @@ def by_context(
     evidence: Evidence, rows: pd.DataFrame, columns: Mapping[str, object]
 ) -> pd.DataFrame:
     """Put each context's name before `columns`, under a heading for its study."""
-    names = rows["context"].replace("all", WHOLE_STUDY)
+    names = rows["context"].map(evidence.vocabulary.context)
     names = names.mask(rows.duplicated(["study", "context"]), "")
     headings = [heading(evidence, study) for study in rows["study"]]
     return pd.DataFrame({"Context": names, **columns}).set_axis(headings)
 
 
+def without_run(evidence: Evidence, data: pd.DataFrame) -> pd.DataFrame:
+    """A study file's tables name no run, so that they are the same whenever it is run."""
+    return data.drop(columns="run_id") if evidence.description else data
+
+
+def of_study(evidence: Evidence, study: str) -> str:
+    """The words that name a study in a caption. A report's only study needs none."""
+    return f" in {evidence.vocabulary.label(study)}" if len(evidence.studies) > 1 else ""
+
+
 def heading(evidence: Evidence, study: str, context: str = "all") -> str:
     """The names of a study and a context. A report's only study needs none."""
-    names = [study] if len(evidence.studies) > 1 else []
-    return ": ".join(names if context == "all" else [*names, context])
+    names = [evidence.vocabulary.label(study)] if len(evidence.studies) > 1 else []
+    return ": ".join(names if context == "all" else [*names, evidence.vocabulary.context(context)])

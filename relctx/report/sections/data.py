@@ -27,14 +27,16 @@ _AUDITED = {
 
 def _content(evidence: Evidence) -> Content:
     findings = [each for study in evidence.studies for each in _exclusions(evidence, study)]
-    return Content(findings=findings, tables=[_groups(evidence), _audit(evidence)])
+    groups = [_groups(evidence)] if evidence.contexts else []
+    return Content(findings=findings, tables=[*groups, _audit(evidence)])
 
 
 def _exclusions(evidence: Evidence, study: str) -> Iterator[Finding]:
-    chosen = selections(evidence, study)
+    """A study file gives its exclusions in words, so the methods have them."""
+    chosen = [] if evidence.description else selections(evidence, study)
     for results in chosen:
         if exclusions := results[0].exclusions:
-            scope = f" for {named_results(results)}" if len(chosen) > 1 else ""
+            scope = f" for {named_results(results, evidence.vocabulary)}" if len(chosen) > 1 else ""
             condition = results[0].settings["where"]
             headline = f"Only judgements that satisfy “{condition}” were kept{scope}."
             yield Finding(study, headline, [str(exclusions)])
@@ -44,9 +46,10 @@ def _caveats(evidence: Evidence, name: str) -> Iterator[str]:
     first, *others = selections(evidence, name)
     for results in others:
         other = results[0].groups.splitter.study
+        vocabulary = evidence.vocabulary
         yield (
-            f"Other data lies behind {named_results(results)}: {size(other)}, with "
-            f"{grades(other, is_relevant=True)} as relevant."
+            f"Other data lies behind {named_results(results, vocabulary)}: "
+            f"{size(other, vocabulary)}, with {grades(other, vocabulary, is_relevant=True)} as relevant."
         )
     study = first[0].groups.splitter.study
     if study.has_pages and (unmatched := int(study.judged["page_id"].isna().sum())):
@@ -86,7 +89,11 @@ def _groups(evidence: Evidence) -> PaperTable:
         )
         if data["participants"].isna().any():
             caption += " Without known participants, each judgement counts as another rater's."
-    return PaperTable("groups", "Groups", caption, data, by_group(evidence, data, columns))
+    vocabulary = evidence.vocabulary
+    columns = {vocabulary.reworded(header): cells for header, cells in columns.items()}
+    shown = by_group(evidence, data, columns)
+    shown = shown.rename(columns={"% relevant": f"% {vocabulary.relevant}"})
+    return PaperTable("groups", "Groups", vocabulary.reworded(caption), data, shown)
 
 
 def _audit(evidence: Evidence) -> PaperTable:
@@ -98,7 +105,8 @@ def _audit(evidence: Evidence) -> PaperTable:
     lines = lines.reset_index(drop=True)
     has_pages = lines["study"].isin(data["study"][data["matched"] > 0])
     lines = lines[has_pages | ~lines["item"].isin(["matched", "unmatched"])]
-    shown = pd.DataFrame({"Item": lines["item"].map(_AUDITED), "Number": counts(lines["value"])})
+    items = lines["item"].map(_AUDITED).map(evidence.vocabulary.reworded)
+    shown = pd.DataFrame({"Item": items, "Number": counts(lines["value"])})
     shown = shown.set_axis([heading(evidence, study) for study in lines["study"]])
     caption = "Every row of the imported table, before any condition left judgements out."
     if has_pages.any():
@@ -110,4 +118,4 @@ def _audit(evidence: Evidence) -> PaperTable:
     return PaperTable("audit", "Data audit", caption, data, shown, ("Item",), is_detail=True)
 
 
-SECTION = Section("data", "Data", _content, caveats=_caveats)
+SECTION = Section("data", "Data", _content, caveats=_caveats, is_in_paper=False)

@@ -8,18 +8,19 @@ from matplotlib.ticker import MaxNLocator
 
 from relctx.contexts.impact.analysis import IMPACT, least_shuffles
 from relctx.output.chart_style import BLUE
+from relctx.output.charts import Chart, file_name, panel
 from relctx.output.notes import caveats, table_notes
 from relctx.output.numbers import p_text
 from relctx.output.paper_columns import IMPACT_NOTES, impact_columns
-from relctx.output.text import counted, listed
+from relctx.output.text import capitalised, counted, listed
 from relctx.output.units import plurals, units_sentence
+from relctx.output.vocabulary import in_sentence
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import with_basis
 from relctx.report.parts import references
-from relctx.report.parts.charts import Chart, file_name, panel, shortened
 from relctx.report.parts.references import Paragraph
 from relctx.report.parts.section import Answer, Content, Finding, Section
-from relctx.report.parts.tables import PaperTable, by_context
+from relctx.report.parts.tables import PaperTable, by_context, of_study, without_run
 
 
 def _content(evidence: Evidence) -> Content | None:
@@ -29,32 +30,40 @@ def _content(evidence: Evidence) -> Content | None:
     ranked = impact.sort_values(["study", "significant"], ascending=[True, False], kind="stable")
     return Content(
         "A context matters for prediction if its groups are modelled better than random groups of "
-        "the same make-up. It does not test whether their rates differ, as relctx effects does.",
+        "the same make-up. This is no test of whether their rates differ.",
         [_finding(evidence, row) for row in ranked.itertuples()],
         tables=[_table(evidence, impact)],
     )
 
 
 def _finding(evidence: Evidence, row: Any) -> Finding:
+    vocabulary = evidence.vocabulary
     if not row.permutations:
-        return Finding(row.study, f"The context {row.context} could not be tested.", [row.note])
+        reasons = caveats(evidence.of_context("context_impact", row), with_advice=False)
+        headline = f"Whether {_context(evidence, row.context)} matters could not be tested."
+        return Finding(row.study, headline, list(reasons))
     as_good = round(row.p_value * (row.permutations + 1)) - 1
     details = [
         f"Its groups gain {row.gain:+z.1f} points, against {row.shuffled_gain:+z.1f} when it is "
-        f"shuffled among {plurals(row.unit)}. {as_good or 'None'} of "
+        f"shuffled among {plurals(row.unit, vocabulary)}. {as_good or 'None'} of "
         f"{counted(row.permutations, 'shuffle')} did at least as well "
         f"(adjusted {p_text(row.p_adjusted)}).",
-        units_sentence("The test holds", row.generalises_over, row.held_fixed),
+        units_sentence("The test holds", row.generalises_over, row.held_fixed, vocabulary),
     ]
     verdict = "matters" if row.significant else "is not shown to matter"
-    headline = f"The context {row.context.split(',')[-1]} {verdict} for prediction{_given(row)}."
-    headline = with_basis(headline, [evidence.result(IMPACT, row.study, row.context)])
+    context = capitalised(_context(evidence, row.context.split(",")[-1]))
+    headline = f"{context} {verdict} for prediction{_given(evidence, row)}."
+    headline = with_basis(evidence, headline, [evidence.result(IMPACT, row.study, row.context)])
     return Finding(row.study, headline, details, [_chart(evidence, row)])
 
 
-def _given(row: Any) -> str:
+def _context(evidence: Evidence, name: str) -> str:
+    return in_sentence(evidence.vocabulary.context(name))
+
+
+def _given(evidence: Evidence, row: Any) -> str:
     """The context "a,b" asks what b adds to a."""
-    held = row.context.split(",")[:-1]
+    held = [_context(evidence, name) for name in row.context.split(",")[:-1]]
     return f", once {' and '.join(held)} is known" if held else ""
 
 
@@ -63,7 +72,7 @@ def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
         if not row.permutations:
             yield Answer(row.context, "Prediction could not be tested", is_found=False)
             continue
-        support, claim = p_text(row.p_adjusted) + _given(row), "Matters for prediction"
+        support, claim = p_text(row.p_adjusted) + _given(evidence, row), "Matters for prediction"
         yield Answer(row.context, claim, row.significant, support, topic="prediction")
 
 
@@ -82,27 +91,40 @@ def _caveats(evidence: Evidence, study: str) -> Iterator[str]:
 def _chart(evidence: Evidence, row: Any) -> Chart:
     """A histogram of the shuffles' gains, with a line at the context's own."""
     gains = evidence.of_context("impact_shuffles", row)["gain"]
-    subtitle = f"{shortened(row.study, 30)}; adjusted {p_text(row.p_adjusted)}"
-    figure, axes = panel(row.context, subtitle, height=1.9)
+    figure, axes = panel(1.9)
     bins = min(20, len(gains) // 4 + 1)
     axes.hist(gains, bins, color="#b8b8b8", edgecolor="white", linewidth=0.5, label="shuffles")
-    axes.axvline(row.gain, color=BLUE, linewidth=2, label="the context itself")
+    axes.axvline(row.gain, color=BLUE, linewidth=2, label="the real groups")
     axes.set(xlabel="Held-out gain, in points", ylabel="Shuffles")
     axes.yaxis.set_major_locator(MaxNLocator(4, integer=True))
     figure.legend(loc="outside lower center", ncols=2, fontsize=8)
-    description = f"The gain of {row.context} in {row.study}, against those of its shuffles."
+    description = (
+        f"The held-out gain of the groups by {evidence.vocabulary.context(row.context)}"
+        f"{of_study(evidence, row.study)}, against the gains of shuffled groups."
+    )
     return Chart(file_name("impact", row.study, row.context), description, figure)
 
 
 def _table(evidence: Evidence, data: pd.DataFrame) -> PaperTable:
     notes = [IMPACT_NOTES, "The adjusted p has Holm's correction over each study's contexts."]
-    tested = data.dropna(subset="unit")
+    vocabulary = evidence.vocabulary
+    labelled = data.assign(context=data["context"].map(vocabulary.context))
+    tested = labelled.dropna(subset="unit")
     units = tested.assign(
-        note=tested["unit"].map(lambda unit: f"Values were shuffled among {plurals(unit)}.")
+        note=tested["unit"].map(
+            lambda unit: f"Values were shuffled among {plurals(unit, vocabulary)}."
+        )
     )
-    caption = " ".join([*notes, *table_notes(units), *table_notes(data)])
+    caption = " ".join([*notes, *table_notes(units), *table_notes(labelled)])
     shown = by_context(evidence, data, impact_columns(data))
-    return PaperTable("impact", "Tests of prediction", caption, data, shown, ("Significant",))
+    return PaperTable(
+        "impact",
+        "Tests of prediction",
+        caption,
+        without_run(evidence, data),
+        shown,
+        ("Significant",),
+    )
 
 
 def _method(evidence: Evidence) -> Iterator[Paragraph]:

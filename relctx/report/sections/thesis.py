@@ -180,4 +180,4 @@ def _glossary(features: PaperTable) -> Iterator[PaperTable]:
         yield PaperTable("feature-meanings", title, "", data, shown, words, is_detail=True)
 
 
-SECTION = Section("thesis", "Appendix: the thesis's tables", _content)
+SECTION = Section("thesis", "Appendix: the thesis's tables", _content, is_in_paper=False)

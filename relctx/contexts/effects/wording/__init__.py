@@ -1,1 +1,1 @@
-"""The results of `effects` in words, which the terminal, the report and the paper share."""
+"""The results of `effects` in words and figures, for the terminal, notebooks, pages and papers."""

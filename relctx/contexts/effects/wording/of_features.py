@@ -1,33 +1,36 @@
 """The verdicts on features: which go with the outcome, and whose slopes differ among groups."""
 
+import math
+import re
 from abc import abstractmethod
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, ClassVar
 
 import pandas as pd
 
-from relctx.contexts.effects.features import MISSING
 from relctx.contexts.effects.inference.pattern import STRENGTH, WEIGHTS
 from relctx.contexts.effects.outcome import RELEVANT, Outcome
-from relctx.contexts.effects.wording.scales import RATE, SLOPE, Scale, observed_scale
-from relctx.contexts.effects.wording.verdict import (
-    ChangeVerdict,
-    Verdict,
-    against_reference,
-    comparison,
-    higher_and_lower,
-)
+from relctx.contexts.effects.wording.scales import SLOPE, Scale, rate_scale
+from relctx.contexts.effects.wording.verdict import GROUPS_NAMED, Verdict
+from relctx.output.numbers import p_text, short_number
 from relctx.output.text import capitalised, listed
+from relctx.output.vocabulary import MISSING_LABEL
 
 FINDINGS_SHOWN = 3
-ENDS = "Low and high are the feature's outer thirds."
+ENDS = "Low and high are the feature's outer thirds, or its two values."
+FOLLOWERS_NAMED = 3
 _FEATURES_NAMED = 5
+_GROUPS_AT_THE_ENDS = 4
+_DIFFERENCE = "difference in slopes"
 
 
 class FeatureVerdict(Verdict):
     """A verdict whose sizes are slopes. It has one finding for each leading feature."""
+
+    p_column: ClassVar[str]
+    """The column of `slopes` with each feature's adjusted p-value for this question."""
 
     @cached_property
     def leaders(self) -> list[pd.DataFrame]:
@@ -42,6 +45,19 @@ class FeatureVerdict(Verdict):
         """The leading features that get sentences and rows of tables. The others are only named."""
         return self.leaders[:FINDINGS_SHOWN]
 
+    @cached_property
+    def only_feature(self) -> str | None:
+        """The feature that was tested, unless several were searched."""
+        names = self.all_slopes["feature"].unique()
+        return str(names[0]) if len(names) == 1 else None
+
+    def closest(self, most: int) -> list[pd.DataFrame]:
+        """The rows of the features that came closest to significance."""
+        rows = self.all_slopes.dropna(subset="slope")
+        raw = "p_value" if self.row.context == "all" else "p_value_differs"
+        ranked = rows.assign(size=-rows["slope"].abs()).sort_values([raw, "size", "feature"])
+        return [rows[rows["feature"] == name] for name in ranked["feature"].unique()[:most]]
+
     def pairs_of(self, slopes: pd.DataFrame) -> pd.DataFrame:
         """The contrasts of the feature whose rows these are."""
         return self.contrasts[self.contrasts["feature"] == slopes["feature"].iloc[0]]
@@ -52,14 +68,15 @@ class FeatureVerdict(Verdict):
         return [feature for feature in features if feature != leader]
 
     @property
-    def bound_scale(self) -> Scale:
+    def difference_scale(self) -> Scale:
         return SLOPE
 
     @property
     def ends_scale(self) -> Scale:
-        """The scale of the outcome where a feature is low, and where it is high."""
-        scale = observed_scale(self.outcome)
-        return replace(scale, decimals=0) if scale == RATE else scale
+        """The scale of the outcome where a feature is low and high. For a grade it is the rate."""
+        if self.outcome.is_column:
+            return self.scale
+        return replace(rate_scale(self.vocabulary), decimals=0)
 
     def ends(self, row: Any) -> tuple[float, float]:
         """The outcome where the feature of a row of `slopes` is low, and where it is high."""
@@ -68,94 +85,133 @@ class FeatureVerdict(Verdict):
 
     @abstractmethod
     def _finding(self, slopes: pd.DataFrame) -> Iterator[str]:
-        """The sentences on one leading feature, given its rows."""
+        """The sentences on one leading feature's slopes, given its rows."""
+
+    def _ends_rows(self, slopes: pd.DataFrame) -> pd.DataFrame:
+        """The groups whose outcomes at the feature's ends the sentences give."""
+        return slopes
 
     def _findings(self) -> list[str]:
         findings = []
         for slopes in self.first_leaders:
-            sentences, leader = list(self._finding(slopes)), slopes["feature"].iloc[0]
-            if followers := self.followers(leader):
-                names = listed(followers, most=_FEATURES_NAMED)
-                sentences.append(f"The effect of {leader} cannot be told from that of {names}.")
+            sentences = [*self._finding(slopes), *self._at_the_ends(self._ends_rows(slopes))]
+            if followers := self.followers(slopes["feature"].iloc[0]):
+                names = listed(list(map(self._feature, followers)), most=FOLLOWERS_NAMED)
+                sentences.append(
+                    f"The effect of {self._name(slopes)} cannot be told from that of {names}."
+                )
             findings.append(" ".join(sentences))
         if others := [self._name(slopes) for slopes in self.leaders[FINDINGS_SHOWN:]]:
-            start = "A further finding is" if len(others) == 1 else "Further findings are"
+            start = "A further finding was" if len(others) == 1 else "Further findings were"
             findings.append(f"{start} on {listed(others, most=_FEATURES_NAMED)}.")
-        return findings
+        return list(filter(None, findings))
+
+    def _main_finding(self) -> str:
+        for slopes in self.first_leaders[:1]:
+            return " ".join(self._finding(slopes)) or " ".join(self._at_the_ends(slopes))
+        return ""
+
+    def _feature(self, feature: str) -> str:
+        return self.vocabulary.the_feature(feature)
 
     def _name(self, slopes: pd.DataFrame) -> str:
-        return self.explain(slopes["feature"].iloc[0], slopes["category"].iloc[0])
+        return self._feature(slopes["feature"].iloc[0])
 
-    def _with_ends(self, slopes: pd.DataFrame) -> list[Any]:
-        """The rows that have judgements at both ends of their feature."""
-        return [row for row in slopes.itertuples() if not any(map(pd.isna, self.ends(row)))]
+    @property
+    def _searched(self) -> str:
+        """The feature that was asked about, or "any feature"."""
+        named = self.only_feature
+        return self._feature(named) if named else "any feature"
 
-    def _observation(self, row: Any) -> str:
-        """As in "pages were judged relevant 79% of the time where x is at least 3, and ..."."""
-        low, high = self.ends_scale.values(*self.ends(row))
-        is_low, is_high = _conditions(row)
-        start = self.ends_scale.observation.format(high)
-        return f"{start} where {is_high}, and {low} where {is_low}"
-
-    def _in_brief(self, rows: list[Any]) -> str:
-        """How the outcome goes with the first leading feature, in the groups of some rows."""
-        slopes = self.leaders[0]
+    def _at_the_ends(self, slopes: pd.DataFrame) -> Iterator[str]:
+        """As in "Pages were judged relevant 79% of the time when x was high, and 40% when ..."."""
+        rows = [row for row in slopes.itertuples() if not any(map(pd.isna, self.ends(row)))]
         if not rows:
-            return f"The clearest feature is {self._name(slopes)}."
-        changes = [
-            "from {} to {}".format(*self.ends_scale.values(*self.ends(row)))
-            + ("" if row.context == "all" else f" in “{row.group}”")
-            for row in rows
-        ]
-        step = "From other pages to those with" if "=" in rows[0].feature else "From low to high"
-        what = "share judged relevant" if not self.outcome.is_column else "mean"
-        return f"{step} {self._name(slopes)}, the {what} goes {', and '.join(changes)}."
+            return
+        (first, *others), scale = rows, self.ends_scale
+        (low, high), (if_low, if_high) = self.ends(first), self._conditions(first)
+        text = f"{scale.observed(high)} when {if_high}, and {scale.value(low)} when {if_low}"
+        if self.row.context != "all":
+            text = f"{self.place(first.group)}, {text}"
+        elif self.within:
+            text = f"overall, {text}"
+        for row in others:
+            low, high = map(scale.value, self.ends(row))
+            text += f"; {self.place(row.group)}, {high} and {low}"
+        yield f"{capitalised(text)}."
+
+    def _conditions(self, row: Any) -> tuple[str, str]:
+        """What it means to be low and high in the feature of a row of `slopes`."""
+        name, is_value, value = row.feature.partition("=")
+        feature = self._feature(name)
+        if value == MISSING_LABEL:
+            return "it had one", f"{feature} had no value"
+        if is_value:
+            return "it was not", f"{feature} was “{self.vocabulary.group(name, value)}”"
+        low, high = short_number(row.low_up_to), short_number(row.high_from)
+        if (low, high) != ("0", "1"):
+            return f"it was at most {low}", f"{feature} was at least {high}"
+        if re.match("(the )?(number|count) of ", feature):
+            return "it was 0", f"{feature} was at least 1"
+        return "it was low", f"{feature} was high"
 
 
 class AssociationVerdict(FeatureVerdict):
     prominence = 1
+    effect = "a link with a feature"
+    p_column = "p_adjusted"
 
     @property
     def definition(self) -> str:
-        return f"whether any feature goes with {self.outcome.noun}"
+        return f"whether any feature goes with {self.words.noun}"
 
     @property
     def subject(self) -> str:
-        return f"features go with {self.outcome.noun}"
+        return f"{self._searched} went with {self.words.noun}"
 
     @property
-    def measure(self) -> str:
-        return "the features"
+    def _answer(self) -> str:
+        if self.only_feature:
+            return self._said_within(self._direction(self.all_slopes))
+        return f"some features went with {self.words.noun}"
 
     @property
-    def claim(self) -> str:
-        start = "Some features go" if self.is_found else "No feature is shown to go"
-        return f"{start} with {self.outcome.noun}"
+    def estimate(self) -> str:
+        return self._slope(self.all_slopes) if self.only_feature else ""
 
     @property
     def bound_unit(self) -> str:
         return "a slope"
 
-    def _bound_sentence(self, most: str) -> str:
-        return f"Each feature's slope is at most {most} in size."
+    def _bound_clause(self, most: str) -> str:
+        slope = "the slope" if self.only_feature else "each feature's slope"
+        return f"{slope} is at most {most} in size"
 
     def _finding(self, slopes: pd.DataFrame) -> Iterator[str]:
+        if not self.only_feature:
+            evidence = filter(None, [self._slope(slopes), p_text(slopes["p_adjusted"].iloc[0])])
+            yield self._said_within(f"{self._direction(slopes)} ({'; '.join(evidence)}).")
+
+    def _direction(self, slopes: pd.DataFrame) -> str:
         slope = slopes["slope"].iloc[0]
-        direction = self.outcome.up if slope > 0 else self.outcome.down
-        verb = "goes" if pd.isna(slope) else f"{direction}s"
-        yield self._said_within(f"{self.outcome.subject} {verb} with {self._name(slopes)}.")
-        start = "Overall, " if self.within else ""
-        yield from (capitalised(f"{start}{self._observation(r)}.") for r in self._with_ends(slopes))
+        verb = self.words.rose if slope > 0 else self.words.fell
+        return f"{self.words.noun} {'went' if pd.isna(slope) else verb} with {self._name(slopes)}"
 
-    def _main_finding(self) -> str:
-        return self._in_brief(self._with_ends(self.leaders[0])) if self.leaders else ""
+    def _slope(self, slopes: pd.DataFrame) -> str:
+        [row] = slopes.itertuples()
+        return "" if math.isnan(row.slope) else SLOPE.estimate("slope", row.slope, row)
 
 
-class PreferenceVerdict(FeatureVerdict, ChangeVerdict):
+class PreferenceVerdict(FeatureVerdict):
     prominence = 5
+    effect = "a difference in slopes"
+    p_column = "p_differs"
     method = (
         "In the null model for a difference in slopes, each group had its own intercept, and the "
-        "features that clearly mattered had effects that all groups shared and that could bend. "
+        "features that clearly mattered had effects, not necessarily linear, that all groups "
+        "shared."
+    )
+    pattern_method = (
         "Where slopes differed, the groups were said to favour other pages only if a model with "
         "one index of the features, and a factor for each group, was rejected, or if that index "
         "had opposite signs in two groups."
@@ -166,76 +222,98 @@ class PreferenceVerdict(FeatureVerdict, ChangeVerdict):
         return "whether any feature's slope differs among the groups"
 
     @property
-    def measure(self) -> str:
-        return "the slopes"
+    def subject(self) -> str:
+        link = f"the link between {self._searched} and {self.words.noun}"
+        return f"{link} depended on {self.context}"
 
     @property
-    def effect(self) -> str:
-        return "a difference in slopes"
-
-    @property
-    def changed(self) -> str:
+    def _answer(self) -> str:
         """Only other weights mean other pages. A noisier group has other slopes too."""
-        if self._pattern == WEIGHTS:
-            return self.outcome.favoured
-        if self._pattern == STRENGTH:
-            return f"how strongly the same features go with {self.outcome.noun}"
-        names = [slopes["feature"].iloc[0] for slopes in self.leaders]
-        verb = "goes" if len(names) == 1 else "go"
-        features = listed(names, most=FINDINGS_SHOWN) or "features"
-        return f"how {features} {verb} with {self.outcome.noun}"
+        if self.pattern == WEIGHTS:
+            return f"{self.words.favoured} depended on {self.context}"
+        if self.pattern == STRENGTH:
+            what = f"how strongly the same features went with {self.words.noun}"
+            return f"{what} depended on {self.context}"
+        if self._only is not None:
+            clause = self._direction(self.all_slopes, self._only)
+            return self._said_within(f"{clause} {self._than(self._only)}")
+        names = listed([self._name(slopes) for slopes in self.leaders], most=FINDINGS_SHOWN)
+        return f"how {names or 'features'} went with {self.words.noun} depended on {self.context}"
 
     @property
-    def _pattern(self) -> str | None:
+    def estimate(self) -> str:
+        if self._only is None:
+            return ""
+        return SLOPE.estimate(_DIFFERENCE, self._only.difference, self._only)
+
+    @cached_property
+    def _only(self) -> Any:
+        """The contrast of one feature between two groups, if the claim is about that alone."""
+        if not self.only_feature or len(self.contrasts) != 1 or self.pattern in (WEIGHTS, STRENGTH):
+            return None
+        return next(self.contrasts.dropna(subset="difference").itertuples(), None)
+
+    @property
+    def pattern(self) -> str | None:
         return self.row.pattern if self.is_found and isinstance(self.row.pattern, str) else None
 
     @property
     def bound_unit(self) -> str:
         return self.effect
 
-    def _bound_sentence(self, most: str) -> str:
-        if self.reference is None:
-            return f"Each feature's slopes differ by at most {most}."
-        return f"Each slope differs from that in “{self.reference}” by at most {most}."
+    def _bound_clause(self, most: str) -> str:
+        slopes = "the groups' slopes" if self.only_feature else "each feature's slopes"
+        versus = "" if self.reference is None else f" from that {self.place(self.reference)}"
+        return f"{slopes} differ{versus} by at most {most}"
+
+    def _observations(self) -> list[str]:
+        rows = list(self.all_slopes.dropna(subset="slope").itertuples())
+        if not self.only_feature or not 0 < len(rows) <= GROUPS_NAMED:
+            return []
+        slopes = [f"{SLOPE.value(row.slope)} {self.place(row.group)}" for row in rows]
+        return [f"The slope was {listed(slopes)}."]
 
     def _findings(self) -> list[str]:
-        strength = [self._strength()] if self._pattern == STRENGTH else []
+        strength = [self._strength()] if self.pattern == STRENGTH else []
         return strength + super()._findings()
 
     def _main_finding(self) -> str:
-        if self._pattern == STRENGTH:
-            return self._strength()
-        return self._in_brief(self._described(self.leaders[0])) if self.leaders else ""
+        return self._strength() if self.pattern == STRENGTH else super()._main_finding()
 
     def _strength(self) -> str:
         return (
-            f"The same features count less in “{self.row.weaker_group}”: {self.row.factor:.2f} "
-            f"times as much as in “{self.row.stronger_group}”."
+            f"The same features counted less {self.place(self.row.weaker_group)}: "
+            f"{self.row.factor:.2f} times as much as {self.place(self.row.stronger_group)}."
         )
 
     def _finding(self, slopes: pd.DataFrame) -> Iterator[str]:
-        what, pairs = f"the slope of {self._name(slopes)}", self.pairs_of(slopes)
-        shown = self._shown(pairs)
-        if shown.empty:
-            unclear = ", but no single pair of them is shown to differ" if len(slopes) > 2 else ""
-            yield f"{capitalised(what)} differs among the groups{unclear}."
-        elif self.reference is not None and len(pairs) > 1:
-            yield self._said_within(against_reference(what, pairs, SLOPE))
+        if self._only is not None:
+            return
+        pairs, clause = self.pairs_of(slopes), partial(self._direction, slopes)
+        if comparisons := list(self._comparisons(pairs, _DIFFERENCE, clause)):
+            yield from comparisons
         else:
-            contrast = next(shown.itertuples())
-            yield self._said_within(f"{capitalised(what)} is {comparison(contrast, SLOPE)}.")
-        if described := self._described(slopes):
-            yield f"In “{described[0].group}”, {self._observation(described[0])}."
-        for row in described[1:]:
-            low, high = self.ends_scale.values(*self.ends(row))
-            yield f"In “{row.group}”, those figures were {high} and {low}."
+            unclear = ", but no single pair of them was shown to differ" if len(slopes) > 2 else ""
+            yield f"The slope of {self._name(slopes)} differed among the groups{unclear}."
 
-    def _described(self, slopes: pd.DataFrame) -> list[Any]:
-        """The rows of the pair that differs most clearly, or of the only two groups."""
-        rows = {row.group: row for row in self._with_ends(slopes)}
-        for contrast in self._shown(self.pairs_of(slopes)).itertuples():
-            return [rows[group] for group in higher_and_lower(contrast) if group in rows]
-        return list(rows.values()) if len(slopes) == 2 else []
+    def _direction(self, slopes: pd.DataFrame, contrast: Any) -> str:
+        """A higher slope is a stronger link only if the two slopes do not clearly oppose."""
+        both = slopes[slopes["group"].isin([contrast.group, contrast.versus])]
+        feature, is_higher = self._name(slopes), contrast.difference > 0
+        if both["slope"].mean() > 0 and (both["ci_high"] > 0).all():
+            verb, is_stronger = self.words.rose, is_higher
+        elif both["slope"].mean() < 0 and (both["ci_low"] < 0).all():
+            verb, is_stronger = self.words.fell, not is_higher
+        else:
+            return f"the slope of {feature} was {'higher' if is_higher else 'lower'}"
+        steeply = f"{'more' if is_stronger else 'less'} steeply"
+        return f"{self.words.noun} {verb} with {feature} {steeply}"
+
+    def _ends_rows(self, slopes: pd.DataFrame) -> pd.DataFrame:
+        if len(slopes) <= _GROUPS_AT_THE_ENDS:
+            return slopes
+        clearest = self.described(self.pairs_of(slopes))[:1]
+        return slopes[slopes["group"].isin([*clearest["group"], *clearest["versus"]])]
 
 
 def slope_definition(outcome: Outcome) -> str:
@@ -243,17 +321,3 @@ def slope_definition(outcome: Outcome) -> str:
     return (
         f"A slope is the change in {odds} for one standard deviation of a feature's normal scores."
     )
-
-
-def _conditions(row: Any) -> tuple[str, str]:
-    """What it means for a page to be low and high in the feature of a row of `slopes`."""
-    name, is_label, label = row.feature.partition("=")
-    if label == MISSING:
-        return "it has one", f"{name} has no value"
-    if is_label:
-        return "it is not", f"{name} is {label}"
-    return f"it is at most {_number(row.low_up_to)}", f"{name} is at least {_number(row.high_from)}"
-
-
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"

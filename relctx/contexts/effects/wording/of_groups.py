@@ -1,27 +1,23 @@
 """The verdicts that compare the groups' outcomes: on rates, trends and interactions."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
 
 import pandas as pd
 
-from relctx.contexts.effects.inference.feature_tests import ALPHA
-from relctx.contexts.effects.outcome import RELEVANT
+from relctx.contexts.effects.outcome import GRADE, RELEVANT
 from relctx.contexts.effects.term import context_key
 from relctx.contexts.effects.wording.scales import Scale
-from relctx.contexts.effects.wording.verdict import (
-    GROUPS_NAMED,
-    ChangeVerdict,
-    Verdict,
-    against_reference,
-    comparison,
-    higher_and_lower,
-)
-from relctx.output.numbers import p_text
-from relctx.output.text import capitalised, column_in_words, counted, uncapitalised
+from relctx.contexts.effects.wording.verdict import GROUPS_NAMED, Verdict
+from relctx.output.numbers import decimals_for
+from relctx.output.text import capitalised, listed
+from relctx.output.vocabulary import in_sentence
 from relctx_studies.values import parse_numbers
+
+ERROR_COLUMNS = ("std_error", "ci_low", "ci_high")
 
 _FEW_JUDGEMENTS = 30
 """A sentence gives the size of a group that has fewer."""
@@ -39,218 +35,225 @@ class GroupVerdict(Verdict):
         """The contrasts on the outcome's own scale."""
         return self.contrasts[self.contrasts["feature"] == self.scale.column]
 
-    def _observed(self, *groups: str) -> list[float]:
-        return list(self.rates.set_index("group")[self.scale.column][list(groups)])
+    @cached_property
+    def values(self) -> pd.DataFrame:
+        """Each group's observed `value`, with its interval.
 
-    def _observation(self, first: str, second: str) -> str:
-        """As in "pages were judged relevant 81.4% of the time in “a”, and 34.2% in “b”"."""
-        values = self.scale.values(*self._observed(first, second))
-        sizes = self.rates.set_index("group")["judgements"]
-        places = [
-            f"in “{group}”"
-            + (f" ({counted(sizes[group], 'judgement')})" if sizes[group] < _FEW_JUDGEMENTS else "")
-            for group in (first, second)
-        ]
-        start = self.scale.observation.format(values[0])
-        return f"{start} {places[0]}, and {values[1]} {places[1]}"
+        For a grade, the stored interval is the rate's. That of the mean grade is known only if the
+        rows also have columns such as `mean_grade_ci_low`.
+        """
+        values = self.rates.assign(value=self.rates[self.scale.column].astype(float))
+        if self.outcome == GRADE:
+            errors = {name: values.get(f"{GRADE.size}_{name}", math.nan) for name in ERROR_COLUMNS}
+            return values.assign(**errors)
+        return values
 
-    def _allowing_for_design(self, sentence: str) -> str:
-        """Mark a difference that is not simply that of the observed values."""
-        if self.within:
-            return self._said_within(sentence)
-        return f"Where the groups can be compared, {uncapitalised(sentence)}"
+    @property
+    def difference_name(self) -> str:
+        """What the contrasts give, for a table's heading."""
+        return self.scale.name + self._in_units
+
+    @property
+    def _in_units(self) -> str:
+        return f" ({self.scale.unit.strip()})" if self.scale.unit else ""
+
+    @property
+    def observed_groups(self) -> list[str]:
+        """The groups whose values the sentences give."""
+        if len(self.rates) <= GROUPS_NAMED:
+            return list(self.rates["group"])
+        return []
+
+    def _observations(self) -> list[str]:
+        """As in "Pages were judged relevant 81.4% of the time for a, and 34.2% for b."."""
+        if not self.observed_groups:
+            return []
+        first, *others = self._rows(self.observed_groups)
+        parts = [f"{self.scale.observed(first.value)} {self._sized_place(first)}"]
+        parts += (f"{self.scale.value(row.value)} {self._sized_place(row)}" for row in others)
+        start = "without that adjustment, " if self._is_adjusted else ""
+        return [capitalised(f"{start}{listed(parts)}.")]
+
+    @property
+    def _is_adjusted(self) -> bool:
+        return bool(self.within)
+
+    def _rows(self, groups: Sequence[str]) -> list[Any]:
+        return list(self.values[self.values["group"].isin(groups)].itertuples())
+
+    def _sized_place(self, row: Any) -> str:
+        if row.judgements >= _FEW_JUDGEMENTS:
+            return self.place(row.group)
+        return f"{self.place(row.group)} ({self.vocabulary.counted(row.judgements, 'judgement')})"
 
 
-class RateVerdict(GroupVerdict, ChangeVerdict):
+class RateVerdict(GroupVerdict):
     prominence = 3
+    effect = "a difference between the groups"
 
     @property
     def definition(self) -> str:
         return f"whether the groups' {self.scale.plural} differ"
 
     @property
-    def measure(self) -> str:
-        return f"the {self.scale.name}"
+    def subject(self) -> str:
+        return f"{self.words.level} depended on {self.context}"
 
     @property
-    def effect(self) -> str:
-        return f"a difference in {self.scale.plural}"
+    def _answer(self) -> str:
+        if self._only is None:
+            return self.subject
+        return self._said_within(f"{self._direction(self._only)} {self._than(self._only)}")
 
     @property
-    def changed(self) -> str:
-        return self.outcome.level
+    def estimate(self) -> str:
+        if self._only is None:
+            return ""
+        name = "difference" if self.is_found else f"{self.compared(self._only)}: difference"
+        return self.scale.estimate(name, self._only.difference, self._only)
+
+    @cached_property
+    def _only(self) -> Any:
+        """The contrast of a context that has just one, or else None."""
+        known = self.pairs.dropna(subset="difference")
+        return next(known.itertuples(), None) if len(self.pairs) == 1 else None
 
     @property
     def bound_unit(self) -> str:
-        return self.effect
+        return f"a difference in {self.scale.plural}{self._in_units}"
 
-    def _bound_sentence(self, most: str) -> str:
-        if self.reference is None:
-            return f"The groups' {self.scale.plural} differ by at most {most}."
+    def _bound_clause(self, most: str) -> str:
+        if self.reference is None or self._only is not None:
+            return f"the groups' {self.scale.plural} differ by at most {most}"
         return (
-            f"Each group's {self.scale.name} differs from that of “{self.reference}” by at most "
-            f"{most}."
+            f"the other groups' {self.scale.plural} differ from that {self.place(self.reference)} "
+            f"by at most {most}"
         )
-
-    def _findings(self) -> list[str]:
-        shown = self._shown(self.pairs)
-        if shown.empty:
-            unclear = f"No single difference between two groups' {self.scale.plural} is shown."
-            return [" ".join([unclear, *self._bound_sentences()])]
-        if self._has_many_against_reference:
-            if len(self.pairs) > GROUPS_NAMED:
-                return [self._against_reference()]
-            return [self._one_against_reference(row) for row in self.pairs.itertuples()]
-        findings = [self._difference(next(shown.itertuples()))]
-        if len(self.pairs) > 1:
-            findings.append(_among(len(shown), len(self.pairs), "pairs of groups"))
-        return findings
-
-    def _main_finding(self) -> str:
-        if self._has_many_against_reference and len(self._shown(self.pairs)):
-            return self._against_reference()
-        return super()._main_finding()
 
     @property
-    def _has_many_against_reference(self) -> bool:
-        return self.reference is not None and len(self.pairs) > 1
+    def observed_groups(self) -> list[str]:
+        clearest = self.described(self.pairs)[:1] if self.is_found else self.pairs[:0]
+        return super().observed_groups or [*clearest["group"], *clearest["versus"]]
 
-    def _difference(self, contrast: Any) -> str:
-        higher, lower = higher_and_lower(contrast)
-        size, interval = self.scale.difference(contrast)
-        observation = self._observation(higher, lower)
-        if self._is_as_observed(contrast):
-            return f"{capitalised(observation)}: a difference of {size} ({interval})."
-        estimate = f"{self.measure} is {comparison(contrast, self.scale)}."
-        return f"{self._allowing_for_design(estimate)} Without that adjustment, {observation}."
+    def _findings(self) -> list[str]:
+        if self._only is not None:
+            return self._observations()
+        comparisons = list(self._comparisons(self.pairs, "difference", self._direction))
+        if not comparisons:
+            comparisons = ["No single pair of groups was shown to differ."]
+            comparisons += self._bound_sentences()
+        return [" ".join(comparisons), *self._observations()]
 
-    def _against_reference(self) -> str:
-        sentence = against_reference(self.measure, self.pairs, self.scale)
-        if all(map(self._is_as_observed, self.pairs.itertuples())):
-            return sentence
-        return self._allowing_for_design(sentence)
+    def _direction(self, contrast: Any) -> str:
+        return self.words.more if contrast.difference > 0 else self.words.less
 
-    def _one_against_reference(self, contrast: Any) -> str:
-        if math.isnan(contrast.p_adjusted):
-            return f"“{contrast.group}” could not be compared with “{contrast.versus}”."
-        evidence = p_text(contrast.p_adjusted)
-        if contrast.p_adjusted > ALPHA:
-            most = self.scale.at_most(max(-contrast.ci_low, contrast.ci_high))
-            return (
-                f"“{contrast.group}” is not shown to differ from “{contrast.versus}” ({evidence}). "
-                f"Their {self.scale.plural} differ by at most {most}."
-            )
-        size, interval = self.scale.difference(contrast)
-        direction = self.scale.higher if contrast.difference > 0 else self.scale.lower
-        sentence = (
-            f"In “{contrast.group}”, {self.measure} is {size} "
-            f"{direction} than in “{contrast.versus}” "
-            f"({interval}, {evidence})."
+    def _said_within(self, clause: str) -> str:
+        if self._is_adjusted and not self.within:
+            return f"Where the groups could be compared, {clause}"
+        return super()._said_within(clause)
+
+    @cached_property
+    def _is_adjusted(self) -> bool:
+        """Whether any difference is not simply that of the observed values."""
+        observed = self.values.set_index("group")["value"]
+        return self.is_found and not all(
+            math.isclose(row.difference, observed[row.group] - observed[row.versus], abs_tol=1e-6)
+            for row in self.described(self.pairs).itertuples()
         )
-        return sentence if self._is_as_observed(contrast) else self._allowing_for_design(sentence)
-
-    def _is_as_observed(self, contrast: Any) -> bool:
-        group, versus = self._observed(contrast.group, contrast.versus)
-        return math.isclose(contrast.difference, group - versus, rel_tol=1e-6, abs_tol=1e-9)
 
 
 class TrendVerdict(GroupVerdict):
     prominence = 4
+    effect = "a trend"
     is_along_order = True
     method = (
-        "A step of a trend was one unit of a numeric context, and otherwise one position in the "
+        "A step of a trend was one unit of a numeric variable, and otherwise one position in the "
         "groups' order."
     )
 
     @property
     def definition(self) -> str:
-        return f"whether {self.outcome.noun} rises or falls along the groups' order"
+        return f"whether {self.words.noun} rises or falls along the groups' order"
 
     @property
     def subject(self) -> str:
-        return f"{self.outcome.noun} rises or falls with {self._context}"
+        return f"{self.words.noun} rose or fell with {self.context}"
 
     @property
-    def measure(self) -> str:
-        return "the trend"
+    def _answer(self) -> str:
+        """The test goes by the order of the values, and a few extreme ones can turn a mean the
+        other way. So a mean gives the direction only if its own interval does."""
+        change = self._change
+        if self.outcome != RELEVANT and not (change.ci_low > 0 or change.ci_high < 0):
+            return (
+                f"{self.words.noun} changed along {self.context}, but the direction of the change "
+                "in its mean is not shown"
+            )
+        direction = self.words.rose if change.difference > 0 else self.words.fell
+        answer = f"{self.words.noun} {direction} with {self.context}"
+        if not self.is_numeric:
+            answer += f", from “{self.group(change.versus)}” to “{self.group(change.group)}”"
+        return self._said_within(answer)
 
     @property
-    def effect(self) -> str:
-        return "a trend"
-
-    @property
-    def claim(self) -> str:
-        if not self.is_found:
-            return f"{self.outcome.subject} is not shown to rise or fall with {self._context}"
-        if not self._direction:
-            return f"There is a trend in {self.outcome.noun} along {self._context}"
-        claim = f"{self.outcome.subject} {self._direction} with {self._context}"
-        if self._is_numeric:
-            return claim
-        return f"{claim}, from “{self._change.versus}” to “{self._change.group}”"
+    def estimate(self) -> str:
+        if math.isnan(self._change.difference):
+            return ""
+        name = f"{self._changed} per {self._step}"
+        return self.difference_scale.estimate(name, self._change.difference, self._change)
 
     @cached_property
     def pairs(self) -> pd.DataFrame:
         """The one contrast, which names the last group and the first."""
         return self.contrasts
 
+    def compared(self, contrast: Any) -> str:
+        return f"per {self._step}"
+
     @property
-    def bound_scale(self) -> Scale:
+    def difference_name(self) -> str:
+        if self.outcome == RELEVANT:
+            return f"log odds of being {self.vocabulary.judged_relevant}"
+        return self.scale.name
+
+    @property
+    def difference_scale(self) -> Scale:
         """A step may be one second or one year, so its change has no usual number of decimals."""
-        return replace(self.scale, decimals=None, unit="")
+        sizes = self.pairs[["difference", "ci_low", "ci_high"]].to_numpy(float).ravel()
+        return replace(self.scale, decimals=decimals_for(sizes, digits=2), unit="")
 
     @property
     def bound_unit(self) -> str:
-        changed = "log odds" if self.outcome == RELEVANT else f"the {self.scale.name}"
-        return f"one step's change in {changed}"
+        return f"a step's {self._changed}"
 
-    def _bound_sentence(self, most: str) -> str:
-        return f"{self._for_one_step('change')} by at most {most}."
+    def _bound_clause(self, most: str) -> str:
+        changes = "the log odds change" if self.outcome == RELEVANT else "the mean changes"
+        return f"{changes} by at most {most} per {self._step}"
+
+    @property
+    def observed_groups(self) -> list[str]:
+        """The ends of a fine scale, such as a time, are a few odd judgements."""
+        ends = [self._change.versus, self._change.group]
+        is_fine = any(row.judgements < _FEW_JUDGEMENTS for row in self._rows(ends))
+        return [] if is_fine and len(self.rates) > GROUPS_NAMED else ends
 
     def _findings(self) -> list[str]:
-        change = self._change
-        if self._direction:
-            size, interval = self.bound_scale.difference(change)
-            verb = self._direction.removesuffix("s")
-            step = self._said_within(f"{self._for_one_step(verb)} by {size} ({interval}).")
-        else:
-            unclear = f"The direction of the change in the {self.scale.name} is not shown."
-            step = " ".join([unclear, *self._bound_sentences()])
-        sizes = self.rates.set_index("group")["judgements"][[change.versus, change.group]]
-        if sizes.min() < _FEW_JUDGEMENTS and len(self.rates) > GROUPS_NAMED:
-            return [step]  # The ends of a fine scale, such as a time, are a few odd judgements.
-        observation = self._observation(change.versus, change.group)
-        if self.within:
-            return [f"{step} Without that adjustment, {observation}."]
-        return [f"{step} {capitalised(observation)}."]
+        return self._observations()
 
-    def _for_one_step(self, verb: str) -> str:
-        step = f"For each unit of {self._context}"
-        if not self._is_numeric:
-            step = "From each group to the next"
-        if self.outcome == RELEVANT:
-            return f"{step}, the log odds of relevance {verb}"
-        return f"{step}, the {self.scale.name} {verb}s"
+    @property
+    def _changed(self) -> str:
+        return "change in log odds" if self.outcome == RELEVANT else "change in the mean"
+
+    @property
+    def _step(self) -> str:
+        return f"unit of {self.vocabulary.context(self.row.context)}" if self.is_numeric else "step"
 
     @cached_property
     def _change(self) -> Any:
         return next(self.pairs.itertuples())
 
-    @property
-    def _direction(self) -> str:
-        """The test goes by the order of the values, and a few extreme ones can turn a mean the
-        other way. So a mean gives the direction only if its own interval does."""
-        change = self._change
-        if self.outcome != RELEVANT and not (change.ci_low > 0 or change.ci_high < 0):
-            return ""
-        return f"{self.outcome.up if change.difference > 0 else self.outcome.down}s"
-
-    @property
-    def _context(self) -> str:
-        return column_in_words(self.row.context)
-
     @cached_property
-    def _is_numeric(self) -> bool:
+    def is_numeric(self) -> bool:
         """Whether a step is one unit of the context, and not one position in an order."""
         context = self.row.context
         if ":" in context or context_key(context.split(",")) in self.settings.get("order", {}):
@@ -260,6 +263,7 @@ class TrendVerdict(GroupVerdict):
 
 class InteractionVerdict(GroupVerdict):
     prominence = 2
+    effect = "an interaction"
     method = (
         "An interaction was tested both in log odds and in the outcome's own units, and the "
         "larger p-value counted."
@@ -271,70 +275,60 @@ class InteractionVerdict(GroupVerdict):
 
     @property
     def subject(self) -> str:
-        return self._dependence("depends")
-
-    @property
-    def measure(self) -> str:
-        return "the interaction"
-
-    @property
-    def claim(self) -> str:
-        verb = "depends" if self.is_found else "is not shown to depend"
-        return capitalised(self._dependence(verb))
-
-    def _dependence(self, verb: str) -> str:
         first, second = self._contexts
-        return f"the effect of {first} on {self.outcome.noun} {verb} on {second}"
+        return f"the effect of {first} on {self.words.noun} depended on {second}"
 
     @property
     def bound_unit(self) -> str:
-        return f"a difference of differences in {self.scale.plural}"
+        return f"a difference of differences in {self.scale.plural}{self._in_units}"
 
-    def _bound_sentence(self, most: str) -> str:
+    def _bound_clause(self, most: str) -> str:
         first, second = self._contexts
         return (
-            f"A difference in {self.scale.plural} between two groups of {first} changes with "
-            f"{second} by at most {most}."
+            f"a difference in {self.scale.plural} between two groups of {first} changes with "
+            f"{second} by at most {most}"
         )
 
+    def compared(self, contrast: Any) -> str:
+        pair, here, there = self._parts(contrast)
+        second = self._columns[1]
+        places = (self.vocabulary.group(second, name) for name in (here, there))
+        return f"{pair}: {' vs. '.join(places)}"
+
     def _findings(self) -> list[str]:
-        shown = self._shown(self.pairs)
-        if shown.empty:
-            unclear = f"No single difference in {self.scale.plural} is shown to change."
-            return [" ".join([unclear, *self._bound_sentences()])]
-        contrast = next(shown.itertuples())
-        pair, higher, lower = _pair_and_places(*higher_and_lower(contrast))
-        size, interval = self.scale.difference(contrast)
-        finding = (
-            f"The difference in {self.scale.plural}, “{pair}”, is {size} higher where "
-            f"{self._contexts[1]} is “{higher}” than where it is “{lower}” ({interval})."
+        def clause(contrast: Any) -> str:
+            direction = "higher" if contrast.difference > 0 else "lower"
+            pair = self._parts(contrast)[0]
+            return f"the difference in {self.scale.plural}, {pair}, was {direction}"
+
+        comparisons = list(self._comparisons(self.pairs, "by", clause))
+        if not comparisons:
+            comparisons = [f"No single difference in {self.scale.plural} was shown to change."]
+            comparisons += self._bound_sentences()
+        return [" ".join(comparisons), *self._observations()]
+
+    def _than(self, contrast: Any) -> str:
+        _, *places = self._parts(contrast)
+        return " than ".join(self.vocabulary.place(self._columns[1], name) for name in places)
+
+    def _parts(self, contrast: Any) -> tuple[str, str, str]:
+        """Split the two sides of a contrast, "a minus b, in x" and "a minus b, in y".
+
+        A group's name may hold the separator too, so the pair is all that both sides begin with.
+        """
+        pair = contrast.group.rpartition(_PLACE)[0]
+        while pair and not contrast.versus.startswith(pair + _PLACE):
+            pair = pair.rpartition(_PLACE)[0]
+        labels = (self.vocabulary.group(self._columns[0], name) for name in pair.split(" minus "))
+        here, there = (
+            side.removeprefix(pair + _PLACE) for side in (contrast.group, contrast.versus)
         )
-        findings = [self._said_within(finding)]
-        if len(self.pairs) > 1:
-            findings.append(_among(len(shown), len(self.pairs), "such comparisons"))
-        return findings
+        return " minus ".join(f"“{label}”" for label in labels), here, there
+
+    @property
+    def _columns(self) -> list[str]:
+        return list(self.row.context.split("*", 1))
 
     @property
     def _contexts(self) -> list[str]:
-        return [column_in_words(name) for name in self.row.context.split("*", 1)]
-
-
-def _among(shown: int, total: int, comparisons: str) -> str:
-    """Say how many of the comparisons are significant, after a sentence on one of them."""
-    if shown == 1:
-        return f"Of the {total:,} {comparisons}, only this one shows a difference."
-    some = f"{shown:,} of the {total:,}"
-    if shown == total:
-        some = "Both" if total == 2 else f"All {total:,}"
-    return f"{some} {comparisons} show a difference."
-
-
-def _pair_and_places(first: str, second: str) -> tuple[str, str, str]:
-    """Split the two sides of an interaction's contrast, "a minus b, in x" and "a minus b, in y".
-
-    A group's name may hold the separator too, so the pair is all that both sides begin with.
-    """
-    pair = first.rpartition(_PLACE)[0]
-    while pair and not second.startswith(pair + _PLACE):
-        pair = pair.rpartition(_PLACE)[0]
-    return pair, first.removeprefix(pair + _PLACE), second.removeprefix(pair + _PLACE)
+        return [in_sentence(self.vocabulary.context(name)) for name in self._columns]

@@ -19,9 +19,7 @@ BOUND_DEFINITION = (
 
 def verdict_columns(summary: pd.DataFrame, verdicts: Sequence[Verdict]) -> dict[str, pd.Series]:
     """The columns for the rows of `summary`, whose verdicts these are."""
-    scopes = [
-        each.scope.removeprefix("across ") if each.is_tested else MISSING for each in verdicts
-    ]
+    scopes = [units_cell(each) for each in verdicts]
     bounds = ["" if each.is_found else each.bound for each in verdicts]
     columns = {
         "Question": summary["question"],
@@ -44,7 +42,7 @@ def verdict_notes(
     definitions = {each.row.question: each.definition for each in verdicts}
     yield capitalised(listed([f"{name} asks {text}" for name, text in definitions.items()])) + "."
     if verdicts[0].outcome != RELEVANT:
-        yield f"The outcome is {verdicts[0].outcome.noun}."
+        yield f"The outcome is {verdicts[0].words.noun}."
     yield f"Each p allows for any features that were searched. {correction}"
     units = {each.row.question: each.bound_unit for each in verdicts if _shows_bound(each)}
     if units:
@@ -52,6 +50,13 @@ def verdict_notes(
         yield from (f"For the question “{name}”, it is {unit}." for name, unit in units.items())
     texts = [[*each.limits, *each.caveats(with_advice=False)] for each in verdicts]
     yield from first_notes(list(placed(summary, texts)))
+
+
+def units_cell(verdict: Verdict) -> str:
+    """What a result generalises over, and what it holds fixed."""
+    if not verdict.is_tested:
+        return MISSING
+    return f"{verdict.units}, for {verdict.fixed} only" if verdict.fixed else verdict.units
 
 
 def _shows_bound(verdict: Verdict) -> bool:

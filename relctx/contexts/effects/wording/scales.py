@@ -1,12 +1,12 @@
-"""The scales on which the sizes of an outcome are given."""
+"""An outcome in a study's own words, and the scales on which its sizes are given."""
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from relctx.contexts.effects.outcome import GRADE, LOW_IS_BEST, RELEVANT, Outcome
-from relctx.output.numbers import decimals_for, rounded_up
+from relctx.contexts.effects.outcome import GRADE, RELEVANT, Outcome
+from relctx.output.numbers import number_text, rounded_up
+from relctx.output.vocabulary import Vocabulary, in_sentence
 
 
 @dataclass(frozen=True)
@@ -14,75 +14,101 @@ class Scale:
     column: str
     """The column of `rates`, and the feature of `contrasts`, that holds the sizes."""
     name: str
-    """As in "the rate is higher"."""
+    """As in "mean grade" or "% relevant". It labels an axis or a column."""
     plural: str
-    header: str
-    """The header of a table's column."""
-    observation: str
-    """A clause that states one observed value."""
-    decimals: int | None = None
-    """None where the size of the values decides."""
+    """As in "the groups' rates"."""
+    decimals: int = 2
+    observation: tuple[str, str] = ("", "")
+    """The words before and after an observed value."""
     sign: str = ""
     """What follows a value."""
     unit: str = ""
     """What follows a difference."""
-    higher: str = "higher"
-    """What a larger value is, compared with a smaller one. Likewise `lower`."""
-    lower: str = "lower"
 
-    @property
-    def unit_in_words(self) -> str:
-        """The unit of a difference, as it follows a heading."""
-        return f", in{self.unit}" if self.unit else ""
+    def number(self, value: float) -> str:
+        return number_text(value, self.decimals)
 
-    def form(self, values: Iterable[float]) -> str:
-        """One format for some values that stand together."""
-        return f"z,.{decimals_for(values) if self.decimals is None else self.decimals}f"
+    def value(self, value: float) -> str:
+        """As in "81.4%"."""
+        return f"{self.number(value)}{self.sign}"
 
-    def values(self, *values: float) -> list[str]:
-        """Some values that stand together, as in "81.4%"."""
-        return [f"{value:{self.form(values)}}{self.sign}" for value in values]
+    def observed(self, value: float) -> str:
+        """As in "pages were judged relevant 81.4% of the time"."""
+        return self.value(value).join(self.observation)
 
     def at_most(self, bound: float) -> str:
-        """A bound with its unit, as in "6.1 points"."""
+        """A bound with its unit, as in "6.1 percentage points"."""
         return f"{rounded_up(bound)}{self.unit}"
 
-    def difference(self, contrast: Any) -> tuple[str, str]:
-        """The size of a row of `contrasts` without its sign, and its interval."""
-        size, low, high = contrast.difference, contrast.ci_low, contrast.ci_high
-        if size < 0:
-            size, low, high = -size, -high, -low
-        form = self.form([size, low, high])
-        interval = f"95% interval {low:{form}} to {high:{form}}"
-        return f"{size:{form}}{self.unit}", "no interval" if math.isnan(low) else interval
+    def estimate(self, name: str, value: float, row: Any) -> str:
+        """As in "difference 0.29, 95% CI 0.11 to 0.47". The interval is that of `row`."""
+        text = f"{name} {self.number(value)}{self.unit}"
+        return text if math.isnan(row.ci_low) else f"{text}, 95% CI {self._interval(row)}"
+
+    def cell(self, value: float, row: Any) -> str:
+        """The same for a table, as in "0.29 (0.11 to 0.47)"."""
+        if math.isnan(value) or math.isnan(row.ci_low):
+            return self.number(value)
+        return f"{self.number(value)} ({self._interval(row)})"
+
+    def _interval(self, row: Any) -> str:
+        return f"{self.number(row.ci_low)} to {self.number(row.ci_high)}"
 
 
-RATE = Scale(
-    RELEVANT.size,
-    "rate",
-    "rates",
-    header="% relevant",
-    observation="pages were judged relevant {} of the time",
-    decimals=1,
-    sign="%",
-    unit=" points",
-)
-MEAN_GRADE = Scale(
-    GRADE.size, "mean grade", "mean grades", "mean grade", "the mean grade was {}", decimals=2
-)
-SLOPE = Scale("slope", "slope", "slopes", "slope", "the slope was {}", decimals=2)
+SLOPE = Scale("slope", "slope", "slopes", observation=("the slope was ", ""))
 
 
-def tested_scale(outcome: Outcome) -> Scale:
-    """The scale of the groups' differences."""
-    if outcome.is_column:
-        noun = outcome.noun.replace("{", "{{").replace("}", "}}")
-        return Scale(outcome.size, "mean", "means", "mean", f"the mean of {noun} was {{}}")
-    if outcome == LOW_IS_BEST:
-        return replace(MEAN_GRADE, higher="worse", lower="better")
-    return MEAN_GRADE if outcome == GRADE else RATE
+def rate_scale(vocabulary: Vocabulary) -> Scale:
+    return Scale(
+        RELEVANT.size,
+        f"% {vocabulary.judged_relevant}",
+        "rates",
+        decimals=1,
+        observation=(f"{_were_relevant(vocabulary)} ", " of the time"),
+        sign="%",
+        unit=" percentage points",
+    )
 
 
-def observed_scale(outcome: Outcome) -> Scale:
-    """The scale of the groups' intervals and of a feature's ends. For a grade that is the rate."""
-    return tested_scale(outcome) if outcome.is_column else RATE
+@dataclass(frozen=True)
+class OutcomeWords:
+    scale: Scale
+    """That of the groups' values and differences."""
+    noun: str
+    """As in "some features went with relevance"."""
+    level: str
+    """What the question `rate` asks about, as in "how often pages were judged relevant"."""
+    favoured: str
+    """What differs if groups are shown to weigh the features differently."""
+    more: str
+    """A clause that a group with a larger value completes. Likewise `less`."""
+    less: str
+    rose: str = "rose"
+    """What the outcome did when its value grew. Likewise `fell`."""
+    fell: str = "fell"
+
+
+def outcome_words(
+    outcome: Outcome, vocabulary: Vocabulary, decimals: int, *, is_low_best: bool
+) -> OutcomeWords:
+    """`decimals` are those of a column's means. Sizes always stay in the study's own numbers."""
+    pages = vocabulary.plural("page")
+    if outcome == RELEVANT:
+        were = _were_relevant(vocabulary)
+        sentences = f"how often {were}", f"which {were}", f"{were} more often", f"{were} less often"
+        return OutcomeWords(rate_scale(vocabulary), vocabulary.relevance, *sentences)
+    label = vocabulary.label(outcome.name).removeprefix("the ")
+    noun = f"the {label}" if outcome == GRADE else in_sentence(vocabulary.label(outcome.name))
+    mean = f"the mean {label} was "
+    decimals = 2 if outcome == GRADE else decimals
+    scale = Scale(outcome.size, f"mean {label}", "means", decimals, (mean, ""))
+    if is_low_best:
+        favoured = f"which {pages} got a good {label}"
+        comparisons = f"{mean}worse", f"{mean}better", "worsened", "improved"
+        return OutcomeWords(scale, noun, noun, favoured, *comparisons)
+    favoured = f"which {pages} scored high on {noun}"
+    return OutcomeWords(scale, noun, noun, favoured, f"{mean}higher", f"{mean}lower")
+
+
+def _were_relevant(vocabulary: Vocabulary) -> str:
+    return f"{vocabulary.plural('page')} were {vocabulary.judged_relevant}"

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
@@ -12,10 +12,11 @@ import pandas as pd
 from relctx.contexts.effects import notes
 from relctx.contexts.effects.inference.feature_tests import ALPHA
 from relctx.contexts.effects.inference.note import Note
-from relctx.contexts.effects.outcome import LOW_IS_BEST, Outcome, outcome_named
-from relctx.contexts.effects.wording.scales import Scale, tested_scale
-from relctx.output.numbers import p_text
-from relctx.output.text import capitalised, column_in_words, listed, uncapitalised
+from relctx.contexts.effects.outcome import Outcome, outcome_named
+from relctx.contexts.effects.wording.scales import OutcomeWords, Scale, outcome_words
+from relctx.output.numbers import decimals_for, p_text
+from relctx.output.text import capitalised, listed
+from relctx.output.vocabulary import Vocabulary, in_sentence
 
 GROUPS_NAMED = 6
 
@@ -25,22 +26,28 @@ _LIMITS = ("nested_in_context", "out_of_reach")
 
 @dataclass(frozen=True)
 class Verdict(ABC):
-    """One row of the summary in words. Each question has a subclass."""
+    """One row of the summary in words. Each question has a subclass.
+
+    Its clauses start with a small letter, and a difference has its sign from the tables.
+    """
 
     row: Any
     rates: pd.DataFrame
     """The context's groups, in their order."""
     slopes: pd.DataFrame
     """The rows of the context's significant features, the leaders and the clearest first."""
+    all_slopes: pd.DataFrame
+    """The rows of all the features that were searched."""
     contrasts: pd.DataFrame
     """The context's rows for this question."""
     settings: Mapping[str, Any]
     """Those of the run."""
-    explain: Callable[[str, str], str]
-    """Names a feature, given its name and its category."""
+    vocabulary: Vocabulary
 
     prominence: ClassVar[int]
     """The report's summary draws the significant verdict for which this is highest."""
+    effect: ClassVar[str]
+    """What was looked for, as in "a trend"."""
     method: ClassVar[str] = ""
     """What a paper's methods say about this question alone."""
 
@@ -55,28 +62,18 @@ class Verdict(ABC):
         """What the question asks of this context. It follows "whether"."""
 
     @property
-    @abstractmethod
-    def measure(self) -> str:
-        """What is tested, as in "the rate"."""
+    def _answer(self) -> str:
+        """What a significant test shows."""
+        return self.subject
 
     @property
-    @abstractmethod
-    def claim(self) -> str:
-        """The answer, without its evidence and its full stop."""
-
-    @property
-    def short_claim(self) -> str:
-        """The answer, for a place that names the context already."""
-        return self.claim
-
-    @property
-    def effect(self) -> str:
-        """What was looked for, as in "a trend", if the summary may list it with others."""
+    def estimate(self) -> str:
+        """The size and its interval, if the question is about a single one."""
         return ""
 
     @property
-    def bound_scale(self) -> Scale:
-        """The scale of the row's `bound`."""
+    def difference_scale(self) -> Scale:
+        """The scale of the contrasts, and of the row's `bound`."""
         return self.scale
 
     @property
@@ -85,24 +82,34 @@ class Verdict(ABC):
         """What the row's `bound` limits, as in "a difference in rates"."""
 
     @abstractmethod
-    def _bound_sentence(self, most: str) -> str:
+    def _bound_clause(self, most: str) -> str:
         """Say that the effect is no larger than `most`."""
 
     @abstractmethod
     def _findings(self) -> list[str]:
         """The directions and sizes behind a significant answer, the clearest first."""
 
+    def _observations(self) -> list[str]:
+        """What was observed, where the answer is not significant."""
+        return []
+
     def _main_finding(self) -> str:
-        """What the summary has room for."""
+        """What a summary has room for."""
         return "".join(self._findings()[:1])
 
     @cached_property
     def outcome(self) -> Outcome:
-        return LOW_IS_BEST if self._notes_of(["low_is_best"]) else outcome_named(self.row.outcome)
+        return outcome_named(self.row.outcome)
+
+    @cached_property
+    def words(self) -> OutcomeWords:
+        decimals = decimals_for(self.rates["mean"].astype(float))
+        is_low_best = bool(self._notes_of(["low_is_best"]))
+        return outcome_words(self.outcome, self.vocabulary, decimals, is_low_best=is_low_best)
 
     @property
     def scale(self) -> Scale:
-        return tested_scale(self.outcome)
+        return self.words.scale
 
     @property
     def is_tested(self) -> bool:
@@ -117,33 +124,63 @@ class Verdict(ABC):
         return self.row.reference if isinstance(self.row.reference, str) else None
 
     @property
-    def headline(self) -> str:
-        """The answer with its evidence, its units and its limits."""
-        if not self.is_tested:
-            return f"Whether {self.subject} could not be tested."
-        return " ".join([f"{self.claim} ({self.p_text}, {self.scope}).", *self.limits])
+    def context(self) -> str:
+        """The context, as a sentence names it."""
+        return in_sentence(self.vocabulary.context(self.row.context))
+
+    def group(self, name: str) -> str:
+        return self.vocabulary.group(self.row.context, name)
+
+    def place(self, name: str) -> str:
+        return self.vocabulary.place(self.row.context, name)
+
+    def compared(self, contrast: Any) -> str:
+        """What a row of `contrasts` compares, for a table."""
+        return f"{self.group(contrast.group)} vs. {self.group(contrast.versus)}"
 
     @property
-    def p_text(self) -> str:
-        return p_text(self.row.p_adjusted)
+    def claim(self) -> str:
+        """The answer, without its evidence and its full stop."""
+        if not self.is_tested:
+            return f"Whether {self.subject} could not be tested"
+        if not self.is_found:
+            return f"The data did not show that {self.subject}"
+        return capitalised(self._answer)
+
+    @property
+    def support(self) -> str:
+        """The size, if there is a single one, and the adjusted p-value."""
+        return "; ".join(filter(None, [self.estimate, p_text(self.row.p_adjusted)]))
+
+    @property
+    def units(self) -> str:
+        """What the result generalises over, as in "25 queries and 608 hosts"."""
+        units = notes.units_in(self.row.generalises_over).items()
+        return listed([self.vocabulary.counted(count, unit) for unit, count in units])
 
     @property
     def scope(self) -> str:
-        """As in "across 25 queries and 608 hosts, for these 5 topics only"."""
-        parts = [f"across {self.row.generalises_over}"]
-        if isinstance(self.row.adjusted_for, str):
-            parts.append(f"within levels of {self.row.adjusted_for}")
-        if fixed := [notes.these_units(**note.values) for note in self._notes_of(_IN_THE_SCOPE)]:
-            parts.append(f"for {listed(fixed)} only")
+        """As in "912 judgements across 25 queries and 608 hosts, for these 5 topics only"."""
+        size = self.vocabulary.counted(self.row.judgements, "judgement")
+        parts = [f"{size} across {self.units}"]
+        if self._adjusted_for:
+            parts.append(f"within levels of {self._adjusted_for}")
+        if self.fixed:
+            parts.append(f"for {self.fixed} only")
         return ", ".join(parts)
+
+    @property
+    def fixed(self) -> str:
+        """The units that were held fixed, as in "these 5 topics", or ""."""
+        fixed = (note.values for note in self._notes_of(_IN_THE_SCOPE))
+        return listed([notes.these_units(**values, vocabulary=self.vocabulary) for values in fixed])
 
     @property
     def within(self) -> str:
         """What the groups were compared within, as in "topics", or ""."""
-        names = [notes.plural(note.values["unit"]) for note in self._notes_of(["compared_within"])]
-        if isinstance(self.row.adjusted_for, str):
-            names.insert(0, f"levels of {self.row.adjusted_for}")
-        return listed(names)
+        units = (note.values["unit"] for note in self._notes_of(["compared_within"]))
+        levels = [f"levels of {self._adjusted_for}"] if self._adjusted_for else []
+        return listed([*levels, *map(self.vocabulary.plural, units)])
 
     @property
     def limits(self) -> list[str]:
@@ -151,20 +188,35 @@ class Verdict(ABC):
         return [self._statement(note) for note in self._notes_of(_LIMITS)]
 
     @property
+    def headline(self) -> str:
+        """The answer with its evidence, its units and its limits."""
+        if not self.is_tested:
+            return f"{self.claim}."
+        return " ".join([f"{self.claim} ({self.support}; {self.scope}).", *self.limits])
+
+    @property
     def bound(self) -> str:
         """The largest effect that the data leaves possible, with its unit, or ""."""
         is_known = self.is_tested and math.isfinite(self.row.bound)
-        return self.bound_scale.at_most(self.row.bound) if is_known else ""
+        return self.difference_scale.at_most(self.row.bound) if is_known else ""
 
     @property
     def details(self) -> list[str]:
         """Each finding, or else the largest effect that the data leaves possible."""
-        return self._findings() if self.is_found else self._bound_sentences()
+        if self.is_found:
+            return self._findings()
+        return [*self._bound_sentences(), *self._observations()] if self.is_tested else []
 
     @property
     def size(self) -> str:
         """The details in brief."""
         return self._main_finding() if self.is_found else "".join(self._bound_sentences())
+
+    @property
+    def sentence(self) -> str:
+        """The whole answer in brief: the headline with its size, or else why there is none."""
+        rest = [self.size] if self.is_tested else self.caveats(with_advice=False)
+        return " ".join([self.headline, *rest]).strip()
 
     def caveats(self, *, with_advice: bool) -> list[str]:
         """A text for each note that the headline does not state. Advice is for the analyst."""
@@ -174,24 +226,59 @@ class Verdict(ABC):
             texts.append(f"{statement} {notes.advice(note) if with_advice else ''}".strip())
         return list(filter(None, texts))
 
-    def _shown(self, contrasts: pd.DataFrame) -> pd.DataFrame:
-        """The contrasts that bear out a significant test, the clearest first.
+    def described(self, contrasts: pd.DataFrame) -> pd.DataFrame:
+        """The contrasts that sentences give: each with a reference, or else the clearest.
 
-        Those are the ones that are significant themselves. An only contrast is what the test was
-        about, so it is given even where its interval reaches 0.
+        An only contrast is what the test was about, so it counts even where its interval reaches 0.
         """
-        if len(contrasts) == 1:
+        if len(contrasts) == 1 or (self.reference is not None and len(contrasts) <= GROUPS_NAMED):
             return contrasts.dropna(subset="difference")
-        shown = contrasts[contrasts["p_adjusted"] <= ALPHA]
-        ranked = shown.assign(minus_t=-(shown["difference"] / shown["std_error"]).abs())
-        return ranked.sort_values(["p_value", "minus_t"])
+        significant = clearest_first(contrasts[contrasts["p_adjusted"] <= ALPHA])
+        return significant[: 1 if self.reference is None else GROUPS_NAMED]
+
+    def _comparisons(
+        self, contrasts: pd.DataFrame, name: str, clause: Callable[[Any], str]
+    ) -> Iterator[str]:
+        """Sentences on some contrasts. `clause` says how a group differs, and `name` in what."""
+
+        def evidence(contrast: Any) -> str:
+            text = self.difference_scale.estimate(name, contrast.difference, contrast)
+            if len(contrasts) > 1 and not math.isnan(contrast.p_adjusted):
+                text += f"; {p_text(contrast.p_adjusted)}"
+            return f"({text})"
+
+        described = self.described(contrasts)
+        is_shown = (described["p_adjusted"] <= ALPHA) | (len(contrasts) == 1)
+        alike: dict[str, list[Any]] = {}
+        for contrast in described[is_shown].itertuples():
+            alike.setdefault(clause(contrast), []).append(contrast)
+        for start, (first, *others) in alike.items():
+            parts = [f"{self._than(first)} {evidence(first)}"]
+            parts += (f"{self.place(other.group)} {evidence(other)}" for other in others)
+            likewise = f", and likewise {listed(parts[1:])}" if others else ""
+            yield self._said_within(f"{start} {parts[0]}{likewise}.")
+        rest = described[~is_shown].dropna(subset="p_adjusted").itertuples()
+        if unclear := [f"{self.place(each.group)} {evidence(each)}" for each in rest]:
+            yield f"No such difference was shown {' or '.join(unclear)}."
+        if len(described) < len(contrasts) and is_shown.any():
+            yield _among(int((contrasts["p_adjusted"] <= ALPHA).sum()), len(contrasts))
+
+    def _than(self, contrast: Any) -> str:
+        return f"{self.place(contrast.group)} than {self.place(contrast.versus)}"
 
     def _bound_sentences(self) -> list[str]:
-        return [self._said_within(self._bound_sentence(self.bound))] if self.bound else []
+        within = f" and within {self.within}" if self.within else ""
+        return [f"At 95% confidence{within}, {self._bound_clause(self.bound)}."] * bool(self.bound)
 
-    def _said_within(self, sentence: str) -> str:
-        """Begin the sentence on an estimate with any levels that it compares within."""
-        return f"Within {self.within}, {uncapitalised(sentence)}" if self.within else sentence
+    def _said_within(self, clause: str) -> str:
+        """Make a sentence of a clause on an estimate, with any levels that it compares within."""
+        return f"Within {self.within}, {clause}" if self.within else capitalised(clause)
+
+    @property
+    def _adjusted_for(self) -> str:
+        names = self.row.adjusted_for
+        columns = names.split(", ") if isinstance(names, str) else []
+        return listed([self.vocabulary.context(name) for name in columns])
 
     @cached_property
     def _notes(self) -> list[Note]:
@@ -203,66 +290,24 @@ class Verdict(ABC):
         return [note for note in self._notes if note.code in codes]
 
     def _statement(self, note: Note) -> str:
-        adjusted_for = self.row.adjusted_for
-        return notes.statement(note, adjusted_for if isinstance(adjusted_for, str) else None)
+        values = dict(note.values)
+        if "groups" in values:
+            values["groups"] = list(map(self.group, values["groups"]))
+        if "group" in values:
+            values["group"] = self.group(values["group"])
+        return notes.statement(Note(note.code, values), self._adjusted_for, self.vocabulary)
 
 
-class ChangeVerdict(Verdict):
-    """A verdict of the form "The context phase changes ..."."""
-
-    @property
-    @abstractmethod
-    def changed(self) -> str:
-        """What the context changes, or is not shown to."""
-
-    @property
-    def subject(self) -> str:
-        return f"{self._context} changes {self.changed}"
-
-    @property
-    def claim(self) -> str:
-        return f"{capitalised(self._context)} {self._predicate}"
-
-    @property
-    def short_claim(self) -> str:
-        return capitalised(self._predicate)
-
-    @property
-    def _context(self) -> str:
-        name = self.row.context
-        return column_in_words(name) if name.isdecimal() else f"the context {name}"
-
-    @property
-    def _predicate(self) -> str:
-        return f"{'changes' if self.is_found else 'is not shown to change'} {self.changed}"
+def clearest_first(contrasts: pd.DataFrame) -> pd.DataFrame:
+    clarity = (contrasts["difference"] / contrasts["std_error"]).abs()
+    ranked = contrasts.assign(clarity=clarity)
+    return ranked.sort_values(["p_value", "clarity"], ascending=[True, False], kind="stable")
 
 
-def higher_and_lower(contrast: Any) -> tuple[str, str]:
-    """The two sides of a row of `contrasts`, the higher one first."""
-    if contrast.difference < 0:
-        return contrast.versus, contrast.group
-    return contrast.group, contrast.versus
-
-
-def comparison(contrast: Any, scale: Scale) -> str:
-    """As in "0.33 higher in “a” than in “b” (95% interval 0.14 to 0.52)"."""
-    higher, lower = higher_and_lower(contrast)
-    size, interval = scale.difference(contrast)
-    return f"{size} {scale.higher} in “{higher}” than in “{lower}” ({interval})"
-
-
-def against_reference(what: str, contrasts: pd.DataFrame, scale: Scale) -> str:
-    """Say in which groups `what` is shown to be higher or lower than in the reference."""
-    shown = contrasts[contrasts["p_adjusted"] <= ALPHA]
-    directions = []
-    for direction, sign in ((scale.higher, 1), (scale.lower, -1)):
-        rows = shown[sign * shown["difference"] > 0].itertuples()
-        if groups := [f"“{row.group}” (by {scale.difference(row)[0]})" for row in rows]:
-            directions.append(f"{direction} in {listed(groups, most=GROUPS_NAMED)}")
-    reference = contrasts["versus"].iloc[0]
-    if not directions:
-        return f"In no single group is {what} shown to differ from that in “{reference}”."
-    sentence = f"Compared with “{reference}”, {what} is {', and '.join(directions)}."
-    if others := [f"“{group}”" for group in contrasts["group"].drop(shown.index)]:
-        sentence += f" No difference is shown for {listed(others, most=GROUPS_NAMED)}."
-    return sentence
+def _among(significant: int, total: int) -> str:
+    """Say how many of the comparisons are significant, after sentences on the clearest."""
+    if significant == 1:
+        return "No other comparison was significant."
+    if significant == total:
+        return "Every other comparison was significant too."
+    return f"In all, {significant:,} of the {total:,} comparisons were significant."

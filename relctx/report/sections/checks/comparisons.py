@@ -10,10 +10,10 @@ import pandas as pd
 from relctx.contexts.runs.freshness import Check
 from relctx.contexts.runs.variants import RELEVANT, Variant
 from relctx.output.numbers import MISSING, intervals, p_text
+from relctx.output.vocabulary import WHOLE_STUDY
 from relctx.report.evidence.correction import corrected_rows
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import check_in_words
-from relctx.report.parts.tables import WHOLE_STUDY
 from relctx.report.sections.gains.rows import best_categories, marks, shown_gains
 
 
@@ -69,7 +69,8 @@ def compare_checks(evidence: Evidence) -> Iterator[Comparison]:
         for check in checks:
             for subject, main, checked in _OUTCOMES[command](unchanged, changed, check):
                 if main or checked:
-                    yield Comparison(check, check_in_words(check), subject, main, checked)
+                    choice = check_in_words(evidence, check.result, check.main)
+                    yield Comparison(check, choice, subject, main, checked)
 
 
 def _with_checks(evidence: Evidence, checks: Sequence[Check]) -> Evidence:

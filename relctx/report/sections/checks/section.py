@@ -29,15 +29,16 @@ def _content(evidence: Evidence) -> Content:
             "No check is stored. To see whether a verdict depends on a choice, run its command "
             "again with another one, such as --relevant or --where. This section will compare them."
         )
-        return Content(introduction)
-    introduction = (
-        "A check asks the same question with another choice. The main result has the choices of "
-        "the first run. To make a check the main result, remove the earlier runs with "
-        "relctx remove --run ID."
+        return Content(page_note=introduction)
+    advice = (
+        "The main result has the choices of the first run. To make a check the main result, remove "
+        "the earlier runs with relctx remove --run ID."
     )
     comparisons = list(compare_checks(evidence))
     tables = [_table(evidence, comparisons)] if comparisons else []
-    return Content(introduction, list(_findings(evidence, comparisons)), tables=tables)
+    findings = list(_findings(evidence, comparisons))
+    opening = "A check asks the same question with another choice."
+    return Content(opening, findings, tables=tables, page_note=advice)
 
 
 def _by_check(comparisons: Sequence[Comparison]) -> dict[tuple[str, str], list[Comparison]]:
@@ -51,7 +52,9 @@ def _alike_checks(evidence: Evidence) -> dict[tuple[str, str], list[Check]]:
     """The checks, by their study and by what they change."""
     alike: dict[tuple[str, str], list[Check]] = {}
     for check in evidence.checks:
-        alike.setdefault((check.result.study, check_in_words(check)), []).append(check)
+        alike.setdefault(
+            (check.result.study, check_in_words(evidence, check.result, check.main)), []
+        ).append(check)
     return alike
 
 
@@ -72,8 +75,9 @@ def _findings(evidence: Evidence, comparisons: Sequence[Comparison]) -> Iterator
         ]
         results = [check.result for check in checks]
         main_runs = _runs(check.main for check in checks)
-        details.append(f"The check comes from {_runs(results)}, the main result from {main_runs}.")
-        yield Finding(study, with_basis(f"With {choice}, {result}.", results), details)
+        origin = f"The check comes from {_runs(results)}, the main result from {main_runs}."
+        headline = with_basis(evidence, f"With {choice}, {result}.", results)
+        yield Finding(study, headline, details, page_note=origin)
 
 
 def _runs(results: Iterable[Result]) -> str:
@@ -138,9 +142,10 @@ def _text(outcome: Outcome | None) -> str:
 
 
 def _method(evidence: Evidence) -> Iterator[Paragraph]:
+    vocabulary = evidence.vocabulary
     sentences = [
-        f"As a check, we repeated {named_results(check.result for check in checks)} of {study} "
-        f"with {choice}."
+        f"As a check, we repeated {named_results((each.result for each in checks), vocabulary)} "
+        f"of {study} with {choice}."
         for (study, choice), checks in _alike_checks(evidence).items()
     ]
     if sentences:

@@ -2,107 +2,128 @@
 
 from collections.abc import Iterator, Sequence
 
+from relctx.contexts.effects import notes
 from relctx.contexts.effects.inference.units import LEAST_DEGREES, LEAST_UNITS
 from relctx.contexts.effects.outcome import RELEVANT
-from relctx.contexts.effects.wording.of_features import FeatureVerdict
+from relctx.contexts.effects.wording.of_features import FeatureVerdict, PreferenceVerdict
 from relctx.contexts.effects.wording.verdict import Verdict
 from relctx.output.text import listed
+from relctx.output.vocabulary import Vocabulary
 from relctx.report.parts import references
-from relctx.report.parts.references import Paragraph, Reference
+from relctx.report.parts.references import Paragraph, Reference, reworded
 
 _Parts = Iterator[str | Reference]
 
 
-def effect_method(verdicts: Sequence[Verdict]) -> Iterator[Paragraph]:
+def effect_method(verdicts: Sequence[Verdict], vocabulary: Vocabulary) -> Iterator[Paragraph]:
     """The method behind some verdicts, of any outcomes. It describes only what was tested."""
     if not (tested := [verdict for verdict in verdicts if verdict.is_tested]):
         return
     of_features = [verdict for verdict in tested if isinstance(verdict, FeatureVerdict)]
     of_groups = [verdict for verdict in tested if not isinstance(verdict, FeatureVerdict)]
-    yield list(_questions_and_units(tested))
+    yield list(_units(tested, vocabulary))
     if of_groups:
-        yield [*_group_tests(), *_particulars(of_groups)]
+        yield reworded([*_group_tests(), *_particulars(of_groups)], vocabulary)
     if of_features:
-        yield [*_feature_tests(of_features), *_particulars(of_features)]
-    yield [*_corrections(tested), *_estimates(has_slopes=bool(of_features))]
+        yield reworded([*_feature_tests(of_features), *_particulars(of_features)], vocabulary)
 
 
-def _questions_and_units(verdicts: Sequence[Verdict]) -> _Parts:
-    questions = list(dict.fromkeys(verdict.definition for verdict in verdicts))
-    yield (
-        f"Effects were tested on single judgements. We asked {listed(questions)}. The study's "
-        "units were found from its design: participants, sessions, topics, queries, pages and "
-        "hosts, as far as they were known and were not the tested context. A kind of unit was "
-        f"treated as a random sample if it had at least {LEAST_UNITS} values, and at least "
-        f"{LEAST_DEGREES} degrees of freedom in the comparison. Any other kind was held fixed: the "
-        "groups were compared within its values where that was possible, and the result holds for "
-        "those values only. Each result names its units."
+def _units(verdicts: Sequence[Verdict], vocabulary: Vocabulary) -> _Parts:
+    sampled = [list(notes.units_in(verdict.row.generalises_over)) for verdict in verdicts]
+    names = listed(
+        list(dict.fromkeys(vocabulary.plural(unit) for each in sampled for unit in each))
     )
+    where = "" if all(each == sampled[0] for each in sampled) else ", where a test had enough,"
+    yield (
+        f"All tests used the single {vocabulary.plural('judgement')}. To allow for their "
+        f"dependence, we treated {names}{where} as random samples, so that a result generalises "
+        "over the units that it names."
+    )
+    if any(verdict.fixed for verdict in verdicts):
+        yield (
+            f" A kind of unit with fewer than {LEAST_UNITS} values, or fewer than {LEAST_DEGREES} "
+            "degrees of freedom in a comparison, was not treated as a sample. Where a unit was "
+            "held fixed, groups were compared within its values if possible, and the result holds "
+            "for those values only."
+        )
+    yield " Standard errors and 95% confidence intervals (CI) are multiway cluster-robust"
+    yield references.CLUSTERING
+    yield "."
     if any(verdict.outcome != RELEVANT for verdict in verdicts):
         yield (
             " A graded or numeric outcome was tested by the order of its values, in a cumulative "
-            "logistic model; a scale of more than ten values was cut at its deciles. Its "
-            "differences and trends are reported as means."
+            "logistic model, with more than ten values cut at their deciles. Its differences and "
+            "trends are reported as means."
         )
 
 
 def _group_tests() -> _Parts:
     yield (
-        "The groups' outcomes were compared by an F test of the scores of a logistic model. It "
-        "used the multiway cluster-robust variance over the sampled units"
+        "Groups were compared by a cluster-robust F test of the scores of a logistic model, with a "
+        "correction for small samples"
     )
-    yield references.CLUSTERING
-    yield ", with a correction for small samples"
     yield references.BIAS_REDUCTION
     yield " and Satterthwaite's degrees of freedom"
     yield references.SATTERTHWAITE
-    yield ". Each kind of unit gave a p-value, and the largest counted."
+    yield ". Each kind of sampled unit gave a p-value, and we report the largest."
 
 
-def _feature_tests(verdicts: Sequence[Verdict]) -> _Parts:
+def _feature_tests(verdicts: Sequence[FeatureVerdict]) -> _Parts:
     flips = " or ".join(dict.fromkeys(f"{each.settings['resamples']:,}" for each in verdicts))
+    is_graded = any(each.outcome != RELEVANT for each in verdicts)
     yield (
-        "Features were turned into normal scores. A slope rested on the judgements that had the "
-        "feature's value, and the lack of a value was a feature of its own. Each question on "
-        "features was a score test in a logistic model, whose null distribution came from "
-        f"{flips} random sign flips"
+        "Features were transformed to normal scores. A feature's slope is the change in "
+        f"{'the log odds of a higher outcome' if is_graded else 'log odds'} for one standard "
+        "deviation (SD) of its scores, in a logistic regression on that feature alone. Slopes were "
+        f"tested by score tests, whose null distribution came from {flips} random sign flips"
     )
     yield references.SIGN_FLIPS
-    yield (
-        " of whole units. Each kind of sampled unit gave a p-value, and the largest counted. The "
-        "maximum statistic over the features corrected for their number"
-    )
-    yield references.MAXIMUM_STATISTIC
-    yield (
-        ". Significant features that could not be told apart were reported as one finding, under "
-        "the clearest of them."
-    )
+    yield " of whole units; we report the largest p-value over the kinds of unit."
+    if not all(each.only_feature for each in verdicts):
+        yield " Where several features were searched, the maximum statistic"
+        yield references.MAXIMUM_STATISTIC
+        yield (
+            " corrected for their number. Significant features that could not be told apart are "
+            "reported as one finding, under the clearest of them."
+        )
+    if any(each.all_slopes["feature"].str.endswith("=missing").any() for each in verdicts):
+        yield (
+            " A slope rests on the judgements that have the feature's value, and the lack of a "
+            "value was a feature of its own."
+        )
+    if any(each.leaders for each in verdicts):
+        yield (
+            " To show a slope's size, we give the outcome in the feature's lowest and highest "
+            "thirds, keeping equal values on one side."
+        )
 
 
 def _particulars(verdicts: Sequence[Verdict]) -> _Parts:
     yield from (f" {text}" for text in dict.fromkeys(each.method for each in verdicts) if text)
+    patterns = (each for each in verdicts if isinstance(each, PreferenceVerdict))
+    if any(
+        each.pattern and (each.pattern != "undetermined" or not each.only_feature)
+        for each in patterns
+    ):
+        yield f" {PreferenceVerdict.pattern_method}"
 
 
-def _corrections(verdicts: Sequence[Verdict]) -> _Parts:
-    families = [(each.row.study, each.row.outcome, each.row.question) for each in verdicts]
-    corrected = []
-    if len(set(families)) < len(families):
-        corrected.append("each question for the contexts reported, within each study and outcome")
-    if any(each.contrasts["feature"].duplicated().any() for each in verdicts):
-        corrected.append("each context's comparisons of two groups for their number")
-    yield "The level of significance was 5%."
+def correction_method(verdicts: Sequence[Verdict], families: str, checks: str = "") -> Paragraph:
+    """`families` says over what the p-values were corrected, unless no family has two tests."""
+    parts: list[str | Reference] = ["Tests were two-sided, at the 5% level."]
+    has_pairs = any(each.contrasts["feature"].duplicated().any() for each in verdicts)
+    corrected = [families] if families else []
+    if has_pairs:
+        corrected.append("over the comparisons of two groups within each test")
     if corrected:
-        yield " Holm's method"
-        yield references.HOLM
-        yield f" corrected {', and '.join(corrected)}."
-
-
-def _estimates(*, has_slopes: bool) -> _Parts:
-    if has_slopes:
-        yield " Slopes are marginal: each comes from a logistic regression on one feature."
-    yield " Standard errors and 95% intervals use the multiway cluster-robust variance"
-    yield references.CLUSTERING
-    yield (
-        ", and are not corrected for multiple comparisons. For a result that is not significant, "
-        "we give the largest effect that any of its intervals reaches."
-    )
+        text = f" {', and '.join(corrected)}. The text gives these adjusted p-values."
+        parts += [" We applied Holm's correction", references.HOLM, text]
+        parts.append(" Confidence intervals are not corrected.")
+    if checks:
+        parts.append(f" {checks}")
+    if any(each.bound and not each.is_found for each in verdicts):
+        parts.append(
+            " For a result that is not significant, we give the largest effect that any of its "
+            "intervals reaches."
+        )
+    return parts

@@ -1,154 +1,227 @@
-"""The tables of what a context changes: the tests, the rates, the slopes and the differences."""
+"""The tables behind some tests of effects: the tests, the groups, the slopes and the differences.
 
-from collections.abc import Iterator, Sequence
+They hold every number that the verdicts' sentences give, with the same digits.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
-from relctx.contexts.effects.analysis import EFFECTS
-from relctx.contexts.effects.wording.of_features import (
-    ENDS,
-    FINDINGS_SHOWN,
-    FeatureVerdict,
-    slope_definition,
-)
+from relctx.contexts.effects.wording.figures import FEATURES_DRAWN
+from relctx.contexts.effects.wording.of_features import ENDS, FeatureVerdict
 from relctx.contexts.effects.wording.of_groups import GroupVerdict
-from relctx.contexts.effects.wording.paper import TEXT_COLUMNS, verdict_columns, verdict_notes
-from relctx.contexts.effects.wording.scales import SLOPE, Scale, observed_scale
-from relctx.contexts.effects.wording.verdict import Verdict
-from relctx.output.numbers import counts, formatted, intervals, p_text, p_values
-from relctx.output.text import capitalised, counted, listed
+from relctx.contexts.effects.wording.paper import units_cell
+from relctx.contexts.effects.wording.scales import SLOPE
+from relctx.contexts.effects.wording.verdict import Verdict, clearest_first
+from relctx.output.numbers import p_cell, p_text, short_number
+from relctx.output.text import capitalised, listed
+from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
-from relctx.report.evidence.studies import with_basis
-from relctx.report.parts.meanings import explained
-from relctx.report.parts.tables import WHOLE_STUDY, PaperTable, by_context, by_group, heading
+from relctx.report.parts.tables import PaperTable, Row, heading, table_of_rows
 
 _PAIRS_LISTED = 6
-_FOLLOWERS_NAMED = 3
-_UNCORRECTED = (
-    "Standard errors (SE) and intervals allow for the sampled units, but not for multiple "
-    "comparisons."
-)
+_GROUPS_LISTED = 12
+_UNCORRECTED = "Standard errors (SE) and intervals are not corrected for multiple comparisons."
+_QUESTIONS = {"rate": "groups", "preference": "slopes", "association": "features"}
+"""What the table of tests calls a question, where its own name would not tell a reader."""
 
 
-def effect_tables(evidence: Evidence, verdicts: Sequence[Verdict]) -> Iterator[PaperTable]:
-    """The tables of one outcome. `verdicts` are those of the evidence's summary."""
-    yield _tests(evidence, verdicts)
-    yield _rates(evidence, verdicts[0])
-    if led := [each for each in verdicts if isinstance(each, FeatureVerdict) and each.leaders]:
-        yield _slopes(evidence, led)
-    if blocks := [block for each in verdicts for block in _differences_behind(evidence, each)]:
-        yield _differences(evidence, pd.concat(blocks))
-
-
-def _tests(evidence: Evidence, verdicts: Sequence[Verdict]) -> PaperTable:
-    data = evidence.rows["effect_summary"]
-    correction = "The adjusted p has Holm's correction over a study's contexts, for each question."
-    results = [result for result in evidence.main if result.command == EFFECTS.command]
-    caption = with_basis(" ".join(verdict_notes(data, verdicts, correction)), results)
-    shown = by_context(evidence, data, verdict_columns(data, verdicts))
-    return PaperTable("effects", "Tests of effects", caption, data, shown, TEXT_COLUMNS)
-
-
-def _rates(evidence: Evidence, verdict: Verdict) -> PaperTable:
-    """`verdict` is any one of the outcome's."""
-    data, scale, tested = (
-        evidence.rows["effect_rates"],
-        observed_scale(verdict.outcome),
-        verdict.scale,
-    )
-    form = scale.form(data[scale.column])
-    columns = {
-        "Judgements": counts(data["judgements"]),
-        f"{capitalised(scale.header)} (95% interval)": intervals(data, scale.column, form),
-        "SE": formatted(data["std_error"], f"{{:{form}}}"),
-    }
-    if tested != scale:
-        form = tested.form(data[tested.column])
-        columns[capitalised(tested.header)] = formatted(data[tested.column], f"{{:{form}}}")
-    what = f"mean of {verdict.outcome.noun}" if verdict.outcome.is_column else scale.name
-    caption = f"Each group's observed {what}. {_UNCORRECTED}"
-    shown, title = by_group(evidence, data, columns), capitalised(scale.plural)
-    return PaperTable("effect-rates", title, caption, data, shown, is_detail=True)
-
-
-def _slopes(evidence: Evidence, verdicts: Sequence[FeatureVerdict]) -> PaperTable:
-    leaders = [(verdict, slopes) for verdict in verdicts for slopes in verdict.first_leaders]
-    rows, scale = pd.concat([slopes for _, slopes in leaders]), verdicts[0].ends_scale
-    form = scale.form(rows[f"{scale.column}_high"])
-    columns = {
-        "Group": rows["group"].mask(rows["context"] == "all", WHOLE_STUDY),
-        "Slope (95% interval)": intervals(rows, "slope", "+z.2f"),
-        "SE": formatted(rows["std_error"], "{:.2f}"),
-    }
-    for end in ("low", "high"):
-        cells = formatted(rows[f"{scale.column}_{end}"], f"{{:{form}}}")
-        columns[f"{capitalised(scale.header)} if {end}"] = cells
-    headings = [
-        _finding_heading(evidence, verdict, row)
-        for verdict, slopes in leaders
-        for row in slopes.itertuples()
+def tests_table(
+    evidence: Evidence, tests: Sequence[EffectTest], name: str, title: str, correction: str
+) -> PaperTable:
+    """`correction` says over what the p-values were adjusted."""
+    bounded = [test for test in tests if test.verdict.bound and not test.verdict.is_found]
+    rows = []
+    for test in tests:
+        verdict, row = test.verdict, test.verdict.row
+        is_named = test.planned.kind == "hypothesis"
+        cells = {
+            "Test": test.name if is_named else _QUESTIONS.get(row.question, row.question),
+            "n": f"{row.judgements:,}",
+            "Generalises over": units_cell(verdict),
+            "p": p_cell(row.p_value),
+            "Adjusted p": p_cell(row.p_adjusted) + ("*" if verdict.is_found else ""),
+        }
+        if bounded:
+            cells["At most"] = bound_cell(verdict)
+        rows.append(Row("" if is_named else _subject(evidence, verdict), cells))
+    notes = [
+        f"n counts the {evidence.vocabulary.plural('judgement')}. {correction}",
+        "* Significant at 5%." if any(test.verdict.is_found for test in tests) else "",
     ]
-    caption = (
-        f"{slope_definition(verdicts[0].outcome)} The leading features of up to {FINDINGS_SHOWN} "
-        "findings are listed for each context. The p tests whether the groups' slopes differ, or "
-        f"for the whole study whether the slope is 0. {ENDS} {_UNCORRECTED} These features were "
-        "chosen for their size, which a new study would probably find smaller."
-    )
-    data = pd.concat([verdict.slopes for verdict in verdicts])
-    shown = pd.DataFrame(columns).set_axis(headings)
-    return PaperTable("effect-slopes", "Slopes", caption, data, shown, is_detail=True)
+    if bounded:
+        units = " or ".join(dict.fromkeys(test.verdict.bound_unit for test in bounded))
+        notes.append(
+            "“At most” is the largest effect that the data leave possible at 95% confidence, as "
+            f"{units}."
+        )
+    data = _data(evidence, [(test, pd.DataFrame([test.verdict.row])) for test in tests])
+    text_columns = ("Test", "Generalises over")
+    return table_of_rows(name, title, notes, data.drop(columns="Index"), rows, text_columns)
 
 
-def _finding_heading(evidence: Evidence, verdict: FeatureVerdict, row: Any) -> str:
-    parts = [heading(evidence, row.study, row.context), explained(row.feature)]
-    if followers := verdict.followers(row.feature):
-        parts[-1] += f", which cannot be told from {listed(followers, most=_FOLLOWERS_NAMED)}"
-    p_value = row.p_adjusted if row.context == "all" else row.p_differs
-    parts.append(f"{counted(verdict.row.judgements, 'judgement')}, adjusted {p_text(p_value)}")
-    return "; ".join(filter(None, parts))
+def bound_cell(verdict: Verdict) -> str:
+    return "" if verdict.is_found else verdict.bound.removesuffix(verdict.difference_scale.unit)
 
 
-def _differences_behind(evidence: Evidence, verdict: Verdict) -> Iterator[pd.DataFrame]:
-    """The cells of a significant verdict's contrasts, in a block for each thing that differs."""
-    if not verdict.is_found:
-        return
-    place = heading(evidence, verdict.row.study, verdict.row.context)
-    within = f", within {verdict.within}" if verdict.within else ""
+def estimate_tables(evidence: Evidence, tests: Sequence[EffectTest]) -> Iterator[PaperTable]:
+    tables = (_groups(evidence, tests), _slopes(evidence, tests), _differences(evidence, tests))
+    return filter(None, tables)
+
+
+def _groups(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable | None:
+    """Tests that rest on the same groups and values share their rows."""
+    alike: dict[tuple[object, ...], list[tuple[EffectTest, GroupVerdict]]] = {}
+    for test in tests:
+        if isinstance(test.verdict, GroupVerdict) and len(test.verdict.rates):
+            alike.setdefault(values_key(test.verdict), []).append((test, test.verdict))
+    rows = []
+    for sharing in alike.values():
+        verdict, scale = sharing[0][1], sharing[0][1].scale
+        values, title = verdict.values, _title(evidence, [test for test, _ in sharing], scale.name)
+        if evidence.description and len(values) > _GROUPS_LISTED:
+            mentioned = {group for _, each in sharing for group in each.observed_groups}
+            values = values[values["group"].isin(mentioned)]
+            title += f" ({len(values)} of {len(verdict.values):,} groups)"
+        for row in values.itertuples():
+            cells = {
+                "Group": verdict.group(row.group),
+                "n": f"{row.judgements:,}",
+                "Observed (95% CI)": scale.cell(row.value, row),
+                "SE": scale.number(row.std_error),
+            }
+            rows.append(Row(title, cells))
+    parts = [(sharing[0][0], sharing[0][1].rates) for sharing in alike.values()]
+    data = _data(evidence, parts) if evidence.description else evidence.rows["effect_rates"]
+    notes = [f"n counts the {evidence.vocabulary.plural('judgement')}.", _UNCORRECTED]
+    title = "Observed outcome of each group"
+    return table_of_rows("effect-rates", title, notes, data, rows, is_detail=True) if rows else None
+
+
+def values_key(verdict: GroupVerdict) -> tuple[object, ...]:
+    """It is the same for two verdicts whose groups and observed values are."""
+    values = verdict.values[["group", "judgements", "value", "ci_low"]].to_csv(index=False)
+    return verdict.row.study, verdict.row.context, verdict.row.outcome, values
+
+
+def _slopes(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable | None:
+    rows, parts, outcomes, is_searched = [], [], [], False
+    for test in tests:
+        if not isinstance(verdict := test.verdict, FeatureVerdict):
+            continue
+        for slopes in _listed_features(verdict, is_drawn=test.planned.kind == "hypothesis"):
+            title = _title(evidence, [test], _about_feature(verdict, slopes))
+            for row in slopes.itertuples():
+                low, high = map(verdict.ends_scale.value, verdict.ends(row))
+                cells = {
+                    "Group": verdict.group(row.group),
+                    "Slope (95% CI)": SLOPE.cell(row.slope, row),
+                    "SE": SLOPE.number(row.std_error),
+                    "If low": low,
+                    "If high": high,
+                }
+                rows.append(Row(title, cells))
+            outcomes.append(verdict.ends_scale.name)
+            is_searched |= not verdict.only_feature
+        parts.append((test, verdict.all_slopes if evidence.description else verdict.slopes))
+    if not rows:
+        return None
+    ends = " or the ".join(dict.fromkeys(outcomes))
+    notes = [f"The last two columns give the {ends}. {ENDS}", _UNCORRECTED]
+    if is_searched:
+        notes.append("Features that were chosen for their size may prove weaker in a new study.")
+    title, data = "Slopes of the features", _data(evidence, parts)
+    return table_of_rows("effect-slopes", title, notes, data, rows, is_detail=True)
+
+
+def _listed_features(verdict: FeatureVerdict, *, is_drawn: bool) -> list[pd.DataFrame]:
+    """The features that the sentences describe, and those of the verdict's figure."""
+    if verdict.is_found:
+        is_whole = verdict.row.context == "all"
+        return verdict.leaders[:FEATURES_DRAWN] if is_whole else verdict.first_leaders
+    return verdict.closest(1) if is_drawn or verdict.only_feature else []
+
+
+def _about_feature(verdict: FeatureVerdict, slopes: pd.DataFrame) -> str:
+    first = next(slopes.itertuples())
+    facts = [p_text(getattr(first, verdict.p_column))]
+    ends = short_number(first.low_up_to), short_number(first.high_from)
+    if "=" not in first.feature:
+        facts.insert(0, f"low ≤ {ends[0]}, high ≥ {ends[1]}")
+    return f"{verdict.vocabulary.feature(first.feature)} ({'; '.join(facts)})"
+
+
+def _differences(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable | None:
+    rows = []
+    for test in tests:
+        verdict, scale = test.verdict, test.verdict.difference_scale
+        for what, pairs in _compared(verdict):
+            within = f", within {verdict.within}" if verdict.within else ""
+            is_the_test = bool(verdict.estimate)
+            for row in _listed_pairs(verdict, pairs).itertuples():
+                cells = {
+                    "Comparison": verdict.compared(row),
+                    "Difference (95% CI)": scale.cell(row.difference, row),
+                    "SE": scale.number(row.std_error),
+                    "Adj. p": p_cell(verdict.row.p_adjusted if is_the_test else row.p_adjusted),
+                }
+                rows.append(Row(_title(evidence, [test], what + within), cells))
+    if not rows:
+        return None
+    notes = [
+        "A comparison's adjusted p has Holm's correction over its test's comparisons, and is never "
+        "smaller than that of the test.",
+        _UNCORRECTED,
+    ]
+    if any(len(pairs) > _PAIRS_LISTED for test in tests for _, pairs in _compared(test.verdict)):
+        notes.append(f"Of many comparisons, the {_PAIRS_LISTED} clearest are listed.")
+    data = _data(evidence, [(test, test.verdict.contrasts) for test in tests])
+    if not evidence.description:
+        data = evidence.rows["effect_contrasts"]
+    title = "Differences between the groups"
+    return table_of_rows("effect-contrasts", title, notes, data, rows, ("Comparison",), True)
+
+
+def _compared(verdict: Verdict) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Each thing in which a verdict's groups were compared, with its contrasts."""
     if isinstance(verdict, GroupVerdict) and len(verdict.pairs):
-        title = f"{place}; {verdict.bound_unit}{verdict.bound_scale.unit_in_words}{within}"
-        yield _cells(verdict, verdict.pairs, verdict.bound_scale, title)
+        yield verdict.difference_name, verdict.pairs
     elif isinstance(verdict, FeatureVerdict):
         for slopes in verdict.first_leaders:
-            if len(pairs := verdict.pairs_of(slopes).dropna(subset="difference")):
-                title = f"{place}; the slope of {explained(slopes['feature'].iloc[0])}{within}"
-                yield _cells(verdict, pairs, SLOPE, title)
+            if len(pairs := verdict.pairs_of(slopes)):
+                yield f"slope of {verdict.vocabulary.feature(slopes['feature'].iloc[0])}", pairs
 
 
-def _cells(verdict: Verdict, pairs: pd.DataFrame, scale: Scale, title: str) -> pd.DataFrame:
-    """All comparisons with a reference, or else the clearest few, in the groups' order."""
-    if verdict.reference is None:
-        clarity = (pairs["difference"] / pairs["std_error"]).abs()
-        ranked = pairs.assign(t=clarity).sort_values(["p_value", "t"], ascending=[True, False])
-        pairs = ranked[:_PAIRS_LISTED].sort_index()
-    form = scale.form([*pairs["ci_low"], *pairs["ci_high"], *pairs["difference"]])
-    columns = {
-        "Group": pairs["group"],
-        "Versus": pairs["versus"],
-        "Difference (95% interval)": intervals(pairs, "difference", f"+{form}"),
-        "SE": formatted(pairs["std_error"], f"{{:{form}}}"),
-        "Adjusted p": p_values(pairs["p_adjusted"]),
-    }
-    return pd.DataFrame(columns).set_axis([title] * len(pairs))
+def _listed_pairs(verdict: Verdict, pairs: pd.DataFrame) -> pd.DataFrame:
+    """The clearest few and those in the sentences, in the groups' order."""
+    clearest = clearest_first(pairs)[:_PAIRS_LISTED]
+    return pairs.loc[clearest.index.union(verdict.described(pairs).index)]
 
 
-def _differences(evidence: Evidence, shown: pd.DataFrame) -> PaperTable:
-    caption = (
-        "The differences behind each significant result: those from the reference group, or else "
-        f"up to {_PAIRS_LISTED} of the clearest. A row of a trend names the last group and the "
-        "first, and gives one step. A difference within topics or other levels need not equal that "
-        "of the observed values. The adjusted p has Holm's correction over the context's pairs, "
-        f"and is never smaller than that of the result itself. {_UNCORRECTED}"
-    )
-    data, title = evidence.rows["effect_contrasts"], "Differences between groups"
-    return PaperTable("effect-contrasts", title, caption, data, shown, ("Versus",), is_detail=True)
+def _title(evidence: Evidence, tests: Sequence[EffectTest], what: str) -> str:
+    """The heading of some rows: their hypotheses, or else their context, and what they give."""
+    if names := [test.name for test in tests if test.planned.kind == "hypothesis"]:
+        return f"{listed(names)}: {what}"
+    place = heading(evidence, tests[0].planned.study, tests[0].planned.context)
+    if evidence.description:
+        return f"Exploratory, {place or 'whole study'}: {what}"
+    return f"{place}: {what}" if place else capitalised(what)
+
+
+def _subject(evidence: Evidence, verdict: Verdict) -> str:
+    row, outcome = verdict.row, capitalised(verdict.words.noun.removeprefix("the "))
+    by = "" if row.context == "all" else f", by {verdict.vocabulary.context(row.context)}"
+    return ": ".join(filter(None, [heading(evidence, row.study), outcome + by]))
+
+
+def _data(evidence: Evidence, parts: Iterable[tuple[EffectTest, Any]]) -> pd.DataFrame:
+    """Some tests' unrounded rows. A study file's tests have names, which replace the runs' ids."""
+    named = [rows.assign(name=test.name) for test, rows in parts if len(rows)]
+    if not named:
+        return pd.DataFrame()
+    data = pd.concat([rows.astype(object) for rows in named], ignore_index=True).infer_objects()
+    if not evidence.description:
+        return data.drop(columns="name")
+    left_out = ("name", "run_id", "note", "notes")
+    return data[["name", *(column for column in data if column not in left_out)]]

@@ -8,14 +8,13 @@ from typing import Any
 import pandas as pd
 
 from relctx.contexts.data.loading import ContextGroups
-from relctx.contexts.effects.analysis import EFFECTS
+from relctx.contexts.effects.wording.of_features import FeatureVerdict
 from relctx.contexts.gains.analysis import GAINS
+from relctx.output.text import capitalised
 from relctx.report.evidence.gathering import GROUP, Evidence
 from relctx.report.parts.example_pages import ExamplePage, Examples, choose_examples
-from relctx.report.parts.meanings import explained
 from relctx.report.parts.section import Content, Section
-from relctx.report.parts.tables import WHOLE_STUDY, PaperTable, heading
-from relctx.report.sections.effects.section import leading_slopes
+from relctx.report.parts.tables import PaperTable, heading
 from relctx.report.sections.examples.titles import read_titles
 from relctx.report.sections.gains.rows import feature_values, leading_features
 
@@ -33,8 +32,9 @@ def _content(evidence: Evidence) -> Content | None:
     examples = _with_titles(evidence, [each for each in chosen if each])
     if not examples:
         return None
-    introduction = f"{_CAPTION} A link leads to the page as it is today, which may have changed."
-    return Content(introduction, examples=examples, file_tables=[_table(evidence, examples)])
+    reworded = evidence.vocabulary.reworded
+    note = reworded(f"{_CAPTION} A link leads to the page as it is today, which may have changed.")
+    return Content(examples=examples, file_tables=[_table(evidence, examples)], page_note=note)
 
 
 def _subjects(evidence: Evidence) -> Iterator[tuple[ContextGroups, str, str]]:
@@ -44,12 +44,14 @@ def _subjects(evidence: Evidence) -> Iterator[tuple[ContextGroups, str, str]]:
     examples of an effect.
     """
     covered = set()
-    for slopes in leading_slopes(evidence):
-        study, name, feature = slopes[["study", "context", "feature"]].iloc[0]
-        covered.add((study, name))
-        ranked = slopes.dropna(subset="slope").sort_values("slope", ascending=False)
-        for group in dict.fromkeys([*ranked["group"][:1], *ranked["group"][-1:]]):
-            yield evidence.groups(EFFECTS, study, name), group, feature
+    for test in evidence.tests:
+        if not isinstance(test.verdict, FeatureVerdict) or test.planned.kind == "check":
+            continue
+        for slopes in test.verdict.leaders[:1]:
+            covered.add((test.planned.study, test.planned.context))
+            ranked = slopes.dropna(subset="slope").sort_values("slope", ascending=False)
+            for group in dict.fromkeys([*ranked["group"][:1], *ranked["group"][-1:]]):
+                yield test.result.groups, group, slopes["feature"].iloc[0]
     leading = leading_features(evidence).query("holds").drop_duplicates(GROUP)
     leading = leading.drop_duplicates(["study", "context", "feature"])
     rest = [row for row in leading.itertuples() if (row.study, row.context) not in covered]
@@ -68,12 +70,12 @@ def _with_label(context: ContextGroups, row: Any) -> str:
 
 
 def _with_titles(evidence: Evidence, examples: list[Examples]) -> list[Examples]:
-    """Give each page its title or else its name, and any thumbnail."""
+    """Give each page its title or else its URL or name, and any thumbnail."""
     ids = [page.page_id for each in examples for pages in each.ends.values() for page in pages]
     titles = read_titles(evidence.page_files[evidence.page_files.index.isin(ids)])
 
     def titled(page: ExamplePage) -> ExamplePage:
-        title = page.name if page.page_id is None else titles.get(page.page_id, page.name)
+        title = titles.get(page.page_id or -1) or page.link or page.name
         if len(title) > _LONGEST_TITLE:
             title = f"{title[:_LONGEST_TITLE]}…"
         if page.page_id not in evidence.thumbnails:
@@ -96,18 +98,25 @@ def _table(evidence: Evidence, examples: list[Examples]) -> PaperTable:
     ).drop(columns="thumbnail")
     data = data.astype({"page_id": "Int64", "value": float})
     pages = [page for each in examples for pages in each.ends.values() for page in pages]
+    vocabulary = evidence.vocabulary
+    page_header = capitalised(vocabulary.noun("page"))
     columns = {
-        "Page": data["title"],
+        page_header: data["title"],
         "Value": [page.shown_value for page in pages],
-        "Judged relevant": data["relevant"].astype(str) + " of " + data["judgements"].astype(str),
+        capitalised(vocabulary.relevant): data["relevant"].astype(str)
+        + " of "
+        + data["judgements"].astype(str),
     }
     headings = []
     for row in data.itertuples():
-        group = WHOLE_STUDY if row.context == "all" else row.group
-        place = ", ".join(filter(None, [heading(evidence, row.study, row.context), group]))
-        headings.append(f"{place}; {explained(row.feature)}")
+        feature = f"{row.end} {vocabulary.feature(row.feature)}"
+        place = "" if row.context == "all" else vocabulary.place(row.context, row.group)
+        headings.append(", ".join(filter(None, [heading(evidence, row.study), feature, place])))
     shown = pd.DataFrame(columns).set_axis(headings)
-    return PaperTable("examples", "Example pages", _CAPTION, data, shown, ("Page",))
+    if evidence.description:  # These depend on where the pages lie, and when they were stored.
+        data = data.drop(columns=["page_id", "name"])
+    title, caption = map(vocabulary.reworded, ("Example pages", _CAPTION))
+    return PaperTable("examples", title, caption, data, shown, (page_header,))
 
 
-SECTION = Section("examples", "Example pages", _content)
+SECTION = Section("examples", "Examples", _content)

@@ -6,11 +6,13 @@ from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 
 from relctx.output.chart_style import BLUE
+from relctx.output.charts import Chart, file_name
 from relctx.output.numbers import counts, points
+from relctx.output.vocabulary import Vocabulary
 from relctx.report.evidence.gathering import GROUP, Evidence
-from relctx.report.parts.charts import Chart, file_name, group_axes
 from relctx.report.parts.section import Content, Section
-from relctx.report.parts.tables import PaperTable, by_group
+from relctx.report.parts.tables import PaperTable, by_group, of_study
+from relctx.report.sections.gains.charts import group_axes
 from relctx.report.sections.gains.rows import MARKS, chart_parts, marks, pivot, shown_gains
 
 _COLORS = LinearSegmentedColormap.from_list("gain", ["#e69f00", "#ffffff", BLUE])
@@ -25,9 +27,13 @@ def _content(evidence: Evidence) -> Content | None:
     limit = max(gains["gain"].abs().max(), _LEAST_COLOR_RANGE)
     charts = []
     for words, rows, note in chart_parts(evidence, gains):
-        description = f"Held-out gains in {words[0]}, by category of features. {MARKS}"
+        description = f"Held-out gains{of_study(evidence, words[0])}, by category. {note}".strip()
         charts.append(
-            Chart(file_name("heat-map", *words), description, _heat_map(rows, limit, note))
+            Chart(
+                file_name("heat-map", *words),
+                description,
+                _heat_map(rows, limit, evidence.vocabulary),
+            )
         )
     introduction = f"Held-out gains in points: blue above chance, and orange below. {MARKS}"
     return Content(introduction, charts=charts, tables=[_table(evidence, gains)])
@@ -41,14 +47,16 @@ def _cells(gains: pd.DataFrame) -> pd.DataFrame:
 def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
     cells, data = _cells(gains), pivot(gains, "gain").reset_index()
     columns = {"n": counts(gains.drop_duplicates(GROUP)["documents"]).to_numpy()}
-    shown = by_group(evidence, data, columns | cells.to_dict("list"))
+    shown = by_group(
+        evidence, data, columns | cells.rename(columns=evidence.vocabulary.category).to_dict("list")
+    )
     caption = f"Balanced accuracy on held-out pages, in points above 50%, of n documents. {MARKS}"
     title = "Held-out gains by category"
     return PaperTable("category-gains", title, caption, data, shown, is_detail=True)
 
 
-def _heat_map(gains: pd.DataFrame, limit: float, note: str) -> Figure:
-    figure, axes, heights = group_axes(gains, 0.21, note)
+def _heat_map(gains: pd.DataFrame, limit: float, vocabulary: Vocabulary) -> Figure:
+    figure, axes, heights = group_axes(gains, vocabulary)
     values, cells = pivot(gains, "gain"), _cells(gains)
     scale, columns = Normalize(-limit, limit), np.arange(len(values.columns))
     for height, row, texts in zip(heights, values.to_numpy(), cells.to_numpy(), strict=True):
@@ -65,10 +73,13 @@ def _heat_map(gains: pd.DataFrame, limit: float, note: str) -> Figure:
                 weight="bold" if text.endswith("*") else "normal",
             )
     axes.set_xlim(-0.5, max(len(columns), 5) - 0.5)
-    axes.set_xticks(columns, values.columns, size=8, rotation=30, ha="left", rotation_mode="anchor")
+    names = list(map(vocabulary.category, values.columns))
+    axes.set_xticks(columns, names, size=8, rotation=30, ha="left", rotation_mode="anchor")
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.spines[:].set_visible(False)
     return figure
 
 
-SECTION = Section("categories", "Each category of features", _content, is_subsection=True)
+SECTION = Section(
+    "categories", "Each category of features", _content, is_subsection=True, is_in_paper=False
+)

@@ -10,9 +10,19 @@ from matplotlib.lines import Line2D
 
 from relctx.contexts.protocol.results import COMBINED
 from relctx.output.chart_style import BLUE, GREY, GRID, ORANGE
+from relctx.output.charts import (
+    WIDE_INCHES,
+    Chart,
+    file_name,
+    label_rows,
+    omission,
+    row_inches,
+    row_panel,
+    wrapped,
+)
+from relctx.output.vocabulary import Vocabulary
 from relctx.report.evidence.gathering import GROUP, Evidence
-from relctx.report.parts.charts import Chart, file_name, group_axes, omission, row_panel, shortened
-from relctx.report.parts.tables import WHOLE_STUDY
+from relctx.report.parts.tables import of_study
 from relctx.report.sections.gains.rows import best_categories, chart_parts, count_groups
 
 _GROUPS_IN_SUMMARY = 8
@@ -22,11 +32,12 @@ def gain_charts(evidence: Evidence, gains: pd.DataFrame) -> Iterator[Chart]:
     """Each group's best category and `combined`. All the charts have one scale."""
     limits = (min(gains["ci_low"].min(), -5) - 2, max(gains["ci_high"].max(), 5) + 2)
     for words, rows, note in chart_parts(evidence, gains):
-        description = f"Held-out gains in {words[0]}, with 95% intervals. {note}".strip()
-        yield Chart(file_name("gains", *words), description, _intervals(rows, limits, note))
+        description = f"Held-out gains{of_study(evidence, words[0])}, with 95% intervals. {note}"
+        figure = _intervals(rows, limits, evidence.vocabulary)
+        yield Chart(file_name("gains", *words), description.strip(), figure)
 
 
-def summary_chart(evidence: Evidence, gains: pd.DataFrame) -> Chart:
+def summary_chart(evidence: Evidence, gains: pd.DataFrame, name: str) -> Chart:
     """The best category of one study's groups, or of the few with the clearest gains."""
     study, best = gains["study"].iloc[0], best_categories(gains)
     ranked = best.sort_values(["holds", "gain"], ascending=False, kind="stable")
@@ -34,23 +45,43 @@ def summary_chart(evidence: Evidence, gains: pd.DataFrame) -> Chart:
     left_out = omission(len(shown), count_groups(evidence.of_study("context_gains", study)))
     if len(shown) < len(best):
         left_out += " These gain most."
-    labels = shown["group"].mask(shown["context"] == "all", WHOLE_STUDY)
-    if labels.duplicated().any():
-        labels = shown["context"] + ": " + labels
-    subtitle = (
-        f"{shortened(study, 40)}\nEach group's best category. Filled: significant.\n{left_out}"
-    )
-    figure, axes = row_panel("How predictable relevance is", subtitle, list(labels))
+    labels = list(map(evidence.vocabulary.group, shown["context"], shown["group"]))
+    if len(set(labels)) < len(labels):
+        contexts = shown["context"].map(evidence.vocabulary.context)
+        labels = [f"{context}: {label}" for context, label in zip(contexts, labels, strict=True)]
+    figure, axes = row_panel(labels)
     axes.axvline(0, color=GREY, linewidth=0.8)
     for height, row in enumerate(shown.itertuples()):
         _draw_gain(axes, row, height, BLUE, "o")
-    axes.set(xlabel="Points above chance (95% interval)")
-    description = f"The best held-out gain of the groups of {study}. {left_out}".strip()
-    return Chart(file_name("summary", study), description, figure)
+    axes.set(xlabel="Points above chance")
+    description = (
+        f"The held-out gain of each group's best category{of_study(evidence, study)}, with 95% "
+        f"confidence intervals. Filled points are significant. {left_out}"
+    )
+    return Chart(file_name(name, study), description.strip(), figure)
 
 
-def _intervals(gains: pd.DataFrame, limits: tuple[float, float], note: str) -> Figure:
-    figure, axes, heights = group_axes(gains, 0.28, note)
+def group_axes(gains: pd.DataFrame, vocabulary: Vocabulary) -> tuple[Figure, Axes, list[int]]:
+    """Axes with a row for each group, under a heading for each context, and those rows' heights."""
+    labels: list[tuple[str, bool]] = []
+    heights = []
+    for context, rows in gains.groupby("context", sort=False):
+        if context != "all":
+            labels.append((vocabulary.context(context), True))
+        for group in rows["group"].unique():
+            heights.append(len(labels))
+            labels.append((vocabulary.group(context, group), context == "all"))
+    texts = [wrapped(text, 30) for text, _ in labels]
+    figure = Figure((WIDE_INCHES, 1 + row_inches(texts) * len(texts)))
+    axes = figure.subplots()
+    label_rows(axes, texts)
+    for tick, (_, is_heading) in zip(axes.get_yticklabels(), labels, strict=True):
+        tick.set_fontweight("bold" if is_heading else "normal")
+    return figure, axes, heights
+
+
+def _intervals(gains: pd.DataFrame, limits: tuple[float, float], vocabulary: Vocabulary) -> Figure:
+    figure, axes, heights = group_axes(gains, vocabulary)
     axes.axvline(0, color=GREY, linewidth=0.8)
     for height, (_, rows) in zip(heights, gains.groupby(GROUP, sort=False), strict=True):
         is_combined = rows["category"] == COMBINED
@@ -60,7 +91,7 @@ def _intervals(gains: pd.DataFrame, limits: tuple[float, float], note: str) -> F
         for combined in rows[is_combined].itertuples():
             _draw_gain(axes, combined, height + shift, ORANGE, "s")
         axes.annotate(
-            best.category,
+            vocabulary.category(best.category),
             (1, height),
             (6, 0),
             axes.get_yaxis_transform(),
@@ -76,7 +107,7 @@ def _intervals(gains: pd.DataFrame, limits: tuple[float, float], note: str) -> F
     if (gains["category"] == COMBINED).any():
         keys = [
             Line2D([], [], color=BLUE, marker="o", markerfacecolor="white", label="best category"),
-            Line2D([], [], color=ORANGE, marker="s", markerfacecolor="white", label="combined"),
+            Line2D([], [], color=ORANGE, marker="s", markerfacecolor="white", label="all features"),
             *keys,
         ]
     figure.legend(handles=keys, loc="outside lower center", ncols=3)

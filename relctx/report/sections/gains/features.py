@@ -12,10 +12,10 @@ from relctx.contexts.gains.analysis import GAINS
 from relctx.learning.arrays import Floats
 from relctx.learning.frequency_cuts import equal_frequency_cuts
 from relctx.output.chart_style import BLUE, GRID, ORANGE
+from relctx.output.charts import Chart, axis_label, file_name, omission, panel, wrapped
 from relctx.report.evidence.gathering import GROUP, Evidence
-from relctx.report.parts.charts import Chart, file_name, omission, panel, shortened
-from relctx.report.parts.meanings import explained, meaning
 from relctx.report.parts.section import Content, Section
+from relctx.report.parts.tables import of_study
 from relctx.report.sections.gains.rows import feature_values, leading_features, shown_gains
 
 _RANGES = 5
@@ -66,7 +66,7 @@ def _charts(evidence: Evidence, gains: pd.DataFrame) -> Iterator[Chart]:
         shown = list(dict.fromkeys([*selecting_groups, *others]))[: len(_LINE_STYLES)]
         trend = _trend(context, feature, [name for name in names if name in shown])
         if not trend.shares.empty:
-            yield _chart(study, context_name, trend, omission(len(shown), len(names)))
+            yield _chart(evidence, study, context_name, trend, omission(len(shown), len(names)))
 
 
 def _trend(context: ContextGroups, feature: str, groups: list[str]) -> _Trend:
@@ -90,9 +90,9 @@ def _trend(context: ContextGroups, feature: str, groups: list[str]) -> _Trend:
     return _Trend(feature, is_nominal, pd.DataFrame(shares, ranges).dropna(how="all"))
 
 
-def _chart(study: str, context: str, trend: _Trend, note: str) -> Chart:
-    place = study if context == "all" else f"{study}, by {context}"
-    figure, axes = panel(trend.feature, f"{meaning(trend.feature)}\n{shortened(place, 70)}\n{note}")
+def _chart(evidence: Evidence, study: str, context: str, trend: _Trend, note: str) -> Chart:
+    vocabulary = evidence.vocabulary
+    figure, axes = panel(2.6)
     for name, (color, marker, dashes) in zip(trend.shares, _LINE_STYLES, strict=False):
         axes.plot(
             trend.shares[name].to_numpy(),
@@ -102,19 +102,24 @@ def _chart(study: str, context: str, trend: _Trend, note: str) -> Chart:
             linestyle="" if trend.is_nominal else dashes,
             clip_on=False,
         )
-    ranges = [shortened(text, 9) if trend.is_nominal else text for text in trend.shares.index]
+    ranges = [wrapped(text, 9) if trend.is_nominal else text for text in trend.shares.index]
     axes.set_xticks(range(len(ranges)), ranges, size=7.5)
     axes.set(xlim=(-0.4, len(ranges) - 0.6), ylim=(0, 100), yticks=[0, 50, 100])
-    axes.set_ylabel("% relevant")
+    axes.set(
+        xlabel=axis_label(vocabulary.feature(trend.feature)), ylabel=f"% {vocabulary.relevant}"
+    )
     axes.grid(axis="y", color=GRID)
     if context != "all":
-        names = [shortened(name, 18) for name in trend.shares]
+        names = [wrapped(vocabulary.group(context, name), 18) for name in trend.shares]
         ncols = 3 if max(map(len, names)) <= 9 else 2
         figure.legend(
             axes.lines, names, loc="outside lower center", ncols=ncols, fontsize=8, columnspacing=1
         )
     name = file_name("feature", study, context, trend.feature)
-    description = f"The share of relevant documents over {explained(trend.feature)} in {place}."
+    description = (
+        f"The share of {vocabulary.relevant} {vocabulary.plural('page')} over "
+        f"{vocabulary.the_feature(trend.feature)}{of_study(evidence, study)}."
+    )
     return Chart(name, f"{description} {note}".strip(), figure)
 
 
@@ -134,5 +139,5 @@ def _number(value: float) -> str:
 
 
 SECTION = Section(
-    "features", "How relevance moves with the selected features", _content, is_subsection=True
+    "features", "The selected features", _content, is_subsection=True, is_in_paper=False
 )

@@ -11,7 +11,7 @@ from relctx.output.paper_columns import AVERAGING_CAVEAT
 from relctx.output.units import plurals
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.parts import references
-from relctx.report.parts.references import Paragraph, Reference
+from relctx.report.parts.references import Paragraph, Reference, reworded
 
 
 def gain_method(evidence: Evidence) -> Iterator[Paragraph]:
@@ -26,8 +26,8 @@ def gain_method(evidence: Evidence) -> Iterator[Paragraph]:
     repeats = _values(settings, "repeats")
     repeated = f", in {repeats} repeats" if of_gains and repeats != "1" else ""
     paragraph: list[str | Reference] = [
-        "To measure how well relevance can be predicted, each document took the majority of its "
-        "judgements in each group, and ties were discarded. The documents were split by "
+        "To measure how well the judgements can be predicted, each document took the majority of "
+        "its judgements in each group, and ties were discarded. The documents were split by "
         f"stratified {_values(settings, 'folds')}-fold cross-validation{repeated}, with "
         "identical pages kept in one fold. The held-out gain is the balanced accuracy on the "
         "test folds, in percent, minus 50.",
@@ -38,7 +38,7 @@ def gain_method(evidence: Evidence) -> Iterator[Paragraph]:
             f" Where folds followed {' or '.join(columns)} and a group had no more values of it "
             "than folds, each value was one fold, in a single repeat."
         )
-    yield [*paragraph, *_tests(evidence)] if of_gains else paragraph
+    yield reworded([*paragraph, *_tests(evidence)] if of_gains else paragraph, evidence.vocabulary)
     if any(each["model"] == POOLED_MODEL for each in settings):
         yield [
             "The pooled model is a logistic regression on the normal scores of all of a category's "

@@ -10,8 +10,8 @@ from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx.contexts.protocol.modelling import POOLED_MODEL
 from relctx.contexts.protocol.results import COMBINED
 from relctx.learning.arrays import Floats, Integers
+from relctx.output.charts import omission
 from relctx.report.evidence.gathering import GROUP, Evidence
-from relctx.report.parts.charts import omission
 
 MARKS = (
     "* Significant at 5% after Holm's correction over the group's categories, with a false "

@@ -9,16 +9,17 @@ from scipy.stats import mannwhitneyu
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.gains.averaging import AVERAGING_NOTE
 from relctx.contexts.protocol.results import COMBINED
+from relctx.output.charts import Chart
+from relctx.output.notes import caveats
 from relctx.output.numbers import counts, intervals, p_values, points
 from relctx.output.paper_columns import AVERAGING_CAVEAT
-from relctx.output.text import counted, listed
+from relctx.output.text import capitalised, counted, listed
 from relctx.output.units import units_sentence, units_sentences
+from relctx.output.vocabulary import Vocabulary
 from relctx.report.evidence.gathering import GROUP, Evidence
 from relctx.report.evidence.studies import with_basis
-from relctx.report.parts.charts import Chart
-from relctx.report.parts.meanings import explained
 from relctx.report.parts.section import Answer, Content, Finding, Section
-from relctx.report.parts.tables import PaperTable, by_group
+from relctx.report.parts.tables import PaperTable, by_group, without_run
 from relctx.report.sections.gains.charts import gain_charts, summary_chart
 from relctx.report.sections.gains.method import gain_method
 from relctx.report.sections.gains.rows import (
@@ -45,8 +46,8 @@ def _content(evidence: Evidence) -> Content | None:
     if gains.empty:
         return Content(findings=findings)
     introduction = (
-        "A model learns each group's judgements from the features, and is tested on pages that it "
-        "has not seen. Its gain is its accuracy in percentage points above chance."
+        "A model learned each group's judgements from the features, and was tested on pages that "
+        "it had not seen. Its gain is its accuracy in percentage points above chance."
     )
     if gains["category"].nunique() > 1:
         introduction += (
@@ -54,46 +55,53 @@ def _content(evidence: Evidence) -> Content | None:
             "chance. The test of significance allows for that."
         )
     charts = list(gain_charts(evidence, gains))
-    return Content(introduction, findings, charts=charts, tables=[_table(evidence, gains)])
+    best = [summary_chart(evidence, rows, "best-gains") for _, rows in gains.groupby("study")]
+    introduction, tables = evidence.vocabulary.reworded(introduction), [_table(evidence, gains)]
+    return Content(introduction, findings, charts=charts, tables=tables, paper_charts=best)
 
 
 def _finding(evidence: Evidence, study: str, gains: pd.DataFrame) -> Finding:
     all_gains = evidence.of_study("context_gains", study)
     if gains.empty:
-        return Finding(study, "No group could be modelled.", [all_gains["note"].iloc[0]])
+        return Finding(
+            study, "No group could be modelled.", list(caveats(all_gains[:1], with_advice=False))
+        )
     best = best_categories(gains)
     found = best[best["holds"]]
     named = found.nlargest(_GROUPS_NAMED, "gain").sort_index()
     details = list(_gain_sentences(evidence, named))
     if len(found) > len(named):
         details.append(f"The table gives {counted(len(found) - len(named), 'more such group')}.")
-    details += units_sentences(gains, "The gains hold")
-    details += _doubts(gains, best)
+    details += units_sentences(gains, "The gains hold", evidence.vocabulary)
+    details += _doubts(gains, best, evidence.vocabulary)
     if unmodelled := count_groups(all_gains) - len(best):
         details.append(f"{counted(unmodelled, 'group')} could not be modelled.")
     results = [result for result in evidence.results(GAINS) if result.study == study]
-    return Finding(study, with_basis(f"{_headline(best)}.", results), details)
+    return Finding(study, with_basis(evidence, f"{_headline(evidence, best)}.", results), details)
 
 
-def _headline(best: pd.DataFrame) -> str:
+def _headline(evidence: Evidence, best: pd.DataFrame) -> str:
+    relevance = capitalised(evidence.vocabulary.relevance)
     if not best["holds"].any():
-        return "Relevance is not shown to be predictable in any group"
-    return f"Relevance can be predicted in {best['holds'].sum()} of {counted(len(best), 'group')}"
+        return f"{relevance} is not shown to be predictable in any group"
+    return f"{relevance} can be predicted in {best['holds'].sum()} of {counted(len(best), 'group')}"
 
 
-def _doubts(gains: pd.DataFrame, best: pd.DataFrame) -> Iterator[str]:
+def _doubts(gains: pd.DataFrame, best: pd.DataFrame, vocabulary: Vocabulary) -> Iterator[str]:
     """Sentences on the gains that fail a control or a correction, or that may be missed."""
     is_doubted = gains["note"].astype("string").str.startswith(AVERAGING_NOTE, na=False)
     averaged = gains[is_doubted & gains["averaging_gain"].notna()]
     for row in averaged[:_GROUPS_NAMED].itertuples():
         yield (
-            f"{_where(row)}, a gain of {row.gain:.1f} points ({row.category}) is not significant, "
+            f"{_where(row, vocabulary)}, a gain of {row.gain:.1f} points "
+            f"({vocabulary.category(row.category)}) is not significant, "
             "since it may only show how often a page was judged. With these features shuffled "
             f"among the judgements, their averages still gain {row.averaging_gain:.1f} points."
         )
     for row in best[best["significant"] & ~best["holds"]][:_GROUPS_NAMED].itertuples():
         yield (
-            f"{_where(row)}, a gain of {row.gain:.1f} points ({row.category}) does not survive the "
+            f"{_where(row, vocabulary)}, a gain of {row.gain:.1f} points "
+            f"({vocabulary.category(row.category)}) does not survive the "
             f"correction over all of the study's groups (q = {row.q_value:.2g})."
         )
     others = best[~best["significant"]]
@@ -111,31 +119,33 @@ def _doubts(gains: pd.DataFrame, best: pd.DataFrame) -> Iterator[str]:
         )
 
 
-def _where(row: Any) -> str:
-    return "In the whole study" if row.context == "all" else f"Where {row.context} is “{row.group}”"
+def _where(row: Any, vocabulary: Vocabulary) -> str:
+    return capitalised(vocabulary.place(row.context, row.group))
 
 
-def _source(row: Any) -> str:
-    return (
-        "all categories together" if row.category == COMBINED else f"the “{row.category}” features"
-    )
+def _source(row: Any, vocabulary: Vocabulary) -> str:
+    if row.category == COMBINED:
+        return "all features together"
+    return f"the “{vocabulary.category(row.category)}” features"
 
 
 def _gain_sentences(evidence: Evidence, gains: pd.DataFrame) -> Iterator[str]:
-    """Each gain with its leading feature, whose meaning is given the first time."""
-    keys = [*GROUP, "category"]
+    """Each gain with its leading feature."""
+    keys, vocabulary = [*GROUP, "category"], evidence.vocabulary
     leading = leading_features(evidence).drop_duplicates(keys)[[*keys, "feature"]]
     rows = gains.merge(leading, "left", keys)
-    for row, is_known in zip(rows.itertuples(), rows["feature"].duplicated(), strict=True):
+    for row in rows.itertuples():
         sentence = (
-            f"{_where(row)}, {_source(row)} are {row.gain:.1f} points more accurate than chance "
-            f"(95% interval {row.ci_low:.1f} to {row.ci_high:.1f})."
+            f"{_where(row, vocabulary)}, {_source(row, vocabulary)} are {row.gain:.1f} points "
+            "more accurate than chance "
+            f"(95% CI {row.ci_low:.1f} to {row.ci_high:.1f})."
         )
         if isinstance(row.feature, str):
-            name = row.feature if is_known else explained(row.feature)
+            name = vocabulary.the_feature(row.feature)
             sentence += f" The feature most often selected is {name}"
             if direction := _direction(evidence, row, row.feature):
-                sentence += f", which tends to be {direction} for relevant pages"
+                sentence += f", which tends to be {direction} for {vocabulary.relevant} "
+                sentence += vocabulary.plural("page")
             sentence += "."
         yield sentence
 
@@ -165,18 +175,20 @@ def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
         return
     size = ""
     for row in best[best["holds"]].nlargest(1, "gain").itertuples():
-        where = "in the whole study" if row.context == "all" else f"in “{row.group}”"
+        where = evidence.vocabulary.place(row.context, row.group)
         size = (
             f"The best category has an accuracy of {50 + row.gain:.0f}%, {where}, "
             "against 50% by chance. "
         )
-        size += units_sentence("It holds", row.generalises_over, row.held_fixed)
-    yield Answer("all", _headline(best), bool(best["holds"].any()), size=size)
+        size += units_sentence(
+            "It holds", row.generalises_over, row.held_fixed, evidence.vocabulary
+        )
+    yield Answer("all", _headline(evidence, best), bool(best["holds"].any()), size=size)
 
 
 def _leading_chart(evidence: Evidence, study: str) -> Chart | None:
     gains = shown_gains(evidence).query("study == @study")
-    return summary_chart(evidence, gains) if len(gains) else None
+    return summary_chart(evidence, gains, "summary") if len(gains) else None
 
 
 def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
@@ -187,24 +199,29 @@ def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
     is_first = ~rows.duplicated(GROUP)
     columns = {
         "n": counts(rows["documents"]).where(is_first, ""),
-        "Category": rows["category"] + marks(rows),
-        "Gain (95% interval)": intervals(rows, "gain", "+z.1f"),
+        "Category": rows["category"].map(evidence.vocabulary.category) + marks(rows),
+        "Gain (95% CI)": intervals(rows, "gain", "+z.1f"),
         "Adjusted p": p_values(rows["p_adjusted"]),
         "q": p_values(rows["q_value"]),
         "Detectable gain": points(rows["detectable_gain"], signed=False).where(is_first, ""),
     }
-    notes = ["Balanced accuracy on held-out pages, in points above 50%. n counts the documents."]
+    definition = "Balanced accuracy on held-out pages, in points above 50%. n counts the pages."
+    notes = [evidence.vocabulary.reworded(definition)]
     if len(rows) < len(gains):
-        notes.append("Each group has its best category, any other significant ones, and combined.")
+        notes.append(
+            "Each group has its best category, any other significant ones, and all features."
+        )
     notes += [MARKS, "Intervals are not corrected. The detectable gain is found with 80% power."]
     if gains["averaging_gain"].notna().any():
         notes.append(AVERAGING_CAVEAT)
     if gains["study"].nunique() == 1:
-        notes += units_sentences(gains, "The gains hold")
+        notes += units_sentences(gains, "The gains hold", evidence.vocabulary)
     data = evidence.rows["context_gains"]
-    if unmodelled := list(data[data["gain"].isna()].drop_duplicates(GROUP)["group"]):
+    lacking = data[data["gain"].isna()].drop_duplicates(GROUP)
+    if unmodelled := list(map(evidence.vocabulary.group, lacking["context"], lacking["group"])):
         notes.append(f"These groups could not be modelled: {listed(unmodelled, most=5)}.")
     shown, caption = by_group(evidence, rows, columns), " ".join(notes)
+    data = without_run(evidence, data)
     return PaperTable(
         "held-out-gains", "Held-out gains", caption, data, shown, ("Category",), is_detail=True
     )
@@ -212,7 +229,7 @@ def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
 
 SECTION = Section(
     "gains",
-    "How predictable relevance is",
+    "Prediction from the features",
     _content,
     answers=_answers,
     leading_chart=_leading_chart,

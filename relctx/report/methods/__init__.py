@@ -1,0 +1,1 @@
+"""The methods of a report: the data, the measures, each section's tests, and the software."""

@@ -1,0 +1,233 @@
+"""The LaTeX of a paper. Its methods and results need only the packages booktabs and graphicx."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from relctx.output.charts import Chart
+from relctx.output.latex import COLUMN_WIDTH, Column, latex_prose, table_boxes, with_fallbacks
+from relctx.output.text import capitalised, uncapitalised
+from relctx.report.document import Document
+from relctx.report.parts.references import Paragraph, Reference
+from relctx.report.parts.section import Content, Finding, Section
+from relctx.report.parts.tables import PaperTable
+
+BIBLIOGRAPHY = "relctx"
+"""The name of the .bib file. A user's own file in the same folder is unlikely to have it."""
+
+_MOST_ROWS = 200
+"""A longer table is no part of a paper. It still has its files."""
+_STATISTIC = re.compile(r"(?<![\w\\])p (?:=|\\ensuremath\{(?P<sign>[<>])\}) (?P<value>0\.\d+)")
+_PREAMBLE = r"""% Compile with pdflatex, twice. For another template, copy this folder and \input
+% methods and results there, with the packages booktabs and graphicx.
+\documentclass[a4paper]{article}
+\usepackage[T1]{fontenc}
+\IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
+\usepackage[margin=3cm]{geometry}
+\usepackage{booktabs,graphicx}
+\setlength{\emergencystretch}{3em}
+\setlength{\belowcaptionskip}{1ex}
+\setcounter{topnumber}{4}
+\setcounter{totalnumber}{6}
+\renewcommand{\topfraction}{0.9}
+\renewcommand{\bottomfraction}{0.6}
+\renewcommand{\textfraction}{0.07}
+\renewcommand{\floatpagefraction}{0.8}
+"""
+_DESCRIPTION = "\\providecommand{\\Description}[1]{}% ACM's template asks for one in each figure.\n"
+
+Names = Mapping[int, str]
+"""The name of each chart's file, by the chart's id."""
+
+
+def whole_document(document: Document, appendix: str = "") -> str:
+    description = document.description
+    authors = r" \and ".join(map(prose, description.authors)) if description else ""
+    lines = [
+        rf"\title{{{prose(document.title)}}}",
+        rf"\author{{{authors}}}",
+        r"\date{}",
+        r"\begin{document}",
+        r"\maketitle",
+    ]
+    if description and description.abstract:
+        lines += [r"\begin{abstract}", _filled(prose(description.abstract)), r"\end{abstract}"]
+    lines += [r"\section{Methods}", r"\input{methods}", r"\section{Results}", r"\input{results}"]
+    if document.references:
+        lines += [
+            r"\clearpage",
+            r"% BibTeX is optional: without it, the list comes from references.tex.",
+            r"\IfFileExists{\jobname.bbl}{}{\input{references}}",
+            r"\bibliographystyle{plain}",
+            rf"\bibliography{{{BIBLIOGRAPHY}}}",
+        ]
+    return _PREAMBLE + with_fallbacks("\n".join([*lines, appendix + "\\end{document}\n"]))
+
+
+def methods(document: Document) -> str:
+    """The chapters without a heading of their own, so that they fit any section of a paper."""
+    blocks = []
+    for chapter in document.methods:
+        if chapter.paragraphs:
+            blocks.append(rf"\subsection{{{prose(chapter.heading)}}}")
+            blocks += map(_paragraph, chapter.paragraphs)
+    return f"% The cited works are in {BIBLIOGRAPHY}.bib.\n{_joined(blocks)}"
+
+
+def reference_list(works: Sequence[Reference]) -> str:
+    items = (rf"\bibitem{{{work.key}}} {_filled(prose(work.in_full))}" + "\n" for work in works)
+    return f"\\begin{{thebibliography}}{{99}}\n{''.join(items)}\\end{{thebibliography}}\n"
+
+
+def paper_sections(document: Document) -> list[tuple[Section, Content]]:
+    return [
+        (section, content)
+        for section, content in document.sections
+        if section.is_in_paper and (content.findings or _tables(content))
+    ]
+
+
+def paper_tables(document: Document) -> list[PaperTable]:
+    return [table for _, content in paper_sections(document) for table in _tables(content)]
+
+
+def paper_charts(document: Document) -> list[Chart]:
+    return [
+        chart
+        for _, content in paper_sections(document)
+        for charts in (*(finding.charts for finding in content.findings), _charts(content))
+        for chart in charts
+    ]
+
+
+def results(document: Document, names: Names) -> str:
+    blocks: list[str] = []
+    placed: set[int] = set()
+
+    def figures(charts: Iterable[Chart]) -> Iterator[str]:
+        for chart in charts:
+            if id(chart) not in placed:
+                placed.add(id(chart))
+                yield _figure(chart, names[id(chart)])
+
+    has_many_studies = len({summary.name for summary in document.summaries}) > 1
+    labels = {summary.name: summary.label for summary in document.summaries}
+    for section, content in paper_sections(document):
+        if not any(finding.title for finding in content.findings):
+            blocks.append(rf"\subsection{{{prose(section.heading)}}}")
+        tables = _tables(content)
+        pointers = [
+            rf"Table~\ref{{tab:{table.name}}} gives the {prose(uncapitalised(table.title))}."
+            for table in tables
+        ]
+        if opening := " ".join(filter(None, [prose(content.introduction), *pointers])):
+            blocks.append(_filled(opening + _pointer(_charts(content), names, " See {}.")))
+        for finding in content.findings:
+            if finding.title:
+                blocks.append(rf"\subsection{{{prose(finding.title)}}}")
+            study = capitalised(labels[finding.study]) if has_many_studies else ""
+            blocks += [_finding(finding, study, names), *figures(finding.charts)]
+        blocks += [*figures(_charts(content)), *map(_table, tables)]
+    return _DESCRIPTION + _joined(blocks)
+
+
+def appendix(tables: Sequence[PaperTable], charts: Sequence[Chart], names: Names) -> str:
+    """Tables and charts in no float, each under the name of its file."""
+    blocks = [r"\clearpage\section*{Further tables and figures}"]
+    for table in tables:
+        title = rf"{prose(table.title)} \normalfont\small\texttt{{({table.name}.tex)}}"
+        blocks.append(rf"\subsection*{{{title}}}\input{{{table.name}}}")
+    for chart in charts:
+        name = names[id(chart)]
+        caption = rf"\footnotesize\raggedright\texttt{{{name}.pdf}}: {prose(chart.description)}"
+        box = rf"\centering{_graphics(chart, name)}\par{caption}"
+        blocks.append(rf"\noindent\begin{{minipage}}{{\linewidth}}{box}\end{{minipage}}\bigskip")
+    return "\n\n".join(blocks) + "\n"
+
+
+def tabular(table: PaperTable) -> str:
+    return with_fallbacks("\\par\\medskip\n".join(_boxes(table)))
+
+
+def prose(text: str) -> str:
+    """Escape text, and set its p-values as mathematics."""
+
+    def statistic(found: re.Match[str]) -> str:
+        return f"$p {found['sign'] or '='} {found['value']}$"
+
+    return _STATISTIC.sub(statistic, latex_prose(text))
+
+
+def _tables(content: Content) -> list[PaperTable]:
+    tables = [*content.tables, *content.file_tables]
+    return [table for table in tables if len(table.shown) <= _MOST_ROWS]
+
+
+def _charts(content: Content) -> Sequence[Chart]:
+    return content.paper_charts or content.charts
+
+
+def _boxes(table: PaperTable) -> list[str]:
+    columns = [
+        Column(header, list(cells), not table.is_text(header))
+        for header, cells in table.shown.items()
+    ]
+    return table_boxes(columns, list(table.shown.index), table.caption, COLUMN_WIDTH)
+
+
+def _finding(finding: Finding, study: str, names: Names) -> str:
+    """The paragraph of a finding. `study` names its study, if the paper has several."""
+    start = rf"\emph{{{prose(study)}.}} " if study else ""
+    texts = [prose(text) for text in (finding.headline, *finding.details) if text]
+    pointer = _pointer(finding.charts, names, " {} shows the estimates.")
+    return _filled(start + " ".join(texts) + pointer)
+
+
+def _pointer(charts: Sequence[Chart], names: Names, sentence: str) -> str:
+    figures = [rf"Figure~\ref{{fig:{names[id(chart)]}}}" for chart in charts]
+    return sentence.format(" and ".join(figures)) if figures else ""
+
+
+def _figure(chart: Chart, name: str) -> str:
+    environment, caption = "figure" if chart.is_panel else "figure*", prose(chart.description)
+    lines = [
+        rf"\begin{{{environment}}}[{'htbp' if chart.is_panel else 'tp'}]",
+        r"\centering",
+        _graphics(chart, name),
+        _filled(rf"\caption{{{caption}}}"),
+        _filled(rf"\Description{{{caption}}}"),
+        rf"\label{{fig:{name}}}",
+        rf"\end{{{environment}}}",
+    ]
+    return "\n".join(lines)
+
+
+def _graphics(chart: Chart, name: str) -> str:
+    width = f"{chart.figure.get_figwidth():.1f}in" if chart.is_panel else r"\linewidth"
+    return rf"\includegraphics[width={width},height=0.8\textheight,keepaspectratio]{{{name}}}"
+
+
+def _table(table: PaperTable) -> str:
+    """A float for each page of the table."""
+    first, *others = _boxes(table)
+    title = prose(table.title)
+    parts = [(rf"\caption{{{title}.}}\label{{tab:{table.name}}}", first)]
+    parts += ((rf"\caption{{{title}, continued.}}", box) for box in others)
+    if not others:
+        parts = [(parts[0][0], f"\\input{{{table.name}}}\n")]
+    return "\n".join(f"\\begin{{table}}[htbp]\n{top}\n{body}\\end{{table}}" for top, body in parts)
+
+
+def _paragraph(paragraph: Paragraph) -> str:
+    parts = (
+        prose(part) if isinstance(part, str) else rf"~\cite{{{part.key}}}" for part in paragraph
+    )
+    return _filled("".join(parts).strip())
+
+
+def _filled(latex: str) -> str:
+    return textwrap.fill(latex, 100, break_long_words=False, break_on_hyphens=False)
+
+
+def _joined(blocks: Iterable[str]) -> str:
+    return with_fallbacks("\n\n".join(blocks) + "\n")

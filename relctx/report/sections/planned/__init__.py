@@ -1,0 +1,1 @@
+"""What a study file asks: its hypotheses, their checks, and its exploratory tests."""

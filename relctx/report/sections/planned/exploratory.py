@@ -1,0 +1,49 @@
+"""The sections on a study file's exploratory tests, and on the estimates behind all its tests."""
+
+from relctx.output.text import listed
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.parts.section import Content, Finding, Section
+from relctx.report.sections.effects.tables import estimate_tables, tests_table
+from relctx.report.sections.planned.hypotheses import particular_caveats
+
+_CONTEXTS_NAMED = 8
+
+
+def _content(evidence: Evidence) -> Content | None:
+    if not (tests := evidence.tests_of("exploratory")):
+        return None
+    contexts = [
+        evidence.vocabulary.context(test.planned.context)
+        for test in tests
+        if test.planned.context != "all"
+    ]
+    names = listed(list(dict.fromkeys(contexts)), most=_CONTEXTS_NAMED) or "the features"
+    introduction = [
+        f"We also explored the effects of {names}. No hypothesis predicted these results, so they "
+        "need to be confirmed on new data."
+    ]
+    found = [test for test in tests if test.verdict.is_found]
+    if any(test.verdict.is_tested and not test.verdict.is_found for test in tests):
+        introduction.append(f"{'Only the following' if found else 'No test'} reached significance.")
+    findings = [
+        Finding(
+            test.planned.study,
+            test.verdict.headline,
+            [*test.verdict.details, *particular_caveats(evidence, test)],
+        )
+        for test in tests
+        if test.verdict.is_found or not test.verdict.is_tested
+    ]
+    correction = "The adjusted p has Holm's correction over the exploratory tests."
+    table = tests_table(evidence, tests, "exploratory", "Exploratory tests", correction)
+    return Content(" ".join(introduction), findings, tables=[table])
+
+
+def _estimates(evidence: Evidence) -> Content | None:
+    found = [test for test in evidence.tests_of("exploratory") if test.verdict.is_found]
+    tables = list(estimate_tables(evidence, [*evidence.tests_of("hypothesis"), *found]))
+    return Content(tables=tables) if tables else None
+
+
+SECTION = Section("exploratory", "Exploratory analyses", _content)
+ESTIMATES = Section("estimates", "Estimates", _estimates)

@@ -1,0 +1,95 @@
+"""The section on a study file's hypotheses: a paragraph and a figure for each."""
+
+from collections.abc import Iterator, Sequence
+
+from relctx.contexts.effects.wording.verdict import Verdict
+from relctx.output.charts import file_name
+from relctx.output.text import capitalised, listed
+from relctx.report.evidence.effect_tests import EffectTest
+from relctx.report.evidence.gathering import Evidence
+from relctx.report.evidence.studies import options_in_words
+from relctx.report.parts.references import Paragraph
+from relctx.report.parts.section import Content, Finding, Section
+from relctx.report.sections.effects.method import correction_method, effect_method
+from relctx.report.sections.effects.section import Figures
+from relctx.report.sections.effects.tables import tests_table
+
+_TOLD_ELSEWHERE = ("outcome", "order", "reference")
+"""The options that a hypothesis's question, or the description of its groups, makes plain."""
+
+
+def title(test: EffectTest) -> str:
+    """The author's statement of a hypothesis, or else its question."""
+    return f"{test.name}: {test.planned.statement or capitalised(question(test.verdict))}"
+
+
+def question(verdict: Verdict) -> str:
+    return f"whether {verdict.subject}"
+
+
+def _content(evidence: Evidence) -> Content | None:
+    if not (tests := evidence.tests_of("hypothesis")):
+        return None
+    figures = Figures()
+    findings = [
+        Finding(
+            test.planned.study,
+            test.verdict.headline,
+            [*test.verdict.details, *particular_caveats(evidence, test)],
+            figures.of(test.verdict, file_name("figure", test.name)),
+            title(test),
+        )
+        for test in tests
+    ]
+    correction = "The adjusted p has Holm's correction over the hypotheses."
+    table = tests_table(evidence, tests, "effects", "Tests of the hypotheses", correction)
+    return Content(findings=findings, tables=[table])
+
+
+def particular_caveats(evidence: Evidence, test: EffectTest) -> list[str]:
+    """A test's caveats, without those that the methods give for the whole study."""
+    general = general_caveats(evidence.tests)
+    return [text for text in test.verdict.caveats(with_advice=False) if text not in general]
+
+
+def general_caveats(tests: Sequence[EffectTest]) -> list[str]:
+    """The caveats that hold for all of several tests, each of which has an answer."""
+    if len(tests) < 2 or not all(test.verdict.is_tested for test in tests):
+        return []
+    first, *others = (test.verdict.caveats(with_advice=False) for test in tests)
+    return [text for text in first if all(text in caveats for caveats in others)]
+
+
+def _method(evidence: Evidence) -> Iterator[Paragraph]:
+    if sentences := [*_questions(evidence), *general_caveats(evidence.tests)]:
+        yield [" ".join(sentences)]
+    if not (tested := [test.verdict for test in evidence.tests if test.verdict.is_tested]):
+        return
+    yield from effect_method(tested, evidence.vocabulary)
+    sizes = {
+        kind: sum(test.verdict.is_tested for test in evidence.tests_of(kind))
+        for kind in ("hypothesis", "exploratory")
+    }
+    families = [f"over the {sizes['hypothesis']} hypotheses"] * (sizes["hypothesis"] > 1)
+    if sizes["exploratory"] > 1:
+        apart = "separately " if sizes["hypothesis"] else ""
+        families.append(f"{apart}over the {sizes['exploratory']} exploratory tests")
+    checks = ""
+    if evidence.tests_of("check") and sizes["hypothesis"] > 1:
+        checks = "A robustness check took the place of its hypothesis in that correction."
+    yield correction_method(tested, ", ".join(families), checks)
+
+
+def _questions(evidence: Evidence) -> Iterator[str]:
+    for test in evidence.tests_of("hypothesis"):
+        options = options_in_words(evidence, test.result, test.planned.subset)
+        if getattr(test.verdict, "only_feature", None):
+            options.pop("features", None)
+        choices = [words for option, words in options.items() if option not in _TOLD_ELSEWHERE]
+        if test.verdict.reference is not None and test.planned.question != "trend":
+            choices.append(f"“{test.verdict.group(test.verdict.reference)}” as the reference")
+        given = f", with {listed(choices)}" if choices else ""
+        yield f"For {test.name}, we tested {question(test.verdict)}{given}."
+
+
+SECTION = Section("hypotheses", "Hypotheses", _content, method=_method)
