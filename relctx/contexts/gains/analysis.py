@@ -7,6 +7,7 @@ from itertools import chain
 from typing import Any
 
 import pandas as pd
+import scipy  # It loads `stats` on first use.
 
 from relctx.arguments import Texts, as_choices, plain_arguments, require_at_least
 from relctx.contexts.data.documents import hash_of
@@ -22,7 +23,6 @@ from relctx.contexts.protocol.group_gains import compile_kernels, min_tasks_per_
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL, POOLED_MODEL, choose_model
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.runner import Runner
-from relctx.evaluation.false_discovery import q_values
 from relctx.parallel import Workers
 from relctx_files.paths import PathLike
 from relctx_studies.grouping.groups import Group
@@ -186,7 +186,7 @@ def context_gains(
     tables = {table: pd.concat(rows, ignore_index=True) for table, rows in frames.items()}
     gains = runner.frame("context_gains", tables["gains"].assign(shuffled_labels=shuffle_labels))
     for _, p_values in gains.dropna(subset="p_value").groupby("study")["p_value"]:
-        gains.loc[p_values.index, "q_value"] = q_values(p_values)
+        gains.loc[p_values.index, "q_value"] = scipy.stats.false_discovery_control(p_values)
     runner.finish(tables | {"gains": gains})
     return gains
 

@@ -7,12 +7,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import pandas as pd
+import scipy  # It loads `stats` on first use.
 
 from relctx.contexts.effects.analysis import TABLES
 from relctx.contexts.effects.correction import corrected
 from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx.contexts.runs.freshness import Result, rows_of
-from relctx.evaluation.false_discovery import q_values
 from relctx.evaluation.significance import holm
 
 Views = Mapping[str, pd.DataFrame]
@@ -48,7 +48,8 @@ def _gains(gains: pd.DataFrame) -> pd.DataFrame:
     p_values = gains["p_value"].dropna()
     if p_values.empty:
         return gains
-    return gains.assign(q_value=pd.Series(q_values(p_values), p_values.index))
+    q_values = scipy.stats.false_discovery_control(p_values)
+    return gains.assign(q_value=pd.Series(q_values, p_values.index))
 
 
 def _impact(impact: pd.DataFrame) -> pd.DataFrame:
