@@ -21,11 +21,10 @@ from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
 from relctx_files.tables.files import split_sheet
 from relctx_studies.audit import Entry, audit_contexts, audit_frame, audit_rows, audit_topics
-from relctx_studies.importing.notes import Caution
 from relctx_studies.importing.options import Join, OffScale, Options
 from relctx_studies.importing.reading import read_study
-from relctx_studies.importing.stacking import Stack
-from relctx_studies.importing.times import DateOrder
+from relctx_studies.importing.reshaping.stacking import Stack
+from relctx_studies.importing.times.parsing import DateOrder
 from relctx_studies.matching.relink import relink
 from relctx_warehouse.connection import locate, transaction, writing
 from relctx_warehouse.judgements import save_study, study_names, with_matches
@@ -179,7 +178,7 @@ def import_judgements(
         has_pages = bool(page_locations(connection))
 
     for note in notes:
-        log.log(logging.WARNING if isinstance(note, Caution) else logging.INFO, note)
+        log.info(note)
     _summarise(f"{verb} study {name}", entries, has_pages, stored.is_pageless)
     return audit_frame(entries)
 

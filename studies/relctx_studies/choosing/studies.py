@@ -12,7 +12,7 @@ from relctx_studies.choosing.choices import Choices
 from relctx_studies.choosing.expressions import evaluate
 from relctx_studies.grouping.groups import UNDIVIDED, document_keys
 from relctx_studies.grouping.requested_groups import choose_studies
-from relctx_studies.importing.relevance import in_order, relevance_of
+from relctx_studies.importing.grades.relevance import in_order, relevance_of
 from relctx_studies.importing.roles import CONTEXT_HEADERS
 from relctx_studies.values import merge_spellings
 from relctx_warehouse.judgements import Study, load_study

@@ -5,7 +5,7 @@ from dataclasses import replace
 from relctx_files.errors import InputError
 from relctx_files.tables import Table, snake_case
 from relctx_studies.importing.options import Options
-from relctx_studies.importing.personal import (
+from relctx_studies.importing.personal.removal import (
     columns_repeating,
     e_mail_columns,
     personal_ids,

@@ -17,7 +17,7 @@ from relctx_files.tables import (
     refuse_bad_rows,
     snake_case,
 )
-from relctx_studies.importing.joining import join
+from relctx_studies.importing.joins.joining import join
 from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
 from relctx_studies.importing.logs.events import parse_log, read_events
 from relctx_studies.importing.logs.mapping import LogMapping, read_mapping
@@ -35,6 +35,7 @@ from relctx_studies.importing.options import Options
 from relctx_studies.importing.reshaping.name_pattern import NamePattern
 from relctx_studies.importing.reshaping.renaming import Renaming
 from relctx_studies.importing.reshaping.row_filter import filter_rows
+from relctx_studies.importing.reshaping.stacking import stack_grades
 from relctx_studies.importing.reshaping.unnesting import (
     nested_texts,
     refuse_nested_grades,
@@ -42,7 +43,6 @@ from relctx_studies.importing.reshaping.unnesting import (
     without_lists,
 )
 from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS, TOPIC_HEADERS, columns_for
-from relctx_studies.importing.stacking import stack_grades
 
 Source: TypeAlias = LogFiles | pd.DataFrame
 

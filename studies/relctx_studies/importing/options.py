@@ -8,9 +8,9 @@ import pandas as pd
 
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
+from relctx_studies.importing.reshaping.stacking import Stack
 from relctx_studies.importing.roles import expected_headers
-from relctx_studies.importing.stacking import Stack
-from relctx_studies.importing.times import DateOrder
+from relctx_studies.importing.times.parsing import DateOrder
 
 
 class OffScale(StrEnum):

@@ -11,7 +11,7 @@ from relctx_extractors.catalogue import CATALOGUE
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_files.tables import BadRow, from_data_frame, read_table, refuse_bad_rows, snake_case
-from relctx_studies.importing.personal import without_personal_data
+from relctx_studies.importing.personal.removal import without_personal_data
 from relctx_studies.importing.roles import HEADERS
 from relctx_studies.values import (
     FLAGS,

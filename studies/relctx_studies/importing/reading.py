@@ -15,7 +15,8 @@ from relctx_studies.grouping.groups import UNDIVIDED
 from relctx_studies.grouping.sessions import session_columns
 from relctx_studies.importing.columns import assign_columns
 from relctx_studies.importing.formats import read_judgement_table
-from relctx_studies.importing.grades import Grades, read_grades
+from relctx_studies.importing.grades.relevance import shortened
+from relctx_studies.importing.grades.votes import Grades, read_grades
 from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
 from relctx_studies.importing.options import OffScale, Options
 from relctx_studies.importing.own_features import (
@@ -24,13 +25,12 @@ from relctx_studies.importing.own_features import (
     measures,
     read_page_values,
 )
-from relctx_studies.importing.personal import without_personal_texts
-from relctx_studies.importing.relevance import shortened
+from relctx_studies.importing.personal.removal import without_personal_texts
 from relctx_studies.importing.roles import (
     CONTEXT_HEADERS,
     HEADERS,
 )
-from relctx_studies.importing.stages import TIME_ROLES, Integers, derive_stages
+from relctx_studies.importing.times.stages import TIME_ROLES, Integers, derive_stages
 from relctx_studies.values import natural_order, read_labels
 from relctx_warehouse.judgements import Study
 from relctx_warehouse.page_values import PageValues

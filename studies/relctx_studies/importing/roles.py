@@ -7,8 +7,8 @@ import pandas as pd
 from relctx_files.errors import InputError
 from relctx_files.tables import Table, snake_case
 from relctx_studies.grouping.participants import DOUBTFUL_HEADERS, ID_WORDS, PEOPLE
-from relctx_studies.importing.personal import e_mail_columns
-from relctx_studies.importing.stacking import STACKED_GRADES
+from relctx_studies.importing.personal.removal import e_mail_columns
+from relctx_studies.importing.reshaping.stacking import STACKED_GRADES
 
 HEADERS = {
     "page": ("page", "file", "doc_id", "docno", "docid", "filename", "file_name"),

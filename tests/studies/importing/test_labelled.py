@@ -9,7 +9,7 @@ from relctx_studies.importing.formats import read_judgement_table
 from relctx_studies.importing.log_files import LogFiles
 from relctx_studies.importing.options import Options
 from relctx_studies.importing.reading import read_study
-from relctx_studies.importing.stacking import STACKED_GRADES, Stack
+from relctx_studies.importing.reshaping.stacking import STACKED_GRADES, Stack
 from support import rows, shared, write
 
 LABELS = {1: "none", 2: "some", 10: "all"}

@@ -11,7 +11,7 @@ import relctx
 from relctx_files.tables import from_data_frame, read_table, snake_case
 from relctx_studies.importing.columns import assign_columns
 from relctx_studies.importing.options import Join, Options
-from relctx_studies.importing.personal import without_personal_data
+from relctx_studies.importing.personal.removal import without_personal_data
 from relctx_studies.importing.reading import read_study
 from support import shared, write
 

@@ -5,7 +5,7 @@ import pytest
 from relctx import InputError
 from relctx_studies.importing.options import Options
 from relctx_studies.importing.reading import read_study
-from relctx_studies.importing.times import DateOrder
+from relctx_studies.importing.times.parsing import DateOrder
 
 
 def stages(header, *lines, **options):

@@ -17,7 +17,12 @@ from relctx_files.tables import BadRow, Table, TableFile, parse_table, snake_cas
 from relctx_files.tables.records import parse_fields
 from relctx_studies.grouping.sessions import session_columns
 from relctx_studies.importing.logs.mapping import Condition, LogMapping
-from relctx_studies.importing.times import DateOrder, read_in_one_order, read_time, zone_problem
+from relctx_studies.importing.times.parsing import (
+    DateOrder,
+    read_in_one_order,
+    read_time,
+    zone_problem,
+)
 from relctx_studies.values import spelling_key
 
 _Event = dict[str, str]

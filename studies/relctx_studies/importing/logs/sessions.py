@@ -7,7 +7,7 @@ from xml.parsers import expat
 
 from relctx_files.errors import InputError
 from relctx_files.tables import BadRow, Table, TableFile, snake_case
-from relctx_studies.importing.times import DateOrder, Time, read_time
+from relctx_studies.importing.times.parsing import DateOrder, Time, read_time
 
 MOST_BYTES = 128 * 2**20
 """The limit of one file. Its tree of elements takes several times as much memory."""

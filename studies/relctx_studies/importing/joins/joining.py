@@ -16,7 +16,7 @@ from relctx_files.tables import (
     refuse_bad_rows,
     snake_case,
 )
-from relctx_studies.importing.join_keys import (
+from relctx_studies.importing.joins.keys import (
     ID_HEADERS,
     Keys,
     as_options,
@@ -26,9 +26,9 @@ from relctx_studies.importing.join_keys import (
     key_values,
     named_keys,
 )
+from relctx_studies.importing.joins.questionnaires import clean_questionnaire
 from relctx_studies.importing.options import Join, Options
-from relctx_studies.importing.personal import personal_ids
-from relctx_studies.importing.questionnaires import clean_questionnaire
+from relctx_studies.importing.personal.removal import personal_ids
 from relctx_studies.importing.roles import HEADERS, columns_for
 from relctx_studies.values import spelling_key
 

@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 
 from relctx_files.errors import InputError
-from relctx_studies.importing.grade_texts import bare, grade_key, keys_of, written_number
-from relctx_studies.importing.scale import split_grades
+from relctx_studies.importing.grades.scale import split_grades
+from relctx_studies.importing.grades.texts import bare, grade_key, keys_of, written_number
 from relctx_studies.values import are_numbers, as_number, natural_order, parse_numbers
 
 _THRESHOLD = re.compile(r"\s*(>=|<=|>|<)(.*)")

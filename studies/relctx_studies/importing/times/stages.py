@@ -16,7 +16,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from relctx_files.tables import BadRow
-from relctx_studies.importing.times import (
+from relctx_studies.importing.times.parsing import (
     DateOrder,
     TimeKind,
     read_in_one_order,

@@ -14,7 +14,7 @@ import pandas as pd
 from dateutil import parser
 
 from relctx_files.errors import InputError
-from relctx_studies.importing.time_zones import UnknownZoneError, split_zone
+from relctx_studies.importing.times.zones import UnknownZoneError, split_zone
 from relctx_studies.values import as_number
 
 _CLOCK = re.compile(

@@ -9,7 +9,7 @@ import pandas as pd
 from relctx_files.errors import InputError
 from relctx_files.tables import Table, snake_case
 from relctx_studies.grouping.participants import DOUBTFUL_HEADERS
-from relctx_studies.importing.questionnaires import bookkeeping_columns
+from relctx_studies.importing.joins.questionnaires import bookkeeping_columns
 from relctx_studies.importing.roles import (
     HEADERS,
     OTHER_PARTICIPANT_HEADERS,

@@ -9,7 +9,7 @@ from pathlib import Path
 import pandas as pd
 
 from relctx_files.tables import BadRow, Table
-from relctx_studies.importing.personal_kinds import (
+from relctx_studies.importing.personal.kinds import (
     FULL_NAME,
     HIDDEN,
     NO_NAME,

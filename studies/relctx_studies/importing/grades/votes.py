@@ -9,9 +9,7 @@ import pandas as pd
 
 from relctx_files.errors import InputError
 from relctx_files.tables import BadRow
-from relctx_studies.importing.grade_texts import grade_key
-from relctx_studies.importing.options import Options
-from relctx_studies.importing.relevance import (
+from relctx_studies.importing.grades.relevance import (
     in_order,
     is_binary,
     named_grades,
@@ -20,7 +18,15 @@ from relctx_studies.importing.relevance import (
     relevant_option,
     shortened,
 )
-from relctx_studies.importing.scale import Scale, Stated, find_scale, parse_scale, scale_option
+from relctx_studies.importing.grades.scale import (
+    Scale,
+    Stated,
+    find_scale,
+    parse_scale,
+    scale_option,
+)
+from relctx_studies.importing.grades.texts import grade_key
+from relctx_studies.importing.options import Options
 from relctx_studies.values import are_numbers
 
 _VALUES_NAMED = 5

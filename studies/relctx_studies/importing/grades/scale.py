@@ -10,7 +10,8 @@ from decimal import Decimal
 from functools import cached_property
 
 from relctx_files.errors import InputError
-from relctx_studies.importing.grade_texts import (
+from relctx_studies.importing.grades.standing_out import are_amounts, far_numbers, odd_labels
+from relctx_studies.importing.grades.texts import (
     GradeKey,
     bare,
     grade_key,
@@ -18,7 +19,6 @@ from relctx_studies.importing.grade_texts import (
     says_no_answer,
     written_number,
 )
-from relctx_studies.importing.standing_out import are_amounts, far_numbers, odd_labels
 from relctx_studies.values import (
     FLAGS,
     are_numbers,

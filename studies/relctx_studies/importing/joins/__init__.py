@@ -1,0 +1,1 @@
+"""`--join`: finding the key, and adding another table's columns."""

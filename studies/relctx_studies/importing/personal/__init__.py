@@ -1,0 +1,1 @@
+"""Recognising personal data, and keeping it out of the warehouse."""

@@ -1,0 +1,1 @@
+"""Reading logged times, and the search stages that follow from them."""
