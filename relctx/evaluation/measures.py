@@ -44,9 +44,10 @@ class HeldOutRows:
         negatives = np.bincount(self.splits[~is_positive])
         in_earlier_splits = (np.cumsum(negatives) - negatives)[self.splits]
         beaten = np.empty(scores.shape)
-        for model, own in enumerate(scores):
+        for model, model_scores in enumerate(scores):
             # One ordering, by split and then by score, serves all the splits.
-            keys = self.splits * len(own) + np.unique(own, return_inverse=True)[1]
+            ranks = np.unique(model_scores, return_inverse=True)[1]
+            keys = self.splits * len(model_scores) + ranks
             below = _count_below(np.sort(keys[~is_positive]), keys)
             beaten[model] = (below - in_earlier_splits) / negatives[self.splits]
         return self._means(beaten, is_positive)
@@ -54,7 +55,8 @@ class HeldOutRows:
     def _means(self, values: Floats | Flags, counted: Flags) -> Floats:
         """Average the `counted` rows of each split, for each model."""
         splits = self.splits[counted]
-        return np.array([np.bincount(splits, own[counted]) for own in values]) / np.bincount(splits)
+        sums = [np.bincount(splits, model_values[counted]) for model_values in values]
+        return np.array(sums) / np.bincount(splits)
 
 
 def weighted_auc(log_probabilities: Floats, labels: Integers) -> float:
@@ -68,9 +70,9 @@ def weighted_auc(log_probabilities: Floats, labels: Integers) -> float:
         return np.nan
     log_odds = (log_probabilities - _log_of_others(log_probabilities)).round(9)
     for label in present:
-        odds, is_own = log_odds[:, label], labels == label
-        rivals, own = np.sort(odds[~is_own]), odds[is_own]
-        total += _count_below(rivals, own).sum() / len(rivals)
+        odds, in_class = log_odds[:, label], labels == label
+        rivals, members = np.sort(odds[~in_class]), odds[in_class]
+        total += _count_below(rivals, members).sum() / len(rivals)
     return total / len(labels)
 
 

@@ -117,9 +117,9 @@ class WekaHoldout:
 def wrapper_folds(labels: Integers, n_folds: int, repeats: int, seed: int) -> Integers:
     """Return each row's fold in each repeat, as Weka's wrapper draws them from one generator."""
     state, folds = _generator(seed), np.empty((repeats, len(labels)), np.int64)
-    for own in folds:
+    for repeat_folds in folds:
         for fold, (_, test) in enumerate(_cross_validation(labels, n_folds, state)):
-            own[test] = fold
+            repeat_folds[test] = fold
     return folds
 
 

@@ -101,11 +101,11 @@ def _read_ambiguous(
     `decimal_marks` are the marks that those use for decimals. `after_thousands` are the decimal
     marks of those that plainly have thousands separators, such as 1,021.9.
     """
-    own, other = (",", ".") if "," in text else (".", ",")
-    if other in after_thousands:
-        return None if own in decimal_marks else _with_decimal_mark(text, other)
-    is_decimal = "," in decimal_marks if own == "," else "," not in decimal_marks
-    return _with_decimal_mark(text, own) if is_decimal else None
+    mark, other_mark = (",", ".") if "," in text else (".", ",")
+    if other_mark in after_thousands:
+        return None if mark in decimal_marks else _with_decimal_mark(text, other_mark)
+    is_decimal = "," in decimal_marks if mark == "," else "," not in decimal_marks
+    return _with_decimal_mark(text, mark) if is_decimal else None
 
 
 def _with_decimal_mark(text: str, mark: str) -> Decimal:
@@ -118,14 +118,11 @@ def read_floats(cells: pd.Series) -> tuple[pd.Series, list[BadRow]]:
     """Read a column as floats, with NaN where it has none, and list the lines with other text."""
     numbers, reasons = parse_numbers(cells.dropna().unique())
     floats = cells.map({text: float(number) for text, number in numbers.items()})
-    return floats.astype(float), _bad_rows(cells, reasons)
-
-
-def _bad_rows(cells: pd.Series, reasons: dict[str, str]) -> list[BadRow]:
-    return [
+    bad_rows = [
         BadRow(line, f"in the column {cells.name}, {reasons[text]}")
         for line, text in cells[cells.isin(list(reasons))].items()
     ]
+    return floats.astype(float), bad_rows
 
 
 def natural_order(text: str) -> tuple[Decimal, list[str], str]:

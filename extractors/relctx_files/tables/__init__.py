@@ -13,6 +13,7 @@ from relctx_files.tables.labelled import read_labelled
 from relctx_files.tables.records import is_json, read_json, read_parquet
 from relctx_files.tables.table import BadRow as BadRow
 from relctx_files.tables.table import Table as Table
+from relctx_files.tables.table import no_column_error as no_column_error
 from relctx_files.tables.table import refuse_bad_rows as refuse_bad_rows
 from relctx_files.tables.table import snake_case as snake_case
 from relctx_files.tables.workbooks import is_workbook, read_workbook

@@ -61,9 +61,8 @@ def _texts(column: pd.Series, cleaned: Cells) -> NDArray[np.object_]:
         texts = [repr(number) if number % 1 else str(int(number)) for number in numbers]
     else:
         texts = [cleaned[storable(_text(value))] for value in values]
-    return np.array([*texts, ""], object)[
-        np.asarray(codes, np.int64)
-    ]  # A missing value has the code -1.
+    texts.append("")  # For a missing value, whose code is -1.
+    return np.array(texts, object)[np.asarray(codes, np.int64)]
 
 
 def _text(value: object) -> str:

@@ -23,7 +23,7 @@ STATA_STARTS = (
     # Up to Stata 12, a file starts with its format's number, its byte order and a 1.
     *(bytes([number, order, 1]) for number in range(104, 116) for order in (1, 2)),
 )
-_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
 
 
 @dataclass(frozen=True)
@@ -91,7 +91,7 @@ def load(path: PathLike) -> TableFile:
 def _unzipped(data: bytes, limit: UnpackLimit, name: str) -> bytes:
     """Return the only file in a zip. A workbook is also a zip, and is returned unchanged."""
     files = list(zip_files(io.BytesIO(data), limit))
-    if _WORKBOOK_PARTS.intersection(file.path for file in files):
+    if WORKBOOK_PARTS.intersection(file.path for file in files):
         limit.spend(sum(file.size for file in files))
         return data
     files = [file for file in files if not any(map(is_hidden, file.path.split("/")))]

@@ -4,7 +4,7 @@ The surplus may come from delimiters in a last, unquoted comment, or be blank. I
 a delimiter in an earlier cell, which shifts the cells after it. Such a row must never be read.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
 from relctx_files.tables.headers import kind_of
@@ -13,10 +13,10 @@ RestOfLine = Callable[[int, int], str | None]
 """Given a line's number and a count of cells, it returns the text after them, if that is plain."""
 
 
-class _Column:
+class Column:
     """What a column holds in the rows of the right length."""
 
-    def __init__(self, cells: Sequence[str]) -> None:
+    def __init__(self, cells: Collection[str]) -> None:
         self.cells = list(filter(None, cells))
         self.texts = set(cells)
 
@@ -35,6 +35,10 @@ class _Column:
         phrases = sum(" " in text and kind_of(text) == "text" for text in texts)
         return 3 * phrases >= len(texts) and not self.has_few_labels
 
+    def fit(self, cell: str) -> int:
+        """Return 2 for one of the column's texts, 1 for another of the same kind, and else 0."""
+        return (bool(cell) and cell in self.texts) + (kind_of(cell) in self.kinds)
+
     def has_kind_of(self, cell: str) -> bool:
         return cell in self.texts or (bool(cell) and kind_of(cell) in self.kinds)
 
@@ -49,7 +53,7 @@ class LongRows:
     """Reads long rows by comparison with `columns`, the cells of the rows of the right length."""
 
     def __init__(self, columns: Sequence[Sequence[str]], rest_of_line: RestOfLine) -> None:
-        self._columns = list(map(_Column, columns))
+        self._columns = list(map(Column, columns))
         self._rest_of_line = rest_of_line
 
     def read(self, line: int, cells: list[str]) -> list[str] | None:
@@ -83,7 +87,7 @@ class LongRows:
         *others, before, last = self._columns
         return (
             last.is_prose
-            and all(map(_Column.has_kind_of, others, cells))
+            and all(map(Column.has_kind_of, others, cells))
             and before.could_hold(cells[len(others)])
             and not any(map(before.could_hold, cells[len(others) + 1 : -1]))
             and not any("\n" in cell for cell in cells)

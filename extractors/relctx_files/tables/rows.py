@@ -10,8 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from relctx_files.tables.cells import Cells
-from relctx_files.tables.headers import TOP_ROWS, Layout, Row, kind_of, refuse_data_as_header
-from relctx_files.tables.long_rows import LongRows, RestOfLine
+from relctx_files.tables.headers import TOP_ROWS, Layout, Row, refuse_data_as_header
+from relctx_files.tables.long_rows import Column, LongRows, RestOfLine
 from relctx_files.tables.sizes import check_shape
 from relctx_files.tables.table import BadRow, Table, column_names, empty_error
 
@@ -28,17 +28,6 @@ class _Body(NamedTuple):
     lines: NDArray[np.int64]
     lengths: NDArray[np.int64]
     """The number of cells that each row had in the file."""
-
-
-class _Values(NamedTuple):
-    """The distinct texts of a column, and their kinds."""
-
-    texts: set[str]
-    kinds: set[str]
-
-    def fit(self, cell: str) -> int:
-        """Return 2 for one of the column's texts, 1 for another of the same kind, and else 0."""
-        return (cell in self.texts) + (kind_of(cell) in self.kinds)
 
 
 def from_rows(
@@ -113,7 +102,7 @@ def _ends_with_footer(body: _Body) -> bool:
     if len(grid) < 2 or grid.shape[1] < 2 or lengths[-1] > 1:
         return False
     is_words = " " in grid[-1, 0] and grid[-1, 0].replace(" ", "").isalpha()
-    return is_words and _values(grid[:-1, 0]).kinds == {"number"}
+    return is_words and Column(grid[:-1, 0]).kinds == {"number"}
 
 
 def _filled(rows: Iterable[Row], cleaned: Cells) -> Iterator[Row]:
@@ -270,18 +259,13 @@ def _lacks_only_blanks(
     if is_matrix or short.tolist() == [len(grid) - 1] or not all(grid[is_full, width - 1]):
         return is_sound
     is_habit = len(short) > 1
-    last = _values(grid[is_full, width - 1])
+    last = Column(grid[is_full, width - 1])
     for length in np.unique(lengths[short]):
-        above, rows = _values(grid[is_full, length - 1]), np.flatnonzero(lengths == length)
+        above, rows = Column(grid[is_full, length - 1]), np.flatnonzero(lengths == length)
         cells = grid[rows, length - 1]
         leads = {cell: above.fit(cell) - last.fit(cell) for cell in set(cells)}
         is_sound[rows] = [leads[cell] > 0 or (leads[cell] == 0 and is_habit) for cell in cells]
     return is_sound
-
-
-def _values(column: NDArray[np.object_]) -> _Values:
-    texts = set(column) - {""}
-    return _Values(texts, set(map(kind_of, texts)))
 
 
 def _named(header: list[str]) -> int:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import NamedTuple, Self
@@ -90,6 +90,15 @@ def column_names(header: Sequence[str], place: str) -> list[str]:
 
 def empty_error(path: str) -> InputError:
     return InputError(f"{path}: the file is empty.\nGive a table with a header and rows.")
+
+
+def no_column_error(path: str, name: str, option: str, columns: Iterable[str]) -> InputError:
+    """The error for an `option` that gives a `name` which is none of the `columns`."""
+    by_position = " If it has no header, add --no-header." if name.isdigit() else ""
+    return InputError(
+        f'{path}: there is no column "{name}".\n'
+        f"Give {option} one of: {', '.join(columns) or 'none'}.{by_position}"
+    )
 
 
 def refuse_bad_rows(path: str, bad_rows: list[BadRow], advice: str) -> None:

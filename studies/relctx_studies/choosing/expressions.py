@@ -1,27 +1,16 @@
-"""Evaluating a user's SQL expression on judgements, in a database that can reach no file."""
+"""The SQL of `--where` and `--derive`, evaluated on a study's judgements."""
 
 import re
 from collections.abc import Collection
 from contextlib import suppress
-from typing import Any
 
 import duckdb
-import numpy as np
 import pandas as pd
 
-from relctx_files.databases import OFFLINE
 from relctx_files.errors import InputError
+from relctx_studies.sql import row_values
 from relctx_studies.values import parse_numbers
 
-_LOCKED: dict[str, Any] = OFFLINE | {
-    "enable_external_access": False,
-    "python_enable_replacements": False,
-    "temp_directory": "",
-    "memory_limit": "1GB",
-    "threads": 1,  # Ties in a window function then fall the same way each time.
-    "lock_configuration": True,
-}
-_POSITION = "_position"
 _LARGEST_EXACT = 2**53
 
 
@@ -34,38 +23,18 @@ def evaluate(
     the expression cannot work like that, as `topic LIKE '4%'` cannot, the columns stay text.
     `other_columns` belong to other studies, and are NULL.
     """
-    judgements = judgements.assign(**{_POSITION: np.arange(len(judgements))})
     if "*" not in sql:  # Only the columns that the expression may name need to be converted.
-        named = [name for name in judgements if name in sql.lower() or name == _POSITION]
-        judgements = judgements[named]
-    typed = pd.DataFrame({name: _as_numbers(cells) for name, cells in judgements.items()})
+        judgements = judgements[[name for name in judgements if name in sql.lower()]]
+    typed = pd.DataFrame(
+        {name: _as_numbers(cells) for name, cells in judgements.items()}, judgements.index
+    )
     try:
-        rows = _run(sql, typed, other_columns, kind)
+        return row_values(sql, typed, kind, other_columns)
     except duckdb.Error as error:
-        rows = None
         if isinstance(error, duckdb.BinderException | duckdb.ConversionException):
             with suppress(duckdb.Error):
-                rows = _run(sql, judgements, other_columns, kind)
-        if rows is None:
-            raise _explained(option, error) from None
-    if rows.shape != (len(judgements), 2) or not rows[_POSITION].is_unique:
-        raise InputError(f"{option} must give one value for each judgement.\nCorrect the SQL.")
-    return rows.sort_values(_POSITION)["value"].set_axis(judgements.index)
-
-
-def _run(
-    sql: str, judgements: pd.DataFrame, other_columns: Collection[str], kind: str
-) -> pd.DataFrame:
-    with duckdb.connect(config=_LOCKED) as connection:
-        connection.execute("SELECT setseed(0)").fetchall()
-        null = duckdb.ConstantExpression(None).cast(duckdb.sqltype("VARCHAR"))
-        nulls = (null.alias(name) for name in other_columns)
-        table = connection.from_df(judgements).project(duckdb.StarExpression(), *nulls)
-        table.create_view("judgements")
-        value = duckdb.SQLExpression(sql).cast(duckdb.sqltype(kind)).alias("value")
-        return (
-            connection.table("judgements").project(duckdb.ColumnExpression(_POSITION), value).df()
-        )
+                return row_values(sql, judgements, kind, other_columns)
+        raise _explained(option, error) from None
 
 
 def _as_numbers(cells: pd.Series) -> pd.Series:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from relctx_files.tables import Table
-from relctx_studies.values import as_number, natural_order
+from relctx_studies.values import are_numbers, natural_order
 
 
 def shared_codes(columns: Sequence[tuple[Table, str]]) -> dict[str, str] | None:
@@ -16,7 +16,7 @@ def shared_codes(columns: Sequence[tuple[Table, str]]) -> dict[str, str] | None:
         if column in table.cells and column not in table.codes:
             texts = set(table.cells[column].unique()) - {""}
             if texts:
-                return None if all(as_number(text) is not None for text in texts) else {}
+                return None if are_numbers(texts) else {}
     pairs = {pair for table, column in columns for pair in table.codes.get(column, {}).items()}
     codes = dict(sorted(pairs, key=lambda pair: natural_order(pair[1])))
     return codes if len(set(codes.values())) == len(pairs) else {}

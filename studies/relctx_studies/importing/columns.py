@@ -1,9 +1,9 @@
 """Deciding which columns of a table of judgements are stored, and in which role."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
-from relctx_files.errors import InputError
-from relctx_files.tables import Table, snake_case
+from relctx_files.tables import Table, no_column_error, snake_case
 from relctx_studies.importing.options import Options
 from relctx_studies.importing.personal.removal import (
     columns_repeating,
@@ -22,13 +22,20 @@ from relctx_studies.importing.roles import (
 )
 
 
-def assign_columns(table: Table, options: Options) -> tuple[Table, dict[str, str], dict[str, str]]:
+def assign_columns(
+    table: Table, options: Options, page_columns: Collection[str] = ()
+) -> tuple[Table, dict[str, str], dict[str, str]]:
     """Return the table without its personal data, and the column of each role.
 
     The roles come in two parts: those whose columns are no contexts, and those whose columns stay
     contexts. The latter are the topic, the query, and a participant such as `WorkerId`.
+    `page_columns` are those of `--page-features`, which `--keep` may name too.
     """
     roles, notes = find_roles(table, options.columns), list(table.notes)
+    known = dict.fromkeys([*table.cells, *page_columns])
+    for name in options.keep:
+        if snake_case(name) not in known:
+            raise no_column_error(table.path, name, "--keep", known)
     is_unknown = "participant" not in roles and "participant" not in options.columns
     guessed = guess_participant(_without_joined_addresses(table), roles) if is_unknown else None
     context_roles = {role: roles.pop(role) for role in CONTEXT_HEADERS if role in roles}
@@ -54,11 +61,6 @@ def _without_people(
 ) -> Table:
     """Leave out the personal columns, and give pseudonyms to the participants and the sessions."""
     kept = set(map(snake_case, options.keep))
-    if (unknown := kept.difference(table.cells)) and options.page_features is None:
-        raise InputError(
-            f'{table.path}: there is no column "{min(unknown)}".\n'
-            f"Give --keep one of: {', '.join(table.cells)}."
-        )
     if roles["relevance"] not in kept:
         table = with_addresses_hidden(table, roles["relevance"])
     units = roles | context_roles

@@ -1,22 +1,12 @@
 """Reading any input of `relctx import` as one table, with a row for each judgement."""
 
-import shlex
 from functools import partial
 from typing import TypeAlias
 
-import numpy as np
 import pandas as pd
 
 from relctx_files.errors import InputError
-from relctx_files.tables import (
-    BadRow,
-    Table,
-    TableFile,
-    from_data_frame,
-    parse_table,
-    refuse_bad_rows,
-    snake_case,
-)
+from relctx_files.tables import Table, TableFile, from_data_frame, parse_table, snake_case
 from relctx_studies.importing.joins.joining import join
 from relctx_studies.importing.log_files import SOURCE_FILE, LogFiles
 from relctx_studies.importing.logs.events import parse_log, read_events
@@ -51,18 +41,13 @@ _PAGES_SEARCHED = 10_000
 
 def read_judgement_table(source: Source, options: Options) -> Table:
     """Read the source, stack its grades, add the joined tables, and take grades from any qrels."""
-    table = _one_judgement_a_row(_read(source, options), options)
-    table = _with_needed_codes(table, options)
+    features = list(map(snake_case, options.features))  # These need codes in place of labels.
+    table = _one_judgement_a_row(_read(source, options), options).with_codes(features)
     if options.stack:
         table = stack_grades(table, options.stack)
     for other in options.joins:
-        table = _with_needed_codes(join(table, other, options), options)
+        table = join(table, other, options).with_codes(features)
     return grade_by_qrels(table, options.qrels, options.columns) if options.qrels else table
-
-
-def _with_needed_codes(table: Table, options: Options) -> Table:
-    """Put a statistics file's codes in place of its labels in features."""
-    return table.with_codes(list(map(snake_case, options.features)))
 
 
 def _read(source: Source, options: Options) -> Table:
@@ -131,7 +116,7 @@ def _reshaped(table: Table, renaming: Renaming, options: Options) -> Table:
 
 
 def _one_judgement_a_row(table: Table, options: Options) -> Table:
-    """Refuse rows that hold several judgements or none, naming `--unnest` or `--rows`."""
+    """Refuse rows that hold several judgements, naming `--unnest`."""
     find = partial(columns_for, table=table, chosen=options.columns)
     grades = options.stack.columns if options.stack else find("relevance")
     grades = [column for column in grades if column in table.cells]
@@ -143,20 +128,4 @@ def _one_judgement_a_row(table: Table, options: Options) -> Table:
     pages = find("page") + find("url")
     # Pages are too many to search them all in every import.
     listed_pages = [name for name in pages if nested_texts(table.cells[name].head(_PAGES_SEARCHED))]
-    table = without_lists(table, grades + people + listed_pages, skips=options.skip_bad_rows)
-    if grades and pages and not (options.skip_bad_rows or options.joins):
-        _refuse_pageless(table, pages)
-    return table
-
-
-def _refuse_pageless(table: Table, pages: list[str]) -> None:
-    is_pageless = np.all([table.cells[column].to_numpy() == "" for column in pages], axis=0)
-    if is_pageless.any():
-        bad_rows = [BadRow(line, "it names no page") for line in table.cells.index[is_pageless]]
-        condition = shlex.quote(" or ".join(f"{column} is not null" for column in pages))
-        refuse_bad_rows(
-            table.path,
-            table.bad_rows + bad_rows,
-            "Correct the table, or reject such rows with --skip-bad-rows. If they are no "
-            f"judgements, as instructions are not, leave them out with --rows {condition}",
-        )
+    return without_lists(table, grades + people + listed_pages, skips=options.skip_bad_rows)

@@ -21,6 +21,7 @@ from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
 from relctx_files.paths import PathLike, is_hidden, printable
 from relctx_files.tables import BadRow, Table, TableFile, load
+from relctx_files.tables.files import WORKBOOK_PARTS
 from relctx_studies.importing.codes import shared_codes
 from relctx_studies.importing.reshaping.name_pattern import NamePattern
 from relctx_studies.values import natural_order
@@ -30,8 +31,6 @@ SOURCE_FILE = "source_file"
 MOST_BYTES = 2**29
 """The limit of all the files of one log together, once they are decompressed."""
 
-_WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
-_WAREHOUSE_ENDINGS = (".duckdb", ".duckdb.wal")
 _ADVICE = (
     "Give only the log's own files, or choose them as in --name-pattern '*.csv'. Add pages with "
     "`relctx extract`, and tables with --join."
@@ -70,9 +69,8 @@ class LogFiles:
                     "for one log.\nImport them as several studies."
                 )
             if file.data.strip() or file.name == self.name:
-                tables.append(
-                    _with_name_columns(reader(file), pattern) if pattern else reader(file)
-                )
+                table = reader(file)
+                tables.append(_with_name_columns(table, pattern) if pattern else table)
             else:
                 notes.append(f"{file.name} is empty.")
         if self._passed_over:
@@ -128,9 +126,8 @@ class LogFiles:
         fitting = {path for path in paths if not pattern or pattern.fits(path)}
         kinds = set(map(_kind, fitting)) if pattern and pattern.columns else set()
         for path in paths:
-            is_warehouse = path.endswith(_WAREHOUSE_ENDINGS) or is_open_here(
-                path.removesuffix(".wal")
-            )
+            database = path.removesuffix(".wal")
+            is_warehouse = database.endswith(".duckdb") or is_open_here(database)
             if (path in fitting or _kind(path) in kinds) and not is_warehouse:
                 yield path
             else:
@@ -224,7 +221,7 @@ def _count_zipped(path: PathLike) -> int:
             names = [name for name in archive.namelist() if not name.endswith("/")]
     except (OSError, ValueError, NotImplementedError, zipfile.BadZipFile):
         return 0  # `load` reads it, or says what is wrong with it.
-    return sum(map(_is_visible, names)) if _WORKBOOK_PARTS.isdisjoint(names) else 0
+    return sum(map(_is_visible, names)) if WORKBOOK_PARTS.isdisjoint(names) else 0
 
 
 def _zipped_files(

@@ -10,7 +10,15 @@ from numpy.typing import NDArray
 from relctx_extractors.catalogue import CATALOGUE
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
-from relctx_files.tables import BadRow, from_data_frame, read_table, refuse_bad_rows, snake_case
+from relctx_files.tables import (
+    BadRow,
+    Table,
+    from_data_frame,
+    no_column_error,
+    read_table,
+    refuse_bad_rows,
+    snake_case,
+)
 from relctx_studies.importing.personal.removal import without_personal_data
 from relctx_studies.importing.roles import HEADERS
 from relctx_studies.values import (
@@ -24,6 +32,7 @@ from relctx_studies.values import (
 from relctx_warehouse.page_values import PageValues
 
 _MOST_LABELS = 100
+_PAGE_HEADERS = HEADERS["page"] + HEADERS["url"]
 _PLAIN_NUMBERS = re.compile(r"(?>(?>(?:-?\d++(?:\.\d++)?(?:e[-+]?\d\d?)?)?,)*)", re.ASCII)
 """Blanks and numbers as programs write them, each followed by a comma."""
 
@@ -43,10 +52,7 @@ def choose_features(
             )
         found = [column for column in (name, f"{name}_column") if column in contexts]
         if not found:
-            raise InputError(
-                f'{path}: there is no column "{given}".\n'
-                f"Give --feature one of: {', '.join(contexts.columns) or 'none'}."
-            )
+            raise no_column_error(path, given, "--feature", contexts)
         chosen.append(found[0])
     return sorted(set(chosen))
 
@@ -79,25 +85,27 @@ def free_name(name: str, taken: Collection[str] = ()) -> str:
     return name
 
 
+def read_page_table(source: PathLike | pd.DataFrame) -> Table:
+    if isinstance(source, pd.DataFrame):
+        return from_data_frame(source, "the DataFrame of page features")
+    return read_table(source, _PAGE_HEADERS)
+
+
 def read_page_values(
-    source: PathLike | pd.DataFrame, taken: Collection[str], keep: Sequence[str], notes: list[str]
+    table: Table, taken: Collection[str], keep: Sequence[str], notes: list[str]
 ) -> PageValues:
     """Read the table of `--page-features`. Rows of one page fill each other's blanks.
 
     A column that holds mostly numbers is numeric, and any other is nominal. Notes for the user are
     appended to `notes`.
     """
-    ids = HEADERS["page"] + HEADERS["url"]
-    if isinstance(source, pd.DataFrame):
-        table = from_data_frame(source, "the DataFrame of page features")
-    else:
-        table = read_table(source, ids)
-    keys = [column for column in table.cells if column in ids]
+    keys = [column for column in table.cells if column in _PAGE_HEADERS]
     keys.sort(key=lambda column: column == "url")  # A URL is used only where the id is blank.
     if not keys or len(keys) == len(table.cells.columns):
         raise InputError(
             f"{table.path}: its columns are: {', '.join(table.cells.columns)}.\n"
-            f"Give --page-features a table with one of the columns {', '.join(ids)}, and features."
+            f"Give --page-features a table with features, and one of the columns "
+            f"{', '.join(_PAGE_HEADERS)}."
         )
     table = without_personal_data(table, [*keys, "name", *map(snake_case, keep)], {})
     notes += table.notes

@@ -1,6 +1,7 @@
 """Turning a table of judgements into a study."""
 
 import os
+import shlex
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
@@ -23,13 +24,11 @@ from relctx_studies.importing.own_features import (
     choose_features,
     free_name,
     measures,
+    read_page_table,
     read_page_values,
 )
 from relctx_studies.importing.personal.removal import without_personal_texts
-from relctx_studies.importing.roles import (
-    CONTEXT_HEADERS,
-    HEADERS,
-)
+from relctx_studies.importing.roles import CONTEXT_HEADERS, HEADERS
 from relctx_studies.importing.times.stages import TIME_ROLES, Integers, derive_stages
 from relctx_studies.values import natural_order, read_labels
 from relctx_warehouse.judgements import Study
@@ -62,13 +61,17 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
     """Make a study of a table. Stacked rows share a line, so rows are never looked up by line."""
     if table.cells.columns.empty:
         refuse_bad_rows(table.path, table.bad_rows, "No row is good. Check what the file holds.")
-    table, roles, context_roles = assign_columns(table, options)
+    page_table = None if options.page_features is None else read_page_table(options.page_features)
+    page_columns = list(page_table.cells) if page_table else []
+    table, roles, context_roles = assign_columns(table, options, page_columns)
     notes, bad_rows = list(table.notes), list(table.bad_rows)
     cells = _role_cells(table, roles | context_roles)
     others = table.cells.drop(columns=list(set(roles.values()) - set(context_roles.values())))
+    advice = "Correct the table, or leave such rows out with --skip-bad-rows."
     if (is_pageless := cells["page"].to_numpy() == "").any():
         bad_rows += (BadRow(line, "it names no page") for line in cells.index[is_pageless])
         cells, others = cells[~is_pageless], others[~is_pageless]
+        advice += _pageless_advice(table, roles)
 
     codes = table.codes.get(roles["relevance"], {})
     grades = read_grades(cells["relevance"], codes, options, table.path)
@@ -85,12 +88,10 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
     origins = {name: table.origins[name] for name in contexts if name in table.origins}
     bad_rows += (row for name in features for row in _unmeasured(contexts[name], origins.get(name)))
     page_values = PageValues()
-    if options.page_features is not None:
-        page_values = read_page_values(
-            options.page_features, list(map(free_name, features)), options.keep, notes
-        )
+    if page_table:
+        taken = list(map(free_name, features))
+        page_values = read_page_values(page_table, taken, options.keep, notes)
 
-    advice = "Correct the table, or leave such rows out with --skip-bad-rows."
     derives_stage = "time" in roles and "search_stage" not in contexts
     if derives_stage:
         sessions = _sessions(rows, contexts, roles | context_roles, stored_roles.get("topic", ""))
@@ -98,7 +99,7 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
         contexts["search_stage"] = pd.Series(stages.by_row, contexts.index, object)
         bad_rows += stages.bad_rows
         if stages.bad_rows:
-            advice += " To import without search stages, add --column time="
+            advice += "\nTo import without search stages, add --column time="
         if stageless := stages.by_row.count(None) - len(stages.bad_rows):
             notes.append(
                 f"No search stage for {stageless} of {len(rows)} rows. A stage needs a time, and a "
@@ -148,6 +149,15 @@ def _role_cells(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:
     }
     columns["page"] = np.where(columns["page"] != "", columns["page"], columns["url"])
     return pd.DataFrame(columns, table.cells.index, dtype=object, copy=False)
+
+
+def _pageless_advice(table: Table, roles: Mapping[str, str]) -> str:
+    """The `--rows` that leaves out rows without a page. It cannot name a joined column."""
+    columns = [roles[role] for role in ("page", "url") if role in roles]
+    if any(column in table.origins for column in columns):
+        return ""
+    condition = shlex.quote(" or ".join(f'"{column}" is not null' for column in columns))
+    return f"\nIf they are no judgements, as instructions are not, add --rows {condition}"
 
 
 def _rows(cells: pd.DataFrame, grades: Grades, notes: list[str]) -> pd.DataFrame:

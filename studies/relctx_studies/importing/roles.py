@@ -1,11 +1,11 @@
 """Which column of a judgement table plays which role."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 import pandas as pd
 
 from relctx_files.errors import InputError
-from relctx_files.tables import Table, snake_case
+from relctx_files.tables import Table, no_column_error, snake_case
 from relctx_studies.grouping.participants import DOUBTFUL_HEADERS, ID_WORDS, PEOPLE
 from relctx_studies.importing.personal.removal import e_mail_columns
 from relctx_studies.importing.reshaping.stacking import STACKED_GRADES
@@ -54,17 +54,12 @@ def columns_for(role: str, table: Table, chosen: Mapping[str, str]) -> list[str]
 def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
     """Map each role to its column. A blank name in `chosen` means that the role has no column."""
     columns = list(table.cells.columns)
-    listed = f"Its columns are: {', '.join(columns)}."
     roles = {role: snake_case(name) for role, name in chosen.items() if name}
     for role, name in chosen.items():
         if role not in (known := HEADERS | CONTEXT_HEADERS):
             raise InputError(f'"{role}" is not a role.\nGive --column one of: {", ".join(known)}.')
         if name and roles[role] not in columns:
-            by_position = " If it has no header, add --no-header." if name.isdigit() else ""
-            raise InputError(
-                f'{table.path}: there is no column "{name}".\n{listed} '
-                f"Name one of them in --column {role}=NAME.{by_position}"
-            )
+            raise no_column_error(table.path, name, f"--column {role}=", columns)
     if STACKED_GRADES in columns:
         roles["relevance"] = STACKED_GRADES
 
@@ -72,6 +67,8 @@ def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
         found = columns_for(role, table, chosen)
         if role in chosen or role in roles or not found:
             continue
+        if role == "participant" and found[0] in ("user", "user_id"):
+            found += _other_judges(table, found[0], roles.values())
         if len(found) > 1:
             raise InputError(
                 f"{table.path}: the columns {' and '.join(found)} could each hold the {role}.\n"
@@ -86,11 +83,23 @@ def find_roles(table: Table, chosen: Mapping[str, str]) -> dict[str, str]:
         if role not in roles and alternative not in roles:
             usual = dict.fromkeys(HEADERS[role] + HEADERS[alternative])
             raise InputError(
-                f"{table.path}: no column holds the {role}. {listed}\n"
-                f"Name it with --column {role}=NAME, or give it one of the headers "
+                f"{table.path}: no column holds the {role}. Its columns are: {', '.join(columns)}."
+                f"\nName it with --column {role}=NAME, or give it one of the headers "
                 f"{', '.join(usual)}. {_OTHER_SOURCES}"
             )
     return roles
+
+
+def _other_judges(table: Table, user: str, taken: Collection[str]) -> list[str]:
+    """Columns such as `assessor` that vary within most users, who may then only have searched."""
+    people = OTHER_PARTICIPANT_HEADERS.difference(DOUBTFUL_HEADERS, HEADERS["participant"], taken)
+    return [
+        name
+        for name, cells in table.cells.items()
+        if name in people
+        and name not in table.origins
+        and cells.mask(cells == "").groupby(table.cells[user].to_numpy()).nunique().median() > 1
+    ]
 
 
 def guess_participant(table: Table, roles: Mapping[str, str]) -> str | None:

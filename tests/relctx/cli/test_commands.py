@@ -100,7 +100,7 @@ def test_users_text_stays_text(here, cli):
         (["extract", "pages", "--jobs", 0], "--jobs is 0"),
         (["extract", "nowhere"], "nowhere: no such file or folder"),
         (["import", "nowhere.csv"], "nowhere.csv: No such file"),
-        (["import", "study.csv", "--column", "relevance=x"], "Its columns are: page, relevant"),
+        (["import", "study.csv", "--column", "relevance=x"], "one of: page, relevant"),
         (["import", "study.csv", "--column", "x"], "Write ROLE=NAME"),
         (["import", "study.csv", "--date-order", "ymd"], "Give one of: dmy, mdy"),
         (["sql", "select nope from features"], '"describe features"'),

@@ -115,7 +115,8 @@ def test_a_run_stores_only_the_choices_that_were_made(study):
 def test_the_command_accounts_for_what_it_left_out(study, cli):
     store(study.assign(task=study["task"].mask(study["participant"] == "p0", "")))
     result = cli("groups", "--where", "task != 'practice'")
-    assert "left out 72 of 240 judgements. For 30 of them it could not be decided" in result.err
+    assert "72 of 240" in result.err
+    assert "30 of them" in result.err
     assert "No judgement is left for 1 of the participants" in result.err
     assert "left out none" in cli("groups", "--where", "task is distinct from 'Practice'").err
 
@@ -137,7 +138,7 @@ def test_a_column_of_another_study_is_null(study):
         ({"where": "tsak = 'hard'"}, "tsak"),
         ({"where": "task = 'Hard'"}, "No judgement satisfies"),
         ({"where": " "}, "is empty"),
-        ({"where": "unnest([true, false])"}, "one value for each judgement"),
+        ({"where": "unnest([true, false])"}, "one value for each row"),
         ({"derive": "age > 30"}, "Write a name, an equals sign"),
         ({"derive": "task=upper(task)"}, "already uses that name"),
         ({"relevant": "high"}, 'no row has the grade "high"'),

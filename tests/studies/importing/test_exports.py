@@ -28,9 +28,17 @@ def test_the_participant_is_known_by_other_headers_and_keeps_its_own(header):
     assert list(table["participant"]) == list(table.iloc[:, -1]) == ["u1", "u1", "u2"]
 
 
-def test_a_new_header_counts_only_where_no_released_one_is_present():
+def test_a_user_who_has_one_assessor_is_the_participant():
     found = imported("user,assessor,page,relevant\np,x,a,1\n", "participant, assessor")
     assert found == [("p", "x")]
+
+
+def test_a_user_whose_pages_several_assessors_judge_may_not_be_the_participant():
+    table = "user,assessor,page,relevant\np,x,a,1\np,y,b,0\n"
+    with pytest.raises(relctx.InputError, match=r"user and assessor .*\n.*--column participant="):
+        imported(table)
+    assert imported(table, "participant", columns={"participant": "assessor"}) == [("x",), ("y",)]
+    assert imported(table.replace("user", "participant"), "participant") == [("p",), ("p",)]
 
 
 def test_a_school_subject_is_no_participant():

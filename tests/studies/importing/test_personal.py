@@ -158,6 +158,12 @@ def test_keep_must_name_a_column():
         stored(judgements(phone=each("0770090010{}")), keep=["fone"])
 
 
+def test_keep_must_name_a_column_beside_page_features_too():
+    pages = pd.DataFrame({"page": ["a"], "size": [1]})
+    with pytest.raises(relctx.InputError, match=r'no column "fone".\n.*--keep one of: .* size'):
+        read_study(judgements(), "s", Options(keep=["fone"], page_features=pages))
+
+
 @pytest.mark.parametrize(
     ("header", "ids", "others"),
     [

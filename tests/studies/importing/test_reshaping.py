@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 from relctx import InputError
-from relctx_studies.importing.options import Options
+from relctx_studies.importing.options import Join, Options
 from relctx_studies.importing.reading import read_study
 from saving import json_lines, parquet, zipped
 from support import rows, shared, write
@@ -78,6 +78,21 @@ def test_the_advice_for_trials_that_are_no_judgements_works():
         totals("jspsych-likert/data.json", **options)
     [condition] = advised(str(raised.value), "--rows")
     assert totals("jspsych-likert/data.json", rows=condition, **options)[0] == 6
+
+
+@pytest.mark.parametrize("has_header", [True, False])
+def test_the_advice_for_rows_without_a_page_works_with_a_join_and_without_a_header(has_header):
+    table = "page,grade,user\n" * has_header + "a,1,u\n,0,u\nb,0,u\n"
+    files = {"s.csv": table, "people.csv": "user,age\nu,30\n"}
+    columns = {} if has_header else {"page": "1", "relevance": "2", "participant": "3"}
+    options = {"joins": [Join("people.csv")], "has_header": has_header, "columns": columns}
+    [condition] = advised(refusal(files, **options), "--rows")
+    assert read(files, "page,age", rows=condition, **options) == [("a", "30"), ("b", "30")]
+
+
+def test_a_random_choice_of_rows_is_the_same_each_time():
+    table = "page,grade\n" + "".join(f"p{n},1\n" for n in range(100))
+    assert read(table, rows="random() < 0.5") == read(table, rows="random() < 0.5")
 
 
 def test_three_quarters_of_gorillas_responses_are_relevant():

@@ -34,10 +34,6 @@ def in_order(grades: Collection[str], order: Collection[str]) -> list[str]:
     return list(order) or sorted(grades, key=natural_order)
 
 
-def is_binary(grade: str) -> bool:
-    return grade_key(grade) in (0, 1)
-
-
 def relevance_of(
     grades: Sequence[str], rule: str, codes: Mapping[str, str], place: str
 ) -> dict[str, bool]:

@@ -56,9 +56,8 @@ def _codes_apart(counts: Mapping[Decimal, int]) -> set[Decimal]:
             has_gap = code - high > 2 or (code - high == 2 and 8 not in counts and counts[code] > 4)
             is_apart = has_every_step and has_gap and 3 * counts[code] <= sum(counts.values())
         else:
-            is_apart = (code < 0 <= low and code <= -_LARGEST_DIGIT) or abs(code) >= 5 * max(
-                high, -low, Decimal(1)
-            )
+            is_far_below_zero = low >= 0 and code <= -_LARGEST_DIGIT
+            is_apart = is_far_below_zero or abs(code) >= 5 * max(high, -low, Decimal(1))
         if is_apart:
             far.add(code)
     return far
@@ -129,15 +128,16 @@ def _belongs_with_yes_and_no(label: str) -> bool:
 
 def _is_misspelling(label: str, other: str, is_rare: bool) -> bool:
     """Compare the words that the two do not share. Short words are often alike."""
-    ours = "".join(word for word in label.split() if word not in other.split())
-    theirs = "".join(word for word in other.split() if word not in label.split())
-    shorter, longer = sorted((ours, theirs), key=len)
-    if len(longer) < 3 or not (ours + theirs).isalpha():
+    letters = "".join(word for word in label.split() if word not in other.split())
+    other_letters = "".join(word for word in other.split() if word not in label.split())
+    shorter, longer = sorted((letters, other_letters), key=len)
+    if len(longer) < 3 or not (letters + other_letters).isalpha():
         return False
     if shorter != longer and _OTHER_MEANING.fullmatch(longer.replace(shorter, "|", 1)):
         return False
-    is_alike = SequenceMatcher(None, ours, theirs).ratio() >= _LEAST_LIKENESS
-    return (is_alike or sorted(ours) == sorted(theirs)) and (is_rare or len(longer) > _SHORT_WORD)
+    is_alike = SequenceMatcher(None, letters, other_letters).ratio() >= _LEAST_LIKENESS
+    is_anagram = sorted(letters) == sorted(other_letters)
+    return (is_alike or is_anagram) and (is_rare or len(longer) > _SHORT_WORD)
 
 
 def _is_remark(text: str, labels: Collection[str]) -> bool:

@@ -11,7 +11,6 @@ from relctx_files.errors import InputError
 from relctx_files.tables import BadRow
 from relctx_studies.importing.grades.relevance import (
     in_order,
-    is_binary,
     named_grades,
     names_numbers,
     relevance_of,
@@ -89,7 +88,7 @@ def read_grades(cells: pd.Series, codes: Mapping[str, str], options: Options, pa
 
 def _yes_or_no(cells: pd.Series, scale: Scale, grades: list[str], path: str) -> dict[str, bool]:
     """The relevance of each grade in a study without `--relevant`."""
-    if others := [text for text, grade in scale.grades.items() if not is_binary(grade)]:
+    if others := [text for text, grade in scale.grades.items() if grade_key(grade) not in (0, 1)]:
         line, text = next(iter(cells[cells.isin(others)].items()))
         example = relevant_option(grades)
         if scale.off_scale:

@@ -50,19 +50,22 @@ def join(table: Table, joined: Join, options: Options) -> Table:
     keys = named_keys(table, other, joined.on) if joined.on else certain_keys(table, other, chosen)
     other = clean_questionnaire(other, keys.values(), set(map(snake_case, options.keep)))
 
-    ours, theirs = key_values(table, other, keys)
+    left_keys, right_keys = key_values(table, other, keys)
     on = ", ".join(left if left == right else f"{left} = {right}" for left, right in keys.items())
-    is_found = ours.isin(theirs.dropna())
+    is_found = left_keys.isin(right_keys.dropna())
     if not is_found.any():
-        examples = f"The judgements have: {_examples(ours)}\nThis table has: {_examples(theirs)}"
-        ask(table, other, chosen, f"no row matches a judgement on {on}.\n{examples}")
-    values, conflicts = _one_row_each(other, theirs[theirs.isin(ours.dropna())], keys)
+        doubt = (
+            f"no row matches a judgement on {on}.\nThe judgements have: {_examples(left_keys)}\n"
+            f"This table has: {_examples(right_keys)}"
+        )
+        ask(table, other, chosen, doubt)
+    values, conflicts = _one_row_each(other, right_keys[right_keys.isin(left_keys.dropna())], keys)
     if not joined.on:
-        _refuse_few_matches(table, other, keys, ours, theirs)
+        _refuse_few_matches(table, other, keys, left_keys, right_keys)
         if 2 * len(conflicts) > len(values):
             raise InputError(
                 f"{other.path}: rows with the same {on} disagree for {len(conflicts)} of "
-                f"{len(values)} keys, as in {_conflict(conflicts, theirs, shows_key=True)}.\n"
+                f"{len(values)} keys, as in {_conflict(conflicts, right_keys, shows_key=True)}.\n"
                 "Name the whole key after --join. Values that still disagree are left blank. "
                 f"Try {as_options(further_key(table, other, keys, chosen))}"
             )
@@ -74,15 +77,17 @@ def join(table: Table, joined: Join, options: Options) -> Table:
     if len(conflicts):
         notes.append(
             f"{other.path}: rows that repeat a key disagree, so {conflicts.to_numpy().sum()} "
-            f"values are left blank, such as {_conflict(conflicts, theirs, shows_keys)}."
+            f"values are left blank, such as {_conflict(conflicts, right_keys, shows_keys)}."
         )
-    if len(unmatched := ours[~is_found]):
+    if len(unmatched := left_keys[~is_found]):
         example = f"those of {_examples(unmatched)}" if shows_keys else f"line {unmatched.index[0]}"
         notes.append(
-            f"{other.path} has no row for {len(unmatched)} of {len(ours)} judgements, such as "
-            f"{example}."
+            f"{other.path} has no row for {len(unmatched)} of {len(left_keys)} judgements, "
+            f"such as {example}."
         )
-    added = values.rename(columns=names).reindex(ours, fill_value="").set_axis(table.cells.index)
+    added = (
+        values.rename(columns=names).reindex(left_keys, fill_value="").set_axis(table.cells.index)
+    )
     return replace(
         table,
         cells=pd.concat([table.cells, added], axis="columns"),
@@ -106,43 +111,49 @@ def _read(source: PathLike | pd.DataFrame, expected: set[str]) -> Table:
 
 
 def _refuse_few_matches(
-    table: Table, other: Table, keys: Keys, ours: pd.Series, theirs: pd.Series
+    table: Table, other: Table, keys: Keys, left_keys: pd.Series, right_keys: pd.Series
 ) -> None:
     """Raise `InputError` if most keys of both tables lack a match, so the rest may be chance."""
-    ours, theirs = ours.dropna().drop_duplicates(), theirs.dropna().drop_duplicates()
-    unmatched = ours[~ours.isin(theirs)]
-    matches = len(ours) - len(unmatched)
-    if 2 * matches < min(len(ours), len(theirs)):
+    left_keys, right_keys = (
+        left_keys.dropna().drop_duplicates(),
+        right_keys.dropna().drop_duplicates(),
+    )
+    unmatched = left_keys[~left_keys.isin(right_keys)]
+    matches = len(left_keys) - len(unmatched)
+    if 2 * matches < min(len(left_keys), len(right_keys)):
         raise InputError(
             f"{table.path}, line {unmatched.index[0]}: {other.path} has no row for this "
-            f"{', '.join(keys)}. Only {matches} of its {len(theirs)} keys match.\n"
+            f"{', '.join(keys)}. Only {matches} of its {len(right_keys)} keys match.\n"
             f"The judgements have: {_examples(unmatched)}\n"
-            f"That table has: {_examples(theirs[~theirs.isin(ours)])}\n"
+            f"That table has: {_examples(right_keys[~right_keys.isin(left_keys)])}\n"
             f"Make the values agree. If the key is right as it is, add {as_options(keys)}"
         )
 
 
-def _one_row_each(other: Table, theirs: pd.Series, keys: Keys) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Merge the rows of `theirs` that have the same key. A value on which they disagree is blank.
+def _one_row_each(
+    other: Table, right_keys: pd.Series, keys: Keys
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Merge the rows that have the same key. A value on which they disagree is blank.
 
     Also return, for each key with such a value, whether each column has one.
     """
-    cells = other.cells[other.cells.index.isin(theirs.index)].drop(columns=list(keys.values()))
+    cells = other.cells[other.cells.index.isin(right_keys.index)].drop(columns=list(keys.values()))
     cells = cells.mask(cells == "")
-    repeated = theirs.duplicated(keep=False)
-    values = cells.groupby(theirs).first().astype(object)
+    repeated = right_keys.duplicated(keep=False)
+    values = cells.groupby(right_keys).first().astype(object)
     spellings = cells[repeated].map(spelling_key, na_action="ignore")
-    conflicts = spellings.groupby(theirs[repeated]).nunique() > 1
+    conflicts = spellings.groupby(right_keys[repeated]).nunique() > 1
     values = values.mask(conflicts.reindex(values.index, fill_value=False))
     return values.where(values.notna(), ""), conflicts[conflicts.any(axis="columns")]
 
 
-def _conflict(conflicts: pd.DataFrame, theirs: pd.Series, shows_key: bool) -> str:
+def _conflict(conflicts: pd.DataFrame, right_keys: pd.Series, shows_key: bool) -> str:
     """The columns, the key and the lines of the first conflict."""
     key = conflicts.index[0]
     columns = ", ".join(conflicts.columns[conflicts.loc[key]][:3])
     whose = f" of {_examples(pd.Series([key]))}" if shows_key else ""
-    return f"{columns}{whose} on lines {', '.join(map(str, theirs.index[theirs == key][:5]))}"
+    lines = right_keys.index[right_keys == key][:5]
+    return f"{columns}{whose} on lines {', '.join(map(str, lines))}"
 
 
 def _unused_names(

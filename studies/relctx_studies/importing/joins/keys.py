@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 import pandas as pd
 
 from relctx_files.errors import InputError
-from relctx_files.tables import Table, snake_case
+from relctx_files.tables import Table, no_column_error, snake_case
 from relctx_studies.grouping.participants import DOUBTFUL_HEADERS
 from relctx_studies.importing.joins.questionnaires import bookkeeping_columns
 from relctx_studies.importing.roles import (
@@ -44,13 +44,14 @@ class _Link(NamedTuple):
 
     left: str
     right: str
-    ours: set[str]
-    theirs: set[str]
+    left_values: set[str]
+    right_values: set[str]
 
     @property
     def fit(self) -> float:
         """The share of all their values that both columns have."""
-        return len(self.ours & self.theirs) / max(1, len(self.ours | self.theirs))
+        shared = self.left_values & self.right_values
+        return len(shared) / max(1, len(self.left_values | self.right_values))
 
 
 def named_keys(table: Table, other: Table, on: Keys) -> Keys:
@@ -58,10 +59,7 @@ def named_keys(table: Table, other: Table, on: Keys) -> Keys:
     for side, names, where in ((table, on.keys(), "before"), (other, on.values(), "after")):
         for name in names:
             if snake_case(name) not in side.cells:
-                raise InputError(
-                    f'{side.path}: there is no column "{name}".\n'
-                    f"Give --on, {where} its = sign, one of: {', '.join(side.cells)}."
-                )
+                raise no_column_error(side.path, name, f"--on, {where} its = sign,", side.cells)
     return {snake_case(left): snake_case(right) for left, right in on.items()}
 
 
@@ -113,17 +111,17 @@ def as_options(keys: Keys) -> str:
 
 def key_values(table: Table, other: Table, keys: Keys) -> tuple[pd.Series, pd.Series]:
     """The key of each row of each table as one text, or NA if part of it is blank."""
-    ours, theirs = [], []
+    left_values, right_values = [], []
     for left, right in keys.items():
-        our_spellings, their_spellings = _spellings(table.cells[left], other.cells[right])
-        ours.append(table.cells[left].map(our_spellings).tolist())
-        theirs.append(other.cells[right].map(their_spellings).tolist())
+        left_spellings, right_spellings = _spellings(table.cells[left], other.cells[right])
+        left_values.append(table.cells[left].map(left_spellings).tolist())
+        right_values.append(other.cells[right].map(right_spellings).tolist())
 
     def as_texts(parts: list[list[str]], side: Table) -> pd.Series:
         texts = ["\t".join(row) if all(row) else None for row in zip(*parts, strict=True)]
         return pd.Series(texts, side.cells.index, object)
 
-    return as_texts(ours, table), as_texts(theirs, other)
+    return as_texts(left_values, table), as_texts(right_values, other)
 
 
 def _spellings(*columns: pd.Series) -> list[dict[str, str]]:
@@ -149,8 +147,8 @@ def _bare_number(text: str) -> str:
 
 
 def _is_found(table: Table, other: Table, keys: Keys) -> pd.Series:
-    ours, theirs = key_values(table, other, keys)
-    return ours.isin(theirs.dropna())
+    left_values, right_values = key_values(table, other, keys)
+    return left_values.isin(right_values.dropna())
 
 
 def _possible_keys(side: Table, chosen: Mapping[str, str]) -> list[str]:
@@ -166,9 +164,9 @@ def _shared(table: Table, other: Table, chosen: Mapping[str, str]) -> Keys:
     possible = set(_possible_keys(other, {}))
     keys = {name: name for name in _possible_keys(table, chosen) if name in possible}
     for role in _KEY_ROLES:
-        ours, theirs = columns_for(role, table, chosen), columns_for(role, other, {})
-        if len(ours) == len(theirs) == 1 and ours[0] not in keys and theirs[0] not in keys:
-            keys[ours[0]] = theirs[0]
+        left, right = columns_for(role, table, chosen), columns_for(role, other, {})
+        if len(left) == len(right) == 1 and left[0] not in keys and right[0] not in keys:
+            keys[left[0]] = right[0]
     return keys
 
 
@@ -202,11 +200,13 @@ def _refuse_coincidence(table: Table, other: Table, keys: Keys, chosen: Mapping[
         numbers_rows = (
             bool(_VAGUE_HEADER.fullmatch(key.left))
             and key.left not in people
-            and len(key.ours) == table.cells.index.nunique()
-            and all(map(str.isdecimal, key.ours))
+            and len(key.left_values) == table.cells.index.nunique()
+            and all(map(str.isdecimal, key.left_values))
         )
         for rival in links:
-            is_comparable = rival.fit >= key.fit or (numbers_rows and rival.ours <= rival.theirs)
+            is_comparable = rival.fit >= key.fit or (
+                numbers_rows and rival.left_values <= rival.right_values
+            )
             if is_comparable and _is_rival(rival, keys):
                 raise InputError(
                     f"{other.path}, line {other.cells.index[0]}: its {rival.right} could be the "
@@ -243,15 +243,17 @@ def _links(table: Table, other: Table, chosen: Mapping[str, str]) -> list[_Link]
             for name in names
         }
 
-    theirs = values(other, _possible_keys(other, {}))
+    right_values = values(other, _possible_keys(other, {}))
     links = [
-        _Link(left, right, ours, theirs[right])
-        for left, ours in values(table, _possible_keys(table, chosen)).items()
-        for right in theirs
-        if not ours.isdisjoint(theirs[right]) and not _name_other_things(left, right)
+        _Link(left, right, left_values, right_values[right])
+        for left, left_values in values(table, _possible_keys(table, chosen)).items()
+        for right in right_values
+        if not left_values.isdisjoint(right_values[right]) and not _name_other_things(left, right)
     ]
     people = {*columns_for("participant", table, chosen), *OTHER_PARTICIPANT_HEADERS}
-    return sorted(links, key=lambda link: (-len(link.theirs) * link.fit, link.left not in people))
+    return sorted(
+        links, key=lambda link: (-len(link.right_values) * link.fit, link.left not in people)
+    )
 
 
 def _name_other_things(*headers: str) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from xml.etree.ElementTree import Element, TreeBuilder
 from xml.parsers import expat
 
@@ -49,7 +50,7 @@ def read_sessions(file: TableFile) -> Table:
             reason = f"the click is on rank {row['rank']}, which is not among its query's results"
             bad_rows.append(BadRow(line, reason))
     table = Table.of_records(file.name, records, bad_rows, file.encoding_notes)
-    return Table(file.name, table.cells.loc[:, table.cells.any()], bad_rows, table.notes)
+    return replace(table, cells=table.cells.loc[:, table.cells.any()])
 
 
 def _parse(file: TableFile) -> tuple[Element, dict[Element, int]]:

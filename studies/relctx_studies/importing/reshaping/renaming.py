@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from relctx_files.errors import InputError
-from relctx_files.tables import Table, snake_case
+from relctx_files.tables import Table, no_column_error, snake_case
 
 
 class Renaming:
@@ -25,11 +25,7 @@ class Renaming:
         """Rename the columns that no file had, and refuse an old name that has never appeared."""
         for old in self._unused:
             if old not in table.cells:
-                by_position = " If it has no header, add --no-header." if old.isdigit() else ""
-                raise InputError(
-                    f'{table.path}: there is no column "{old}".\n'
-                    f"Give --rename one of: {', '.join(table.cells)}.{by_position}"
-                )
+                raise no_column_error(table.path, old, "--rename", table.cells)
         return _renamed(table, self._unused)
 
 

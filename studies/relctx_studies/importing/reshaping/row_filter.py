@@ -3,24 +3,15 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import duckdb
 import pandas as pd
 
-from relctx_files.databases import OFFLINE
 from relctx_files.errors import InputError
 from relctx_files.tables import Table, snake_case
+from relctx_studies.sql import row_values
 from relctx_studies.values import is_whole, parse_numbers
 
-_LOCKED: dict[str, Any] = OFFLINE | {
-    "enable_external_access": False,
-    "python_enable_replacements": False,
-    "temp_directory": "",
-    "threads": 1,  # Ties in a window function then fall the same way each time.
-    "lock_configuration": True,
-}
-_POSITION = "_position"
 _TOKEN = re.compile(
     r"""'[^']*'|(?:::|\bas\s)\s*\w+|(?P<name>"[^"]+"|\b[^\W\d][\w.]*+(?!\())""", re.IGNORECASE
 )
@@ -40,7 +31,7 @@ def filter_rows(table: Table, sql: str, new_names: Mapping[str, str]) -> Table:
     """Keep the rows that satisfy `sql`. It may call a column by its key in `new_names`."""
     condition = _Condition(table, sql, new_names)
     try:
-        answers = condition.answers()
+        answers = row_values(condition.sql, condition.columns, "BOOLEAN").astype("boolean")
     except duckdb.Error as error:
         raise InputError(
             f"{table.path}: --rows: {str(error).splitlines()[0]}\nGive --rows one SQL condition, "
@@ -77,19 +68,10 @@ class _Condition:
     def __init__(self, table: Table, sql: str, new_names: Mapping[str, str]) -> None:
         self._table, self._new_names = table, new_names
         self._mentioned: dict[str, pd.Series] = {}
-        self._columns = pd.DataFrame({_POSITION: range(len(table.cells))})
+        self.columns = pd.DataFrame(index=range(len(table.cells)))
         self.unread: dict[str, dict[str, str]] = {}
         """For each column that is compared with a number, why some of its texts are none."""
-        self._sql = _TOKEN.sub(self._rewritten, sql)
-
-    def answers(self) -> pd.Series:
-        """Whether each row satisfies the condition, or NA, from a database that reaches no file."""
-        with duckdb.connect(config=_LOCKED) as connection:
-            answer = duckdb.SQLExpression(self._sql).cast(duckdb.sqltype("BOOLEAN")).alias("answer")
-            rows = connection.from_df(self._columns).project(_POSITION, answer).df()
-        if rows.shape != (len(self._columns), 2) or not rows[_POSITION].is_unique:
-            raise duckdb.InvalidInputException("it must give one answer for each row.")
-        return rows.sort_values(_POSITION)["answer"].astype("boolean")
+        self.sql = _TOKEN.sub(self._rewritten, sql)
 
     def examples(self) -> str:
         return " ".join(
@@ -111,7 +93,7 @@ class _Condition:
             numbers, reasons = _numbers(coded.cells[column])
             if is_compared or (numbers.count() and not reasons):
                 name, values, self.unread[column] = f"{column} as a number", numbers, reasons
-        self._columns[name] = values.array
+        self.columns[name] = values.array
         return f'"{name}"'
 
 

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from relctx_files.errors import InputError
-from relctx_files.tables import Table, snake_case
+from relctx_files.tables import Table, no_column_error, snake_case
 from relctx_studies.importing.codes import shared_codes
 
 STACKED_GRADES = "stacked grades"
@@ -47,10 +47,7 @@ def stack_grades(table: Table, stack: Stack) -> Table:
     """Repeat each row once for each column of grades. The repeats keep the row's line number."""
     for header, column in zip(stack.headers, stack.columns, strict=True):
         if column not in table.cells:
-            raise InputError(
-                f'{table.path}: there is no column "{header}".\n'
-                f"Give --stack some of: {', '.join(table.cells.columns)}."
-            )
+            raise no_column_error(table.path, header, "--stack", table.cells)
     if (shared := shared_codes([(table, column) for column in stack.columns])) is None:
         table = table.with_codes(stack.columns)
     others, repeats = table.cells.drop(columns=stack.columns), len(stack.columns)

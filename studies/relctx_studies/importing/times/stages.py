@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -123,15 +124,15 @@ def _read_column(cells: pd.Series, order: DateOrder, problems: Objects) -> _Colu
 def _in_ticks(columns: list[_Column]) -> tuple[list[_Times], int]:
     """Count all times in one unit that makes them whole. Return them, and the ticks in a second."""
     fractions = [[seconds.as_integer_ratio() for seconds in column.seconds] for column in columns]
-    per_second = math.lcm(*{below for own in fractions for _, below in own})
-    ticks = [[above * (per_second // below) for above, below in own] for own in fractions]
-    is_small = all(abs(tick) < _MOST_TICKS for own in ticks for tick in own)
+    per_second = math.lcm(*{denominator for _, denominator in chain(*fractions)})
+    ticks = [
+        [numerator * (per_second // denominator) for numerator, denominator in column_fractions]
+        for column_fractions in fractions
+    ]
+    dtype = np.int64 if all(abs(tick) < _MOST_TICKS for tick in chain(*ticks)) else object
     times = [
-        _Times(
-            np.array(own, np.int64 if is_small else object)[column.codes],
-            column.kinds[column.codes],
-        )
-        for own, column in zip(ticks, columns, strict=True)
+        _Times(np.array(column_ticks, dtype)[column.codes], column.kinds[column.codes])
+        for column_ticks, column in zip(ticks, columns, strict=True)
     ]
     return times, per_second
 
@@ -172,23 +173,22 @@ def _session_stages(
     return stages, problems
 
 
-def _bounds(own: _Times, time: _Times, firsts: Integers, sizes: Integers, outer: np.ufunc) -> Ticks:
+def _bounds(
+    bound: _Times, time: _Times, firsts: Integers, sizes: Integers, outer: np.ufunc
+) -> Ticks:
     """Each row's own start or end, else the outermost of its session, else its outermost time.
 
     `outer` picks the outer of two times.
     """
+    inner = np.maximum if outer is np.minimum else np.minimum
 
     def outermost(times: _Times) -> Ticks:
-        innermost = (
-            times.ticks.max(keepdims=True)
-            if outer is np.minimum
-            else times.ticks.min(keepdims=True)
-        )
+        innermost = inner.reduce(times.ticks, keepdims=True)
         return np.asarray(outer.reduceat(np.where(times.kinds > 0, times.ticks, innermost), firsts))
 
-    is_given = np.logical_or.reduceat(own.kinds > 0, firsts)
-    of_sessions = np.where(is_given, outermost(own), outermost(time))
-    return np.where(own.kinds > 0, own.ticks, of_sessions.repeat(sizes))
+    is_given = np.logical_or.reduceat(bound.kinds > 0, firsts)
+    of_sessions = np.where(is_given, outermost(bound), outermost(time))
+    return np.where(bound.kinds > 0, bound.ticks, of_sessions.repeat(sizes))
 
 
 def _session_problems(

@@ -1,0 +1,40 @@
+"""Running a user's SQL expression on a table, in a database that can reach no file."""
+
+from collections.abc import Collection
+from typing import Any
+
+import duckdb
+import numpy as np
+import pandas as pd
+
+from relctx_files.databases import OFFLINE
+
+_LOCKED: dict[str, Any] = OFFLINE | {
+    "enable_external_access": False,
+    "python_enable_replacements": False,
+    "temp_directory": "",
+    "memory_limit": "1GB",
+    "threads": 1,  # Ties in a window function then fall the same way each time.
+    "lock_configuration": True,
+}
+_POSITION = "_position"
+
+
+def row_values(
+    sql: str, table: pd.DataFrame, kind: str, null_columns: Collection[str] = ()
+) -> pd.Series:
+    """The expression's value for each row, as the SQL type `kind`. Raise `duckdb.Error` if none.
+
+    A subquery can name the table as `judgements`.
+    """
+    numbered = table.assign(**{_POSITION: np.arange(len(table))})
+    with duckdb.connect(config=_LOCKED) as connection:
+        connection.execute("SELECT setseed(0)").fetchall()
+        null = duckdb.ConstantExpression(None).cast(duckdb.sqltype("VARCHAR"))
+        columns = [duckdb.StarExpression(), *(null.alias(name) for name in null_columns)]
+        connection.from_df(numbered).project(*columns).create_view("judgements")
+        value = duckdb.SQLExpression(sql).cast(duckdb.sqltype(kind)).alias("value")
+        rows = connection.table("judgements").project(_POSITION, value).df()
+    if rows.shape != (len(table), 2) or not rows[_POSITION].is_unique:
+        raise duckdb.InvalidInputException("it must give one value for each row.")
+    return rows.sort_values(_POSITION)["value"].set_axis(table.index)
