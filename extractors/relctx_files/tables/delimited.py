@@ -1,4 +1,8 @@
-"""CSV and TSV as people save them."""
+"""CSV and TSV as people save them.
+
+The `csv` module splits the cells. The delimiter is chosen here, together with the header, because
+the sniffers of `csv`, DuckDB and clevercsv are misled by a title or by one row of another length.
+"""
 
 import csv
 import io

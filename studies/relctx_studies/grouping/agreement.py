@@ -1,4 +1,8 @@
-"""How far participants agree on the grades of the items that several of them judged."""
+"""How far participants agree on the grades of the items that several of them judged.
+
+The package `krippendorff` is under the GPL, so only the tests use it. NLTK's alpha has no ordinal
+distance, and counts a rater who repeats a grade as two raters who agree.
+"""
 
 import numpy as np
 import pandas as pd

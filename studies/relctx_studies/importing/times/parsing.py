@@ -1,4 +1,8 @@
-"""Logged times, read as exact seconds."""
+"""Logged times, read as exact seconds.
+
+dateutil reads the dates. It and pandas take GMT+1 for an hour behind UTC, and neither reads CET,
+Europe/Paris or an elapsed 25:10:00, so the time of day and its zone are read here.
+"""
 
 import re
 import warnings
