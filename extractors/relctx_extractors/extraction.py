@@ -119,7 +119,7 @@ def _read(opened: OpenedPage, kind: DocumentKind) -> Page | Document:
         return read_page(data, assets, charset)
     from relctx_extractors.documents.texts import read_markdown, read_text
 
-    source = decode(data, charset, is_html=False)
+    source = decode(data, charset)
     return read_markdown(source) if kind is DocumentKind.MARKDOWN else read_text(source)
 
 

@@ -22,7 +22,7 @@ def extracted(name, content):
 
 
 def words(content, read=read_markdown):
-    return read(decode(content.encode(), None, is_html=False)).text.counts
+    return read(decode(content.encode())).text.counts
 
 
 @pytest.mark.parametrize("read", [read_text, read_markdown])

@@ -15,7 +15,7 @@ from relctx_extractors.sources.text_files import ID_COLUMNS, TEXT_COLUMNS
 from relctx_files import limits
 from relctx_files.compression import Stream
 from relctx_files.databases import OFFLINE
-from relctx_files.decoding import decode
+from relctx_files.decoding import decode_table
 from relctx_files.errors import Unreadable
 from relctx_files.limits import UnpackLimit, check_size
 
@@ -128,7 +128,7 @@ def row_entry(
 
 def _with_title(title: str, body: object) -> object:
     """Put a title before its text, as a block of its own, unless it is the text's first line."""
-    text = decode(body, is_html=False).text if isinstance(body, bytes) else body or ""
+    text = decode_table(body).text if isinstance(body, bytes) else body or ""
     if not isinstance(text, str) or text.lstrip().partition("\n")[0].strip() == title:
         return text
     return f"{title}\n\n{text}" if text.strip() else title

@@ -13,7 +13,7 @@ from relctx_extractors.sources.saved import PageLocation, Problem
 from relctx_extractors.sources.text_files import ID_COLUMNS, TEXT_COLUMNS
 from relctx_files import limits
 from relctx_files.compression import Stream
-from relctx_files.decoding import charset_of, decode
+from relctx_files.decoding import charset_of, decode, decode_table
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import check_size
 
@@ -54,7 +54,7 @@ def _trec_entry(record: bytes, container: PageLocation, number: int) -> Entry:
         return Capture(location, container, body[header_end.end() :], True, charset_of(header))
     if _DOCNO.search(body):
         return Problem(capture_location(container, name, None), f"{position} has no </DOC>")
-    marked_up = decode(body, is_html=False).text
+    marked_up = decode(body).text
     if texts := _TEXT.findall(marked_up):
         titles = [title for _, title in _TITLE.findall(_TEXT.sub("", marked_up))]
         marked_up = "\n\n".join(titles + texts)
@@ -74,7 +74,7 @@ def read_ms_marco(
             name = line.partition(b"\t")[0].strip()
             if name.isascii() and name.decode() not in judged.names:
                 continue
-        cells = decode(line, is_html=False).text.removesuffix("\n").split("\t", len(columns) - 1)
+        cells = decode_table(line).text.removesuffix("\n").split("\t", len(columns) - 1)
         position = f"line {number}"
         if len(cells) == len(columns):
             row = dict(zip(columns, cells, strict=True))

@@ -9,7 +9,7 @@ from typing import IO, cast
 from relctx_files.archives import zip_files
 from relctx_files.compression import decompressed
 from relctx_files.databases import open_file
-from relctx_files.decoding import Decoded, binary_kind, decode
+from relctx_files.decoding import Decoded, binary_kind, decode_table
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
 from relctx_files.paths import PathLike, is_hidden, printable
@@ -55,7 +55,7 @@ class TableFile:
 
     @cached_property
     def _decoded(self) -> Decoded:
-        return decode(self.data, is_html=False)
+        return decode_table(self.data)
 
 
 def split_sheet(path: PathLike) -> tuple[str, str | None]:
