@@ -141,16 +141,16 @@ def _page_record(
                 add_appearance(optional, screenshot, kind)
     shortfalls += (f"{name} is left out: {reason}" for name, reason in assets.refused.items())
     mirrored_from, hrefs = before_mirroring(opened.content, page.markup.hrefs, assets)
-    own_url = mirrored_from or page.own_url
+    stated_url = mirrored_from or page.stated_url
     return PageRecord(
         location=task.page.location,
         fingerprint=replace(fingerprint, assets=assets.stamps, is_rendered=page.is_rendered),
         encoding=page.source.encoding,
         hrefs=hrefs,
         features=measure(Basis.PAGE, page, kind),
-        links=link_record(hrefs, page.markup.base, opened.url or task.url or own_url, kind),
+        links=link_record(hrefs, page.markup.base, opened.url or task.url or stated_url, kind),
         optional=optional,
-        own_url=own_url,
+        stated_url=stated_url,
         base_href=page.markup.base,
         estimates=estimates,
         shortfalls=shortfalls,

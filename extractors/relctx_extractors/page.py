@@ -42,7 +42,7 @@ class Page:
         return len(self.source.text)
 
     @property
-    def own_url(self) -> str | None:
+    def stated_url(self) -> str | None:
         """The address in a browser's "saved from" comment, else in the canonical link."""
         markup = self.markup
         for reference, base in ((markup.saved_from, None), (markup.canonical, markup.base)):

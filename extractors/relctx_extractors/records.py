@@ -60,7 +60,7 @@ class PageRecord:
     features: dict[str, Value]
     links: LinkRecord
     optional: OptionalRecord
-    own_url: str | None = None
+    stated_url: str | None = None
     base_href: str | None = None
     page_count: int | None = None
     estimates: dict[str, Value] | None = None

@@ -104,7 +104,7 @@ def save_pages(connection: DuckDBPyConnection, records: Mapping[int, PageRecord]
             "page_count": record.page_count,
             "extractor_version": record.fingerprint.extractor_version,
             "assets": json.dumps(record.fingerprint.assets),
-            "own_url": record.own_url,
+            "own_url": record.stated_url,
             "base_href": record.base_href,
             "hrefs": json.dumps(record.hrefs),
             "shortfalls": list(map(printable, record.shortfalls)),

@@ -37,7 +37,7 @@ def count_links(hrefs: Mapping[str, int], base_href: str | None, page_url: str |
     base = url or _UNKNOWN_URL
     if base_href:
         base = resolve(base_href, base.href) or base
-    own_host = (url or base).host
+    page_host = (url or base).host
 
     links = Links(url, total=sum(hrefs.values()))
     for href, count in hrefs.items():
@@ -47,7 +47,7 @@ def count_links(hrefs: Mapping[str, int], base_href: str | None, page_url: str |
             links.mail += count
         if scheme not in ("http", "https") or (target := resolve(href, base.href)) is None:
             continue
-        if target.host == own_host:
+        if target.host == page_host:
             links.in_host += count
         else:
             links.out_host += count

@@ -34,7 +34,7 @@ class Kind(Enum):
     OTHER = auto()
     """A file that nobody would take for a page, such as a script or a table. It is skipped."""
     TEXT = auto()
-    """Text without tags. It is a problem, unless `neighbours.py` finds it numbered among pages."""
+    """Text without tags. It is a problem, unless it is numbered among pages."""
     FOREIGN = auto()
     """Any other file, such as a presentation. It is a problem."""
 

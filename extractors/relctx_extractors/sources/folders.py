@@ -16,6 +16,7 @@ from typing import NamedTuple, Self
 from relctx_extractors.assets import Asset
 from relctx_extractors.kinds import HTML_ONLY, SCREENSHOT_EXTENSIONS, DocumentKind, Kinds
 from relctx_extractors.sources import httrack
+from relctx_extractors.sources.deferred_files import DeferredFile, settle_or_defer
 from relctx_extractors.sources.file_types import (
     TABLE_OR_NOTE,
     FileType,
@@ -24,8 +25,7 @@ from relctx_extractors.sources.file_types import (
     classify_among_others,
     extension,
 )
-from relctx_extractors.sources.loose_ends import LooseEnd, settle_or_defer
-from relctx_extractors.sources.neighbours import is_asset_folder, stems
+from relctx_extractors.sources.folder_conventions import is_asset_folder, stems
 from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage, Skipped
 from relctx_extractors.sources.text_files import TABLE_EXTENSIONS
 from relctx_files.compression import decompressed
@@ -109,7 +109,7 @@ class ContainerFile(NamedTuple):
     location: PageLocation
 
 
-Found = SavedPage | LooseEnd | ContainerFile | Problem | Skipped
+Found = SavedPage | DeferredFile | ContainerFile | Problem | Skipped
 _Classifier = Callable[[str, bytes], FileType]
 
 

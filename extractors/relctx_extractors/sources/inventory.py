@@ -17,12 +17,17 @@ from relctx_extractors.kinds import HTML_ONLY, DocumentKind, Kinds, not_included
 from relctx_extractors.sources import httrack
 from relctx_extractors.sources.asset_cache import AssetCacheWriter, CachedAssets
 from relctx_extractors.sources.containers import unpack
+from relctx_extractors.sources.deferred_files import (
+    DeferredFile,
+    Stub,
+    settle_or_defer,
+    settle_untagged,
+)
 from relctx_extractors.sources.entries import Capture, Entry, Member, Redirect, member_location
 from relctx_extractors.sources.file_types import TABLE_OR_NOTE, Kind
+from relctx_extractors.sources.folder_conventions import is_among_assets, stems
 from relctx_extractors.sources.folders import ContainerFile, Found, find_files, find_screenshots
 from relctx_extractors.sources.judged import Judged
-from relctx_extractors.sources.loose_ends import LooseEnd, Stub, settle_or_defer, settle_untagged
-from relctx_extractors.sources.neighbours import is_among_assets, stems
 from relctx_extractors.sources.saved import Origin, PageLocation, Problem, SavedPage, Skipped
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, is_inside
@@ -42,7 +47,7 @@ class _Content(NamedTuple):
 class _Listed(NamedTuple):
     """A file of a zip or tar, without its bytes."""
 
-    found: SavedPage | LooseEnd | Problem
+    found: SavedPage | DeferredFile | Problem
     content: _Content
 
 

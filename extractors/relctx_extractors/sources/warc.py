@@ -101,14 +101,14 @@ def _entry(record: Any, loader: Any, container: PageLocation, limit: UnpackLimit
         return Problem(capture_location(container, trec_id or url, url), "its record is empty")
 
     is_revisit = record.rec_type == "revisit"
-    own_type = "" if is_revisit else record.content_type or ""
+    record_type = "" if is_revisit else record.content_type or ""
     # The digest of a "not modified" answer may be that of its own empty body.
     is_not_modified = "server-not-modified" in header("WARC-Profile", "")
     response = Response(
         container,
         url,
         status=http.get_statuscode() if http else "200",
-        content_type=_sent(http, "Content-Type") if http else own_type,
+        content_type=_sent(http, "Content-Type") if http else record_type,
         moved_to=_sent(http, "Location"),
         is_subresource=header("WARC-Resource-Type", "").lower() in SUBRESOURCE_TYPES,
         trec_id=trec_id,

@@ -20,7 +20,7 @@ from relctx_extractors.style.css import (
 )
 from relctx_extractors.style.lengths import pixels
 from relctx_extractors.style.selectors import is_valid_selector
-from relctx_extractors.style.truth import Truth, all_hold, any_holds, negate
+from relctx_extractors.style.three_valued_logic import Truth, all_hold, any_holds, negate
 
 _LENGTHS = {
     "width": WINDOW_WIDTH,

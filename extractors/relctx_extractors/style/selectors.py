@@ -28,7 +28,7 @@ from relctx_extractors.style.css import (
     split_at_commas,
     tokenise,
 )
-from relctx_extractors.style.truth import Truth, all_hold, any_holds, negate
+from relctx_extractors.style.three_valued_logic import Truth, all_hold, any_holds, negate
 
 Specificity = tuple[int, ...]
 Node = Any

@@ -16,7 +16,7 @@ from relctx_extractors.style import css
 from relctx_extractors.style.blocks import cut_at_braces, cut_at_semicolons
 from relctx_extractors.style.conditions import media_holds, media_list_holds, supports_holds
 from relctx_extractors.style.css import Token, function_name, keyword, significant, tokenise
-from relctx_extractors.style.truth import Truth
+from relctx_extractors.style.three_valued_logic import Truth
 from relctx_files.errors import Unreadable
 from relctx_files.limits import check_size
 

@@ -1,4 +1,4 @@
-"""What the files around a file say about it."""
+"""How browsers and collections name the files in a folder, and what that says of each file."""
 
 import posixpath
 import re

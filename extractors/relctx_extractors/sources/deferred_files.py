@@ -9,7 +9,7 @@ from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.sources import httrack
 from relctx_extractors.sources.entries import Redirect
 from relctx_extractors.sources.file_types import FileType, Kind
-from relctx_extractors.sources.neighbours import numbered_among_pages
+from relctx_extractors.sources.folder_conventions import numbered_among_pages
 from relctx_extractors.sources.saved import PageLocation, Problem, SavedPage
 from relctx_extractors.urls import resolve
 
@@ -17,7 +17,7 @@ _File = TypeVar("_File")
 
 
 @dataclass(frozen=True)
-class LooseEnd:
+class DeferredFile:
     file: SavedPage
 
     @property
@@ -26,14 +26,14 @@ class LooseEnd:
 
 
 @dataclass(frozen=True)
-class Untagged(LooseEnd):
+class Untagged(DeferredFile):
     """A text without tags. Among numbered pages it is a page, and elsewhere what its type says."""
 
     file_type: FileType
 
 
 @dataclass(frozen=True)
-class Stub(LooseEnd):
+class Stub(DeferredFile):
     """HTTrack's "Page has moved". Its link may lead to a copy, which gives the target's URL."""
 
     url: str
@@ -48,7 +48,7 @@ class Stub(LooseEnd):
 
 def settle_or_defer(
     file: SavedPage, file_type: FileType, head: bytes
-) -> SavedPage | LooseEnd | Problem:
+) -> SavedPage | DeferredFile | Problem:
     """Say what a file is, given that it is neither an asset nor a container."""
     if file_type.kind is Kind.TEXT:
         return Untagged(file, file_type)
