@@ -15,7 +15,6 @@ PADDING = "<div class='a'></div>" * 150
         ("<meta charset=iso-8859-1>café café", "utf-8", "utf-8"),
         ("<meta charset=iso-8859-1>café “x”", "cp1252", "windows-1252"),
         ("<meta charset=visual>שלום", "iso8859-8", "iso-8859-8"),
-        ("<meta charset=unknown>It’s a café", "cp1252", "windows-1252"),
         ("<meta charset=unknown><meta charset=koi8-r>да", "koi8-r", "koi8-r"),
         ("<!-- <meta charset=big5> --><meta charset=koi8-r>да", "koi8-r", "koi8-r"),
         (
@@ -47,6 +46,13 @@ def test_text_is_intact_and_its_encoding_recorded(text, codec, encoding):
 def test_a_table_has_the_same_text_in_each_encoding(cell, rows, codec):
     text = "BMI,who\n" + f"1,{cell}\n" * rows
     assert decode_table(text.replace("\n", "\r\n").encode(codec)).text == text
+
+
+@pytest.mark.parametrize(
+    "text", ["<meta charset=unknown>café", "<p>turnover £81 million<p>assets £44 million"]
+)
+def test_a_page_with_few_accents_needs_no_declaration(text):
+    assert decode(text.encode("cp1252")).text == text
 
 
 def test_an_empty_file_is_decoded_in_silence(caplog):
