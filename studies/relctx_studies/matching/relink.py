@@ -147,8 +147,9 @@ def _pages_of_other_studies(
         i: (study, host) for ((study, name), i), host in hosts.items() if name == locations[i].name
     }
     for (id_, page_id), host in hosts.items():
-        owner, own_host = owners.get(page_id, (id_[0], host))
-        if owner != id_[0] and own_host != host and id_[1] != locations[page_id].name:
+        study, name = id_
+        owner, owners_host = owners.get(page_id, (study, host))
+        if owner != study and owners_host != host and name != locations[page_id].name:
             yield id_, Match(None, f"the only file of this name is a page of the study {owner}")
 
 
