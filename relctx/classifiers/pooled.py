@@ -147,8 +147,8 @@ class PooledLogistic(Classifier):
 
     def _groups(self, values: Floats) -> Integers:
         """The number of each row's group, or -1 for one that training did not see."""
-        own, known = self._group_values(values), self._known_groups
-        return np.where(np.isin(own, known), known.searchsorted(own), -1)
+        groups, known = self._group_values(values), self._known_groups
+        return np.where(np.isin(groups, known), known.searchsorted(groups), -1)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()

@@ -3,6 +3,8 @@
 import copy
 import logging
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from importlib.metadata import version
 from typing import Annotated, NoReturn
@@ -10,6 +12,7 @@ from typing import Annotated, NoReturn
 from typer import Exit, Option, Typer
 
 from relctx.cli.streams import print_message, standard_streams, write_output
+from relctx.parallel.progress import PROGRESS
 from relctx_files.errors import InputError, MachineError
 
 _COMMANDS = (
@@ -54,8 +57,8 @@ class _Messages(logging.Handler):
         print_message(prefix + record.getMessage())
 
 
-def main(arguments: list[str] | None = None) -> None:
-    """Run the program.
+def main(arguments: list[str] | None = None, *, progress: bool = False) -> None:
+    """Run the program, with a progress line during each wait if `progress` is true.
 
     Bad input prints its message and exits with the status 2. A failure of the machine or the
     cluster exits with 1. Any other exception is a bug in relctx, and keeps its traceback.
@@ -63,11 +66,12 @@ def main(arguments: list[str] | None = None) -> None:
     log, handler = logging.getLogger("relctx"), _Messages()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
+    words = sys.argv[1:] if arguments is None else arguments
+    # typer prints help by itself, and would not erase the line first.
+    has_line = progress and bool(words) and not {"--help", "--version"} & set(words)
     try:
-        with standard_streams():
-            _app_for(sys.argv[1:] if arguments is None else arguments)(
-                arguments, prog_name="relctx"
-            )
+        with standard_streams(), _progress_line() if has_line else nullcontext():
+            _app_for(words)(arguments, prog_name="relctx")
     except InputError as error:
         _fail(str(error), 1 if isinstance(error, MachineError) else 2)
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
@@ -81,6 +85,12 @@ def main(arguments: list[str] | None = None) -> None:
         _fail("There is not enough memory.\nAsk for less at once, such as fewer repeats.", 1)
     finally:
         log.removeHandler(handler)
+
+
+@contextmanager
+def _progress_line() -> Iterator[None]:
+    with PROGRESS.shown(), PROGRESS.step("Working"):
+        yield
 
 
 def _app_for(arguments: list[str]) -> Typer:

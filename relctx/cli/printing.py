@@ -14,6 +14,7 @@ from relctx.cli.streams import write_output
 from relctx.cli.tables.layout import plain_table
 from relctx.output.formats import as_csv, as_json, as_latex
 from relctx.output.paper_columns import analysis_as_latex
+from relctx.parallel.progress import PROGRESS
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -37,6 +38,8 @@ def show(
     elif form is not Format.TABLE:
         write_output(_WRITERS[form](rows))
     elif sys.stdout.isatty():
-        Console().print(Text("\n").join(table(rows)), soft_wrap=True)
+        text = Text("\n").join(table(rows))
+        with PROGRESS.hidden():
+            Console().print(text, soft_wrap=True)
     else:
         write_output("".join(f"{line.plain}\n" for line in table(rows)))

@@ -28,7 +28,7 @@ def main() -> None:
     try:
         from relctx.cli import app
 
-        app.main()
+        app.main(progress=True)
     except BaseException:
         if not was_interrupted:
             raise

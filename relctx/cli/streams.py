@@ -7,13 +7,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from relctx.output.text import visible_lines
+from relctx.parallel.progress import PROGRESS
 
 
 def write_output(text: str) -> None:
     """Print a result. A terminal gets control characters as escapes, and a file gets them raw."""
     try:
-        sys.stdout.write(visible_lines(text) if sys.stdout.isatty() else text)
-        sys.stdout.flush()  # Keeps results and messages in order where both go to one file.
+        with PROGRESS.hidden():
+            sys.stdout.write(visible_lines(text) if sys.stdout.isatty() else text)
+            sys.stdout.flush()  # Keeps results and messages in order where both go to one file.
     except OSError as error:
         error.filename = "Standard output"
         raise
@@ -22,7 +24,8 @@ def write_output(text: str) -> None:
 def print_message(text: str) -> None:
     """Print a message, which may quote users' text. Work goes on if nobody can read it."""
     try:
-        print(visible_lines(text), file=sys.stderr, flush=True)
+        with PROGRESS.hidden():
+            print(visible_lines(text), file=sys.stderr, flush=True)
     except OSError:
         _discard(sys.stderr.fileno())
 
@@ -39,10 +42,11 @@ def standard_streams() -> Iterator[None]:
     try:
         yield
     finally:
-        try:
-            sys.stdout.flush()
-        except OSError:
-            _discard(sys.stdout.fileno())
+        for stream in (sys.stdout, sys.stderr):
+            try:
+                stream.flush()
+            except OSError:
+                _discard(stream.fileno())
 
 
 def _discard(descriptor: int) -> None:

@@ -1,6 +1,7 @@
 """The scores of AODE and its weighted form, from a table of counts."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from relctx.learning.arrays import MISSING, Codes, Floats, Integers
 from relctx.learning.compiled import kernel
@@ -40,7 +41,9 @@ def sum_over_parents(
     starts[x_p, c]  *  prod_j (n(c, x_p, x_j) + priors[j]) * scales[x_p, j, c].
     """
     scores = np.empty((len(codes), len(counts.classes)))
-    _sum_products(codes, counts.first, counts.pairs, starts, priors, scales, scores)
+    n = codes.shape[1]
+    space = np.empty(n, np.uint64), np.empty(n, np.uint64), np.empty(n), np.empty(n, np.int64)
+    _sum_products(codes, counts.first, counts.pairs, starts, priors, scales, scores, *space)
     return scores
 
 
@@ -58,10 +61,14 @@ def _fill_denominators(
     """Fill `starts` and `scales` so that `sum_over_parents` computes AODE's score."""
     n_classes = singles.shape[1]
     for p in range(len(sizes)):
-        known = n_rows - singles[first[p] + MISSING].sum()
+        known = n_rows
+        for c in range(n_classes):
+            known -= singles[first[p] + MISSING, c]
         for slot in range(first[p], first[p] + sizes[p]):
-            is_eligible = singles[slot].sum() >= min_parent_count
-            share = 1 / (known + n_classes * sizes[p]) if is_eligible else 0.0
+            with_value = 0
+            for c in range(n_classes):
+                with_value += singles[slot, c]
+            share = 1 / (known + n_classes * sizes[p]) if with_value >= min_parent_count else 0.0
             for c in range(n_classes):
                 starts[slot, c] = (singles[slot, c] + 1) * share
                 for j in range(len(sizes)):
@@ -79,14 +86,16 @@ def _sum_products(
     priors: Floats,
     scales: Floats,
     scores: Floats,
+    slots: NDArray[np.uint64],
+    features: NDArray[np.uint64],
+    products: Floats,
+    powers: Integers,
 ) -> None:
-    """Fill `scores` by the formula of `sum_over_parents`.
+    """Fill `scores` by the formula of `sum_over_parents`. The arrays after it are working space.
 
     A parent's product is held as `products[p] * _TINY ** powers[p]`. A plain product of thousands
     of factors would underflow, and a logarithm for each factor would be slow.
     """
-    slots, features = np.empty((2, codes.shape[1]), np.uint64)
-    products, powers = np.empty(codes.shape[1]), np.empty(codes.shape[1], np.int64)
     for row in range(len(codes)):
         known = 0
         for j in range(codes.shape[1]):

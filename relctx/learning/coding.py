@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, validate_data
 
 from relctx.learning.arrays import Flags, Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel
 from relctx.learning.frames import NUMERIC, Frame
 from relctx.learning.parameters import require_choice
 
@@ -192,7 +192,7 @@ def _seen(column: Column) -> _Values:
         return np.asarray(seen)
 
 
-@kernel
+@allocating_kernel
 def _flags_among(column: Floats) -> Integers | None:
     """Return the distinct values if all are 0 or 1, or else None."""
     is_seen = np.zeros(2, np.bool_)
@@ -204,7 +204,7 @@ def _flags_among(column: Floats) -> Integers | None:
     return np.flatnonzero(is_seen)
 
 
-@kernel
+@allocating_kernel
 def _look_up(
     values: Floats, is_wanted: Flags, starts: Integers, keys: Floats, codes: Integers
 ) -> None:
@@ -212,7 +212,9 @@ def _look_up(
 
     The sorted categories of feature `j` are `keys[starts[j] : starts[j + 1]]`.
     """
-    for j in np.flatnonzero(is_wanted):
+    for j in range(len(is_wanted)):
+        if not is_wanted[j]:
+            continue
         first, size = starts[j], starts[j + 1] - starts[j]
         for row in range(values.shape[1]):
             value = values[j, row]

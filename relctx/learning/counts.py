@@ -69,26 +69,37 @@ def count(
         )
     singles = np.zeros((slots, n_classes), np.int32)
     pairs = np.zeros((paired, paired, n_classes), np.int32)
+    row_slots = np.ascontiguousarray((codes + first).T, np.uint32)
     _fill(
-        np.ascontiguousarray((codes + first).T, np.uint32), labels.astype(np.uint32), singles, pairs
+        row_slots,
+        labels.astype(np.uint32),
+        singles,
+        pairs.ravel(),
+        np.empty(len(labels), np.uint32),
     )
     return Counts(sizes, first, np.bincount(labels, minlength=n_classes), singles, pairs)
 
 
 @kernel
 def _fill(
-    slots: NDArray[np.uint32], classes: NDArray[np.uint32], singles: Table, pairs: Table
+    slots: NDArray[np.uint32],
+    classes: NDArray[np.uint32],
+    singles: Table,
+    flat_pairs: Table,
+    starts: NDArray[np.uint32],
 ) -> None:
-    """Count the slots and their pairs. Unsigned indices need no test for being negative."""
+    """Count the slots and their pairs. `starts` is working space.
+
+    Unsigned indices need no test for being negative.
+    """
     n_features, n_rows = slots.shape
     n_slots, n_classes = np.uint32(len(singles)), np.uint32(singles.shape[1])
-    flat, starts = pairs.reshape(-1), np.empty(n_rows, np.uint32)
     for one in range(n_features):
         for row in range(n_rows):
             singles[slots[one, row], classes[row]] += 1
             starts[row] = slots[one, row] * n_slots * n_classes + classes[row]
-        if len(pairs) == 0:
+        if len(flat_pairs) == 0:
             continue
         for other in range(one + 1, n_features):
             for row in range(n_rows):
-                flat[starts[row] + slots[other, row] * n_classes] += 1
+                flat_pairs[starts[row] + slots[other, row] * n_classes] += 1

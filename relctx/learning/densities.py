@@ -10,7 +10,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from relctx.learning.arrays import Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel, kernel, subroutine
 
 _Moments = tuple[float, float, float]
 """A count, a mean, and the sum of squared deviations from the mean."""
@@ -73,7 +73,7 @@ def left_out_log_densities(values: Floats, labels: Integers, n_classes: int) -> 
     return found
 
 
-@kernel
+@subroutine
 def _merged(a: _Moments, b: _Moments) -> _Moments:
     """Combine the moments of two samples by Chan's formula.
 
@@ -85,19 +85,19 @@ def _merged(a: _Moments, b: _Moments) -> _Moments:
     return a[0] + b[0], a[1] + gap * share, a[2] + b[2] + gap * gap * a[0] * share
 
 
-@kernel
-def _normal(own: _Moments, whole: _Moments) -> tuple[float, float]:
+@subroutine
+def _normal(of_class: _Moments, whole: _Moments) -> tuple[float, float]:
     """Estimate a class's mean and variance from its own moments and those of the whole feature.
 
     If the class's values do not vary, the feature's variance counts as one more observation.
     """
-    if own[2] > _NEGLIGIBLE:
-        return own[1], own[2] / own[0]
+    if of_class[2] > _NEGLIGIBLE:
+        return of_class[1], of_class[2] / of_class[0]
     variance = whole[2] / whole[0] if whole[2] > _NEGLIGIBLE else 0.0
-    return own[1] if own[0] else whole[1], variance / (own[0] + 1)
+    return of_class[1] if of_class[0] else whole[1], variance / (of_class[0] + 1)
 
 
-@kernel
+@subroutine
 def _log_density(value: float, mean: float, variance: float) -> float:
     if np.isnan(value) or not variance:
         return 0.0
@@ -122,8 +122,8 @@ def _estimate_all(moments: Floats, normals: Floats) -> None:
         for c in range(moments.shape[1]):
             whole = _merged(whole, (moments[0, c, j], moments[1, c, j], moments[2, c, j]))
         for c in range(moments.shape[1]):
-            own = moments[0, c, j], moments[1, c, j], moments[2, c, j]
-            normals[0, c, j], normals[1, c, j] = _normal(own, whole)
+            of_class = moments[0, c, j], moments[1, c, j], moments[2, c, j]
+            normals[0, c, j], normals[1, c, j] = _normal(of_class, whole)
 
 
 @kernel
@@ -134,7 +134,7 @@ def _evaluate(values: Floats, means: Floats, variances: Floats, found: Floats) -
                 found[j, row, c] = _log_density(values[row, j], means[c, j], variances[c, j])
 
 
-@kernel
+@allocating_kernel
 def _leave_each_out(columns: Floats, labels: Integers, found: Floats) -> None:
     """Fill `found` with the leave-one-out log densities.
 

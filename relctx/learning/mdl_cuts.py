@@ -1,13 +1,12 @@
 """Fayyad and Irani's cut points by minimum description length, the same as Weka's."""
 
 import math
-from typing import Any
 
 import numpy as np
 from scipy.special import xlogy
 
-from relctx.learning.arrays import Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.arrays import Flags, Floats, Integers
+from relctx.learning.compiled import kernel, subroutine
 
 _ROUNDING = 1e-11
 """A later cut must be better by this many nats, so that a tie goes to the earlier cut."""
@@ -21,29 +20,35 @@ def mdl_cuts(values: Floats, labels: Integers, n_classes: int, *, count_candidat
     """
     counts = np.arange(len(values) + 1.0)
     n_log_n, found = xlogy(counts, counts), []
+    space = np.empty((3, n_classes), np.int64)
     for column in np.ascontiguousarray(values.T):
         order = column.argsort()[: np.count_nonzero(~np.isnan(column))]
         ranked = column[order]
-        is_cut = _mark_cuts(ranked, labels[order], n_classes, count_candidates, n_log_n)
+        is_cut = np.zeros(len(ranked) + 1, np.bool_)
+        _mark_cuts(ranked, labels[order], count_candidates, n_log_n, space, is_cut)
         gaps = np.flatnonzero(is_cut)
         found.append(ranked[gaps - 1] / 2 + ranked[gaps] / 2)
     cuts = np.full((len(found), max(map(len, found), default=0)), np.inf)
-    for row, own in zip(cuts, found, strict=True):
-        row[: len(own)] = own
+    for row, points in zip(cuts, found, strict=True):
+        row[: len(points)] = points
     return cuts
 
 
 @kernel
 def _mark_cuts(
-    ranked: Floats, labels: Integers, n_classes: int, count_candidates: bool, n_log_n: Floats
-) -> Any:
+    ranked: Floats,
+    labels: Integers,
+    count_candidates: bool,
+    n_log_n: Floats,
+    space: Integers,
+    is_cut: Flags,
+) -> None:
     """Flag the rows before which a cut falls. A range is cut where the class entropy is least, if
 
     gain > (log2 C + log2(3^k - 2) - k H + k_left H_left + k_right H_right) / n.
     """
-    is_cut = np.zeros(len(ranked) + 1, np.bool_)
-    total, left, best_left = np.zeros((3, n_classes), np.int64)
-    start = 0
+    total, left, best_left = space[0], space[1], space[2]
+    start, n_classes = 0, len(total)
     while start < len(ranked):
         end = start + 1
         while end < len(ranked) and not is_cut[end]:
@@ -77,10 +82,9 @@ def _mark_cuts(
             is_cut[best] = gain > _ROUNDING and gain > cost
         if not (best and is_cut[best]):  # After a cut, the range's left part is examined next.
             start = end
-    return is_cut
 
 
-@kernel
+@subroutine
 def _entropy(counts: Integers, n_log_n: Floats) -> tuple[float, int]:
     """Return the entropy in nats, and the number of classes that are present."""
     size, nats, n_present = 0, 0.0, 0

@@ -77,7 +77,8 @@ def run_weka(sets: list[TrainingSet], jar: Path, folder: Path) -> tuple[float, f
     for line, training in zip(output.splitlines(), sets, strict=True):
         seconds, subset, folds = map(json.loads, line.split("\t"))
         total += seconds
-        agreeing += list(np.flatnonzero(select_features(*training, np.array([folds])))) == subset
+        selected = select_features(*training, np.array([folds]), [np.arange(len(training[1]))])
+        agreeing += list(np.flatnonzero(selected)) == subset
     return total, measure(java).cpu, agreeing
 
 

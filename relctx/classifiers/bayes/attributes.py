@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from relctx.learning.arrays import MISSING, Codes, Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel, kernel
 from relctx.learning.frames import Sample
 from relctx.learning.likelihoods import log_prior
 
@@ -88,8 +88,8 @@ class Lookup:
             return {self.parts}
         halves = np.divmod(self.keys, self.parts[1].n_cases + 1)
         # A part is needless if the other part determines the case alone.
-        for part, own in zip(self.parts, halves, strict=True):
-            if len(set(zip(own, self.cases, strict=True))) == len(set(own)):
+        for part, half in zip(self.parts, halves, strict=True):
+            if len(set(zip(half, self.cases, strict=True))) == len(set(half)):
                 return part.used_features()
         return self.parts[0].used_features() | self.parts[1].used_features()
 
@@ -155,7 +155,7 @@ def sum_log_factors(prior: Floats, factors: list[tuple[Lookup, Floats]], codes: 
     return scores
 
 
-@kernel
+@allocating_kernel
 def _number_pairs(left: Codes, n_left: int, right: Codes, n_right: int, cases: Codes) -> int:
     """Fill `cases` with a number for each row's pair of cases, and return how many pairs occur.
 
@@ -167,9 +167,9 @@ def _number_pairs(left: Codes, n_left: int, right: Codes, n_right: int, cases: C
         earlier[row], last[left[row]] = last[left[row]], row
     latest, n_cases = np.full(n_right, -1, np.int32), 0
     for case in range(n_left):
-        row, first_own = last[case], n_cases
+        row, first_new = last[case], n_cases
         while row >= 0:
-            if latest[right[row]] < first_own:
+            if latest[right[row]] < first_new:
                 latest[right[row]] = n_cases
                 n_cases += 1
             cases[row] = latest[right[row]]

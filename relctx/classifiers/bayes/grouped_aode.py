@@ -80,10 +80,14 @@ class GroupedAODE(AODE):
         require_choice("grouping", self.grouping, CRITERIA)
         features = (Attribute.of(sample, j) for j in range(len(sample.sizes)))
         groups = [group_cases(each.counts(sample)[:-1], self.grouping) for each in features]
-        self._maps = {j: np.append(own, MISSING) for j, own in enumerate(groups) if own.max() > 0}
+        self._maps = {
+            j: np.append(grouping, MISSING)
+            for j, grouping in enumerate(groups)
+            if grouping.max() > 0
+        }
         self.groups_ = dict(zip(self._names, groups, strict=True))
         self.selected_ = self._named(list(self._maps))
-        sizes = np.array([own.max() + 1 for own in self._maps.values()], np.int64)
+        sizes = np.array([grouping.max() + 1 for grouping in self._maps.values()], np.int64)
         super()._learn(replace(sample, codes=self._regrouped(sample.codes), sizes=sizes))
 
     def _log_joint(self, codes: Codes) -> Floats:

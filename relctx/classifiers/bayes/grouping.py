@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import chdtri, digamma, gammaln, xlogy
 
 from relctx.learning.arrays import Flags, Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel, subroutine
 
 CRITERIA = ("bde", "l1o", "lrt")
 """The Bayesian Dirichlet score, the leave-one-out likelihood and the likelihood-ratio test."""
@@ -56,7 +56,7 @@ def _bde_terms(n: Floats, sample_size: float, n_classes: int) -> Floats:
     )
 
 
-@kernel
+@allocating_kernel
 def _merge(
     counts: Integers, apart: Floats, together: Floats, limits: Floats, merged_into: Integers
 ) -> None:
@@ -67,7 +67,7 @@ def _merge(
     """
     size = len(counts)
     remains, partners = np.ones(size, np.bool_), np.zeros(size, np.int64)
-    alone, lowest = np.empty((2, size))
+    alone, lowest = np.empty(size), np.empty(size)
     for i in range(size):
         alone[i] = _score(counts, i, -1, apart)
     for i in range(size):
@@ -98,7 +98,7 @@ def _merge(
                 lowest[i], partners[i] = _best_partner(counts, i, remains, alone, together)
 
 
-@kernel
+@subroutine
 def _best_partner(
     counts: Integers, i: int, remains: Flags, alone: Floats, together: Floats
 ) -> tuple[float, int]:
@@ -112,7 +112,7 @@ def _best_partner(
     return lowest, partner
 
 
-@kernel
+@subroutine
 def _score(counts: Integers, i: int, j: int, terms: Floats) -> float:
     """Return the score of cases i and j together, or of case i alone if j is -1."""
     score, total = 0.0, 0

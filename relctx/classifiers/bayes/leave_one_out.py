@@ -10,7 +10,7 @@ import numpy as np
 
 from relctx.classifiers.bayes.attributes import Attribute
 from relctx.learning.arrays import MISSING, Codes, Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel, kernel
 from relctx.learning.decisions import TIE
 from relctx.learning.frames import Sample
 from relctx.learning.parameters import require_choice
@@ -26,8 +26,8 @@ class LeaveOneOut:
         self.sample = sample
         self._merit = _auc if merit == "auc" else _accuracy
         self._classes = sample.class_counts
-        is_own = sample.labels == np.arange(sample.n_classes)[:, None]
-        self.prior: Floats = self._classes[:, None] + 1.0 - is_own
+        is_true_class = sample.labels == np.arange(sample.n_classes)[:, None]
+        self.prior: Floats = self._classes[:, None] + 1.0 - is_true_class
 
     def merit(self, scores: Floats) -> float:
         """Return the accuracy or the AUC of the scores."""
@@ -59,8 +59,8 @@ class LeaveOneOut:
 
     def log_likelihood(self, scores: Floats) -> float:
         """Return the sum, over the rows, of the log probability of the true class."""
-        own = scores[self.sample.labels, np.arange(scores.shape[1])]
-        return float(np.log(own / scores.sum(axis=0)).sum())
+        of_true_class = scores[self.sample.labels, np.arange(scores.shape[1])]
+        return float(np.log(of_true_class / scores.sum(axis=0)).sum())
 
 
 @kernel
@@ -75,8 +75,10 @@ def _times(
     for c in range(len(scores)):
         shares = 1 / totals[c], 1 / max(totals[c] - 1, 1)
         for row in range(len(cases)):
-            is_own = labels[row] == c
-            factor = (counts[cases[row], c] + 1 - is_own) * (shares[1] if is_own else shares[0])
+            is_true_class = labels[row] == c
+            factor = (counts[cases[row], c] + 1 - is_true_class) * (
+                shares[1] if is_true_class else shares[0]
+            )
             product[c, row] = scores[c, row] * (1.0 if cases[row] == MISSING else factor)
 
 
@@ -89,11 +91,11 @@ def _look_up(
         for c in range(len(scores)):
             size += counts[cases[row], c]
         for c in range(len(scores)):
-            own = counts[cases[row], c] + 1 - (labels[row] == c)
-            scores[c, row] = own if size > 1 else prior[c, row]
+            smoothed = counts[cases[row], c] + 1 - (labels[row] == c)
+            scores[c, row] = smoothed if size > 1 else prior[c, row]
 
 
-@kernel
+@allocating_kernel
 def _accuracy(scores: Floats, labels: Integers) -> float:
     highest, winners = scores[0].copy(), np.zeros(len(labels), np.int64)
     for c in range(1, len(scores)):
@@ -111,9 +113,9 @@ def _auc(scores: Floats, labels: Integers) -> float:
     """Return the mean AUC of each class against the rest, weighted by its share of the rows."""
     shares = scores / scores.sum(axis=0)
     total = 0.0
-    for c, own in enumerate(shares):
+    for c, class_shares in enumerate(shares):
         is_positive = labels == c
-        positives, negatives = own[is_positive], own[~is_positive]
+        positives, negatives = class_shares[is_positive], class_shares[~is_positive]
         if len(positives) and len(negatives):
             positives.sort()
             negatives.sort()

@@ -57,8 +57,8 @@ class _Network(CountingClassifier):
         self.parents_ = dict(zip(self._names, map(self._named, parents), strict=True))
         self._prior = np.log(sample.class_counts + _PRIOR)
         self._factors, cells = [], 1.0
-        for j, own in enumerate(parents):
-            given = Compound.of(sample, own)
+        for j, of_feature in enumerate(parents):
+            given = Compound.of(sample, of_feature)
             family = given.times(Compound.of(sample, (j,)))
             numerators = np.log(family.attribute.counts(sample) + _PRIOR)
             denominators = np.log(given.attribute.counts(sample) + _PRIOR * sample.sizes[j])
@@ -221,12 +221,15 @@ def _spanning_tree(weights: Floats, start: int) -> list[tuple[tuple[int, int], i
     best, pairs = np.full(size, -np.inf), np.zeros(size, np.int64)
     for _ in range(size - 1):
         is_outside[newest] = False
-        for offered, own in (
+        for offered, offered_pairs in (
             (weights[newest], newest * size + nodes),
             (weights[:, newest], nodes * size + newest),
         ):
-            is_better = (offered > best) | ((offered == best) & (own < pairs))
-            best, pairs = np.where(is_better, offered, best), np.where(is_better, own, pairs)
+            is_better = (offered > best) | ((offered == best) & (offered_pairs < pairs))
+            best, pairs = (
+                np.where(is_better, offered, best),
+                np.where(is_better, offered_pairs, pairs),
+            )
         tied = np.flatnonzero(is_outside & (best == best[is_outside].max()))
         newest = int(tied[pairs[tied].argmin()])
         a, b = divmod(int(pairs[newest]), size)

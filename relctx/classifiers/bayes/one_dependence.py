@@ -17,7 +17,7 @@ from relctx.classifiers.bayes.dependence import (
 )
 from relctx.learning.aode_scores import sum_over_parents
 from relctx.learning.arrays import Codes, Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel
 from relctx.learning.counts import Table, count_sample
 from relctx.learning.frames import Sample
 
@@ -145,7 +145,7 @@ class HNB(CountingClassifier):
         return scores
 
 
-@kernel
+@allocating_kernel
 def _mix_parents(
     slots: Integers,
     shares: Floats,
@@ -161,23 +161,23 @@ def _mix_parents(
     A feature without a positive weight depends on the class alone.
     """
     n_features, n_classes = len(shares), len(classes)
-    scales, mixed = np.empty((2, n_features))
+    scales, mixed = np.empty(n_features), np.empty(n_features)
     for row in range(len(slots)):
         for c in range(n_classes):
             for p in range(n_features):
                 scales[p], mixed[p] = 1 / (singles[slots[row, p], c] + 1), 0.0
             product = 1.0
             for j in range(n_features):
-                own, mixture = np.uint64(slots[row, j]), mixed[j]
+                slot, mixture = np.uint64(slots[row, j]), mixed[j]
                 for p in range(j + 1, n_features):  # Each pair's count serves both directions.
-                    both = pairs[own, np.uint64(slots[row, p]), c]
+                    both = pairs[slot, np.uint64(slots[row, p]), c]
                     mixture += weights[j, p] * (both + shares[j]) * scales[p]
                     mixed[p] += weights[j, p] * (both + shares[p]) * scales[j]
                 # `WEKA_FLOOR` can make a weight negative, and in rare rows the mixture too.
                 if totals[j] > 0 and mixture > 0:
                     product *= mixture / totals[j]
                 else:
-                    product *= (singles[own, c] + shares[j]) / (classes[c] + 1)
+                    product *= (singles[slot, c] + shares[j]) / (classes[c] + 1)
                 if product < _TINY:
                     scores[row, c], product = scores[row, c] + math.log(product), 1.0
             scores[row, c] += math.log(product)

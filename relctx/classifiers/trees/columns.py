@@ -6,8 +6,9 @@ import numpy as np
 from scipy.special import xlogy
 
 from relctx.learning.arrays import MISSING, Codes, Flags, Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel, subroutine
 from relctx.learning.frames import NUMERIC, Frame
+from relctx.learning.reductions import total_of
 
 
 class Columns(NamedTuple):
@@ -38,7 +39,7 @@ class Columns(NamedTuple):
         return cls(codes, levels, is_numeric, numbers, frame.labels, frame.n_classes, xlogy(n, n))
 
 
-@kernel
+@subroutine
 def tally(
     columns: Columns,
     j: int,
@@ -47,11 +48,11 @@ def tally(
     table: Floats,
     is_seen: Flags,
     order: Integers,
-) -> Integers:
-    """Add the rows' weights to `table[code, class]` for feature j, and return the codes seen.
+) -> int:
+    """Add the rows' weights to `table[code, class]` for feature j, and count the codes seen.
 
-    The codes of a numeric feature are returned in ascending order. This is the grower's innermost
-    loop, so it avoids a branch: it always writes a code to `order[n]`, and advances n to keep it.
+    `order` then starts with those codes, ascending for a numeric feature. This is the grower's
+    innermost loop, so it avoids a branch: it always writes `order[n]`, and advances n to keep it.
     """
     codes, labels, n = columns.codes[j], columns.labels, 0
     for i in range(len(rows)):
@@ -73,10 +74,10 @@ def tally(
             while slot and order[slot - 1] > moved:
                 order[slot], slot = order[slot - 1], slot - 1
             order[slot] = moved
-    return order[:n]
+    return n
 
 
-@kernel
+@allocating_kernel
 def partition(
     codes: Codes, cut: int, size: int, rows: Integers, weights: Floats
 ) -> tuple[Integers, Integers, Floats]:
@@ -98,13 +99,14 @@ def partition(
             ends[branches[i] + 2] += 1
     for branch in range(size):
         ends[branch + 2] += ends[branch + 1] + (n_missing if known[branch] > 0 else 0)
-    own_rows, own_weights, total = np.empty(ends[-1], np.int64), np.empty(ends[-1]), known.sum()
+    branch_rows, branch_weights = np.empty(ends[-1], np.int64), np.empty(ends[-1])
+    total = total_of(known)
     for i in range(len(rows)):
         is_known = branches[i] != MISSING
         for branch in range(branches[i], branches[i] + 1) if is_known else range(size):
             if known[branch]:
-                own_rows[ends[branch + 1]] = rows[i]
+                branch_rows[ends[branch + 1]] = rows[i]
                 share = 1.0 if is_known else known[branch] / total
-                own_weights[ends[branch + 1]] = weights[i] * share
+                branch_weights[ends[branch + 1]] = weights[i] * share
                 ends[branch + 1] += 1
-    return ends, own_rows, own_weights
+    return ends, branch_rows, branch_weights

@@ -19,8 +19,9 @@ from relctx.classifiers.trees.split_rules import (
     nominal_gain,
 )
 from relctx.learning.arrays import Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel, subroutine
 from relctx.learning.counts import MOST_BYTES, TooManyValues
+from relctx.learning.reductions import largest_of, total_of
 
 
 def grow(
@@ -39,7 +40,9 @@ def grow(
     if weights is None:
         weights = np.ones(len(columns.labels))
     max_nodes = MOST_BYTES // (8 * (columns.n_classes + 4) * trees)
-    nodes = Nodes(*_grow(columns, rule, weights, rng or _UNUSED_RNG, max_nodes))
+    rows = np.flatnonzero(weights)
+    table = np.zeros((max(columns.levels.max(), 2) + 2, columns.n_classes))
+    nodes = Nodes(*_grow(columns, rule, rows, weights[rows], table, rng or _UNUSED_RNG, max_nodes))
     if not len(nodes.feature):
         what = "The tree" if trees == 1 else f"{trees} trees"
         raise TooManyValues(f"{what} would take over {MOST_BYTES // 2**30} GiB.")
@@ -50,27 +53,34 @@ _UNUSED_RNG = np.random.default_rng(0)
 """The compiled grower needs a generator even for a rule that draws nothing."""
 
 
-@kernel
+@allocating_kernel
 def _grow(
-    columns: Columns, rule: Rule, all_weights: Floats, rng: np.random.Generator, max_nodes: int
+    columns: Columns,
+    rule: Rule,
+    all_rows: Integers,
+    all_weights: Floats,
+    table: Floats,
+    rng: np.random.Generator,
+    max_nodes: int,
 ) -> tuple[Integers, Floats, Integers, Integers, Floats]:
-    """Return the fields of `Nodes`, which are empty if the tree would exceed `max_nodes`."""
+    """Return the fields of `Nodes`, which are empty if the tree would exceed `max_nodes`.
+
+    `table` is working space, filled with zeros. It has a row for each code, and two more.
+    """
     n_features, n_classes = len(columns.levels), columns.n_classes
     feature, threshold, first_child, n_children, parent = [LEAF], [np.nan], [0], [0], [-1]
     counts = np.zeros((256, n_classes))
-    table = np.zeros((max(columns.levels.max(), 2) + 2, n_classes))
     candidates, is_used = np.empty(n_features, np.int64), np.zeros(n_features, np.bool_)
     scores, prior = np.empty((n_features, 3)), np.empty((1, n_classes))
     order, is_seen = np.empty(len(table), np.int64), np.zeros(len(table), np.bool_)
 
-    all_rows = np.flatnonzero(all_weights)
-    waiting = [(0, all_rows, all_weights[all_rows])]
+    waiting = [(0, all_rows, all_weights)]
     while waiting:
         node, rows, weights = waiting.pop()
         for i in range(len(rows)):
             counts[node, columns.labels[rows[i]]] += weights[i]
-        total = counts[node].sum()
-        if total - counts[node].max() < SMALL or total < 2 * rule.least - SMALL:
+        total = total_of(counts[node])
+        if total - largest_of(counts[node]) < SMALL or total < 2 * rule.least - SMALL:
             continue
 
         is_used[:], ancestor, n_candidates = False, parent[node], 0
@@ -90,13 +100,15 @@ def _grow(
                 other = i + int(rng.random() * (n_candidates - i)) if rule.draw else i
                 candidates[i], candidates[other] = candidates[other], candidates[i]
                 j = candidates[i]
-                seen = tally(columns, j, rows, weights, table, is_seen, order)
+                seen = order[: tally(columns, j, rows, weights, table, is_seen, order)]
                 if rule.kind >= BAYES:
                     scores[j, 0] = bayesian_gain(table, seen, counts[node], prior[0])
-                elif columns.is_numeric[j]:
-                    scores[j] = best_cut(table, seen, total, rule, columns.n_log_n)
                 else:
-                    scores[j] = nominal_gain(table, seen, total, rule, columns.n_log_n)
+                    if columns.is_numeric[j]:
+                        score = best_cut(table, seen, total, rule, columns.n_log_n)
+                    else:
+                        score = nominal_gain(table, seen, total, rule, columns.n_log_n)
+                    scores[j, 0], scores[j, 1], scores[j, 2] = score
                 for code in seen:
                     table[code], is_seen[code] = 0.0, False
             chosen, start = choose(candidates[start:end], scores, rule, columns, rng), end
@@ -111,22 +123,34 @@ def _grow(
         if len(feature) + size > max_nodes:
             return all_rows[:0], all_weights[:0], all_rows[:0], all_rows[:0], counts[:0]
         if len(feature) + size > len(counts):
-            counts = np.concatenate((counts, np.zeros((len(counts) + size, n_classes))))
-        ends, own_rows, own_weights = partition(columns.codes[chosen], cut, size, rows, weights)
+            counts = _resized(counts, 2 * len(counts) + size)
+        ends, branch_rows, branch_weights = partition(
+            columns.codes[chosen], cut, size, rows, weights
+        )
         for branch in range(size):
             a, b = ends[branch], ends[branch + 1]
             if a < b:
-                waiting.append((len(feature), own_rows[a:b], own_weights[a:b]))
+                waiting.append((len(feature), branch_rows[a:b], branch_weights[a:b]))
             feature.append(LEAF)
             threshold.append(np.nan)
             first_child.append(0)
             n_children.append(0)
             parent.append(node)
     links = np.array(first_child), np.array(n_children)
-    return np.array(feature), np.array(threshold), *links, counts[: len(feature)].copy()
+    return np.array(feature), np.array(threshold), *links, _resized(counts, len(feature))
 
 
-@kernel
+@allocating_kernel
+def _resized(counts: Floats, n_nodes: int) -> Floats:
+    """Return a copy with so many rows. New rows hold zeros."""
+    resized = np.zeros((n_nodes, counts.shape[1]))
+    for node in range(min(n_nodes, len(counts))):
+        for c in range(counts.shape[1]):
+            resized[node, c] = counts[node, c]
+    return resized
+
+
+@subroutine
 def _threshold(columns: Columns, j: int, cut: int, rows: Integers, rule: Rule) -> float:
     """Return the threshold midway between the value of code `cut` and the node's next value.
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.compiled import kernel
+from relctx.learning.reductions import total_of
 
 LEAF = -1
 
@@ -45,7 +46,8 @@ def leaf_estimates(nodes: Nodes, values: Floats, table: Floats, prior: float = 0
     split goes down every branch, in the proportions of the training rows.
     """
     found = np.zeros((len(values), table.shape[1]))
-    _walk(*nodes, np.ascontiguousarray(values), table, float(prior), found)
+    stack = np.empty(len(nodes.feature), np.int64), np.empty(len(nodes.feature))
+    _walk(*nodes, np.ascontiguousarray(values), table, float(prior), found, *stack)
     return found
 
 
@@ -60,8 +62,10 @@ def _walk(
     table: Floats,
     prior: float,
     found: Floats,
+    waiting: Integers,
+    shares: Floats,
 ) -> None:
-    waiting, shares = np.empty(len(feature), np.int64), np.empty(len(feature))
+    """Fill `found`. `waiting` and `shares` are room for a stack of nodes and their row's shares."""
     for row in range(len(values)):
         waiting[0], shares[0], n_waiting = 0, 1.0, 1
         while n_waiting:
@@ -73,13 +77,13 @@ def _walk(
                 branch = int(value) if np.isnan(threshold[node]) else int(value > threshold[node])
                 parent, node = node, first_child[node] + branch
             if feature[node] == LEAF:
-                own = table[node if table[node].sum() else parent]
-                scale = share / (own.sum() + prior * len(own))
-                for c in range(len(own)):
-                    found[row, c] += (own[c] + prior) * scale
+                weights = table[node if total_of(table[node]) else parent]
+                scale = share / (total_of(weights) + prior * len(weights))
+                for c in range(len(weights)):
+                    found[row, c] += (weights[c] + prior) * scale
                 continue
             for child in range(first_child[node], first_child[node] + n_children[node]):
-                child_share = share * counts[child].sum() / counts[node].sum()
+                child_share = share * total_of(counts[child]) / total_of(counts[node])
                 if child_share > 0:
                     waiting[n_waiting], shares[n_waiting] = child, child_share
                     n_waiting += 1

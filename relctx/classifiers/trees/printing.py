@@ -36,10 +36,14 @@ def rules(
         j, counts = int(nodes.feature[node]), nodes.counts[node]
         if j != LEAF:
             for branch in reversed(range(nodes.n_children[node])):
-                own = _condition(features[j], nodes.threshold[node], branch, conditions.get(j))
-                waiting.append((nodes.first_child[node] + branch, conditions | {j: own}))
+                condition = _condition(
+                    features[j], nodes.threshold[node], branch, conditions.get(j)
+                )
+                waiting.append((nodes.first_child[node] + branch, conditions | {j: condition}))
         elif counts.any():
-            tests = " and ".join(_text(features[j].name, own) for j, own in conditions.items())
+            tests = " and ".join(
+                _text(features[j].name, condition) for j, condition in conditions.items()
+            )
             winner = table[node].argmax()
             support = f"{round(counts[winner], 1):g} of {round(counts.sum(), 1):g} rows"
             opening = f"if {tests} then" if tests else "always"

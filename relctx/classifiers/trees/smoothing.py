@@ -6,7 +6,7 @@ from scipy.special import gammaln
 from relctx.classifiers.trees.nodes import Nodes
 from relctx.classifiers.trees.split_rules import Rule, fill_priors
 from relctx.learning.arrays import Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel
 
 
 def smoothed_estimates(nodes: Nodes, rule: Rule) -> Floats:
@@ -28,14 +28,14 @@ def smoothed_estimates(nodes: Nodes, rule: Rule) -> Floats:
     return np.asarray(estimates)
 
 
-@kernel
+@allocating_kernel
 def _mix_down(parents: Integers, gains: Floats, estimates: Floats) -> None:
     """Replace each node's estimate by the weighted mean along its path, from the root down."""
-    own, path = np.zeros((2, len(parents)))  # The log weight of a node, and of its whole path.
+    of_node, of_path = np.zeros(len(parents)), np.zeros(len(parents))  # Log weights.
     for node in range(1, len(parents)):
         parent = parents[node]
-        own[node] = own[parent] + gains[parent]
-        path[node] = np.logaddexp(path[parent], own[node])
-        new, old = np.exp(own[node] - path[node]), np.exp(path[parent] - path[node])
+        of_node[node] = of_node[parent] + gains[parent]
+        of_path[node] = np.logaddexp(of_path[parent], of_node[node])
+        new, old = np.exp(of_node[node] - of_path[node]), np.exp(of_path[parent] - of_path[node])
         for c in range(estimates.shape[1]):
             estimates[node, c] = new * estimates[node, c] + old * estimates[parent, c]

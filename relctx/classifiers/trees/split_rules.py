@@ -8,7 +8,8 @@ import numpy as np
 from relctx.classifiers.trees.columns import Columns
 from relctx.classifiers.trees.nodes import LEAF
 from relctx.learning.arrays import Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel, kernel, subroutine
+from relctx.learning.reductions import total_of
 
 INFORMATION_GAIN, GAIN_RATIO, GINI, C45, BAYES, SAMPLED_BAYES = range(6)
 SMALL = 1e-6
@@ -32,7 +33,7 @@ class Rule(NamedTuple):
     nonuniform: bool = False
 
 
-@kernel
+@allocating_kernel
 def choose(
     features: Integers, scores: Floats, rule: Rule, columns: Columns, rng: np.random.Generator
 ) -> int:
@@ -44,7 +45,9 @@ def choose(
     chosen, best, floor = LEAF, 0.0, -np.inf
     if rule.kind == C45:
         many = _MANY_VALUES * len(columns.labels) - SMALL
-        are_all_many = not columns.is_numeric.any() and columns.levels.min() >= many
+        are_all_many = True
+        for j in range(len(columns.levels)):
+            are_all_many &= not columns.is_numeric[j] and columns.levels[j] >= many
         gains, n = 0.0, 0
         for j in features:
             is_averaged = columns.is_numeric[j] or are_all_many or columns.levels[j] < many
@@ -64,7 +67,7 @@ def choose(
     return chosen
 
 
-@kernel
+@subroutine
 def nominal_gain(
     table: Floats, seen: Integers, total: float, rule: Rule, n_log_n: Floats
 ) -> tuple[float, float, float]:
@@ -86,10 +89,10 @@ def nominal_gain(
     if n_large < 2:
         return np.nan, np.nan, np.nan
     gain = (_impurity(known, rule.kind, n_log_n) - impurity) / total
-    return gain, _split_information(terms, known.sum(), total, n_log_n), np.nan
+    return gain, _split_information(terms, total_of(known), total, n_log_n), np.nan
 
 
-@kernel
+@subroutine
 def best_cut(
     table: Floats, seen: Integers, total: float, rule: Rule, n_log_n: Floats
 ) -> tuple[float, float, float]:
@@ -102,7 +105,7 @@ def best_cut(
     for code in seen:
         for c in range(len(right)):
             right[c] += table[code, c]
-    known, whole, least = right.sum(), _impurity(right, rule.kind, n_log_n), rule.least
+    known, whole, least = total_of(right), _impurity(right, rule.kind, n_log_n), rule.least
     if rule.kind == C45 and 0.1 * known / len(right) > least:
         least = min(0.1 * known / len(right), 25.0)
     gain, cut, cut_weight, weight, tried = 0.0, -1, 0.0, 0.0, 0
@@ -123,13 +126,13 @@ def best_cut(
     return gain, _split_information(terms, known, total, n_log_n), float(cut)
 
 
-@kernel
+@subroutine
 def _split_information(terms: float, known: float, total: float, n_log_n: Floats) -> float:
     """Return the entropy of the branch sizes. Rows with a missing value are one more branch."""
     return (_x_log_x(total, n_log_n) - terms - _x_log_x(total - known, n_log_n)) / total
 
 
-@kernel
+@subroutine
 def _impurity(counts: Floats, kind: int, n_log_n: Floats) -> float:
     """Return the entropy or the Gini index of the counts, multiplied by their total."""
     weight, terms = 0.0, 0.0
@@ -139,7 +142,7 @@ def _impurity(counts: Floats, kind: int, n_log_n: Floats) -> float:
     return weight - terms / weight if kind == GINI else _x_log_x(weight, n_log_n) - terms
 
 
-@kernel
+@subroutine
 def _x_log_x(x: float, n_log_n: Floats) -> float:
     """Return x log x, from the table `n_log_n` if x is a whole number."""
     whole = int(x)
@@ -148,7 +151,7 @@ def _x_log_x(x: float, n_log_n: Floats) -> float:
     return x * math.log(x) if x > SMALL else 0.0
 
 
-@kernel
+@subroutine
 def bayesian_gain(table: Floats, seen: Integers, counts: Floats, prior: Floats) -> float:
     """Return the log Bayes factor of a split against keeping the node as a leaf."""
     gain = -_evidence(counts, prior)
@@ -157,7 +160,7 @@ def bayesian_gain(table: Floats, seen: Integers, counts: Floats, prior: Floats) 
     return gain
 
 
-@kernel
+@subroutine
 def _evidence(counts: Floats, prior: Floats) -> float:
     """Return the log marginal likelihood of class counts under a Dirichlet prior."""
     score, size, weight = 0.0, 0.0, 0.0
@@ -177,7 +180,10 @@ def fill_priors(counts: Floats, sample_size: float, nonuniform: bool, priors: Fl
     """
     n_classes = counts.shape[1]
     for node in range(len(counts)):
-        absent = max(n_classes - np.count_nonzero(counts[node]), 1) if nonuniform else 1
+        absent = 0
+        for c in range(n_classes):
+            absent += counts[node, c] == 0
+        absent = max(absent, 1) if nonuniform else 1
         for c in range(n_classes):
             share = sample_size / (n_classes - absent + 1)
             priors[node, c] = share if counts[node, c] else share / absent

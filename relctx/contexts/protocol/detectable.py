@@ -46,7 +46,9 @@ def detectable_gain(
         None if no feature varies.
     """
     shares = np.array([_varying_share(values) for values in documents.values.T])
-    counts = [shares[own].sum() for own in documents.categories.values() if shares[own].any()]
+    counts = [
+        shares[columns].sum() for columns in documents.categories.values() if shares[columns].any()
+    ]
     if not counts:
         return None
     features = max(1.0, float(np.median(counts)))

@@ -59,7 +59,7 @@ class Settings:
 
         Then each value is a fold, and there is one repeat, because all repeats would be alike.
         """
-        families = len(np.unique(np.concatenate([own.clusters for own in groups])))
+        families = len(np.unique(np.concatenate([group.clusters for group in groups])))
         if not self.folds_by_column or not _FEWEST_FAMILIES <= families <= self.folds:
             return self
         return replace(self, folds=families, repeats=1)
@@ -128,9 +128,9 @@ def make_splits(
     if repeats is None:
         return None
     return [
-        Split(documents, folds == fold, own_rng, settings.model)
+        Split(documents, folds == fold, split_rng, settings.model)
         for folds, rng in repeats
-        for fold, own_rng in enumerate(rng.spawn(settings.folds))
+        for fold, split_rng in enumerate(rng.spawn(settings.folds))
     ]
 
 

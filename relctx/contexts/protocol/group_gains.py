@@ -9,12 +9,13 @@ from relctx.contexts.data.documents import Documents
 from relctx.contexts.protocol.folds import Settings, make_splits, why_not_modelled
 from relctx.contexts.protocol.gain_tests import CUTOFFS, held_out_gains, split_results, thesis_gains
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL
+from relctx.contexts.protocol.precompiling import wait_for_compiler
 from relctx.contexts.protocol.results import COMBINED, Gain, GroupResult
 from relctx.contexts.protocol.split import Split
 from relctx.evaluation.measures import HeldOutRows
 from relctx.learning.arrays import Flags, Floats
-from relctx.learning.compiled import announcing_compilation
 from relctx.learning.decisions import most_probable
+from relctx.parallel.compiling import announcing_compilation
 from relctx_studies.grouping.groups import MIN_CLASS_SIZE
 
 _DOCUMENTS_PER_START_UP = 20_000
@@ -50,7 +51,7 @@ def measure_gains(
     kept = 100 * selected.sum(axis=0) >= np.array(CUTOFFS)[:, None] * len(splits)
     thesis_sets = np.vstack(list(members[:, None] & kept))
     fixed, positions = np.unique(thesis_sets, axis=0, return_inverse=True)
-    log_joints = _log_joints(splits, [np.vstack([own & members, fixed]) for own in selected])
+    log_joints = _log_joints(splits, [np.vstack([flags & members, fixed]) for flags in selected])
     details = split_results(tested, tests, log_joints[: len(names)], settings)
     held_out, detectable = held_out_gains(documents, details.scores, settings)
     positions = positions.reshape(len(names), len(CUTOFFS))
@@ -58,10 +59,10 @@ def measure_gains(
 
     rates = selected.mean(axis=0)
     gains = []
-    for name, member, own, optimistic in zip(names, members, held_out, thesis, strict=True):
+    for name, member, gain, optimistic in zip(names, members, held_out, thesis, strict=True):
         usual = sorted(np.flatnonzero(member & kept[0]), key=lambda column: -rates[column])
         note = None if optimistic else _no_thesis_gain(splits, member, bool(usual))
-        gains.append(Gain(name, own, optimistic, [documents.names[j] for j in usual], note))
+        gains.append(Gain(name, gain, optimistic, [documents.names[j] for j in usual], note))
     return GroupResult(
         gains, dict(zip(documents.names, rates.tolist(), strict=True)), detectable, details
     )
@@ -85,6 +86,7 @@ def compile_kernels() -> None:
     values = np.column_stack([labels, labels]).astype(np.float64)
     clusters, is_nominal = np.arange(len(labels)), np.zeros(2, np.bool_)
     toy = Documents(values, labels, clusters, ["a", "b"], is_nominal, {"toy": np.arange(2)})
+    wait_for_compiler()
     with announcing_compilation():
         analyse(toy, [0], Settings(folds=2, repeats=1))
 

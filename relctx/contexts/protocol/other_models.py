@@ -20,9 +20,9 @@ def make_scorer(model: str, frame: Frame, folds: Integers) -> Scorer:
     if model == "nb":
         return NaiveScorer(Sample(as_codes(frame.values), frame.sizes, frame.labels, 2), folds)
     parts = [
-        (frame.rows(own != fold), frame.rows(own == fold))
-        for own in folds
-        for fold in np.unique(own)
+        (frame.rows(repeat != fold), frame.rows(repeat == fold))
+        for repeat in folds
+        for fold in np.unique(repeat)
     ]
 
     def merit(subset: Subset) -> float:

@@ -45,14 +45,14 @@ def pooled_splits(
 ) -> Iterator[PooledSplit]:
     """Train on each fold of each repeat. The folds spread every group's classes evenly."""
     values, labels, owners = _stacked(groups)
-    clusters = np.concatenate([own.clusters for own in groups])
+    clusters = np.concatenate([group.clusters for group in groups])
     everything = np.arange(values.shape[1])
     features = [groups[0].categories.get(name, everything) for name in categories]
-    has_weight = np.hstack([own.weights for own in groups]) > 0
+    has_weight = np.hstack([group.weights for group in groups]) > 0
     classes = np.where(has_weight, 2 * owners + labels, UNTESTED)
-    is_tested = np.array([can_be_split(own, settings) for own in groups])[owners]
+    is_tested = np.array([can_be_split(group, settings) for group in groups])[owners]
     tested_classes = np.where(is_tested, classes, UNTESTED)
-    strata = owners + len(groups) * np.hstack([own.strata_or_one for own in groups])
+    strata = owners + len(groups) * np.hstack([group.strata_or_one for group in groups])
     for rng in np.random.default_rng(seed).spawn(settings.repeats):
         folds = draw_folds(classes, clusters, settings.folds, rng)
         if groups[0].strata is not None:  # The thesis's protocol moves no cluster.
@@ -63,8 +63,8 @@ def pooled_splits(
             scores = scorer(values[train])
             weights = balancing_weights(labels[train], strata[train])
             fits: list[tuple[Flags, PooledFit]] = []
-            for own in features:
-                columns = np.isin(scorer.features, own)
+            for feature_set in features:
+                columns = np.isin(scorer.features, feature_set)
                 if fits and np.array_equal(columns, fits[-1][0]):  # `combined` of one category.
                     fits.append(fits[-1])
                     continue
@@ -81,7 +81,7 @@ def analyse_pooled(
     """Each category's held-out gain in each group. Groups too small to test still train."""
     names = [*groups[0].categories, COMBINED]
     splits: list[PooledSplit] = []
-    if any(can_be_split(own, settings) for own in groups):
+    if any(can_be_split(group, settings) for group in groups):
         splits = list(pooled_splits(groups, names, seed, settings))
     return measure_pooled(groups, names, splits, settings)
 
@@ -103,9 +103,11 @@ def measure_pooled(
             results.append(GroupResult.unmodelled(names, why_not_modelled(documents, settings)))
             continue
         pairs = zip(log_odds, splits, strict=True)
-        own = np.hstack([odds[:, owners[split.is_test] == number] for odds, split in pairs])
+        group_odds = np.hstack([odds[:, owners[split.is_test] == number] for odds, split in pairs])
         tested = HeldOutRows.of(documents.labels, tests, weights)
-        details = split_results(tested, tests, np.stack([np.zeros_like(own), own], -1), settings)
+        details = split_results(
+            tested, tests, np.stack([np.zeros_like(group_odds), group_odds], -1), settings
+        )
         held_out, detectable = held_out_gains(documents, details.scores, settings)
         gains = [
             Gain(name, gain, None, [], POOLED_NOTE)
@@ -123,9 +125,9 @@ def can_be_split(documents: Documents, settings: Settings) -> bool:
 
 def _stacked(groups: Sequence[Documents]) -> tuple[Floats, Integers, Integers]:
     """The values, labels and group numbers of all the documents."""
-    owners = np.repeat(np.arange(len(groups)), [len(own.labels) for own in groups])
+    owners = np.repeat(np.arange(len(groups)), [len(group.labels) for group in groups])
     return (
-        np.vstack([own.values for own in groups]),
-        np.hstack([own.labels for own in groups]),
+        np.vstack([group.values for group in groups]),
+        np.hstack([group.labels for group in groups]),
         owners,
     )

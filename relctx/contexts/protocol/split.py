@@ -8,7 +8,7 @@ from relctx.contexts.protocol.modelling import DEFAULT_MODEL, takes_bins
 from relctx.evaluation.splits import balanced_sample, stratified_folds
 from relctx.learning.aode_scores import aode_log_joint
 from relctx.learning.arrays import MISSING, Codes, Flags, Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel
 from relctx.learning.counts import count
 from relctx.learning.frames import NUMERIC, Frame
 from relctx.learning.frequency_cuts import bin_codes, equal_frequency_cuts
@@ -67,16 +67,17 @@ class Split:
                 for _ in range(inner_repeats)
             ]
         )
-        selected = np.zeros(len(documents.names), np.bool_)
-        for columns in filter(len, map(self.candidates, documents.categories.values())):
-            if self._model == DEFAULT_MODEL:
-                codes, sizes = self.codes(columns), self.sizes[columns]
-                selected[columns] = select_features(codes, sizes, labels, folds)
-            else:
-                from relctx.contexts.protocol.other_models import make_scorer  # See `modelling`.
+        categories = list(filter(len, map(self.candidates, documents.categories.values())))
+        if self._model == DEFAULT_MODEL:
+            return select_features(
+                self._codes.astype(np.int32), self.sizes, labels, folds, categories
+            )
+        from relctx.contexts.protocol.other_models import make_scorer  # See `modelling`.
 
-                scorer = make_scorer(self._model, self._frame().columns(columns.tolist()), folds)
-                selected[columns[list(best_first(scorer))]] = True
+        selected = np.zeros(len(documents.names), np.bool_)
+        for columns in categories:
+            scorer = make_scorer(self._model, self._frame().columns(columns.tolist()), folds)
+            selected[columns[list(best_first(scorer))]] = True
         return selected
 
     def log_joints(self, feature_sets: Flags, values: Floats | None = None) -> Floats:
@@ -90,8 +91,11 @@ class Split:
             from relctx.contexts.protocol.other_models import predict  # See `modelling`.
 
             frame = self._frame()
-            chosen = (np.flatnonzero(own).tolist() for own in feature_sets)
-            return np.array([predict(self._model, frame, own, self._values(raw)) for own in chosen])
+            chosen = (np.flatnonzero(flags).tolist() for flags in feature_sets)
+            test_values = self._values(raw)
+            return np.array(
+                [predict(self._model, frame, columns, test_values) for columns in chosen]
+            )
         columns = np.flatnonzero(feature_sets.any(axis=0))
         labels = self._documents.labels[self.train]
         test = self._code(raw).take(columns, axis=1)
@@ -124,7 +128,7 @@ class Split:
         return codes
 
 
-@kernel
+@allocating_kernel
 def _code_nominal(
     documents: Floats,
     train: Integers,
@@ -141,7 +145,9 @@ def _code_nominal(
         largest = -1
         for row in train:
             largest = int(documents[row, j]) if documents[row, j] > largest else largest
-        known = np.full(largest + 1, MISSING)
+        known = np.empty(largest + 1, np.int64)
+        for value in range(len(known)):
+            known[value] = MISSING
         for row in train:
             if documents[row, j] >= 0:
                 known[int(documents[row, j])] = 0

@@ -20,11 +20,11 @@ from relctx.experiments.compare.outcomes import MEASURES, Outcome, decomposition
 from relctx.experiments.compare.trials import Trial, Trials
 from relctx.experiments.datasets.tables import load_frames
 from relctx.experiments.schemes import make_splits, make_splitter
-from relctx.learning.compiled import announcing_compilation
 from relctx.learning.frames import Frame
 from relctx.learning.preparation import STEP
 from relctx.model_names import check_model, split_names
 from relctx.parallel import Workers
+from relctx.parallel.compiling import announcing_compilation
 from relctx.parallel.progress import with_progress
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike

@@ -15,11 +15,11 @@ from relctx.experiments.genes.findings import NO_CLASS, UNCLASSIFIED, Findings
 from relctx.experiments.genes.trials import Trials, check_method
 from relctx.experiments.schemes import make_splits, make_splitter
 from relctx.learning.arrays import Floats
-from relctx.learning.compiled import announcing_compilation
 from relctx.learning.densities import require_scale
 from relctx.learning.frames import NUMERIC, Frame
 from relctx.model_names import split_names
 from relctx.parallel import Workers
+from relctx.parallel.compiling import announcing_compilation
 from relctx.parallel.progress import with_progress
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from relctx.learning.arrays import Flags, Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import kernel, subroutine
 from relctx.learning.search.climbing import Scorer, Subset
 
 PATIENCE = 5
@@ -40,7 +40,6 @@ def best_first(scorer: Scorer) -> Subset:
     return tuple(np.flatnonzero(search.subsets[BEST]).tolist())
 
 
-@kernel
 def start(n_features: int, empty_merit: float) -> Search:
     rows = _QUEUE + PATIENCE + 1  # The last row takes a subset that drops out of the queue.
     subsets = np.zeros((rows, n_features), np.bool_)
@@ -55,6 +54,7 @@ def advance(search: Search, additions: Floats) -> bool:
     wins a tie.
     """
     subsets, merits, counts = search
+    current, best = int(CURRENT), int(BEST)  # Each constant would compile `_copy` again.
     counts[_STALE] += 1
     for feature in range(len(additions)):
         if subsets[CURRENT, feature]:
@@ -65,11 +65,11 @@ def advance(search: Search, additions: Floats) -> bool:
             position -= 1
         if position == _QUEUE + PATIENCE:  # The queue is full of subsets that are at least as good.
             continue
-        _copy(search, CURRENT, position)
+        _copy(search, current, position)
         subsets[position, feature], merits[position] = True, additions[feature]
         counts[_WAITING] = min(counts[_WAITING] + 1, PATIENCE)
         if additions[feature] - merits[BEST] > _MIN_GAIN:
-            _copy(search, position, BEST)
+            _copy(search, position, best)
             counts[_STALE] = 0
     for position in range(_QUEUE, _QUEUE + counts[_WAITING]):
         _copy(search, position, position - 1)
@@ -77,7 +77,7 @@ def advance(search: Search, additions: Floats) -> bool:
     return bool(counts[_WAITING] >= 0 and counts[_STALE] < PATIENCE)
 
 
-@kernel
+@subroutine
 def _copy(search: Search, source: int, target: int) -> None:
     search.merits[target] = search.merits[source]
     for feature in range(search.subsets.shape[1]):

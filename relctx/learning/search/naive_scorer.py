@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relctx.learning.arrays import Floats, Integers
-from relctx.learning.compiled import kernel
+from relctx.learning.compiled import allocating_kernel
 from relctx.learning.counts import count, count_sample
 from relctx.learning.decisions import TIE
 from relctx.learning.frames import Sample
@@ -56,7 +56,7 @@ class NaiveScorer:
         return list(merits.tolist())
 
 
-@kernel
+@allocating_kernel
 def _score_additions(
     members: Integers,
     slots: NDArray[np.uint32],

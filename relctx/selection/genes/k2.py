@@ -52,9 +52,9 @@ def likeliest(network: list[Node]) -> Iterator[tuple[tuple[int, ...], float]]:
             yield values, sum(bests) - shortfall
             continue
         parents, logs = network[len(values)]
-        for value, own in enumerate(logs[tuple(values[i] for i in parents)].tolist()):
-            extended = shortfall + (bests[len(values)] - own), next(arrivals), (*values, value)
-            heapq.heappush(queue, extended)
+        for value, log_chance in enumerate(logs[tuple(values[i] for i in parents)].tolist()):
+            loss = bests[len(values)] - log_chance
+            heapq.heappush(queue, (shortfall + loss, next(arrivals), (*values, value)))
 
 
 def _more_parents(cases: Flags, j: int, parents: Subset) -> Iterator[tuple[float, Subset]]:

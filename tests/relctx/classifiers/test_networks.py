@@ -34,11 +34,13 @@ def test_kdb_follows_its_definition(k):
         for place, j in enumerate(ranked)
     }
     model = KDB(k=k, categories="all").fit(X, Y)
-    assert model.parents_ == {f"x{j}": [f"x{i}" for i in own] for j, own in parents.items()}
+    assert model.parents_ == {
+        f"x{j}": [f"x{i}" for i in given_by] for j, given_by in parents.items()
+    }
     for row in dependent_table(1, rows=10, features=6)[0]:
         scores = np.bincount(Y) + 0.5
-        for j, own in parents.items():
-            given = (X[:, own] == row[own]).all(axis=1)
+        for j, given_by in parents.items():
+            given = (X[:, given_by] == row[given_by]).all(axis=1)
             both = np.bincount(Y[given & (X[:, j] == row[j])], minlength=3)
             scores *= (both + 0.5) / (np.bincount(Y[given], minlength=3) + 1.5)
         assert model.predict_proba([row])[0] == pytest.approx(scores / scores.sum())

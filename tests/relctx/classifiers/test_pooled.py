@@ -40,7 +40,7 @@ def test_deviations_are_shrunk_hard_only_if_the_groups_are_alike():
 def test_balanced_predictions_do_not_reveal_a_groups_rate():
     X = pd.DataFrame({"group": ["a"] * 50 + ["b"] * 50, "constant": 1.0})
     y = np.repeat([1, 0, 1, 0], [45, 5, 10, 40])
-    plain, balanced = (PooledLogistic("group", balanced=own).fit(X, y) for own in (False, True))
+    plain, balanced = (PooledLogistic("group", balanced=flag).fit(X, y) for flag in (False, True))
     assert plain.predict_proba(X[::50])[:, 1] == pytest.approx([0.9, 0.2], abs=1e-4)
     assert balanced.predict_proba(X[::50])[:, 1] == pytest.approx([0.5, 0.5])
 

@@ -29,7 +29,9 @@ def probabilities(X, y, row, groups, table=()):
 
 def left_out(X, y, *model):
     rest = ~np.eye(len(y), dtype=bool)
-    return np.array([probabilities(X[own], y[own], X[i], *model) for i, own in enumerate(rest)])
+    return np.array(
+        [probabilities(X[train], y[train], X[i], *model) for i, train in enumerate(rest)]
+    )
 
 
 def greedy(X, y, state, moves, *, plateaus=False):

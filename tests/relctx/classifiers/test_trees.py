@@ -12,11 +12,14 @@ from support import dependent_table, read_uci, weka_output
 
 
 def gain(counts, criterion):
-    def impurity(own):
-        return 1 - ((own / own.sum()) ** 2).sum() if criterion == "gini" else entropy(own)
+    def impurity(branch):
+        return 1 - ((branch / branch.sum()) ** 2).sum() if criterion == "gini" else entropy(branch)
 
     sizes = counts.sum(axis=1)
-    left = sum(n * impurity(own) for n, own in zip(sizes, counts, strict=True) if n) / sizes.sum()
+    left = (
+        sum(n * impurity(branch) for n, branch in zip(sizes, counts, strict=True) if n)
+        / sizes.sum()
+    )
     found = impurity(counts.sum(axis=0)) - left
     return found / entropy(sizes) if criterion == "gain_ratio" and found > 1e-9 else found
 
@@ -29,8 +32,8 @@ def path(X, y, row, score):
     if max(scores) <= 0:
         return [(counts, None)]
     j = np.argmax(scores)
-    own = X[:, j] == row[j]
-    return [(counts, tables[j]), *path(X[own], y[own], row, score)]
+    in_branch = X[:, j] == row[j]
+    return [(counts, tables[j]), *path(X[in_branch], y[in_branch], row, score)]
 
 
 @pytest.mark.parametrize("criterion", ["information_gain", "gain_ratio", "gini"])
@@ -53,7 +56,7 @@ def test_smoothing_equals_algorithm_7():
     prior = np.full(3, 2 / 3)
 
     def score(table):
-        return sum(evidence(own, prior) for own in table) - evidence(table.sum(axis=0), prior)
+        return sum(evidence(branch, prior) for branch in table) - evidence(table.sum(axis=0), prior)
 
     model = BayesianTree(nonuniform=False, categories="all").fit(X, y)
     assert model.n_leaves_ > 10

@@ -32,7 +32,7 @@ def frame(X, y):
 def refitted(X, y):
     model = GaussianNaiveBayes(classes=np.unique(y))
     rest = ~np.eye(len(y), dtype=bool)
-    return np.vstack([model.fit(X[own], y[own]).predict_log_proba(X[~own]) for own in rest])
+    return np.vstack([model.fit(X[train], y[train]).predict_log_proba(X[~train]) for train in rest])
 
 
 def test_closed_form_leave_one_out_equals_refitting():
@@ -120,15 +120,16 @@ def test_the_likeliest_configurations_equal_brute_force(seed):
     network = learn_network(cases)
     assert any(node.parents for node in network)
     joint = {
-        own: sum(
-            logs[(*(own[i] for i in parents), own[j])] for j, (parents, logs) in enumerate(network)
+        state: sum(
+            logs[(*(state[i] for i in parents), state[j])]
+            for j, (parents, logs) in enumerate(network)
         )
-        for own in product((0, 1), repeat=8)
+        for state in product((0, 1), repeat=8)
     }
     assert np.exp(list(joint.values())).sum() == pytest.approx(1)
     found = dict(islice(likeliest(network), 20))
     assert list(found.values()) == pytest.approx(sorted(joint.values(), reverse=True)[:20])
-    assert found == pytest.approx({own: joint[own] for own in found})
+    assert found == pytest.approx({state: joint[state] for state in found})
 
 
 def test_k2_finds_the_parents():

@@ -6,21 +6,39 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plain_wrapper import RefitScorer
-from relctx.learning.search.aode_factors import prepare
-from relctx.learning.search.aode_scorer import accuracy, score_additions, select_features
+from relctx.learning.compiled import kernel
+from relctx.learning.search.aode_factors import Factors, Features, Rows, fill_pairs, fill_singles
+from relctx.learning.search.aode_scorer import (
+    accuracy,
+    score_additions,
+    select_features,
+    working_space,
+)
 from relctx.learning.search.best_first import best_first
 
 
+@kernel
+def pair_and_score(rows, features, factors, space, members, merits):
+    for member in members:
+        if not factors.is_paired[member]:
+            fill_pairs(rows, features, factors, member)
+    score_additions(rows, factors, space, members, merits)
+
+
 class AodeScorer:
-    def __init__(self, codes, *rest):
-        self.factors = prepare(codes.T.copy(), *rest)
+    def __init__(self, codes, sizes, labels, folds):
+        self.rows = Rows.of(labels, folds)
+        self.features = Features.of(codes.T, sizes, self.rows)
+        self.factors = Factors.empty(self.rows, len(sizes), sizes.max())
+        fill_singles(self.rows, self.features, self.factors)
 
     def empty_merit(self):
-        return accuracy(self.factors.prior, self.factors.rows)
+        return accuracy(self.factors.prior, self.rows)
 
     def merits_of_additions(self, subset):
-        merits = np.zeros(len(self.factors.sizes))
-        score_additions(self.factors, np.array(subset, np.int64), merits)
+        merits, members = np.zeros(len(self.features.sizes)), np.array(subset, np.int64)
+        space = working_space(self.factors)
+        pair_and_score(self.rows, self.features, self.factors, space, members, merits)
         return merits
 
 
@@ -60,9 +78,18 @@ def test_the_kernel_scores_every_subset_as_refitting_does(data):
 @pytest.mark.parametrize("seed", range(4))
 def test_the_kernel_selects_what_refitting_selects(seed):
     data = problem(seed, 80, 8, missing=0.2)
-    selected = tuple(np.flatnonzero(select_features(data[0].T.copy(), *data[1:])))
+    selected = tuple(np.flatnonzero(select_features(data[0].T, *data[1:], [np.arange(8)])))
     assert selected
     assert selected == best_first(RefitScorer(*data))
+
+
+def test_categories_that_share_working_space_are_searched_as_if_alone():
+    codes, sizes, labels, folds = problem(0, 80, 12, missing=0.2, repeats=2)
+    categories = [np.arange(3), np.arange(3, 10), np.arange(10, 12)]
+    selected = select_features(codes.T, sizes, labels, folds, categories)
+    for columns in categories:
+        alone = best_first(RefitScorer(codes[:, columns], sizes[columns], labels, folds))
+        assert tuple(np.flatnonzero(selected[columns])) == alone
 
 
 def test_large_subsets_do_not_underflow():

@@ -55,8 +55,8 @@ def test_both_gains_equal_a_plain_computation():
     for position, columns in [(0, [0, 1]), (1, [2, 3, 4]), (3, range(6))]:
         gain, member = result.gains[position], np.isin(range(6), columns)
         held_out = [
-            100 * balanced_accuracy_score(truth, predictions(data, split, own & member)) - 50
-            for split, own, truth in zip(splits, selected, truths, strict=True)
+            100 * balanced_accuracy_score(truth, predictions(data, split, flags & member)) - 50
+            for split, flags, truth in zip(splits, selected, truths, strict=True)
         ]
         assert gain.held_out.gain == pytest.approx(np.mean(held_out))
         assert gain.held_out.p_value == pytest.approx(p_value(held_out, settings))
@@ -75,7 +75,7 @@ def test_both_gains_equal_a_plain_computation():
         else:
             assert gain.thesis is None
     assert result.gains[0].thesis is not None
-    smallest = min((gain.held_out for gain in result.gains), key=lambda own: own.p_value)
+    smallest = min((gain.held_out for gain in result.gains), key=lambda gain: gain.p_value)
     assert smallest.p_adjusted == pytest.approx(4 * smallest.p_value)
 
 
