@@ -1,14 +1,9 @@
 """`relctx demo`: every step from pages to a report, on synthetic studies with known effects."""
 
-import logging
 import shlex
-import subprocess
-import sys
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -21,18 +16,16 @@ from relctx.ingest.pages import extract_pages
 from relctx.output.checksums import folder_files
 from relctx.output.files import OutputFile, check_files, write_files
 from relctx.parallel import Workers
+from relctx.parallel.progress import PROGRESS
 from relctx.report.writing import is_own_page, write_report
-from relctx_studies.example.design import CONTEXTS, LARGE, PLANTED
+from relctx_studies.example.design import CONTEXTS, LARGE, MEASURES, PLANTED, Effect
 from relctx_studies.example.folder import WAREHOUSE, check_folder, write_example
 from relctx_warehouse.connection import locate
-
-log = logging.getLogger("relctx")
 
 _SHUFFLES = 39
 """The fewest shuffles with which two contexts can be significant at 5% after Holm's correction."""
 _REPEATS = 5
 """The planted effects are large, so that a few cross-validations give a steady verdict."""
-_COMPILE = "from relctx.contexts.protocol.group_gains import compile_kernels; compile_kernels()"
 _REPORT = "report.html"
 _LARGE_EFFECTS = [effect.context for effect in PLANTED if effect.log_odds == LARGE]
 _CHECKSUMS = ".relctx-demo-checksums"
@@ -51,39 +44,19 @@ def run_demo(folder: Path, *, seed: int = 1, jobs: int | None = None) -> DemoRes
     require_seed(seed)
     require_at_least(1, jobs=jobs)
     db = locate(folder / WAREHOUSE)
-    log.info("Writing two synthetic studies to %s.", folder)
-    with _compiling_meanwhile(is_allowed=jobs != 1):
+    with PROGRESS.step("Writing two synthetic studies"):
         pages, tables = _write_studies(folder, seed)
-        extract_pages(pages, db=db, jobs=jobs)
-        for table in tables:
-            import_judgements(table, db=db)
-        effects = effect_tables(CONTEXTS, db=db, seed=seed, workers=Workers(jobs))
-        log.info("Modelling each group. The first time, the model code is compiled.")
+    extract_pages(pages, db=db, jobs=jobs)
+    for table in tables:
+        import_judgements(table, db=db)
+    effects = effect_tables(CONTEXTS, db=db, seed=seed, workers=Workers(jobs))
     gains = context_gains(CONTEXTS, db=db, seed=seed, jobs=jobs)
     impact = context_impact(
         _LARGE_EFFECTS, db=db, permutations=_SHUFFLES, repeats=_REPEATS, seed=seed, jobs=jobs
     )
-    write_report(folder / _REPORT, db=db, title="Relevance in context: two synthetic studies")
+    with PROGRESS.step("Writing the report"):
+        write_report(folder / _REPORT, db=db, title="Relevance in context: two synthetic studies")
     return DemoResults(gains, impact, effects)
-
-
-@contextmanager
-def _compiling_meanwhile(*, is_allowed: bool) -> Iterator[None]:
-    """Compile the kernels into their cache in another process, and wait for it at the end.
-
-    If that process fails, the analysis compiles them as usual.
-    """
-    if not is_allowed:
-        yield
-        return
-    # -P keeps the working folder's files from being imported.
-    command = [sys.executable, "-P", "-c", _COMPILE]
-    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as compiler:
-        try:
-            yield
-        except BaseException:
-            compiler.kill()
-            raise
 
 
 def _write_studies(folder: Path, seed: int) -> tuple[Path, list[Path]]:
@@ -98,11 +71,47 @@ def _write_studies(folder: Path, seed: int) -> tuple[Path, list[Path]]:
     return folder / pages.name, [folder / table.name for table in tables]
 
 
-def explain_demo(folder: Path) -> None:
-    """Tell the user which effects were planted, and what to try next."""
-    log.info("\nThe data is synthetic. These effects were planted, and no others:")
-    for effect in PLANTED:
-        log.info("  %s", effect)
+def describe_demo(effects: dict[str, pd.DataFrame], folder: Path) -> str:
+    """Say whether each planted effect was found, what else was, and what to try next."""
+    summary = effects["summary"]
+    lines = [f"Two synthetic studies have {len(PLANTED)} planted effects, and no others.", ""]
+    is_planted = pd.Series(False, summary.index)
+    for number, effect in enumerate(PLANTED, 1):
+        is_asked = _is_about(summary, effect)
+        is_planted |= is_asked
+        verdict = _verdict(effect, summary[is_asked].iloc[0], effects["contrasts"])
+        lines += [f"{number}. {effect.sentence}", f"   {verdict}"]
+    others = summary[~is_planted & summary["p_value"].notna()]
     db = shlex.quote(str(folder / WAREHOUSE))
-    log.info("Open the report: %s", folder / _REPORT)
-    log.info("Plan a follow-up study: relctx plan --by task_complexity --db %s", db)
+    lines += [
+        "",
+        f"False alarms: {others['significant'].sum()} in the {len(others)} other tests.",
+        "",
+        f"Open the report: {folder / _REPORT}",
+        "See the numbers behind a finding:",
+        f"  relctx effects --by search_stage --db {db}",
+    ]
+    return "\n".join(lines) + "\n"
+
+
+def _is_about(rows: pd.DataFrame, effect: Effect) -> "pd.Series[bool]":
+    is_context = (rows["study"] == effect.study) & (rows["context"] == effect.context)
+    return is_context & (rows["question"] == "preference")
+
+
+def _verdict(effect: Effect, test: "pd.Series[Any]", contrasts: pd.DataFrame) -> str:
+    """An effect is found if a significant feature measures its trait, in the planted direction."""
+    named = test["features"].split(", ") if test["significant"] else []
+    rising = contrasts[
+        _is_about(contrasts, effect)
+        & (contrasts["group"] == effect.favouring)
+        & (contrasts["versus"] == effect.avoiding)
+        & (contrasts["ci_low"] > 0)
+    ]
+    found = [
+        name for name in named if name in MEASURES[effect.trait] and name in set(rising["feature"])
+    ]
+    if not found:
+        return f"Not found in {effect.study}."
+    p = "p < 0.001" if test["p_adjusted"] < 0.001 else f"p = {test['p_adjusted']:.3f}"
+    return f"Found in {effect.study}, through the feature {found[0]} ({p})."

@@ -1,3 +1,6 @@
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -5,10 +8,9 @@ from typer import Argument
 
 from relctx.cli.options import Format, Jobs, OutputFormat, Seed
 from relctx.cli.printing import show
-from relctx.cli.streams import write_output
-from relctx.cli.tables.effects import effects_tables
+from relctx.cli.streams import print_message, write_output
 from relctx.cli.tables.gains import gains_table
-from relctx.cli.tables.impact import impact_table
+from relctx.contexts.protocol.precompiling import compiling_meanwhile
 
 _FOLDER = Path("relctx-demo")
 
@@ -20,15 +22,25 @@ def demo(
     form: OutputFormat = Format.TABLE,
 ) -> None:
     """Write a synthetic study with known effects, analyse it, and write its report."""
-    from relctx.demo import explain_demo, run_demo  # It loads the numerical libraries.
+    with nullcontext() if jobs == 1 else compiling_meanwhile(), _only_warnings():
+        from relctx.demo import describe_demo, run_demo  # It loads the numerical libraries.
 
-    gains, impact, effects = run_demo(folder, seed=seed, jobs=jobs)
-    show(gains, form, gains_table)
+        results = run_demo(folder, seed=seed, jobs=jobs)
+    description = describe_demo(results.effects, folder)
     if form is Format.TABLE:
-        write_output("\n")
-        show(impact, form, impact_table)
-        found = effects["summary"].query("significant")
-        asked = len(effects["summary"])
-        write_output(f"\n`relctx effects` answers yes to {len(found)} of its {asked} questions.\n")
-        show(found, form, lambda rows: effects_tables(effects | {"summary": rows}))
-    explain_demo(folder)
+        write_output(description)
+    else:
+        show(results.gains, form, gains_table)
+        print_message(description.rstrip())
+
+
+@contextmanager
+def _only_warnings() -> Iterator[None]:
+    """Leave out each step's summary, so that the demo's output fits one screen."""
+    log = logging.getLogger("relctx")
+    level = log.level
+    log.setLevel(logging.WARNING)
+    try:
+        yield
+    finally:
+        log.setLevel(level)

@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
@@ -13,7 +14,8 @@ from scipy.stats import binom
 
 import relctx
 from relctx.cli.tables.gains import gains_table
-from relctx.demo import run_demo
+from relctx.demo import describe_demo, run_demo
+from relctx_studies.example import design
 from relctx_studies.example.folder import write_example
 from support import PROJECT, blocks, needs_chromium, opened, rows, write
 
@@ -72,6 +74,28 @@ def test_effects_finds_the_realistic_effect_too_and_gives_its_direction(demo):
         leading = next(name for name in names if name.startswith(feature))
         assert contrasts.loc[(context, leading, later, earlier), "ci_low"] > 0
     assert len(found) <= 3 + 1
+
+
+def test_the_output_fits_a_screen_and_names_each_planted_effect_once(demo):
+    text = describe_demo(demo.effects, Path("relctx-demo"))
+    lines = text.splitlines()
+    assert len(lines) <= 20
+    assert max(map(len, lines)) <= 80
+    for effect in design.PLANTED:
+        assert text.count(effect.sentence) == 1
+    assert text.count("Found") == 3
+    if demo.seed == 1:  # The manual quotes the default seed.
+        assert text in (PROJECT / "docs" / "examples.md").read_text("utf-8")
+
+
+def test_an_effect_that_is_not_significant_or_is_reversed_is_not_called_found(demo):
+    summary, contrasts = demo.effects["summary"], demo.effects["contrasts"]
+    missed = summary.assign(significant=summary["context"] != "search_stage")
+    text = describe_demo(demo.effects | {"summary": missed}, demo.folder)
+    assert (text.count("Found"), text.count("Not found")) == (2, 1)
+    assert "False alarms: 0" not in text
+    flipped = contrasts.assign(ci_low=-contrasts["ci_high"], ci_high=-contrasts["ci_low"])
+    assert describe_demo(demo.effects | {"contrasts": flipped}, demo.folder).count("Not found") == 3
 
 
 def test_impact_finds_the_planted_contexts(demo):
@@ -150,7 +174,7 @@ def test_the_table_fits_in_100_columns_and_the_manual_quotes_it(demo):
     lines = [line.plain for line in gains_table(demo.gains)]
     assert max(map(len, lines)) <= 100
     if demo.seed == 1:  # The manual quotes the default seed.
-        quoted = blocks("docs/examples.md", "text")[0]
+        quoted = blocks("docs/examples.md", "text")[1]
         assert [line for line in quoted.splitlines() if line not in lines] == []
 
 

@@ -23,17 +23,13 @@ class Effect:
     favouring: str
     avoiding: str
     trait: str
-    category: str
-    """The only category whose features measure the trait."""
+    sentence: str
+    """The effect in words."""
     log_odds: float = LARGE
     """What the trait adds to a page in the favouring group, and what the lack of it takes away."""
 
     def __str__(self) -> str:
-        size = "large" if self.log_odds == LARGE else "realistic"
-        return (
-            f"{self.study}, {self.context}: {self.favouring} favours and {self.avoiding} avoids "
-            f"{self.trait} ({self.category}; {size})"
-        )
+        return f"{self.study}, {self.context}: {self.sentence}"
 
 
 @dataclass(frozen=True)
@@ -52,6 +48,11 @@ class Design:
 
 LARGE_PICTURES = "large pictures"
 MANY_FIGURES = "pages full of numbers"
+MEASURES = {
+    LARGE_PICTURES: ("image_mean_height", "image_mean_width", "image_area_pct", "image_bytes"),
+    MANY_FIGURES: ("text_digits",),
+}
+"""The features that measure each trait directly."""
 
 STUDIES = (
     Design(
@@ -64,7 +65,14 @@ STUDIES = (
         ),
         base_log_odds=-0.8,
         effects=(
-            Effect("study-1", "search_experience", "novice", "expert", LARGE_PICTURES, "visual"),
+            Effect(
+                "study-1",
+                "search_experience",
+                "novice",
+                "expert",
+                LARGE_PICTURES,
+                "Novices favour large pictures, and experts avoid them.",
+            ),
         ),
     ),
     Design(
@@ -79,9 +87,22 @@ STUDIES = (
         ),
         base_log_odds=0.0,
         effects=(
-            Effect("study-2", "search_stage", "stage-3", "stage-1", MANY_FIGURES, "text"),
             Effect(
-                "study-2", "task_complexity", "low", "high", LARGE_PICTURES, "visual", REALISTIC
+                "study-2",
+                "search_stage",
+                "stage-3",
+                "stage-1",
+                MANY_FIGURES,
+                "Searchers avoid pages full of numbers at first, and favour them at the end.",
+            ),
+            Effect(
+                "study-2",
+                "task_complexity",
+                "low",
+                "high",
+                LARGE_PICTURES,
+                "Large pictures help a little in simple tasks, and hurt in complex ones.",
+                REALISTIC,
             ),
         ),
     ),
