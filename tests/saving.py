@@ -23,8 +23,13 @@ def record(url, body="", media="text/html", *, status=200, kind="response", warc
     headers = {"Content-Type": media, **{name.replace("_", "-"): v for name, v in sent.items()}}
     lines = "".join(f"{name}: {value}\r\n" for name, value in headers.items() if value)
     block = f"HTTP/1.1 {status} X\r\n{lines}\r\n".encode() + _bytes(body)
-    own = {"WARC-Type": kind, "WARC-Target-URI": url, **(warc or {}), "Content-Length": len(block)}
-    head = "".join(f"{name}: {value}\r\n" for name, value in own.items())
+    fields = {
+        "WARC-Type": kind,
+        "WARC-Target-URI": url,
+        **(warc or {}),
+        "Content-Length": len(block),
+    }
+    head = "".join(f"{name}: {value}\r\n" for name, value in fields.items())
     return f"WARC/1.0\r\n{head}\r\n".encode() + block + b"\r\n\r\n"
 
 

@@ -55,6 +55,11 @@ def shared(relative):
     return path
 
 
+def mentions(text, *facts):
+    """Whether one line of a text holds all of the facts, in this order."""
+    return re.search(".*".join(map(re.escape, facts)), text) is not None
+
+
 def write(folder, files):
     for name, content in files.items():
         path = Path(folder, name)

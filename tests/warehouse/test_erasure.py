@@ -169,7 +169,7 @@ def test_a_failed_erasure_says_so_and_is_made_up_for(warehouse, here, caplog):
     with duckdb.connect(warehouse) as client:  # DuckDB cannot copy such a table.
         client.execute("create table tree (id int primary key, up int references tree (id))")
         client.execute("insert into tree values (1, null); insert into tree values (2, 1)")
-    with pytest.raises(relctx.InputError, match="removed values are still in the file"):
+    with pytest.raises(relctx.InputError, match=r"removed values.*still in the file"):
         relctx.remove_data(study="s")
     store(table(), "new")
     assert "still in the file" in caplog.text

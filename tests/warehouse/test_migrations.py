@@ -50,7 +50,7 @@ def stored(path):
 
 def assert_whole(path, expected):
     assert {
-        view: contents(path, view, own["columns"]) for view, own in expected.items()
+        view: contents(path, view, saved["columns"]) for view, saved in expected.items()
     } == expected
 
 

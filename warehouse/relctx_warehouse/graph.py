@@ -30,8 +30,8 @@ def update_urls(connection: DuckDBPyConnection, judged_urls: Mapping[int, str]) 
     """).fetchall()
     changed = {
         page_id: url
-        for page_id, present, listed, own in rows
-        if (url := listed or judged_urls.get(page_id) or own) != present
+        for page_id, stored_url, listed_url, declared_url in rows
+        if (url := listed_url or judged_urls.get(page_id) or declared_url) != stored_url
     }
     if changed:
         sql = (

@@ -21,10 +21,14 @@ _FOLDER = Path(__file__).parent
 
 def feature_columns() -> dict[str, str]:
     """The column definitions that replace a placeholder such as `$page_features` in a step."""
-    columns: dict[str, list[str]] = {basis.name: [] for basis in Basis}
-    for feature in CATALOGUE + OPTIONAL_FEATURES:
-        columns[feature.basis.name].append(f"{feature.name} {_SQL_TYPES[feature.kind]}")
-    return {f"{basis.lower()}_features": ", ".join(own) for basis, own in columns.items()}
+    return {
+        f"{basis.name.lower()}_features": ", ".join(
+            f"{feature.name} {_SQL_TYPES[feature.kind]}"
+            for feature in CATALOGUE + OPTIONAL_FEATURES
+            if feature.basis is basis
+        )
+        for basis in Basis
+    }
 
 
 def create_views(connection: DuckDBPyConnection) -> None:

@@ -62,8 +62,8 @@ def test_measures_equal_scikit_learns_in_each_split():
 def test_folds_spread_classes_and_sizes_evenly(negatives, positives, n_folds, seed):
     labels = np.repeat([0, 1], [negatives, positives])
     folds = stratified_folds(labels, np.arange(len(labels)), n_folds, np.random.default_rng(seed))
-    for own in (folds[labels == 0], folds[labels == 1], folds):
-        assert np.ptp(np.bincount(own, minlength=n_folds)) <= 1
+    for assigned in (folds[labels == 0], folds[labels == 1], folds):
+        assert np.ptp(np.bincount(assigned, minlength=n_folds)) <= 1
 
 
 @given(st.integers(0, 99))

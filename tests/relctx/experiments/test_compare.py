@@ -38,7 +38,7 @@ def test_preparation_and_selection_learn_nothing_from_the_test_rows():
 
 def test_the_command_prints_verdicts_ranks_and_a_diagram(cli, here):
     X = np.random.default_rng(0).integers(0, 2, (3, 200, 2))
-    files = [save(f"xor{n}.csv", own, own[:, 0] ^ own[:, 1]) for n, own in enumerate(X)]
+    files = [save(f"xor{n}.csv", bits, bits[:, 0] ^ bits[:, 1]) for n, bits in enumerate(X)]
     arguments = (
         "compare",
         *files,

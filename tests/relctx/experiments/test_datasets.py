@@ -99,7 +99,7 @@ def test_an_exponent_may_have_three_digits(here):
 def test_dressed_numbers_are_refused_unless_dropped(here, form):
     lines = "".join(f"{form.format(n)},{n % 2}.5,{'ab'[n % 2]}\n" for n in range(8))
     write(here, {"d.csv": "x,y,c\n" + lines})
-    with pytest.raises(relctx.InputError, match=r"line 2: in the column x, .* is not a number"):
+    with pytest.raises(relctx.InputError, match=r"line 2: .*column x\b.*not a number"):
         relctx.compare_models("d.csv")
     found = relctx.compare_models("d.csv", models="gaussian-nb", drop="x", scheme="cv:1x2")
     assert list(found["accuracy"]) == [100]

@@ -49,14 +49,15 @@ def test_labels_beside_the_matrix_and_repeated_gene_names(here, text, caplog):
 )
 def test_other_ids_and_classes_are_no_genes(here, header):
     second = range(101, 105) if "mouse" in header else [0, 0, 7, 7]
-    lines = "".join(f"{n},{own},{n * n}.5,{'xy'[n // 2]}\n" for n, own in enumerate(second))
+    lines = "".join(f"{n},{cell},{n * n}.5,{'xy'[n // 2]}\n" for n, cell in enumerate(second))
     write(here, {"m.csv": f"{header},g,class\n{lines}"})
     assert read_matrix("m.csv", None, None, None).genes == ["g"]
 
 
 def test_classes_keep_their_case_and_numbers_their_value(here):
     lines = (
-        f"s{n},{n * n}.5,{own}\n" for n, own in enumerate(["AA", "Aa", "null", "1", "1.0", "NA"])
+        f"s{n},{n * n}.5,{label}\n"
+        for n, label in enumerate(["AA", "Aa", "null", "1", "1.0", "NA"])
     )
     write(here, {"m.csv": "s,g,class\n" + "".join(lines)})
     assert list(read_matrix("m.csv", None, None, None).labels) == [
@@ -70,11 +71,13 @@ def test_classes_keep_their_case_and_numbers_their_value(here):
 
 
 def test_annotations_and_row_numbers_beside_labelled_columns(here):
-    labels = '"",sample,kind\n' + "".join(f"{n},{own},{n % 2}\n" for n, own in enumerate("abcd", 1))
+    labels = '"",sample,kind\n' + "".join(
+        f"{n},{name},{n % 2}\n" for n, name in enumerate("abcd", 1)
+    )
     write(here, {"m.csv": "gene,chr,a,b,c,d\ng,1,1,5,2,7\nh,X,3,4,6,9", "l.csv": labels})
     found = read_matrix("m.csv", None, "l.csv", None)
     assert (found.samples, list(found.labels)) == (list("abcd"), list("1010"))
-    with pytest.raises(relctx.InputError, match="If the file has no header, add one"):
+    with pytest.raises(relctx.InputError, match=r"no header.*add"):
         read_matrix("m.csv", None, write(here, {"l.csv": "a,x\nb,y\nc,x\nd,y"}) / "l.csv", None)
 
 

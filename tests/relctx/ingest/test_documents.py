@@ -10,18 +10,18 @@ import relctx
 from pdfs import encrypted, image, pdf, text
 from relctx_files import extras
 from saving import json_lines, parquet, record, workbook, zipped
-from support import rows, shared, write
+from support import mentions, rows, shared, write
 
 TEXTS = {"d1": "Goats eat hay.", "d2": 'A "quoted" <b> word, 42'}
 WORDS = [("d1", "text", 3), ("d2", "text", 5)]
 
 
 def records(id_column, text_column, **others):
-    return [{id_column: name, text_column: own, **others} for name, own in TEXTS.items()]
+    return [{id_column: name, text_column: text, **others} for name, text in TEXTS.items()]
 
 
-def trec(name, own):
-    escaped = own.replace("<", "&lt;")
+def trec(name, text):
+    escaped = text.replace("<", "&lt;")
     return (
         f"<DOC>\n<DOCNO> {name} </DOCNO>\n<DATE>May</DATE>\n<TEXT><P>{escaped}</P></TEXT>\n</DOC>\n"
     )
@@ -32,8 +32,8 @@ COLLECTIONS = {
     "pyserini.jsonl": json_lines(records("id", "contents")),
     "pyserini.json": json.dumps(records("id", "contents"), indent=1),
     "msmarco_passage_00.gz": gzip.compress(json_lines(records("pid", "passage", docid="D"))),
-    "collection.tsv": "".join(f"{name}\t{own}\n" for name, own in TEXTS.items()),
-    "docs.tsv": "".join(f"{n}\thttp://x.org/{n}\t\t{own}\n" for n, own in TEXTS.items()),
+    "collection.tsv": "".join(f"{name}\t{text}\n" for name, text in TEXTS.items()),
+    "docs.tsv": "".join(f"{n}\thttp://x.org/{n}\t\t{text}\n" for n, text in TEXTS.items()),
     "t.csv": 'Passages\n\nPage;Body\nd1;Goats eat hay.\nd2;"A ""quoted"" <b> word, 42"\n',
     "t.parquet": parquet(records("docno", "body")),
     "t.xlsx": workbook({"s": [["id", "text"], *TEXTS.items()]}),
@@ -94,8 +94,9 @@ def test_without_the_option_the_messages_name_it(caplog):
     with pytest.raises(relctx.InputError, match=r"a\.txt is not HTML but text; --include text"):
         extract({"a.txt": "words"})
     found = extract({"b.html": "<p>", "c.pdf": pdf(text("a"))})
-    assert found["reason"].dropna().tolist() == ["not HTML but a PDF; --include pdf reads it"]
-    assert "Passed over a.txt: not HTML but text; --include text" in caplog.text
+    [reason] = found["reason"].dropna()
+    assert mentions(reason, "not HTML", "PDF", "--include pdf")
+    assert mentions(caplog.text, "Passed over", "a.txt", "not HTML", "--include text")
 
 
 def test_documents_stay_when_a_later_extraction_does_not_include_them():

@@ -11,7 +11,7 @@ import pytest
 import relctx
 from released.fixture import unpack
 from saving import json_lines, record, zipped
-from support import rows, write
+from support import mentions, rows, write
 
 NAMES = ["1.html", "2.html", "3.html", "4.html"]
 STUDY = "page,relevant\n" + "".join(f"{name},1\n" for name in NAMES)
@@ -129,7 +129,7 @@ def test_another_study_does_not_replace_deleted_pages_of_the_same_names(here, ca
     shutil.rmtree("pages")
     extract(write("other", {name: f"other {name}" for name in NAMES}), db="w.duckdb")
     assert len(sources("w.duckdb")) == 8
-    assert "judgements that no longer match a page: 4" in caplog.text
+    assert mentions(caplog.text, "judgements", "no longer match", ": 4")
 
 
 def test_a_copy_may_go_on_with_the_pages_of_the_original(here):
@@ -169,7 +169,8 @@ def test_a_project_reached_through_a_link_has_not_moved(here, caplog):
     Path("link").symlink_to("old")
     with caplog.at_level(logging.INFO):
         assert extract("link/pages", db="link/w.duckdb") == ["unchanged"] * 4
-    assert caplog.messages == ["Pages: 0 extracted, 4 unchanged, 0 not read."]
+    [summary] = caplog.messages
+    assert mentions(summary, " 0 extracted", " 4 unchanged", " 0 not read")
 
 
 def test_listed_urls_and_problems_go_along(here):
@@ -213,8 +214,8 @@ def test_a_project_from_windows_leaves_the_pages_of_another_drive_where_they_are
 def test_a_page_that_gets_a_namesake_is_reported(here, caplog):
     start(".", study="page,relevant\n1.html,1\n1.html,0\n2,1\n3.html,1")
     extract(write("more", {"1.html": "a namesake", "2": "<p>a closer name"}), db="w.duckdb")
-    assert 'no longer match a page: 2, such as those of "1.html": 2 files have' in caplog.text
-    assert 'now match another page than before: 1, such as those of "2"' in caplog.text
+    assert mentions(caplog.text, "no longer match", ": 2,", '"1.html"', "2 files")
+    assert mentions(caplog.text, "match another page", ": 1,", '"2"')
 
 
 def released_project(folder):

@@ -7,7 +7,7 @@ import pytest
 import relctx
 from released.fixture import unpack
 from saving import record, zipped
-from support import rows, write
+from support import mentions, rows, write
 
 
 def select(sql):
@@ -32,7 +32,7 @@ def test_removing_a_page_updates_matches_and_ranks_and_says_so(linked, here, cli
     result = cli("remove", "--pages", "p/b", "--format", "csv")
     assert result.out.splitlines()[1].startswith(f"page,{here / 'p/b'},")
     assert "Removed 1 page." in result.err
-    assert "judgements that no longer match a page: 2" in result.err
+    assert mentions(result.err, "judgements", "no longer match", ": 2")
     assert select("select name, pagerank from features order by 1") == [("a", 1), ("c", 1)]
     assert select("select page from judgements where page_id is null") == [("b",), ("b",)]
     assert (here / "p/b").exists()

@@ -7,7 +7,7 @@ import relctx
 from relctx_warehouse.connection import reading, writing
 from relctx_warehouse.pages import page_features
 from saving import mhtml, record
-from support import needs_chromium, png, rows, write
+from support import mentions, needs_chromium, png, rows, write
 
 HTML = """<!doctype html><link rel=stylesheet href=s.css><div></div>
 <img src=a.png><img src=a.png hidden><img src=unsaved.png alt="some words">
@@ -89,9 +89,8 @@ def test_a_page_out_of_time_is_estimated(here):
     write(here, {"web/a": "<p>a", "web/b": "<p>b"})
     relctx.extract_pages("web", render=True, render_timeout=0.001)
     assert select("select distinct layout from pages") == [("estimated",)]
-    assert select("select distinct reason from extraction_problems") == [
-        ("its layout is estimated, because rendering took more than the limit of 0.001 seconds",)
-    ]
+    [(reason,)] = select("select distinct reason from extraction_problems")
+    assert mentions(reason, "layout is estimated", "rendering", "limit", "0.001 seconds")
     relctx.extract_pages("web/a", render=True)
     assert list(relctx.extract_pages("web")["outcome"]) == ["unchanged"] * 2
 

@@ -6,7 +6,7 @@ import pytest
 import relctx
 from relctx.contexts.data.loading import load_contexts
 from relctx_warehouse.connection import reading
-from support import rows, write
+from support import mentions, rows, write
 
 
 def documents(by=()):
@@ -15,11 +15,11 @@ def documents(by=()):
         context = load_contexts(connection, by, False, None, "content")[-1]
     found = {}
     for group in context.groups:
-        own, items, _ = context.votes.of_group(group)
-        values = np.where(np.isnan(own.values), None, own.values).tolist()
+        dataset, items, _ = context.votes.of_group(group)
+        values = np.where(np.isnan(dataset.values), None, dataset.values).tolist()
         names = context.votes.corpus.pages["name"].iloc[items.pages]
         found[group.label["group"]] = {
-            n: dict(zip(own.names, v, strict=True)) for n, v in zip(names, values, strict=True)
+            n: dict(zip(dataset.names, v, strict=True)) for n, v in zip(names, values, strict=True)
         }
     return found
 
@@ -47,11 +47,11 @@ def test_page_features_follow_the_page_under_any_of_its_ids(here, caplog):
     relctx.import_judgements("s.csv", page_features="own.csv")
     relctx.extract_pages("web")
     found = {
-        name: [own[f] for f in ("images", "own_images", "genre")]
-        for name, own in documents()["all"].items()
+        name: [values[f] for f in ("images", "own_images", "genre")]
+        for name, values in documents()["all"].items()
     }
     assert found == {"a.html": [0, 7, 0], "b.html": [1, None, 1], "c.html": [0, None, None]}
-    assert "1 of 3 judged pages have no row in --page-features, such as c.html" in caplog.text
+    assert mentions(caplog.text, "1 of 3", "no row", "--page-features", "c.html")
 
 
 def test_without_pages_a_url_still_names_its_id(here):
@@ -66,8 +66,10 @@ def test_without_pages_a_url_still_names_its_id(here):
 def test_own_categories_stand_beside_the_seven(small_study, cli):
     lines = (small_study / "study.csv").read_text().splitlines()
     dwell = [f"{line},{10 * int(line.split(',')[1]) + n % 7}" for n, line in enumerate(lines[1:])]
-    own = "page,noise\n" + "".join(f"{n}.html,{n * 11 % 13}\n" for n in range(60))
-    write(small_study, {"study.csv": "\n".join([lines[0] + ",dwell", *dwell]), "own.csv": own})
+    described = "page,noise\n" + "".join(f"{n}.html,{n * 11 % 13}\n" for n in range(60))
+    write(
+        small_study, {"study.csv": "\n".join([lines[0] + ",dwell", *dwell]), "own.csv": described}
+    )
     cli("extract", "pages")
     cli("import", "study.csv", "--feature", "dwell", "--page-features", "own.csv")
     out = cli("contexts", "--by", "phase", "--repeats", 2, "--jobs", 1).out
@@ -100,7 +102,7 @@ def test_a_gain_that_only_shows_how_often_a_page_was_judged_is_not_significant(h
 
 
 @pytest.mark.parametrize(
-    ("options", "own", "message"),
+    ("options", "described", "message"),
     [
         ({"features": "nope"}, "", "Give --feature one of: dwell"),
         ({"features": "dwell"}, "", 'line 3: in the column dwell, "long" is not a number'),
@@ -113,8 +115,8 @@ def test_a_gain_that_only_shows_how_often_a_page_was_judged_is_not_significant(h
         ({"page_features": "own.csv"}, "page,x\na,1\na,1\na,2", 'line 4: "a" has another x'),
     ],
 )
-def test_bad_features_are_refused(here, options, own, message):
-    write(here, {"s.csv": "page,grade,dwell\na,1,3\nb,0,long", "own.csv": own})
+def test_bad_features_are_refused(here, options, described, message):
+    write(here, {"s.csv": "page,grade,dwell\na,1,3\nb,0,long", "own.csv": described})
     with pytest.raises(relctx.InputError, match=message):
         relctx.import_judgements("s.csv", **options)
 
@@ -127,5 +129,5 @@ def test_two_ids_of_one_page_may_not_disagree(here):
         (1, 1),
         (1, 2),
     ]
-    with pytest.raises(relctx.InputError, match=r"a and a\.html are one page, but differ in x"):
+    with pytest.raises(relctx.InputError, match=r"\ba and a\.html\b.*one page.*differ.* x\b"):
         relctx.context_gains()

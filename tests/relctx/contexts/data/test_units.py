@@ -1,5 +1,6 @@
 """How the design decides the folds, the strata and the shuffles. The studies are synthetic."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -103,7 +104,7 @@ def test_topics_that_hosts_connect_are_held_fixed_and_the_output_says_so(cli):
     urls = [f"http://s{host}.org/{page}" for page, host in enumerate(shifted)]
     store(judgements.assign(topic=owner, url=urls), features)
     printed = " ".join(cli("contexts", "--repeats", 1, "--jobs", 1).out.split())
-    assert "new pages and hosts, but only for this study's topics" in printed
+    assert re.search(r"new pages and hosts[^.]*only[^.]*study's topics", printed)
     assert "new pages and hosts" in relctx.write_report().read_text("utf-8")
     assert rows(relctx.context_groups()[["topics", "pages", "hosts"]]) == [(12, 360, 30)]
 

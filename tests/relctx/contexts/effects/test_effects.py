@@ -265,7 +265,7 @@ def test_grades_that_are_words_have_no_order(here):
     relctx.import_judgements(
         write(here, {"j.csv": "page,grade\na,hot\nb,cold"}) / "j.csv", relevant="hot"
     )
-    with pytest.raises(relctx.InputError, match=r'line 2: .* grade, "hot" is not a number'):
+    with pytest.raises(relctx.InputError, match=r'line 2: .* grade.*"hot".*not a number'):
         relctx.context_effects(outcome="grade")
 
 

@@ -86,9 +86,9 @@ def test_graded_slopes_are_those_of_a_logistic_regression_on_the_stacked_thresho
     grades = np.searchsorted([-1, 0, 1], (groups - 0.2) * scores + rng.logistic(size=300))
     slopes = sizes(judgements(grades, groups=groups)).slopes(scores).values
     for group, slope in enumerate(slopes):
-        own = groups == group
-        X = np.column_stack([np.tile(scores[own], 3), np.repeat(np.eye(3), 150, axis=0)])
-        y = np.concatenate([grades[own] > threshold for threshold in range(3)])
+        in_group = groups == group
+        X = np.column_stack([np.tile(scores[in_group], 3), np.repeat(np.eye(3), 150, axis=0)])
+        y = np.concatenate([grades[in_group] > threshold for threshold in range(3)])
         assert slope == pytest.approx(logistic(X, y).coef_[0, 0], abs=1e-5)
 
 

@@ -168,5 +168,5 @@ def test_syskill_and_webert_by_topic():
     sizes = {"all": 327, "Bands": 61, "BioMedical": 131, "Goats": 70, "Sheep": 65}
     assert dict(rows(gains[["group", "documents"]])) == sizes
     assert gains["gain"].notna().all()
-    [quoted] = [own for own in blocks("docs/examples.md", "text") if "syskill-webert" in own]
+    [quoted] = [text for text in blocks("docs/examples.md", "text") if "syskill-webert" in text]
     assert "\n".join(line.plain for line in gains_table(gains)).startswith(quoted)

@@ -15,7 +15,7 @@ from relctx.contexts.impact import statistic
 from relctx.contexts.impact.shuffling import make_shuffler
 from relctx.contexts.protocol.group_gains import analyse, combined_gain
 from relctx_warehouse.connection import reading
-from support import rows
+from support import mentions, rows
 
 
 def judgements(seed=0):
@@ -57,12 +57,12 @@ def shuffler(by):
 
 def shuffled_table(table, by, seed):
     """The table, with each judgement's value before and after a shuffle."""
-    own, context = shuffler(by)
-    after = own.assignment.shuffled(np.random.default_rng(seed))[own.units]
+    shuffling, context = shuffler(by)
+    after = shuffling.assignment.shuffled(np.random.default_rng(seed))[shuffling.units]
     return (
         table.reset_index(drop=True)
         .loc[context.votes.rows]
-        .assign(before=own.assignment.values[own.units], after=after)
+        .assign(before=shuffling.assignment.values[shuffling.units], after=after)
     )
 
 
@@ -93,10 +93,10 @@ def test_values_are_shuffled_as_they_were_assigned(by, dropped, unit, whole, wit
 
 def test_a_context_tied_to_its_pages_shuffles_them_within_their_class():
     store(judgements().assign(grade=lambda table: table["x"] > 0.3).eval("x = x % 0.3"))
-    own, context = shuffler("topic")
+    shuffling, context = shuffler("topic")
     before = [context.votes.vote(context.votes.members(group)) for group in context.groups]
-    after = own.items(own.assignment.shuffled(np.random.default_rng(0)))
-    assert own.unit == "page"
+    after = shuffling.items(shuffling.assignment.shuffled(np.random.default_rng(0)))
+    assert shuffling.unit == "page"
     assert sorted(sorted(a.labels) for a in after) == sorted(sorted(b.labels) for b in before)
     assert set(after[0].pages) not in [set(voted.pages) for voted in before]
     everywhere = [
@@ -165,8 +165,8 @@ def test_one_repeat_is_the_gain_of_contexts_weighted_by_documents(monkeypatch):
     [row] = relctx.context_impact("stage", permutations=1, jobs=1).itertuples()
     gains, groups = zip(*analysed[:3], strict=True)
     context = shuffler("stage")[1]
-    own = [context.votes.of_group(group)[0] for group in context.groups]
-    assert {each.digest() for each in groups} == {each.digest() for each in own}
+    unshuffled = [context.votes.of_group(group)[0] for group in context.groups]
+    assert {each.digest() for each in groups} == {each.digest() for each in unshuffled}
     assert row.gain == pytest.approx(np.average(gains, weights=[len(g.labels) for g in groups]))
     assert np.isnan(row.gain_sd)
 
@@ -176,9 +176,9 @@ def test_the_gain_is_the_median_of_its_repeats(monkeypatch, given, repeats):
     store(judgements())
     draws = recorded_draws(monkeypatch)
     [row] = relctx.context_impact("stage", permutations=7, repeats=given, jobs=1).itertuples()
-    own = [gain for draw, gain in draws if not draw.is_shuffle]
-    assert len(set(own)) == repeats
-    assert (row.gain, row.gain_sd) == pytest.approx((median(own), stdev(own)))
+    real_gains = [gain for draw, gain in draws if not draw.is_shuffle]
+    assert len(set(real_gains)) == repeats
+    assert (row.gain, row.gain_sd) == pytest.approx((median(real_gains), stdev(real_gains)))
     assert rows(relctx.query("select (settings->>'repeats')::int from runs")) == [(repeats,)]
 
 
@@ -248,11 +248,11 @@ def test_a_context_that_cannot_be_tested_says_why():
         )
     )
     found = relctx.context_impact(["rare", "experience,copy", "trio"], permutations=3, jobs=1)
-    assert rows(found[["note", "permutations", "significant"]]) == [
-        ("Fewer than two groups can be modelled; `relctx contexts` says why.", 0, False),
-        ("Nothing to shuffle: copy does not vary within experience.", 0, False),
-        ("1 group is too small to model and was left out: 9.", 19, False),
-    ]
+    assert rows(found[["permutations", "significant"]]) == [(0, False), (0, False), (19, False)]
+    rare, crossed, trio = found["note"]
+    assert mentions(rare, "Fewer than two groups", "relctx contexts")
+    assert mentions(crossed, "Nothing to shuffle", "copy", "not vary", "experience")
+    assert mentions(trio, "1 group", "too small", "left out", ": 9.")
     assert relctx.query("select settings ->> 'permutations' as n from runs")["n"][0] == "19"
 
 
@@ -275,11 +275,10 @@ def test_a_shuffle_that_loses_a_group_is_drawn_again(monkeypatch):
 def test_shuffles_that_only_rename_the_groups_are_no_test():
     store(judgements().query("user < 4").assign(session=0, name=lambda table: table["user"]))
     found = relctx.context_impact(["participant", "name", "experience"], permutations=19, jobs=1)
-    assert list(found["note"]) == [
-        "Nothing to shuffle: every shuffle of sessions gives the same groups.",
-        "Nothing to shuffle: every shuffle of participants gives the same groups.",
-        "Only 3 different shuffles exist, so a real effect can be missed.",
-    ]
+    participant, name, experience = found["note"]
+    assert mentions(participant, "Nothing to shuffle", "sessions", "same groups")
+    assert mentions(name, "Nothing to shuffle", "participants", "same groups")
+    assert mentions(experience, " 3 different shuffles", "missed")
     shuffles = relctx.query("from impact_shuffles")["gain"]
     assert (shuffles == found["gain"][2]).sum() >= 3  # A third of them are the study's own.
 

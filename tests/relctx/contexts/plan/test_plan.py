@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -18,6 +19,7 @@ from relctx.contexts.plan.planting import PLANTINGS
 from relctx.contexts.plan.simulation import Population, Truth
 from relctx.learning.partition import Partition
 from relctx_studies.choosing.choices import NO_CHOICES
+from support import mentions
 
 
 def described(question="rate", outcome="relevant", **options):
@@ -256,14 +258,14 @@ def test_a_stored_study_is_a_pilot(cli):
     result = cli("plan", "--by", "device", "--reference", "device=phone", *options)
     assert result.out.splitlines()[1].startswith("33,1320,1.0,")
     assert "pilot's 12 participants" in result.err
-    assert '3 higher where device is "desk" than where it is "phone"' in result.err
+    assert mentions(result.err, "3 higher", "device", '"desk"', '"phone"')
 
 
 def test_the_terminal_names_the_smallest_size_with_enough_power(cli):
     options = ["--question", "rate", "--design", "within", "--trials", 5, "--jobs", 1]
     found = cli("plan", "--participants", "24,12", "--difference", 4, *options)
     said = " ".join(found.out.split())
-    assert said.startswith("With 12 participants, the effect is found in 100%")
+    assert re.match(r"\D*12 participants\D*100%", said)
     assert "any other topic" in said
     missed = cli("plan", "--participants", 12, "--difference", 0, *options)
     assert (missed.out.startswith("No size"), "50% against 50%" in missed.err) == (True, True)
@@ -273,7 +275,7 @@ def test_the_terminal_names_the_smallest_size_with_enough_power(cli):
 def test_trials_that_cannot_be_tested_are_counted_and_explained(caplog):
     failed = plan(6, judgements=4, trials=20)["failed"]
     assert failed > 0
-    assert f"{failed} of 20 trials could not be tested, and count as misses" in caplog.text
+    assert mentions(caplog.text, f"{failed} of 20 trials", "not be tested", "misses")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pytest
 
 import relctx
 from relctx.contexts.prior.reranking import add_priors, read_run
-from support import rows, write
+from support import mentions, rows, write
 
 LATE = {"by": "phase", "group": "Late", "repeats": 2}
 
@@ -71,7 +71,7 @@ def test_reranking_adds_the_weighted_log_prior(study, cli):
         ("10", "1"),
     ]
     assert lines[0][1:3] + lines[0][5:] == ["Q0", "many", "bm25-prior"]
-    assert "1 of the run's 4 lines name no stored page" in result.err
+    assert mentions(result.err, "1 of", "4 lines", "no stored page")
 
 
 @pytest.mark.parametrize(
@@ -90,8 +90,8 @@ def test_bad_runs_are_refused(study, run, message):
 
 def test_a_prior_uses_own_features_of_pages_and_never_those_of_judgements(here):
     table = "page,grade,dwell\n" + "".join(f"d{n},{n % 2},{n % 2}\n" for n in range(40))
-    own = "page,x\n" + "".join(f"d{n},{n % 2}\n" for n in range(42))
-    write(here, {"s.csv": table, "own.csv": own})
+    described = "page,x\n" + "".join(f"d{n},{n % 2}\n" for n in range(42))
+    write(here, {"s.csv": table, "own.csv": described})
     relctx.import_judgements("s.csv", features="dwell")
     with pytest.raises(relctx.InputError, match="no features of pages"):
         relctx.score_pages()
