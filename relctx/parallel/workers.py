@@ -5,7 +5,6 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-from relctx.arguments import require_at_least
 from relctx.parallel.pool import Pool, Result, Task, stream
 from relctx_files.errors import InputError, MachineError
 from relctx_files.extras import require_extra
@@ -19,6 +18,8 @@ class Workers:
     scheduler: str | None = None
 
     def __post_init__(self) -> None:
+        from relctx.arguments import require_at_least  # This would load pandas in every worker.
+
         require_at_least(1, jobs=self.jobs)
         if self.scheduler is not None and self.jobs is not None:
             raise InputError(
