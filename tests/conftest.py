@@ -1,18 +1,27 @@
 import gc
 import logging
 import os
+from itertools import count
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
 from relctx.cli.app import main
-from support import write
+from relctx_warehouse import connection, migrations
+from support import PROJECT, write
 
-os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # The tests use every core already.
+for library in ("OMP", "OPENBLAS"):  # The tests use every core already.
+    os.environ.setdefault(f"{library}_NUM_THREADS", "1")
+# Otherwise each of the many processes that the tests start would compile relctx's source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 gc.set_threshold(100_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+MODEL_FOLDERS = {"classifiers", "selection", "protocol"}
+FOLDERS_WITHOUT_MODELS = [PROJECT / "tests" / name for name in ("extractors", "files", "studies")]
+_TEST_NUMBERS = count()
 
 
 def pytest_make_parametrize_id(val, argname):
@@ -23,17 +32,63 @@ def pytest_make_parametrize_id(val, argname):
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The tests of one folder share a worker, or two would compile the same kernels at once."""
+    """Hand out whole files, in an order that keeps every worker busy to the end.
+
+    One worker takes all the tests of the models, and so compiles each kernel once. Meanwhile the
+    others run tests that need no kernel. The short files of `ingest` come last.
+    """
+
+    def turn(item):
+        folder = item.path.parent
+        if folder.name in MODEL_FOLDERS:
+            return 0
+        if any(map(folder.is_relative_to, FOLDERS_WITHOUT_MODELS)):
+            return 1
+        return 3 if folder.name == "ingest" else 2
+
+    items.sort(key=turn)
     for item in items:
-        item.add_marker(pytest.mark.xdist_group(item.path.parent.name))
+        group = "models" if turn(item) == 0 else f"{item.path.parent.name}-{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
 
 
 @pytest.fixture(autouse=True)
-def here(tmp_path, monkeypatch):
-    """Each test works in a folder of its own, where the default warehouse then lies."""
-    monkeypatch.chdir(tmp_path)
+def here(tmp_path_factory, monkeypatch):
+    """Each test works in a folder of its own, where the default warehouse then lies.
+
+    To number its folder, pytest's `tmp_path` would list those of all earlier tests.
+    """
+    folder = tmp_path_factory.mktemp(f"test-{next(_TEST_NUMBERS)}", numbered=False)
+    monkeypatch.chdir(folder)
     monkeypatch.delenv("RELCTX_DB", raising=False)
-    return tmp_path.resolve()
+    return folder
+
+
+@pytest.fixture(scope="session")
+def empty_warehouse(tmp_path_factory):
+    """A warehouse that has run every migration, and has never been used."""
+    path = tmp_path_factory.mktemp("template") / "empty.duckdb"
+    with connection._connect(path, read_only=False) as opened, connection.transaction(opened):
+        migrations.migrate(opened, 0)
+    return path
+
+
+@pytest.fixture(autouse=True)
+def copied_warehouses(empty_warehouse, monkeypatch):
+    """A new warehouse starts as a copy, which takes a quarter of the time of the migrations.
+
+    The tests in warehouse/, and other processes, create theirs as users do.
+    """
+    create = connection._create
+
+    def copy(path):
+        try:
+            with path.open("xb") as file:
+                file.write(empty_warehouse.read_bytes())
+        except OSError:  # What happens to a bad path is the product's business.
+            create(path)
+
+    monkeypatch.setattr(connection, "_create", copy)
 
 
 @pytest.fixture(autouse=True)
