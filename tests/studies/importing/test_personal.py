@@ -11,7 +11,7 @@ import relctx
 from relctx_files.tables import from_data_frame, read_table, snake_case
 from relctx_studies.importing.columns import assign_columns
 from relctx_studies.importing.options import Join, Options
-from relctx_studies.importing.personal import without_personal_data
+from relctx_studies.importing.personal.removal import without_personal_data
 from relctx_studies.importing.reading import read_study
 from support import shared, write
 
@@ -156,6 +156,12 @@ def test_an_address_in_a_comment_is_left_blank(text):
 def test_keep_must_name_a_column():
     with pytest.raises(relctx.InputError, match=r'no column "fone".\n.*--keep one of: .* phone'):
         stored(judgements(phone=each("0770090010{}")), keep=["fone"])
+
+
+def test_keep_must_name_a_column_beside_page_features_too():
+    pages = pd.DataFrame({"page": ["a"], "size": [1]})
+    with pytest.raises(relctx.InputError, match=r'no column "fone".\n.*--keep one of: .* size'):
+        read_study(judgements(), "s", Options(keep=["fone"], page_features=pages))
 
 
 @pytest.mark.parametrize(

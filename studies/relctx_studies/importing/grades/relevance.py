@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 
 from relctx_files.errors import InputError
-from relctx_studies.importing.grade_texts import bare, grade_key, keys_of, written_number
-from relctx_studies.importing.scale import split_grades
+from relctx_studies.importing.grades.scale import split_grades
+from relctx_studies.importing.grades.texts import bare, grade_key, keys_of, written_number
 from relctx_studies.values import are_numbers, as_number, natural_order, parse_numbers
 
 _THRESHOLD = re.compile(r"\s*(>=|<=|>|<)(.*)")
@@ -32,10 +32,6 @@ def names_numbers(rule: str) -> bool:
 def in_order(grades: Collection[str], order: Collection[str]) -> list[str]:
     """The grades in the scale's order, if it has one."""
     return list(order) or sorted(grades, key=natural_order)
-
-
-def is_binary(grade: str) -> bool:
-    return grade_key(grade) in (0, 1)
 
 
 def relevance_of(

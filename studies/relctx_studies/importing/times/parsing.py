@@ -1,4 +1,8 @@
-"""Logged times, read as exact seconds."""
+"""Logged times, read as exact seconds.
+
+dateutil reads the dates. It and pandas take GMT+1 for an hour behind UTC, and neither reads CET,
+Europe/Paris or an elapsed 25:10:00, so the time of day and its zone are read here.
+"""
 
 import re
 import warnings
@@ -14,7 +18,7 @@ import pandas as pd
 from dateutil import parser
 
 from relctx_files.errors import InputError
-from relctx_studies.importing.time_zones import UnknownZoneError, split_zone
+from relctx_studies.importing.times.zones import UnknownZoneError, split_zone
 from relctx_studies.values import as_number
 
 _CLOCK = re.compile(
