@@ -66,7 +66,8 @@ def page_priors(
     [held_out] = (gain.held_out for gain in result.gains if gain.category == category)
     if held_out and held_out.significant:
         log.info("Model: %s, %s. Its held-out gain is %+.1f points.", name, category, held_out.gain)
-        log.info(units_sentence("It holds", **folding.described(settings.fold_by)))
+        units = folding.described(settings.fold_by)
+        log.info(units_sentence("It holds", units["generalises_over"], units["held_fixed"]))
     elif held_out:
         log.warning(
             f"The model of {name}, {category} has a held-out gain of {held_out.gain:+.1f} points, "

@@ -11,7 +11,7 @@ from relctx.output.text import listed
 from relctx.output.vocabulary import Vocabulary, in_sentence
 from relctx.report.evidence.gathering import Evidence
 from relctx_studies.grouping.groups import document_keys
-from relctx_studies.importing.relevance import in_order
+from relctx_studies.importing.grades.relevance import in_order
 from relctx_warehouse.judgements import Study
 
 _GRADES_NAMED = 8

@@ -44,7 +44,8 @@ def _origin(evidence: Evidence, account: Account) -> Iterator[str]:
         yield f"The log held {counted(log.events, 'event')}."
         if dropped := _counted_reasons(log.dropped, "event", "events"):
             yield f"We dropped {dropped}."
-        yield log.rule
+        if log.rule:
+            yield log.rule
     if account.stacked:
         contexts = listed([vocabulary.context(name) for name in account.stacked])
         yield f"Each record gave one {vocabulary.noun('judgement')} for each {contexts}, if any."

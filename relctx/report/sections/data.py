@@ -49,7 +49,8 @@ def _caveats(evidence: Evidence, name: str) -> Iterator[str]:
         vocabulary = evidence.vocabulary
         yield (
             f"Other data lies behind {named_results(results, vocabulary)}: "
-            f"{size(other, vocabulary)}, with {grades(other, vocabulary, is_relevant=True)} as relevant."
+            f"{size(other, vocabulary)}, with "
+            f"{grades(other, vocabulary, is_relevant=True)} as relevant."
         )
     study = first[0].groups.splitter.study
     if study.has_pages and (unmatched := int(study.judged["page_id"].isna().sum())):

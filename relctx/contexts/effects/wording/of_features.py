@@ -136,8 +136,8 @@ class FeatureVerdict(Verdict):
         elif self.within:
             text = f"overall, {text}"
         for row in others:
-            low, high = map(scale.value, self.ends(row))
-            text += f"; {self.place(row.group)}, {high} and {low}"
+            low, high = self.ends(row)
+            text += f"; {self.place(row.group)}, {scale.value(high)} and {scale.value(low)}"
         yield f"{capitalised(text)}."
 
     def _conditions(self, row: Any) -> tuple[str, str]:
