@@ -1,5 +1,8 @@
 """The errors for bad input. They are in the lowest package, so that all others can raise them."""
 
+import difflib
+from collections.abc import Iterable
+
 
 class InputError(ValueError):
     """An error in a file or an argument that the user gave.
@@ -25,3 +28,10 @@ class MachineError(InputError):
 
 class Unreadable(Exception):
     """The reason why some bytes cannot be used. The code that catches it adds the file's name."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence, after a space, that offers the nearest known name. It is empty if none is near."""
+    spellings = {each.casefold(): each for each in known}
+    close = difflib.get_close_matches(name.casefold(), spellings, n=1)
+    return f' Did you mean "{spellings[close[0]]}"?' if close else ""

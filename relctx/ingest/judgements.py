@@ -28,7 +28,7 @@ from relctx_studies.importing.stacking import Stack
 from relctx_studies.importing.times import DateOrder
 from relctx_studies.matching.relink import relink
 from relctx_warehouse.connection import locate, transaction, writing
-from relctx_warehouse.judgements import save_study, study_names, with_matches
+from relctx_warehouse.judgements import Study, save_study, study_names, with_matches
 from relctx_warehouse.pages import page_locations
 
 log = logging.getLogger("relctx")
@@ -167,9 +167,15 @@ def import_judgements(
         unnest=as_texts("unnest", unnest),
         name_pattern=name_pattern,
     )
-    name = printable(study or _default_name(source))
-    parsed, notes = read_study(source, name, options)
+    name = printable(study or default_name(source))
+    return store_study(*read_study(source, name, options), db)
 
+
+def store_study(
+    parsed: Study, notes: list[str], db: PathLike | None, *, advises_pages: bool = True
+) -> pd.DataFrame:
+    """Store what `read_study` has returned, and tell the user about it."""
+    name = parsed.name
     with writing(locate(db)) as connection, transaction(connection):
         verb = "Replaced" if name in study_names(connection) else "Imported"
         save_study(connection, parsed)
@@ -180,7 +186,7 @@ def import_judgements(
 
     for note in notes:
         log.log(logging.WARNING if isinstance(note, Caution) else logging.INFO, note)
-    _summarise(f"{verb} study {name}", entries, has_pages, stored.is_pageless)
+    _summarise(f"{verb} study {name}", entries, has_pages, stored.is_pageless or not advises_pages)
     return audit_frame(entries)
 
 
@@ -227,7 +233,7 @@ def _stack(given: str | Mapping[str, Iterable[str]] | None) -> Stack | None:
     return Stack.of(context, as_texts("stack", headers))
 
 
-def _default_name(source: list[PathLike] | pd.DataFrame) -> str:
+def default_name(source: list[PathLike] | pd.DataFrame) -> str:
     """The file's name without its extension.
 
     A sheet's name is added, and an `index` file takes its folder's name, so that the sheets of one

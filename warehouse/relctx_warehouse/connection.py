@@ -44,6 +44,10 @@ class WarehouseError(InputError):
     """The warehouse cannot be opened, read or written."""
 
 
+class NoWarehouse(WarehouseError):
+    """The warehouse does not exist yet, or has no tables."""
+
+
 def locate(db: PathLike | None) -> Path:
     """The warehouse's path: `db`, else the variable RELCTX_DB, else relctx.duckdb."""
     path = Path(db or os.environ.get("RELCTX_DB") or "relctx.duckdb")
@@ -64,7 +68,7 @@ def reading(path: Path) -> Iterator[DuckDBPyConnection]:
     with _connect(path, read_only=True) as connection:
         version = _stored_format(connection, path)
         if version == 0:
-            raise WarehouseError(f"{path}: the warehouse is empty.\n{_FIRST_STEPS}")
+            raise NoWarehouse(f"{path}: the warehouse is empty.\n{_FIRST_STEPS}")
         if version == migrations.FORMAT_VERSION:
             yield connection
         else:
@@ -292,7 +296,7 @@ def _stored_format(connection: DuckDBPyConnection, path: Path) -> int:
 
 
 def _no_warehouse(path: Path) -> WarehouseError:
-    return WarehouseError(
+    return NoWarehouse(
         f"{path}: there is no warehouse here.\n{_FIRST_STEPS} For another file, give --db."
     )
 

@@ -175,6 +175,11 @@ def forget_problems(connection: DuckDBPyConnection, sources: Iterable[str]) -> N
     delete(connection, ["_problems"], "source", sources)
 
 
+def forget_findings(connection: DuckDBPyConnection) -> None:
+    """Delete the problems and the redirects. An extraction finds again those that still exist."""
+    connection.execute("DELETE FROM _problems; DELETE FROM _redirects")
+
+
 def forget_pages(connection: DuckDBPyConnection, page_ids: Collection[int]) -> None:
     """Delete pages from every table but those of runs and studies. Their ids stay taken."""
     if page_ids:

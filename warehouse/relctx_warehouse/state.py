@@ -8,6 +8,7 @@ before that.
 from duckdb import DuckDBPyConnection
 
 from relctx_warehouse.connection import WarehouseError
+from relctx_warehouse.study_steps import note_changed_data
 
 UNFINISHED_EXTRACTION = (
     "The last extraction did not finish, so PageRank and the judgements' pages are out of date.\n"
@@ -16,7 +17,9 @@ UNFINISHED_EXTRACTION = (
 
 
 def set_linked(connection: DuckDBPyConnection, linked: bool) -> None:
+    """Every change of the pages or the judgements ends here."""
     connection.execute("UPDATE _state SET settled = ?", [linked])
+    note_changed_data(connection)
 
 
 def is_linked(connection: DuckDBPyConnection) -> bool:

@@ -138,6 +138,11 @@ def split_groups(text: str) -> list[str]:
     return [name.strip() for name in next(csv.reader([text], skipinitialspace=True), [])]
 
 
+def has_own_order(column: str, groups: list[str]) -> bool:
+    """Whether a column's groups are numbers, ranges or search stages."""
+    return _in_own_order(groups, is_cut=":" in column)[1] is not None
+
+
 def _names_units(context: ContextGroups, column: str) -> bool:
     """Whether a column names topics, participants or other units, whose numbers are only names."""
     design = Design.of(context.splitter, context.votes.corpus.pages)

@@ -46,6 +46,11 @@ class LogMapping:
         return replace(self, contexts=added | self.contexts)
 
 
+def is_preset(name: str) -> bool:
+    """Whether a name is that of a built-in mapping, such as "searchx"."""
+    return name.lower() in _PRESETS
+
+
 def read_mapping(path: PathLike) -> LogMapping:
     """Read and check a mapping file, or the built-in mapping of that name."""
     name = os.fspath(path)

@@ -1,0 +1,130 @@
+"""What a study file says of all its analyses: the contexts, the exclusions and the labels."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import pandas as pd
+
+from relctx.contexts.effects.outcome import GRADE, RELEVANT
+from relctx.contexts.effects.term import context_key
+from relctx.study import specification
+from relctx.study.lines import Place
+from relctx.study.names import Names, groups_of, has_context
+from relctx_files.tables import snake_case
+from relctx_studies.choosing.choices import Choices
+from relctx_studies.grouping.groups import Context, Splitter
+
+
+@dataclass(frozen=True)
+class DeclaredContext:
+    """A table below `[contexts]`, with its groups spelled as in the data."""
+
+    place: Place
+    columns: Context
+    label: str | None
+    groups: dict[str, str | None]
+    """In order, each with its label."""
+    is_ordered: bool
+    reference: str | None
+
+
+@dataclass(frozen=True)
+class AppliedExclusion:
+    """What one `[[exclude]]` leaves out of one study, after those above it."""
+
+    study: str
+    reason: str
+    condition: str
+    """SQL that holds for the judgements that stay."""
+    judgements: int
+    participants: int
+    """Those who have no judgement left. Likewise `pages`."""
+    pages: int
+
+
+@dataclass(frozen=True)
+class Declarations:
+    contexts: dict[str, DeclaredContext]
+    """By their `context_key`."""
+    exclusions: list[AppliedExclusion]
+    labels: dict[str, str]
+
+
+def declarations_of(names: Names) -> Declarations:
+    _check_definitions(names)
+    contexts: dict[str, DeclaredContext] = {}
+    for name, says in names.file.says.contexts.items():
+        context = _declared_context(names, name, says)
+        if contexts.setdefault(context_key(context.columns), context) is not context:
+            message = f"the context {name} is described twice.\nMerge the two tables."
+            raise names.file.mistake(context.place, message)
+    return Declarations(contexts, list(_exclusions(names)), _labels(names))
+
+
+def _check_definitions(names: Names) -> None:
+    """Add one derived context after the other, so that an error names the right one."""
+    definitions = []
+    for name, says in names.file.says.contexts.items():
+        if says.derive:
+            definitions.append(f"{name}={says.derive}")
+            with names.file.blaming(("contexts", name, "derive")):
+                for study in names.studies((), None):
+                    names.splitter(study, Choices.parse([], definitions, None, []))
+
+
+def _declared_context(names: Names, name: str, says: specification.Context) -> DeclaredContext:
+    place = ("contexts", name)
+    splitters = list(map(names.whole, names.studies((), None)))
+    columns = names.context(place, name, splitters)
+    known: list[str] = []
+    if says.groups or says.reference is not None:
+        with names.file.blaming(place):
+            having = [splitter for splitter in splitters if has_context(splitter, columns)]
+            known = list({group: None for each in having for group in groups_of(each, columns)})
+
+    groups: dict[str, str | None] = {}
+    labels = says.groups if isinstance(says.groups, dict) else {}
+    for position, given in enumerate(says.groups):
+        at = (*place, "groups", given if labels else position)
+        if (group := names.group(at, given, known)) in groups:
+            raise names.file.mistake(at, f'the group "{group}" is named twice.\nName it once.')
+        groups[group] = labels.get(given)
+    reference = says.reference and names.group((*place, "reference"), says.reference, known)
+    return DeclaredContext(place, columns, says.label, groups, says.ordered, reference)
+
+
+def _exclusions(names: Names) -> Iterator[AppliedExclusion]:
+    definitions = tuple(names.definitions.items())
+    remaining = {study: _units(names.whole(study)) for study in names.studies((), None)}
+    for position, says in enumerate(names.file.says.exclude):
+        place = ("exclude", position)
+        # A comment at the end of the condition runs to the end of its line.
+        condition = f"({says.when}\n)" if "--" in says.when else f"({says.when})"
+        for study in names.studies(place, says.study):
+            with names.file.blaming((*place, "when"), {"where": "when"}):
+                matching = names.splitter(study, Choices(says.when, definitions)).columns.index
+            before = remaining[study]
+            after = remaining[study] = before.drop(matching, errors="ignore")
+            if after.empty:
+                message = f"no judgement of {study} is left.\n`when` names those to leave out."
+                raise names.file.mistake((*place, "when"), message)
+            participants, pages = map(int, before.nunique() - after.nunique())
+            judgements, stays = len(before) - len(after), f"{condition} IS NOT TRUE"
+            yield AppliedExclusion(study, says.reason, stays, judgements, participants, pages)
+
+
+def _units(splitter: Splitter) -> pd.DataFrame:
+    """The participant and the page of each judgement."""
+    return splitter.study.judged[["participant"]].assign(page=splitter.documents)
+
+
+def _labels(names: Names) -> dict[str, str]:
+    known = [RELEVANT.name, GRADE.name]
+    for study in names.studies((), None):
+        known += [*names.whole(study).columns, *names.features(study)]
+    says = names.file.says
+    for table in (*says.hypothesis, *says.check, *says.explore):
+        known += map(snake_case, table.derive)
+    for name in says.labels:
+        names.require(("labels", name), "column or feature", snake_case(name), known)
+    return {snake_case(name): label for name, label in says.labels.items()}

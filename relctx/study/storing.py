@@ -1,0 +1,144 @@
+"""Making a warehouse hold the pages and judgements of a study file, and no others."""
+
+import logging
+import os
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from relctx.ingest.judgements import store_study
+from relctx.ingest.pages import extract_pages
+from relctx.ingest.removal import remove_data
+from relctx.parallel import Workers
+from relctx.parallel.code import CODE
+from relctx.study.files import digest_of
+from relctx.study.inputs import JudgementInput, PageInput
+from relctx.study.study_file import StudyFile
+from relctx_extractors.sources.saved import PageLocation
+from relctx_files.errors import InputError
+from relctx_files.paths import PathLike, is_gone
+from relctx_studies.matching.relink import relink
+from relctx_warehouse import pages as stored_pages
+from relctx_warehouse import study_steps
+from relctx_warehouse.connection import NoWarehouse, locate, reading, transaction, writing
+from relctx_warehouse.erasure import note_removal
+from relctx_warehouse.graph import save_page_scores
+from relctx_warehouse.judgements import study_names
+
+log = logging.getLogger("relctx")
+
+_PAGE_OPTIONS, _PAGES = "page options", "pages"
+
+
+def choose_warehouse(file: StudyFile, db: PathLike | None) -> Path:
+    """The warehouse of the single commands, unless they have put data of their own into it.
+
+    Other pages would change PageRank and the matching, and they are not ours to remove.
+    """
+    path = locate(db or os.environ.get("RELCTX_DB") or file.folder / "relctx.duckdb")
+    if not _has_data_by_hand(path):
+        return path
+    separate = locate(file.path.with_name(f"{file.path.name}.duckdb"))
+    if not db and not _has_data_by_hand(separate):
+        log.info("The data in %s was changed by hand, so the study is kept in %s.", path, separate)
+        return separate
+    raise InputError(
+        f"{path if db else separate}: its pages or judgements were changed by hand, so they may "
+        f"not be those of {file.path.name}.\nDelete this warehouse, or give --db another."
+    )
+
+
+def store_data(
+    file: StudyFile,
+    judgements: Sequence[JudgementInput],
+    pages: PageInput | None,
+    db: Path,
+    workers: Workers,
+) -> None:
+    """Import and extract what has changed.
+
+    A step leaves the record before it starts and returns when it is done, so a kill loses nothing.
+    """
+    studies = {f"judgements {read.study.name}": read for read in judgements}
+    wanted = {step: digest_of(CODE, read.digest) for step, read in studies.items()}
+    is_judged_only = bool(pages and pages.arguments["judged_only"])
+    wanted[_PAGES] = digest_of(CODE, pages and pages.digest, is_judged_only and wanted)
+    wanted[_PAGE_OPTIONS] = pages.options_digest if pages else ""
+    recorded = _recorded(db)
+    if recorded == wanted:
+        return
+
+    # The first entry keeps the record from being empty, and from being complete before the end.
+    done = {"unfinished": ""} | dict(recorded.items() & wanted.items())
+
+    def record(*steps: str) -> None:
+        done.update({step: wanted[step] for step in steps})
+        with writing(db) as connection, transaction(connection):
+            study_steps.save_data_steps(connection, done)
+
+    def store_studies() -> None:
+        for step, read in studies.items():
+            if step not in done:
+                store_study(read.study, read.notes, db, advises_pages=False)
+                record(step)
+
+    with study_steps.following_file():
+        record()
+        _remove_other_studies(db, [read.study.name for read in judgements])
+        if _PAGE_OPTIONS not in done:
+            _forget_pages(db, lambda _: True)
+            record(_PAGE_OPTIONS)
+        if is_judged_only:
+            store_studies()
+        if pages and _PAGES not in done:
+            with file.blaming(("pages",)):
+                _extract(pages, db, workers)
+            record(_PAGES)
+        store_studies()
+        del done["unfinished"]
+        record(*wanted)
+
+
+def _has_data_by_hand(db: Path) -> bool:
+    try:
+        with reading(db) as connection:
+            return study_steps.has_data_by_hand(connection)
+    except NoWarehouse:
+        return False
+
+
+def _recorded(db: Path) -> dict[str, str]:
+    try:
+        with reading(db) as connection:
+            return study_steps.data_steps(connection)
+    except NoWarehouse:
+        return {}
+
+
+def _remove_other_studies(db: Path, names: Sequence[str]) -> None:
+    with reading(db) as connection:
+        others = [name for name in study_names(connection) if name not in names]
+    if others:
+        remove_data(db=db, study=others)
+
+
+def _extract(pages: PageInput, db: Path, workers: Workers) -> None:
+    """Extract the pages. An extraction by itself keeps those that its paths no longer hold."""
+    _forget_pages(db, lambda page: is_gone(page.file))
+    with writing(db) as connection, transaction(connection):
+        stored_pages.forget_findings(connection)
+        save_page_scores(connection, {})
+    outcomes = extract_pages(**pages.arguments, db=db, jobs=workers.jobs, scheduler=workers.scheduler)
+    sources = set(outcomes["source"])
+    _forget_pages(db, lambda page: page.source not in sources)
+
+
+def _forget_pages(db: Path, is_outdated: Callable[[PageLocation], bool]) -> None:
+    with writing(db) as connection, transaction(connection):
+        locations = stored_pages.page_locations(connection)
+        if outdated := [page_id for page_id, page in locations.items() if is_outdated(page)]:
+            stored_pages.forget_pages(connection, outdated)
+            if len(outdated) == len(locations):
+                stored_pages.forget_findings(connection)
+            note_removal(connection)
+            relink(connection)
+            log.info("Stored pages that are outdated, and were removed: %d.", len(outdated))

@@ -1,0 +1,61 @@
+"""The steps of a study file that are done.
+
+They are recorded only while all the pages and judgements come from that file. A command that
+changes either by hand deletes the record.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from duckdb import DuckDBPyConnection
+
+from relctx_warehouse.bulk import insert
+
+_IS_FOLLOWING_FILE = ContextVar("is_following_file", default=False)
+
+
+@contextmanager
+def following_file() -> Iterator[None]:
+    """Mark the block's changes of pages and judgements as those that a study file asks for."""
+    token = _IS_FOLLOWING_FILE.set(True)
+    try:
+        yield
+    finally:
+        _IS_FOLLOWING_FILE.reset(token)
+
+
+def note_changed_data(connection: DuckDBPyConnection) -> None:
+    if not _IS_FOLLOWING_FILE.get():
+        connection.execute("DELETE FROM _study_steps")
+
+
+def has_data_by_hand(connection: DuckDBPyConnection) -> bool:
+    """Whether there are pages or judgements that may not be those of a study file."""
+    sql = """
+        SELECT (EXISTS (FROM _studies) OR EXISTS (FROM _pages)) AND NOT EXISTS (FROM _study_steps)
+    """
+    return connection.execute(sql).fetchall() == [(True,)]
+
+
+def data_steps(connection: DuckDBPyConnection) -> dict[str, str]:
+    """The digest of each step that stored pages or judgements."""
+    sql = "SELECT step, digest FROM _study_steps WHERE run_id IS NULL"
+    return dict(connection.execute(sql).fetchall())
+
+
+def save_data_steps(connection: DuckDBPyConnection, digests: Mapping[str, str]) -> None:
+    """Replace the whole record, in the caller's transaction. No earlier analysis is reused."""
+    connection.execute("DELETE FROM _study_steps")
+    rows = [{"step": step, "digest": digest} for step, digest in digests.items()]
+    insert(connection, "_study_steps", rows)
+
+
+def analysis_steps(connection: DuckDBPyConnection) -> dict[str, int]:
+    """The run of each analysis, by its digest."""
+    sql = "SELECT digest, run_id FROM _study_steps JOIN _runs USING (run_id)"
+    return dict(connection.execute(sql).fetchall())
+
+
+def save_analysis_step(connection: DuckDBPyConnection, digest: str, run_id: int) -> None:
+    connection.execute("INSERT INTO _study_steps VALUES ('analysis', ?, ?)", [digest, run_id])
