@@ -13,7 +13,7 @@ from relctx.cli.streams import print_message, standard_streams, write_output
 from relctx_files.errors import InputError, MachineError
 
 _COMMANDS = (
-    "demo extract import_ status groups effects contexts impact plan report score sql "
+    "demo init run extract import_ status groups effects contexts impact plan report score sql "
     "export remove features compare genes"
 )
 """In the order of `--help`. Each names a module of this package, and the function in it."""

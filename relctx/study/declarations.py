@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import pandas as pd
-
 from relctx.contexts.effects.outcome import GRADE, RELEVANT
 from relctx.contexts.effects.term import context_key
 from relctx.study import specification
@@ -12,7 +10,7 @@ from relctx.study.lines import Place
 from relctx.study.names import Names, groups_of, has_context
 from relctx_files.tables import snake_case
 from relctx_studies.choosing.choices import Choices
-from relctx_studies.grouping.groups import Context, Splitter
+from relctx_studies.grouping.groups import Context
 
 
 @dataclass(frozen=True)
@@ -21,10 +19,9 @@ class DeclaredContext:
 
     place: Place
     columns: Context
-    label: str | None
+    says: specification.Context
     groups: dict[str, str | None]
     """In order, each with its label."""
-    is_ordered: bool
     reference: str | None
 
 
@@ -37,9 +34,6 @@ class AppliedExclusion:
     condition: str
     """SQL that holds for the judgements that stay."""
     judgements: int
-    participants: int
-    """Those who have no judgement left. Likewise `pages`."""
-    pages: int
 
 
 @dataclass(frozen=True)
@@ -48,6 +42,7 @@ class Declarations:
     """By their `context_key`."""
     exclusions: list[AppliedExclusion]
     labels: dict[str, str]
+    definitions: dict[str, str]
 
 
 def declarations_of(names: Names) -> Declarations:
@@ -58,7 +53,13 @@ def declarations_of(names: Names) -> Declarations:
         if contexts.setdefault(context_key(context.columns), context) is not context:
             message = f"the context {name} is described twice.\nMerge the two tables."
             raise names.file.mistake(context.place, message)
-    return Declarations(contexts, list(_exclusions(names)), _labels(names))
+    labels = _by_column(names, "labels", names.file.says.labels)
+    definitions = _by_column(names, "definitions", names.file.says.definitions)
+    for context in contexts.values():
+        name = ",".join(context.columns)
+        labels |= {name: context.says.label} if context.says.label else {}
+        definitions |= {name: context.says.definition} if context.says.definition else {}
+    return Declarations(contexts, list(_exclusions(names)), labels, definitions)
 
 
 def _check_definitions(names: Names) -> None:
@@ -90,12 +91,12 @@ def _declared_context(names: Names, name: str, says: specification.Context) -> D
             raise names.file.mistake(at, f'the group "{group}" is named twice.\nName it once.')
         groups[group] = labels.get(given)
     reference = says.reference and names.group((*place, "reference"), says.reference, known)
-    return DeclaredContext(place, columns, says.label, groups, says.ordered, reference)
+    return DeclaredContext(place, columns, says, groups, reference)
 
 
 def _exclusions(names: Names) -> Iterator[AppliedExclusion]:
     definitions = tuple(names.definitions.items())
-    remaining = {study: _units(names.whole(study)) for study in names.studies((), None)}
+    remaining = {study: names.whole(study).columns.index for study in names.studies((), None)}
     for position, says in enumerate(names.file.says.exclude):
         place = ("exclude", position)
         # A comment at the end of the condition runs to the end of its line.
@@ -104,27 +105,22 @@ def _exclusions(names: Names) -> Iterator[AppliedExclusion]:
             with names.file.blaming((*place, "when"), {"where": "when"}):
                 matching = names.splitter(study, Choices(says.when, definitions)).columns.index
             before = remaining[study]
-            after = remaining[study] = before.drop(matching, errors="ignore")
+            after = remaining[study] = before.difference(matching)
             if after.empty:
                 message = f"no judgement of {study} is left.\n`when` names those to leave out."
                 raise names.file.mistake((*place, "when"), message)
-            participants, pages = map(int, before.nunique() - after.nunique())
-            judgements, stays = len(before) - len(after), f"{condition} IS NOT TRUE"
-            yield AppliedExclusion(study, says.reason, stays, judgements, participants, pages)
+            stays = f"{condition} IS NOT TRUE"
+            yield AppliedExclusion(study, says.reason, stays, len(before) - len(after))
 
 
-def _units(splitter: Splitter) -> pd.DataFrame:
-    """The participant and the page of each judgement."""
-    return splitter.study.judged[["participant"]].assign(page=splitter.documents)
-
-
-def _labels(names: Names) -> dict[str, str]:
+def _by_column(names: Names, key: str, texts: dict[str, str]) -> dict[str, str]:
+    """A table of texts, each under the name of a column or a feature."""
     known = [RELEVANT.name, GRADE.name]
     for study in names.studies((), None):
         known += [*names.whole(study).columns, *names.features(study)]
     says = names.file.says
     for table in (*says.hypothesis, *says.check, *says.explore):
         known += map(snake_case, table.derive)
-    for name in says.labels:
-        names.require(("labels", name), "column or feature", snake_case(name), known)
-    return {snake_case(name): label for name, label in says.labels.items()}
+    for name in texts:
+        names.require((key, name), "column or feature", snake_case(name), known)
+    return {snake_case(name): text for name, text in texts.items()}

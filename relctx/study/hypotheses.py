@@ -11,12 +11,11 @@ from relctx.study.specification import Check, Hypothesis, Test
 from relctx.study.steps import Planner, Scope, Step
 from relctx_studies.grouping.groups import UNDIVIDED
 
-_ABOUT_THE_CHECK = {"name", "of", "keep_excluded"}
 _NEEDED_KEYS = {ASSOCIATION.name: "neither `by` nor `interaction`", INTERACTION.name: "`interaction`"}
 
 
 @dataclass(frozen=True)
-class PlannedTest:
+class PlannedQuestion:
     """A hypothesis or a check, with the step that answers it."""
 
     says: Hypothesis | Check
@@ -27,11 +26,11 @@ class PlannedTest:
     step: Step
 
 
-def planned_tests(planner: Planner) -> list[PlannedTest]:
+def planned_questions(planner: Planner) -> list[PlannedQuestion]:
     file = planner.file
-    tests: dict[str, PlannedTest] = {}
+    tests: dict[str, PlannedQuestion] = {}
 
-    def add(place: Place, says: Hypothesis | Check) -> PlannedTest:
+    def add(place: Place, says: Hypothesis | Check) -> PlannedQuestion:
         # Checks of different hypotheses may share a name, such as "Lower threshold".
         key = f"{says.of}\n{says.name}" if isinstance(says, Check) else says.name
         if key in tests:
@@ -47,7 +46,9 @@ def planned_tests(planner: Planner) -> list[PlannedTest]:
         place = ("check", position)
         planner.names.require((*place, "of"), "hypothesis", check.of, list(hypotheses))
         main = hypotheses[check.of]
-        inherited = main.says.model_fields_set - check.model_fields_set
+        inherited = main.says.model_fields_set - check.model_fields_set - {"statement"}
+        if "where" in check.model_fields_set:
+            inherited.discard("subset")
         test = add(place, check.model_copy(update=main.says.model_dump(include=inherited)))
         if (test.step.arguments, test.question) == (main.step.arguments, main.question):
             message = f'this check makes no other choice than {check.of}.\nAdd one, such as `relevant`.'
@@ -55,7 +56,7 @@ def planned_tests(planner: Planner) -> list[PlannedTest]:
     return list(tests.values())
 
 
-def _planned(planner: Planner, place: Place, says: Hypothesis | Check) -> PlannedTest:
+def _planned(planner: Planner, place: Place, says: Hypothesis | Check) -> PlannedQuestion:
     file, names = planner.file, planner.names
     study, *others = names.studies(place, says.study)
     if others:
@@ -77,7 +78,7 @@ def _planned(planner: Planner, place: Place, says: Hypothesis | Check) -> Planne
     if question == TREND.name:
         _require_order(planner, scope, step)
     context = "*".join(*interactions) if interactions else ",".join(*contexts or [[UNDIVIDED]])
-    return PlannedTest(says, context, question, step)
+    return PlannedQuestion(says, context, question, step)
 
 
 def _question(planner: Planner, place: Place, says: Test) -> str:

@@ -19,8 +19,8 @@ from relctx_files.paths import printable
 from relctx_studies.importing.logs.mapping import is_preset
 from relctx_studies.importing.options import Join, OffScale, Options
 from relctx_studies.importing.reading import read_study
-from relctx_studies.importing.stacking import Stack
-from relctx_studies.importing.times import DateOrder
+from relctx_studies.importing.reshaping.stacking import Stack
+from relctx_studies.importing.times.parsing import DateOrder
 from relctx_warehouse.judgements import Study
 
 
@@ -108,7 +108,7 @@ def _judgement_input(file: StudyFile, place: Place, says: Judgements) -> Judgeme
     )
     name = printable(says.study or _study_name(file, files))
     study, notes = read_study(files, name, options)
-    digest = digest_of(says.model_dump(exclude={"source"}), content)
+    digest = digest_of(says.model_dump(exclude={"about"}), content)
     return JudgementInput(says, study, notes, digest)
 
 

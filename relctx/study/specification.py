@@ -10,9 +10,12 @@ from pydantic import Field
 from pydantic.json_schema import GenerateJsonSchema
 from pydantic_core import core_schema
 
-from relctx.study.values import Count, Name, NameOrBlank, Seed, Several, Table, Words
+from relctx.contexts.effects.questions import QUESTIONS
+from relctx.output.vocabulary import WORDS
+from relctx.study.values import Count, Name, NameOrBlank, Seed, Several, Table, Words, one_of
 
-Question = Literal["rate", "preference", "trend", "association", "interaction"]
+Question = Annotated[str, one_of(QUESTIONS)]
+Word = Annotated[str, one_of(WORDS)]
 
 
 class Judgements(Table):
@@ -22,8 +25,8 @@ class Judgements(Table):
     """A table or a log, or several files that are read as one. A name may hold * and ?."""
     study: Words | None = None
     """The study's name. The default is the name of its file."""
-    source: Words | None = None
-    """A sentence for the methods that says where the data comes from."""
+    about: Words | None = None
+    """If the file has several studies: sentences that open this one's methods."""
     column: dict[str, NameOrBlank] = {}
     """The column of each role, as in { page = "doc" }. "" means that there is none."""
     relevant: Several[Name] | None = None
@@ -97,20 +100,9 @@ class Exclusion(Table):
     when: Words
     """An SQL condition. A judgement is left out if it is true, and stays if it is NULL."""
     reason: Words
-    """Why, in words that can follow "because"."""
+    """Why, in a few words, such as "the item was not opened"."""
     study: Words | None = None
     """The study that it applies to. The default is every study."""
-
-
-class Vocabulary(Table):
-    """What the study calls its things, each in the singular."""
-
-    participant: Words | None = None
-    """Such as "reader"."""
-    page: Words | None = None
-    """Such as "news item"."""
-    relevant: Words | None = None
-    """Such as "liked" or "credible"."""
 
 
 class Context(Table):
@@ -118,6 +110,8 @@ class Context(Table):
 
     label: Words | None = None
     """What the paper calls it."""
+    definition: Words | None = None
+    """A sentence for the methods that defines it."""
     derive: Words | None = None
     """SQL that makes it from the columns, and from the contexts above it."""
     groups: dict[str, Words] | list[Name] = {}
@@ -148,6 +142,8 @@ class AnalysisOptions(Table):
 class EffectOptions(AnalysisOptions):
     """The options of `relctx effects`."""
 
+    subset: Words | None = None
+    """Words for the judgements that `where` keeps, such as "first visits only"."""
     outcome: Name = "relevant"
     """What is predicted: "relevant", "grade", or a column of numbers or of yes and no."""
     adjust: Several[Name] = []
@@ -169,6 +165,8 @@ class Test(EffectOptions):
 
     name: Words
     """What the paper calls it, such as "H1"."""
+    statement: Words | None = None
+    """What it asks or predicts, in your words. It heads the result."""
     by: Name | None = None
     """The context. "a,b" crosses two, and "a:3" cuts numbers into three ranges."""
     interaction: Several[Name] = []
@@ -241,12 +239,17 @@ class Specification(Table):
 
     title: Words = "Relevance in context"
     """The title of the paper and the report."""
+    about: Words | None = None
+    """Sentences that open the methods: what was done, and where the data comes from."""
     judgements: Annotated[Several[Judgements], Field(min_length=1)]
     pages: Pages | None = None
     exclude: Several[Exclusion] = []
-    words: Vocabulary = Vocabulary()
+    words: dict[Word, Words] = {}
+    """What the study calls its things, as in participant = "reader" and relevant = "liked"."""
     labels: dict[str, Words] = {}
     """What the paper calls each feature, outcome or other column."""
+    definitions: dict[str, Words] = {}
+    """A sentence for the methods that defines each feature, outcome or other column."""
     contexts: dict[str, Context] = {}
     """Each context's label, groups and reference."""
     hypothesis: Several[Hypothesis] = []
@@ -263,7 +266,7 @@ class _TomlSchema(GenerateJsonSchema):
         return self.generate_inner(schema["schema"])
 
     def default_schema(self, schema: core_schema.WithDefaultSchema) -> dict[str, Any]:
-        if not schema.get("default") or isinstance(schema["default"], Table):
+        if not schema.get("default"):
             return self.generate_inner(schema["schema"])
         return super().default_schema(schema)
 

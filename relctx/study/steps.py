@@ -18,6 +18,7 @@ from relctx.contexts.protocol.modelling import choose_model
 from relctx.contexts.runs.analysis import Analysis
 from relctx.output.text import listed
 from relctx.study.declarations import Declarations
+from relctx.study.files import digest_of
 from relctx.study.lines import Place
 from relctx.study.names import Names, groups_of, has_context
 from relctx.study.specification import (
@@ -35,6 +36,7 @@ from relctx_studies.grouping.requested_groups import choose_contexts, column_nam
 
 _NO_STORED_PAGES = pd.DataFrame(columns=["url", "content_hash"])
 _GROUPS_NAMED = 12
+_UNNAMED_SUBSET = "a subset that the study file defines"
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,16 @@ class Step:
     function: Callable[..., object]
     arguments: dict[str, Any]
     """All that decide its result."""
+    subset: str = ""
+    """Words for the judgements that it keeps, beyond the exclusions."""
 
     @property
     def study(self) -> str:
         return str(self.arguments["study"])
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.analysis.command, self.arguments)
 
 
 @dataclass(frozen=True)
@@ -129,7 +137,10 @@ class Planner:
             tested = [*scope.contexts, *scope.interactions]
             design.tested_among([*tested, [arguments["outcome"], *arguments["cluster"]]]).without(())
         arguments |= self._orders_and_references(scope, says, kept)
-        return Step(place, title, EFFECTS, context_effects, arguments)
+        subsets = [says.subset or (_UNNAMED_SUBSET if says.where else None)]
+        subsets += ["without the exclusions"] if scope.keeps_excluded else []
+        subset = ", ".join(filter(None, subsets))
+        return Step(place, title, EFFECTS, context_effects, arguments, subset)
 
     def kept(self, scope: Scope, arguments: dict[str, Any]) -> Splitter:
         """The judgements that a step analyses."""
@@ -242,7 +253,7 @@ class Planner:
         orders: dict[str, tuple[Place, list[str]]] = {}
         references: dict[str, tuple[Place, str]] = {}
         for key, declared in self._declared.contexts.items():
-            if key in tested and declared.groups and declared.is_ordered:
+            if key in tested and declared.groups and declared.says.ordered:
                 orders[key] = (*declared.place, "groups"), list(declared.groups)
             if key in tested and declared.reference is not None:
                 references[key] = (*declared.place, "reference"), declared.reference

@@ -96,10 +96,12 @@ class Source:
             return self.unknown((*place, context["key"]), "key", context["key"], context["known"])
         if error["type"] == "missing":
             return self.mistake(place, f"the key `{place[-1]}` is missing.\nAdd it to this table.")
-        steps, value = written_part(self.document, place)
+        steps, _ = written_part(self.document, place)
         key = next(step for step in reversed(steps) if isinstance(step, str))
         if error["type"] == "literal_error":
-            return self.unknown(place, key, str(value), re.findall("'(.*?)'", context["expected"]))
+            kind = "key" if place[-1] == "[key]" else f"value of `{key}` called"
+            known = re.findall("'(.*?)'", context["expected"])
+            return self.unknown(place, kind, str(error["input"]), known)
         if expected := _EXPECTED.get(error["type"]):
             return self.mistake(place, f"`{key}` has the wrong kind of value.\nGive {expected}.")
         reason = uncapitalised(error["msg"]).replace(" after validation", "")

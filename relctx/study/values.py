@@ -1,5 +1,6 @@
 """The kinds of value that a study file's keys take."""
 
+from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import (
@@ -9,6 +10,7 @@ from pydantic import (
     Field,
     GetCoreSchemaHandler,
     GetJsonSchemaHandler,
+    GetPydanticSchema,
     model_validator,
 )
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
@@ -51,6 +53,11 @@ class _OneOrSeveral:
     ) -> dict[str, Any]:
         several = handler(schema)
         return {"anyOf": [several["items"], several]}
+
+
+def one_of(names: Iterable[str]) -> GetPydanticSchema:
+    """Marks text that must be one of some names, which the code declares elsewhere."""
+    return GetPydanticSchema(lambda *_: core_schema.literal_schema(list(names)))
 
 
 def _as_list(value: object) -> list[object]:

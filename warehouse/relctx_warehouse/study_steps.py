@@ -32,15 +32,13 @@ def note_changed_data(connection: DuckDBPyConnection) -> None:
 
 def has_data_by_hand(connection: DuckDBPyConnection) -> bool:
     """Whether there are pages or judgements that may not be those of a study file."""
-    sql = """
-        SELECT (EXISTS (FROM _studies) OR EXISTS (FROM _pages)) AND NOT EXISTS (FROM _study_steps)
-    """
-    return connection.execute(sql).fetchall() == [(True,)]
+    sql = "SELECT EXISTS (FROM _studies) OR EXISTS (FROM _pages)"
+    return connection.execute(sql).fetchall() == [(True,)] and not data_steps(connection)
 
 
 def data_steps(connection: DuckDBPyConnection) -> dict[str, str]:
     """The digest of each step that stored pages or judgements."""
-    sql = "SELECT step, digest FROM _study_steps WHERE run_id IS NULL"
+    sql = "SELECT step, digest FROM _study_steps WHERE step NOT IN ('analysis', 'output')"
     return dict(connection.execute(sql).fetchall())
 
 
@@ -59,3 +57,14 @@ def analysis_steps(connection: DuckDBPyConnection) -> dict[str, int]:
 
 def save_analysis_step(connection: DuckDBPyConnection, digest: str, run_id: int) -> None:
     connection.execute("INSERT INTO _study_steps VALUES ('analysis', ?, ?)", [digest, run_id])
+
+
+def output_step(connection: DuckDBPyConnection) -> str | None:
+    """The digest of the files that were written last, with all that they rest on."""
+    rows = connection.execute("SELECT digest FROM _study_steps WHERE step = 'output'").fetchall()
+    return rows[0][0] if rows else None
+
+
+def save_output_step(connection: DuckDBPyConnection, digest: str) -> None:
+    connection.execute("DELETE FROM _study_steps WHERE step = 'output'")
+    connection.execute("INSERT INTO _study_steps VALUES ('output', ?, NULL)", [digest])

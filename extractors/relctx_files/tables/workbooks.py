@@ -7,7 +7,7 @@ from lxml import etree
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from relctx_files.compression import DAMAGE
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, did_you_mean
 from relctx_files.tables.cells import as_text
 from relctx_files.tables.files import FORMS, TableFile
 from relctx_files.tables.headers import TOP_ROWS, Layout, Row, find_header, header_score, title_note
@@ -57,7 +57,8 @@ def _sheets(file: TableFile) -> dict[str, list[Row]]:
             ]
             if file.sheet is not None and file.sheet not in names:
                 raise InputError(
-                    f'{file.name}: there is no sheet "{file.sheet}".\n'
+                    f'{file.name}: there is no sheet "{file.sheet}".'
+                    f"{did_you_mean(file.sheet, names)}\n"
                     f"Name one of: {', '.join(names)}."
                 )
             wanted = names if file.sheet is None else [file.sheet]

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, did_you_mean
 from relctx_files.tables import BadRow, Table, refuse_bad_rows
 from relctx_files.tables.cells import JSON, Cells
 from relctx_files.tables.records import record_cells
@@ -31,7 +31,8 @@ def unnest(table: Table, columns: Sequence[str]) -> Table:
             choices = ", ".join(nested)
             advice = f"Give --unnest one of: {choices}." if nested else "Leave out --unnest."
             raise InputError(
-                f'{table.path}: there is no column "{pending[0]}". The columns are: '
+                f'{table.path}: there is no column "{pending[0]}".'
+                f"{did_you_mean(pending[0], table.cells)} The columns are: "
                 f"{', '.join(table.cells)}.\n{advice}"
             )
         table = _side_by_side(table, [*present, *_companions(table.cells, present)])

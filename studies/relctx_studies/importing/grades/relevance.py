@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping, Sequence
 from decimal import Decimal
 
 from relctx_files.errors import InputError
-from relctx_studies.importing.grade_texts import bare, grade_key, keys_of, written_number
-from relctx_studies.importing.scale import split_grades
+from relctx_studies.importing.grades.scale import split_grades
+from relctx_studies.importing.grades.texts import bare, grade_key, keys_of, written_number
 from relctx_studies.values import are_numbers, as_number, natural_order, parse_numbers
 
 _THRESHOLD = re.compile(r"\s*(>=|<=|>|<)(.*)")
@@ -32,10 +32,6 @@ def names_numbers(rule: str) -> bool:
 def in_order(grades: Collection[str], order: Collection[str]) -> list[str]:
     """The grades in the scale's order, if it has one."""
     return list(order) or sorted(grades, key=natural_order)
-
-
-def is_binary(grade: str) -> bool:
-    return grade_key(grade) in (0, 1)
 
 
 def relevance_of(
@@ -91,14 +87,17 @@ def _steps(
     return steps, number
 
 
+def likely_rule(grades: Sequence[str]) -> str:
+    """A rule that works for these grades: the upper half of numbers, or a positive label."""
+    if are_numbers(grades):
+        return f">={grades[len(grades) // 2]}"
+    positive = [grade for grade in grades if not _NEGATIVE_LABEL.match(bare(grade))]
+    return (positive or grades)[-1]
+
+
 def relevant_option(grades: Sequence[str]) -> str:
     """A `--relevant` that works for these grades, to paste into a shell."""
-    if are_numbers(grades):
-        example = f">={grades[len(grades) // 2]}"
-    else:
-        positive = [grade for grade in grades if not _NEGATIVE_LABEL.match(bare(grade))]
-        example = (positive or grades)[-1]
-    return f"--relevant {shlex.quote(example)}"
+    return f"--relevant {shlex.quote(likely_rule(grades))}"
 
 
 def shortened(grades: Sequence[str]) -> str:
