@@ -31,7 +31,7 @@ class Unreadable(Exception):
 
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
-    """A sentence, after a space, that offers the nearest known name. It is empty if none is near."""
+    """A sentence, after a space, that offers the nearest known name, if one is near."""
     spellings = {each.casefold(): each for each in known}
     close = difflib.get_close_matches(name.casefold(), spellings, n=1)
     return f' Did you mean "{spellings[close[0]]}"?' if close else ""

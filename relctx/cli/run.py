@@ -20,7 +20,8 @@ def run(
     db: Annotated[
         Path | None,
         Option(
-            metavar="PATH", help="The warehouse. Default: $RELCTX_DB, else relctx.duckdb beside FILE."
+            metavar="PATH",
+            help="The warehouse. Default: $RELCTX_DB, else relctx.duckdb beside FILE.",
         ),
     ] = None,
     form: options.OutputFormat = options.Format.TABLE,

@@ -1,8 +1,10 @@
 """What a study file says of all its analyses: the contexts, the exclusions and the labels."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from relctx.arguments import as_choices
 from relctx.contexts.effects.outcome import GRADE, RELEVANT
 from relctx.contexts.effects.term import context_key
 from relctx.study import specification
@@ -95,32 +97,36 @@ def _declared_context(names: Names, name: str, says: specification.Context) -> D
 
 
 def _exclusions(names: Names) -> Iterator[AppliedExclusion]:
-    definitions = tuple(names.definitions.items())
-    remaining = {study: names.whole(study).columns.index for study in names.studies((), None)}
+    def count_kept(study: str, conditions: list[str]) -> int:
+        return len(names.splitter(study, as_choices(conditions, names.definitions)).columns)
+
+    conditions: dict[str, list[str]] = defaultdict(list)
     for position, says in enumerate(names.file.says.exclude):
         place = ("exclude", position)
-        # A comment at the end of the condition runs to the end of its line.
-        condition = f"({says.when}\n)" if "--" in says.when else f"({says.when})"
+        # A comment at the end of the SQL runs to the end of its line.
+        bracketed = f"({says.when}\n)" if "--" in says.when else f"({says.when})"
         for study in names.studies(place, says.study):
+            before = count_kept(study, conditions[study])
+            conditions[study].append(f"{bracketed} IS NOT TRUE")
             with names.file.blaming((*place, "when"), {"where": "when"}):
-                matching = names.splitter(study, Choices(says.when, definitions)).columns.index
-            before = remaining[study]
-            after = remaining[study] = before.difference(matching)
-            if after.empty:
+                count_kept(study, [says.when])  # It must be one whole expression.
+                after = count_kept(study, conditions[study])
+            if not after:
                 message = f"no judgement of {study} is left.\n`when` names those to leave out."
                 raise names.file.mistake((*place, "when"), message)
-            stays = f"{condition} IS NOT TRUE"
-            yield AppliedExclusion(study, says.reason, stays, len(before) - len(after))
+            yield AppliedExclusion(study, says.reason, conditions[study][-1], before - after)
 
 
 def _by_column(names: Names, key: str, texts: dict[str, str]) -> dict[str, str]:
-    """A table of texts, each under the name of a column or a feature."""
+    """A table of texts, each under the name of a column, a feature or a study."""
     known = [RELEVANT.name, GRADE.name]
-    for study in names.studies((), None):
+    studies = names.studies((), None)
+    for study in studies:
         known += [*names.whole(study).columns, *names.features(study)]
     says = names.file.says
     for table in (*says.hypothesis, *says.check, *says.explore):
         known += map(snake_case, table.derive)
-    for name in texts:
-        names.require((key, name), "column or feature", snake_case(name), known)
-    return {snake_case(name): text for name, text in texts.items()}
+    spelled = {name: name if name in studies else snake_case(name) for name in texts}
+    for name, spelling in spelled.items():
+        names.require((key, name), "column or feature", spelling, [*known, *studies])
+    return {spelled[name]: text for name, text in texts.items()}

@@ -8,7 +8,7 @@ from relctx.arguments import as_choices
 from relctx.contexts.effects.analysis import EFFECTS
 from relctx.contexts.effects.questions import QUESTIONS
 from relctx.output.vocabulary import Vocabulary
-from relctx.report.description import Description, Exclusion, Log, PlannedTest
+from relctx.report.description import Account, Description, Exclusion, Log, PlannedTest
 from relctx.study.hypotheses import PlannedQuestion
 from relctx.study.inputs import JudgementInput
 from relctx.study.plan import Plan
@@ -24,15 +24,14 @@ _OF_A_QUESTION = ("study", "outcome", "where", "relevant", "adjust")
 """The arguments in which an exploratory test must differ from a hypothesis, to be another."""
 
 
-def describe(plan: Plan, run_ids: Mapping[str, int], db: Path) -> list[Description]:
-    """A description of each study. `run_ids` has the run of each step, by the step's digest."""
+def describe(plan: Plan, run_ids: Mapping[str, int], db: Path) -> Description:
+    """`run_ids` has the run of each step, by the step's digest."""
     with reading(db) as connection:
         summary = load_results(connection, EFFECTS.views[0], list(run_ids.values()))
     answered = {
         run_id: list(zip(rows["context"], rows["question"], strict=True))
         for run_id, rows in summary.groupby("run_id")
     }
-    tests = [(each.step.study, _test(each, run_ids)) for each in plan.questions]
     for question in plan.questions:
         if (question.context, question.question) not in answered[run_ids[question.step.digest]]:
             raise plan.file.mistake(
@@ -40,38 +39,43 @@ def describe(plan: Plan, run_ids: Mapping[str, int], db: Path) -> list[Descripti
                 f"the question {question.question} cannot be asked of {question.context}.\n"
                 "Give the order of its `groups`, or ask another question.",
             )
-    tests += _exploratory_tests(plan, run_ids, answered)
-    return [
-        _description(plan, read, [test for study, test in tests if study == read.study.name], run_ids)
-        for read in plan.judgements
-    ]
-
-
-def _description(
-    plan: Plan, read: JudgementInput, tests: list[PlannedTest], run_ids: Mapping[str, int]
-) -> Description:
-    says, declared, study = plan.file.says, plan.declared, read.study.name
-    exclusions = [each for each in declared.exclusions if each.study == study]
+    says, declared = plan.file.says, plan.declared
+    planned = [_test(question, run_ids) for question in plan.questions]
     others = (step for step in plan.further_steps if step.analysis is not EFFECTS)
-    about = [says.about if read is plan.judgements[0] else None, read.says.about]
     groups = {
-        ",".join(context.columns): {name: label for name, label in context.groups.items() if label}
+        ",".join(context.columns): {name: label or name for name, label in context.groups.items()}
         for context in declared.contexts.values()
     }
     return Description(
         title=says.title,
-        study=study,
         checksum=plan.file.checksum,
-        tests=tests,
-        other_runs=[run_ids[step.digest] for step in others if step.study == study],
+        accounts=[_account(plan, read) for read in plan.judgements],
+        tests=[*planned, *_exploratory_tests(plan, run_ids, answered)],
+        other_runs=[run_ids[step.digest] for step in others],
         vocabulary=Vocabulary(says.words, declared.labels, groups),
-        about=" ".join(" ".join(filter(None, about)).split()),
+        definitions={name: _joined(text) for name, text in declared.definitions.items()},
+        authors=says.authors,
+        abstract=_joined(says.abstract),
+    )
+
+
+def _account(plan: Plan, read: JudgementInput) -> Account:
+    exclusions = [each for each in plan.declared.exclusions if each.study == read.study.name]
+    return Account(
+        read.study.name,
+        about=_joined(
+            plan.file.says.about if read is plan.judgements[0] else None, read.says.about
+        ),
         choices=as_choices([each.condition for each in exclusions], plan.names.definitions),
         exclusions=[Exclusion(each.reason, each.judgements) for each in exclusions],
         stacked=list(map(snake_case, read.says.stack or ())),
         log=_log(read.notes),
-        definitions=declared.definitions,
     )
+
+
+def _joined(*texts: str | None) -> str:
+    """Texts of several lines as one paragraph."""
+    return " ".join(word for text in texts if text for word in text.split())
 
 
 def _test(question: PlannedQuestion, run_ids: Mapping[str, int]) -> PlannedTest:
@@ -79,9 +83,10 @@ def _test(question: PlannedQuestion, run_ids: Mapping[str, int]) -> PlannedTest:
     return PlannedTest(
         says.name,
         "check" if isinstance(says, Check) else "hypothesis",
-        run_ids[question.step.digest],
-        question.context,
-        question.question,
+        run_id=run_ids[question.step.digest],
+        study=question.step.study,
+        context=question.context,
+        question=question.question,
         statement=says.statement or "",
         subset=question.step.subset,
         of=says.of if isinstance(says, Check) else "",
@@ -90,8 +95,8 @@ def _test(question: PlannedQuestion, run_ids: Mapping[str, int]) -> PlannedTest:
 
 def _exploratory_tests(
     plan: Plan, run_ids: Mapping[str, int], answered: Mapping[int, Sequence[tuple[str, str]]]
-) -> Iterator[tuple[str, PlannedTest]]:
-    """Each question that `[explore]` answers and no hypothesis asks, after its study."""
+) -> Iterator[PlannedTest]:
+    """Each question that `[explore]` answers and no hypothesis asks."""
 
     def identity(step: Step, context: str, question: str) -> list[object]:
         features = step.arguments["features"] if QUESTIONS[question].needs.features else None
@@ -111,10 +116,15 @@ def _exploratory_tests(
                 and identity(step, context, question) not in asked
             ):
                 asked.append(identity(step, context, question))
-                test = PlannedTest(
-                    next(names), "exploratory", run_id, context, question, subset=step.subset
+                yield PlannedTest(
+                    next(names),
+                    "exploratory",
+                    run_id=run_id,
+                    study=step.study,
+                    context=context,
+                    question=question,
+                    subset=step.subset,
                 )
-                yield step.study, test
 
 
 def _log(notes: Sequence[str]) -> Log | None:

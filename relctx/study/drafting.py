@@ -73,7 +73,9 @@ def init_study(folder: PathLike = ".") -> Path:
     if not folder.is_dir():
         raise InputError(f"{printable(folder)}: no such folder.\nGive the study's folder.")
     if os.path.lexists(path):
-        raise InputError(f"{printable(path)} exists already, and is unchanged.\nEdit it, or move it.")
+        raise InputError(
+            f"{printable(path)} exists already, and is unchanged.\nEdit it, or move it."
+        )
     with logging_with_keys(logging.ERROR):
         contents = contents_of(folder)
     if not (contents.judged or contents.unused):
@@ -134,7 +136,9 @@ def _analyses(groups: dict[str, list[str]]) -> Iterator[str]:
         yield f"# [contexts.{_key(name)}]\n# label = {as_toml(name.replace('_', ' '))}"
         labels = ", ".join(f"{_key(value)} = {as_toml(value)}" for value in values)
         yield f"# groups = {{ {labels} }}\n# ordered = false\n"
-    if others := [f"{name} ({len(values):,})" for name, values in groups.items() if name not in offered]:
+    if others := [
+        f"{name} ({len(values):,})" for name, values in groups.items() if name not in offered
+    ]:
         yield from _comment(f"Other columns, with their numbers of values: {', '.join(others)}.")
         yield ""
     yield f'# [[hypothesis]]\n# name = "H1"\n# by = {as_toml(next(iter(offered), "task"))}'

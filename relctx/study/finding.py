@@ -64,7 +64,9 @@ def contents_of(folder: Path) -> Contents:
             candidates.append(path)
 
     judged = []
-    for path in [each for each in candidates if each.suffix.lower() not in _NO_TABLES][:_MOST_TABLES]:
+    for path in [each for each in candidates if each.suffix.lower() not in _NO_TABLES][
+        :_MOST_TABLES
+    ]:
         columns = _columns(path)
         if kind_by_name(path.name) is Kind.CONTAINER and _PAGE_COLUMNS.intersection(columns):
             contents.pages.append(path)
@@ -88,9 +90,9 @@ def contents_of(folder: Path) -> Contents:
 def _entries(folder: Path) -> Iterator[Path]:
     for name in sorted(os.listdir(folder)):
         is_output = name in (REPORT, PAPER) or is_warehouse_file(name)
-        if not (is_output or is_hidden(name) or printable(name) != name):
-            if (folder / name).is_dir() or (folder / name).is_file():
-                yield folder / name
+        is_ordinary = (folder / name).is_dir() or (folder / name).is_file()
+        if is_ordinary and not (is_output or is_hidden(name)) and printable(name) == name:
+            yield folder / name
 
 
 def _holds_pages(folder: Path) -> bool:

@@ -11,7 +11,10 @@ from relctx.study.specification import Check, Hypothesis, Test
 from relctx.study.steps import Planner, Scope, Step
 from relctx_studies.grouping.groups import UNDIVIDED
 
-_NEEDED_KEYS = {ASSOCIATION.name: "neither `by` nor `interaction`", INTERACTION.name: "`interaction`"}
+_NEEDED_KEYS = {
+    ASSOCIATION.name: "neither `by` nor `interaction`",
+    INTERACTION.name: "`interaction`",
+}
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,9 @@ def planned_questions(planner: Planner) -> list[PlannedQuestion]:
             inherited.discard("subset")
         test = add(place, check.model_copy(update=main.says.model_dump(include=inherited)))
         if (test.step.arguments, test.question) == (main.step.arguments, main.question):
-            message = f'this check makes no other choice than {check.of}.\nAdd one, such as `relevant`.'
+            message = (
+                f"this check makes no other choice than {check.of}.\nAdd one, such as `relevant`."
+            )
             raise file.mistake(place, message)
     return list(tests.values())
 
@@ -69,7 +74,9 @@ def _planned(planner: Planner, place: Place, says: Hypothesis | Check) -> Planne
         message = "a hypothesis tests one context or one interaction.\nWrite one for each."
         raise file.mistake((*place, "interaction"), message)
 
-    scope = Scope(place, study, contexts, interactions, isinstance(says, Check) and says.keep_excluded)
+    scope = Scope(
+        place, study, contexts, interactions, isinstance(says, Check) and says.keep_excluded
+    )
     question = _question(planner, place, says)
     if QUESTIONS[question].needs.features:
         planner.require_features(scope, f"ask the question {question} about")

@@ -52,7 +52,9 @@ def with_keys(message: str, other_names: Mapping[str, str] = {}) -> str:
         if found["quoted"] is not None:
             return f"`{key} = {as_toml(found['quoted'])}`"
         rest = found.string[found.end("flag") : found.end()]
-        return f"`{key} = true`{rest}" if key in _SWITCHES else f"`{other_names.get(key, key)}`{rest}"
+        return (
+            f"`{key} = true`{rest}" if key in _SWITCHES else f"`{other_names.get(key, key)}`{rest}"
+        )
 
     return _MENTION.sub(as_key, message)
 

@@ -113,7 +113,9 @@ class Names:
 def has_context(splitter: Splitter, context: Context) -> bool:
     """Whether a study has each column of a context, with some value."""
     columns = (name.partition(":")[0] for name in context)
-    return all(name in splitter.columns and splitter.columns[name].notna().any() for name in columns)
+    return all(
+        name in splitter.columns and splitter.columns[name].notna().any() for name in columns
+    )
 
 
 def groups_of(splitter: Splitter, context: Context) -> list[str]:

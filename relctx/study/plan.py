@@ -1,4 +1,4 @@
-"""All that a study file asks for. Making the plan finds the file's mistakes, and changes nothing."""
+"""All that a study file asks for. Making the plan finds its mistakes, and changes nothing."""
 
 from dataclasses import dataclass
 from typing import Self

@@ -1,17 +1,15 @@
 """`run_study`: from a study file to its report and its paper."""
 
 import logging
-from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
-from relctx.output.files import OutputFile, check_files
 from relctx.parallel import Workers
 from relctx.parallel.progress import PROGRESS
 from relctx.report.description import Description
-from relctx.report.writing import is_own_page, study_findings, write_study
+from relctx.report.findings import study_findings
 from relctx.study.describing import describe
 from relctx.study.files import PAPER, REPORT, content_digest, digest_of
 from relctx.study.messages import logging_with_keys
@@ -30,7 +28,7 @@ log = logging.getLogger("relctx")
 class StudyResults(NamedTuple):
     findings: pd.DataFrame
     db: Path
-    descriptions: list[Description]
+    description: Description
 
 
 def run_study(
@@ -101,15 +99,13 @@ def study_results(
     file = StudyFile.read(path)
     with PROGRESS.step("Checking the study"), logging_with_keys(logging.WARNING):
         plan = Plan.of(file)
-    page = OutputFile(file.folder / REPORT, b"", is_own_page)
-    check_files([page], "Move it, or give --force to replace it.", force=force)
     warehouse = choose_warehouse(file, db)
     with logging_with_keys():
         store_data(file, plan.judgements, plan.pages, warehouse, workers)
     run_ids = _analyse(plan, warehouse, workers)
-    descriptions = describe(plan, run_ids, warehouse)
-    findings = _write(file, descriptions, list(run_ids.values()), warehouse, force)
-    return StudyResults(findings, warehouse, descriptions)
+    description = describe(plan, run_ids, warehouse)
+    findings = _write(file, description, list(run_ids.values()), warehouse, force)
+    return StudyResults(findings, warehouse, description)
 
 
 def _analyse(plan: Plan, db: Path, workers: Workers) -> dict[str, int]:
@@ -144,7 +140,7 @@ def _run(step: Step, db: Path, workers: Workers) -> int:
 
 
 def _write(
-    file: StudyFile, descriptions: Sequence[Description], run_ids: list[int], db: Path, force: bool
+    file: StudyFile, description: Description, run_ids: list[int], db: Path, force: bool
 ) -> pd.DataFrame:
     """Write the report and the paper, unless they are as the same runs and words left them."""
     page, paper = file.folder / REPORT, file.folder / PAPER
@@ -156,9 +152,11 @@ def _write(
         is_current = study_steps.output_step(connection) == digest()
     if is_current:
         log.info("%s and %s are up to date.", page, paper)
-        return study_findings(descriptions, db=db)
+        return study_findings(description, db=db)
     with PROGRESS.step("Writing the report and the paper"):
-        findings = write_study(descriptions, file.folder, db=db, force=force)
+        from relctx.report.writing import write_study  # It loads matplotlib.
+
+        findings = write_study(description, file.folder, db=db, force=force)
     with writing(db) as connection, transaction(connection):
         study_steps.save_output_step(connection, digest())
     return findings

@@ -143,7 +143,7 @@ class EffectOptions(AnalysisOptions):
     """The options of `relctx effects`."""
 
     subset: Words | None = None
-    """Words for the judgements that `where` keeps, such as "first visits only"."""
+    """Words for the judgements that `where` keeps, such as "first visits"."""
     outcome: Name = "relevant"
     """What is predicted: "relevant", "grade", or a column of numbers or of yes and no."""
     adjust: Several[Name] = []
@@ -239,6 +239,10 @@ class Specification(Table):
 
     title: Words = "Relevance in context"
     """The title of the paper and the report."""
+    authors: Several[Words] = []
+    """The paper's authors."""
+    abstract: Words | None = None
+    """The paper's abstract."""
     about: Words | None = None
     """Sentences that open the methods: what was done, and where the data comes from."""
     judgements: Annotated[Several[Judgements], Field(min_length=1)]

@@ -135,11 +135,11 @@ class Planner:
             self.names.require((*place, "fixed"), "unit", name, units)
         with self.file.blaming(place):  # It refuses a study whose participants are in doubt.
             tested = [*scope.contexts, *scope.interactions]
-            design.tested_among([*tested, [arguments["outcome"], *arguments["cluster"]]]).without(())
+            design.tested_among([*tested, [arguments["outcome"], *arguments["cluster"]]]).without(
+                ()
+            )
         arguments |= self._orders_and_references(scope, says, kept)
-        subsets = [says.subset or (_UNNAMED_SUBSET if says.where else None)]
-        subsets += ["without the exclusions"] if scope.keeps_excluded else []
-        subset = ", ".join(filter(None, subsets))
+        subset = says.subset or (_UNNAMED_SUBSET if says.where else "")
         return Step(place, title, EFFECTS, context_effects, arguments, subset)
 
     def kept(self, scope: Scope, arguments: dict[str, Any]) -> Splitter:
@@ -213,7 +213,9 @@ class Planner:
         derived = [*self.names.definitions, *says.derive]
         kept = self.kept(scope, self._common_arguments(scope, says, derived))
         with self.file.blaming((*scope.place, "all")):
-            [(_, contexts)] = choose_contexts([kept.study], list(map(",".join, scope.contexts)), True)
+            [(_, contexts)] = choose_contexts(
+                [kept.study], list(map(",".join, scope.contexts)), True
+            )
         return list(filter(None, contexts))
 
     def _common_arguments(

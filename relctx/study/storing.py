@@ -127,7 +127,9 @@ def _extract(pages: PageInput, db: Path, workers: Workers) -> None:
     with writing(db) as connection, transaction(connection):
         stored_pages.forget_findings(connection)
         save_page_scores(connection, {})
-    outcomes = extract_pages(**pages.arguments, db=db, jobs=workers.jobs, scheduler=workers.scheduler)
+    outcomes = extract_pages(
+        **pages.arguments, db=db, jobs=workers.jobs, scheduler=workers.scheduler
+    )
     sources = set(outcomes["source"])
     _forget_pages(db, lambda page: page.source not in sources)
 

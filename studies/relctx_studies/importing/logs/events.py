@@ -72,7 +72,8 @@ def read_events(log: Table, mapping: LogMapping, order: DateOrder | None) -> Tab
     )
     dropped = {
         "the event was neither a click nor a change of a bookmark": counts[""],
-        "the click repeated one in its session, or had no valid time": counts["click"] - len(records),
+        "the click repeated one in its session, or had no valid time": counts["click"]
+        - len(records),
         "the bookmark was of a result that was never clicked": unclicked,
     }
     notes.append(Tally(note, len(log.cells), _RULE, dropped))

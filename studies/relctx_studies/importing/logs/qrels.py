@@ -209,7 +209,9 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
     notes += (f"{source}; {old} is kept as {new}." for old, new in logged.items())
     ungraded = sum(key not in grades for key in keys)
     note = f"The qrels grade {len(keys) - ungraded} of the {len(keys)} rows."
-    notes.append(Tally(note, len(keys), "Each result took the grade that its topic's qrels give it.", {}))
+    notes.append(
+        Tally(note, len(keys), "Each result took the grade that its topic's qrels give it.", {})
+    )
     if len(grades) < len(judged):
         notes.append(
             f"Where {qrels.path} grades a page twice for a topic, the higher grade counts."
