@@ -22,8 +22,9 @@ class DeclaredContext:
     place: Place
     columns: Context
     says: specification.Context
-    groups: dict[str, str | None]
-    """In order, each with its label."""
+    groups: list[str]
+    """In order."""
+    labels: dict[str, str]
     reference: str | None
 
 
@@ -85,15 +86,16 @@ def _declared_context(names: Names, name: str, says: specification.Context) -> D
             having = [splitter for splitter in splitters if has_context(splitter, columns)]
             known = list({group: None for each in having for group in groups_of(each, columns)})
 
-    groups: dict[str, str | None] = {}
+    groups: list[str] = []
     labels = says.groups if isinstance(says.groups, dict) else {}
     for position, given in enumerate(says.groups):
         at = (*place, "groups", given if labels else position)
         if (group := names.group(at, given, known)) in groups:
             raise names.file.mistake(at, f'the group "{group}" is named twice.\nName it once.')
-        groups[group] = labels.get(given)
+        groups.append(group)
     reference = says.reference and names.group((*place, "reference"), says.reference, known)
-    return DeclaredContext(place, columns, says, groups, reference)
+    by_group = dict(zip(groups, labels.values(), strict=False))  # A list has no labels.
+    return DeclaredContext(place, columns, says, groups, by_group, reference)
 
 
 def _exclusions(names: Names) -> Iterator[AppliedExclusion]:

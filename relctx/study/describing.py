@@ -42,10 +42,7 @@ def describe(plan: Plan, run_ids: Mapping[str, int], db: Path) -> Description:
     says, declared = plan.file.says, plan.declared
     planned = [_test(question, run_ids) for question in plan.questions]
     others = (step for step in plan.further_steps if step.analysis is not EFFECTS)
-    groups = {
-        ",".join(context.columns): {name: label or name for name, label in context.groups.items()}
-        for context in declared.contexts.values()
-    }
+    groups = {",".join(context.columns): context.labels for context in declared.contexts.values()}
     return Description(
         title=says.title,
         checksum=plan.file.checksum,

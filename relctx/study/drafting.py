@@ -14,7 +14,7 @@ from relctx.study.plan import Plan
 from relctx.study.study_file import DEFAULT_NAME, StudyFile
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
-from relctx_studies.values import natural_order
+from relctx_studies.values import are_numbers, natural_order
 
 log = logging.getLogger("relctx")
 
@@ -116,7 +116,10 @@ def _lines(folder: Path, contents: Contents) -> Iterator[str]:
     else:
         largest = max(unused, key=lambda path: path.stat().st_size)
         yield f"files = {as_toml(names([largest]))}"
-        yield from _comment(f"Its columns are {listed(unused.pop(largest), _NAMES_SHOWN)}.")
+        if (columns := unused.pop(largest))[:2] == ["1", "2"]:
+            yield "no_header = true"
+        if columns:
+            yield from _comment(f"Its columns are {listed(columns, _NAMES_SHOWN)}.")
         yield '# column = { page = "", relevance = "", participant = "" }\n# relevant = ">=3"'
     for path, columns in unused.items():
         has = f", with the columns {listed(columns, _NAMES_SHOWN)}" if columns else ""
@@ -135,7 +138,10 @@ def _analyses(groups: dict[str, list[str]]) -> Iterator[str]:
     for name, values in offered.items():
         yield f"# [contexts.{_key(name)}]\n# label = {as_toml(name.replace('_', ' '))}"
         labels = ", ".join(f"{_key(value)} = {as_toml(value)}" for value in values)
-        yield f"# groups = {{ {labels} }}\n# ordered = false\n"
+        if are_numbers(values):
+            yield f"# groups = [{', '.join(map(as_toml, values))}]\n"
+        else:
+            yield f"# groups = {{ {labels} }}\n# ordered = false\n"
     if others := [
         f"{name} ({len(values):,})" for name, values in groups.items() if name not in offered
     ]:

@@ -1,6 +1,7 @@
 """Telling a folder's judgements, pages and further tables apart, for `relctx init`."""
 
 import os
+import tempfile
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -8,23 +9,23 @@ from pathlib import Path
 
 from relctx.study.files import PAPER, REPORT, is_warehouse_file
 from relctx_extractors.sources.file_types import Kind, kind_by_name
-from relctx_extractors.sources.folders import ContainerFile, find_files
-from relctx_extractors.sources.saved import SavedPage
+from relctx_extractors.sources.inventory import Inventory
 from relctx_files.errors import InputError
 from relctx_files.paths import is_hidden, printable
-from relctx_files.tables import read_table
+from relctx_files.tables import load, parse_table
 from relctx_studies.importing.formats import read_judgement_table
-from relctx_studies.importing.grades.relevance import likely_rule
+from relctx_studies.importing.grades.relevance import positive_labels
 from relctx_studies.importing.log_files import LogFiles
 from relctx_studies.importing.options import Join, Options
 from relctx_studies.importing.reading import read_study
 from relctx_studies.importing.roles import HEADERS, find_roles
-from relctx_studies.values import NOT_GIVEN, natural_order, spelling_key
+from relctx_studies.values import NOT_GIVEN, are_numbers, natural_order, spelling_key
 from relctx_warehouse.judgements import Study
 
 _MOST_TABLES = 50
 _NO_TABLES = {".toml", ".md", ".py", ".r", ".ipynb", ".tex", ".bib", ".pdf"}
-_PAGE_COLUMNS = {"html", "raw_html"}
+_WORKBOOKS = {".xlsx", ".xls", ".ods"}
+_LARGEST_ARCHIVE_READ = 2**26
 
 
 @dataclass(frozen=True)
@@ -51,33 +52,25 @@ def contents_of(folder: Path) -> Contents:
     contents = Contents()
     candidates = []
     for path in _entries(folder):
-        if path.is_dir():
-            inner = [each for each in _entries(path) if each.is_file()]
-            if _holds_pages(path):
-                contents.pages.append(path)
-                candidates.append(path)  # Syskill and Webert keep their ratings among the pages.
-            else:
-                candidates += [path, *inner] if len(inner) > 1 else inner
-        elif kind_by_name(path.name) is Kind.PAGE:
+        if _holds_pages(path):
             contents.pages.append(path)
+            if path.is_dir():  # Syskill and Webert keep their ratings among the pages.
+                candidates.append(path)
+        elif path.is_dir():
+            inner = [each for each in _entries(path) if each.is_file()]
+            candidates += [path, *inner] if len(inner) > 1 else inner
         else:
             candidates.append(path)
 
     judged = []
-    for path in [each for each in candidates if each.suffix.lower() not in _NO_TABLES][
-        :_MOST_TABLES
-    ]:
-        columns = _columns(path)
-        if kind_by_name(path.name) is Kind.CONTAINER and _PAGE_COLUMNS.intersection(columns):
-            contents.pages.append(path)
-        elif found := _as_judgements(path):
+    tables = [path for path in candidates if path.suffix.lower() not in _NO_TABLES]
+    for path in tables[:_MOST_TABLES]:
+        if found := _as_judgements(path):
             judged.append(found)
-        elif sorted(columns) == ["file", "url"]:
+        elif sorted(columns := _columns(path)) == ["file", "url"]:
             contents.urls = path
-        elif len(columns) > 1:
+        elif len(columns) > 1 or path.suffix.lower() in _WORKBOOKS:
             contents.unused[path] = columns
-        elif kind_by_name(path.name) is Kind.CONTAINER:
-            contents.pages.append(path)
 
     if judged:
         main = max(judged, key=lambda each: len(each.study.judged))
@@ -95,22 +88,29 @@ def _entries(folder: Path) -> Iterator[Path]:
             yield folder / name
 
 
-def _holds_pages(folder: Path) -> bool:
-    """Whether a folder has a page, or an archive that is no table."""
-    return any(
-        isinstance(found, SavedPage)
-        or (isinstance(found, ContainerFile) and len(_columns(Path(found.location.file))) < 2)
-        for found in find_files(folder)
-    )
+def _holds_pages(path: Path) -> bool:
+    """Whether an extraction would find a page there. A large archive is taken to have some."""
+    if path.is_file() and kind_by_name(path.name) is not Kind.CONTAINER:
+        return kind_by_name(path.name) is Kind.PAGE
+    try:
+        inventory = Inventory([path])
+        sizes = (os.path.getsize(container.file) for container in inventory.containers)
+        if inventory.locations or sum(sizes) > _LARGEST_ARCHIVE_READ:
+            return True
+        with tempfile.TemporaryDirectory(prefix="relctx-") as scratch:
+            inventory.survey(inventory.containers, Path(scratch))
+    except InputError:
+        return False
+    return bool(inventory.locations)
 
 
 def _columns(path: Path) -> list[str]:
-    """The columns of a table. Any other file has none."""
-    try:
-        usual = [header for headers in HEADERS.values() for header in headers]
-        return list(read_table(path, usual).cells)
-    except InputError:
-        return []
+    """The columns of a table, which are numbers if it has no header. Another file has none."""
+    usual = [header for headers in HEADERS.values() for header in headers]
+    for has_header in (True, False):
+        with suppress(InputError):
+            return list(parse_table(load(path), usual, has_header=has_header).cells)
+    return []
 
 
 def _as_judgements(path: Path) -> Judged | None:
@@ -122,24 +122,39 @@ def _as_judgements(path: Path) -> Judged | None:
         return None
     given = (grade for grade in cells if grade and spelling_key(grade) not in NOT_GIVEN)
     grades = sorted(given, key=natural_order)
-    for options in [Options(), *([Options(relevant=likely_rule(grades))] if grades else [])]:
+    for options in [Options(), *([Options(relevant=_likely_rule(grades))] if grades else [])]:
         with suppress(InputError):
             return Judged(path, options, _study(path, options), grades)
     return None
 
 
+def _likely_rule(grades: list[str]) -> str:
+    """The numbers above the middle, or the labels that do not sound negative."""
+    if are_numbers(grades):
+        return f">={grades[min((len(grades) + 1) // 2, len(grades) - 1)]}"
+    return ",".join(positive_labels(grades)[1 - len(grades) :] or grades[-1:])
+
+
 def _with_further_tables(judged: Judged, tables: dict[Path, list[str]]) -> Judged:
-    """Add each table that describes the pages, or that the import can join. It leaves `tables`."""
+    """Add a table of the pages' features, and each questionnaire. Those leave `tables`."""
     for path, columns in list(tables.items()):
         options = judged.options
-        describes_pages = columns[0] in HEADERS["page"] and options.page_features is None
-        attempts = [replace(options, page_features=path)] if describes_pages else []
-        for attempt in [*attempts, replace(options, joins=[*options.joins, Join(path)])]:
-            with suppress(InputError):
-                judged = replace(judged, options=attempt, study=_study(judged.path, attempt))
+        if columns[:1] and columns[0] in HEADERS["page"] and options.page_features is None:
+            options = replace(options, page_features=path)
+        else:
+            options = replace(options, joins=[*options.joins, Join(path)])
+        with suppress(InputError):
+            if _has_only_answers_joined(study := _study(judged.path, options)):
+                judged = replace(judged, options=options, study=study)
                 del tables[path]
-                break
     return judged
+
+
+def _has_only_answers_joined(study: Study) -> bool:
+    """Whether each joined column describes the participants, as a questionnaire's do."""
+    joined = study.contexts[list(study.origins)]
+    values = joined.groupby(study.rows["participant"]).nunique()
+    return joined.columns.empty or bool(len(values) and (values <= 1).all(axis=None))
 
 
 def _study(path: Path, options: Options) -> Study:

@@ -17,10 +17,12 @@ _OF_LISTS = {"stack", "order"}
 _SWITCHES = {"no_header", "skip_bad_rows", "judged_only", "render", "all", "thesis"}
 
 _FLAG = r"(?<![\w-])--(?P<flag>[a-z]+(?:-[a-z]+)*)"
-_PAIR = r" (?P<name>\w+)=(?P<value>[^\s.]*(?:\.[^\s.]+)*?)(?=[.,]?(?:\s|$))"
+_PAIR = r" (?P<name>\w+)=(?P<value>\S*?)(?=[.,]?(?:\s|$))"
 _QUOTED = r" '(?P<quoted>[^'\n]*)'"
+_LAST_WORD = r" (?P<word>[\w:]*\w)(?=[.,]?$|[.,] )"
+_BEFORE_EXAMPLE = ("as in ", "add ", "Add ")
 _COMMAND = r"`relctx [^`]*`|relctx sql \"[^\"]*\""
-_MENTION = re.compile(rf"{_COMMAND}|{_FLAG}(?:{_PAIR}|{_QUOTED})?")
+_MENTION = re.compile(rf"{_COMMAND}|{_FLAG}(?:{_PAIR}|{_QUOTED}|{_LAST_WORD})?", re.MULTILINE)
 
 
 @cache
@@ -51,6 +53,9 @@ def with_keys(message: str, other_names: Mapping[str, str] = {}) -> str:
             return f"`{key} = {{ {found['name']} = {as_toml(value)} }}`"
         if found["quoted"] is not None:
             return f"`{key} = {as_toml(found['quoted'])}`"
+        is_example = found.string.endswith(_BEFORE_EXAMPLE, 0, found.start())
+        if found["word"] and is_example and key not in _SWITCHES:
+            return f"`{key} = {as_toml(found['word'])}`"
         rest = found.string[found.end("flag") : found.end()]
         return (
             f"`{key} = true`{rest}" if key in _SWITCHES else f"`{other_names.get(key, key)}`{rest}"

@@ -115,7 +115,7 @@ class Context(Table):
     derive: Words | None = None
     """SQL that makes it from the columns, and from the contexts above it."""
     groups: dict[str, Words] | list[Name] = {}
-    """The groups in order, each with its label; or a list of them."""
+    """The groups in order, each with its label. A list gives only their order."""
     ordered: bool = True
     """Whether the order of `groups` means something, so that a trend can be tested."""
     reference: Name | None = None

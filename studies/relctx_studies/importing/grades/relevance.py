@@ -87,17 +87,18 @@ def _steps(
     return steps, number
 
 
-def likely_rule(grades: Sequence[str]) -> str:
-    """A rule that works for these grades: the upper half of numbers, or a positive label."""
-    if are_numbers(grades):
-        return f">={grades[len(grades) // 2]}"
-    positive = [grade for grade in grades if not _NEGATIVE_LABEL.match(bare(grade))]
-    return (positive or grades)[-1]
-
-
 def relevant_option(grades: Sequence[str]) -> str:
     """A `--relevant` that works for these grades, to paste into a shell."""
-    return f"--relevant {shlex.quote(likely_rule(grades))}"
+    if are_numbers(grades):
+        example = f">={grades[len(grades) // 2]}"
+    else:
+        example = (positive_labels(grades) or grades)[-1]
+    return f"--relevant {shlex.quote(example)}"
+
+
+def positive_labels(grades: Sequence[str]) -> list[str]:
+    """The labels that do not begin as "not relevant", "bad" or "cold" do."""
+    return [grade for grade in grades if not _NEGATIVE_LABEL.match(bare(grade))]
 
 
 def shortened(grades: Sequence[str]) -> str:

@@ -1,0 +1,32 @@
+"""The study files in examples/, on their real data."""
+
+import shutil
+
+import pytest
+
+import relctx
+from support import PROJECT, shared
+
+STUDIES = {
+    "thuir-news": ("logs/thuir-news", {"H1": (True, 4809)}),
+    "a66": ("studies/a66", {"H1": (True, 500), "H2": (False, 500)}),
+    "chiir-2019": ("studies/chiir-2019", {"H1": (True, 320), "H2": (False, 320)}),
+    "web-design": ("studies/web-design", {"H1": (False, 3276), "H2": (False, 3276)}),
+    "ms-credibility": ("ms-credibility", {"H1": (True, 915), "H2": (False, 915)}),
+}
+
+
+def test_the_examples_hold_no_data():
+    assert {path.name for path in (PROJECT / "examples").glob("*/*")} == {"study.toml"}
+
+
+@pytest.mark.parametrize("name", STUDIES)
+def test_an_example_runs_on_its_data_as_it_is(name, here, cli):
+    folder, expected = STUDIES[name]
+    for file in shared(f"data/{folder}").iterdir():
+        shutil.copyfile(file, here / file.name)
+    shutil.copy(PROJECT / "examples" / name / "study.toml", here)
+    found = relctx.run_study().query("kind == 'hypothesis'")
+    assert {row.name: (row.significant, row.judgements) for row in found.itertuples()} == expected
+    assert (here / "paper/paper.tex").is_file()
+    assert len(cli("run").out.splitlines()) <= 24

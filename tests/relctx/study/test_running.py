@@ -1,0 +1,208 @@
+"""What a run finds, and what a later one repeats."""
+
+import hashlib
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+
+import relctx
+from relctx.ingest.page_writer import PageWriter
+from relctx.study import running, storing
+from study_files import FILE, PAGES, edit, outputs, stored_runs, write_study
+from support import rows, write
+
+WITH_PAGES = FILE + PAGES + '[[hypothesis]]\nname = "H3"\nresamples = 99\n'
+
+
+def run(path="."):
+    return relctx.run_study(path, jobs=1)
+
+
+def as_if_new(folder):
+    """The outputs for a copy of the study's inputs, in a folder that has never been run."""
+    made = shutil.ignore_patterns("*.duckdb*", "report.html", "paper", ".*")
+    run(shutil.copytree(".", folder, ignore=made))
+    return outputs(folder)
+
+
+def test_the_file_gives_what_the_commands_give(cli):
+    write_study()
+    result = cli("run", "--format", "json")
+    found = {row["name"]: row for row in json.loads(result.out)}
+    assert [(row["kind"], row["context"], row["question"]) for row in found.values()] == [
+        ("hypothesis", "device", "rate"),
+        ("hypothesis", "rank", "trend"),
+        ("check", "device", "rate"),
+        ("exploratory", "half", "rate"),
+        ("exploratory", "half", "preference"),
+    ]
+    # The exclusion is NULL for the 160 judgements without a task, and they stay.
+    assert {row["judgements"] for row in found.values()} == {160}
+    for name, options in {"H1": {}, "Lower threshold": {"relevant": ">=2"}}.items():
+        summary = relctx.context_effects("device", where="task is null", **options)
+        [p_value] = summary.query("question == 'rate'")["p_value"]
+        assert found[name]["p_value"] == pytest.approx(p_value)
+    assert found["H1"]["p_adjusted"] == pytest.approx(2 * found["H1"]["p_value"])
+
+    methods = Path("paper/methods.tex").read_text("utf-8")
+    assert hashlib.sha256(FILE.encode()).hexdigest()[:8] in methods
+    assert "the task was for practice" in methods
+    assert len(cli("run").out.splitlines()) <= 24
+
+
+def test_a_second_run_repeats_only_what_changed(here, monkeypatch):
+    write_study(text=WITH_PAGES)
+    first, written = run(), outputs()
+    assert stored_runs() == 5
+    for name in ("store_study", "extract_pages"):
+        monkeypatch.setattr(storing, name, None)
+
+    os.utime("study.csv", (0, 0))
+    assert run().equals(first)
+    assert (stored_runs(), outputs()) == (5, written)
+
+    shutil.rmtree("paper")
+    run()
+    assert (stored_runs(), outputs()) == (5, written)
+
+    edit("study.toml", "on a phone", "on a small screen")
+    edit("study.toml", "[explore]", '[contexts.unused]\nderive = "rank % 2"\n[explore]')
+    assert "on a small screen" in run()["sentence"][0]
+    assert (stored_runs(), b"on a small screen" in outputs()["results.tex"]) == (5, True)
+
+    edit("study.toml", 'question = "trend"', 'question = "trend"\noutcome = "grade"')
+    run()
+    assert stored_runs() == 6
+
+
+def test_changed_data_is_noticed_by_its_content(tmp_path_factory):
+    write_study(text=WITH_PAGES)
+    first = run()
+    times = os.stat("study.csv")
+    edit("study.csv", ",3\n", ",1\n")
+    os.utime("study.csv", ns=(times.st_atime_ns, times.st_mtime_ns))
+    assert run()["p_value"][0] != first["p_value"][0]
+
+    Path("pages/1.html").unlink()
+    edit("pages/2.html", "word", "<hr>")
+    assert run().set_index("name")["judgements"]["H3"] == 156
+    assert outputs() == as_if_new(tmp_path_factory.mktemp("other") / "copy")
+
+
+def test_pages_and_studies_that_the_file_drops_leave_the_warehouse():
+    text = 'judgements = { files = "study.csv", relevant = 4 }\n[pages]\npaths = "pages"\n'
+    write_study(text=text + 'urls = "urls.csv"')
+    write(".", {"urls.csv": "file,url\n1.html,http://a.example/\n"})
+    run()
+    assert rows(relctx.query("select count(*), count(url) from pages")) == [(40, 1)]
+    write(".", {"study.toml": text})
+    run()
+    assert rows(relctx.query("select count(*), count(url) from pages")) == [(40, 0)]
+    write(".", {"study.toml": 'judgements = { files = "study.csv", relevant = 4, study = "b" }'})
+    run()
+    assert rows(
+        relctx.query("select distinct study, (select count(*) from pages) from judgements")
+    ) == [("b", 0)]
+
+
+def test_nothing_done_by_hand_reaches_the_paper(cli):
+    write_study(text=WITH_PAGES)
+    run()
+    written = outputs()
+    assert cli("effects", "--by", "device", "--relevant", ">=4", "--resamples", 99).code == 0
+    shutil.rmtree("paper")
+    run()
+    assert (outputs(), stored_runs()) == (written, 6)
+
+    write(".", {"more/1.html": "<p>A page of the same name"})
+    relctx.extract_pages("more", jobs=1)
+    relctx.import_judgements("study.csv", relevant=">=2")
+    result = cli("run", "--jobs", 1)
+    assert ("study.toml.duckdb" in result.err, outputs()) == (True, written)
+    assert (len(relctx.query("from pages")), stored_runs()) == (41, 6)
+    assert "changed by hand" in cli("run", "--db", "relctx.duckdb").err
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "calls"),
+    [(PageWriter, "finish", 0), (storing, "store_study", 0), (running, "_run", 2)],
+)
+def test_an_interrupted_run_resumes(owner, name, calls, monkeypatch, cli):
+    write_study(text=WITH_PAGES)
+    allowed = [getattr(owner, name)] * calls
+
+    def interrupt(*arguments, **options):
+        if not allowed:
+            raise KeyboardInterrupt
+        return allowed.pop()(*arguments, **options)
+
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        patch.setattr(owner, name, interrupt)
+        run()
+    result = cli("run", "--jobs", 1)
+    assert f"{5 - calls} to run, {calls} unchanged" in result.err
+    assert "40 extracted" not in result.err
+    assert (stored_runs(), len(relctx.query("from judgements where page_id > 0"))) == (5, 176)
+
+
+def test_paths_are_relative_to_the_file_and_a_moved_study_is_not_redone():
+    write_study("first", WITH_PAGES)
+    run("first/study.toml")
+    written = outputs("first")
+    os.rename("first", "second")
+    shutil.rmtree("second/paper")
+    run("second")
+    assert (os.listdir(), outputs("second")) == (["second"], written)
+    assert stored_runs("second/relctx.duckdb") == 5
+
+
+def test_a_check_can_keep_the_excluded_and_a_condition_adds_to_the_exclusions():
+    checks = """
+        [[check]]
+        name = "All"
+        of = "H1"
+        keep_excluded = true
+        [[check]]
+        name = "Top"
+        of = "H1"
+        where = "half = 'top' -- A comment."
+        subset = "the top ranks"
+    """
+    write_study(text=FILE + checks)
+    counts = run().set_index("name")["judgements"]
+    assert (counts["All"], counts["Top"]) == (176, sum(n // 3 % 4 < 2 for n in range(160)))
+
+
+def test_each_of_two_studies_gets_its_own_tests():
+    text = """
+        judgements = [
+            { files = "study.csv", relevant = ">=3" },
+            { files = "study.csv", relevant = ">=3", study = "b", rename = { rank = "place" } },
+        ]
+        exclude = { when = "place = 1", reason = "it came first" }
+        hypothesis = { name = "H", by = "device", study = "b" }
+        explore = { by = "rank" }
+    """
+    write_study(text=text)
+    assert rows(run()[["context", "question", "judgements"]]) == [
+        ("device", "rate", sum(n // 3 % 4 > 0 for n in range(176))),
+        ("rank", "rate", 176),
+        ("rank", "trend", 176),
+    ]
+
+
+def test_the_methods_say_what_became_of_a_logs_events():
+    events = ["user,session,page,event"]
+    for n in range(40):
+        kinds = ["click", "click", "scroll", "save"][: 3 + n % 2]
+        events += (f"u{n // 10},s{n // 10},d{n},{kind}" for kind in kinds)
+    mapping = 'participant = "user"\npage = "page"\nclick.event = "click"\nbookmark.event = "save"'
+    text = 'judgements = { files = "log.csv", mapping = "log.toml" }'
+    write(".", {"log.csv": "\n".join(events), "log.toml": mapping, "study.toml": text})
+    results = running.study_results(".", db=None, force=False, workers=running.Workers(1))
+    log = results.description.accounts[0].log
+    assert (log.events, [each.count for each in log.dropped]) == (140, [40, 40])
+    assert "140" in Path("paper/methods.tex").read_text("utf-8")
