@@ -21,6 +21,7 @@ def benchmarks(data: Path) -> dict[str, list[str | Path]]:
         "growth": [],
         "small_files": [],
         "documents": [data],
+        "second_run": [data / "ms-credibility"],
     }
 
 
