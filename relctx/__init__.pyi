@@ -15,3 +15,5 @@ from .queries import feature_catalogue as feature_catalogue
 from .queries import query as query
 from .queries import study_status as study_status
 from .report.writing import write_report as write_report
+from .study.drafting import init_study as init_study
+from .study.running import run_study as run_study

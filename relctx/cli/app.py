@@ -16,7 +16,7 @@ from relctx.parallel.progress import PROGRESS
 from relctx_files.errors import InputError, MachineError
 
 _COMMANDS = (
-    "demo extract import_ status groups effects contexts impact plan report score sql "
+    "demo init run extract import_ status groups effects contexts impact plan report score sql "
     "export remove features compare genes"
 )
 """In the order of `--help`. Each names a module of this package, and the function in it."""

@@ -1,6 +1,7 @@
 """Running a user's SQL expression on a table, in a database that can reach no file."""
 
-from collections.abc import Collection
+import re
+from collections.abc import Collection, Iterable
 from typing import Any
 
 import duckdb
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from relctx_files.databases import OFFLINE
+from relctx_files.errors import did_you_mean
 
 _LOCKED: dict[str, Any] = OFFLINE | {
     "enable_external_access": False,
@@ -18,6 +20,7 @@ _LOCKED: dict[str, Any] = OFFLINE | {
     "lock_configuration": True,
 }
 _POSITION = "_position"
+_NO_COLUMN = re.compile(r'Referenced column "(.*?)" (?:was )?not found')
 
 
 def row_values(
@@ -38,3 +41,9 @@ def row_values(
     if rows.shape != (len(table), 2) or not rows[_POSITION].is_unique:
         raise duckdb.InvalidInputException("it must give one value for each row.")
     return rows.sort_values(_POSITION)["value"].set_axis(table.index)
+
+
+def unknown_column(error: duckdb.Error, columns: Iterable[str]) -> str | None:
+    """A sentence on the column that an error misses. DuckDB sees only those that the SQL names."""
+    found = _NO_COLUMN.search(str(error))
+    return found and f'there is no column "{found[1]}".{did_you_mean(found[1], columns)}'

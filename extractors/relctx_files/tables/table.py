@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import pandas as pd
 
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, did_you_mean
 
 _WORD_START = re.compile(r"(?<=[a-z0-9])(?=[A-Z])")
 
@@ -96,7 +96,7 @@ def no_column_error(path: str, name: str, option: str, columns: Iterable[str]) -
     """The error for an `option` that gives a `name` which is none of the `columns`."""
     by_position = " If it has no header, add --no-header." if name.isdigit() else ""
     return InputError(
-        f'{path}: there is no column "{name}".\n'
+        f'{path}: there is no column "{name}".{did_you_mean(name, columns)}\n'
         f"Give {option} one of: {', '.join(columns) or 'none'}.{by_position}"
     )
 

@@ -8,7 +8,7 @@ import duckdb
 import pandas as pd
 
 from relctx_files.errors import InputError
-from relctx_studies.sql import row_values
+from relctx_studies.sql import row_values, unknown_column
 from relctx_studies.values import parse_numbers
 
 _LARGEST_EXACT = 2**53
@@ -23,6 +23,7 @@ def evaluate(
     the expression cannot work like that, as `topic LIKE '4%'` cannot, the columns stay text.
     `other_columns` belong to other studies, and are NULL.
     """
+    columns = [*judgements, *other_columns]
     if "*" not in sql:  # Only the columns that the expression may name need to be converted.
         judgements = judgements[[name for name in judgements if name in sql.lower()]]
     typed = pd.DataFrame(
@@ -34,7 +35,7 @@ def evaluate(
         if isinstance(error, duckdb.BinderException | duckdb.ConversionException):
             with suppress(duckdb.Error):
                 return row_values(sql, judgements, kind, other_columns)
-        raise _explained(option, error) from None
+        raise _explained(option, error, columns) from None
 
 
 def _as_numbers(cells: pd.Series) -> pd.Series:
@@ -50,12 +51,13 @@ def _as_numbers(cells: pd.Series) -> pd.Series:
     return values.astype("Int64" if is_whole else "Float64")
 
 
-def _explained(option: str, error: duckdb.Error) -> InputError:
-    cause = " ".join(str(error).partition("\n\nLINE")[0].split())
+def _explained(option: str, error: duckdb.Error, columns: Collection[str]) -> InputError:
+    message = " ".join(str(error).partition("\n\nLINE")[0].split())
+    cause = unknown_column(error, columns) or message
     advice = (
         "Write one SQL expression on the columns of the view `judgements`, with text in 'single "
         "quotes'. If a column holds some text, compare its numbers with try_cast(NAME as double)."
     )
     if isinstance(error, duckdb.PermissionException):
-        advice = "This SQL can read no file. Add the file's columns with `relctx import --join`."
+        advice = "This SQL can read no file. Import the file's columns with --join."
     return InputError(f"{option}: {cause}\n{advice}")

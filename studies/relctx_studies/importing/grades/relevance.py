@@ -92,9 +92,13 @@ def relevant_option(grades: Sequence[str]) -> str:
     if are_numbers(grades):
         example = f">={grades[len(grades) // 2]}"
     else:
-        positive = [grade for grade in grades if not _NEGATIVE_LABEL.match(bare(grade))]
-        example = (positive or grades)[-1]
+        example = (positive_labels(grades) or grades)[-1]
     return f"--relevant {shlex.quote(example)}"
+
+
+def positive_labels(grades: Sequence[str]) -> list[str]:
+    """The labels that do not begin as "not relevant", "bad" or "cold" do."""
+    return [grade for grade in grades if not _NEGATIVE_LABEL.match(bare(grade))]
 
 
 def shortened(grades: Sequence[str]) -> str:

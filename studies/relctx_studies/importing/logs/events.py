@@ -17,6 +17,7 @@ from relctx_files.tables import BadRow, Table, TableFile, parse_table, snake_cas
 from relctx_files.tables.records import parse_fields
 from relctx_studies.grouping.sessions import session_columns
 from relctx_studies.importing.logs.mapping import Condition, LogMapping
+from relctx_studies.importing.tally import Tally
 from relctx_studies.importing.times.parsing import (
     DateOrder,
     read_in_one_order,
@@ -26,6 +27,10 @@ from relctx_studies.importing.times.parsing import (
 from relctx_studies.values import spelling_key
 
 _Event = dict[str, str]
+_RULE = (
+    "Each result that was clicked in a session counted once, and as relevant if it was bookmarked "
+    "at the end of that session."
+)
 
 
 def parse_log(file: TableFile, mapping: LogMapping, has_header: bool) -> Table:
@@ -60,11 +65,18 @@ def read_events(log: Table, mapping: LogMapping, order: DateOrder | None) -> Tab
     records, untimed, unclicked = read_in_one_order(read, order, times, log.path, consequence)
 
     counts = Counter(events["action"])
-    notes.append(
+    note = (
         f"The log has {len(log.cells)} events. {counts['click']} are clicks, which make "
         f"{len(records)} judgements: one for each page and session. {counts['bookmark']} add a "
         f"bookmark, and {counts['unbookmark']} remove one."
     )
+    dropped = {
+        "the event was neither a click nor a change of a bookmark": counts[""],
+        "the click repeated one in its session, or had no valid time": counts["click"]
+        - len(records),
+        "the bookmark was of a result that was never clicked": unclicked,
+    }
+    notes.append(Tally(note, len(log.cells), _RULE, dropped))
     if unclicked:
         notes.append(
             f"Pages bookmarked but never clicked in their session are left out: {unclicked}."

@@ -23,6 +23,7 @@ from relctx_files.tables import (
 )
 from relctx_studies.importing.logs.trec_lines import refuse_past, trec_lines
 from relctx_studies.importing.roles import TOPIC_HEADERS, columns_for, expected_headers
+from relctx_studies.importing.tally import Tally
 from relctx_studies.values import as_number, natural_order, parse_numbers, spelling_key
 
 MOST_LINES = 3_000_000
@@ -206,6 +207,11 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
     source = f"The grades come from {qrels.path}"
     notes = [note for note in qrels.notes if note != _SUBTOPICS]
     notes += (f"{source}; {old} is kept as {new}." for old, new in logged.items())
+    ungraded = sum(key not in grades for key in keys)
+    note = f"The qrels grade {len(keys) - ungraded} of the {len(keys)} rows."
+    notes.append(
+        Tally(note, len(keys), "Each result took the grade that its topic's qrels give it.", {})
+    )
     if len(grades) < len(judged):
         notes.append(
             f"Where {qrels.path} grades a page twice for a topic, the higher grade counts."

@@ -9,7 +9,8 @@ import pandas as pd
 
 from relctx_files.errors import InputError
 from relctx_files.tables import Table, snake_case
-from relctx_studies.sql import row_values
+from relctx_studies.importing.tally import Tally
+from relctx_studies.sql import row_values, unknown_column
 from relctx_studies.values import is_whole, parse_numbers
 
 _TOKEN = re.compile(
@@ -33,8 +34,9 @@ def filter_rows(table: Table, sql: str, new_names: Mapping[str, str]) -> Table:
     try:
         answers = row_values(condition.sql, condition.columns, "BOOLEAN").astype("boolean")
     except duckdb.Error as error:
+        cause = unknown_column(error, table.cells) or str(error).splitlines()[0]
         raise InputError(
-            f"{table.path}: --rows: {str(error).splitlines()[0]}\nGive --rows one SQL condition, "
+            f"{table.path}: --rows: {cause}\nGive --rows one SQL condition, "
             f"with text in 'single quotes', on the columns: {', '.join(table.cells)}."
         ) from None
     is_unknown = answers.isna().to_numpy()
@@ -54,7 +56,8 @@ def filter_rows(table: Table, sql: str, new_names: Mapping[str, str]) -> Table:
     note = f"--rows keeps {is_kept.sum()} of {len(is_kept)} rows."
     if is_unknown.any():
         note += f" Of the others, {is_unknown.sum()} have a blank where it needs a value."
-    return replace(table, cells=table.cells[is_kept], notes=[*table.notes, note])
+    tally = Tally(note, len(is_kept), "", {"the row was not selected": int((~is_kept).sum())})
+    return replace(table, cells=table.cells[is_kept], notes=[*table.notes, tally])
 
 
 class _Condition:
