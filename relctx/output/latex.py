@@ -44,7 +44,7 @@ _SMALLER_SIZES = (r"\scriptsize", r"{\fontsize{6}{7}\selectfont}")
 
 _PAGE_WIDTH = 76
 """The digits in a line of LaTeX's standard article, at the size of a footnote."""
-COLUMN_WIDTH = 66
+_COLUMN_WIDTH = 66
 """The same in a column of a two-column paper, such as ACM's."""
 _SHRINKING = 1.2
 """How many times as much fits at the smallest size."""
@@ -109,21 +109,23 @@ def latex_table(columns: Sequence[Column], headings: Sequence[str] = (), notes: 
 
 
 def table_boxes(
-    columns: Sequence[Column], headings: Sequence[str], notes: str, room: int = _PAGE_WIDTH
+    columns: Sequence[Column], headings: Sequence[str], notes: str, *, in_column: bool = False
 ) -> list[str]:
-    """Write a table as boxes that each fit a page with lines of `room` digits. Most need one box.
+    """Write a table as boxes that each fit a page. Most tables need one box.
 
     Long text is wrapped, and then the font shrinks. Further rows go on in another box, and so do
     further columns, beside the first columns again. `headings` has the heading under which each
-    row stands, or "".
+    row stands, or "". With `in_column`, a box fits and fills a column of a two-column paper.
     """
+    room = _COLUMN_WIDTH if in_column else _PAGE_WIDTH
     headings = headings or [""] * len(columns[0].cells)
     tabulars: list[str] = []
     for number, block in enumerate(_column_blocks(columns, room)):
-        tabulars += _tabulars(block, headings, room, is_continued=number > 0)
+        tabulars += _tabulars(block, headings, room, is_continued=number > 0, fills=in_column)
     if notes:
         tabulars[-1] += f"\\par\\smallskip\\raggedright\n{latex_prose(notes)}\n"
-    return [f"{_BOX_START}{tabular}\\end{{minipage}}%\n" for tabular in tabulars]
+    end = "\\end{minipage}" * (2 if in_column else 1)
+    return [f"{_BOX_START}{tabular}{end}%\n" for tabular in tabulars]
 
 
 def _column_blocks(columns: Sequence[Column], room: int) -> Iterator[list[Column]]:
@@ -159,7 +161,12 @@ def _widths(columns: Sequence[Column], line: int) -> list[float]:
 
 
 def _tabulars(
-    columns: Sequence[Column], headings: Sequence[str], room: int, *, is_continued: bool
+    columns: Sequence[Column],
+    headings: Sequence[str],
+    room: int,
+    *,
+    is_continued: bool,
+    fills: bool,
 ) -> Iterator[str]:
     """A `tabular` for each page of rows.
 
@@ -167,7 +174,9 @@ def _tabulars(
     can count the rows.
     """
     widths = _widths(columns, room)
-    whole_width = max(sum(widths) + _COLUMN_GAP * (len(widths) - 1), room * 0.8)
+    whole_width = max(
+        sum(widths) + _COLUMN_GAP * (len(widths) - 1), room - _COLUMN_GAP if fills else room / 2
+    )
     needed = _length(whole_width + _COLUMN_GAP)
     shrinking = [rf"\ifdim {needed}>\linewidth\size{size}\fi" for size in _SMALLER_SIZES]
     rows = list(zip(*(column.cells for column in columns), strict=True))
@@ -184,18 +193,28 @@ def _tabulars(
         return " & ".join(cells) + (r" \tabularnewline" if is_repeated else r" \\")
 
     alignment = "".join("r" if column.is_numeric else "l" for column in columns)
+    start, end = rf"\begin{{tabular}}{{{alignment}}}", r"\end{tabular}"
+    if fills:
+        start = (
+            rf"\dimen0={_length(_SHRINKING * room + 2 * _COLUMN_GAP)}"
+            r"\ifdim\dimen0>\linewidth\dimen0=\linewidth\fi\begin{minipage}{\dimen0}"
+            "\n"
+            rf"\begin{{tabular*}}{{\linewidth}}{{@{{\extracolsep{{\fill}}}}{alignment}@{{}}}}"
+        )
+        end = r"\end{tabular*}"
     for page in _pages(heights):
         headers = (column.header for column in columns)
-        lines = [*shrinking, rf"\begin{{tabular}}{{{alignment}}}", r"\toprule"]
+        lines = [*shrinking, start, r"\toprule"]
         lines += [line(headers, "b", is_repeated=is_continued or page.start > 0), r"\midrule"]
         for row in page:
             if headings[row] and (row == page.start or headings[row] != headings[row - 1]):
                 text = _cell(headings[row], whole_width, "t", is_right=False)
                 space = r"\addlinespace" if row > page.start else ""
-                heading = rf"\multicolumn{{{len(columns)}}}{{l}}{{\itshape {text}}}"
+                side = "@{}l@{}" if fills else "l"
+                heading = rf"\multicolumn{{{len(columns)}}}{{{side}}}{{\itshape {text}}}"
                 lines.append(rf"{space}{heading} \tabularnewline")
             lines.append(line(rows[row], "t", is_repeated=is_continued))
-        yield "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])
+        yield "\n".join([*lines, r"\bottomrule", end, ""])
 
 
 def _pages(heights: Sequence[float]) -> Iterator[range]:

@@ -16,13 +16,13 @@ def counted(number: int, noun: str) -> str:
     return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"
 
 
-def listed(names: Sequence[str], most: int | None = None) -> str:
+def listed(names: Sequence[str], most: int | None = None, conjunction: str = "and") -> str:
     """Join names as in "a, b and c". Those after the first `most` are only counted."""
     if most is not None and len(names) > most + 1:
         names = [*names[:most], f"{len(names) - most:,} others"]
     if len(names) < 2:
         return "".join(names)
-    return f"{', '.join(names[:-1])} and {names[-1]}"
+    return f"{', '.join(names[:-1])} {conjunction} {names[-1]}"
 
 
 def visible_lines(text: str) -> str:

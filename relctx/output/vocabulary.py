@@ -95,6 +95,13 @@ class Vocabulary:
             return self.labels[column]
         return self.words.get(column, column_in_words(column))
 
+    def outcome(self, name: str) -> str:
+        """An outcome in a sentence."""
+        if name == "relevant":
+            return self.relevance
+        label = self.label(name)
+        return f"the {label.removeprefix('the ')}" if name == "grade" else in_sentence(label)
+
     def context(self, context: str) -> str:
         """The label of a context such as "phase", "age:3", "a,b" or "a*b"."""
         if context == "all":
@@ -113,7 +120,15 @@ class Vocabulary:
         parts = _parts(context, group)
         if not any(value in self.groups.get(name, {}) for name, value in parts):
             return group
-        return ", ".join(self.groups.get(name, {}).get(value, value) for name, value in parts)
+        return ", ".join(self._short_labels(name).get(value, value) for name, value in parts)
+
+    def _short_labels(self, column: str) -> Mapping[str, str]:
+        """A column's labels of groups, without a "with" or the like that all of them start with."""
+        labels = self.groups.get(column, {})
+        for start in ("with ", "for ", "in ", "on ", "among "):
+            if all(label.startswith(start) for label in labels.values()):
+                return {group: label.removeprefix(start) for group, label in labels.items()}
+        return labels
 
     def place(self, context: str, group: str) -> str:
         """A group in a sentence, as in "after reading", "for women" or "at rank 3"."""

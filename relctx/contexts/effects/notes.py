@@ -76,17 +76,19 @@ _WORDS = {
         "Merge groups with --derive, or leave some out with --where.",
     ),
     # What was left out.
-    "lacking": _Words("Left out for lack of {what}: {judgements}."),
-    "small_groups": _Words("Groups left out for having fewer than {limit} judgements: {groups}."),
+    "lacking": _Words("The test left out {judgements} for lack of {what}."),
+    "small_groups": _Words(
+        "The test left out groups with fewer than {limit} judgements: {groups}."
+    ),
     "uniform_groups": _Words(
-        "Groups left out for having the same outcome in all but at most {limit} judgements: "
+        "The test left out groups with the same outcome in all but at most {limit} judgements: "
         "{groups}."
     ),
     "groups_not_linked": _Words(
-        "Groups left out for having no level of {within} in common with another group: {groups}."
+        "The test left out groups that share no level of {within} with another group: {groups}."
     ),
     "not_compared": _Words(
-        "Left out because their level of {within} has only one group: {judgements}."
+        "The test left out {judgements} whose level of {within} has only one group."
     ),
     # For whom a result holds.
     "held_fixed": _Words("The result holds for {these} only."),

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from relctx.contexts.effects.analysis import EFFECTS, TABLES
@@ -65,4 +66,7 @@ def _errors_of_mean_grades(result: Result) -> pd.DataFrame:
     sample = Sample.of(result.groups, result.settings)
     sample = replace(sample, outcome=replace(GRADE, is_column=True))
     rows = pd.DataFrame(group_rows(sample, Term.of(result.groups, {}))).set_index("group")
-    return rows.reindex(columns=ERROR_COLUMNS).add_prefix(f"{GRADE.size}_")
+    errors = rows.reindex(columns=ERROR_COLUMNS)
+    for end in ("ci_low", "ci_high"):  # A mean lies on the scale.
+        errors[end] = errors[end].clip(np.nanmin(sample.values), np.nanmax(sample.values))
+    return errors.add_prefix(f"{GRADE.size}_")

@@ -1,20 +1,25 @@
 """A study in words: its size, its threshold, and the choices that its runs made."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from relctx.contexts.data.folding import CONTENT
-from relctx.contexts.effects.outcome import outcome_named
+from relctx.contexts.effects.outcome import GRADE, outcome_named
+from relctx.contexts.effects.wording.of_features import FeatureVerdict
 from relctx.contexts.runs.freshness import Result
 from relctx.contexts.runs.variants import RELEVANT, choices_for
 from relctx.output.text import listed
-from relctx.output.vocabulary import Vocabulary, in_sentence
+from relctx.output.vocabulary import Vocabulary, with_article
 from relctx.report.evidence.gathering import Evidence
+from relctx_studies.grouping.agreement import comparable_grades
 from relctx_studies.grouping.groups import document_keys
 from relctx_studies.importing.grades.relevance import in_order
 from relctx_warehouse.judgements import Study
 
-_GRADES_NAMED = 8
+_GRADES_NAMED = 3
+_MADE_ON = ("decision", "answer", "response", "choice", "click", "vote")
+"""The judgements that are made on a page, and not of it."""
 _CONTEXTS_NAMED = 8
 _ANALYSES = {"effects": "the effects", "contexts": "the gains", "impact": "the tests of prediction"}
 _DEFAULTS = {
@@ -52,7 +57,7 @@ def study_line(evidence: Evidence, name: str) -> str:
     study, vocabulary = evidence.analysed[name].study, evidence.vocabulary
     results = [result for result in evidence.all_results if result.study == name]
     line = size(study, vocabulary)
-    if use_grades(results):
+    if uses_threshold(evidence, name):
         relevant = grades(study, vocabulary, is_relevant=True)
         line += f"; {rate(study):.1f}% count as {vocabulary.relevant} ({relevant})"
     if evidence.description or not results[0].kept_judgements:
@@ -63,6 +68,16 @@ def study_line(evidence: Evidence, name: str) -> str:
 def use_grades(results: Iterable[Result]) -> bool:
     """Whether any of the results has relevance or the grade as its outcome."""
     return not all(outcome_named(result.outcome).is_column for result in results)
+
+
+def uses_threshold(evidence: Evidence, study: str) -> bool:
+    """Whether a result counts relevant judgements. A grade's features are shown by that count."""
+    results = (result for result in evidence.all_results if result.study == study)
+    return any(result.outcome == RELEVANT for result in results) or any(
+        test.verdict.outcome == GRADE and isinstance(test.verdict, FeatureVerdict)
+        for test in evidence.tests
+        if test.planned.study == study
+    )
 
 
 def with_basis(evidence: Evidence, text: str, results: Sequence[Result]) -> str:
@@ -92,7 +107,8 @@ def size(study: Study, vocabulary: Vocabulary) -> str:
     """As in "824 judgements of 569 pages by 24 participants"."""
     judged = study.judged
     pages = vocabulary.counted(document_keys(judged).nunique(), "page")
-    text = f"{vocabulary.counted(len(judged), 'judgement')} of {pages}"
+    preposition = "on" if vocabulary.noun("judgement") in _MADE_ON else "of"
+    text = f"{vocabulary.counted(len(judged), 'judgement')} {preposition} {pages}"
     if participants := judged["participant"].nunique():
         text += f" by {vocabulary.counted(participants, 'participant')}"
     return text
@@ -108,20 +124,21 @@ def grade_names(study: Study, *, is_relevant: bool | None = None) -> list[str]:
     if is_relevant is not None:
         judged = judged[judged["relevant"].astype(bool) == is_relevant]
     given = set(judged["grade"].dropna())
-    return [grade for grade in in_order(given, study.scale) if grade in given]
+    ordered = (grade for grade in in_order(given, study.scale) if grade in given)
+    return [re.sub(r"^(-?\d+)\.0$", r"\1", grade) for grade in ordered]
 
 
 def grades(study: Study, vocabulary: Vocabulary, *, is_relevant: bool) -> str:
-    """The grades on one side of the threshold, as in "grade 4 or 5"."""
-    names = [
-        vocabulary.group("grade", name) for name in grade_names(study, is_relevant=is_relevant)
-    ]
-    noun = vocabulary.noun("grade")
-    if len(names) > _GRADES_NAMED:
-        return f"{noun} {names[0]} to {names[-1]}"
-    if len(names) < 2:
-        return f"{noun} {names[0]}" if names else f"no {noun}"
-    return f"{noun} {', '.join(names[:-1])} or {names[-1]}"
+    """The grades on one side of the threshold, as in "a grade of 4 or 5"."""
+    names, noun = grade_names(study, is_relevant=is_relevant), vocabulary.noun("grade")
+    if not names:
+        return f"no {noun}"
+    labels = [vocabulary.group("grade", name) for name in names]
+    scale = grade_names(study)
+    is_run = scale.index(names[-1]) - scale.index(names[0]) == len(names) - 1
+    if len(names) > _GRADES_NAMED and is_run and comparable_grades(study).dtype == float:
+        return f"{with_article(noun)} of {labels[0]} to {labels[-1]}"
+    return f"{with_article(noun)} of {listed(labels, most=_CONTEXTS_NAMED, conjunction='or')}"
 
 
 def options_in_words(evidence: Evidence, result: Result, subset: str = "") -> dict[str, str]:
@@ -155,7 +172,7 @@ def options_in_words(evidence: Evidence, result: Result, subset: str = "") -> di
     if "fixed" in choices:
         words["fixed"] = f"{listed(list(map(vocabulary.plural, choices['fixed'])))} held fixed"
     if result.outcome != RELEVANT:
-        words["outcome"] = f"{in_sentence(vocabulary.label(result.outcome))} as the outcome"
+        words["outcome"] = f"{vocabulary.outcome(result.outcome)} as the outcome"
     return words | _group_choices(choices, vocabulary)
 
 

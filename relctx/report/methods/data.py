@@ -42,13 +42,14 @@ def _origin(evidence: Evidence, account: Account) -> Iterator[str]:
     vocabulary, totals = evidence.vocabulary, evidence.totals(account.study)
     if log := account.log:
         yield f"The log held {counted(log.events, 'event')}."
-        if dropped := _counted_reasons(log.dropped, "event", "events"):
-            yield f"We dropped {dropped}."
+        if dropped := _counted_reasons(log.dropped):
+            yield f"Of these, we dropped {dropped}."
         if log.rule:
             yield log.rule
     if account.stacked:
         contexts = listed([vocabulary.context(name) for name in account.stacked])
-        yield f"Each record gave one {vocabulary.noun('judgement')} for each {contexts}, if any."
+        judgement = vocabulary.noun("judgement")
+        yield f"Each record of the data had an entry for one {judgement} per {contexts}."
     yield from _unused(totals, vocabulary)
 
 
@@ -58,14 +59,14 @@ def _unused(totals: dict[str, int], vocabulary: Vocabulary) -> Iterator[str]:
         "could not be read": totals["rejected"],
     }
     if parts := [f"{number:,} {why}" for why, number in unused.items() if number]:
-        yield f"Of the {totals['rows']:,} entries in the data, {listed(parts)}."
+        yield f"Of the {totals['rows']:,} entries, {listed(parts)}."
 
 
 def _exclusions(evidence: Evidence, account: Account) -> Iterator[str]:
     vocabulary, totals = evidence.vocabulary, evidence.totals(account.study)
     size = studies.size(evidence.analysed[account.study].study, vocabulary)
     judgement, judgements = vocabulary.noun("judgement"), vocabulary.plural("judgement")
-    if excluded := _counted_reasons(account.exclusions, judgement, judgements):
+    if excluded := _counted_reasons(account.exclusions):
         yield f"Of the {totals['judgements']:,} {judgements}, we excluded {excluded}."
         yield f"This left {size}."
     elif totals["unjudged"] or totals["rejected"]:
@@ -78,15 +79,9 @@ def _exclusions(evidence: Evidence, account: Account) -> Iterator[str]:
         yield f"No {further}{judgement} met the planned {criteria} for exclusion {listed(unmet)}."
 
 
-def _counted_reasons(exclusions: Sequence[Exclusion], noun: str, plural: str) -> str:
-    """As in "12 ratings (the item was not opened) and 1 rating (practice)"."""
-    return listed(
-        [
-            f"{each.count:,} {noun if each.count == 1 else plural} ({each.reason})"
-            for each in exclusions
-            if each.count
-        ]
-    )
+def _counted_reasons(exclusions: Sequence[Exclusion]) -> str:
+    """As in "12 (the item was not opened) and 1 (practice)"."""
+    return listed([f"{each.count:,} ({each.reason})" for each in exclusions if each.count])
 
 
 def _selection(evidence: Evidence, results: Sequence[Result], *, is_only: bool) -> Iterator[str]:

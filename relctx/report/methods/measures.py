@@ -31,10 +31,11 @@ _FEATURES_NAMED = 12
 def measure_paragraphs(evidence: Evidence, study: str) -> Iterator[Paragraph]:
     results = [result for result in evidence.all_results if result.study == study]
     splitter, vocabulary = evidence.analysed[study], evidence.vocabulary
+    checks = [test.result for test in evidence.tests_of("check") if test.planned.study == study]
     outcomes: list[str | Reference] = []
     if studies.use_grades(results):
         outcomes += [*_scale(evidence, splitter), *_agreement(splitter, vocabulary)]
-    outcomes += (f" {sentence}" for sentence in _other_outcomes(evidence, results))
+    outcomes += (f"{text} " for text in _other_outcomes(evidence, [*results, *checks]))
     if outcomes:
         yield outcomes
     for sentences in (_contexts(evidence, results), _features(evidence, study)):
@@ -50,19 +51,19 @@ def _definition(evidence: Evidence, name: str) -> list[str]:
 def _scale(evidence: Evidence, splitter: Splitter) -> Iterator[str]:
     study, vocabulary = splitter.study, evidence.vocabulary
     yield from (f"{text} " for text in _definition(evidence, "grade"))
-    names, page = studies.grade_names(study), with_article(vocabulary.noun("page"))
+    names, relevant = studies.grade_names(study), studies.grade_names(study, is_relevant=True)
     share = f"{studies.rate(study):.1f}% of the {vocabulary.plural('judgement')}"
-    if set(map(str.lower, names)) in ({"0", "1"}, {"false", "true"}, {"no", "yes"}):
-        relevant = studies.grade_names(study, is_relevant=True)
-        if relevant[0:1] and relevant[0].lower() in ("1", "true", "yes"):
-            judged = f"{vocabulary.noun('page')} was {vocabulary.judged_relevant}"
-            yield f"The outcome was binary: in {share}, the {judged}."
-            return
+    if len(names) == 2 and [name.lower() for name in relevant] in (["1"], ["true"], ["yes"]):
+        pages = capitalised(vocabulary.plural("page"))
+        yield f"{pages} were {vocabulary.judged_relevant} in {share}. "
+        return
     if comparable_grades(study).dtype == float and len(names) > 2:
         ends = (vocabulary.group("grade", name) for name in (names[0], names[-1]))
         yield f"{capitalised(vocabulary.plural('grade'))} ranged from {' to '.join(ends)}. "
-    relevant_grades = studies.grades(study, vocabulary, is_relevant=True)
-    yield f"We counted {page} as {vocabulary.relevant} if it got {relevant_grades} ({share})."
+    if studies.uses_threshold(evidence, study.name):
+        page = with_article(vocabulary.noun("page"))
+        grades = studies.grades(study, vocabulary, is_relevant=True)
+        yield f"We counted {page} as {vocabulary.relevant} if it got {grades} ({share}). "
 
 
 def _agreement(splitter: Splitter, vocabulary: Vocabulary) -> Iterator[str | Reference]:
@@ -70,10 +71,10 @@ def _agreement(splitter: Splitter, vocabulary: Vocabulary) -> Iterator[str | Ref
     alpha = splitter.describe(whole)["agreement"]
     if not np.isnan(alpha) and splitter.study.judged["participant"].notna().all():
         level = "ordinal" if comparable_grades(splitter.study).dtype == float else "nominal"
-        yield vocabulary.reworded(" Where several participants judged the same page, their ")
+        yield vocabulary.reworded("Where several participants judged the same page, their ")
         yield f"agreement was {number_text(alpha, 2)} by Krippendorff's {level} alpha"
         yield references.KRIPPENDORFF
-        yield "."
+        yield ". "
 
 
 def _other_outcomes(evidence: Evidence, results: Sequence[Result]) -> Iterator[str]:
@@ -87,11 +88,11 @@ def _other_outcomes(evidence: Evidence, results: Sequence[Result]) -> Iterator[s
             splitter = firsts[name].groups.splitter
         values = pd.Series(outcome.values(splitter)).dropna()
         if len(values) > 1:
-            label = capitalised(in_sentence(evidence.vocabulary.label(name)))
+            label = evidence.vocabulary.label(name).removeprefix("the ")
             decimals = decimals_for([values.mean()])
             mean, spread = (number_text(each, decimals) for each in (values.mean(), values.std()))
             low, high = short_number(values.min()), short_number(values.max())
-            yield f"{label} ranged from {low} to {high} (mean {mean}, SD {spread})."
+            yield f"The mean {label} was {mean} (SD {spread}; range {low} to {high})."
 
 
 def _contexts(evidence: Evidence, results: Sequence[Result]) -> Iterator[str]:
@@ -104,8 +105,8 @@ def _contexts(evidence: Evidence, results: Sequence[Result]) -> Iterator[str]:
         column, splitter = name.partition(":")[0], result.groups.splitter
         if column in evidence.analysed[result.study].columns and evidence.description:
             splitter = evidence.analysed[result.study]
-        yield from _definition(evidence, column)
         yield _groups(name, splitter, evidence.vocabulary)
+        yield from _definition(evidence, column)
         if column == "search_stage" and splitter.study.stage_derived:
             yield evidence.vocabulary.reworded(
                 "A judgement's stage was the third of its session's time in which it was made."
@@ -142,7 +143,8 @@ def _groups(name: str, splitter: Splitter, vocabulary: Vocabulary) -> str:
         return capitalised(f"{start}.")
     people = splitter.study.judged["participant"][values.index]
     names = [vocabulary.group(name, group) for group in groups]
-    if people.notna().all() and (values.groupby(people).nunique() == 1).all():
+    is_told = name in splitter.study.origins  # The participants' attributes give its sizes.
+    if not is_told and people.notna().all() and (values.groupby(people).nunique() == 1).all():
         sizes = people.groupby(values.astype(object)).nunique()
         names = [
             f"{text} ({vocabulary.counted(sizes[group], 'participant')})"

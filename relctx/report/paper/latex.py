@@ -5,8 +5,8 @@ import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from relctx.output.charts import Chart
-from relctx.output.latex import COLUMN_WIDTH, Column, latex_prose, table_boxes, with_fallbacks
-from relctx.output.text import capitalised, uncapitalised
+from relctx.output.latex import Column, latex_prose, table_boxes, with_fallbacks
+from relctx.output.text import capitalised, listed, uncapitalised
 from relctx.report.document import Document
 from relctx.report.parts.references import Paragraph, Reference
 from relctx.report.parts.section import Content, Finding, Section
@@ -55,7 +55,6 @@ def whole_document(document: Document, appendix: str = "") -> str:
     lines += [r"\section{Methods}", r"\input{methods}", r"\section{Results}", r"\input{results}"]
     if document.references:
         lines += [
-            r"\clearpage",
             r"% BibTeX is optional: without it, the list comes from references.tex.",
             r"\IfFileExists{\jobname.bbl}{}{\input{references}}",
             r"\bibliographystyle{plain}",
@@ -116,17 +115,17 @@ def results(document: Document, names: Names) -> str:
         if not any(finding.title for finding in content.findings):
             blocks.append(rf"\subsection{{{prose(section.heading)}}}")
         tables = _tables(content)
-        pointers = [
-            rf"Table~\ref{{tab:{table.name}}} gives the {prose(uncapitalised(table.title))}."
-            for table in tables
-        ]
-        if opening := " ".join(filter(None, [prose(content.introduction), *pointers])):
-            blocks.append(_filled(opening + _pointer(_charts(content), names, " See {}.")))
+        pointers = _table_pointer(tables) + _pointer(_charts(content), names, " See {}.")
+        # Without an introduction, they close the last paragraph.
+        last = content.findings[-1] if content.findings and not content.introduction else None
+        if last is None:
+            blocks.append(_filled(prose(content.introduction) + pointers))
         for finding in content.findings:
             if finding.title:
                 blocks.append(rf"\subsection{{{prose(finding.title)}}}")
             study = capitalised(labels[finding.study]) if has_many_studies else ""
-            blocks += [_finding(finding, study, names), *figures(finding.charts)]
+            text = _finding(finding, study, names) + (pointers if finding is last else "")
+            blocks += [_filled(text), *figures(finding.charts)]
         blocks += [*figures(_charts(content)), *map(_table, tables)]
     return _DESCRIPTION + _joined(blocks)
 
@@ -172,7 +171,7 @@ def _boxes(table: PaperTable) -> list[str]:
         Column(header, list(cells), not table.is_text(header))
         for header, cells in table.shown.items()
     ]
-    return table_boxes(columns, list(table.shown.index), table.caption, COLUMN_WIDTH)
+    return table_boxes(columns, list(table.shown.index), table.caption, in_column=True)
 
 
 def _finding(finding: Finding, study: str, names: Names) -> str:
@@ -180,7 +179,17 @@ def _finding(finding: Finding, study: str, names: Names) -> str:
     start = rf"\emph{{{prose(study)}.}} " if study else ""
     texts = [prose(text) for text in (finding.headline, *finding.details) if text]
     pointer = _pointer(finding.charts, names, " {} shows the estimates.")
-    return _filled(start + " ".join(texts) + pointer)
+    return start + " ".join(texts) + pointer
+
+
+def _table_pointer(tables: Sequence[PaperTable]) -> str:
+    """As in " Table 1 gives the tests, and Table 2 the slopes."."""
+    parts = [
+        rf"Table~\ref{{tab:{table.name}}} {'' if number else 'gives '}the "
+        + prose(uncapitalised(table.title))
+        for number, table in enumerate(tables)
+    ]
+    return f" {listed(parts)}." if parts else ""
 
 
 def _pointer(charts: Sequence[Chart], names: Names, sentence: str) -> str:
@@ -191,7 +200,7 @@ def _pointer(charts: Sequence[Chart], names: Names, sentence: str) -> str:
 def _figure(chart: Chart, name: str) -> str:
     environment, caption = "figure" if chart.is_panel else "figure*", prose(chart.description)
     lines = [
-        rf"\begin{{{environment}}}[{'htbp' if chart.is_panel else 'tp'}]",
+        rf"\begin{{{environment}}}[{'!htbp' if chart.is_panel else 'tp'}]",
         r"\centering",
         _graphics(chart, name),
         _filled(rf"\caption{{{caption}}}"),
@@ -215,7 +224,7 @@ def _table(table: PaperTable) -> str:
     parts += ((rf"\caption{{{title}, continued.}}", box) for box in others)
     if not others:
         parts = [(parts[0][0], f"\\input{{{table.name}}}\n")]
-    return "\n".join(f"\\begin{{table}}[htbp]\n{top}\n{body}\\end{{table}}" for top, body in parts)
+    return "\n".join(f"\\begin{{table}}[!htbp]\n{top}\n{body}\\end{{table}}" for top, body in parts)
 
 
 def _paragraph(paragraph: Paragraph) -> str:
@@ -226,7 +235,7 @@ def _paragraph(paragraph: Paragraph) -> str:
 
 
 def _filled(latex: str) -> str:
-    return textwrap.fill(latex, 100, break_long_words=False, break_on_hyphens=False)
+    return textwrap.fill(latex.strip(), 100, break_long_words=False, break_on_hyphens=False)
 
 
 def _joined(blocks: Iterable[str]) -> str:

@@ -17,7 +17,7 @@ from relctx_studies.values import parse_numbers
 
 FEATURES_DRAWN = 8
 _GROUPS_DRAWN = 12
-_POINTS_DRAWN = 60
+_POINTS_DRAWN = 200
 _SLOPE_LABEL = "Slope (log odds per SD)"
 
 
@@ -35,20 +35,19 @@ def figure_of(verdict: Verdict) -> Chart | None:
 
 def groups_chart(verdict: GroupVerdict) -> Chart:
     """The share of relevant judgements, or the mean outcome, in each group of a context."""
-    values, left_out = verdict.values, ""
-    is_numeric = isinstance(verdict, TrendVerdict) and verdict.is_numeric
-    if is_numeric and len(values) <= _POINTS_DRAWN:
-        figure = _along_an_axis(verdict)
+    what = capitalised(verdict.words.level if verdict.scale.sign else verdict.scale.name)
+    values = verdict.values
+    if isinstance(verdict, TrendVerdict) and verdict.is_numeric and len(values) <= _POINTS_DRAWN:
+        figure, note = _along_an_axis(verdict)
+        intervals = "" if verdict.is_fine else _with_intervals(values)
     else:
-        figure, axes, values, left_out = _group_panel(
+        figure, axes, shown, note = _group_panel(
             verdict, values, "value", is_ordered=verdict.is_along_order
         )
-        _draw_intervals(axes, values, "value")
+        _draw_intervals(axes, shown, "value")
         _label_outcome(axes, verdict.scale)
-    what = verdict.scale.name
-    if verdict.scale.sign:
-        what = verdict.words.level
-    description = f"{capitalised(what)}{_by(verdict)}{_with_intervals(values)}. {left_out}"
+        intervals = _with_intervals(shown)
+    description = f"{what}{_by(verdict)}{intervals}. {note}"
     return Chart(_name(verdict, "rates"), description.strip(), figure)
 
 
@@ -104,12 +103,18 @@ def _features_chart(verdict: FeatureVerdict, slopes: pd.DataFrame) -> Chart:
     return Chart(_name(verdict, "slopes"), description, figure)
 
 
-def _along_an_axis(verdict: GroupVerdict) -> Figure:
-    values = verdict.values
+def _along_an_axis(verdict: TrendVerdict) -> tuple[Figure, str]:
+    """The groups at their numbers, and a note. Small groups' intervals would swamp the trend."""
+    values, note = verdict.values, ""
     places = values["group"].map(parse_numbers(list(values["group"]))[0]).astype(float)
     figure, axes = panel(2.0)
-    axes.vlines(places, values["ci_low"], values["ci_high"], color=BLUE, linewidth=1.2)
-    axes.plot(places, values["value"], "o", color=BLUE, markersize=4, clip_on=False)
+    if verdict.is_fine:
+        areas = 60 * values["judgements"] / values["judgements"].max()
+        axes.scatter(places, values["value"], areas, BLUE, linewidths=0, clip_on=False)
+        note = verdict.vocabulary.reworded("A point's area shows its number of judgements.")
+    else:
+        axes.vlines(places, values["ci_low"], values["ci_high"], color=BLUE, linewidth=1.2)
+        axes.plot(places, values["value"], "o", color=BLUE, markersize=4, clip_on=False)
     axes.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     axes.set_xlabel(axis_label(verdict.vocabulary.context(verdict.row.context)))
     axes.set_ylabel(axis_label(verdict.scale.name, 26))
@@ -117,7 +122,7 @@ def _along_an_axis(verdict: GroupVerdict) -> Figure:
         axes.set_ylim(0, 100)
     axes.grid(axis="y", color=GRID)
     axes.set_axisbelow(True)
-    return figure
+    return figure, note
 
 
 def _group_panel(

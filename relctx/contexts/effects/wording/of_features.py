@@ -133,7 +133,7 @@ class FeatureVerdict(Verdict):
         text = f"{scale.observed(high)} when {if_high}, and {scale.value(low)} when {if_low}"
         if self.row.context != "all":
             text = f"{self.place(first.group)}, {text}"
-        elif self.within:
+        elif self.within and slopes is self.leaders[0]:
             text = f"overall, {text}"
         for row in others:
             low, high = self.ends(row)
@@ -173,7 +173,8 @@ class AssociationVerdict(FeatureVerdict):
     def _answer(self) -> str:
         if self.only_feature:
             return self._said_within(self._direction(self.all_slopes))
-        return f"some features went with {self.words.noun}"
+        names = listed([self._name(slopes) for slopes in self.leaders], most=FINDINGS_SHOWN)
+        return f"{self.words.noun} went with {names or 'some features'}"
 
     @property
     def estimate(self) -> str:
@@ -190,7 +191,8 @@ class AssociationVerdict(FeatureVerdict):
     def _finding(self, slopes: pd.DataFrame) -> Iterator[str]:
         if not self.only_feature:
             evidence = filter(None, [self._slope(slopes), p_text(slopes["p_adjusted"].iloc[0])])
-            yield self._said_within(f"{self._direction(slopes)} ({'; '.join(evidence)}).")
+            clause = f"{self._direction(slopes)} ({'; '.join(evidence)})."
+            yield self._said_within(clause) if slopes is self.leaders[0] else capitalised(clause)
 
     def _direction(self, slopes: pd.DataFrame) -> str:
         slope = slopes["slope"].iloc[0]
@@ -238,6 +240,8 @@ class PreferenceVerdict(FeatureVerdict):
             clause = self._direction(self.all_slopes, self._only)
             return self._said_within(f"{clause} {self._than(self._only)}")
         names = listed([self._name(slopes) for slopes in self.leaders], most=FINDINGS_SHOWN)
+        if len(self.leaders) == 1:
+            return f"the link between {names} and {self.words.noun} depended on {self.context}"
         return f"how {names or 'features'} went with {self.words.noun} depended on {self.context}"
 
     @property
@@ -262,9 +266,10 @@ class PreferenceVerdict(FeatureVerdict):
         return self.effect
 
     def _bound_clause(self, most: str) -> str:
+        if self.reference is not None:
+            return f"each slope differs from the one {self.place(self.reference)} by at most {most}"
         slopes = "the groups' slopes" if self.only_feature else "each feature's slopes"
-        versus = "" if self.reference is None else f" from that {self.place(self.reference)}"
-        return f"{slopes} differ{versus} by at most {most}"
+        return f"{slopes} differ by at most {most}"
 
     def _observations(self) -> list[str]:
         rows = list(self.all_slopes.dropna(subset="slope").itertuples())

@@ -125,10 +125,21 @@ class RateVerdict(GroupVerdict):
     def _bound_clause(self, most: str) -> str:
         if self.reference is None or self._only is not None:
             return f"the groups' {self.scale.plural} differ by at most {most}"
-        return (
-            f"the other groups' {self.scale.plural} differ from that {self.place(self.reference)} "
-            f"by at most {most}"
-        )
+        return f"each group differs from “{self.group(self.reference)}” by at most {most}"
+
+    @property
+    def details(self) -> list[str]:
+        """Against a reference, a null result also gives each difference with its interval."""
+        is_many = self.reference is not None and 1 < len(self.pairs) <= GROUPS_NAMED
+        if self.is_found or not is_many:
+            return super().details
+        differences = [
+            f"{self.place(row.group)} ({self.scale.estimate('difference', row.difference, row)})"
+            for row in self.described(self.pairs).itertuples()
+        ]
+        unclear = [f"No difference from it was shown {listed(differences, conjunction='or')}."]
+        bound = self._bound_sentences()
+        return [*bound, *(unclear if bound and differences else []), *self._observations()]
 
     @property
     def observed_groups(self) -> list[str]:
@@ -199,7 +210,7 @@ class TrendVerdict(GroupVerdict):
     def estimate(self) -> str:
         if math.isnan(self._change.difference):
             return ""
-        name = f"{self._changed} per {self._step}"
+        name = f"{self._changed} per {self._step}:"
         return self.difference_scale.estimate(name, self._change.difference, self._change)
 
     @cached_property
@@ -232,10 +243,14 @@ class TrendVerdict(GroupVerdict):
 
     @property
     def observed_groups(self) -> list[str]:
-        """The ends of a fine scale, such as a time, are a few odd judgements."""
-        ends = [self._change.versus, self._change.group]
-        is_fine = any(row.judgements < _FEW_JUDGEMENTS for row in self._rows(ends))
-        return [] if is_fine and len(self.rates) > GROUPS_NAMED else ends
+        return [] if self.is_fine else [self._change.versus, self._change.group]
+
+    @property
+    def is_fine(self) -> bool:
+        """Whether the groups are many and some say little, as with times, or one person's age."""
+        values = self.values
+        is_small = (values["judgements"] < _FEW_JUDGEMENTS) | self.rates["ci_low"].isna()
+        return len(values) > GROUPS_NAMED and bool(is_small.any())
 
     def _findings(self) -> list[str]:
         return self._observations()

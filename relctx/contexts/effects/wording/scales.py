@@ -6,7 +6,7 @@ from typing import Any
 
 from relctx.contexts.effects.outcome import GRADE, RELEVANT, Outcome
 from relctx.output.numbers import number_text, rounded_up
-from relctx.output.vocabulary import Vocabulary, in_sentence
+from relctx.output.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def outcome_words(
         sentences = f"how often {were}", f"which {were}", f"{were} more often", f"{were} less often"
         return OutcomeWords(rate_scale(vocabulary), vocabulary.relevance, *sentences)
     label = vocabulary.label(outcome.name).removeprefix("the ")
-    noun = f"the {label}" if outcome == GRADE else in_sentence(vocabulary.label(outcome.name))
+    noun = vocabulary.outcome(outcome.name)
     mean = f"the mean {label} was "
     decimals = 2 if outcome == GRADE else decimals
     scale = Scale(outcome.size, f"mean {label}", "means", decimals, (mean, ""))

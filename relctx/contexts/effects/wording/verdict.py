@@ -218,10 +218,15 @@ class Verdict(ABC):
         rest = [self.size] if self.is_tested else self.caveats(with_advice=False)
         return " ".join([self.headline, *rest]).strip()
 
-    def caveats(self, *, with_advice: bool) -> list[str]:
-        """A text for each note that the headline does not state. Advice is for the analyst."""
+    def caveats(self, *, with_advice: bool, with_unsaved: bool = True) -> list[str]:
+        """A text for each note that the headline does not state. Advice is for the analyst.
+
+        `with_unsaved` includes the count of judgements whose pages were not saved.
+        """
         texts = []
         for note in self._notes:
+            if not with_unsaved and note.values.get("what") == "a stored page":
+                continue
             statement = "" if note.code in _IN_THE_SCOPE + _LIMITS else self._statement(note)
             texts.append(f"{statement} {notes.advice(note) if with_advice else ''}".strip())
         return list(filter(None, texts))
@@ -259,7 +264,7 @@ class Verdict(ABC):
             yield self._said_within(f"{start} {parts[0]}{likewise}.")
         rest = described[~is_shown].dropna(subset="p_adjusted").itertuples()
         if unclear := [f"{self.place(each.group)} {evidence(each)}" for each in rest]:
-            yield f"No such difference was shown {' or '.join(unclear)}."
+            yield f"No such difference was shown {listed(unclear, conjunction='or')}."
         if len(described) < len(contrasts) and is_shown.any():
             yield _among(int((contrasts["p_adjusted"] <= ALPHA).sum()), len(contrasts))
 
@@ -295,7 +300,11 @@ class Verdict(ABC):
             values["groups"] = list(map(self.group, values["groups"]))
         if "group" in values:
             values["group"] = self.group(values["group"])
-        return notes.statement(Note(note.code, values), self._adjusted_for, self.vocabulary)
+        text = notes.statement(Note(note.code, values), self._adjusted_for, self.vocabulary)
+        if "what" not in values:
+            return text
+        text = text.replace("of the outcome", f"of {self.words.noun}")
+        return text.replace("of the context", f"of {self.context}")
 
 
 def clearest_first(contrasts: pd.DataFrame) -> pd.DataFrame:

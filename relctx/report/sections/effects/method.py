@@ -35,7 +35,7 @@ def _units(verdicts: Sequence[Verdict], vocabulary: Vocabulary) -> _Parts:
     )
     where = "" if all(each == sampled[0] for each in sampled) else ", where a test had enough,"
     yield (
-        f"All tests used the single {vocabulary.plural('judgement')}. To allow for their "
+        f"All tests were run on individual {vocabulary.plural('judgement')}. To allow for their "
         f"dependence, we treated {names}{where} as random samples, so that a result generalises "
         "over the units that it names."
     )
@@ -124,6 +124,6 @@ def correction_method(verdicts: Sequence[Verdict], families: str, checks: str = 
     if any(each.bound and not each.is_found for each in verdicts):
         parts.append(
             " For a result that is not significant, we give the largest effect that any of its "
-            "intervals reaches."
+            "intervals reaches, rounded up."
         )
     return parts

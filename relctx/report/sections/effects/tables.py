@@ -20,10 +20,12 @@ from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.parts.tables import PaperTable, Row, heading, table_of_rows
 
+SIGNIFICANT = "*\N{NO-BREAK SPACE}Significant at 5%."
+
 _PAIRS_LISTED = 6
 _GROUPS_LISTED = 12
 _UNCORRECTED = "Standard errors (SE) and intervals are not corrected for multiple comparisons."
-_QUESTIONS = {"rate": "groups", "preference": "slopes", "association": "features"}
+_QUESTIONS = {"preference": "slopes", "association": "features"}
 """What the table of tests calls a question, where its own name would not tell a reader."""
 
 
@@ -37,18 +39,19 @@ def tests_table(
         verdict, row = test.verdict, test.verdict.row
         is_named = test.planned.kind == "hypothesis"
         cells = {
-            "Test": test.name if is_named else _QUESTIONS.get(row.question, row.question),
+            "Test": test.name if is_named else _question(verdict),
             "n": f"{row.judgements:,}",
             "Generalises over": units_cell(verdict),
             "p": p_cell(row.p_value),
-            "Adjusted p": p_cell(row.p_adjusted) + ("*" if verdict.is_found else ""),
         }
+        cells["Adj. p" if len(tests) > 1 else "p"] = marked_p(verdict)
         if bounded:
             cells["At most"] = bound_cell(verdict)
         rows.append(Row("" if is_named else _subject(evidence, verdict), cells))
     notes = [
-        f"n counts the {evidence.vocabulary.plural('judgement')}. {correction}",
-        "* Significant at 5%." if any(test.verdict.is_found for test in tests) else "",
+        f"n counts the {evidence.vocabulary.plural('judgement')}.",
+        correction if len(tests) > 1 else "",
+        SIGNIFICANT if any(test.verdict.is_found for test in tests) else "",
     ]
     if bounded:
         units = " or ".join(dict.fromkeys(test.verdict.bound_unit for test in bounded))
@@ -59,6 +62,15 @@ def tests_table(
     data = _data(evidence, [(test, pd.DataFrame([test.verdict.row])) for test in tests])
     text_columns = ("Test", "Generalises over")
     return table_of_rows(name, title, notes, data.drop(columns="Index"), rows, text_columns)
+
+
+def marked_p(verdict: Verdict) -> str:
+    return p_cell(verdict.row.p_adjusted) + ("*" if verdict.is_found else "")
+
+
+def _question(verdict: Verdict) -> str:
+    name = verdict.row.question
+    return verdict.scale.plural if name == "rate" else _QUESTIONS.get(name, str(name))
 
 
 def bound_cell(verdict: Verdict) -> str:
@@ -79,7 +91,10 @@ def _groups(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable | Non
     rows = []
     for sharing in alike.values():
         verdict, scale = sharing[0][1], sharing[0][1].scale
-        values, title = verdict.values, _title(evidence, [test for test, _ in sharing], scale.name)
+        values, what = verdict.values, scale.name
+        if sharing[0][0].planned.kind == "hypothesis":
+            what += f", by {verdict.vocabulary.context(verdict.row.context)}"
+        title = _title(evidence, [test for test, _ in sharing], what)
         if evidence.description and len(values) > _GROUPS_LISTED:
             mentioned = {group for _, each in sharing for group in each.observed_groups}
             values = values[values["group"].isin(mentioned)]
@@ -95,7 +110,7 @@ def _groups(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable | Non
     parts = [(sharing[0][0], sharing[0][1].rates) for sharing in alike.values()]
     data = _data(evidence, parts) if evidence.description else evidence.rows["effect_rates"]
     notes = [f"n counts the {evidence.vocabulary.plural('judgement')}.", _UNCORRECTED]
-    title = "Observed outcome of each group"
+    title = "Observed outcomes of the groups"
     return table_of_rows("effect-rates", title, notes, data, rows, is_detail=True) if rows else None
 
 
@@ -107,6 +122,7 @@ def values_key(verdict: GroupVerdict) -> tuple[object, ...]:
 
 def _slopes(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable | None:
     rows, parts, outcomes, is_searched = [], [], [], False
+    everything = f"all {evidence.vocabulary.plural('judgement')}"
     for test in tests:
         if not isinstance(verdict := test.verdict, FeatureVerdict):
             continue
@@ -115,7 +131,7 @@ def _slopes(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable | Non
             for row in slopes.itertuples():
                 low, high = map(verdict.ends_scale.value, verdict.ends(row))
                 cells = {
-                    "Group": verdict.group(row.group),
+                    "Group": everything if row.context == "all" else verdict.group(row.group),
                     "Slope (95% CI)": SLOPE.cell(row.slope, row),
                     "SE": SLOPE.number(row.std_error),
                     "If low": low,
@@ -169,12 +185,14 @@ def _differences(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable 
                 rows.append(Row(_title(evidence, [test], what + within), cells))
     if not rows:
         return None
-    notes = [
-        "A comparison's adjusted p has Holm's correction over its test's comparisons, and is never "
-        "smaller than that of the test.",
-        _UNCORRECTED,
-    ]
-    if any(len(pairs) > _PAIRS_LISTED for test in tests for _, pairs in _compared(test.verdict)):
+    notes = [_UNCORRECTED]
+    most = max(len(pairs) for test in tests for _, pairs in _compared(test.verdict))
+    if most > 1:
+        notes.append(
+            "A comparison's adjusted p has Holm's correction over its test's comparisons, and is "
+            "never smaller than that of the test."
+        )
+    if most > _PAIRS_LISTED:
         notes.append(f"Of many comparisons, the {_PAIRS_LISTED} clearest are listed.")
     data = _data(evidence, [(test, test.verdict.contrasts) for test in tests])
     if not evidence.description:

@@ -20,11 +20,13 @@ from relctx.report.sections.gains.rows import feature_values, leading_features
 
 _GAINS_ILLUSTRATED = 8
 _LONGEST_TITLE = 100
-_CAPTION = (
-    "The pages with the highest and lowest values of the clearest feature of each finding, from "
-    "different hosts if possible. Their judgements played no part in that choice, so they need not "
-    "follow the finding."
+_INTRODUCTION = (
+    "To illustrate the clearest feature of each finding, we chose the pages with its highest and "
+    "lowest values, from different hosts where possible. Their judgements played no part in that "
+    "choice, so they need not follow the finding."
 )
+_LINKS = "A link leads to the page as it is today, which may have changed."
+_CAPTION = "The last column counts the page's judgements."
 
 
 def _content(evidence: Evidence) -> Content | None:
@@ -32,9 +34,9 @@ def _content(evidence: Evidence) -> Content | None:
     examples = _with_titles(evidence, [each for each in chosen if each])
     if not examples:
         return None
-    reworded = evidence.vocabulary.reworded
-    note = reworded(f"{_CAPTION} A link leads to the page as it is today, which may have changed.")
-    return Content(examples=examples, file_tables=[_table(evidence, examples)], page_note=note)
+    introduction, note = map(evidence.vocabulary.reworded, (_INTRODUCTION, _LINKS))
+    tables = [_table(evidence, examples)]
+    return Content(introduction, examples=examples, file_tables=tables, page_note=note)
 
 
 def _subjects(evidence: Evidence) -> Iterator[tuple[ContextGroups, str, str]]:
@@ -115,7 +117,7 @@ def _table(evidence: Evidence, examples: list[Examples]) -> PaperTable:
     shown = pd.DataFrame(columns).set_axis(headings)
     if evidence.description:  # These depend on where the pages lie, and when they were stored.
         data = data.drop(columns=["page_id", "name"])
-    title, caption = map(vocabulary.reworded, ("Example pages", _CAPTION))
+    title, caption = map(vocabulary.reworded, ("Chosen pages and their values", _CAPTION))
     return PaperTable("examples", title, caption, data, shown, (page_header,))
 
 

@@ -9,13 +9,13 @@ import pandas as pd
 from relctx.contexts.effects.wording.of_features import FeatureVerdict
 from relctx.contexts.effects.wording.of_groups import GroupVerdict
 from relctx.contexts.effects.wording.verdict import Verdict, clearest_first
-from relctx.output.numbers import MISSING, p_cell, p_text
+from relctx.output.numbers import MISSING, p_text
 from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import check_in_words
 from relctx.report.parts.section import Content, Finding, Section
 from relctx.report.parts.tables import PaperTable, Row, table_of_rows
-from relctx.report.sections.effects.tables import bound_cell
+from relctx.report.sections.effects.tables import SIGNIFICANT, bound_cell, marked_p
 
 
 class _Size(NamedTuple):
@@ -49,8 +49,8 @@ def _content(evidence: Evidence) -> Content | None:
         return None
     findings = []
     for hypothesis, checks in checked.items():
-        first, *others = (_sentence(evidence, hypothesis, check) for check in checks)
-        findings.append(Finding(hypothesis.planned.study, "", [" ".join([first, *others])]))
+        sentences = (_sentence(evidence, hypothesis, check) for check in checks)
+        findings.append(Finding(hypothesis.planned.study, "", [" ".join(sentences)]))
     return Content(findings=findings, tables=[_table(evidence, checked)])
 
 
@@ -116,7 +116,7 @@ def _size_name(verdict: Verdict) -> Iterator[str]:
 
 
 def _table(evidence: Evidence, checked: dict[EffectTest, list[EffectTest]]) -> PaperTable:
-    rows, records = [], []
+    rows, records, other_outcomes = [], [], []
     for hypothesis, checks in checked.items():
         title = ": ".join([hypothesis.name, *_size_name(hypothesis.verdict)])
         for test in [hypothesis, *checks]:
@@ -126,12 +126,15 @@ def _table(evidence: Evidence, checked: dict[EffectTest, list[EffectTest]]) -> P
                 estimate = f"at most {bound_cell(verdict)}"
             name = "Main analysis" if test is hypothesis else test.name
             if verdict.outcome != hypothesis.verdict.outcome:
-                name += f" (for {verdict.scale.name})"
+                name += "†"
+                other_outcomes = [
+                    "†\N{NO-BREAK SPACE}The estimate is for this check's own outcome."
+                ]
             cells = {
                 "Analysis": name,
                 "n": f"{verdict.row.judgements:,}",
                 "Estimate (95% CI)": estimate,
-                "Adj. p": p_cell(verdict.row.p_adjusted) + ("*" if verdict.is_found else ""),
+                "Adj. p": marked_p(verdict),
             }
             rows.append(Row(title, cells))
             numbers = ("judgements", "p_value", "p_adjusted", "significant", "bound")
@@ -141,9 +144,11 @@ def _table(evidence: Evidence, checked: dict[EffectTest, list[EffectTest]]) -> P
             )
     notes = [
         f"n counts the {evidence.vocabulary.plural('judgement')}. The estimate is that of the "
-        "main analysis's clearest effect, and p is that of the whole test. * Significant at 5%."
+        "main analysis's clearest effect, and p is that of the whole test.",
+        SIGNIFICANT if any(record["significant"] for record in records) else "",
+        *other_outcomes,
     ]
-    title = "Hypotheses under other choices"
+    title = "Results of the checks"
     return table_of_rows("checks", title, notes, pd.DataFrame(records), rows, ("Analysis",))
 
 

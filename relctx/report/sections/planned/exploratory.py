@@ -1,6 +1,7 @@
 """The sections on a study file's exploratory tests, and on the estimates behind all its tests."""
 
 from relctx.output.text import listed
+from relctx.output.vocabulary import in_sentence
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.parts.section import Content, Finding, Section
 from relctx.report.sections.effects.tables import estimate_tables, tests_table
@@ -13,18 +14,21 @@ def _content(evidence: Evidence) -> Content | None:
     if not (tests := evidence.tests_of("exploratory")):
         return None
     contexts = [
-        evidence.vocabulary.context(test.planned.context)
+        in_sentence(evidence.vocabulary.context(test.planned.context))
         for test in tests
         if test.planned.context != "all"
     ]
     names = listed(list(dict.fromkeys(contexts)), most=_CONTEXTS_NAMED) or "the features"
+    has_hypotheses = bool(evidence.tests_of("hypothesis"))
     introduction = [
-        f"We also explored the effects of {names}. No hypothesis predicted these results, so they "
-        "need to be confirmed on new data."
+        f"We {'also ' * has_hypotheses}explored the effects of {names}. These tests were not "
+        "guided by a hypothesis, so any finding needs to be confirmed on new data."
     ]
     found = [test for test in tests if test.verdict.is_found]
     if any(test.verdict.is_tested and not test.verdict.is_found for test in tests):
-        introduction.append(f"{'Only the following' if found else 'No test'} reached significance.")
+        introduction.append(
+            "We describe the significant ones." if found else "None was significant."
+        )
     findings = [
         Finding(
             test.planned.study,
@@ -42,8 +46,9 @@ def _content(evidence: Evidence) -> Content | None:
 def _estimates(evidence: Evidence) -> Content | None:
     found = [test for test in evidence.tests_of("exploratory") if test.verdict.is_found]
     tables = list(estimate_tables(evidence, [*evidence.tests_of("hypothesis"), *found]))
-    return Content(tables=tables) if tables else None
+    introduction = "The remaining tables hold the estimates behind these results."
+    return Content(introduction, tables=tables) if tables else None
 
 
 SECTION = Section("exploratory", "Exploratory analyses", _content)
-ESTIMATES = Section("estimates", "Estimates", _estimates)
+ESTIMATES = Section("estimates", "Estimates in full", _estimates)

@@ -43,20 +43,41 @@ def _content(evidence: Evidence) -> Content | None:
     ]
     correction = "The adjusted p has Holm's correction over the hypotheses."
     table = tests_table(evidence, tests, "effects", "Tests of the hypotheses", correction)
-    return Content(findings=findings, tables=[table])
+    return Content(_overview(tests), findings, tables=[table])
+
+
+def _overview(tests: Sequence[EffectTest]) -> str:
+    """A significant test may still go against its hypothesis, so none is called supported."""
+    tested = [test for test in tests if test.verdict.is_tested]
+    found = listed([test.name for test in tested if test.verdict.is_found])
+    others = listed([test.name for test in tested if not test.verdict.is_found], conjunction="or")
+    if len(tested) < 2:
+        return ""
+    if found and others:
+        return f"The test was significant for {found}, but not for {others}."
+    return (
+        f"The test was significant for {found}."
+        if found
+        else f"No test was significant for {others}."
+    )
 
 
 def particular_caveats(evidence: Evidence, test: EffectTest) -> list[str]:
     """A test's caveats, without those that the methods give for the whole study."""
     general = general_caveats(evidence.tests)
-    return [text for text in test.verdict.caveats(with_advice=False) if text not in general]
+    return [text for text in _caveats(test) if text not in general]
+
+
+def _caveats(test: EffectTest) -> list[str]:
+    """The methods on the data count the judgements whose pages were not saved."""
+    return test.verdict.caveats(with_advice=False, with_unsaved=False)
 
 
 def general_caveats(tests: Sequence[EffectTest]) -> list[str]:
     """The caveats that hold for all of several tests, each of which has an answer."""
     if len(tests) < 2 or not all(test.verdict.is_tested for test in tests):
         return []
-    first, *others = (test.verdict.caveats(with_advice=False) for test in tests)
+    first, *others = map(_caveats, tests)
     return [text for text in first if all(text in caveats for caveats in others)]
 
 
@@ -72,7 +93,7 @@ def _method(evidence: Evidence) -> Iterator[Paragraph]:
     }
     families = [f"over the {sizes['hypothesis']} hypotheses"] * (sizes["hypothesis"] > 1)
     if sizes["exploratory"] > 1:
-        apart = "separately " if sizes["hypothesis"] else ""
+        apart = "separately " if families else ""
         families.append(f"{apart}over the {sizes['exploratory']} exploratory tests")
     checks = ""
     if evidence.tests_of("check") and sizes["hypothesis"] > 1:
@@ -86,9 +107,9 @@ def _questions(evidence: Evidence) -> Iterator[str]:
         if getattr(test.verdict, "only_feature", None):
             options.pop("features", None)
         choices = [words for option, words in options.items() if option not in _TOLD_ELSEWHERE]
-        if test.verdict.reference is not None and test.planned.question != "trend":
-            choices.append(f"“{test.verdict.group(test.verdict.reference)}” as the reference")
         given = f", with {listed(choices)}" if choices else ""
+        if test.verdict.reference is not None and test.planned.question != "trend":
+            given += f", against the reference level “{test.verdict.group(test.verdict.reference)}”"
         yield f"For {test.name}, we tested {question(test.verdict)}{given}."
 
 
