@@ -9,6 +9,13 @@ from lxml import html
 needs_latex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdfLaTeX")
 
 
+needs_acmart = pytest.mark.skipif(
+    not shutil.which("kpsewhich")
+    or subprocess.run(["kpsewhich", "acmart.cls"], capture_output=True).returncode,
+    reason="needs ACM's template",
+)
+
+
 def text_of(path, section):
     return " ".join(html.parse(path).getroot().get_element_by_id(section).text_content().split())
 

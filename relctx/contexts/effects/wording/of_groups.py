@@ -249,7 +249,7 @@ class TrendVerdict(GroupVerdict):
     def is_fine(self) -> bool:
         """Whether the groups are many and some say little, as with times, or one person's age."""
         values = self.values
-        is_small = (values["judgements"] < _FEW_JUDGEMENTS) | self.rates["ci_low"].isna()
+        is_small = (values["judgements"] < _FEW_JUDGEMENTS) | self.rates["std_error"].isna()
         return len(values) > GROUPS_NAMED and bool(is_small.any())
 
     def _findings(self) -> list[str]:
