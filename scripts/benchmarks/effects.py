@@ -6,6 +6,7 @@ The synthetic studies have participants, sessions, topics, pages and hosts, and 
 import argparse
 import logging
 import shutil
+import subprocess
 import sys
 import tempfile
 from dataclasses import dataclass
@@ -18,7 +19,6 @@ import pandas as pd
 
 import relctx
 from scripts.simulations.effects.designs import Truth, random_effect, search_design, with_pages
-from scripts.simulations.effects.outside import run_r
 from scripts.simulations.effects.pages import normal_scores
 from scripts.timing import RELCTX, Usage, cpu_seconds, machine, measure, verdict
 
@@ -109,7 +109,9 @@ class Benchmark:
             features.columns, self.lme4_fits, replace=False
         ):
             design[name] = normal_scores(features[name].to_numpy(float))[design["page"]]
-        theirs = _FEATURES * run_r("preference", [design])["seconds"].mean()
+        command = ["Rscript", Path(__file__).with_name("lme4.R")]
+        printed = subprocess.check_output(command, input=design.to_csv(index=False), text=True)
+        theirs = _FEATURES * float(printed)
         print(f"1,000 judgements: {ours:.2f} s, against {theirs:.0f} s for lme4")
         return verdict(theirs >= 200 * ours, f"200 times lme4's speed ({theirs / ours:.0f})")
 
