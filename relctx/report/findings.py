@@ -21,7 +21,7 @@ from relctx_warehouse.runs import load_results, load_runs
 
 Tables = Mapping[str, pd.DataFrame]
 _NUMBERS = {"p_value": float, "p_adjusted": float, "significant": bool, "judgements": int}
-_COLUMNS = ["name", "kind", "context", "question", *_NUMBERS, "sentence", "study"]
+_COLUMNS = ["name", "kind", "context", "question", *_NUMBERS, "sentence", "study", "of"]
 
 
 def study_findings(description: Description, *, db: PathLike | None = None) -> pd.DataFrame:

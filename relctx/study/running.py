@@ -1,11 +1,15 @@
 """`run_study`: from a study file to its report and its paper."""
 
 import logging
+from contextlib import nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
 
+from relctx.contexts.gains.analysis import GAINS
+from relctx.contexts.impact.analysis import IMPACT
+from relctx.contexts.protocol.precompiling import compiling_meanwhile
 from relctx.parallel import Workers
 from relctx.parallel.progress import PROGRESS
 from relctx.report.description import Description
@@ -100,9 +104,12 @@ def study_results(
     with PROGRESS.step("Checking the study"), logging_with_keys(logging.WARNING):
         plan = Plan.of(file)
     warehouse = choose_warehouse(file, db)
-    with logging_with_keys():
-        store_data(file, plan.judgements, plan.pages, warehouse, workers)
-    run_ids = _analyse(plan, warehouse, workers)
+    needs_kernels = any(step.analysis in (GAINS, IMPACT) for step in plan.further_steps)
+    compiles_meanwhile = needs_kernels and workers.jobs != 1 and not warehouse.exists()
+    with compiling_meanwhile() if compiles_meanwhile else nullcontext():
+        with logging_with_keys():
+            store_data(file, plan.judgements, plan.pages, warehouse, workers)
+        run_ids = _analyse(plan, warehouse, workers)
     description = describe(plan, run_ids, warehouse)
     findings = _write(file, description, list(run_ids.values()), warehouse, force)
     return StudyResults(findings, warehouse, description)

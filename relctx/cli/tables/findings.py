@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -9,44 +10,57 @@ from rich.text import Text
 
 from relctx.cli.tables.layout import WIDTH, heading, wrap
 from relctx.output.formats import as_latex
-from relctx.output.text import counted
+from relctx.output.numbers import p_text
+from relctx.output.text import visible
 
 if TYPE_CHECKING:
     import pandas as pd
 
 _SCREEN_LINES = 22
-_HEADINGS = {"hypothesis": "Hypotheses", "check": "Checks", "exploratory": "Exploratory tests"}
 
 
 def findings_table(findings: pd.DataFrame) -> Iterator[Text]:
-    """Every hypothesis, and then as many checks and exploratory findings as there is room for."""
-    lines: list[Text] = []
-    left_out = 0
-    for kind, title in _HEADINGS.items():
-        rows = findings[findings["kind"] == kind]
-        if kind == "exploratory" and len(rows):
-            title += f": {rows['significant'].sum()} of {len(rows)} significant"
-            rows = rows[rows["significant"]].sort_values("p_adjusted", kind="stable")
-        elif rows.empty:
-            continue
-        lines.append(heading(title))
-        for row in rows.itertuples():
-            finding = list(_finding(row))
-            # The lines of a further heading and of the count below must fit too.
-            if kind == "hypothesis" or len(lines) + len(finding) + 2 <= _SCREEN_LINES:
-                lines += finding
-            else:
-                left_out += 1
-    if left_out:
-        lines.append(Text(f"The report has {counted(left_out, 'further result')}."))
-    return iter(lines or [Text("The study file has no hypothesis and no exploratory test.")])
+    """A line for each hypothesis, check and exploratory finding, or its sentence if there is room.
+
+    The hypotheses get their sentences first. Exploratory findings past the screen are only counted.
+    """
+    rows = list(findings.itertuples())
+    hypotheses = [row for row in rows if row.kind == "hypothesis"]
+    checks = [row for row in rows if row.kind == "check"]
+    explored = [row for row in rows if row.kind == "exploratory"]
+    found = sorted((row for row in explored if row.significant), key=lambda row: row.p_adjusted)
+    room = _SCREEN_LINES - len(hypotheses) - len(checks) - bool(explored)
+    shown = found[: max(room, 0)]
+    room -= len(shown)
+
+    lines = {row.Index: [_brief(row)] for row in (*hypotheses, *shown)}
+    for row in (*hypotheses, *shown):
+        first, *rest = wrap(f"{row.name}: {row.sentence}", WIDTH - 2)
+        if len(rest) <= room:
+            lines[row.Index] = [first, *(f"  {line}" for line in rest)]
+            room -= len(rest)
+
+    for row in hypotheses:
+        yield from map(Text, lines[row.Index])
+        for check in (each for each in checks if each.of == row.name):
+            yield Text(f"  Check “{visible(check.name)}”: {_verdict(check)}.")
+    if explored:
+        rest_is = " The report has them all." if len(shown) < len(found) else ""
+        yield heading(f"Exploratory tests: {len(found)} of {len(explored)} significant.{rest_is}")
+        yield from (Text(line) for row in shown for line in lines[row.Index])
+    if not rows:
+        yield Text("The study file has no hypothesis and no exploratory test.")
 
 
 def findings_as_latex(findings: pd.DataFrame) -> str:
-    return as_latex(findings.drop(columns="sentence"))
+    return as_latex(findings.drop(columns=["sentence", "study", "of"]))
 
 
-def _finding(row: Any) -> Iterator[Text]:
-    first, *rest = wrap(f"{row.name}: {row.sentence}", WIDTH - 4)
-    yield Text(f"  {first}")
-    yield from (Text(f"    {line}") for line in rest)
+def _brief(row: Any) -> str:
+    return visible(f"{row.name}: {row.question} by {row.context}: {_verdict(row)}.")
+
+
+def _verdict(row: Any) -> str:
+    if math.isnan(row.p_adjusted):
+        return "could not be tested"
+    return f"{'' if row.significant else 'not '}significant ({p_text(row.p_adjusted)}, n = {row.judgements:,})"

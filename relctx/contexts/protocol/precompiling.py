@@ -22,6 +22,9 @@ _compilers: list[subprocess.Popen[bytes]] = []
 @contextmanager
 def compiling_meanwhile() -> Iterator[None]:
     """Fill the kernels' cache from another process. If it fails, they are compiled as usual."""
+    if _compilers:
+        yield
+        return
     # -P keeps the working folder's files from being imported.
     command = [sys.executable, "-P", "-c", _PROGRAM]
     with subprocess.Popen(command, stderr=subprocess.DEVNULL) as compiler:

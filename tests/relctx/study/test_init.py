@@ -8,7 +8,8 @@ from saving import zipped
 from study_files import table
 from support import write
 
-PEOPLE = "participant,level\n" + "".join(f'p{n},"{("a b", "c.d")[n % 2]}"\n' for n in range(8))
+LEVELS = ('"a ""b"', "c.d")
+PEOPLE = "participant,level\n" + "".join(f"p{n},{LEVELS[n % 2]}\n" for n in range(8))
 
 
 def drafted():

@@ -48,7 +48,7 @@ def test_the_file_gives_what_the_commands_give(cli):
     assert found["H1"]["p_adjusted"] == pytest.approx(2 * found["H1"]["p_value"])
 
     methods = Path("paper/methods.tex").read_text("utf-8")
-    assert hashlib.sha256(FILE.encode()).hexdigest()[:8] in methods
+    assert hashlib.sha256(FILE.encode()).hexdigest() in methods.replace(r"\allowbreak{}", "")
     assert "the task was for practice" in methods
     assert len(cli("run").out.splitlines()) <= 24
 
