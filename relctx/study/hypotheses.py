@@ -84,7 +84,7 @@ def _planned(planner: Planner, place: Place, says: Hypothesis | Check) -> Planne
     step = planner.effects(says.name, scope, says)
     if question == TREND.name:
         _require_order(planner, scope, step)
-    context = "*".join(*interactions) if interactions else ",".join(*contexts or [[UNDIVIDED]])
+    context = "*".join(*interactions) if interactions else ",".join(*contexts or [(UNDIVIDED,)])
     return PlannedQuestion(says, context, question, step)
 
 

@@ -32,7 +32,7 @@ def main() -> bool:
         reworded = measure([*RELCTX, "run", folder])
     print(machine())
     print(f"First run: {first}\nSecond run: {second}\nWith a changed word: {reworded}")
-    print(f"Second to first: {second.cpu / first.cpu:.2f} in CPU, {second.wall / first.wall:.2f} in all")
+    print(f"Ratio: {second.cpu / first.cpu:.2f} in CPU, {second.wall / first.wall:.2f} in all")
     is_quick = second.cpu <= first.cpu / 3 and second.wall <= first.wall / 3
     return verdict(is_quick, "at most a third of the time") & verdict(is_same, "the same bytes")
 

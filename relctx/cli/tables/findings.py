@@ -63,4 +63,5 @@ def _brief(row: Any) -> str:
 def _verdict(row: Any) -> str:
     if math.isnan(row.p_adjusted):
         return "could not be tested"
-    return f"{'' if row.significant else 'not '}significant ({p_text(row.p_adjusted)}, n = {row.judgements:,})"
+    verdict = "significant" if row.significant else "not significant"
+    return f"{verdict} ({p_text(row.p_adjusted)}, n = {row.judgements:,})"
