@@ -6,8 +6,8 @@ CATEGORY_LABELS = {
     "vis_tag": "visual markup",
     "other": "keywords",
     "other_tag": "other markup",
-    "custom": "page features",
-    "interaction": "behaviour",
+    "custom": "page-level",
+    "interaction": "judgement-level",
     "combined": "all features",
 }
 """The categories whose names are not words for them."""

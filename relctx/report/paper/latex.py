@@ -70,7 +70,10 @@ def methods(document: Document) -> str:
         if chapter.paragraphs:
             blocks.append(rf"\subsection{{{prose(chapter.heading)}}}")
             blocks += map(_paragraph, chapter.paragraphs)
-    return f"% The cited works are in {BIBLIOGRAPHY}.bib.\n{_joined(blocks)}"
+    comment = f"% The cited works are in {BIBLIOGRAPHY}.bib.\n"
+    if document.description:  # The text has it in pieces, between which a line may break.
+        comment += f"% The study file's checksum: {document.description.checksum}\n"
+    return comment + _joined(blocks)
 
 
 def reference_list(works: Sequence[Reference]) -> str:

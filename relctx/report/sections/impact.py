@@ -45,8 +45,8 @@ def _finding(evidence: Evidence, row: Any) -> Finding:
     as_good = round(row.p_value * (row.permutations + 1)) - 1
     details = [
         f"Its groups gain {row.gain:+z.1f} points, against {row.shuffled_gain:+z.1f} when it is "
-        f"shuffled among {plurals(row.unit, vocabulary)}. {as_good or 'None'} of "
-        f"{counted(row.permutations, 'shuffle')} did at least as well "
+        f"shuffled among {plurals(row.unit, vocabulary)}. Of "
+        f"{counted(row.permutations, 'shuffle')}, {as_good or 'none'} did at least as well "
         f"(adjusted {p_text(row.p_adjusted)}).",
         units_sentence("The test holds", row.generalises_over, row.held_fixed, vocabulary),
     ]
@@ -102,7 +102,8 @@ def _chart(evidence: Evidence, row: Any) -> Chart:
         f"The held-out gain of the groups by {evidence.vocabulary.context(row.context)}"
         f"{of_study(evidence, row.study)}, against the gains of shuffled groups."
     )
-    return Chart(file_name("impact", row.study, row.context), description, figure)
+    name = evidence.vocabulary.context(row.context) if evidence.description else row.context
+    return Chart(file_name("impact", row.study, name), description, figure)
 
 
 def _table(evidence: Evidence, data: pd.DataFrame) -> PaperTable:
@@ -136,7 +137,7 @@ def _method(evidence: Evidence) -> Iterator[Paragraph]:
     yield [
         "Whether a context matters for prediction was tested by permutation. The statistic is the "
         "groups' held-out gain from all features, in a 10-fold cross-validation of AODE on binned "
-        f"features, weighted by documents. Its median over {repeats} was compared with {shuffles} "
+        f"features, weighted by their sizes. Its median over {repeats} was compared with {shuffles} "
         "shuffles. Each shuffle moved the context's values among the units to which the study "
         "assigned them, and repeated the voting, selection and testing. Where a study had enough "
         "topics, queries or hosts, a second set of shuffles kept those whole, and the larger "

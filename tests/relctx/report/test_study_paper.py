@@ -194,7 +194,7 @@ def test_every_other_number_stands_in_a_table(study, section):
     cells = " ".join(page.xpath("//td/text() | //th/text()"))
     paragraphs = page.xpath(f"//section[@id='{section}']//*[self::dd or @class='finding']")
     prose = " ".join(" ".join(each.itertext()) for each in paragraphs).replace(HOSTILE, "")
-    prose = re.sub(r"In all, \d+ of the \d+ comp|The best category has.*", "", prose)
+    prose = re.sub(r"In all, \d+ of the \d+ comp|predicted in \d of \d", "", prose)
     assert len(numbers(prose)) > 1
     assert numbers(prose) - numbers(cells) == set()
 
@@ -207,8 +207,7 @@ def test_the_tables_round_the_stored_values(study):
     size, interval = f"{row.difference:.2f}", f"{row.ci_low:.2f} to {row.ci_high:.2f}"
     assert f"{size} ({interval})" in latex(study[0], "effect-contrasts")
     sentence = (
-        "rose with editorial quality more steeply with the new list than with the old list "
-        f"(difference in slopes {size}, 95% CI {interval}"
+        f"with the new list than with the old list (difference in slopes {size}, 95% CI {interval}"
     )
     assert sentence in study[1]["sentence"][0]
     assert sentence in text_of(study[0] / "report.html", "findings")
@@ -253,7 +252,9 @@ def test_no_sql_flag_column_name_or_run_reaches_the_reader(study):
     shown = " ".join(page.xpath("//main//text()[not(ancestor::style)]"))
     paper = re.sub(r"\\(ref|label|input)\{.*?\}|\\includegraphics\S*", "", latex(study[0]))
     for text in (shown, paper.replace(r"\_", "_")):
-        found = re.findall(r"\w+_col|g_(?:old|new|odd)|case when|--[a-z]{2,}|relctx [a-z]+|Run \d", text)
+        found = re.findall(
+            r"\w+_col|g_(?:old|new|odd)|case when|--[a-z]{2,}|relctx [a-z]+|Run \d", text
+        )
         assert set(found) <= {"relctx bib"}
     assert "participant" not in latex(study[0], "methods", "results")
     headers = [file.read_text("utf-8").partition("\n")[0] for file in study[0].glob("paper/*.csv")]
@@ -285,7 +286,8 @@ def test_the_paper_compiles_without_bibtex(study):
 
 @needs_acmart
 def test_the_methods_and_results_fit_acms_columns(study):
-    body = r"\input{methods}\input{results}\bibliographystyle{plain}\bibliography{relctx}"
+    body = r"\title{Ours}\maketitle\input{methods}\input{results}"
+    body += r"\bibliographystyle{plain}\bibliography{relctx}"
     document = rf"\documentclass[sigconf]{{acmart}}\begin{{document}}{body}\end{{document}}"
     folder = study[0] / "paper"
     (folder / "acm.latex").write_text(document)

@@ -109,7 +109,8 @@ class RateVerdict(GroupVerdict):
     def estimate(self) -> str:
         if self._only is None:
             return ""
-        name = "difference" if self.is_found else f"{self.compared(self._only)}: difference"
+        pair = f"{self.group(self._only.group)} minus {self.group(self._only.versus)}:"
+        name = "difference" if self.is_found else pair
         return self.scale.estimate(name, self._only.difference, self._only)
 
     @cached_property
@@ -231,7 +232,7 @@ class TrendVerdict(GroupVerdict):
     def difference_scale(self) -> Scale:
         """A step may be one second or one year, so its change has no usual number of decimals."""
         sizes = self.pairs[["difference", "ci_low", "ci_high"]].to_numpy(float).ravel()
-        return replace(self.scale, decimals=decimals_for(sizes, digits=2), unit="")
+        return replace(self.scale, decimals=max(2, decimals_for(sizes, digits=2)), unit="")
 
     @property
     def bound_unit(self) -> str:

@@ -77,7 +77,7 @@ class OutcomeWords:
     noun: str
     """As in "some features went with relevance"."""
     level: str
-    """What the question `rate` asks about, as in "how often pages were judged relevant"."""
+    """What the question `rate` asks about, as in "the share of pages judged relevant"."""
     favoured: str
     """What differs if groups are shown to weigh the features differently."""
     more: str
@@ -95,7 +95,8 @@ def outcome_words(
     pages = vocabulary.plural("page")
     if outcome == RELEVANT:
         were = _were_relevant(vocabulary)
-        sentences = f"how often {were}", f"which {were}", f"{were} more often", f"{were} less often"
+        share = f"the share of {pages} {vocabulary.judged_relevant}"
+        sentences = share, f"which {were}", f"{were} more often", f"{were} less often"
         return OutcomeWords(rate_scale(vocabulary), vocabulary.relevance, *sentences)
     label = vocabulary.label(outcome.name).removeprefix("the ")
     noun = vocabulary.outcome(outcome.name)

@@ -103,7 +103,7 @@ class Verdict(ABC):
 
     @cached_property
     def words(self) -> OutcomeWords:
-        decimals = decimals_for(self.rates["mean"].astype(float))
+        decimals = max(1, decimals_for(self.rates["mean"].astype(float)))
         is_low_best = bool(self._notes_of(["low_is_best"]))
         return outcome_words(self.outcome, self.vocabulary, decimals, is_low_best=is_low_best)
 

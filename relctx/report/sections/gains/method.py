@@ -26,8 +26,8 @@ def gain_method(evidence: Evidence) -> Iterator[Paragraph]:
     repeats = _values(settings, "repeats")
     repeated = f", in {repeats} repeats" if of_gains and repeats != "1" else ""
     paragraph: list[str | Reference] = [
-        "To measure how well the judgements can be predicted, each document took the majority of "
-        "its judgements in each group, and ties were discarded. The documents were split by "
+        "To measure how well the judgements can be predicted, each page took the majority of "
+        "its judgements in each group, and ties were discarded. The pages were split by "
         f"stratified {_values(settings, 'folds')}-fold cross-validation{repeated}, with "
         "identical pages kept in one fold. The held-out gain is the balanced accuracy on the "
         "test folds, in percent, minus 50.",
@@ -38,7 +38,9 @@ def gain_method(evidence: Evidence) -> Iterator[Paragraph]:
             f" Where folds followed {' or '.join(columns)} and a group had no more values of it "
             "than folds, each value was one fold, in a single repeat."
         )
-    yield reworded([*paragraph, *_tests(evidence)] if of_gains else paragraph, evidence.vocabulary)
+    if of_gains:
+        paragraph += _tests(evidence)
+    yield reworded(paragraph, evidence.vocabulary)
     if any(each["model"] == POOLED_MODEL for each in settings):
         yield [
             "The pooled model is a logistic regression on the normal scores of all of a category's "
@@ -49,7 +51,7 @@ def gain_method(evidence: Evidence) -> Iterator[Paragraph]:
             "at least 1.64 times that of independent folds."
         ]
     if selecting := [each for each in settings if each["model"] != POOLED_MODEL]:
-        yield list(_selection(selecting))
+        yield reworded(list(_selection(selecting)), evidence.vocabulary)
 
 
 def _design(evidence: Evidence, settings: list[dict[str, Any]]) -> Iterator[str]:
@@ -57,14 +59,16 @@ def _design(evidence: Evidence, settings: list[dict[str, Any]]) -> Iterator[str]
     if all(each.get("thesis") and each["fold_by"] != AUTO for each in settings):
         yield " As in the thesis, a page's votes were pooled over its topics."
         return
+    if any(splitter.topic_column for splitter in evidence.analysed.values()):
+        yield " A page counted once for each topic for which it was judged."
     yield (
-        " A document was a page for a topic. Unless all votes were unanimous, relevant documents "
-        "were compared only with others that had about as many votes, in training and in testing."
+        " Unless all votes were unanimous, pages were compared only with others that had about as "
+        "many votes, in training and in testing."
     )
     if folded := _units(evidence, "generalises_over"):
-        yield f" Where a group had enough {folded}, the documents of each shared a fold."
+        yield f" Where a group had enough {folded}, the pages of each shared a fold."
     if fixed := _units(evidence, "held_fixed"):
-        yield f" Where {fixed} were held fixed, documents were compared only within each."
+        yield f" Where {fixed} were held fixed, pages were compared only within each."
 
 
 def _units(evidence: Evidence, column: str) -> str:
@@ -76,7 +80,7 @@ def _units(evidence: Evidence, column: str) -> str:
 
 
 def _tests(evidence: Evidence) -> Iterator[str | Reference]:
-    yield " It was tested with the corrected resampled t-test"
+    yield " The gain was tested with the corrected resampled t-test"
     yield references.CORRECTED_T
     yield ", two-sided at 5%, with Holm's correction"
     yield references.HOLM
@@ -97,7 +101,7 @@ def _selection(settings: list[dict[str, Any]]) -> Iterator[str | Reference]:
     yield references.THESIS
     yield (
         ", with features chosen inside each training fold. That fold was balanced by dropping "
-        "documents at random, and its numeric features were "
+        "pages at random, and its numeric features were "
         f"{_preparation(models, _values(settings, 'bins'))}. For each feature category, a forward "
         "best-first search"
     )

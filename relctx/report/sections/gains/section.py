@@ -11,7 +11,7 @@ from relctx.contexts.gains.averaging import AVERAGING_NOTE
 from relctx.contexts.protocol.results import COMBINED
 from relctx.output.charts import Chart
 from relctx.output.notes import caveats
-from relctx.output.numbers import counts, intervals, p_values, points
+from relctx.output.numbers import intervals, p_cell, p_values, points
 from relctx.output.paper_columns import AVERAGING_CAVEAT
 from relctx.output.text import capitalised, counted, listed
 from relctx.output.units import units_sentence, units_sentences
@@ -19,7 +19,7 @@ from relctx.output.vocabulary import Vocabulary
 from relctx.report.evidence.gathering import GROUP, Evidence
 from relctx.report.evidence.studies import with_basis
 from relctx.report.parts.section import Answer, Content, Finding, Section
-from relctx.report.parts.tables import PaperTable, by_group, without_run
+from relctx.report.parts.tables import PaperTable, heading, without_run
 from relctx.report.sections.gains.charts import gain_charts, summary_chart
 from relctx.report.sections.gains.method import gain_method
 from relctx.report.sections.gains.rows import (
@@ -102,14 +102,14 @@ def _doubts(gains: pd.DataFrame, best: pd.DataFrame, vocabulary: Vocabulary) -> 
         yield (
             f"{_where(row, vocabulary)}, a gain of {row.gain:.1f} points "
             f"({vocabulary.category(row.category)}) does not survive the "
-            f"correction over all of the study's groups (q = {row.q_value:.2g})."
+            f"correction over all of the study's groups (q = {p_cell(row.q_value)})."
         )
     others = best[~best["significant"]]
-    if detectable := list(others["detectable_gain"].dropna().round()):
+    if detectable := list(others["detectable_gain"].dropna().round(1)):
         low, high = min(detectable), max(detectable)
-        size = f"{low:.0f} points"
+        size = f"{low:.1f} points"
         if low < high:
-            size = f"{low:.0f} to {high:.0f} points, depending on the group,"
+            size = f"{low:.1f} to {high:.1f} points, depending on the group,"
         where = "each group"
         if len(others) < len(best):
             where = f"the other {counted(len(others), 'group')}".replace(" 1 ", " ")
@@ -176,10 +176,7 @@ def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
     size = ""
     for row in best[best["holds"]].nlargest(1, "gain").itertuples():
         where = evidence.vocabulary.place(row.context, row.group)
-        size = (
-            f"The best category has an accuracy of {50 + row.gain:.0f}%, {where}, "
-            "against 50% by chance. "
-        )
+        size = f"The best category is {row.gain:.1f} points more accurate than chance, {where}. "
         size += units_sentence(
             "It holds", row.generalises_over, row.held_fixed, evidence.vocabulary
         )
@@ -191,20 +188,32 @@ def _leading_chart(evidence: Evidence, study: str) -> Chart | None:
     return summary_chart(evidence, gains, "summary") if len(gains) else None
 
 
+def _group_name(evidence: Evidence, row: Any) -> str:
+    names = (
+        heading(evidence, row.study, row.context),
+        evidence.vocabulary.group(row.context, row.group),
+    )
+    return ": ".join(filter(None, names))
+
+
 def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
     best = best_categories(gains[gains["category"] != COMBINED])
     rows = gains[
         gains.index.isin(best.index) | gains["significant"] | (gains["category"] == COMBINED)
     ]
-    is_first = ~rows.duplicated(GROUP)
     columns = {
-        "n": counts(rows["documents"]).where(is_first, ""),
         "Category": rows["category"].map(evidence.vocabulary.category) + marks(rows),
         "Gain (95% CI)": intervals(rows, "gain", "+z.1f"),
-        "Adjusted p": p_values(rows["p_adjusted"]),
+        "Adj. p": p_values(rows["p_adjusted"]),
         "q": p_values(rows["q_value"]),
-        "Detectable gain": points(rows["detectable_gain"], signed=False).where(is_first, ""),
     }
+    detectable = points(rows["detectable_gain"], signed=False).groupby(
+        [rows[name] for name in GROUP]
+    )
+    headings = [
+        f"{_group_name(evidence, row)} (n = {row.documents:,}; detectable gain {gain})"
+        for row, gain in zip(rows.itertuples(), detectable.transform("first"), strict=True)
+    ]
     definition = "Balanced accuracy on held-out pages, in points above 50%. n counts the pages."
     notes = [evidence.vocabulary.reworded(definition)]
     if len(rows) < len(gains):
@@ -220,7 +229,7 @@ def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
     lacking = data[data["gain"].isna()].drop_duplicates(GROUP)
     if unmodelled := list(map(evidence.vocabulary.group, lacking["context"], lacking["group"])):
         notes.append(f"These groups could not be modelled: {listed(unmodelled, most=5)}.")
-    shown, caption = by_group(evidence, rows, columns), " ".join(notes)
+    shown, caption = pd.DataFrame(columns).set_axis(headings), " ".join(notes)
     data = without_run(evidence, data)
     return PaperTable(
         "held-out-gains", "Held-out gains", caption, data, shown, ("Category",), is_detail=True

@@ -240,7 +240,7 @@ def test_rates_count_judgements_whose_pages_are_not_stored(small_study):
     relctx.import_judgements("study.csv")
     summary = relctx.context_effects("phase")
     assert list(summary["judgements"]) == [132, 172, 120]
-    assert "lack of a stored page: 40 judgements" in answer(summary, "preference").note
+    assert "40 judgements for lack of a stored page" in answer(summary, "preference").note
     assert "tag_hr" in answer(summary, "preference").features
 
 

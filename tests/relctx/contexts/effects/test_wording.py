@@ -87,10 +87,10 @@ def test_a_difference_has_its_direction_size_and_units(said):
     texts = said("--by", "arm")
     assert not lacking(
         texts,
-        "changes how often pages are judged relevant",
-        "across 8 participants and 320 pages, for these 4 topics only",
-        r"70\.0% of the time in “desk”, and 30\.0% in “phone”",
-        r"40\.0 points \(95% interval",
+        "judged relevant less often in the “phone” group than in the “desk” group",
+        "320 judgements across 8 participants and 320 pages, for these 4 topics only",
+        r"70\.0% of the time in the “desk” group and 30\.0% in the “phone”",
+        r"−40\.0 percentage points, 95% CI",
     )
     error = relctx.query("select std_error from effect_rates where \"group\" = 'desk'").iloc[0, 0]
     assert not lacking(texts, rf"desk ?160 ?70\.0 \(.*?\) ?{error:.1f}")
@@ -111,8 +111,8 @@ def test_a_difference_within_topics_is_told_from_the_observed_one(printed):
     store(study.assign(page=study.index))
     assert not lacking(
         printed("--by", "arm"),
-        r"Within topics, the rate is 20\.0 points higher in “desk”",
-        r"45\.0% of the time in “desk”, and 55\.0% in “phone”",
+        r"Within topics, .* less often in the “phone” .*?\(difference −20\.0 ",
+        r"45\.0% of the time in the “desk” group and 55\.0% in the “phone”",
     )
 
 
@@ -122,7 +122,7 @@ def test_two_groups_have_their_size_even_if_it_has_no_interval(printed):
     is_accepted = study["page"] % 10 < study["arm"].map({"desk": 7, "phone": 3})
     store(study.assign(relevant=is_accepted, page=study["page"] % 20))
     text = printed("--by", "arm")
-    assert ("a difference of 40.0 points" in text, "nan" in text) == (True, False)
+    assert ("difference −40.0 percentage points;" in text, "nan" in text) == (True, False)
 
 
 def test_a_group_of_one_person_does_not_lead_the_finding():
@@ -130,7 +130,9 @@ def test_a_group_of_one_person_does_not_lead_the_finding():
     store(study.query("arm != 'watch' or participant == 0"))
     tables = effect_tables("arm", db=None, seed=1, workers=Workers(1))
     [verdict] = (each for each in verdicts_of(tables, lambda row: {}) if each.is_found)
-    assert not lacking(verdict.size, r"60\.0% of the time in “desk”, and 40\.0% in “phone”")
+    assert not lacking(
+        verdict.sentence, r"“phone” group than in the “desk” group \(difference −20\.0"
+    )
     caveats = " ".join(verdict.caveats(with_advice=True))
     assert not lacking(caveats, "not compared: watch", "--fixed participant")
 
@@ -139,9 +141,9 @@ def test_a_null_result_gives_its_bound(said):
     store(accepting({"desk": 5, "phone": 5}))
     texts = said("--by", "arm")
     for text in texts:
-        most = float(re.search(r"rates differ by at most ([\d.]+) points", text)[1])
+        most = float(re.search(r"rates differ by at most ([\d.]+) percentage points", text)[1])
         assert 0 <= most - stored("summary", "rate").bound < 1
-    assert "not shown to change how often" in texts[0]
+    assert "did not show that the share of pages" in texts[0]
 
 
 def test_a_bound_is_never_rounded_down():
@@ -151,16 +153,16 @@ def test_a_bound_is_never_rounded_down():
 @pytest.mark.parametrize(
     ("names", "options", "facts"),
     [
-        ([10, 20, 30], [], ["falls with arm", r"each unit of arm.* fall by 0\.139"]),
+        ([10, 20, 30], [], ["fell with arm", r"log odds per unit of arm: −0\.14"]),
         (
             ["new", "usual", "old"],
             ["--order", "arm=old,usual,new"],
-            ["rises with arm, from “old” to “new”", r"each group to the next.* rise by 1\.39"],
+            ["rose with arm, from “old” to “new”", r"log odds per step: 1\.39"],
         ),
         (
             [10, 20, 30],
             ["--order", "arm=30,20,10"],
-            ["rises with arm, from “30” to “10”", r"each group to the next.* rise by 1\.39"],
+            ["rose with arm, from “30” to “10”", r"log odds per step: 1\.39"],
         ),
     ],
 )
@@ -175,11 +177,11 @@ def test_each_group_is_compared_with_the_reference(said):
     texts = said("--by", "arm", "--reference", "arm=control")
     assert not lacking(
         texts,
-        r"“better”, the rate is 40\.0 points higher than in “control”",
-        r"“worse”, the rate is 30\.0 points lower than in “control”",
-        "“same” is not shown to differ from “control”",
+        r"more often in the “better” group than in the “control” group \(difference 40\.0 ",
+        r"less often in the “worse” group than in the “control” group \(difference −30\.0 ",
+        "No such difference was shown in the “same” group",
     )
-    assert not any("70.0 points" in text for text in texts)
+    assert not any("70.0 percentage" in text for text in texts)
 
 
 def test_an_interaction_says_where_the_difference_is_larger(said):
@@ -188,8 +190,8 @@ def test_an_interaction_says_where_the_difference_is_larger(said):
     store(study.assign(page=study.index))
     assert not lacking(
         said("--interaction", "arm,place"),
-        "effect of arm on relevance depends on place",
-        r"“old minus new”, is 60\.0 points higher where place is “c” than where it is “a, in b”",
+        "effect of arm on relevance depended on place",
+        r"“old” minus “new”, was higher in the “c” group than in the “a, in b” group \(by 60\.0 ",
     )
 
 
@@ -197,7 +199,7 @@ def test_an_interaction_with_an_empty_cell_has_a_reason_and_no_number(printed):
     study = accepting({"new": 8, "old": 2})
     store(study.assign(place=np.where(study["arm"] == "new", study["page"] % 2, 0)))
     text = printed("--interaction", "arm,place")
-    assert not lacking(text, "depends on place could not be tested", "old with 1")
+    assert not lacking(text, "depended on place could not be tested", "old with 1")
     assert not re.search(r"p [=<]", text)
 
 
@@ -208,9 +210,11 @@ def test_a_column_is_given_in_its_own_units_beside_relevance(printed):
     terminal = printed("--by", "arm", "--outcome", "seconds")
     page = relctx.write_report()
     texts = terminal, text_of(page, "effects-seconds")
-    assert not lacking(texts, "changes seconds", "was 135 in “desk”, and 115 in “phone”", r"20\.0 ")
+    assert not lacking(
+        texts, "mean seconds was lower", r"was 135\.0 in the “desk” group and 115\.0", r"−20\.0,"
+    )
     assert not any(re.search("relevan|points", text) for text in texts)
-    assert not lacking(text_of(page, "findings"), r"70\.0% of the time", "was 135 in")
+    assert not lacking(text_of(page, "findings"), r"70\.0% of the time", r"was 135\.0 in")
 
 
 def test_the_verdicts_say_which_judgements_were_kept(printed, here):
@@ -237,12 +241,12 @@ def test_a_design_that_cannot_reach_5_percent_says_so(printed):
 def test_only_other_weights_change_which_pages_are_relevant(said):
     store(weighing({"a": {"x": 2}, "b": {"x": -2}}), features="x")
     texts = said("--by", "arm")
-    size = abs(stored("contrasts", "preference").difference)
+    size = -stored("contrasts", "preference").difference
     assert not lacking(
         texts,
-        "changes which pages are judged relevant",
-        f"slope of x is {size:.2f} higher in “a” than in “b”",
-        r"In “a”, pages were judged relevant [89]\d% of the time where x is at least 0\.\d",
+        "Which pages were judged relevant depended on arm",
+        rf"slope of x was lower in the “b” group than in the “a” group \(\D*−{size:.2f}",
+        r"In the “a” group, pages were judged relevant [89]\d% of the time when x was at least 0\.\d",
     )
 
 
@@ -257,17 +261,19 @@ def test_slopes_that_are_only_flatter_do_not(printed, monkeypatch, pattern):
     terminal = printed("--by", "arm", "--jobs", "1")
     page = relctx.write_report()
     texts = terminal, text_of(page, "findings"), text_of(page, "effects")
-    assert not any("which pages" in text for text in texts)
-    factor = r"same features count less in “noisy”: 0\.40 times as much as in “sharp”"
-    assert not lacking(texts, factor if pattern == "strength" else "how x goes with relevance")
-    assert any("count less" in text for text in texts) == (pattern == "strength")
+    assert not any("which pages" in text.lower() for text in texts)
+    factor = r"counted less in the “noisy” group: 0\.40 times as much as in the “sharp”"
+    assert not lacking(
+        texts, factor if pattern == "strength" else "rose with x more steeply in the “sharp”"
+    )
+    assert any("counted less" in text for text in texts) == (pattern == "strength")
 
 
 def test_features_that_go_together_are_one_finding(said):
     study = weighing({"a": {"x": 2}})
     store(study.assign(twin=2 * study["x"]), features=["x", "twin"])
     for text in said():
-        [leader] = re.findall(r"Relevance rises with (\w+)", text)
+        [leader] = re.findall(r"Relevance rose with (\w+)", text)
         [follower] = re.findall(rf"{leader} cannot be told from that of (\w+)", text)
         assert {leader, follower} == {"x", "twin"}
 
@@ -278,9 +284,9 @@ def test_the_paper_has_the_verdicts_and_the_method_but_no_advice(printed, here):
     store(study)
     terminal = printed("--by", "arm", "--order", "arm=5%_a,b&c,{d}", "--reference", "arm=b&c")
     relctx.write_report(tables="paper")
-    files = [here / "paper" / f"{name}.tex" for name in ("all", "effects", "methods")]
+    files = [here / "paper" / f"{name}.tex" for name in ("results", "effects", "methods")]
     paper = " ".join(" ".join(file.read_text("utf-8") for file in files).split())
-    assert not lacking([terminal, paper], "falls with arm", "names no participants")
+    assert not lacking([terminal, paper], "fell with arm", "names no participants")
     assert ("--column" in terminal, "participant=NAME" in paper) == (True, False)
     assert ("step of a trend" in paper, "sign flips" in paper) == (True, False)
     assert "Overfull" not in compiled(here / "paper", "all")
