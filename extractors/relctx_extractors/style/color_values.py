@@ -1,11 +1,9 @@
-"""The colour that one CSS value stands for."""
+"""The colour that one CSS value stands for. tinycss2 parses it, and ColorAide converts it."""
 
 from typing import NamedTuple
 
-import numpy as np
 from tinycss2 import color4
 
-from relctx_extractors.style.color_spaces import POLAR_SPACES, from_srgb, to_srgb
 from relctx_extractors.style.css import (
     Token,
     Undecidable,
@@ -51,8 +49,9 @@ _THEME_KEYWORDS = frozenset(_THEME_COLORS.split())
 _NOTATIONS = {"rgb", "rgba", "hsl", "hsla", "hwb", "lab", "lch", "oklab", "oklch", "color"}
 _UNDECIDABLE_FUNCTIONS = {"contrast-color", "alpha", "if", "attr", "env"}
 _LARGEST_COORDINATE = 1e6
-_GREY_CHROMA = {"oklch": 0.0002, "lch": 0.02}
-"""The chroma below which a colour is grey, and so has no hue."""
+_MIXING_SPACES = {"srgb", "srgb-linear", "xyz", "xyz-d65", "lab", "lch", "oklab", "oklch"}
+_SPACES = _MIXING_SPACES | {"hsl", "hwb", "display-p3", "xyz-d50"}
+"""The colour spaces that are worked out. Any other is left to a browser."""
 
 
 def parse_color(
@@ -106,9 +105,17 @@ def _plain_color(token: Token) -> Color | None:
         if len(arguments) >= 3 and "," not in arguments:  # Such as `rgb(0 0% 128)`, which is valid.
             raise Undecidable
         return None
-    coordinates = np.array([coordinate or 0.0 for coordinate in color.coordinates])
-    red, green, blue = to_srgb(color.space, coordinates).tolist()
-    return Color(red, green, blue, color.alpha)
+    first, second, third = (coordinate or 0.0 for coordinate in color.coordinates)
+    if color.space == "srgb":
+        return Color(first, second, third, color.alpha)
+    if color.space not in _SPACES:
+        raise Undecidable
+    import coloraide  # It is slow to load, and most pages have only colours in sRGB.
+
+    if color.space in ("hsl", "hwb"):  # tinycss2 gives percentages.
+        second, third = second / 100, third / 100
+    space = "xyz-d65" if color.space == "xyz" else color.space
+    return Color(*coloraide.Color(space, [first, second, third], color.alpha).convert("srgb")[:])
 
 
 def _share(argument: list[Token]) -> float | None:
@@ -131,20 +138,12 @@ def _mix(
     if not (0 <= first_share <= 1 and 0 <= second_share <= 1) or len(method) < 2:
         return None
     total = first_share + second_share
-    space = method[1]
-    if not total or method[2:] not in ([], ["shorter", "hue"]):
+    if not total or method[1] not in _MIXING_SPACES or method[2:] not in ([], ["shorter", "hue"]):
         raise Undecidable
+    import coloraide
 
-    shares = np.array([first_share, second_share]) / total
-    weights = shares * [first.opacity, second.opacity]
-    opacity = float(weights.sum())
-    if not opacity:
-        return TRANSPARENT
-    ends = np.array([from_srgb(space, np.array(color[:3], float)) for color in (first, second)])
-    mixed = weights @ ends / opacity
-    if space in POLAR_SPACES:
-        hues = [hue for _, chroma, hue in ends if chroma > _GREY_CHROMA[space]] or [0]
-        shorter_arc = (hues[-1] - hues[0] + 180) % 360 - 180
-        mixed[2] = hues[0] + shares[1] * shorter_arc
-    red, green, blue = to_srgb(space, mixed).tolist()
-    return Color(red, green, blue, opacity * min(total, 1))
+    space = "xyz-d65" if method[1] == "xyz" else method[1]
+    start, end = (coloraide.Color("srgb", color[:3], color.opacity) for color in (first, second))
+    mixed = start.mix(end, second_share / total, space=space, out_space="srgb")
+    red, green, blue = mixed.coords(nans=False)
+    return Color(red, green, blue, mixed.alpha() * min(total, 1))

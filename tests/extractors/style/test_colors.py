@@ -189,9 +189,11 @@ COLORS = [
     "oklab(0.5 -0.05 0.05)",
     "lab(50 20 -30)",
     "lch(60 30 200)",
+    "hsl(200 60% 30%)",
     "hwb(200 10% 30%)",
     "color(display-p3 0.3 0.5 0.6)",
     "color(xyz 0.2 0.25 0.3)",
+    "color(xyz-d50 0.2 0.25 0.3)",
     "color(srgb-linear 0.1 0.2 0.7)",
     *(
         f"color-mix(in {space}, {colors})"
