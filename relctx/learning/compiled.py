@@ -37,7 +37,12 @@ def subroutine(function: Callable[P, R]) -> Callable[P, R]:
     return _compile(function, _nrt=False, no_cpython_wrapper=True)
 
 
-def _compile(function: Callable[P, R], **options: bool) -> Callable[P, R]:
+def inlined(function: Callable[P, R]) -> Callable[P, R]:
+    """Like `subroutine`, for a long function with one caller, so that it is compiled only there."""
+    return _compile(function, _nrt=False, inline="always")
+
+
+def _compile(function: Callable[P, R], **options: bool | str) -> Callable[P, R]:
     """Compile on first use, and keep the machine code on disk if any folder can be written.
 
     numba's cache misses edits to a callee in another file. So a hash of the files of all

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relctx.learning.arrays import MISSING, Codes, Flags, Floats, Integers
-from relctx.learning.compiled import kernel, subroutine
+from relctx.learning.compiled import inlined, kernel, subroutine
 
 Keys = NDArray[np.uint32]
 """Codes plus 1, so that a missing value is 0. They are unsigned, to spare a test for negatives."""
@@ -152,7 +152,7 @@ def fill_singles(rows: Rows, features: Features, factors: Factors) -> None:
             singles[AS_PARENT, j, n + row] = (counts[n + row] + 1.0) * share
 
 
-@subroutine
+@inlined
 def fill_pairs(rows: Rows, features: Features, factors: Factors, member: int) -> None:
     """Compute the factors between `member` and each other feature, with either as the parent."""
     keys, sizes, has_missing = features

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from relctx.learning.arrays import Codes, Flags, Floats, Integers
-from relctx.learning.compiled import kernel, subroutine
+from relctx.learning.compiled import inlined, kernel, subroutine
 from relctx.learning.decisions import TIE
 from relctx.learning.search.aode_factors import (
     AS_NAIVE,
@@ -84,7 +84,7 @@ def _search(
             return
 
 
-@subroutine
+@inlined
 def score_additions(
     rows: Rows, factors: Factors, space: Floats, members: Integers, merits: Floats
 ) -> None:
@@ -144,7 +144,7 @@ def score_additions(
         )
 
 
-@subroutine
+@inlined
 def _rescale(products: Floats, naive: Floats, scale: Floats) -> None:
     """Bring each row's largest product back to 1, and note the parents' factor in `scale`."""
     n = len(naive) // 2

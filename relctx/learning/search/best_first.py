@@ -42,8 +42,9 @@ def best_first(scorer: Scorer) -> Subset:
 
 def start(n_features: int, empty_merit: float) -> Search:
     rows = _QUEUE + PATIENCE + 1  # The last row takes a subset that drops out of the queue.
-    subsets = np.zeros((rows, n_features), np.bool_)
-    return Search(subsets, np.full(rows, empty_merit), np.zeros(2, np.int64))
+    subsets, merits = np.zeros((rows, n_features), np.bool_), np.zeros(rows)
+    merits[BEST] = empty_merit
+    return Search(subsets, merits, np.zeros(2, np.int64))
 
 
 @kernel
