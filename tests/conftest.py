@@ -1,12 +1,14 @@
 import gc
 import logging
 import os
+import shutil
 from itertools import count
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+import relctx
 from relctx.cli.app import main
 from relctx_warehouse import connection, migrations
 from support import PROJECT, write
@@ -109,8 +111,7 @@ def cli(capsys):
     return run
 
 
-@pytest.fixture
-def small_study(here):
+def write_small_study(folder):
     """Synthetic. For `early` searchers a page is relevant if it has many `<hr>`; `late` ones
     judge at random, and `few` ones find nothing relevant."""
     pages = {
@@ -123,4 +124,26 @@ def small_study(here):
         f"{n}.html,{int(n * 37 % 61 < 30)},late,{'red' if n < 30 else 'blue'}" for n in range(60)
     ]
     lines += [f"{n}.html,0,few,red" for n in range(12)]
-    return write(here, {**pages, "study.csv": "\n".join(lines)})
+    return write(folder, {**pages, "study.csv": "\n".join(lines)})
+
+
+@pytest.fixture
+def small_study(here):
+    """The files of the small study."""
+    return write_small_study(here)
+
+
+@pytest.fixture(scope="session")
+def small_project(tmp_path_factory):
+    folder = write_small_study(tmp_path_factory.mktemp("project"))
+    relctx.extract_pages(folder / "pages", db=folder / "relctx.duckdb")
+    relctx.import_judgements(folder / "study.csv", db=folder / "relctx.duckdb")
+    return folder
+
+
+@pytest.fixture
+def stored_study(small_project, here):
+    """The files of the small study, and a warehouse that holds its pages and judgements."""
+    shutil.copytree(small_project, here, dirs_exist_ok=True)
+    with connection.writing(here / "relctx.duckdb"):  # This gives the pages their new paths.
+        return here

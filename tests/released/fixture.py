@@ -15,6 +15,7 @@ import duckdb
 from PIL import Image
 
 import relctx
+from relctx_warehouse.connection import reading
 from relctx_warehouse.migrations import FORMAT_VERSION
 
 HERE = Path(__file__).absolute().parent
@@ -31,10 +32,16 @@ def unpack(version, path):
     return json.loads((HERE / f"format-{version}.json").read_text())
 
 
-def contents(db, view, columns):
+def contents(db, views):
+    """What `unpack` returns, for the warehouse `db` and the `columns` of each of `views`."""
+    with reading(Path(db)) as connection:  # Once, as an older format is upgraded each time.
+        return {view: _summary(connection, view, views[view]["columns"]) for view in views}
+
+
+def _summary(connection, view, columns):
     """The number of rows in a view, and a hash of their values in these columns."""
     listed = ", ".join(f'"{name}"::varchar' for name in columns)
-    found = relctx.query(f"select {listed} from {view} order by all", db=db).fillna("NULL")
+    found = connection.sql(f"select {listed} from {view} order by all").df().fillna("NULL")
     digest = hashlib.sha256(json.dumps(found.to_numpy().tolist()).encode()).hexdigest()
     return {"columns": list(columns), "rows": len(found), "sha256": digest}
 
@@ -79,10 +86,11 @@ def build():
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(scratch):
         build()
-        expected = {
-            view: contents("db", view, relctx.query(f"from {view} limit 0", db="db").columns)
+        views = {
+            view: {"columns": relctx.query(f"from {view} limit 0", db="db").columns}
             for view in relctx.export_parquet("parquet", db="db")["view"]
         }
+        expected = contents("db", views)
         with open(HERE / f"format-{FORMAT_VERSION}.duckdb.gz", "xb") as file:
             file.write(gzip.compress(Path("db").read_bytes(), mtime=0))
     lines = (f"{json.dumps(view)}: {json.dumps(summary)}" for view, summary in expected.items())

@@ -6,6 +6,7 @@ import pytest
 
 import relctx
 from relctx.report.sections import SECTIONS
+from relctx_warehouse.connection import reading
 from released.fixture import RELEASED_FORMATS, contents, unpack
 from reports import text_of
 from support import rows, write
@@ -30,9 +31,7 @@ def test_an_upgraded_warehouse_has_the_columns_of_a_new_one(expected, here):
 
 def test_a_released_warehouse_opens_whole(expected):
     assert all(view["rows"] for view in expected.values())
-    assert {
-        view: contents(None, view, stored["columns"]) for view, stored in expected.items()
-    } == expected
+    assert contents("relctx.duckdb", expected) == expected
 
 
 def test_a_released_run_is_reported_only_once_it_is_repeated_by_todays_method(expected, cli):
@@ -63,12 +62,12 @@ def test_the_export_holds_every_view_as_it_is(expected, cli, here):
     assert cli("export", "it's here").code == 0
     views = set(relctx.query("select view_name from duckdb_views")["view_name"])
     assert {file.stem for file in (here / "it's here").iterdir()} == views >= set(expected)
-    with duckdb.connect() as client:
+    with duckdb.connect() as client, reading(here / "relctx.duckdb") as stored:
         for view in views:
             exported = client.execute(
                 "from read_parquet(?) order by all", [f"it's here/{view}.parquet"]
             )
-            assert rows(exported.df()) == rows(relctx.query(f"from {view} order by all"))
+            assert rows(exported.df()) == rows(stored.sql(f"from {view} order by all").df())
     assert cli("export", "relctx.duckdb").code == 2
 
 

@@ -11,11 +11,9 @@ from support import rows, write
 
 
 @pytest.fixture
-def warehouse(small_study, monkeypatch):
+def warehouse(stored_study, monkeypatch):
     monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0)
-    relctx.extract_pages("pages")
-    relctx.import_judgements("study.csv")
-    return small_study / "relctx.duckdb"
+    return stored_study / "relctx.duckdb"
 
 
 @contextmanager

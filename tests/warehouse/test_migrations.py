@@ -49,9 +49,7 @@ def stored(path):
 
 
 def assert_whole(path, expected):
-    assert {
-        view: contents(path, view, saved["columns"]) for view, saved in expected.items()
-    } == expected
+    assert contents(path, expected) == expected
 
 
 def test_the_steps_are_numbered_from_one_without_gaps_or_repeats():

@@ -10,13 +10,12 @@ import pytest
 from support import write
 
 
-@pytest.fixture
-def study(small_study, cli):
+def test_extract_and_import_print_their_totals(small_study, cli):
     assert cli("extract", "pages").err == "Pages: 60 extracted, 0 unchanged, 0 not read.\n"
     assert "132 rows = 132 judgements" in cli("import", "study.csv").err
 
 
-def test_the_contexts_table(study, cli):
+def test_the_contexts_table(stored_study, cli):
     result = cli("contexts", "--by", "phase", "--by", "colour,phase", "--repeats", 2, "--jobs", 1)
     assert (result.code, result.err.splitlines()[-1]) == (0, "Stored as run 1 in relctx.duckdb.")
     lines = result.out.splitlines()
@@ -45,7 +44,7 @@ def test_the_contexts_table(study, cli):
     ],
     ids=lambda command: command[0],
 )
-def test_every_format_gives_the_same_rows(study, cli, command):
+def test_every_format_gives_the_same_rows(stored_study, cli, command):
     out = {form: cli(*command, "--format", form).out for form in ("csv", "json", "latex")}
     records = json.loads(out["json"], parse_constant=pytest.fail)
     spelled = {None: "", True: "true", False: "false"}
@@ -57,12 +56,12 @@ def test_every_format_gives_the_same_rows(study, cli, command):
 
 
 @pytest.mark.parametrize("command", ["status", "groups", "features"])
-def test_tables_fit_in_100_columns(study, cli, command):
+def test_tables_fit_in_100_columns(stored_study, cli, command):
     lines = [line for line in cli(command).out.splitlines() if os.getcwd() not in line]
     assert 0 < max(map(len, lines)) <= 100
 
 
-def test_sql_prints_aligned_rows(study, cli):
+def test_sql_prints_aligned_rows(stored_study, cli):
     sql = "select name, sum(tag_hr) as rules, url from features group by all order by 2 desc, 1"
     sql += " limit 2"
     assert cli("sql", sql).out == "name     rules  url\n11.html      7\n17.html      7\n"
@@ -107,7 +106,7 @@ def test_users_text_stays_text(here, cli):
         (["status", "--db", "none.duckdb"], "no warehouse here.\nRun `relctx extract FOLDER`"),
     ],
 )
-def test_bad_input_exits_with_2_and_says_what_to_do(study, cli, arguments, message):
+def test_bad_input_exits_with_2_and_says_what_to_do(stored_study, cli, arguments, message):
     result = cli(*arguments)
     assert (result.code, result.out) == (2, "")
     assert message in result.err
@@ -126,7 +125,7 @@ def test_a_half_filled_warehouse_says_what_is_missing(small_study, cli):
     ("arguments", "unwanted"),
     [(["--help"], {"numpy", "pandas", "duckdb"}), (["sql", "select 1"], {"numba", "sklearn"})],
 )
-def test_light_commands_load_no_heavy_libraries(study, arguments, unwanted):
+def test_light_commands_load_no_heavy_libraries(stored_study, arguments, unwanted):
     code = (
         "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
         "from relctx.cli.app import main; main()"
