@@ -74,7 +74,9 @@ def test_shading_is_a_picture_and_sharp_stripes_are_not():
 
 @pytest.mark.parametrize("size", [(1280, 800), (2560, 1600), (1024, 768), (1280, 6000)])
 def test_screenshots_of_any_size_give_the_same_values(size):
-    small, other = (measure_screen(read_screen(saved(halves(*own)))) for own in ((640, 400), size))
+    small, other = (
+        measure_screen(read_screen(saved(halves(*shape)))) for shape in ((640, 400), size)
+    )
     for name in ("colorfulness", "brightness", "contrast", "edge_pct", "color_entropy"):
         assert getattr(other, name) == pytest.approx(getattr(small, name), rel=0.02)
 

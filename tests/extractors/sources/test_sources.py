@@ -168,12 +168,12 @@ def test_revisits_and_redirects(here):
 @pytest.mark.parametrize("has_headers", [True, False])
 def test_a_revisit_that_was_not_modified_is_like_any_other(here, has_headers):
     def revisit(url, original):
-        own = {
+        headers = {
             "WARC-Profile": "http://netpreserve.org/warc/1.1/revisit/server-not-modified",
             "WARC-Refers-To-Target-URI": original,
             "WARC-Payload-Digest": "of no bytes",
         }
-        whole = record(url, "", "", status=304, kind="revisit", warc=own)
+        whole = record(url, "", "", status=304, kind="revisit", warc=headers)
         bare = whole.partition(b"Content-Length")[0] + b"Content-Length: 0\r\n\r\n\r\n\r\n"
         return whole if has_headers else bare
 
@@ -186,8 +186,8 @@ def test_a_revisit_that_was_not_modified_is_like_any_other(here, has_headers):
 
 def test_what_a_browser_fetched_for_a_page_is_not_a_page(here):
     def fetched(name, resource_type, *body, digest=None, **options):
-        own = {"WARC-Resource-Type": resource_type, "WARC-Payload-Digest": digest or name}
-        return record(f"http://x.org/{name}", *body, warc=own, **options)
+        headers = {"WARC-Resource-Type": resource_type, "WARC-Payload-Digest": digest or name}
+        return record(f"http://x.org/{name}", *body, warc=headers, **options)
 
     archive = warc(
         fetched("a", "document", "<img src=i>"),
