@@ -79,7 +79,7 @@ def empty_warehouse(tmp_path_factory):
 def copied_warehouses(empty_warehouse, monkeypatch):
     """A new warehouse starts as a copy, which takes a quarter of the time of the migrations.
 
-    The tests in warehouse/, and other processes, create theirs as users do.
+    Tests of the file itself override this fixture, and other processes never see it.
     """
     create = connection._create
 

@@ -41,6 +41,11 @@ main(sys.argv[2:])
 """
 
 
+@pytest.fixture
+def copied_warehouses():
+    """These tests create their warehouses as users do."""
+
+
 def run(program, *arguments):
     command = [sys.executable, "-c", program, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, start_new_session=True)

@@ -13,18 +13,11 @@ from support import blocks, rows, shared, write
 QUICK = {"repeats": 2, "jobs": 1}
 
 
-@pytest.fixture
-def study(small_study):
-    relctx.extract_pages("pages")
-    relctx.import_judgements("study.csv")
-    return small_study
-
-
 def of_group(gains, group):
     return rows(gains[gains["group"] == group].drop(columns=["q_value", "context", "group"]))
 
 
-def test_the_run_is_stored_with_its_settings_seed_and_features(study):
+def test_the_run_is_stored_with_its_settings_seed_and_features(stored_study):
     gains = relctx.context_gains("phase", seed=5, **QUICK)
     assert list(gains.columns[:14]) == [
         *("study", "context", "group", "category", "documents", "gain", "ci_low", "ci_high"),
@@ -41,14 +34,14 @@ def test_the_run_is_stored_with_its_settings_seed_and_features(study):
     assert list(tested["q_value"]) == list(false_discovery_control(tested["p_value"]))
 
 
-def test_every_empty_cell_has_a_reason(study):
+def test_every_empty_cell_has_a_reason(stored_study):
     gains = relctx.context_gains("phase", **QUICK)
     is_empty = gains[["gain", "thesis_gain"]].isna().any(axis="columns")
     assert 0 < is_empty.sum() < len(gains)
     assert list(gains["note"].notna()) == list(is_empty)
 
 
-def test_results_depend_only_on_seed_study_and_group(study):
+def test_results_depend_only_on_seed_study_and_group(stored_study):
     gains = relctx.context_gains(["phase", "phase,colour"], **QUICK)
     assert rows(relctx.context_gains(["phase", "phase,colour"], repeats=2, jobs=2)) == rows(gains)
     assert of_group(relctx.context_gains("phase", seed=2, **QUICK), "late") != of_group(
@@ -56,28 +49,28 @@ def test_results_depend_only_on_seed_study_and_group(study):
     )
 
     # Another warehouse: rows reversed, files in another order, other groups in the run.
-    header, *lines = (study / "study.csv").read_text().splitlines()
-    write(study, {"again/study.csv": "\n".join([header, *reversed(lines)])})
+    header, *lines = (stored_study / "study.csv").read_text().splitlines()
+    write(stored_study, {"again/study.csv": "\n".join([header, *reversed(lines)])})
     shutil.copytree("pages", "again/pages")
     relctx.import_judgements("again/study.csv", db="again.duckdb")
     for half in ("*[5-9].html", "*[0-4].html"):
-        relctx.extract_pages((study / "again/pages").glob(half), db="again.duckdb")
+        relctx.extract_pages((stored_study / "again/pages").glob(half), db="again.duckdb")
     again = relctx.context_gains(["colour,phase", "colour", "phase"], db="again.duckdb", **QUICK)
     assert of_group(again, "late") == of_group(gains, "late")
     assert of_group(again, "blue, early") == of_group(gains, "early, blue")
 
 
-def test_the_input_hash_follows_the_input(study):
+def test_the_input_hash_follows_the_input(stored_study):
     for edit in ("", "", "<hr>"):
-        write(study, {"pages/1.html": f"one{edit}"})
+        write(stored_study, {"pages/1.html": f"one{edit}"})
         relctx.extract_pages("pages")
         relctx.context_gains(**QUICK)
     first, same, edited = relctx.query("from runs order by run_id")["input_hash"]
     assert first == same != edited
 
 
-def test_what_is_left_out_is_counted(study, caplog):
-    with (study / "study.csv").open("a") as table:
+def test_what_is_left_out_is_counted(stored_study, caplog):
+    with (stored_study / "study.csv").open("a") as table:
         table.write("\ngone.html,1,early,red\n1.html,1,,red")
     relctx.import_judgements("study.csv")
     gains = relctx.context_gains("phase", **QUICK)
@@ -86,7 +79,7 @@ def test_what_is_left_out_is_counted(study, caplog):
     assert "lack of a value of phase: 1" in caplog.text
 
 
-def test_split_scores_and_predictions_give_back_the_gains(study):
+def test_split_scores_and_predictions_give_back_the_gains(stored_study):
     gains = relctx.context_gains("phase", folds=5, **QUICK).dropna(subset="gain")
     from_splits = (
         'select "group", category, avg(gain) as gain, count(*) as n from split_scores group by all'
@@ -107,7 +100,7 @@ def test_split_scores_and_predictions_give_back_the_gains(study):
     assert dict(rows(relctx.query(labels))) == {f"{n}.html": n % 2 == 1 for n in range(60)}
 
 
-def test_shuffled_labels_keep_the_balance_and_lose_the_signal(study, cli):
+def test_shuffled_labels_keep_the_balance_and_lose_the_signal(stored_study, cli):
     noise = relctx.context_gains("phase", shuffle_labels=True, **QUICK)
     assert (noise["shuffled_labels"].all(), noise["significant"].any()) == (True, False)
     sql = "select avg(relevant::int) from predictions where \"group\" = 'early'"
@@ -143,7 +136,7 @@ def test_folding_by_host_takes_away_a_gain_that_only_recognised_the_site(here):
     assert "Too few different hosts" in relctx.context_gains(fold_by="host", folds=20)["note"][0]
 
 
-def test_an_interrupted_run_resumes_with_the_same_result(study, monkeypatch):
+def test_an_interrupted_run_resumes_with_the_same_result(stored_study, monkeypatch):
     whole = relctx.context_gains("phase", **QUICK)
     analyse, calls = run.analyse, []
 
@@ -158,7 +151,7 @@ def test_an_interrupted_run_resumes_with_the_same_result(study, monkeypatch):
         relctx.context_gains("phase", **QUICK)
     assert rows(relctx.context_gains("phase", **QUICK)) == rows(whole)
     assert len(calls) == 3 + 2  # Two of the four groups were kept.
-    assert not list(study.glob(".*"))
+    assert not list(stored_study.glob(".*"))
 
 
 def test_syskill_and_webert_by_topic():
