@@ -159,7 +159,9 @@ def options_in_words(evidence: Evidence, result: Result, subset: str = "") -> di
         words["relevant"] = f"{relevant} counted as {vocabulary.relevant}"
     if "features" in choices:
         names = [_feature_or_category(name, result, vocabulary) for name in choices["features"]]
-        words["features"] = f"only {listed(names)} as predictor{'s' * (len(names) > 1)}"
+        words["features"] = (
+            f"only {listed(names)} as {'features' if len(names) > 1 else 'a feature'}"
+        )
     if choices.get("fold_by") == CONTENT:
         words["fold_by"] = vocabulary.reworded("only identical pages kept in one fold")
     elif "fold_by" in choices:

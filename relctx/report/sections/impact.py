@@ -137,7 +137,7 @@ def _method(evidence: Evidence) -> Iterator[Paragraph]:
     yield [
         "Whether a context matters for prediction was tested by permutation. The statistic is the "
         "groups' held-out gain from all features, in a 10-fold cross-validation of AODE on binned "
-        f"features, weighted by their sizes. Its median over {repeats} was compared with {shuffles} "
+        f"features, weighted by size. Its median over {repeats} was compared with {shuffles} "
         "shuffles. Each shuffle moved the context's values among the units to which the study "
         "assigned them, and repeated the voting, selection and testing. Where a study had enough "
         "topics, queries or hosts, a second set of shuffles kept those whole, and the larger "

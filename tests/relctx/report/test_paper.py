@@ -54,8 +54,10 @@ def test_a_result_can_fall_to_the_correction_over_other_runs():
     runs = [relctx.context_effects(by, resamples=19) for by in ("device", "a")]
     assert runs[0].query("question == 'preference'")["significant"].item()
     summary = text_of(relctx.write_report(), "findings")
-    assert ("Changes" in summary, "slopes (p = 0.10)" in summary) == (False, True)
-    assert "Changes how dwell goes" in text_of(relctx.write_report(runs=1), "findings")
+    assert ("between dwell and" in summary, "slopes (p = 0.10)" in summary) == (False, True)
+    assert "link between dwell and relevance depended" in text_of(
+        relctx.write_report(runs=1), "findings"
+    )
 
 
 def test_gains_and_impact_are_corrected_over_all_runs():
@@ -75,10 +77,10 @@ def test_a_check_stands_beside_the_main_result():
     relctx.context_effects("device", resamples=199)
     relctx.context_effects("device", resamples=199, features="noise")
     page = relctx.write_report(tables="paper")
-    assert "Changes how dwell goes with relevance (p = 0.005, across 12" in text_of(
+    assert "dwell and relevance depended on device (p = 0.005; 480 judgements across 12" in text_of(
         page, "findings"
     )
-    assert "A check with only the features noise does not confirm" in text_of(page, "findings")
+    assert "A check with only noise as a feature does not confirm" in text_of(page, "findings")
     assert "device: preference" in text_of(page, "checks").partition("No longer significant")[2]
     check = table("checks").set_index("subject").loc["device: preference"]
     assert (check["main_p_adjusted"], check["verdict"]) == (0.005, "lost")
@@ -91,7 +93,7 @@ def test_a_check_of_gains_pairs_the_groups_however_they_were_crossed():
     relctx.context_gains("a,device", repeats=1, jobs=1, relevant=">=3")
     relctx.write_report(tables="paper")
     checks = table("checks")
-    assert (len(checks), set(checks["check"])) == (5, {"grade 3, 4 or 5 counted as relevant"})
+    assert (len(checks), set(checks["check"])) == (5, {"a grade of 3, 4 or 5 counted as relevant"})
     assert list(checks["main_size"]) == list(checks["check_size"])
 
 
@@ -116,15 +118,17 @@ def test_the_methods_and_tables_go_into_an_article(here):
     facts = [
         "400 judgements of 400 pages by 10 participants",
         r"not like '\%\_\#'” were kept. The condition left out 80 of 480",
-        rf"grade 4 or 5 ({rate:.1f}\% of them)",
+        rf"grade of 4 or 5 ({rate:.1f}\% of the",
         "place was derived as “upper(device)”",
-        "2 features of each judgement: dwell and noise",
+        "features of each judgement, we used dwell and noise",
         f"numpy {np.__version__}",
     ]
     assert [fact for fact in facts if fact not in methods] == []
 
-    paper = here / "paper"
-    inputs = [rf"\input{{{path.stem}}}\par" for path in paper.glob("*.tex") if path.stem != "all"]
+    paper, whole = here / "paper", ("all", "paper", "results", "references")
+    inputs = [
+        rf"\input{{{path.stem}}}\par" for path in paper.glob("*.tex") if path.stem not in whole
+    ]
     body = "\n".join([r"\sloppy", *inputs, r"\bibliographystyle{plain}\bibliography{relctx}"])
     assert "Overfull" not in compiled_in_article(paper, body)
     bibtex = subprocess.run(["bibtex", "article"], cwd=paper, capture_output=True, text=True)
@@ -141,7 +145,7 @@ def test_1500_groups_compile(here):
     relctx.import_judgements("s.csv")
     relctx.context_effects("g")
     summary = text_of(relctx.write_report(tables="paper"), "findings")
-    assert "Shows 12 of 1,500 groups" in summary
+    assert "shows 12 of 1,500 groups" in summary
     assert "Overfull" not in compiled(here / "paper", "all")
 
 
@@ -169,7 +173,7 @@ def test_example_pages_have_titles_values_and_only_links_to_the_web(here, is_zip
     assert [row[1] for row in cells] == ["59", "58", "57", "0", "1", "2"]
     assert cells[0] == [r"<b>Café 59 \input", "59", "1 of 1"]
     assert examples.xpath(".//a/@href")[0] == "https://site18.example/58%22x"
-    assert "tag_hr (“<hr> start tags”)" in text_of(page, "findings")
+    assert "the number of horizontal rules" in text_of(page, "findings")
 
     shutil.rmtree("pages")
     write(here, {"pages.zip": "damaged"})

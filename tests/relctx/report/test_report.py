@@ -38,11 +38,11 @@ def test_the_findings_say_what_the_runs_found(awkward):
     page = awkward[0] / "r.html"
     summary, gains = text_of(page, "findings"), text_of(page, "gains")
     gain = awkward[1].set_index("group").loc["<b>x</b>"].iloc[0]["gain"]
-    assert "160 judgements of 160 pages; 48% are “relevant” (grade True)." in summary
+    assert "160 judgements of 160 pages; 47.5% count as relevant (a grade of True)." in summary
     assert "Relevance can be predicted in 2 of 5 groups" in summary
     assert "g Matters for prediction (p = 0.0500)" in summary
-    assert f"Where g is “<b>x</b>”, the “interaction” features are {gain:.1f} points" in gains
-    assert "x, which tends to be lower for relevant pages. Where g is “=1+1”" in gains
+    assert f"“<b>x</b>” group, the “judgement-level” features are {gain:.1f} points" in gains
+    assert "x, which tends to be lower for relevant pages. In the “=1+1” group" in gains
     assert "labels shuffled" in text_of(page, "thesis")
 
 
@@ -118,7 +118,7 @@ def test_results_whose_data_has_changed_are_left_out(small_study, caplog):
     )
     assert "blue" not in text_of("report.html", "data")
     assert "1 group could not be modelled" in text_of("report.html", "gains")
-    assert "Shows 3 of 4 groups. 1 could not be modelled." in text_of("report.html", "gains")
+    assert "shows 3 of 4 groups. 1 could not be modelled." in text_of("report.html", "gains")
 
     relctx.extract_pages(write(small_study, {f"pages/{n}.html": "new" for n in range(9)}) / "pages")
     with pytest.raises(relctx.InputError, match="has changed since it was analysed"):
@@ -135,7 +135,9 @@ def test_a_report_of_nothing_but_notes(here):
     assert "No group could be modelled" in text_of(relctx.write_report(tables="t"), "findings")
     assert "could not be tested" not in text_of(relctx.write_report(runs=[2]), "findings")
     relctx.context_effects("g")
-    assert "The rate could not be tested" in text_of(relctx.write_report(tables="t"), "findings")
+    assert "depended on g could not be tested" in text_of(
+        relctx.write_report(tables="t"), "findings"
+    )
 
 
 def test_the_methods_claim_bins_only_for_a_model_that_got_them(here):

@@ -98,15 +98,16 @@ def test_the_terminal_gives_verdicts_sizes_and_units_and_the_report_repeats_them
     text = " ".join(" ".join(lines).split())
     later = view("slopes").query("feature == 'quality' and group == 'later'").iloc[0]
     sentences = [
-        f"(p < 0.001, across 16 participants and {study.page.nunique()} pages).",
-        f"In “later”, pages were judged relevant {later['rate_high']:.0f}% of the time",
+        "p < 0.001; ",
+        f"judgements across 16 participants and {study.page.nunique()} pages).",
+        f"in the “later” group, {later['rate_high']:.0f}% and {later['rate_low']:.0f}%",
     ]
-    assert [sentence in text for sentence in sentences] == [True, True]
+    assert [sentence in text for sentence in sentences] == [True] * 3
     # One feature alone cannot tell other weights from more strength.
-    assert "changes which pages" not in text
+    assert "which pages" not in text.lower()
     assert max(map(len, lines)) <= 100
     report = relctx.write_report(tables="paper").read_text("utf-8").replace("&lt;", "<")
-    assert [sentence in report for sentence in sentences] == [True, True]
+    assert [sentence in report for sentence in sentences] == [True] * 3
     assert (here / "paper" / "slopes-s-phase-quality.pdf").exists()
     printed = cli("effects", "--by", "phase", "--show", "rates", "--format", "csv").out
     assert list(pd.read_csv(io.StringIO(printed))["group"]) == ["all", "before", "later"]

@@ -122,7 +122,7 @@ def test_two_groups_have_their_size_even_if_it_has_no_interval(printed):
     is_accepted = study["page"] % 10 < study["arm"].map({"desk": 7, "phone": 3})
     store(study.assign(relevant=is_accepted, page=study["page"] % 20))
     text = printed("--by", "arm")
-    assert ("difference −40.0 percentage points;" in text, "nan" in text) == (True, False)
+    assert ("difference −40.0 percentage points" in text, "nan" in text) == (True, False)
 
 
 def test_a_group_of_one_person_does_not_lead_the_finding():
@@ -246,7 +246,7 @@ def test_only_other_weights_change_which_pages_are_relevant(said):
         texts,
         "Which pages were judged relevant depended on arm",
         rf"slope of x was lower in the “b” group than in the “a” group \(\D*−{size:.2f}",
-        r"In the “a” group, pages were judged relevant [89]\d% of the time when x was at least 0\.\d",
+        r"“a” group, pages were judged relevant [89]\d% of the time when x was at least 0\.\d",
     )
 
 
@@ -273,7 +273,7 @@ def test_features_that_go_together_are_one_finding(said):
     study = weighing({"a": {"x": 2}})
     store(study.assign(twin=2 * study["x"]), features=["x", "twin"])
     for text in said():
-        [leader] = re.findall(r"Relevance rose with (\w+)", text)
+        [leader] = set(re.findall(r"Relevance rose with (\w+)", text))
         [follower] = re.findall(rf"{leader} cannot be told from that of (\w+)", text)
         assert {leader, follower} == {"x", "twin"}
 
