@@ -12,7 +12,7 @@ from relctx.report.methods.chapters import Chapter, methods
 from relctx.report.parts.references import Reference, cited
 from relctx.report.parts.section import Content, Section
 from relctx.report.parts.tables import PaperTable
-from relctx.report.sections import MAIN_SECTIONS, PLANNED_SECTIONS
+from relctx.report.sections import MAIN_SECTIONS, PLANNED_SECTIONS, THESIS
 from relctx.report.sections.effects import section as effects
 from relctx.report.sections.examples import section as examples
 from relctx.report.summary import Summary, summarise, summarise_planned
@@ -33,12 +33,14 @@ class Document:
     @classmethod
     def of_study_file(cls, description: Description, evidence: Evidence) -> Self:
         contents = ((section, section.content(evidence)) for section in PLANNED_SECTIONS)
+        wants_thesis = any(result.settings.get("thesis") for result in evidence.main)
+        appendices = [THESIS.content(evidence)] if wants_thesis else []
         return cls(
             description.title,
             [summarise_planned(evidence, study) for study in evidence.studies],
             [(section, content) for section, content in contents if content],
             list(methods(evidence, PLANNED_SECTIONS)),
-            [],
+            [(THESIS, content) for content in appendices if content],
             description,
         )
 

@@ -11,7 +11,13 @@ from duckdb import DuckDBPyConnection
 
 from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.runs.analysis import Analysis
-from relctx.contexts.runs.freshness import CurrentResults, Result, current_results, unranked_results
+from relctx.contexts.runs.freshness import (
+    CurrentResults,
+    Result,
+    current_results,
+    rows_of,
+    unranked_results,
+)
 from relctx.contexts.runs.variants import RELEVANT
 from relctx.output.vocabulary import Vocabulary
 from relctx.report.description import Description, Kind
@@ -165,7 +171,9 @@ def gather_described(
         (result.run_id, result.study, result.context): result
         for result in unranked_results(connection, analyses, run_ids)
     }
-    main = [result for result in results.values() if result.run_id in description.other_runs]
+    others = [result for result in results.values() if result.run_id in description.other_runs]
+    noise = [result for result in others if result.settings.get("shuffle_labels")]
+    main = [result for result in others if not result.settings.get("shuffle_labels")]
     verdicts = planned_verdicts(connection, description)
     tests = [
         EffectTest.of(test, verdict, results[test.run_id, test.study, test.context])
@@ -189,7 +197,7 @@ def gather_described(
         main=main,
         checks=[],
         rows=rows,
-        noise_rows=no_rows,
+        noise_rows=rows_of(noise, stored) if noise else no_rows,
         whole_runs=stored,
         runs=runs[runs["run_id"].isin(run_ids)],
         replaced_runs=runs[:0],

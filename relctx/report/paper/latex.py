@@ -85,7 +85,7 @@ def paper_sections(document: Document) -> list[tuple[Section, Content]]:
     return [
         (section, content)
         for section, content in document.sections
-        if section.is_in_paper and (content.findings or _tables(content))
+        if section.is_in_paper and (content.findings or _tables(content) or _charts(content))
     ]
 
 

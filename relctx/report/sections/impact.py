@@ -51,7 +51,10 @@ def _finding(evidence: Evidence, row: Any) -> Finding:
         units_sentence("The test holds", row.generalises_over, row.held_fixed, vocabulary),
     ]
     verdict = "matters" if row.significant else "is not shown to matter"
-    context = capitalised(_context(evidence, row.context.split(",")[-1]))
+    name = row.context.split(",")[-1]
+    context = capitalised(_context(evidence, name))
+    if name not in vocabulary.labels:  # A column's name takes no capital.
+        context = f"The context {_context(evidence, name)}"
     headline = f"{context} {verdict} for prediction{_given(evidence, row)}."
     headline = with_basis(evidence, headline, [evidence.result(IMPACT, row.study, row.context)])
     return Finding(row.study, headline, details, [_chart(evidence, row)])

@@ -112,6 +112,7 @@ OTHER_ANALYSES = """
 [gains]
 by = ["arm_col"]
 repeats = 1
+shuffle_labels = true
 
 [impact]
 by = ["late_col"]
@@ -268,6 +269,11 @@ def test_each_figure_is_printed_once_and_each_is_pointed_to(study):
     # Hc and Hf compare the same means.
     assert ("figure-hf" in included, results.count(r"\ref{fig:figure-hc}")) == (False, 2)
     assert set(re.findall(r"label\{(.*?)\}", results)) == set(re.findall(r"ref\{(.*?)\}", results))
+
+
+def test_a_run_on_noise_is_a_control_and_no_result(study):
+    assert not table(study[0], "held-out-gains")["shuffled_labels"].any()
+    assert re.search(r"As a control.* in \d of 4 groups", latex(study[0], "results"))
 
 
 def test_only_what_ran_gets_a_section(study, here):

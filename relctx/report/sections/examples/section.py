@@ -15,6 +15,7 @@ from relctx.report.evidence.gathering import GROUP, Evidence
 from relctx.report.parts.example_pages import ExamplePage, Examples, choose_examples
 from relctx.report.parts.section import Content, Section
 from relctx.report.parts.tables import PaperTable, heading
+from relctx.report.sections.examples.thumbnails import thumbnail_chart
 from relctx.report.sections.examples.titles import read_titles
 from relctx.report.sections.gains.rows import feature_values, leading_features
 
@@ -36,7 +37,13 @@ def _content(evidence: Evidence) -> Content | None:
         return None
     introduction, note = map(evidence.vocabulary.reworded, (_INTRODUCTION, _LINKS))
     tables = [_table(evidence, examples)]
-    return Content(introduction, examples=examples, file_tables=tables, page_note=note)
+    pictures = list(filter(None, [thumbnail_chart(examples[0], evidence.vocabulary)]))
+    pages = (page for each in examples for pages in each.ends.values() for page in pages)
+    if evidence.description and all(page.title == page.name != page.link for page in pages):
+        tables = []  # The names of files tell a paper's reader nothing.
+    return Content(
+        introduction, examples=examples, file_tables=tables, paper_charts=pictures, page_note=note
+    )
 
 
 def _subjects(evidence: Evidence) -> Iterator[tuple[ContextGroups, str, str]]:

@@ -29,6 +29,7 @@ from relctx.report.sections.gains.rows import (
     feature_values,
     leading_features,
     marks,
+    modelled,
     shown_gains,
 )
 
@@ -76,6 +77,13 @@ def _finding(evidence: Evidence, study: str, gains: pd.DataFrame) -> Finding:
     details += _doubts(gains, best, evidence.vocabulary)
     if unmodelled := count_groups(all_gains) - len(best):
         details.append(f"{counted(unmodelled, 'group')} could not be modelled.")
+    noise = modelled(evidence.noise_rows["context_gains"].query("study == @study"))
+    if len(noise):
+        alarms = count_groups(noise[noise["significant"]])
+        details.append(
+            f"As a control, we shuffled the {evidence.vocabulary.plural('judgement')}. A gain was "
+            f"then significant in {alarms} of {counted(count_groups(noise), 'group')}."
+        )
     results = [result for result in evidence.results(GAINS) if result.study == study]
     return Finding(study, with_basis(evidence, f"{_headline(evidence, best)}.", results), details)
 

@@ -1,0 +1,32 @@
+"""The first screens of example pages, as a figure for a paper."""
+
+import base64
+import io
+
+from matplotlib.image import imread
+
+from relctx.output.charts import Chart, file_name, panel
+from relctx.output.vocabulary import Vocabulary
+from relctx.report.parts.example_pages import Examples
+
+
+def thumbnail_chart(examples: Examples, vocabulary: Vocabulary) -> Chart | None:
+    """A row of pictures for each end of the feature, unless a page lacks its picture."""
+    if not all(page.thumbnail for pages in examples.ends.values() for page in pages):
+        return None
+    figure, frame = panel(1.9)
+    frame.remove()
+    grid = figure.add_gridspec(len(examples.ends), max(map(len, examples.ends.values())))
+    for row, (end, pages) in enumerate(examples.ends.items()):
+        for column, page in enumerate(pages):
+            picture = base64.b64decode(str(page.thumbnail).partition(",")[2])
+            axes = figure.add_subplot(grid[row, column], xticks=[], yticks=[])
+            axes.imshow(imread(io.BytesIO(picture), "jpeg"), cmap="gray", interpolation="none")
+            axes.spines[:].set_visible(True)
+            axes.set(xlabel=page.shown_value, ylabel="" if column else end)
+    description = (
+        f"The first screens of example {vocabulary.plural('page')} "
+        f"{vocabulary.place(examples.context, examples.group)}, each with its value of "
+        f"{vocabulary.the_feature(examples.feature)}."
+    )
+    return Chart(file_name("examples", vocabulary.feature(examples.feature)), description, figure)
