@@ -203,7 +203,7 @@ def _pointer(charts: Sequence[Chart], names: Names, sentence: str) -> str:
 def _figure(chart: Chart, name: str) -> str:
     environment, caption = "figure" if chart.is_panel else "figure*", prose(chart.description)
     lines = [
-        rf"\begin{{{environment}}}[{'!htbp' if chart.is_panel else 'tp'}]",
+        rf"\begin{{{environment}}}[{'htbp' if chart.is_panel else 'tp'}]",
         r"\centering",
         _graphics(chart, name),
         _filled(rf"\caption{{{caption}}}"),
@@ -227,7 +227,7 @@ def _table(table: PaperTable) -> str:
     parts += ((rf"\caption{{{title}, continued.}}", box) for box in others)
     if not others:
         parts = [(parts[0][0], f"\\input{{{table.name}}}\n")]
-    return "\n".join(f"\\begin{{table}}[!htbp]\n{top}\n{body}\\end{{table}}" for top, body in parts)
+    return "\n".join(f"\\begin{{table}}[htbp]\n{top}\n{body}\\end{{table}}" for top, body in parts)
 
 
 def _paragraph(paragraph: Paragraph) -> str:

@@ -9,6 +9,8 @@ import pandas as pd
 
 from relctx.report.evidence.gathering import Evidence
 
+SIGNIFICANT = "*\N{NO-BREAK SPACE}Significant at 5%."
+
 _NAME_HEADERS = ("Study", "Context", "Group")
 _LONGEST_OPEN = 40
 

@@ -20,7 +20,7 @@ from relctx.report.evidence.studies import with_basis
 from relctx.report.parts import references
 from relctx.report.parts.references import Paragraph
 from relctx.report.parts.section import Answer, Content, Finding, Section
-from relctx.report.parts.tables import PaperTable, by_context, of_study, without_run
+from relctx.report.parts.tables import SIGNIFICANT, PaperTable, by_context, of_study, without_run
 
 
 def _content(evidence: Evidence) -> Content | None:
@@ -111,6 +111,8 @@ def _chart(evidence: Evidence, row: Any) -> Chart:
 
 def _table(evidence: Evidence, data: pd.DataFrame) -> PaperTable:
     notes = [IMPACT_NOTES, "The adjusted p has Holm's correction over each study's contexts."]
+    if data["significant"].any():
+        notes.append(SIGNIFICANT)
     vocabulary = evidence.vocabulary
     labelled = data.assign(context=data["context"].map(vocabulary.context))
     tested = labelled.dropna(subset="unit")
@@ -120,7 +122,12 @@ def _table(evidence: Evidence, data: pd.DataFrame) -> PaperTable:
         )
     )
     caption = " ".join([*notes, *table_notes(units), *table_notes(labelled)])
-    shown = by_context(evidence, data, impact_columns(data))
+    columns = impact_columns(data)
+    stars = columns.pop("Significant").map(lambda verdict: "*" * (verdict == "yes"))
+    adjusted = columns.pop("Adjusted p") + stars
+    shown = by_context(
+        evidence, data, {"n": columns.pop("Documents"), **columns, "Adj. p": adjusted}
+    )
     return PaperTable(
         "impact",
         "Tests of prediction",

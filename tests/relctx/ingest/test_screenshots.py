@@ -2,6 +2,7 @@
 
 import io
 import shutil
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -87,7 +88,8 @@ def test_a_study_of_screenshots_alone_reaches_a_report_with_thumbnails(cli):
     assert set(relctx.context_gains(repeats=2)["category"]) == {"appearance", "combined"}
     assert relctx.score_pages(repeats=1)["probability"].notna().all()
     assert relctx.export_parquet("out").set_index("view")["rows"]["appearance_features"] == 60
-    relctx.write_report("report.html")
+    relctx.write_report("report.html", tables="paper")
+    assert "{examples-" in Path("paper/results.tex").read_text("utf-8")
     with opened("report.html") as page:
         widths = page.eval_on_selector_all(".examples img", "all => all.map(i => i.naturalWidth)")
     assert widths == [320] * 6

@@ -18,9 +18,7 @@ from relctx.output.numbers import p_cell, p_text, short_number
 from relctx.output.text import capitalised, listed
 from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
-from relctx.report.parts.tables import PaperTable, Row, heading, table_of_rows
-
-SIGNIFICANT = "*\N{NO-BREAK SPACE}Significant at 5%."
+from relctx.report.parts.tables import SIGNIFICANT, PaperTable, Row, heading, table_of_rows
 
 _PAIRS_LISTED = 6
 _GROUPS_LISTED = 12

@@ -14,8 +14,8 @@ from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import check_in_words
 from relctx.report.parts.section import Content, Finding, Section
-from relctx.report.parts.tables import PaperTable, Row, table_of_rows
-from relctx.report.sections.effects.tables import SIGNIFICANT, bound_cell, marked_p
+from relctx.report.parts.tables import SIGNIFICANT, PaperTable, Row, table_of_rows
+from relctx.report.sections.effects.tables import bound_cell, marked_p
 
 
 class _Size(NamedTuple):
