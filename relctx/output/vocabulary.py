@@ -139,7 +139,12 @@ class Vocabulary:
             labels = (self.groups[name][value] for name, value in parts)
             return " ".join(each if _PREPOSITION.match(each) else f"for {each}" for each in labels)
         if len(parts) == 1 and (":" in context or _NUMBER.fullmatch(group)):
-            return f"at {self.label(context.partition(':')[0])} {group}"
+            label = self.label(context.partition(":")[0])
+            return (
+                f"at {label} {group}"
+                if label.isalpha()
+                else f"where {in_sentence(label)} was {group}"
+            )
         return f"in the “{self.group(context, group)}” group"
 
     def feature(self, feature: str) -> str:

@@ -159,9 +159,7 @@ def options_in_words(evidence: Evidence, result: Result, subset: str = "") -> di
         words["relevant"] = f"{relevant} counted as {vocabulary.relevant}"
     if "features" in choices:
         names = [_feature_or_category(name, result, vocabulary) for name in choices["features"]]
-        words["features"] = (
-            f"only {listed(names)} as {'features' if len(names) > 1 else 'a feature'}"
-        )
+        words["features"] = f"the features limited to {listed(names)}"
     if choices.get("fold_by") == CONTENT:
         words["fold_by"] = vocabulary.reworded("only identical pages kept in one fold")
     elif "fold_by" in choices:
@@ -192,7 +190,8 @@ def _condition(evidence: Evidence, result: Result, subset: str) -> str:
 
 
 def _feature_or_category(name: str, result: Result, vocabulary: Vocabulary) -> str:
-    if name in result.groups.votes.categories:
+    categories = result.groups.votes.categories
+    if name in categories.values() and name not in categories:
         return f"the “{vocabulary.category(name)}” features"
     return vocabulary.the_feature(name)
 

@@ -128,14 +128,7 @@ def _table(evidence: Evidence, data: pd.DataFrame) -> PaperTable:
     shown = by_context(
         evidence, data, {"n": columns.pop("Documents"), **columns, "Adj. p": adjusted}
     )
-    return PaperTable(
-        "impact",
-        "Tests of prediction",
-        caption,
-        without_run(evidence, data),
-        shown,
-        ("Significant",),
-    )
+    return PaperTable("impact", "Tests of prediction", caption, without_run(evidence, data), shown)
 
 
 def _method(evidence: Evidence) -> Iterator[Paragraph]:

@@ -29,7 +29,8 @@ def test_our_text_takes_the_studys_nouns_with_their_articles_and_plurals():
         ("sex", "x", "x", "in the “x” group"),
         ("phase", "1", "before reading", "before reading"),
         ("ui", "a", "A", "with A"),
-        ("age", "30", "30", "at age in years 30"),
+        ("age", "30", "30", "where age in years was 30"),
+        ("rank", "3", "3", "at rank 3"),
         ("sex,phase", "f, 1", "women, before reading", "for women before reading"),
     ],
 )

@@ -80,7 +80,9 @@ def test_a_check_stands_beside_the_main_result():
     assert "dwell and relevance depended on device (p = 0.005; 480 judgements across 12" in text_of(
         page, "findings"
     )
-    assert "A check with only noise as a feature does not confirm" in text_of(page, "findings")
+    assert "A check with the features limited to noise does not confirm" in text_of(
+        page, "findings"
+    )
     assert "device: preference" in text_of(page, "checks").partition("No longer significant")[2]
     check = table("checks").set_index("subject").loc["device: preference"]
     assert (check["main_p_adjusted"], check["verdict"]) == (0.005, "lost")

@@ -297,9 +297,9 @@ class Verdict(ABC):
     def _statement(self, note: Note) -> str:
         values = dict(note.values)
         if "groups" in values:
-            values["groups"] = list(map(self.group, values["groups"]))
+            values["groups"] = [f"“{self.group(name)}”" for name in values["groups"]]
         if "group" in values:
-            values["group"] = self.group(values["group"])
+            values["group"] = f"“{self.group(values['group'])}”"
         text = notes.statement(Note(note.code, values), self._adjusted_for, self.vocabulary)
         if "what" not in values:
             return text

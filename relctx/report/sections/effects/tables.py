@@ -4,13 +4,14 @@ They hold every number that the verdicts' sentences give, with the same digits.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import fields
 from typing import Any
 
 import pandas as pd
 
 from relctx.contexts.effects.wording.figures import FEATURES_DRAWN
 from relctx.contexts.effects.wording.of_features import ENDS, FeatureVerdict
-from relctx.contexts.effects.wording.of_groups import GroupVerdict
+from relctx.contexts.effects.wording.of_groups import GroupVerdict, RateVerdict
 from relctx.contexts.effects.wording.paper import units_cell
 from relctx.contexts.effects.wording.scales import SLOPE
 from relctx.contexts.effects.wording.verdict import Verdict, clearest_first
@@ -84,8 +85,12 @@ def _groups(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable | Non
     """Tests that rest on the same groups and values share their rows."""
     alike: dict[tuple[object, ...], list[tuple[EffectTest, GroupVerdict]]] = {}
     for test in tests:
-        if isinstance(test.verdict, GroupVerdict) and len(test.verdict.rates):
-            alike.setdefault(values_key(test.verdict), []).append((test, test.verdict))
+        tested = test.verdict
+        if test.planned.context == "all" and not evidence.description:
+            # No question compares the whole study's one group, but the table lists it.
+            tested = RateVerdict(*(getattr(tested, field.name) for field in fields(tested)))
+        if isinstance(tested, GroupVerdict) and len(tested.rates):
+            alike.setdefault(values_key(tested), []).append((test, tested))
     rows = []
     for sharing in alike.values():
         verdict, scale = sharing[0][1], sharing[0][1].scale

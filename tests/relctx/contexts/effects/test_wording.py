@@ -134,7 +134,7 @@ def test_a_group_of_one_person_does_not_lead_the_finding():
         verdict.sentence, r"“phone” group than in the “desk” group \(difference −20\.0"
     )
     caveats = " ".join(verdict.caveats(with_advice=True))
-    assert not lacking(caveats, "not compared: watch", "--fixed participant")
+    assert not lacking(caveats, "not compared: “watch”", "--fixed participant")
 
 
 def test_a_null_result_gives_its_bound(said):
