@@ -95,8 +95,9 @@ def copied_warehouses(empty_warehouse, monkeypatch):
 
 @pytest.fixture(autouse=True)
 def default_logging():
-    """A command sets the level of relctx's logger, which must not reach the next test."""
+    """A command or a simulation changes what is logged, which must not reach the next test."""
     yield
+    logging.disable(logging.NOTSET)
     logging.getLogger("relctx").setLevel(logging.NOTSET)
 
 

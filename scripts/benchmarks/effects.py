@@ -109,7 +109,7 @@ class Benchmark:
             features.columns, self.lme4_fits, replace=False
         ):
             design[name] = normal_scores(features[name].to_numpy(float))[design["page"]]
-        command = ["Rscript", Path(__file__).with_name("lme4.R")]
+        command = ["Rscript", str(Path(__file__).with_name("lme4.R"))]
         printed = subprocess.check_output(command, input=design.to_csv(index=False), text=True)
         theirs = _FEATURES * float(printed)
         print(f"1,000 judgements: {ours:.2f} s, against {theirs:.0f} s for lme4")

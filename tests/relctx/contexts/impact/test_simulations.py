@@ -1,16 +1,6 @@
 """A small version of scripts/simulations/impact.py."""
 
-import logging
-
-import pytest
-
 from scripts.simulations import impact as simulation
-
-
-@pytest.fixture(autouse=True)
-def _restore_logging():
-    yield
-    logging.disable(logging.NOTSET)
 
 
 def test_contexts_without_an_effect_are_seldom_rejected():

@@ -1,6 +1,7 @@
 """A digest changes with all that decides a result."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import pandas as pd
 
@@ -10,6 +11,7 @@ from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.impact.analysis import IMPACT
 from relctx.contexts.runs.freshness import current_results
 from relctx.parallel.checkpoints import Checkpoints
+from relctx_warehouse import side_files
 from relctx_warehouse.connection import reading
 
 ANALYSES = [GAINS, IMPACT]
@@ -56,6 +58,8 @@ def test_another_kind_or_category_of_a_feature_outdates_a_run():
 def test_a_checkpoint_serves_only_features_of_the_same_kind(monkeypatch, caplog):
     caplog.set_level("INFO", "relctx")
     monkeypatch.setattr(Checkpoints, "clear", lambda self: None)
+    # A replacing import erases the checkpoints, after which no key could be mistaken for another.
+    monkeypatch.setattr(side_files, "shutil", SimpleNamespace(rmtree=lambda *_, **__: None))
     for form, resumed in (("numbers", 0), ("labels", 0), ("judgements", 0), ("numbers", 2)):
         import_study(form)
         analyse()
