@@ -61,7 +61,7 @@ def table(size: int) -> str:
 
 def prepare(shape: str, scale: int, folder: Path) -> Callable[[], object]:
     """Write an input of this shape and scale, and return the function that reads it."""
-    path, db = folder / "input", folder / "growth.duckdb"
+    path, db = folder / ("page.html" if shape in PAGES else "input"), folder / "growth.duckdb"
     if shape == "pages in a WARC":
         path.write_text(warc(scale * ROWS), newline="")
         return lambda: relctx.extract_pages(path, db=db, jobs=1)
