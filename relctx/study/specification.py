@@ -135,8 +135,8 @@ class AnalysisOptions(Table):
     """Another threshold than that of [judgements]."""
     features: Several[Name] = []
     """Only these features or categories."""
-    seed: Seed = 1
-    """The seed of its random draws."""
+    seed: Seed | None = None
+    """The seed of its random draws, in place of the file's."""
 
 
 class EffectOptions(AnalysisOptions):
@@ -245,6 +245,8 @@ class Specification(Table):
     """The paper's abstract."""
     about: Words | None = None
     """Sentences that open the methods: what was done, and where the data comes from."""
+    seed: Seed = 1
+    """The seed of all random draws."""
     judgements: Annotated[Several[Judgements], Field(min_length=1)]
     pages: Pages | None = None
     exclude: Several[Exclusion] = []

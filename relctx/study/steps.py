@@ -243,7 +243,7 @@ class Planner:
             "derive": self.names.needed_definitions([*by, *where, *columns], dict(choices.derive)),
             "relevant": choices.relevant,
             "features": list(choices.features),
-            "seed": says.seed,
+            "seed": self.file.says.seed if says.seed is None else says.seed,
         }
 
     def _orders_and_references(

@@ -37,12 +37,12 @@ def choose_warehouse(file: StudyFile, db: PathLike | None) -> Path:
     path = locate(db or os.environ.get("RELCTX_DB") or file.folder / "relctx.duckdb")
     if not _has_data_by_hand(path):
         return path
-    separate = locate(file.path.with_name(f"{file.path.name}.duckdb"))
-    if not db and not _has_data_by_hand(separate):
+    separate = locate(path.with_name(f"{file.path.name}.duckdb"))
+    if not _has_data_by_hand(separate):
         log.info("The data in %s was changed by hand, so the study is kept in %s.", path, separate)
         return separate
     raise InputError(
-        f"{path if db else separate}: its pages or judgements were changed by hand, so they may "
+        f"{separate}: its pages or judgements were changed by hand, so they may "
         f"not be those of {file.path.name}.\nDelete this warehouse, or give --db another."
     )
 

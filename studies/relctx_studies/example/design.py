@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 PARTICIPANTS = 24
-CONTEXTS = ("topic", "search_experience", "interface", "task_complexity", "search_stage")
 
 LARGE = 2.0
 """With an effect of so many log odds, a trait predicts about four judgements in five."""

@@ -22,6 +22,7 @@ def write_example(folder: Path, seed: int) -> tuple[Path, list[Path]]:
     """
     try:
         _prepare_folder(folder, seed)
+        _write_study_file(folder, seed)
         return _write(folder, Random(seed))
     except OSError as error:
         raise InputError(
@@ -42,6 +43,11 @@ def _prepare_folder(folder: Path, seed: int) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     lines = [_TITLE, f"Seed: {seed}", "Planted effects:", *(f"  {effect}" for effect in PLANTED)]
     (folder / "README.txt").write_text("\n".join(lines) + "\n", "utf-8")
+
+
+def _write_study_file(folder: Path, seed: int) -> None:
+    text = Path(__file__).with_name("study.toml").read_text("utf-8")
+    (folder / "study.toml").write_text(text.replace("seed = 1", f"seed = {seed}"), "utf-8")
 
 
 def _write(folder: Path, rng: Random) -> tuple[Path, list[Path]]:

@@ -123,7 +123,9 @@ def test_nothing_done_by_hand_reaches_the_paper(cli):
     result = cli("run", "--jobs", 1)
     assert ("study.toml.duckdb" in result.err, outputs()) == (True, written)
     assert (len(relctx.query("from pages")), stored_runs()) == (41, 6)
-    assert "changed by hand" in cli("run", "--db", "relctx.duckdb").err
+    relctx.import_judgements("study.csv", relevant=">=2", db="study.toml.duckdb")
+    result = cli("run")
+    assert (result.code, "changed by hand" in result.err) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -26,6 +26,8 @@ def test_a_table_has_each_option_of_its_command_with_the_same_default(table):
     for name, parameter in inspect.signature(TABLES[table]).parameters.items():
         if name not in OF_THE_MACHINE:
             field = table.model_fields[names.get(name, name)]
+            if name == "seed":
+                field = specification.Specification.model_fields[name]
             assert field.is_required() or (field.default or None) == (parameter.default or None)
 
 
