@@ -6,7 +6,7 @@ from typing import Any
 
 from relctx.contexts.effects.outcome import GRADE, RELEVANT, Outcome
 from relctx.output.numbers import number_text, rounded_up
-from relctx.output.vocabulary import Vocabulary, in_sentence
+from relctx.output.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class OutcomeWords:
     noun: str
     """As in "some features went with relevance"."""
     level: str
-    """What the question `rate` asks about, as in "how often pages were judged relevant"."""
+    """What the question `rate` asks about, as in "the share of pages judged relevant"."""
     favoured: str
     """What differs if groups are shown to weigh the features differently."""
     more: str
@@ -95,10 +95,11 @@ def outcome_words(
     pages = vocabulary.plural("page")
     if outcome == RELEVANT:
         were = _were_relevant(vocabulary)
-        sentences = f"how often {were}", f"which {were}", f"{were} more often", f"{were} less often"
+        share = f"the share of {pages} {vocabulary.judged_relevant}"
+        sentences = share, f"which {were}", f"{were} more often", f"{were} less often"
         return OutcomeWords(rate_scale(vocabulary), vocabulary.relevance, *sentences)
     label = vocabulary.label(outcome.name).removeprefix("the ")
-    noun = f"the {label}" if outcome == GRADE else in_sentence(vocabulary.label(outcome.name))
+    noun = vocabulary.outcome(outcome.name)
     mean = f"the mean {label} was "
     decimals = 2 if outcome == GRADE else decimals
     scale = Scale(outcome.size, f"mean {label}", "means", decimals, (mean, ""))
