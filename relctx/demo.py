@@ -105,4 +105,6 @@ def _verdict(effect: Effect, test: "pd.Series[Any]", contrasts: pd.DataFrame) ->
     ]
     if not found:
         return f"Not found in {effect.study}."
-    return f"Found in {effect.study}, through the feature {found[0]} ({p_text(test['p_adjusted'])})."
+    return (
+        f"Found in {effect.study}, through the feature {found[0]} ({p_text(test['p_adjusted'])})."
+    )

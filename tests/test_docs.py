@@ -1,7 +1,6 @@
 import re
 import shlex
 import shutil
-import subprocess
 from contextlib import closing
 
 import pytest
@@ -11,7 +10,7 @@ from typer.main import get_command
 import relctx
 from relctx.cli.app import app
 from relctx.model_names import MODELS
-from reports import compiled, needs_latex
+from reports import compiled, needs_latex, text_of
 from support import PROJECT, blocks, shared, write
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
@@ -75,26 +74,35 @@ def test_the_python_and_sql_examples_run(small_study, capsys):
 @needs_latex
 def test_the_tutorial_takes_a_real_log_to_a_pdf(here, cli):
     shutil.copy(shared("data/logs/thuir-news/logs.csv"), here)
+    assert "needs an edit" in cli("init").err
+    write(here, {"study.toml": "\n".join(blocks("docs/tutorial.md", "toml"))})
     printed = run(cli, blocks("docs/tutorial.md", "sh")[:-1])
     quoted = "".join(blocks("docs/tutorial.md", "text")).splitlines()
     assert [line for line in quoted if line not in printed] == []
     power = {int(line.split()[0]): float(line.split()[2]) for line in printed[-3:]}
     assert power[24] < 0.8 < power[48]
 
-    compiled(here / "paper", "all")
-    subprocess.run(["bibtex", "all"], cwd=here / "paper", check=True, capture_output=True)
-    *_, log = (compiled(here / "paper", "all") for _ in range(2))
+    *_, log = (compiled(here / "paper", "paper") for _ in range(2))
     assert "undefined" not in log
-    with closing(PdfDocument(here / "paper/all.pdf")) as pdf:
-        text = " ".join(pdf[0].get_textpage().get_text_range().split())
-    assert "4,809 judgements of 230 pages by 32 participants" in text
-    assert "does not confirm 1 of the 3" in text
+    with closing(PdfDocument(here / "paper/paper.pdf")) as pdf:
+        text = " ".join(
+            word for each in pdf for word in each.get_textpage().get_text_range().split()
+        )
+    for fact in ("4,809 ratings", "230 news items", "32 readers", "Lower threshold"):
+        assert fact in text
+
+
+def test_the_short_study_file_runs(small_study, cli):
+    write(small_study, {"study.toml": blocks("docs/study-file.md", "toml")[0]})
+    first = relctx.run_study().iloc[0]
+    assert (first["name"], first["significant"], first["judgements"]) == ("H1", True, 120)
 
 
 def test_the_tutorial_with_saved_pages_runs(small_study, cli):
     assert (small_study / "study.csv").read_text().startswith(blocks("docs/tutorial.md", "csv")[0])
     run(cli, blocks("docs/tutorial.md", "sh")[-1:])
-    assert "Where phase is “early”" in (small_study / "report.html").read_text("utf-8")
+    explored = text_of(small_study / "report.html", "exploratory")
+    assert ("“early”" in explored, "colour" in explored) == (True, True)
     assert (small_study / "parquet" / "context_impact.parquet").exists()
 
 

@@ -16,13 +16,17 @@ from relctx_files.tables.files import split_sheet
 
 REPORT, PAPER = "report.html", "paper"
 """What a run writes beside the study file."""
+_OF_OTHER_PROGRAMS = {".git", ".DS_Store", "Thumbs.db"}
 
 
 def find_path(file: StudyFile, place: Place, name: str) -> Path:
     """The file or folder of a name. It may end in a sheet, as "study.xlsx#people" does."""
     path = file.folder / name
-    if not os.path.exists(split_sheet(path)[0]):
+    whole = split_sheet(path)[0]
+    if not os.path.exists(whole):
         raise _missing(file, place, name)
+    if not (os.path.isfile(whole) or os.path.isdir(whole)):  # A pipe cannot be read twice.
+        raise file.mistake(place, f'"{name}" is not an ordinary file.\nSave the data as one.')
     return path
 
 
@@ -77,10 +81,14 @@ def _files_at(file: StudyFile, root: Path) -> Iterator[Path]:
 
 
 def _is_no_data(file: StudyFile, path: Path) -> bool:
-    """Whether a path is hidden, or is the study file or something that a run writes."""
-    if path.name in (file.path.name, REPORT, PAPER) and path.parent.samefile(file.folder):
+    """Whether a path is the study file, or something that a run or another program keeps.
+
+    Among saved pages, a hidden folder may hold images.
+    """
+    is_of_the_study = path.name in (file.path.name, REPORT, PAPER) or is_hidden(path.name)
+    if is_of_the_study and path.parent.samefile(file.folder):
         return True
-    return is_hidden(path.name) or is_warehouse_file(path.name)
+    return path.name in _OF_OTHER_PROGRAMS or is_warehouse_file(path.name)
 
 
 def _hash(path: Path) -> bytes:

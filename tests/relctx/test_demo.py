@@ -62,17 +62,18 @@ def test_other_findings_are_no_more_than_the_5_percent_level_allows(demo):
 
 
 def test_effects_finds_the_realistic_effect_too_and_gives_its_direction(demo):
-    """Holm's correction allows each of the three questions a 5% chance of any false finding."""
+    """Holm's correction allows the exploratory tests a 5% chance of any false finding."""
     found = demo.effects["summary"].query("significant").set_index(["context", "question"])
     contrasts = demo.effects["contrasts"].set_index(["context", "feature", "group", "versus"])
-    for context, feature, later, earlier in [
-        ("search_experience", "image_", "novice", "expert"),
-        ("search_stage", "text_", "stage-3", "stage-1"),
-        ("task_complexity", "image_", "low", "high"),
+    for context, feature, later, earlier, sign in [
+        ("search_experience", "image_", "expert", "novice", -1),
+        ("search_stage", "text_", "stage-3", "stage-1", 1),
+        ("task_complexity", "image_", "high", "low", -1),
     ]:
         names = found.loc[(context, "preference"), "features"].split(", ")
         leading = next(name for name in names if name.startswith(feature))
-        assert contrasts.loc[(context, leading, later, earlier), "ci_low"] > 0
+        interval = contrasts.loc[(context, leading, later, earlier), ["ci_low", "ci_high"]]
+        assert (sign * interval > 0).all()
     assert len(found) <= 3 + 1
 
 
@@ -137,17 +138,17 @@ def test_the_report_opens_offline_and_fits_the_window(demo, width):
         assert page.evaluate("document.documentElement.scrollWidth") == width
         assert "synthetic" in page.inner_text("h1")
         first = page.locator(".summary").first
-        assert "Changes which pages are judged relevant" in first.inner_text()
+        assert re.search("H1.*depended on search experience", first.inner_text(), re.DOTALL)
         if width > 1000:
             box = first.bounding_box()
             assert (first.locator("svg").count(), box["y"] + box["height"] < 800) == (1, True)
-        assert "The context search_stage matters for prediction." in page.inner_text("#impact")
+        assert re.search("of the search matters", page.inner_text("#impact"))
         gains = page.inner_text("#gains")
-        assert re.search(r"“expert”, the “visual” .* lower for relevant", gains)
-        assert re.search(r"“stage-3”, the “text” .* text_digits\b.*tends to be higher", gains)
+        assert re.search(r"For experts, the “visual” .* lower for relevant", gains)
+        assert re.search(r"At the end, the “text” .* number of digits.*tends to be higher", gains)
         targets = [link.get_attribute("href") for link in page.locator("nav a").all()]
-        assert [page.locator(target).count() for target in targets] == [1] * 8
-        for section in ("gains", "categories", "impact", "features"):
+        assert [page.locator(target).count() for target in targets] == [1] * 9
+        for section in ("hypotheses", "gains", "impact"):
             boxes = [chart.bounding_box() for chart in page.locator(f"#{section} svg").all()]
             assert len(boxes) >= 2
             assert all(box["height"] > 150 and box["x"] + box["width"] <= width for box in boxes)
@@ -178,6 +179,12 @@ def test_the_table_fits_in_100_columns_and_the_manual_quotes_it(demo):
         assert [line for line in quoted.splitlines() if line not in lines] == []
 
 
+def test_running_the_demos_file_repeats_nothing(demo, cli):
+    result = cli("run", demo.folder)
+    assert ("0 to run" in result.err, "up to date" in result.err) == (True, True)
+    assert len(result.out.splitlines()) <= 24
+
+
 def test_the_seed_decides_the_example(demo, here):
     def contents(folder):
         return [(folder / name).read_bytes() for name in ("study-2.csv", "pages/study-2/737.html")]
@@ -195,7 +202,9 @@ def test_a_folder_of_other_files_is_left_alone(here):
     assert [path.read_text() for path in (here / "mine").iterdir()] == ["mine"]
 
 
-@pytest.mark.parametrize("name", ["study-1.csv", "pages/study-2/737.html", "report.html"])
+@pytest.mark.parametrize(
+    "name", ["study.toml", "study-1.csv", "pages/study-2/737.html", "report.html"]
+)
 def test_an_edited_file_stops_a_second_demo(demo, here, name):
     folder = shutil.copytree(demo.folder, here / "again")
     edited = (folder / name).read_bytes() + b"mine"
