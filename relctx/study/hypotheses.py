@@ -2,13 +2,12 @@
 
 from dataclasses import dataclass
 
-from relctx.contexts.effects.inference.feature_tests import ALPHA
 from relctx.contexts.effects.questions import ASSOCIATION, INTERACTION, QUESTIONS, RATE, TREND
 from relctx.contexts.effects.term import has_own_order
 from relctx.study.lines import Place
 from relctx.study.names import groups_of
 from relctx.study.specification import Check, Hypothesis, Test
-from relctx.study.steps import Planner, Scope, Step
+from relctx.study.steps import Planner, Scope, Step, least_resamples
 from relctx_studies.grouping.groups import UNDIVIDED
 
 _NEEDED_KEYS = {
@@ -114,8 +113,7 @@ def _require_order(planner: Planner, scope: Scope, step: Step) -> None:
 
 
 def _require_resamples(planner: Planner, place: Place, says: Test) -> None:
-    """With too few sign flips, no p-value could stay below the level after the correction."""
-    needed = round(len(planner.file.says.hypothesis) / ALPHA) - 1
+    needed = least_resamples(len(planner.file.says.hypothesis))
     if says.resamples < needed:
         raise planner.file.mistake(
             (*place, "resamples"),

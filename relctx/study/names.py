@@ -54,14 +54,14 @@ class Names:
         return list(self._studies) if name is None else [name]
 
     def whole(self, study: str, derive: Mapping[str, str] = {}) -> Splitter:
-        """A study before any exclusion, with the file's derived contexts and further ones."""
-        return self.splitter(study, Choices(derive=(*self.definitions.items(), *derive.items())))
+        """A study before any exclusion, with the file's derived contexts and those of `derive`."""
+        return self.splitter(study, Choices(derive=tuple({**self.definitions, **derive}.items())))
 
     def needed_definitions(self, texts: Iterable[str], derive: Mapping[str, str]) -> dict[str, str]:
         """The definitions that some SQL or names use, so that others cannot cause a new run."""
         used = _words(" ".join(texts)) | _DERIVED_UNITS
         needed = []
-        for name, sql in reversed([*self.definitions.items(), *derive.items()]):
+        for name, sql in reversed({**self.definitions, **derive}.items()):
             if name in used:
                 needed.append((name, sql))
                 used |= _words(sql)

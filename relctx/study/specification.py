@@ -130,7 +130,7 @@ class AnalysisOptions(Table):
     where: Several[Words] = []
     """SQL conditions that its judgements must satisfy, besides not being excluded."""
     derive: dict[str, Words] = {}
-    """New contexts for it alone, each with its SQL."""
+    """New contexts for it alone, or other SQL for those of [contexts]."""
     relevant: Several[Name] | None = None
     """Another threshold than that of [judgements]."""
     features: Several[Name] = []

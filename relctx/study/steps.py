@@ -9,6 +9,7 @@ import pandas as pd
 from relctx.arguments import as_choices
 from relctx.contexts.data.folding import AUTO, CONTENT
 from relctx.contexts.effects.analysis import EFFECTS, context_effects
+from relctx.contexts.effects.inference.feature_tests import ALPHA
 from relctx.contexts.effects.outcome import GRADE, RELEVANT, outcome_named
 from relctx.contexts.effects.settings import effect_settings
 from relctx.contexts.effects.term import context_key
@@ -36,6 +37,7 @@ from relctx_studies.grouping.requested_groups import choose_contexts, column_nam
 
 _NO_STORED_PAGES = pd.DataFrame(columns=["url", "content_hash"])
 _GROUPS_NAMED = 12
+_QUESTIONS_OF_A_CONTEXT = 3
 _UNNAMED_SUBSET = "a subset that the study file defines"
 
 
@@ -84,7 +86,7 @@ class Planner:
         says = self.file.says
         for position, exploration in enumerate(says.explore):
             for scope in self._scopes(("explore", position), exploration):
-                yield self.effects("the exploratory tests", scope, exploration)
+                yield self._exploration(scope, exploration)
         if says.gains:
             for scope in self._scopes(("gains",), says.gains):
                 yield from self._gains(scope, says.gains)
@@ -133,11 +135,14 @@ class Planner:
         units += [*design.columns.values(), *design.other_names]
         for name in arguments["fixed"]:
             self.names.require((*place, "fixed"), "unit", name, units)
+        tested = [
+            *scope.contexts,
+            *scope.interactions,
+            [arguments["outcome"]],
+            arguments["cluster"],
+        ]
         with self.file.blaming(place):  # It refuses a study whose participants are in doubt.
-            tested = [*scope.contexts, *scope.interactions]
-            design.tested_among([*tested, [arguments["outcome"], *arguments["cluster"]]]).without(
-                ()
-            )
+            design.tested_among(tested).without(())
         arguments |= self._orders_and_references(scope, says, kept)
         subset = says.subset or (_UNNAMED_SUBSET if says.where else "")
         return Step(place, title, EFFECTS, context_effects, arguments, subset)
@@ -153,6 +158,13 @@ class Planner:
                 "no judgement satisfies `where`.\nText must match in its letter case.",
             )
         return kept
+
+    def _exploration(self, scope: Scope, says: Exploration) -> Step:
+        """It gets enough resamples for a result to be significant among all its tests."""
+        tests = _QUESTIONS_OF_A_CONTEXT * len(scope.contexts) + len(scope.interactions)
+        resamples = max(says.resamples, least_resamples(tests))
+        raised = says.model_copy(update={"resamples": resamples})
+        return self.effects("the exploratory tests", scope, raised)
 
     def _gains(self, scope: Scope, says: Gains) -> Iterator[Step]:
         with self.file.blaming((*scope.place, "model")):
@@ -213,9 +225,8 @@ class Planner:
         derived = [*self.names.definitions, *says.derive]
         kept = self.kept(scope, self._common_arguments(scope, says, derived))
         with self.file.blaming((*scope.place, "all")):
-            [(_, contexts)] = choose_contexts(
-                [kept.study], list(map(",".join, scope.contexts)), True
-            )
+            by = [",".join(context) for context in scope.contexts]
+            [(_, contexts)] = choose_contexts([kept.study], by, all_contexts=True)
         return list(filter(None, contexts))
 
     def _common_arguments(
@@ -297,6 +308,11 @@ class Planner:
                 "Name every group, or exclude some.",
             )
         return [group for group in order if group in present]
+
+
+def least_resamples(tests: int) -> int:
+    """With fewer sign flips, no p-value stays below the level after the correction."""
+    return round(tests / ALPHA) - 1
 
 
 def _listed(text: str) -> list[str]:

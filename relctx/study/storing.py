@@ -15,7 +15,7 @@ from relctx.study.inputs import JudgementInput, PageInput
 from relctx.study.study_file import StudyFile
 from relctx_extractors.sources.saved import PageLocation
 from relctx_files.errors import InputError
-from relctx_files.paths import PathLike, is_gone
+from relctx_files.paths import PathLike, is_gone, printable
 from relctx_studies.matching.relink import relink
 from relctx_warehouse import pages as stored_pages
 from relctx_warehouse import study_steps
@@ -26,25 +26,23 @@ from relctx_warehouse.judgements import study_names
 
 log = logging.getLogger("relctx")
 
-_PAGE_OPTIONS, _PAGES = "page options", "pages"
+_FOLDER, _PAGE_OPTIONS, _PAGES = "folder", "page options", "pages"
 
 
 def choose_warehouse(file: StudyFile, db: PathLike | None) -> Path:
-    """The warehouse of the single commands, unless they have put data of their own into it.
+    """The warehouse of the single commands, unless it holds data that is not the file's.
 
     Other pages would change PageRank and the matching, and they are not ours to remove.
     """
     path = locate(db or os.environ.get("RELCTX_DB") or file.folder / "relctx.duckdb")
-    if not _has_data_by_hand(path):
+    if not _holds_other_data(path, file):
         return path
-    separate = locate(path.with_name(f"{file.path.name}.duckdb"))
-    if not _has_data_by_hand(separate):
-        log.info("The data in %s was changed by hand, so the study is kept in %s.", path, separate)
-        return separate
-    raise InputError(
-        f"{separate}: its pages or judgements were changed by hand, so they may "
-        f"not be those of {file.path.name}.\nDelete this warehouse, or give --db another."
-    )
+    separate = locate(file.path.with_name(f"{file.path.name}.duckdb"))
+    cause = "was changed by hand, or for another study file"
+    if _holds_other_data(separate, file):
+        raise InputError(f"{separate}: its data {cause}.\nDelete it, or give --db another.")
+    log.info("The data in %s %s. So this study is kept in %s.", path, cause, separate)
+    return separate
 
 
 def store_data(
@@ -63,11 +61,12 @@ def store_data(
     is_judged_only = bool(pages and pages.arguments["judged_only"])
     wanted[_PAGES] = digest_of(CODE, pages and pages.digest, is_judged_only and wanted)
     wanted[_PAGE_OPTIONS] = pages.options_digest if pages else ""
+    wanted[_FOLDER] = _folder(file, db)
     recorded = _recorded(db)
     if recorded == wanted:
         return
 
-    # The first entry keeps the record from being empty, and from being complete before the end.
+    # Without the first entry, a record could be complete while a dropped study is still stored.
     done = {"unfinished": ""} | dict(recorded.items() & wanted.items())
 
     def record(*steps: str) -> None:
@@ -82,7 +81,7 @@ def store_data(
                 record(step)
 
     with study_steps.following_file():
-        record()
+        record(_FOLDER)
         _remove_other_studies(db, [read.study.name for read in judgements])
         if _PAGE_OPTIONS not in done:
             _forget_pages(db, lambda _: True)
@@ -98,12 +97,19 @@ def store_data(
         record(*wanted)
 
 
-def _has_data_by_hand(db: Path) -> bool:
+def _holds_other_data(db: Path, file: StudyFile) -> bool:
     try:
         with reading(db) as connection:
-            return study_steps.has_data_by_hand(connection)
+            is_of_the_file = study_steps.data_steps(connection).get(_FOLDER) == _folder(file, db)
+            return study_steps.has_data(connection) and not is_of_the_file
     except NoWarehouse:
         return False
+
+
+def _folder(file: StudyFile, db: Path) -> str:
+    """The file's folder. One that holds the warehouse stays the same wherever it is moved."""
+    folder = file.folder.resolve()
+    return "." if db.parent.resolve() == folder else printable(folder)
 
 
 def _recorded(db: Path) -> dict[str, str]:

@@ -141,17 +141,32 @@ def test_the_report_opens_offline_and_fits_the_window(demo, width):
         assert re.search("H1.*depended on search experience", first.inner_text(), re.DOTALL)
         if width > 1000:
             box = first.bounding_box()
-            assert (first.locator("svg").count(), box["y"] + box["height"] < 800) == (1, True)
+            assert box["y"] + box["height"] < 800
         assert re.search("of the search matters", page.inner_text("#impact"))
         gains = page.inner_text("#gains")
         assert re.search(r"For experts, the “visual” .* lower for relevant", gains)
         assert re.search(r"At the end, the “text” .* number of digits.*tends to be higher", gains)
         targets = [link.get_attribute("href") for link in page.locator("nav a").all()]
         assert [page.locator(target).count() for target in targets] == [1] * 9
-        for section in ("hypotheses", "gains", "impact"):
+        assert page.locator("#hypotheses svg").count() == 3
+        for section in ("gains", "impact"):
             boxes = [chart.bounding_box() for chart in page.locator(f"#{section} svg").all()]
             assert len(boxes) >= 2
             assert all(box["height"] > 150 and box["x"] + box["width"] <= width for box in boxes)
+
+
+@needs_chromium
+def test_a_report_of_the_same_runs_made_by_hand_opens_with_a_chart(demo):
+    report = relctx.write_report(db=demo.folder / "relctx.duckdb")
+    with opened(report) as page:
+        first = page.locator(".summary").first
+        box = first.bounding_box()
+        assert (first.locator("svg").count(), box["y"] + box["height"] < 800) == (1, True)
+        for section in ("gains", "categories", "impact", "features"):
+            heights = [
+                each.bounding_box()["height"] for each in page.locator(f"#{section} svg").all()
+            ]
+            assert (len(heights) >= 2, min(heights) > 150) == (True, True)
 
 
 def test_the_studies_are_shaped_like_those_of_the_thesis(demo):

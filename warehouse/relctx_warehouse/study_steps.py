@@ -30,10 +30,9 @@ def note_changed_data(connection: DuckDBPyConnection) -> None:
         connection.execute("DELETE FROM _study_steps")
 
 
-def has_data_by_hand(connection: DuckDBPyConnection) -> bool:
-    """Whether there are pages or judgements that may not be those of a study file."""
+def has_data(connection: DuckDBPyConnection) -> bool:
     sql = "SELECT EXISTS (FROM _studies) OR EXISTS (FROM _pages)"
-    return connection.execute(sql).fetchall() == [(True,)] and not data_steps(connection)
+    return connection.execute(sql).fetchall() == [(True,)]
 
 
 def data_steps(connection: DuckDBPyConnection) -> dict[str, str]:

@@ -3,6 +3,8 @@ import re
 import tomllib
 from pathlib import Path
 
+import pytest
+
 import relctx
 from saving import zipped
 from study_files import table
@@ -16,6 +18,7 @@ def drafted():
     return tomllib.loads(relctx.init_study().read_text("utf-8"))
 
 
+@pytest.mark.usefixtures("without_writing")
 def test_init_writes_a_file_that_runs(cli):
     files = {f"saved/{n}.html": f"<p>{'word ' * n}" for n in range(40)}
     files |= {"ratings.csv": table(), "people.csv": PEOPLE, "notes.md": "Some notes."}

@@ -92,6 +92,7 @@ def test_changed_data_is_noticed_by_its_content(tmp_path_factory):
     assert outputs() == as_if_new(tmp_path_factory.mktemp("other") / "copy")
 
 
+@pytest.mark.usefixtures("without_writing")
 def test_pages_and_studies_that_the_file_drops_leave_the_warehouse():
     text = 'judgements = { files = "study.csv", relevant = 4 }\n[pages]\npaths = "pages"\n'
     write_study(text=text + 'urls = "urls.csv"')
@@ -132,6 +133,7 @@ def test_nothing_done_by_hand_reaches_the_paper(cli):
     ("owner", "name", "calls"),
     [(PageWriter, "finish", 0), (storing, "store_study", 0), (running, "_run", 2)],
 )
+@pytest.mark.usefixtures("without_writing")
 def test_an_interrupted_run_resumes(owner, name, calls, monkeypatch, cli):
     write_study(text=WITH_PAGES)
     allowed = [getattr(owner, name)] * calls
@@ -150,6 +152,15 @@ def test_an_interrupted_run_resumes(owner, name, calls, monkeypatch, cli):
     assert (stored_runs(), len(relctx.query("from judgements where page_id > 0"))) == (5, 176)
 
 
+@pytest.mark.usefixtures("without_writing")
+def test_a_study_leaves_the_warehouse_of_another_folders_file_alone(monkeypatch):
+    monkeypatch.setenv("RELCTX_DB", "shared.duckdb")
+    for name in "ab":
+        text = f'judgements = {{ files = "study.csv", relevant = 4, study = "{name}" }}'
+        run(write_study(name, text))
+    assert rows(relctx.query("select distinct study from judgements")) == [("a",)]
+
+
 def test_paths_are_relative_to_the_file_and_a_moved_study_is_not_redone():
     write_study("first", WITH_PAGES)
     run("first/study.toml")
@@ -161,6 +172,7 @@ def test_paths_are_relative_to_the_file_and_a_moved_study_is_not_redone():
     assert stored_runs("second/relctx.duckdb") == 5
 
 
+@pytest.mark.usefixtures("without_writing")
 def test_a_check_can_keep_the_excluded_and_a_condition_adds_to_the_exclusions():
     checks = """
         [[check]]
@@ -172,12 +184,19 @@ def test_a_check_can_keep_the_excluded_and_a_condition_adds_to_the_exclusions():
         of = "H1"
         where = "half = 'top' -- A comment."
         subset = "the top ranks"
+        [[check]]
+        name = "Another half"
+        of = "H1"
+        where = "half = 'top'"
+        derive = { half = "if(rank = 1, 'top', 'bottom')" }
     """
     write_study(text=FILE + checks)
     counts = run().set_index("name")["judgements"]
+    assert counts["Another half"] == sum(n // 3 % 4 == 0 for n in range(160))
     assert (counts["All"], counts["Top"]) == (176, sum(n // 3 % 4 < 2 for n in range(160)))
 
 
+@pytest.mark.usefixtures("without_writing")
 def test_each_of_two_studies_gets_its_own_tests():
     text = """
         judgements = [
