@@ -62,6 +62,7 @@ name = "Ha"
 by = "arm_col"
 question = "preference"
 features = ["q_col"]
+resamples = 399
 
 [[hypothesis]]
 name = "Hb"
@@ -83,6 +84,7 @@ question = "rate"
 [[hypothesis]]
 name = "He"
 question = "association"
+resamples = 399
 
 [[hypothesis]]
 name = "Hf"
@@ -107,11 +109,14 @@ where = "try_col < 3"
 
 [explore]
 by = ["late_col"]
+resamples = 99
 """
 OTHER_ANALYSES = """
 [gains]
 by = ["arm_col"]
 repeats = 1
+folds = 3
+model = "pooled"
 shuffle_labels = true
 
 [impact]

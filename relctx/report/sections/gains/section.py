@@ -73,8 +73,8 @@ def _finding(evidence: Evidence, study: str, gains: pd.DataFrame) -> Finding:
     details = list(_gain_sentences(evidence, named))
     if len(found) > len(named):
         details.append(f"The table gives {counted(len(found) - len(named), 'more such group')}.")
-    details += units_sentences(gains, "The gains hold", evidence.vocabulary)
     details += _doubts(gains, best, evidence.vocabulary)
+    details += units_sentences(gains, "The gains hold", evidence.vocabulary)
     if unmodelled := count_groups(all_gains) - len(best):
         details.append(f"{counted(unmodelled, 'group')} could not be modelled.")
     noise = modelled(evidence.noise_rows["context_gains"].query("study == @study"))
