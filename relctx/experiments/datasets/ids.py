@@ -18,6 +18,11 @@ _IN_ORDER = 0.99
 """A column whose ranks correlate this well with the rows' positions follows their order."""
 
 
+def varied_columns(table: pd.DataFrame) -> list[str]:
+    """The columns that have enough values to be examined. A wide table has thousands of others."""
+    return [str(name) for name, cells in table.items() if len(cells.unique()) >= _LEAST_ROWS]
+
+
 def is_id(column: pd.Series) -> bool:
     """Whether a column numbers the rows from 0 or 1, or gives nearly each row a name of its own."""
     is_distinct = column.nunique() >= max(_LEAST_VALUES, _NEARLY_ALL * len(column))

@@ -17,7 +17,7 @@ from relctx.experiments.datasets.columns import (
     merged_labels,
     refuse_mistyped_classes,
 )
-from relctx.experiments.datasets.ids import is_id, may_be_leaking_id
+from relctx.experiments.datasets.ids import is_id, may_be_leaking_id, varied_columns
 from relctx.learning.frames import NUMERIC, Frame
 from relctx_files.compression import plain_name
 from relctx_files.errors import InputError
@@ -52,7 +52,7 @@ def read_dataset(
     if not is_declared and classes not in settled:
         refuse_mistyped_classes(table[classes], file.name)
     table.attrs["ids"] = []
-    for name in table.columns.drop([classes, *filter(None, settled)]):
+    for name in varied_columns(table.drop(columns=[classes, *filter(None, settled - {classes})])):
         is_unnamed = has_header and name == "column_1"  # R and pandas save their index so.
         column = table[name].rename("index" if is_unnamed else name)
         if is_id(column):
