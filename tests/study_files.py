@@ -1,8 +1,10 @@
 """A synthetic study with its study file."""
 
 from pathlib import Path
+from unittest.mock import patch
 
 import relctx
+from relctx.report.findings import study_findings
 from support import write
 
 FILE = """\
@@ -90,3 +92,12 @@ def outputs(folder="."):
 
 def stored_runs(db=None):
     return len(relctx.query("from runs", db=db))
+
+
+def without_writing():
+    """In this block or test, a run spends no time on a report, and only gives its findings."""
+
+    def findings(description, folder, *, db, force):
+        return study_findings(description, db=db)
+
+    return patch("relctx.report.writing.write_study", findings)

@@ -3,11 +3,9 @@ import re
 import tomllib
 from pathlib import Path
 
-import pytest
-
 import relctx
 from saving import zipped
-from study_files import table
+from study_files import table, without_writing
 from support import write
 
 LEVELS = ('"a ""b"', "c.d")
@@ -18,7 +16,7 @@ def drafted():
     return tomllib.loads(relctx.init_study().read_text("utf-8"))
 
 
-@pytest.mark.usefixtures("without_writing")
+@without_writing()
 def test_init_writes_a_file_that_runs(cli):
     files = {f"saved/{n}.html": f"<p>{'word ' * n}" for n in range(40)}
     files |= {"ratings.csv": table(), "people.csv": PEOPLE, "notes.md": "Some notes."}

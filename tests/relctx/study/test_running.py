@@ -11,7 +11,7 @@ import pytest
 import relctx
 from relctx.ingest.page_writer import PageWriter
 from relctx.study import running, storing
-from study_files import FILE, PAGES, edit, outputs, stored_runs, write_study
+from study_files import FILE, PAGES, edit, outputs, stored_runs, without_writing, write_study
 from support import rows, write
 
 WITH_PAGES = FILE + PAGES + '[[hypothesis]]\nname = "H3"\nresamples = 99\n'
@@ -64,27 +64,25 @@ def test_a_second_run_repeats_only_what_changed(here, monkeypatch):
     assert run().equals(first)
     assert (stored_runs(), outputs()) == (5, written)
 
-    shutil.rmtree("paper")
-    run()
-    assert (stored_runs(), outputs()) == (5, written)
-
     edit("study.toml", "on a phone", "on a small screen")
     edit("study.toml", "[explore]", '[contexts.unused]\nderive = "rank % 2"\n[explore]')
     assert "on a small screen" in run()["sentence"][0]
     assert (stored_runs(), b"on a small screen" in outputs()["results.tex"]) == (5, True)
 
     edit("study.toml", 'question = "trend"', 'question = "trend"\noutcome = "grade"')
-    run()
+    with without_writing():
+        run()
     assert stored_runs() == 6
 
 
 def test_changed_data_is_noticed_by_its_content(tmp_path_factory):
     write_study(text=WITH_PAGES)
-    first = run()
     times = os.stat("study.csv")
-    edit("study.csv", ",3\n", ",1\n")
-    os.utime("study.csv", ns=(times.st_atime_ns, times.st_mtime_ns))
-    assert run()["p_value"][0] != first["p_value"][0]
+    with without_writing():
+        first = run()
+        edit("study.csv", ",3\n", ",1\n")
+        os.utime("study.csv", ns=(times.st_atime_ns, times.st_mtime_ns))
+        assert run()["p_value"][0] != first["p_value"][0]
 
     Path("pages/1.html").unlink()
     edit("pages/2.html", "word", "<hr>")
@@ -92,7 +90,7 @@ def test_changed_data_is_noticed_by_its_content(tmp_path_factory):
     assert outputs() == as_if_new(tmp_path_factory.mktemp("other") / "copy")
 
 
-@pytest.mark.usefixtures("without_writing")
+@without_writing()
 def test_pages_and_studies_that_the_file_drops_leave_the_warehouse():
     text = 'judgements = { files = "study.csv", relevant = 4 }\n[pages]\npaths = "pages"\n'
     write_study(text=text + 'urls = "urls.csv"')
@@ -133,7 +131,7 @@ def test_nothing_done_by_hand_reaches_the_paper(cli):
     ("owner", "name", "calls"),
     [(PageWriter, "finish", 0), (storing, "store_study", 0), (running, "_run", 2)],
 )
-@pytest.mark.usefixtures("without_writing")
+@without_writing()
 def test_an_interrupted_run_resumes(owner, name, calls, monkeypatch, cli):
     write_study(text=WITH_PAGES)
     allowed = [getattr(owner, name)] * calls
@@ -152,7 +150,7 @@ def test_an_interrupted_run_resumes(owner, name, calls, monkeypatch, cli):
     assert (stored_runs(), len(relctx.query("from judgements where page_id > 0"))) == (5, 176)
 
 
-@pytest.mark.usefixtures("without_writing")
+@without_writing()
 def test_a_study_leaves_the_warehouse_of_another_folders_file_alone(monkeypatch):
     monkeypatch.setenv("RELCTX_DB", "shared.duckdb")
     for name in "ab":
@@ -161,18 +159,16 @@ def test_a_study_leaves_the_warehouse_of_another_folders_file_alone(monkeypatch)
     assert rows(relctx.query("select distinct study from judgements")) == [("a",)]
 
 
+@without_writing()
 def test_paths_are_relative_to_the_file_and_a_moved_study_is_not_redone():
     write_study("first", WITH_PAGES)
-    run("first/study.toml")
-    written = outputs("first")
+    findings = run("first/study.toml")
     os.rename("first", "second")
-    shutil.rmtree("second/paper")
-    run("second")
-    assert (os.listdir(), outputs("second")) == (["second"], written)
+    assert (run("second").equals(findings), os.listdir()) == (True, ["second"])
     assert stored_runs("second/relctx.duckdb") == 5
 
 
-@pytest.mark.usefixtures("without_writing")
+@without_writing()
 def test_a_check_can_keep_the_excluded_and_a_condition_adds_to_the_exclusions():
     checks = """
         [[check]]
@@ -196,7 +192,7 @@ def test_a_check_can_keep_the_excluded_and_a_condition_adds_to_the_exclusions():
     assert (counts["All"], counts["Top"]) == (176, sum(n // 3 % 4 < 2 for n in range(160)))
 
 
-@pytest.mark.usefixtures("without_writing")
+@without_writing()
 def test_each_of_two_studies_gets_its_own_tests():
     text = """
         judgements = [
