@@ -50,9 +50,10 @@ class Declarations:
 
 def declarations_of(names: Names) -> Declarations:
     _check_definitions(names)
+    exclusions = list(_exclusions(names))
     contexts: dict[str, DeclaredContext] = {}
     for name, says in names.file.says.contexts.items():
-        context = _declared_context(names, name, says)
+        context = _declared_context(names, name, says, exclusions)
         if contexts.setdefault(context_key(context.columns), context) is not context:
             message = f"the context {name} is described twice.\nMerge the two tables."
             raise names.file.mistake(context.place, message)
@@ -62,7 +63,7 @@ def declarations_of(names: Names) -> Declarations:
         name = ",".join(context.columns)
         labels |= {name: context.says.label} if context.says.label else {}
         definitions |= {name: context.says.definition} if context.says.definition else {}
-    return Declarations(contexts, list(_exclusions(names)), labels, definitions)
+    return Declarations(contexts, exclusions, labels, definitions)
 
 
 def _check_definitions(names: Names) -> None:
@@ -76,12 +77,17 @@ def _check_definitions(names: Names) -> None:
                     names.splitter(study, Choices.parse([], definitions, None, []))
 
 
-def _declared_context(names: Names, name: str, says: specification.Context) -> DeclaredContext:
+def _declared_context(
+    names: Names, name: str, says: specification.Context, exclusions: list[AppliedExclusion]
+) -> DeclaredContext:
     place = ("contexts", name)
     splitters = list(map(names.whole, names.studies((), None)))
     columns = names.context(place, name, splitters)
     known: list[str] = []
     if says.groups or says.reference is not None:
+        for study in names.studies((), None):  # The ranges of a cut depend on what is excluded.
+            conditions = [each.condition for each in exclusions if each.study == study]
+            splitters.insert(0, names.splitter(study, as_choices(conditions, names.definitions)))
         with names.file.blaming(place):
             having = [splitter for splitter in splitters if has_context(splitter, columns)]
             known = list({group: None for each in having for group in groups_of(each, columns)})

@@ -277,7 +277,7 @@ class Planner:
             with self.file.blaming(place):
                 key = context_key(column_names("by", [name]))
                 self.names.require(place, "tested context", key, list(tested))
-                return key, groups_of(whole, tested[key])
+                return key, groups_of(kept, tested[key]) + groups_of(whole, tested[key])
 
         for name, order in says.order.items():
             place = (*scope.place, "order", name)

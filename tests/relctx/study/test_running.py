@@ -211,6 +211,18 @@ def test_each_of_two_studies_gets_its_own_tests():
     ]
 
 
+@without_writing()
+def test_the_ranges_of_a_cut_are_those_that_the_exclusions_leave():
+    text = """
+        judgements = { files = "study.csv", relevant = ">=3" }
+        exclude = { when = "rank > 2", reason = "it was not seen" }
+        contexts."rank:2".groups = { 1 = "at the top", 2 = "below it" }
+        hypothesis = { name = "H", by = "rank:2" }
+    """
+    write_study(text=text)
+    assert "at the top" in run()["sentence"][0]
+
+
 def test_the_methods_say_what_became_of_a_logs_events():
     events = ["user,session,page,event"]
     for n in range(40):
