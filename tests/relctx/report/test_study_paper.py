@@ -289,6 +289,29 @@ def test_only_what_ran_gets_a_section(study, here):
 
 
 @needs_latex
+def test_a_hypothesis_that_cannot_be_tested_gets_its_reason_and_no_number(here):
+    rows = pd.DataFrame({"page": range(60), "n": np.arange(60) % 15, "x": 1, "grade": 1})
+    text = f"""
+        title = "All agree"
+        judgements = {{ files = ["s.csv"], feature = ["x"] }}
+        words = {{ judgement = '{HOSTILE}', page = '{{0}}', relevant = '{{x}}' }}
+        hypothesis = [
+            {{ name = "A", by = "n", question = "trend" }},
+            {{ name = "B", by = "n", question = "preference" }},
+            {{ name = "C", question = "association" }},
+        ]
+        check = [{{ name = "Few", of = "A", where = "n < 9" }}, {{ name = "D", of = "C", seed = 2 }}]
+        explore = {{ by = ["n"] }}
+    """
+    write(here, {"study.toml": text, "s.csv": rows.to_csv(index=False)})
+    found = relctx.run_study(jobs=1)
+    assert (found["p_adjusted"].count(), found["significant"].sum()) == (0, 0)
+    assert found["sentence"].str.contains(r"could not be tested\. \w").all()
+    assert not re.search(r"\$p [=<>]|\bnan\b", latex(here))
+    compiled(here / "paper", "paper")
+
+
+@needs_latex
 def test_the_paper_compiles_without_bibtex(study):
     compiled(study[0] / "paper", "paper")
     printed = compiled(study[0] / "paper", "paper")

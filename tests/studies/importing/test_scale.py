@@ -291,7 +291,7 @@ def test_the_wording_follows_a_scale_on_which_low_is_best(cli, names, options):
     judgements = table([names[step] for step in steps]).assign(rank=rank, user=np.arange(300) // 15)
     relctx.import_judgements(judgements, **options)
     text = " ".join(cli("effects", "--by", "rank", "--outcome", "grade").out.split())
-    assert "The grade worsens with rank" in text
+    assert "The grade worsened with rank" in text
     assert "a lower grade is better" in text
     assert mean_grades("rank") == pytest.approx([1 + steps[rank == r].mean() for r in (1, 2, 3)])
 

@@ -244,7 +244,7 @@ class TrendVerdict(GroupVerdict):
 
     @property
     def observed_groups(self) -> list[str]:
-        return [] if self.is_fine else [self._change.versus, self._change.group]
+        return [] if self.is_fine else [*self.pairs["versus"], *self.pairs["group"]]
 
     @property
     def is_fine(self) -> bool:
