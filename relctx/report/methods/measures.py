@@ -92,7 +92,9 @@ def _other_outcomes(evidence: Evidence, results: Sequence[Result]) -> Iterator[s
             decimals = decimals_for([values.mean()])
             mean, spread = (number_text(each, decimals) for each in (values.mean(), values.std()))
             low, high = short_number(values.min()), short_number(values.max())
-            yield f"The mean {label} was {mean} (SD {spread}; range {low} to {high})."
+            is_binary = values.isin([0, 1]).all()
+            facts = "each value was 0 or 1" if is_binary else f"SD {spread}; range {low} to {high}"
+            yield f"The mean {label} was {mean} ({facts})."
 
 
 def _contexts(evidence: Evidence, results: Sequence[Result]) -> Iterator[str]:

@@ -300,7 +300,10 @@ def test_a_hypothesis_that_cannot_be_tested_gets_its_reason_and_no_number(here):
             {{ name = "B", by = "n", question = "preference" }},
             {{ name = "C", question = "association" }},
         ]
-        check = [{{ name = "Few", of = "A", where = "n < 9" }}, {{ name = "D", of = "C", seed = 2 }}]
+        check = [
+            {{ name = "Few", of = "A", where = "n < 9" }},
+            {{ name = "D", of = "C", seed = 2 }},
+        ]
         explore = {{ by = ["n"] }}
     """
     write(here, {"study.toml": text, "s.csv": rows.to_csv(index=False)})

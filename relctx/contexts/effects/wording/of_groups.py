@@ -126,7 +126,8 @@ class RateVerdict(GroupVerdict):
     def _bound_clause(self, most: str) -> str:
         if self.reference is None or self._only is not None:
             return f"the groups' {self.scale.plural} differ by at most {most}"
-        return f"each group differs from “{self.group(self.reference)}” by at most {most}"
+        reference = f"the reference ({self.group(self.reference)})"
+        return f"each group differs from {reference} by at most {most}"
 
     @property
     def details(self) -> list[str]:

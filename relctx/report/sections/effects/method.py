@@ -39,12 +39,19 @@ def _units(verdicts: Sequence[Verdict], vocabulary: Vocabulary) -> _Parts:
         f"dependence, we treated {names}{where} as random samples, so that a result generalises "
         "over the units that it names."
     )
-    if any(verdict.fixed for verdict in verdicts):
+    fixed = [
+        vocabulary.plural(unit)
+        for verdict in verdicts
+        if verdict.fixed
+        for unit in verdict.row.held_fixed.split(", ")
+    ]
+    if fixed:
+        where = "" if all(verdict.fixed for verdict in verdicts) else " in some tests"
         yield (
-            f" A kind of unit with fewer than {LEAST_UNITS} values, or fewer than {LEAST_DEGREES} "
-            "degrees of freedom in a comparison, was not treated as a sample. Where a unit was "
-            "held fixed, groups were compared within its values if possible, and the result holds "
-            "for those values only."
+            f" We held {listed(list(dict.fromkeys(fixed)))} fixed{where}: groups were compared "
+            "within them where possible, and the result holds for the study's own only. A sample "
+            f"needed at least {LEAST_UNITS} units, and {LEAST_DEGREES} degrees of freedom in the "
+            "comparison."
         )
     yield " Standard errors and 95% confidence intervals (CI) are multiway cluster-robust"
     yield references.CLUSTERING

@@ -42,7 +42,8 @@ def _content(evidence: Evidence) -> Content | None:
         for test in tests
     ]
     correction = "The adjusted p has Holm's correction over the hypotheses."
-    table = tests_table(evidence, tests, "effects", "Tests of the hypotheses", correction)
+    caption = "Tests of the hypotheses" if len(tests) > 1 else "Test of the hypothesis"
+    table = tests_table(evidence, tests, "effects", caption, correction)
     return Content(_overview(tests), findings, tables=[table])
 
 
