@@ -49,7 +49,7 @@ def _units(verdicts: Sequence[Verdict], vocabulary: Vocabulary) -> _Parts:
         where = "" if all(verdict.fixed for verdict in verdicts) else " in some tests"
         yield (
             f" We held {listed(list(dict.fromkeys(fixed)))} fixed{where}: groups were compared "
-            "within them where possible, and the result holds for the study's own only. A sample "
+            "within them where possible, and such a result holds only for those. A sample "
             f"needed at least {LEAST_UNITS} units, and {LEAST_DEGREES} degrees of freedom in the "
             "comparison."
         )
