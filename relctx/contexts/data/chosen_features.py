@@ -3,6 +3,7 @@
 import difflib
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from relctx.contexts.data.giveaways import giveaways
 from relctx.contexts.data.votes import Votes
@@ -31,7 +32,9 @@ def usable_features(votes: Votes, chosen: Sequence[str]) -> Votes:
     """The votes with the chosen features. One that records the judgement is kept only by name."""
     votes = votes.only(chosen) if chosen else votes
     left_out = set(giveaways(votes)).difference(chosen)
-    return votes.only(votes.categories.keys() - left_out) if left_out else votes
+    if not left_out:
+        return votes
+    return replace(votes.only(votes.categories.keys() - left_out), left_out=tuple(sorted(left_out)))
 
 
 def _explained(study: str, votes: Votes, chosen: Sequence[str]) -> Votes:

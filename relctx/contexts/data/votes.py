@@ -49,6 +49,8 @@ class Votes:
     """The units of these judgements, if those decide the folds, and not `--fold-by`."""
     is_stratified: bool = True
     """Whether the documents have strata. In the thesis's protocol they have none."""
+    left_out: tuple[str, ...] = ()
+    """The features that were taken out because they give the judgement without an exception."""
 
     @classmethod
     def of(

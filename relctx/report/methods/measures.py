@@ -223,5 +223,10 @@ def _features(evidence: Evidence, study: str) -> Iterator[str]:
             labels = listed(list(map(vocabulary.the_feature, names)), most=_FEATURES_NAMED)
             features = "a feature" if len(names) == 1 else "features"
             yield f"As {features} of each {vocabulary.noun(unit)}, we used {labels}."
+    if left_out := sorted({name for votes in usable for name in votes.left_out}):
+        yield (
+            f"We left out {listed(list(map(vocabulary.the_feature, left_out)))}, which gave the "
+            f"{vocabulary.noun('judgement')} without one exception and may only record it."
+        )
     for name in [*categories, *supplied["judgement"]]:
         yield from _definition(evidence, name)

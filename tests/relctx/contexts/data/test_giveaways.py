@@ -7,6 +7,7 @@ import pytest
 import relctx
 from relctx.contexts.data.giveaways import gives_away
 from reports import text_of
+from support import mentions
 
 LABELS = np.arange(240) % 2
 NOISE = np.random.default_rng(0).normal(size=240)
@@ -55,7 +56,9 @@ def test_it_is_left_out_until_it_is_named(study, caplog):
     assert relctx.context_gains(**options)["gain"].max() < 20
     assert "--features interaction,saved" in caplog.text
     assert set(relctx.context_effects(resamples=19, show="slopes")["feature"]) == {"noise"}
-    assert "To repeat" not in text_of(relctx.write_report(), "findings")
+    report = relctx.write_report()
+    assert "To repeat" not in text_of(report, "findings")
+    assert mentions(text_of(report, "methods"), "left out", "saved", "exception")
     assert relctx.context_gains(features="interaction", **options)["gain"].max() < 20
     assert relctx.context_gains(features="interaction,saved", **options)["gain"].max() > 40
 
