@@ -22,7 +22,9 @@ _QUERIES = re.compile(r"(?:.*[._-])?queries[._-]|topics\.", re.IGNORECASE)
 
 
 def is_trec_collection(head: bytes) -> bool:
-    return first_element(head).name == "doc" and b"<docno" in as_ascii(head).lower()
+    """Whether the first element is a `<DOC>` with a number, and not one that Markdown quotes."""
+    name, text_before = first_element(head)
+    return name == "doc" and b"`" not in text_before and b"<docno" in as_ascii(head).lower()
 
 
 def ms_marco_columns(head: bytes) -> tuple[str, ...]:

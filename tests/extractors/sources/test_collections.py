@@ -64,6 +64,11 @@ def test_a_title_counts_once(here, name):
     assert (words(pages), problems) == ({"d1": 7, "d2": 3, "d3": 3}, {})
 
 
+def test_a_text_that_quotes_trecs_tags_is_no_collection(here):
+    pages, problems = read(here, {"formats.md": "Each `<DOC>` has a `<DOCNO>`."}, ALL)
+    assert (list(pages), problems) == (["formats.md"], {})
+
+
 def test_trec_rags_segments_are_texts_and_a_segment_of_people_is_not(here):
     row = {"docid": "doc_00_0#1_900", "url": "http://x.org/", "title": "Bread", "segment": "a b c"}
     files = {"00.json.gz": gzip.compress(json_lines([row])), "j.csv": "page,segment\na,young\n"}
