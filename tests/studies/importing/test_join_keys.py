@@ -54,15 +54,26 @@ def refused(judgements, other, **options):
             "user,language,page,grade\n1,de,a,0\n1,en,b,1\n2,de,c,0\n2,en,d,1",
             "user,language,age\n1,en,20\n2,de,30",
         ),
+        (
+            "user,turn,page,grade\n1,1,a,0\n1,2,b,1\n2,1,c,0\n2,2,d,1",
+            "who,turn,age\n1,2,20\n2,1,30",
+        ),
     ],
     ids=[
         *("id", "as many people as rows", "other headers", "id beside the key", "nothing shared"),
         *("their id numbers rows", "only a context is shared", "a context is shared too"),
+        "the people have an unknown header",
     ],
 )
 def test_a_doubtful_key_is_refused_with_one_that_works(judgements, people):
     on = refused(judgements, people)[0]
     assert joined(judgements, people, on)["age"] == ["20", "20", "30", "30"]
+
+
+def test_row_numbers_are_doubted_although_a_participant_has_no_row():
+    people = "id,age\n1,20\n2,30\n3,40\n4,50"
+    ratings = RATINGS.replace("4,2,d", "4,9,d")
+    assert joined(ratings, people, refused(ratings, people)[0])["age"] == ["20", "20", "30", None]
 
 
 def test_an_id_that_does_mean_the_same_can_be_named():

@@ -190,7 +190,8 @@ def _needed(table: Table, other: Table, keys: Keys) -> Keys:
 def _refuse_coincidence(table: Table, other: Table, keys: Keys, chosen: Mapping[str, str]) -> None:
     """Raise `InputError` if a key such as `id` may mean one thing here and another there.
 
-    It may if it only numbers the judgements, or if the tables are linked as well in another way.
+    It may if it only numbers the judgements, if the tables are linked as well in another way, or
+    if the other table has a row for each participant.
     """
     links = _links(table, other, chosen)
     people = columns_for("participant", table, chosen)
@@ -205,9 +206,15 @@ def _refuse_coincidence(table: Table, other: Table, keys: Keys, chosen: Mapping[
         )
         for rival in links:
             is_comparable = rival.fit >= key.fit or (
-                numbers_rows and rival.left_values <= rival.right_values
+                numbers_rows and (rival.left in people or rival.left_values <= rival.right_values)
             )
-            if is_comparable and _is_rival(rival, keys):
+            lists_people = (
+                rival.left in people
+                and set(people).isdisjoint(keys)
+                and rival.fit > 0.5
+                and len(rival.right_values) == len(other.cells)
+            )
+            if lists_people or (is_comparable and _is_rival(rival, keys)):
                 raise InputError(
                     f"{other.path}, line {other.cells.index[0]}: its {rival.right} could be the "
                     f"judgements' {rival.left}, so {key.left} may mean something else in each "
