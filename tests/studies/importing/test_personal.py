@@ -51,6 +51,11 @@ PERSONAL = [
     *[(header, NAMES) for header in ("assessor", "rated_by", "Nome e cognome", "Answer.full_name")],
     ("Please give your name, so that we can pay you", NAMES),
     ("completed_by.first_name", "Testname{}"),
+    *[(header, NAMES) for header in ("child_name", "preferred_name", "Name (first and last)")],
+    *[(header, "199{}-03-01") for header in ("D.O.B.", "bday")],
+    ("Your phone (for the raffle)", "0770090010{}"),
+    ("twitter_handle", "@testname{}"),
+    ("q15", "00:00:5e:00:53:0{}"),
     ("Probandenname", "Testname{}"),
     ("name", NAMES[:2] * 2),
     ("username", "testname8{}"),
@@ -84,6 +89,8 @@ ORDINARY = [
     ("name", ["Dense", "Sparse"] * 2),
     ("ranked_by", ["Dense Retriever", "Query Likelihood"] * 2),
     ("client_name", ["Firefox", "Safari"] * 2),
+    ("trial_code", "001-002-000{}"),
+    ("chrome", "120.0.60.1{}"),
     ("card_id", "1234567{}"),
     ("nombre", "1{}"),
     ("query_tokens", "1{}"),
@@ -154,13 +161,13 @@ def test_an_address_in_a_comment_is_left_blank(text):
 
 
 def test_keep_must_name_a_column():
-    with pytest.raises(relctx.InputError, match=r'no column "fone".\n.*--keep one of: .* phone'):
+    with pytest.raises(relctx.InputError, match=r'no column "fone".*\n.*--keep one of: .* phone'):
         stored(judgements(phone=each("0770090010{}")), keep=["fone"])
 
 
 def test_keep_must_name_a_column_beside_page_features_too():
     pages = pd.DataFrame({"page": ["a"], "size": [1]})
-    with pytest.raises(relctx.InputError, match=r'no column "fone".\n.*--keep one of: .* size'):
+    with pytest.raises(relctx.InputError, match=r'no column "fone".*\n.*--keep one of: .* size'):
         read_study(judgements(), "s", Options(keep=["fone"], page_features=pages))
 
 

@@ -56,14 +56,14 @@ _FILLER = _words(r"""
     \d+ q\d+ what whats s is are was please enter type provide give the a of and or optional
     joined answer input data info meta metadata fields? demographics? demo profile current line
     home work private personal primary postal mailing billing shipping remote geo full complete
-    client member parent display
+    client member parent display legal preferred consent emergency
     wie lautet ist bitte geben sie ein an des der und vollstandiger
     quel quelle est du de d l la le et complet cual es del y completo qual il e di do wat van en
 """)
 _PERSON = _words(
     " ".join(person for person in PEOPLE if person != "subject")
     + """ your my recipient contact customer patient volunteer employee
-    teacher experimenter interviewer interviewee grader contributor
+    teacher experimenter interviewer interviewee grader contributor child guardian
     ihre?n? deine?n? teilnehmer(?:in)? proband(?:in)? vp nutzer benutzer
     votre ton etudiante? utilisateur su tu participante estudiante alumno usuario suo tuo
     partecipante studente utente seu aluno uw je deelnemer uczestnika ditt dit deltagare"""
@@ -107,6 +107,7 @@ _KINDS = {
             e[ft]ternavn etunimi sukunimi
         """)
         + rf"|(?:^|_)(?:person_|(?:first|last|middle|given|maiden|nick)_?){_words(_NAME)}$"
+        + r"|^name_(?:first|last|middle|given)(?:_last)?$"
         + rf"|^{_words(_NAME)}_person$|^(?:{_PERSON}(?:en)?|(?:full|family|real|f|l)_?)name$",
         _NAMES,
     ),
@@ -134,12 +135,13 @@ _KINDS = {
             portable movil cel+ulare? telemovel puhelin rufnummer whats_?app fax
         """)
         + r"(?:_?(?:no|nr|num|number|nummer|numero))?$|^contact(?:_n\w+)?$"
-        + r"|phone_number|telefonnummer|numero_tele",
+        + r"|person_(?:tele)?phone_|phone_number|telefonnummer|numero_tele",
         _PHONES,
     ),
     "date of birth": Kind(
         _among(r"""
-            birth(?:da\w+)? dateofbirth dob born geburts\w+ geb_?datum geboren naissance nacimiento
+            birth(?:da\w+)? dateofbirth dob d_o_b b_?da(?:y|te) born
+            geburts\w+ geb_?datum geboren naissance nacimiento
             nascita nascimento geboortedatum urodzenia fodelsedatum fodselsdato syntymaaika
         """),
         _DATES,
@@ -179,6 +181,11 @@ _KINDS = {
         """),
         r"(?=.*\d)(?=.*[a-zA-Z])\S{4,}|(?=.*[a-z][A-Z])\S{8,}|\d{6,}",
     ),
+    "account elsewhere": Kind(
+        _only("(?:twitter|instagram|facebook|skype|discord|telegram)_(?:handle|name|username)"),
+        rf"@?{_NAMES}",
+    ),
+    "device's address": Kind("", r"(?i:[\da-f]{2}(?::[\da-f]{2}){5})"),
     "official number": Kind(
         _among(r"""
             ssn social_security passport dni nif nie cpf bsn pesel nino cpr iban personnummer
@@ -192,7 +199,7 @@ _KINDS = {
     "number that shows its kind": Kind(
         "",
         r"(?=(?:\D*+\d){10,12}$)\(?0[1-9]\d{0,3}\)?[ /]\d[\d -]+|0[1-9](?:[ .]\d\d){4}"
-        r"|(?:\(\d{3}\) ?|\d{3}-)\d{3}-\d{4}|\d{3}-\d\d-\d{4}",
+        r"|(?:\(\d{3}\) ?|[1-9]\d\d-)\d{3}-\d{4}|\d{3}-\d\d-\d{4}",
     ),
     "address that shows its kind": Kind(
         "",
@@ -216,7 +223,9 @@ _IP_ADDRESS = re.compile(
     r"(?=.*\d\d)(?:(?:25[0-5]|2[0-4]\d|1?\d?\d)(?:\.|(?::\d+)?$)){4}(?<!\.)"
     r"|(?=.*(?:::|(?::.*){7}))(?=.*\d)[\da-fA-F:]{3,39}(?:(?:\.\d+){3})?"
 )
-_LIKE_IP_ADDRESSES = re.compile("version|host|domain|server|build|release|browser|section")
+_LIKE_IP_ADDRESSES = re.compile(
+    "version|host|domain|server|build|release|browser|chrome|firefox|section"
+)
 _ADDRESS_MARKS = [
     re.compile(mark)
     for mark in ("@", r"\+[1-9]", r"[A-Z]{2}\d\d ?\w{4}", r"\.\d++\.\d++\.", "::", r":(?:\w++:){6}")
