@@ -81,6 +81,10 @@ OFF_SCALE = [
     (["yes", "no"], "yes", "space"),
     (["yes", "no"] + ["TIMEOUT"] * 3, None, "TIMEOUT"),
     (["left", "right"], "left", "none"),
+    *[(LABELS, "relevant", text) for text in ("It is relevant.", "<b>relevant</b>", "TBD")],
+    *[(LABELS * 2, "relevant", text) for text in ("rel", "yes", "rate limit exceeded", "elevant")],
+    (FIVE, ">=4", "6 - Refused"),
+    (FIVE, ">=4", "2 reasons against"),
 ]
 
 
@@ -129,10 +133,23 @@ def test_each_piece_of_advice_works(cli, case):
         (["good", "good", "poor", "fair", "fair", "fail", "high", "high", "higher"], "good"),
         (["level 1"] * 9 + ["level 2", "grade b", "grade a", "grade a"], "level 2"),
         (["yes", "yes", "no", "maybe", "Yes, in part"], "yes,Yes, in part"),
+        (["included"] * 9 + ["excluded"], "included"),
+        (["istotny", "nieistotny", "istotny"], "istotny"),
+        (["typical", "atypical"], "typical"),
+        (["valid", "invalid"], "valid"),
+        (["true", "mostly true", "false"], "true"),
+        (["good", "fair"] * 50 + ["very poor", "not at all good", "borderline"], "good"),
+        (["1 Not useful", "2", "3 Very useful"] * 2, ">=3"),
+        (["1 - no", "2 - unsure", "3 - yes"], ">=3"),
     ],
 )
 def test_ordinary_scales_need_no_option(grades, rule):
     assert all(vote is not None for _, vote in read(grades, relevant=rule))
+
+
+def test_many_slips_of_the_finger_do_not_hide_each_other():
+    found = read([*FIVE * 4, "22", "34", "44"], relevant=">=4", off_scale="unjudged")
+    assert [grade for grade, vote in found if vote is None] == ["22", "34", "44"]
 
 
 @pytest.mark.parametrize("seed", range(5))

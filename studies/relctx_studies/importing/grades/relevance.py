@@ -14,7 +14,9 @@ from relctx_studies.values import are_numbers, as_number, natural_order, parse_n
 
 _THRESHOLD = re.compile(r"\s*(>=|<=|>|<)(.*)")
 _COMPARISONS = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
-_NEGATIVE_LABEL = re.compile(r"no\b|not|non|irr|un|off|bad|poor|cold|low|junk|spam")
+_NEGATIVE_LABEL = re.compile(
+    r"no\b|not|non|irr|un|dis|off|bad|poor|cold|low|junk|spam|ne[eij]n?\b|nicht|nie|n[aã]o\b"
+)
 
 
 def named_grades(rule: str | None, values: Collection[str]) -> list[str]:

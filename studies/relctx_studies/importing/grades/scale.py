@@ -10,12 +10,19 @@ from decimal import Decimal
 from functools import cached_property
 
 from relctx_files.errors import InputError
-from relctx_studies.importing.grades.standing_out import are_amounts, far_numbers, odd_labels
+from relctx_studies.importing.grades.standing_out import (
+    NO_ANSWER,
+    are_amounts,
+    coded_failures,
+    far_numbers,
+    odd_labels,
+)
 from relctx_studies.importing.grades.texts import (
     GradeKey,
     bare,
     grade_key,
     keys_of,
+    leading_number,
     says_no_answer,
     written_number,
 )
@@ -110,6 +117,7 @@ def find_scale(counts: Mapping[str, int], codes: Mapping[str, str], stated: Stat
     """Read the texts of a column, given the rows that have each, and a statistics file's codes."""
     texts = [text for text in counts if as_number(text) is None]
     codes = {text: code for text in texts if (code := written_number(text))} | dict(codes)
+    codes |= _leading_codes(counts, texts, codes)
     unjudged = _unjudged(counts, texts, codes, stated)
     counts = {text: count for text, count in counts.items() if text not in unjudged}
     if isinstance(stated.scale, Sequence):
@@ -120,6 +128,24 @@ def find_scale(counts: Mapping[str, int], codes: Mapping[str, str], stated: Stat
     if stated.scale or stated.means_numbers or (has_numbers and not names_yes_or_no):
         return _numeric_scale(counts, codes, stated)
     return _labelled_scale(counts, codes, stated)
+
+
+def _leading_codes(
+    counts: Mapping[str, int], texts: list[str], codes: Mapping[str, str]
+) -> dict[str, str]:
+    """The codes of labels such as "5 very useful" or "2 stars".
+
+    A remark may begin with a number too. So a label must recur, and be alone in having its number.
+    """
+    found = {text: code for text in texts if text not in codes and (code := leading_number(text))}
+    if not found:
+        return {}
+    uses = Counter(as_number(found.get(text) or codes.get(text, text)) for text in counts)
+    return {
+        text: code
+        for text, code in found.items()
+        if counts[text] > 1 and uses[as_number(code)] == 1
+    }
 
 
 def _is_dressed(text: str, codes: Mapping[str, str]) -> bool:
@@ -182,6 +208,10 @@ def _numeric_scale(counts: Mapping[str, int], codes: Mapping[str, str], stated: 
         elif grade not in numbers:
             is_unclear = as_number(grade) is not None
             off_scale[text] = f"is unclear, as {unread[grade]}" if is_unclear else "is not a number"
+    if not stated.scale and codes:
+        steps = {text: numbers[grades[text]] for text in grades if text not in off_scale}
+        failures = (text for text in coded_failures(steps) if steps[text] not in named)
+        off_scale |= dict.fromkeys(failures, NO_ANSWER)
     return Scale({text: grades[text] for text in grades if text not in off_scale}, off_scale)
 
 

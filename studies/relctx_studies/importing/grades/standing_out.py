@@ -5,22 +5,35 @@ from collections.abc import Collection, Mapping
 from decimal import Decimal
 from difflib import SequenceMatcher
 
+from relctx_studies.importing.grades.texts import bare
 from relctx_studies.values import is_whole
+
+NO_ANSWER = "may mean that there is no answer"
 
 _CODE_FOR_NO_ANSWER = re.compile(r"-?(?:9+[678]?|([678])\1+)|-[678]|8")
 _LARGEST_DIGIT = 9
 _MOST_STRAYS = 2
+_MOST_STEPS = 11
 _JUNK_IN_QRELS = -2
 
 _FAILURE = re.compile(
     r"\b(?:time ?out|timed out|error|exception|invalid|refus(?:ed|al)|declined?|unknown|unsure"
-    r"|not sure|undecided|unable|sorry|apologi[sz]e|i can ?not|i can't|as an ai|none)\b"
+    r"|not sure|undecided|unable|sorry|apologi[sz]e|i can ?not|i can't|as an ai|none"
+    r"|can ?not (?:be|determine)|tbd|to ?do|pending|dk|idk|blocked|not found"
+    r"|no (?:idea|clue|comment))\b"
 )
 """Words that usually say that there is no answer, but that some studies use as a grade."""
 _AMOUNT = re.compile(
     r"\b(?:low|little|few|slight|weak|minor|mild|marginal|some|part|fair|medium|moderate|high|much"
     r"|most|many|major|strong|full|complete|perfect|all)"
 )
+_QUALIFIER = re.compile(
+    r"\w+ly|\W*|\w|no[nrt]?|neither|very|quite|rather|too|more|less|bit|half|at|to|on|off|but|and|or"
+)
+"""Words that, like amounts, make one grade of another."""
+_VERB = re.compile(r"\b(?:is|are|was|seems|appears)\b")
+_MARKUP = re.compile(r"<\w+>|^(?:ref|value|num|name\?|div/0)$")
+"""A model's tags, or what is left of a spreadsheet's error such as #REF!."""
 _BETWEEN_YES_AND_NO = re.compile(r"maybe|perhaps|possibly|neutral|part(?:ly|ial|ially)|some\w+")
 _OTHER_MEANING = re.compile(r"(?:un|i[nmlr]|non?|not|n|dis|mis|semi)?\|(?:e?r|e?st)?")
 """What turns a word, shown as |, into another grade: relevant and irrelevant, high and higher."""
@@ -74,20 +87,34 @@ def _lone_negative(numbers: Collection[Decimal]) -> set[Decimal]:
 
 
 def _beyond_the_top(counts: Mapping[Decimal, int]) -> set[Decimal]:
-    """One or two rare numbers, such as 44, further from a scale than the scale is long."""
+    """Rare numbers, such as 44, further from a scale than the scale is long.
+
+    There may be more than two only beyond a short scale, which must then have nearly all the rows.
+    """
     ascending = sorted(counts)
-    for size in range(max(2, len(ascending) - _MOST_STRAYS), len(ascending)):
+    for size in range(2, len(ascending)):
+        are_few = len(ascending) - size <= _MOST_STRAYS
+        if size > _MOST_STEPS and not are_few:
+            continue
         scale, strays = ascending[:size], ascending[size:]
+        rarity = 4 if are_few else 10
         length = scale[-1] - scale[0]
         upper_half = {int(number) for number in scale if 2 * (number - scale[0]) >= length}
         if (
             strays[0] - scale[-1] > max(length + 1, Decimal(3))
             and all(map(is_whole, scale))
             and 3 * len(upper_half) >= 2 * (length // 2 + 1)
-            and 4 * sum(counts[number] for number in strays) <= sum(counts.values())
+            and rarity * sum(counts[number] for number in strays) <= sum(counts.values())
         ):
             return set(strays)
     return set()
+
+
+def coded_failures(numbers: Mapping[str, Decimal]) -> set[str]:
+    """Labels such as "6 - refused", given their numbers. "3 - unsure" among 1 to 5 is a grade."""
+    ends = (min(numbers.values(), default=None), max(numbers.values(), default=None))
+    labels = {text: bare(text) for text, number in numbers.items() if number in ends}
+    return {text for text, label in labels.items() if _FAILURE.search(label.replace("none", ""))}
 
 
 def odd_labels(counts: Mapping[str, int], named: Collection[str]) -> dict[str, str]:
@@ -101,20 +128,50 @@ def odd_labels(counts: Mapping[str, int], named: Collection[str]) -> dict[str, s
 
     usual = sorted(counts, key=standing, reverse=True)[:_LABELS_COMPARED]
     is_yes_or_no = {"yes", "no"} <= counts.keys() and not set(named) - {"yes", "no"}
-    reasons = {}
+    reasons, rows, commonest = {}, sum(counts.values()), max(counts.values(), default=0)
     for label in counts.keys() - set(named):
         better = [other for other in usual if standing(other) > standing(label)]
         is_rare = [other for other in better if 3 * counts[label] <= counts[other]]
         meant = [other for other in better if _is_misspelling(label, other, other in is_rare)]
-        if _FAILURE.search(label) and not (label == "none" and are_amounts(usual)):
-            reasons[label] = "may mean that there is no answer"
+        is_stray = 50 * counts[label] <= rows or (counts[label] == 1 and commonest >= 5)
+        if _is_failure(label, usual):
+            reasons[label] = NO_ANSWER
         elif meant:
             reasons[label] = f'may be a misspelling of "{meant[0]}"'
         elif counts[label] == 1 and _is_remark(label, [each for each in usual if counts[each] > 1]):
             reasons[label] = "is a remark, and not one of the labels"
         elif is_yes_or_no and not _belongs_with_yes_and_no(label):
             reasons[label] = "is neither yes nor no"
+        elif _MARKUP.search(label) or _is_sentence_on(label, better):
+            reasons[label] = "is a remark, and not one of the labels"
+        elif is_stray and _is_of_another_kind(label, better):
+            reasons[label] = "is rare, and unlike the other labels"
     return reasons
+
+
+def _is_failure(label: str, labels: Collection[str]) -> bool:
+    """Beside `valid`, `invalid` is a grade, as `none` is beside amounts."""
+    is_opposite = label.startswith(("un", "in")) and label[2:] in labels
+    is_grade = is_opposite or (label == "none" and are_amounts(labels))
+    return bool(_FAILURE.search(label)) and not is_grade
+
+
+def _is_sentence_on(text: str, labels: Collection[str]) -> bool:
+    """Whether the text says that one of the labels applies, as "it is relevant" does."""
+    return bool(_VERB.search(text)) and any(
+        f" {label} " in f" {text} " and not _VERB.search(label) for label in labels
+    )
+
+
+def _is_of_another_kind(label: str, others: Collection[str]) -> bool:
+    """Whether it shortens another label, is a lone yes or no, or has several words of its own."""
+    if any(other.startswith(label) and other.isalpha() for other in others):
+        return True
+    if label in ("yes", "no"):
+        return not any(map(_belongs_with_yes_and_no, others))
+    known = {word for other in others for word in other.split()}
+    new = [word for word in label.split() if word not in known]
+    return sum(not (_QUALIFIER.fullmatch(word) or _AMOUNT.match(word)) for word in new) > 1
 
 
 def are_amounts(labels: Collection[str]) -> bool:
@@ -123,7 +180,7 @@ def are_amounts(labels: Collection[str]) -> bool:
 
 
 def _belongs_with_yes_and_no(label: str) -> bool:
-    return bool(re.search(r"\b(?:yes|no)\b", label) or _BETWEEN_YES_AND_NO.match(label))
+    return bool(re.search(r"\b(?:yes|no|true|false)\b", label) or _BETWEEN_YES_AND_NO.match(label))
 
 
 def _is_misspelling(label: str, other: str, is_rare: bool) -> bool:
@@ -137,6 +194,9 @@ def _is_misspelling(label: str, other: str, is_rare: bool) -> bool:
         return False
     is_alike = SequenceMatcher(None, letters, other_letters).ratio() >= _LEAST_LIKENESS
     is_anagram = sorted(letters) == sorted(other_letters)
+    if letters[:1] != other_letters[:1] and not is_anagram:
+        # In many languages another beginning makes the opposite: included and excluded.
+        return is_alike and is_rare and longer[1:] in (shorter, shorter[1:])
     return (is_alike or is_anagram) and (is_rare or len(longer) > _SHORT_WORD)
 
 

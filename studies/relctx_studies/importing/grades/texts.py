@@ -19,6 +19,7 @@ _NUMBERED_LABEL = re.compile(
     r"|(?P<first>\D+) \((?P<last>[-+\u2212]?\d+)"
 )
 """As in "3 - highly relevant" or "highly relevant (3)", whose last bracket is gone already."""
+_LEADING_NUMBER = re.compile(r"(-?\d+)(?: [^\W\d_]+){1,4}")
 _NTCIR_LEVEL = re.compile(r"l(\d)")
 _MOST_LABEL_WORDS = 5
 _WORD_GAP = re.compile(r"(?<=[^\W\d_])[-_](?=[^\W\d_])")
@@ -69,9 +70,17 @@ def written_number(text: str) -> str | None:
     return _number_and_label(label)[0]
 
 
+def leading_number(text: str) -> str | None:
+    """The number before a few words, with no mark between, as in "5 very useful"."""
+    found = _LEADING_NUMBER.fullmatch(bare(text))
+    return found[1] if found else None
+
+
 def says_no_answer(text: str) -> bool:
     """Whether the text is a known way to say that no grade was given, as is "9 - don't know"."""
     label = _number_and_label(bare(text))[1]
+    if _LEADING_NUMBER.fullmatch(label):
+        label = label.partition(" ")[2]
     return label in NOT_GIVEN or _NO_ANSWER.fullmatch(label) is not None
 
 
