@@ -123,12 +123,12 @@ class Vocabulary:
         return ", ".join(self._short_labels(name).get(value, value) for name, value in parts)
 
     def _short_labels(self, column: str) -> Mapping[str, str]:
-        """A column's labels of groups, without a "with" or the like that all of them start with."""
+        """A column's labels of groups, without "the", or a "with" that all of them have."""
         labels = self.groups.get(column, {})
         for start in ("with ", "for ", "in ", "on ", "among "):
             if all(label.startswith(start) for label in labels.values()):
-                return {group: label.removeprefix(start) for group, label in labels.items()}
-        return labels
+                labels = {group: label.removeprefix(start) for group, label in labels.items()}
+        return {group: label.removeprefix("the ") for group, label in labels.items()}
 
     def place(self, context: str, group: str) -> str:
         """A group in a sentence, as in "after reading", "for women" or "at rank 3"."""

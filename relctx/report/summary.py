@@ -88,7 +88,7 @@ def _of_hypothesis(evidence: Evidence, test: EffectTest) -> Verdict:
     if doubts := [f"“{check.name}”" for check in checks if not agrees(test, check)]:
         checked = f"Not confirmed by {listed(doubts)}."
     elif checks:
-        checked = "The check agrees." if len(checks) == 1 else "All checks agree."
+        checked = f"The verdict is the same under {listed([f'“{each.name}”' for each in checks])}."
     if not verdict.is_found:
         return Verdict(test.name, [], f"{verdict.sentence} {checked}", test.planned.statement)
     size = " ".join([*verdict.limits, verdict.size])

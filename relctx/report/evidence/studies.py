@@ -59,7 +59,9 @@ def study_line(evidence: Evidence, name: str) -> str:
     line = size(study, vocabulary)
     if uses_threshold(evidence, name):
         relevant = grades(study, vocabulary, is_relevant=True)
-        line += f"; {rate(study):.1f}% count as {vocabulary.relevant} ({relevant})"
+        line += f"; {rate(study):.1f}% count as {vocabulary.relevant}"
+        if not evidence.description or len(grade_names(study)) > 2:
+            line += f" ({relevant})"
     if evidence.description or not results[0].kept_judgements:
         return f"{line}."
     return f"{line}. These are {_kept(results[0])}."

@@ -12,6 +12,7 @@ from relctx.report.description import Account, Exclusion
 from relctx.report.evidence import studies
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.parts.references import Paragraph
+from relctx_studies.grouping.groups import document_keys
 from relctx_studies.values import natural_order, parse_numbers
 from relctx_warehouse.judgements import Study
 
@@ -30,9 +31,8 @@ def data_paragraphs(evidence: Evidence, name: str) -> Iterator[Paragraph]:
     else:
         first, *other_selections = studies.selections(evidence, name)
         sentences = list(_selection(evidence, first, is_only=not other_selections))
-    yield [
-        " ".join([*sentences, *_gaps(study, evidence.vocabulary), *_attributes(evidence, study)])
-    ]
+    sentences += [*_design(study, evidence.vocabulary), *_gaps(study, evidence.vocabulary)]
+    yield [" ".join([*sentences, *_attributes(evidence, study)])]
     for results in other_selections:
         yield [" ".join(_selection(evidence, results, is_only=False))]
 
@@ -49,7 +49,7 @@ def _origin(evidence: Evidence, account: Account) -> Iterator[str]:
     if account.stacked:
         contexts = listed([vocabulary.context(name) for name in account.stacked])
         judgement = vocabulary.noun("judgement")
-        yield f"Each record of the data had an entry for one {judgement} per {contexts}."
+        yield f"Each record could give one {judgement} for each {contexts}."
     yield from _unused(totals, vocabulary)
 
 
@@ -101,6 +101,25 @@ def _selection(evidence: Evidence, results: Sequence[Result], *, is_only: bool) 
     if not is_only and studies.use_grades(results):
         relevant = studies.grades(study, vocabulary, is_relevant=True)
         yield f"These analyses counted {relevant} as relevant."
+
+
+def _design(study: Study, vocabulary: Vocabulary) -> Iterator[str]:
+    """The units that the results name besides the participants, and how often a page was judged."""
+    judged = study.judged
+    units = [
+        vocabulary.counted(study.contexts[column][judged.index].nunique(), role)
+        for role, column in study.roles.items()
+    ]
+    if units:
+        yield f"These cover {listed(list(dict.fromkeys(units)))}."
+    sizes = document_keys(judged).value_counts()
+    if sizes.median() > 1:
+        start = f"Each {vocabulary.noun('page')} had"
+        judgements = f"{short_number(sizes.median())} {vocabulary.plural('judgement')}"
+        if sizes.min() == sizes.max():
+            yield f"{start} {judgements}."
+        else:
+            yield f"{start} a median of {judgements} (range {sizes.min():,} to {sizes.max():,})."
 
 
 def _gaps(study: Study, vocabulary: Vocabulary) -> Iterator[str]:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from relctx.contexts.data.corpus import CUSTOM
 from relctx.contexts.effects.analysis import EFFECTS
-from relctx.contexts.effects.outcome import outcome_named
+from relctx.contexts.effects.outcome import GRADE, outcome_named
 from relctx.contexts.effects.wording.of_features import FeatureVerdict
 from relctx.contexts.runs.freshness import Result
 from relctx.contexts.runs.variants import choices_for
@@ -19,6 +19,7 @@ from relctx.output.vocabulary import Vocabulary, in_sentence, with_article
 from relctx.report.evidence import studies
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.parts import references
+from relctx.report.parts.meanings import meaning
 from relctx.report.parts.references import Paragraph, Reference
 from relctx_studies.grouping.agreement import comparable_grades
 from relctx_studies.grouping.groups import Splitter
@@ -38,7 +39,8 @@ def measure_paragraphs(evidence: Evidence, study: str) -> Iterator[Paragraph]:
     outcomes += (f"{text} " for text in _other_outcomes(evidence, [*results, *checks]))
     if outcomes:
         yield outcomes
-    for sentences in (_contexts(evidence, results), _features(evidence, study)):
+    features = [*_features(evidence, study), *_meanings(evidence, study)]
+    for sentences in (_contexts(evidence, results), features):
         if text := " ".join(sentences):
             yield [text]
 
@@ -60,6 +62,11 @@ def _scale(evidence: Evidence, splitter: Splitter) -> Iterator[str]:
     if comparable_grades(study).dtype == float and len(names) > 2:
         ends = (vocabulary.group("grade", name) for name in (names[0], names[-1]))
         yield f"{capitalised(vocabulary.plural('grade'))} ranged from {' to '.join(ends)}. "
+    is_tested = any(result.outcome == GRADE.name for result in evidence.all_results)
+    if is_tested and comparable_grades(study).dtype == float and len(study.judged) > 1:
+        values = pd.Series(GRADE.values(splitter))
+        mean, spread = (number_text(each, 2) for each in (values.mean(), values.std()))
+        yield f"The mean {vocabulary.label('grade')} was {mean} (SD {spread}). "
     if studies.uses_threshold(evidence, study.name):
         page = with_article(vocabulary.noun("page"))
         grades = studies.grades(study, vocabulary, is_relevant=True)
@@ -107,7 +114,8 @@ def _contexts(evidence: Evidence, results: Sequence[Result]) -> Iterator[str]:
         column, splitter = name.partition(":")[0], result.groups.splitter
         if column in evidence.analysed[result.study].columns and evidence.description:
             splitter = evidence.analysed[result.study]
-        yield _groups(name, splitter, evidence.vocabulary)
+        if not _is_attribute(name, splitter):
+            yield _groups(name, splitter, evidence.vocabulary)
         yield from _definition(evidence, column)
         if column == "search_stage" and splitter.study.stage_derived:
             yield evidence.vocabulary.reworded(
@@ -123,6 +131,14 @@ def _contexts(evidence: Evidence, results: Sequence[Result]) -> Iterator[str]:
             yield f"The column {name} was derived as “{sql}”."
         elif not _definition(evidence, name):
             yield _derivation(name, sql, result.groups.splitter, evidence.vocabulary)
+
+
+def _is_attribute(name: str, splitter: Splitter) -> bool:
+    """Whether a context is a joined attribute of the participants, which the data's part gives."""
+    if name not in splitter.study.origins or "participant" not in splitter.columns:
+        return False
+    values = splitter.columns[name].astype(object).groupby(splitter.columns["participant"])
+    return bool((values.nunique() <= 1).all())
 
 
 def _groups(name: str, splitter: Splitter, vocabulary: Vocabulary) -> str:
@@ -145,8 +161,7 @@ def _groups(name: str, splitter: Splitter, vocabulary: Vocabulary) -> str:
         return capitalised(f"{start}.")
     people = splitter.study.judged["participant"][values.index]
     names = [vocabulary.group(name, group) for group in groups]
-    is_told = name in splitter.study.origins  # The participants' attributes give its sizes.
-    if not is_told and people.notna().all() and (values.groupby(people).nunique() == 1).all():
+    if people.notna().all() and (values.groupby(people).nunique() == 1).all():
         sizes = people.groupby(values.astype(object)).nunique()
         names = [
             f"{text} ({vocabulary.counted(sizes[group], 'participant')})"
@@ -187,6 +202,21 @@ def _ranges(groups: pd.Series, source: pd.Series) -> dict[str, str]:
         group: " to ".join(dict.fromkeys(map(short_number, span)))
         for group, span in spans.iterrows()
     }
+
+
+def _meanings(evidence: Evidence, study: str) -> Iterator[str]:
+    """What the catalogue's features mean, as far as a finding's sentences describe them."""
+    verdicts = (test.verdict for test in evidence.tests if test.planned.study == study)
+    leaders = (each.first_leaders for each in verdicts if isinstance(each, FeatureVerdict))
+    features = (rows["feature"].iloc[0].partition("=")[0] for each in leaders for rows in each)
+    for name in dict.fromkeys(features):
+        if _definition(evidence, name) or not meaning(name):
+            continue
+        feature = capitalised(evidence.vocabulary.the_feature(name))
+        if name.endswith("pagerank"):
+            yield f"{feature} came from the links among the saved pages alone, with a mean of 1."
+        else:
+            yield f"{feature} is defined as “{meaning(name)}”."
 
 
 def _features(evidence: Evidence, study: str) -> Iterator[str]:

@@ -25,6 +25,7 @@ _PREAMBLE = r"""% Compile with pdflatex, twice. For another template, copy this 
 \IfFileExists{lmodern.sty}{\usepackage{lmodern}}{}
 \usepackage[margin=3cm]{geometry}
 \usepackage{booktabs,graphicx}
+\IfFileExists{placeins.sty}{\usepackage{placeins}}{\let\FloatBarrier\clearpage}
 \setlength{\emergencystretch}{3em}
 \setlength{\belowcaptionskip}{1ex}
 \setcounter{topnumber}{4}
@@ -55,6 +56,7 @@ def whole_document(document: Document, appendix: str = "") -> str:
     lines += [r"\section{Methods}", r"\input{methods}", r"\section{Results}", r"\input{results}"]
     if document.references:
         lines += [
+            r"\FloatBarrier",
             r"% BibTeX is optional: without it, the list comes from references.tex.",
             r"\IfFileExists{\jobname.bbl}{}{\input{references}}",
             r"\bibliographystyle{plain}",

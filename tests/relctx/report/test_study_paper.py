@@ -236,6 +236,17 @@ def test_a_null_result_says_what_it_rules_out(study):
     assert {"Hd", "Hg"} & set(rows.index)
 
 
+def test_a_checks_estimates_stand_under_its_own_outcome_and_overall_p(study):
+    page = html.parse(study[0] / "report.html").getroot()
+    headings = page.xpath("//section[@id='checks']//tbody/tr/th/text()")
+    [heading] = (text for text in headings if "Early on" in text)
+    assert re.search(r"n = 800; overall p < 0\.\d+\): mean reading time", heading)
+    rows = table(study[0], "checks").query("name == 'Early on'").set_index("quantity")
+    # The new list takes 30 seconds longer.
+    assert rows["estimate"].max() == pytest.approx(30, abs=6)
+    assert len(rows) == 2
+
+
 def test_the_methods_account_for_the_data(study):
     methods = text_of(study[0] / "report.html", "methods")
     facts = [

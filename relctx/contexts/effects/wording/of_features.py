@@ -22,6 +22,7 @@ FINDINGS_SHOWN = 3
 ENDS = "Low and high are the feature's outer thirds, or its two values."
 FOLLOWERS_NAMED = 3
 _FEATURES_NAMED = 5
+_UNIT = "log odds per SD"
 _GROUPS_AT_THE_ENDS = 4
 _DIFFERENCE = "difference in slopes"
 
@@ -98,7 +99,7 @@ class FeatureVerdict(Verdict):
             if followers := self.followers(slopes["feature"].iloc[0]):
                 names = listed(list(map(self._feature, followers)), most=FOLLOWERS_NAMED)
                 sentences.append(
-                    f"The effect of {self._name(slopes)} cannot be told from that of {names}."
+                    f"The role of {self._name(slopes)} cannot be told from that of {names}."
                 )
             findings.append(" ".join(sentences))
         if others := [self._name(slopes) for slopes in self.leaders[FINDINGS_SHOWN:]]:
@@ -186,7 +187,7 @@ class AssociationVerdict(FeatureVerdict):
 
     def _bound_clause(self, most: str) -> str:
         slope = "the slope" if self.only_feature else "each feature's slope"
-        return f"{slope} is at most {most} in size"
+        return f"{slope} is at most {most} {_UNIT} in size"
 
     def _finding(self, slopes: pd.DataFrame) -> Iterator[str]:
         if not self.only_feature:
@@ -267,9 +268,10 @@ class PreferenceVerdict(FeatureVerdict):
 
     def _bound_clause(self, most: str) -> str:
         if self.reference is not None:
-            return f"each slope differs from the one {self.place(self.reference)} by at most {most}"
+            place = self.place(self.reference)
+            return f"each slope differs from the one {place} by at most {most} {_UNIT}"
         slopes = "the groups' slopes" if self.only_feature else "each feature's slopes"
-        return f"{slopes} differ by at most {most}"
+        return f"{slopes} differ by at most {most} {_UNIT}"
 
     def _observations(self) -> list[str]:
         rows = list(self.all_slopes.dropna(subset="slope").itertuples())

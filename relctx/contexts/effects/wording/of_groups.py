@@ -254,6 +254,28 @@ class TrendVerdict(GroupVerdict):
         is_small = (values["judgements"] < _FEW_JUDGEMENTS) | self.rates["std_error"].isna()
         return len(values) > GROUPS_NAMED and bool(is_small.any())
 
+    @cached_property
+    def over_the_range(self) -> Any:
+        """The contrast of a numeric trend from its first group to its last, or else None."""
+        if not self.is_numeric or self.pairs["ci_low"].isna().all():
+            return None
+        numbers = parse_numbers(list(self.rates["group"]))[0]
+        steps = float(numbers[self._change.group] - numbers[self._change.versus])
+        sizes = {name: steps * self.pairs[name] for name in ("difference", *ERROR_COLUMNS)}
+        return next(self.pairs.assign(**sizes).itertuples())
+
+    @property
+    def details(self) -> list[str]:
+        """A small step can add up, so a null result says what it allows over the whole range."""
+        if self.is_found or (whole := self.over_the_range) is None:
+            return super().details
+        low, high = map(self.difference_scale.number, (whole.ci_low, whole.ci_high))
+        allowed = (
+            f"Over the whole range, from {whole.versus} to {whole.group}, the interval allows a "
+            f"{self._changed} of {low} to {high}."
+        )
+        return [*self._bound_sentences(), allowed, *self._observations()]
+
     def _findings(self) -> list[str]:
         return self._observations()
 

@@ -6,6 +6,7 @@ from relctx.contexts.effects import notes
 from relctx.contexts.effects.inference.units import LEAST_DEGREES, LEAST_UNITS
 from relctx.contexts.effects.outcome import RELEVANT
 from relctx.contexts.effects.wording.of_features import FeatureVerdict, PreferenceVerdict
+from relctx.contexts.effects.wording.of_groups import TrendVerdict
 from relctx.contexts.effects.wording.verdict import Verdict
 from relctx.output.text import listed
 from relctx.output.vocabulary import Vocabulary
@@ -59,8 +60,9 @@ def _units(verdicts: Sequence[Verdict], vocabulary: Vocabulary) -> _Parts:
     if any(verdict.outcome != RELEVANT for verdict in verdicts):
         yield (
             " A graded or numeric outcome was tested by the order of its values, in a cumulative "
-            "logistic model, with more than ten values cut at their deciles. Its differences and "
-            "trends are reported as means."
+            "logistic model of at most ten levels, which gives its p-value. Its sizes and "
+            "intervals are those of means; a group's interval was found on a log scale if no "
+            "value was negative."
         )
 
 
@@ -90,13 +92,13 @@ def _feature_tests(verdicts: Sequence[FeatureVerdict]) -> _Parts:
         yield " Where several features were searched, the maximum statistic"
         yield references.MAXIMUM_STATISTIC
         yield (
-            " corrected for their number. Significant features that could not be told apart are "
-            "reported as one finding, under the clearest of them."
+            " corrected each p for their number. Significant features that could not be told apart "
+            "are reported as one finding, under the clearest of them."
         )
     if any(each.all_slopes["feature"].str.endswith("=missing").any() for each in verdicts):
         yield (
-            " A slope rests on the judgements that have the feature's value, and the lack of a "
-            "value was a feature of its own."
+            " A slope rests on the judgements that have the feature's value, and we also tested "
+            "whether a value was missing."
         )
     if any(each.leaders for each in verdicts):
         yield (
@@ -106,7 +108,8 @@ def _feature_tests(verdicts: Sequence[FeatureVerdict]) -> _Parts:
 
 
 def _particulars(verdicts: Sequence[Verdict]) -> _Parts:
-    yield from (f" {text}" for text in dict.fromkeys(each.method for each in verdicts) if text)
+    told = (each for each in verdicts if not (isinstance(each, TrendVerdict) and each.is_numeric))
+    yield from (f" {text}" for text in dict.fromkeys(each.method for each in told) if text)
     patterns = (each for each in verdicts if isinstance(each, PreferenceVerdict))
     if any(
         each.pattern and (each.pattern != "undetermined" or not each.only_feature)
@@ -133,4 +136,5 @@ def correction_method(verdicts: Sequence[Verdict], families: str, checks: str = 
             " For a result that is not significant, we give the largest effect that any of its "
             "intervals reaches, rounded up."
         )
+    parts.append(" Where groups were not assigned at random, a result is only an association.")
     return parts

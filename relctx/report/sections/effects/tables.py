@@ -11,7 +11,7 @@ import pandas as pd
 
 from relctx.contexts.effects.wording.figures import FEATURES_DRAWN
 from relctx.contexts.effects.wording.of_features import ENDS, FeatureVerdict
-from relctx.contexts.effects.wording.of_groups import GroupVerdict, RateVerdict
+from relctx.contexts.effects.wording.of_groups import GroupVerdict, RateVerdict, TrendVerdict
 from relctx.contexts.effects.wording.paper import units_cell
 from relctx.contexts.effects.wording.scales import SLOPE
 from relctx.contexts.effects.wording.verdict import Verdict, clearest_first
@@ -186,9 +186,16 @@ def _differences(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable 
                     "Adj. p": p_cell(verdict.row.p_adjusted if is_the_test else row.p_adjusted),
                 }
                 rows.append(Row(_title(evidence, [test], what + within), cells))
+        if isinstance(verdict, TrendVerdict) and (whole := verdict.over_the_range) is not None:
+            over_the_range = {
+                "Comparison": f"from {whole.versus} to {whole.group}",
+                "Difference (95% CI)": scale.cell(whole.difference, whole),
+                "SE": scale.number(whole.std_error),
+            }
+            rows.append(Row(rows[-1].heading, {**rows[-1].cells, **over_the_range}))
     if not rows:
         return None
-    notes = [_UNCORRECTED]
+    notes = ["Differences were computed before rounding.", _UNCORRECTED]
     most = max(len(pairs) for test in tests for _, pairs in _compared(test.verdict))
     if most > 1:
         notes.append(

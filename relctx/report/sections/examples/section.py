@@ -22,7 +22,7 @@ from relctx.report.sections.gains.rows import feature_values, leading_features
 _GAINS_ILLUSTRATED = 8
 _LONGEST_TITLE = 100
 _INTRODUCTION = (
-    "To illustrate the clearest feature of each finding, we chose the pages with its highest and "
+    "To illustrate the clearest feature of each test, we chose the pages with its highest and "
     "lowest values, from different hosts where possible. Their judgements played no part in that "
     "choice, so they need not follow the finding."
 )

@@ -2,28 +2,31 @@
 
 import math
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 
+from relctx.contexts.effects.inference.feature_tests import ALPHA
 from relctx.contexts.effects.wording.of_features import FeatureVerdict
 from relctx.contexts.effects.wording.of_groups import GroupVerdict
-from relctx.contexts.effects.wording.verdict import Verdict, clearest_first
-from relctx.output.numbers import MISSING, p_text
+from relctx.contexts.effects.wording.verdict import GROUPS_NAMED, Verdict
+from relctx.output.numbers import MISSING, p_cell, p_text
 from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import check_in_words
 from relctx.report.parts.section import Content, Finding, Section
-from relctx.report.parts.tables import SIGNIFICANT, PaperTable, Row, table_of_rows
-from relctx.report.sections.effects.tables import bound_cell, marked_p
+from relctx.report.parts.tables import PaperTable, Row, table_of_rows
 
 
 class _Size(NamedTuple):
+    """One estimate of a test."""
+
+    name: str
     value: float
     cell: str
+    p_adjusted: float
 
 
-_UNKNOWN = _Size(math.nan, MISSING)
 _OUTCOMES = {
     (True, True): "remained significant",
     (True, False): "was no longer significant",
@@ -66,90 +69,87 @@ def _sentence(evidence: Evidence, hypothesis: EffectTest, check: EffectTest) -> 
         outcome = "was significant" if verdict.is_found else "was not significant"
     if _is_reversed(hypothesis.verdict, verdict):
         outcome = "was significant in the opposite direction"
-    return f"{start}, the test of {hypothesis.name} {outcome} ({p_text(verdict.row.p_adjusted)})."
+    return f"{start}, the test of {hypothesis.name} {outcome} ({verdict.support})."
 
 
 def _is_reversed(main: Verdict, check: Verdict) -> bool:
-    both_found = main.is_found and check.is_found
-    return both_found and _size(main, main).value * _size(check, main).value < 0
+    """Whether a significant estimate of the main result is significant the other way round."""
+    if not (main.is_found and check.is_found):
+        return False
+    found = {size.name: size.value for size in _sizes(main, main) if size.p_adjusted <= ALPHA}
+    return any(
+        size.p_adjusted <= ALPHA and size.value * found.get(size.name, 0) < 0
+        for size in _sizes(check, main)
+    )
 
 
-def _leading(verdict: Verdict) -> pd.DataFrame:
-    """The row of the clearest size: a contrast, or in a whole study a slope. It may be lacking."""
+def _sizes(verdict: Verdict, main: Verdict) -> Iterator[_Size]:
+    """A verdict's estimates of all that the main result's sentences describe."""
+
+    def size(name: str, value: float, row: Any, p_adjusted: float) -> _Size:
+        return _Size(name, value, verdict.difference_scale.cell(value, row), p_adjusted)
+
+    def of_contrasts(rows: pd.DataFrame, start: str = "") -> Iterator[_Size]:
+        for row in rows.itertuples():
+            p_adjusted = verdict.row.p_adjusted if verdict.estimate else row.p_adjusted
+            yield size(start + verdict.compared(row), row.difference, row, p_adjusted)
+
+    is_alike = (verdict.row.context, verdict.row.question) == (main.row.context, main.row.question)
+    model = main if is_alike else verdict
+    if isinstance(verdict, GroupVerdict) and isinstance(model, GroupVerdict):
+        yield from of_contrasts(_same_pairs(verdict.pairs, model.described(model.pairs)))
+    if not (isinstance(verdict, FeatureVerdict) and isinstance(model, FeatureVerdict)):
+        return
+    for described in model.first_leaders or model.closest(bool(model.only_feature)):
+        name = described["feature"].iloc[0]
+        label = verdict.vocabulary.feature(name)
+        slopes = verdict.all_slopes[verdict.all_slopes["feature"] == name]
+        if verdict.row.context == "all":
+            yield from (size(label, row.slope, row, row.p_adjusted) for row in slopes.itertuples())
+        elif len(slopes) and len(pairs := verdict.pairs_of(slopes)):
+            chosen = _same_pairs(pairs, model.described(model.pairs_of(described)))
+            yield from of_contrasts(chosen, "" if model.only_feature else f"{label}: ")
+        else:  # Only slopes that are shown to differ have their differences estimated.
+            for row in slopes[:GROUPS_NAMED].itertuples():
+                yield size(f"{label}, {verdict.group(row.group)}", row.slope, row, math.nan)
+
+
+def _same_pairs(pairs: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
+    """An only contrast, such as a trend's, counts whichever groups it names."""
+    return pairs if len(pairs) <= 1 else pairs.merge(described[["group", "versus"]])
+
+
+def _unit(verdict: Verdict) -> str:
     if isinstance(verdict, GroupVerdict):
-        return clearest_first(verdict.pairs)[:1]
-    assert isinstance(verdict, FeatureVerdict)
-    for slopes in verdict.leaders[:1] or verdict.closest(bool(verdict.only_feature)):
-        return (
-            slopes if verdict.row.context == "all" else clearest_first(verdict.pairs_of(slopes))[:1]
-        )
-    return verdict.contrasts[:0]
-
-
-def _size(verdict: Verdict, main: Verdict) -> _Size:
-    """A verdict's estimate of the main result's clearest size."""
-    if verdict.row.question != main.row.question:
-        return _UNKNOWN
-    rows, column, keys = verdict.contrasts, "difference", ["feature", "group", "versus"]
-    if isinstance(verdict, GroupVerdict):
-        rows, keys = verdict.pairs, ["group", "versus"]
-    elif verdict.row.context == "all":
-        rows, column, keys = verdict.all_slopes, "slope", ["feature"]
-    leading = _leading(main)
-    if leading.empty or rows.empty or not set(keys) <= set(leading):
-        return _UNKNOWN
-    if verdict.row.question != "trend":  # A trend has one row, whichever groups are its ends.
-        rows = rows.merge(leading[keys])
-    for row in rows.itertuples():
-        value = getattr(row, column)
-        return _Size(value, verdict.difference_scale.cell(value, row))
-    return _UNKNOWN
-
-
-def _size_name(verdict: Verdict) -> Iterator[str]:
-    for row in _leading(verdict).itertuples():
-        if isinstance(verdict, GroupVerdict):
-            yield f"{verdict.difference_name}, {verdict.compared(row)}"
-        else:
-            pair = "" if verdict.row.context == "all" else f", {verdict.compared(row)}"
-            yield f"slope of {verdict.vocabulary.feature(row.feature)}{pair}"
+        return verdict.difference_name
+    return f"slopes of {verdict.words.noun}"
 
 
 def _table(evidence: Evidence, checked: dict[EffectTest, list[EffectTest]]) -> PaperTable:
-    rows, records, other_outcomes = [], [], []
+    """Each analysis has a heading with its own outcome and overall p, above its estimates."""
+    rows, records = [], []
     for hypothesis, checks in checked.items():
-        title = ": ".join([hypothesis.name, *_size_name(hypothesis.verdict)])
         for test in [hypothesis, *checks]:
-            verdict, size = test.verdict, _size(test.verdict, hypothesis.verdict)
-            estimate = size.cell
-            if size is _UNKNOWN and bound_cell(verdict):
-                estimate = f"at most {bound_cell(verdict)}"
-            name = "Main analysis" if test is hypothesis else test.name
-            if verdict.outcome != hypothesis.verdict.outcome:
-                name += "†"
-                other_outcomes = [
-                    "†\N{NO-BREAK SPACE}The estimate is for this check's own outcome."
-                ]
-            cells = {
-                "Analysis": name,
-                "n": f"{verdict.row.judgements:,}",
-                "Estimate (95% CI)": estimate,
-                "Adj. p": marked_p(verdict),
-            }
-            rows.append(Row(title, cells))
-            numbers = ("judgements", "p_value", "p_adjusted", "significant", "bound")
-            records.append(
-                {"hypothesis": hypothesis.name, "name": test.name, "estimate": size.value}
-                | {name: getattr(verdict.row, name) for name in numbers}
-            )
-    notes = [
-        f"n counts the {evidence.vocabulary.plural('judgement')}. The estimate is that of the "
-        "main analysis's clearest effect, and p is that of the whole test.",
-        SIGNIFICANT if any(record["significant"] for record in records) else "",
-        *other_outcomes,
-    ]
-    title = "Results of the checks"
-    return table_of_rows("checks", title, notes, pd.DataFrame(records), rows, ("Analysis",))
+            verdict = test.verdict
+            name = "main analysis" if test is hypothesis else f"“{test.name}”"
+            facts = [f"n = {verdict.row.judgements:,}"]
+            facts += [f"overall {p_text(verdict.row.p_adjusted)}"] if verdict.is_tested else []
+            title = f"{hypothesis.name}, {name} ({'; '.join(facts)}): {_unit(verdict)}"
+            sizes = list(_sizes(verdict, hypothesis.verdict))
+            numbers = ("outcome", "judgements", "p_value", "p_adjusted", "significant", "bound")
+            record = {"hypothesis": hypothesis.name, "name": test.name}
+            record |= {column: getattr(verdict.row, column) for column in numbers}
+            for size in sizes or [_Size(MISSING, math.nan, MISSING, math.nan)]:
+                cells = {
+                    "Quantity": size.name,
+                    "Estimate (95% CI)": size.cell,
+                    "Adj. p": p_cell(size.p_adjusted),
+                }
+                rows.append(Row(title, cells))
+                records.append(record | {"quantity": size.name, "estimate": size.value})
+    notes = [f"n counts the {evidence.vocabulary.plural('judgement')}. Every p is adjusted."]
+    title = "Estimates under each check"
+    return table_of_rows("checks", title, notes, pd.DataFrame(records), rows, ("Quantity",))
 
 
 SECTION = Section("checks", "Robustness checks", _content)

@@ -18,10 +18,10 @@ def _content(evidence: Evidence) -> Content | None:
         for test in tests
         if test.planned.context != "all"
     ]
-    names = listed(list(dict.fromkeys(contexts)), most=_CONTEXTS_NAMED) or "the features"
+    names = listed(list(dict.fromkeys(contexts)), most=_CONTEXTS_NAMED) or "feature"
     has_hypotheses = bool(evidence.tests_of("hypothesis"))
     introduction = [
-        f"We {'also ' * has_hypotheses}explored the effects of {names}. These tests were not "
+        f"We {'also ' * has_hypotheses}explored differences by {names}. These tests were not "
         "guided by a hypothesis, so any finding needs to be confirmed on new data."
     ]
     found = [test for test in tests if test.verdict.is_found]

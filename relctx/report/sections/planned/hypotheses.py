@@ -13,6 +13,7 @@ from relctx.report.parts.section import Content, Finding, Section
 from relctx.report.sections.effects.method import correction_method, effect_method
 from relctx.report.sections.effects.section import Figures
 from relctx.report.sections.effects.tables import tests_table
+from relctx.report.sections.planned.checks import agrees, checks_of
 
 _TOLD_ELSEWHERE = ("outcome", "order", "reference")
 """The options that a hypothesis's question, or the description of its groups, makes plain."""
@@ -35,7 +36,11 @@ def _content(evidence: Evidence) -> Content | None:
         Finding(
             test.planned.study,
             test.verdict.headline,
-            [*test.verdict.details, *particular_caveats(evidence, test)],
+            [
+                *test.verdict.details,
+                *particular_caveats(evidence, test),
+                *_reservations(evidence, test),
+            ],
             figures.of(test.verdict, file_name("figure", test.name)),
             title(test),
         )
@@ -45,6 +50,17 @@ def _content(evidence: Evidence) -> Content | None:
     caption = "Tests of the hypotheses" if len(tests) > 1 else "Test of the hypothesis"
     table = tests_table(evidence, tests, "effects", caption, correction)
     return Content(_overview(tests), findings, tables=[table])
+
+
+def _reservations(evidence: Evidence, test: EffectTest) -> Iterator[str]:
+    """What keeps a reader from taking a result for more than it is."""
+    yield from particular_caveats(evidence, test)
+    if test.verdict.is_tested and not test.verdict.is_found:
+        yield "This does not show that there is no effect: any within the intervals is possible."
+    checks = checks_of(evidence, test)
+    if doubts := [f"“{check.name}”" for check in checks if not agrees(test, check)]:
+        noun = "check" if len(doubts) == 1 else "checks"
+        yield f"The result was not confirmed by the {noun} {listed(doubts)}."
 
 
 def _overview(tests: Sequence[EffectTest]) -> str:
