@@ -86,7 +86,7 @@ def _of_hypothesis(evidence: Evidence, test: EffectTest) -> Verdict:
     verdict, checks = test.verdict, checks_of(evidence, test)
     checked = ""
     if doubts := [f"“{check.name}”" for check in checks if not agrees(test, check)]:
-        checked = f"Not confirmed by {listed(doubts)}."
+        checked = f"Not fully confirmed by {listed(doubts)}."
     elif checks:
         checked = f"The verdict is the same under {listed([f'“{each.name}”' for each in checks])}."
     if not verdict.is_found:

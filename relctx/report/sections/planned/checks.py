@@ -11,6 +11,7 @@ from relctx.contexts.effects.wording.of_features import FeatureVerdict
 from relctx.contexts.effects.wording.of_groups import GroupVerdict
 from relctx.contexts.effects.wording.verdict import GROUPS_NAMED, Verdict
 from relctx.output.numbers import MISSING, p_cell, p_text
+from relctx.output.text import listed
 from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import check_in_words
@@ -41,9 +42,10 @@ def checks_of(evidence: Evidence, hypothesis: EffectTest) -> list[EffectTest]:
 
 
 def agrees(hypothesis: EffectTest, check: EffectTest) -> bool:
-    """Whether a check gives the same verdict, in the same direction."""
+    """Whether a check gives the same verdict, and keeps each significant estimate."""
     is_same = check.verdict.is_tested and check.verdict.is_found == hypothesis.verdict.is_found
-    return is_same and not _is_reversed(hypothesis.verdict, check.verdict)
+    main, checked = hypothesis.verdict, check.verdict
+    return is_same and not _is_reversed(main, checked) and not _lost(main, checked)
 
 
 def _content(evidence: Evidence) -> Content | None:
@@ -69,7 +71,19 @@ def _sentence(evidence: Evidence, hypothesis: EffectTest, check: EffectTest) -> 
         outcome = "was significant" if verdict.is_found else "was not significant"
     if _is_reversed(hypothesis.verdict, verdict):
         outcome = "was significant in the opposite direction"
-    return f"{start}, the test of {hypothesis.name} {outcome} ({verdict.support})."
+    sentence = f"{start}, the test of {hypothesis.name} {outcome} ({verdict.support})"
+    if lost := _lost(hypothesis.verdict, verdict):
+        sentence += f", but not for {listed([f'“{name}”' for name in lost])}"
+    return f"{sentence}."
+
+
+def _lost(main: Verdict, check: Verdict) -> list[str]:
+    """The significant estimates that a check does not confirm, although its test is significant."""
+    if not (main.is_found and check.is_found):
+        return []
+    found = [size.name for size in _sizes(main, main) if size.p_adjusted <= ALPHA]
+    sizes = _sizes(check, main)
+    return [size.name for size in sizes if size.name in found and size.p_adjusted > ALPHA]
 
 
 def _is_reversed(main: Verdict, check: Verdict) -> bool:
@@ -108,7 +122,7 @@ def _sizes(verdict: Verdict, main: Verdict) -> Iterator[_Size]:
             yield from (size(label, row.slope, row, row.p_adjusted) for row in slopes.itertuples())
         elif len(slopes) and len(pairs := verdict.pairs_of(slopes)):
             chosen = _same_pairs(pairs, model.described(model.pairs_of(described)))
-            yield from of_contrasts(chosen, "" if model.only_feature else f"{label}: ")
+            yield from of_contrasts(chosen, f"{label}, ")
         else:  # Only slopes that are shown to differ have their differences estimated.
             for row in slopes[:GROUPS_NAMED].itertuples():
                 yield size(f"{label}, {verdict.group(row.group)}", row.slope, row, math.nan)
@@ -122,7 +136,8 @@ def _same_pairs(pairs: pd.DataFrame, described: pd.DataFrame) -> pd.DataFrame:
 def _unit(verdict: Verdict) -> str:
     if isinstance(verdict, GroupVerdict):
         return verdict.difference_name
-    return f"slopes of {verdict.words.noun}"
+    differences = "" if verdict.row.context == "all" else ", or their differences"
+    return f"slopes of {verdict.words.noun}{differences}"
 
 
 def _table(evidence: Evidence, checked: dict[EffectTest, list[EffectTest]]) -> PaperTable:

@@ -36,11 +36,7 @@ def _content(evidence: Evidence) -> Content | None:
         Finding(
             test.planned.study,
             test.verdict.headline,
-            [
-                *test.verdict.details,
-                *particular_caveats(evidence, test),
-                *_reservations(evidence, test),
-            ],
+            [*test.verdict.details, *_reservations(evidence, test)],
             figures.of(test.verdict, file_name("figure", test.name)),
             title(test),
         )
@@ -56,11 +52,11 @@ def _reservations(evidence: Evidence, test: EffectTest) -> Iterator[str]:
     """What keeps a reader from taking a result for more than it is."""
     yield from particular_caveats(evidence, test)
     if test.verdict.is_tested and not test.verdict.is_found:
-        yield "This does not show that there is no effect: any within the intervals is possible."
+        yield "This is no proof of absence: any effect within the intervals remains possible."
     checks = checks_of(evidence, test)
     if doubts := [f"“{check.name}”" for check in checks if not agrees(test, check)]:
         noun = "check" if len(doubts) == 1 else "checks"
-        yield f"The result was not confirmed by the {noun} {listed(doubts)}."
+        yield f"The result was not fully confirmed by the {noun} {listed(doubts)}."
 
 
 def _overview(tests: Sequence[EffectTest]) -> str:
