@@ -12,6 +12,7 @@ from relctx.arguments import Texts, as_choices, plain_arguments, require_utf8
 from relctx.output.files import OutputFile, write_files
 from relctx.parallel.progress import with_progress
 from relctx_extractors.catalogue import CATALOGUE, catalogue_rows
+from relctx_extractors.match_catalogue import MATCH_FEATURES
 from relctx_extractors.optional_catalogue import OPTIONAL_FEATURES
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
@@ -144,7 +145,7 @@ def feature_catalogue(*, all_features: bool = False) -> pd.DataFrame:
     """
     if not all_features:
         return pd.DataFrame(catalogue_rows())
-    features = CATALOGUE + OPTIONAL_FEATURES
+    features = CATALOGUE + OPTIONAL_FEATURES + MATCH_FEATURES
     return pd.DataFrame(catalogue_rows(features)).assign(
         source=[f.source or None for f in features]
     )

@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from relctx_extractors.catalogue import CATALOGUE, Category
+from relctx_extractors.match_catalogue import MATCH_FEATURES
 from relctx_extractors.optional_catalogue import OPTIONAL
 
 PAGE = Path(__file__).parent.parent / "docs" / "features.md"
@@ -12,9 +13,10 @@ PAGE = Path(__file__).parent.parent / "docs" / "features.md"
 def main() -> None:
     argparse.ArgumentParser(description=__doc__).parse_args()
     rules, marker, _ = PAGE.read_text("utf-8").partition("from the catalogue. -->\n")
+    optional = OPTIONAL | {Category.MATCH: MATCH_FEATURES}
     lines = []
     for category in Category:
-        if features := OPTIONAL.get(category):
+        if features := optional.get(category):
             lines += ["", f"## {category} ({len(features)}, optional)", ""]
             lines += ["| Column | Meaning | After |", "|---|---|---|"]
             lines += [

@@ -34,6 +34,7 @@ class Category(StrEnum):
     OTHER_TAG = auto()
     READING = auto()
     APPEARANCE = auto()
+    MATCH = auto()
 
 
 class Basis(Enum):
@@ -49,6 +50,8 @@ class Basis(Enum):
     """The `Reading` of a document's main content."""
     APPEARANCE = auto()
     """The `Appearance` of a first screen."""
+    MATCH = auto()
+    """A study's query, and a document's stored text."""
 
 
 @dataclass(frozen=True)

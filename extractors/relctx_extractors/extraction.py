@@ -10,6 +10,7 @@ from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.optional import add_appearance, add_reading
 from relctx_extractors.page import Page, read_page
 from relctx_extractors.records import (
+    STORED_TEXT,
     Fingerprint,
     OptionalRecord,
     PageRecord,
@@ -21,6 +22,7 @@ from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.httrack import before_mirroring
 from relctx_extractors.sources.opening import open_page
 from relctx_extractors.sources.saved import OpenedPage, Problem, SavedPage
+from relctx_extractors.stored_text import stored_text
 from relctx_files.decoding import binary_kind, decode
 from relctx_files.errors import InputError, Unreadable
 from relctx_files.paths import read_file
@@ -65,13 +67,18 @@ def _extract(task: Task, store: Store) -> Result:
         location.name, opened.url, opened.charset, digest, {}, False, kind=kind
     )
     is_unchanged = _is_unchanged(task, fingerprint, opened)
-    with_reading = Category.READING in task.categories and kind is not DocumentKind.SCREENSHOT
-    if is_unchanged and (not with_reading or Category.READING in task.stored_categories):
+    of_text = set() if kind is DocumentKind.SCREENSHOT else {Category.READING, STORED_TEXT}
+    wanted = of_text & (
+        task.categories - task.stored_categories if is_unchanged else task.categories
+    )
+    if is_unchanged and not wanted:
         return Unchanged(location)
 
     document, optional = _read(opened, kind), OptionalRecord()
-    if with_reading:
+    if Category.READING in wanted:
         add_reading(optional, document, kind)
+    if STORED_TEXT in wanted:
+        optional.text = stored_text(document, task.page.title)
     if is_unchanged:
         return Unchanged(location, optional)
     if isinstance(document, Page):

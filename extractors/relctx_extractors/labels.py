@@ -1,11 +1,13 @@
 """What a paper calls each feature and category. Every feature's label can follow "the"."""
 
 from relctx_extractors.catalogue import CATALOGUE
+from relctx_extractors.match_catalogue import MATCH_LABELS
 
 CATEGORY_LABELS = {
     "vis_tag": "visual markup",
     "other": "keywords",
     "other_tag": "other markup",
+    "match": "match with the query",
     "custom": "page-level",
     "interaction": "judgement-level",
     "combined": "all features",
@@ -109,4 +111,5 @@ FEATURE_LABELS = {
     },
     **{name: f"number of {things}" for name, things in _COUNTED.items()},
     **_MEASURED,
+    **MATCH_LABELS,
 }

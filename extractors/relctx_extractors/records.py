@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from relctx_extractors.assets import Stamp
 from relctx_extractors.catalogue import Basis, Category, Value, measure
@@ -11,6 +12,9 @@ from relctx_extractors.sources.saved import PageLocation, Problem
 
 EXTRACTOR_VERSION = 3
 """Increase this when a feature's value can change, so that stored pages are extracted again."""
+
+STORED_TEXT = Category.TEXT
+"""Among the optional categories of a page, this says that its title and main text are stored."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,13 @@ class LinkRecord:
     targets: dict[str, str]
 
 
+class StoredText(NamedTuple):
+    """A document's title, if it has one, and its main text, with a line for each block."""
+
+    title: str | None
+    text: str
+
+
 @dataclass
 class OptionalRecord:
     """The features of the optional categories that were measured on a page."""
@@ -45,6 +56,7 @@ class OptionalRecord:
     features: dict[Category, dict[str, Value]] = field(default_factory=dict)
     thumbnail: bytes | None = None
     """The first screen as a small JPEG file, if its appearance was measured."""
+    text: StoredText | None = None
     shortfalls: list[str] = field(default_factory=list)
     """Messages about what could not be measured fully, although the page is stored."""
 

@@ -7,8 +7,13 @@ from relctx_files.errors import InputError
 _MODULES = {
     "cluster": {"distributed": "Dask"},
     "pdf": {"pypdfium2": "pypdfium2"},
-    "reading": {"resiliparse": "Resiliparse", "py3langid": "py3langid", "sentencex": "sentencex"},
+    "reading": {"py3langid": "py3langid", "sentencex": "sentencex"},
     "render": {"playwright": "Playwright"},
+    "semantic": {
+        "onnxruntime": "onnxruntime",
+        "tokenizers": "tokenizers",
+        "huggingface_hub": "huggingface_hub",
+    },
     "spss": {"pyreadstat": "pyreadstat"},
 }
 """The modules of each extra, with the names by which people know them."""

@@ -24,7 +24,16 @@ def extract(
     ] = None,
     with_categories: Annotated[
         list[str] | None,
-        Option("--with", metavar="reading,appearance", help="Add these categories of features."),
+        Option(
+            "--with",
+            metavar="NAMES",
+            help="Add reading or appearance features. Store the text, for match, or semantic for "
+            "its meaning too.",
+        ),
+    ] = None,
+    sentence_model: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="The model for --with semantic. Default: a 24 MB download."),
     ] = None,
     screenshots: Annotated[
         Path | None,
@@ -59,6 +68,7 @@ def extract(
         page_scores=page_scores,
         include=include or [],
         with_categories=with_categories or [],
+        sentence_model=sentence_model,
         screenshots=screenshots,
         judged_only=judged_only,
         capture=capture,

@@ -88,6 +88,13 @@ def import_(
     qrels: Annotated[
         Path | None, Option(metavar="FILE", help="TREC qrels that grade each topic and page.")
     ] = None,
+    queries: Annotated[
+        Path | None, Option(metavar="FILE", help="The topics' queries: a table, or TREC topics.")
+    ] = None,
+    language: Annotated[
+        str | None,
+        Option(metavar="NAME", help="Of the queries, such as german. Default: from the texts."),
+    ] = None,
     mapping: Annotated[
         str | None, Option(metavar="FILE", help="For an event log: a TOML file, or searchx.")
     ] = None,
@@ -133,6 +140,8 @@ def import_(
         rows=rows,
         unnest=unnest or [],
         name_pattern=name_pattern,
+        queries=queries,
+        language=language,
     )
 
 

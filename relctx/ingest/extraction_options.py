@@ -12,12 +12,16 @@ from relctx.parallel.pool import stream
 from relctx_extractors.catalogue import Category
 from relctx_extractors.kinds import HTML_ONLY, INCLUDED_BY, Kinds
 from relctx_extractors.optional_catalogue import OPTIONAL
+from relctx_extractors.records import STORED_TEXT
 from relctx_extractors.rendering.renderer import Renderer
 from relctx_extractors.sources.judged import Judged
 from relctx_files.errors import InputError
 from relctx_files.extras import has_extra, require_extra
 from relctx_warehouse.connection import reading
 from relctx_warehouse.judgements import page_references
+
+_SEMANTIC = "semantic"
+_WITH = (*OPTIONAL, STORED_TEXT, _SEMANTIC)
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Measuring:
     @cached_property
     def _possible(self) -> set[Category]:
         has_means = {Category.READING: has_extra("reading"), Category.APPEARANCE: self.renderer}
-        return {category for category, means in has_means.items() if means}
+        return {STORED_TEXT, *(category for category, means in has_means.items() if means)}
 
 
 def included_kinds(include: Texts) -> Kinds:
@@ -47,7 +51,8 @@ def included_kinds(include: Texts) -> Kinds:
 
 def optional_categories(given: Texts, *, render: bool, screenshots: bool) -> frozenset[Category]:
     """The categories of `--with` that are measured on the pages themselves."""
-    categories = frozenset(map(Category, _names("with", given, OPTIONAL)))
+    names = _names("with", given, _WITH)
+    categories = frozenset(STORED_TEXT if name == _SEMANTIC else Category(name) for name in names)
     if Category.READING in categories:
         require_extra("reading", "--with reading")
     if screenshots:
@@ -58,6 +63,11 @@ def optional_categories(given: Texts, *, render: bool, screenshots: bool) -> fro
             "Add --render, or give your own with --screenshots DIR."
         )
     return categories
+
+
+def wants_sentence_model(given: Texts) -> bool:
+    """Whether `--with` asks for the vectors of the texts."""
+    return _SEMANTIC in _names("with", given, _WITH)
 
 
 def judged_documents(warehouse: Path) -> Judged:

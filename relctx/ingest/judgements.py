@@ -16,6 +16,7 @@ from relctx.arguments import (
     require_one_of,
     require_utf8,
 )
+from relctx.ingest.sentence_vectors import add_vectors
 from relctx_files.compression import plain_name
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
@@ -28,6 +29,7 @@ from relctx_studies.importing.times.parsing import DateOrder
 from relctx_studies.matching.relink import relink
 from relctx_warehouse.connection import locate, transaction, writing
 from relctx_warehouse.judgements import Study, save_study, study_names, with_matches
+from relctx_warehouse.match_features import match_settings
 from relctx_warehouse.pages import page_locations
 
 log = logging.getLogger("relctx")
@@ -61,6 +63,8 @@ def import_judgements(
     rows: str | None = None,
     unnest: Texts = (),
     name_pattern: str | None = None,
+    queries: TableSource | None = None,
+    language: str | None = None,
 ) -> pd.DataFrame:
     """Store a table or log of judgements as a study, replacing any study of the same name.
 
@@ -123,6 +127,12 @@ def import_judgements(
         Columns of lists. Each item, such as one annotator's response, gets a row of its own.
     name_pattern : str, optional
         Columns to take from the files' names, as in ``"{judge}_{prompt}.txt"``.
+    queries : path-like or pandas.DataFrame, optional
+        The topics' queries, for the category "match": a table of topic and query, with or without
+        a header, or a TREC topics file.
+    language : str, optional
+        The language of the queries, such as "german", for stems and stop words. "none" compares
+        words as they are written. By default it is recognised from the judged texts.
 
     Returns
     -------
@@ -165,6 +175,8 @@ def import_judgements(
         rows=rows,
         unnest=as_texts("unnest", unnest),
         name_pattern=name_pattern,
+        queries=queries,
+        language=language,
     )
     name = printable(study or default_name(source))
     return store_study(*read_study(source, name, options), db)
@@ -175,13 +187,21 @@ def store_study(
 ) -> pd.DataFrame:
     """Store what `read_study` has returned, and tell the user about it."""
     name = parsed.name
-    with writing(locate(db)) as connection, transaction(connection):
-        verb = "Replaced" if name in study_names(connection) else "Imported"
-        save_study(connection, parsed)
-        relink(connection)
-        stored = with_matches(connection, parsed)
-        entries = [*audit_rows(stored), *audit_topics(stored), *audit_contexts(stored)]
-        has_pages = bool(page_locations(connection))
+    with writing(locate(db)) as connection:
+        with transaction(connection):
+            verb = "Replaced" if name in study_names(connection) else "Imported"
+            save_study(connection, parsed)
+            relink(connection)
+            stored = with_matches(connection, parsed)
+            entries = [*audit_rows(stored), *audit_topics(stored), *audit_contexts(stored)]
+            has_pages = bool(page_locations(connection))
+        add_vectors(connection)
+        if (
+            advises_pages
+            and parsed.queries is not None
+            and match_settings(connection, name) is None
+        ):
+            notes.append("The match features also need the texts: `relctx extract --with text`.")
 
     for note in notes:
         log.info(note)

@@ -17,10 +17,12 @@ from relctx.ingest.extraction_options import (
     included_kinds,
     judged_documents,
     optional_categories,
+    wants_sentence_model,
 )
 from relctx.ingest.moved_pages import follow_moved_pages
 from relctx.ingest.page_scores import read_page_scores
 from relctx.ingest.page_writer import PageWriter, Unseen
+from relctx.ingest.sentence_vectors import add_vectors, local_model, use_sentence_model
 from relctx.ingest.url_list import UrlList
 from relctx.parallel import Workers
 from relctx.parallel.pool import Pool, stream
@@ -65,6 +67,7 @@ def extract_pages(
     render_timeout: float | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
+    sentence_model: PathLike | None = None,
 ) -> pd.DataFrame:
     """Compute the features of saved pages, and store them in the warehouse.
 
@@ -88,7 +91,8 @@ def extract_pages(
         collections, and "pdf".
     with_categories : str or iterable of str, default ()
         Optional categories of features: "reading", and "appearance", which needs `render` or
-        `screenshots`.
+        `screenshots`. "text" stores each document's title and main text, which the category
+        "match" needs. "semantic" also stores a sentence model's vector of each.
     screenshots : path-like, optional
         A folder of images, each named after its page, from which "appearance" is measured. An
         image without a page is a document of its own.
@@ -109,6 +113,9 @@ def extract_pages(
         The number of processes. The default is all available cores, or fewer for a short job.
     scheduler : str, optional
         The address of a Dask scheduler, to use instead of `jobs`.
+    sentence_model : path-like, optional
+        For "semantic", a folder with a model in the ONNX format. The default is the one that the
+        warehouse already uses, or else a small model that is downloaded once.
 
     Returns
     -------
@@ -150,6 +157,8 @@ def extract_pages(
     url_list = UrlList(urls) if urls else None
     scores = read_page_scores(page_scores) if page_scores else None
     measuring = Measuring(find_renderer(render, chromium, render_timeout, workers), categories)
+    is_semantic = wants_sentence_model(with_categories)
+    model = local_model(sentence_model, is_semantic)
 
     with writing(path) as connection, scratch_folder(path) as scratch:
         containers = inventory.containers
@@ -177,6 +186,10 @@ def extract_pages(
                 writer.save(batch)
                 rows += map(_row, batch)
         unseen = writer.finish(roots, inventory.redirects, scores, inventory.seeks)
+        if is_semantic:
+            use_sentence_model(connection, model)
+        else:
+            add_vectors(connection)
         unscored = unscored_pages(connection)
         images, shown = len(screenshot_ids(connection)), len(shown_pages(connection))
 
@@ -261,7 +274,7 @@ def _row(result: Result) -> tuple[str, str, str | None]:
             "extracted",
             "; ".join(result.shortfalls + result.optional.shortfalls) or None,
         )
-    if result.optional.features:
+    if result.optional.features or result.optional.text:
         return source, "extracted", "; ".join(result.optional.shortfalls) or None
     return source, "unchanged", None
 

@@ -81,10 +81,11 @@ def _judgement_input(file: StudyFile, place: Place, says: Judgements) -> Judgeme
             'For two tables, write it as in on = [{ user_id = "id" }, {}].',
         )
     qrels, page_features = find("qrels", says.qrels), find("page_features", says.page_features)
+    queries = find("queries", says.queries)
     has_preset = says.mapping is not None and is_preset(says.mapping)
     mapping = None if has_preset else find("mapping", says.mapping)
     # The files are hashed first, so that the next run notices an edit made while they are read.
-    content = content_digest(file, [*files, *joined, qrels, page_features, mapping])
+    content = content_digest(file, [*files, *joined, qrels, page_features, mapping, queries])
     options = Options(
         columns=says.column,
         relevant=None if says.relevant is None else ",".join(says.relevant),
@@ -105,6 +106,8 @@ def _judgement_input(file: StudyFile, place: Place, says: Judgements) -> Judgeme
         rows=says.rows,
         unnest=says.unnest,
         name_pattern=says.name_pattern,
+        queries=queries,
+        language=says.language,
     )
     name = printable(says.study or _study_name(file, files))
     study, notes = read_study(files, name, options)
@@ -123,6 +126,7 @@ def _page_input(file: StudyFile, says: Pages) -> PageInput:
     paths = find_paths(file, ("pages", "paths"), says.paths)
     urls, scores = find("urls", says.urls), find("page_scores", says.page_scores)
     screenshots = find("screenshots", says.screenshots)
+    model = find("sentence_model", says.sentence_model)
     if not paths and screenshots is None:
         raise file.mistake(("pages",), "[pages] names no pages.\nGive `paths` or `screenshots`.")
     if any(file.folder.resolve().is_relative_to(path.resolve()) for path in paths):
@@ -142,8 +146,14 @@ def _page_input(file: StudyFile, says: Pages) -> PageInput:
     if scores:
         read_page_scores(scores)
 
-    found = {"paths": paths, "urls": urls, "page_scores": scores, "screenshots": screenshots}
-    options = digest_of(says.model_dump(), content_digest(file, [urls, scores]))
+    found = {
+        "paths": paths,
+        "urls": urls,
+        "page_scores": scores,
+        "screenshots": screenshots,
+        "sentence_model": model,
+    }
+    options = digest_of(says.model_dump(), content_digest(file, [urls, scores, model]))
     content = content_digest(file, [*dict.fromkeys(map(_with_assets, paths)), screenshots])
     return PageInput(says.model_dump() | found, categories, options, digest_of(options, content))
 

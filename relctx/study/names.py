@@ -13,7 +13,9 @@ from relctx.study.inputs import JudgementInput, PageInput
 from relctx.study.lines import Place
 from relctx.study.study_file import StudyFile
 from relctx_extractors.catalogue import CATALOGUE
+from relctx_extractors.match_catalogue import MATCH_FEATURES
 from relctx_extractors.optional_catalogue import OPTIONAL
+from relctx_extractors.records import STORED_TEXT
 from relctx_files.tables import snake_case
 from relctx_studies.choosing.choices import Choices
 from relctx_studies.choosing.studies import apply_choices
@@ -97,6 +99,9 @@ class Names:
         if self.pages:
             optional = (OPTIONAL.get(category, ()) for category in sorted(self.pages.categories))
             computed = [*CATALOGUE, *(feature for features in optional for feature in features)]
+            has_queries = stored.queries is not None or "query" in stored.roles
+            if has_queries and STORED_TEXT in self.pages.categories:
+                computed += MATCH_FEATURES
         kinds = [*categories.values(), *(feature.category.value for feature in computed)]
         return [*categories, *dict.fromkeys(kinds), *(feature.name for feature in computed)]
 

@@ -49,6 +49,10 @@ class Judgements(Table):
     """The key of each joined table, as in { user_id = "id" }: the judgements' column, then its."""
     qrels: Words | None = None
     """TREC qrels that give each row its grade."""
+    queries: Words | None = None
+    """The topics' queries: a table, or a TREC topics file."""
+    language: Words | None = None
+    """The language of the queries, such as "german". By default the texts decide."""
     mapping: Words | None = None
     """For a log of events: "searchx", or a TOML file that describes the log."""
     no_header: bool = False
@@ -81,7 +85,9 @@ class Pages(Table):
     include: Several[Words] = []
     """Other kinds of document to read: "text" and "pdf"."""
     with_categories: Several[Words] = Field([], alias="with")
-    """Optional categories of features, such as "reading" and "appearance"."""
+    """Optional categories: "reading" and "appearance"; "text" or "semantic" for match."""
+    sentence_model: Words | None = None
+    """For "semantic", a folder that holds the model."""
     screenshots: Words | None = None
     """A folder of images, each named after its page."""
     judged_only: bool = False

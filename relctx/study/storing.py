@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from relctx.ingest.extraction_options import wants_sentence_model
 from relctx.ingest.judgements import store_study
 from relctx.ingest.pages import extract_pages
 from relctx.ingest.removal import remove_data
@@ -18,7 +19,7 @@ from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, is_gone, printable
 from relctx_studies.matching.relink import relink
 from relctx_warehouse import pages as stored_pages
-from relctx_warehouse import study_steps
+from relctx_warehouse import study_steps, vectors
 from relctx_warehouse.connection import NoWarehouse, locate, reading, transaction, writing
 from relctx_warehouse.erasure import note_removal
 from relctx_warehouse.graph import save_page_scores
@@ -63,6 +64,8 @@ def store_data(
     wanted[_PAGE_OPTIONS] = pages.options_digest if pages else ""
     wanted[_FOLDER] = _folder(file, db)
     recorded = _recorded(db)
+    if recorded and pages and _lacks_vectors(pages, db):  # The model could not be had last time.
+        recorded.pop(_PAGES, None)
     if recorded == wanted:
         return
 
@@ -85,6 +88,8 @@ def store_data(
         _remove_other_studies(db, [read.study.name for read in judgements])
         if _PAGE_OPTIONS not in done:
             _forget_pages(db, lambda _: True)
+            with writing(db) as connection, transaction(connection):
+                vectors.forget_model(connection)
             record(_PAGE_OPTIONS)
         if is_judged_only:
             store_studies()
@@ -118,6 +123,14 @@ def _recorded(db: Path) -> dict[str, str]:
             return study_steps.data_steps(connection)
     except NoWarehouse:
         return {}
+
+
+def _lacks_vectors(pages: PageInput, db: Path) -> bool:
+    if not wants_sentence_model(pages.arguments["with_categories"]):
+        return False
+    with reading(db) as connection:
+        queries = vectors.queries_without_vectors(connection)
+        return bool(len(queries) or vectors.pages_without_vectors(connection))
 
 
 def _remove_other_studies(db: Path, names: Sequence[str]) -> None:

@@ -10,6 +10,7 @@ from duckdb import DuckDBPyConnection
 
 from relctx_files.tables import BadRow
 from relctx_warehouse.bulk import batches, delete, insert, insert_with_list
+from relctx_warehouse.match_features import save_queries
 from relctx_warehouse.page_values import PageValues, load_page_values, save_page_values
 from relctx_warehouse.removal import forget_lost_values
 from relctx_warehouse.schema import create_judgements_view
@@ -40,6 +41,9 @@ class Study:
     """The grades in order, if they are labels whose order is known, each with a code or a blank."""
     derived: tuple[str, ...] = ()
     """The contexts that `--derive` added."""
+    queries: pd.DataFrame | None = None
+    """Each `topic` and `query` of `--queries`. This and `language` are stored, but not loaded."""
+    language: str | None = None
 
     @property
     def aliases(self) -> dict[str, pd.Series]:
@@ -98,6 +102,7 @@ def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     rows = study.rows.assign(study=study.name)
     insert_with_list(connection, "_rows", rows, "context_values", study.contexts)
     save_page_values(connection, study.name, study.page_values)
+    save_queries(connection, study.name, study.queries, study.language)
     rejected = [{"study": study.name, **row._asdict()} for row in study.rejected]
     insert(connection, "_rejected_rows", rejected)
     create_judgements_view(connection)

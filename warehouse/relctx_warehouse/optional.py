@@ -7,8 +7,9 @@ from duckdb import DuckDBPyConnection
 
 from relctx_extractors.catalogue import Category
 from relctx_extractors.optional_catalogue import OPTIONAL
-from relctx_extractors.records import OptionalRecord
+from relctx_extractors.records import STORED_TEXT, OptionalRecord
 from relctx_warehouse.bulk import insert
+from relctx_warehouse.texts import pages_with_text, save_texts
 
 OPTIONAL_TABLES = {category: f"_{category}" for category in OPTIONAL}
 
@@ -23,6 +24,7 @@ def save_optional(connection: DuckDBPyConnection, records: Mapping[int, Optional
                 if category is Category.APPEARANCE:
                     rows[-1]["thumbnail"] = record.thumbnail
         insert(connection, table, rows)
+    save_texts(connection, {key: record.text for key, record in records.items() if record.text})
     sql = "UPDATE _pages SET shortfalls = list_concat(shortfalls, ?::VARCHAR[]) WHERE page_id = ?"
     for page_id, record in records.items():
         if record.shortfalls:
@@ -35,6 +37,8 @@ def stored_categories(connection: DuckDBPyConnection) -> dict[int, frozenset[Cat
     for category, table in OPTIONAL_TABLES.items():
         for (page_id,) in connection.execute(f"SELECT page_id FROM {table}").fetchall():
             found[page_id] |= {category}
+    for page_id in pages_with_text(connection):
+        found[page_id] |= {STORED_TEXT}
     return dict(found)
 
 

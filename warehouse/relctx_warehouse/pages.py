@@ -18,6 +18,7 @@ from relctx_warehouse.bulk import delete, insert
 from relctx_warehouse.layouts import estimates_json, with_one_layout
 from relctx_warehouse.optional import OPTIONAL_TABLES, save_optional, stored_categories
 from relctx_warehouse.schema import private_tables
+from relctx_warehouse.texts import TEXT_TABLES
 
 _LOCATION = "source, file, name, origin, archive_url"
 _CELLS_AT_ONCE = 1_000_000
@@ -88,7 +89,7 @@ def save_pages(connection: DuckDBPyConnection, records: Mapping[int, PageRecord]
     """Store pages under their ids, replacing any pages that had those ids."""
     [(highest,)] = connection.execute("SELECT coalesce(max(page_id), 0) FROM _pages").fetchall()
     replaced = [page_id for page_id in records if page_id <= highest]
-    delete(connection, ["_pages", *OPTIONAL_TABLES.values()], "page_id", replaced)
+    delete(connection, ["_pages", *OPTIONAL_TABLES.values(), *TEXT_TABLES], "page_id", replaced)
     forget_problems(connection, (record.location.source for record in records.values()))
     rows = [
         {

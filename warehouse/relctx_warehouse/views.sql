@@ -24,6 +24,19 @@ LEFT JOIN _screenshots AS s ON s.shows = p.page_id
 JOIN _appearance AS a ON a.page_id = coalesce(s.screenshot_id, p.page_id)
 ANTI JOIN _screenshots AS hidden ON hidden.screenshot_id = p.page_id;
 
+CREATE OR REPLACE VIEW page_texts AS
+SELECT page_id, name, title, text FROM _pages JOIN _texts USING (page_id);
+
+CREATE OR REPLACE VIEW match_features AS
+SELECT m.*, round(list_inner_product(q.vector::DOUBLE[], p.vector::DOUBLE[]), 6) AS query_cosine
+FROM _match_features AS m
+LEFT JOIN _query_vectors AS q USING (study, query)
+LEFT JOIN _page_vectors AS p USING (page_id);
+
+CREATE OR REPLACE VIEW match_settings AS
+SELECT study, language, name AS sentence_model, checksum AS sentence_model_sha256
+FROM _match_inputs LEFT JOIN _sentence_model ON true;
+
 CREATE OR REPLACE VIEW feature_catalogue AS SELECT * FROM _catalogue;
 
 CREATE OR REPLACE VIEW extraction_problems AS

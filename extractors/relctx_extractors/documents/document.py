@@ -23,3 +23,4 @@ class Document:
     images: Images | None = None
     size: PageSize | None = None
     page_count: int | None = None
+    title: str | None = None

@@ -83,6 +83,7 @@ def _document(pdf: pdfium.PdfDocument) -> Document:
         images=Images(len(images), images, []),
         size=PageSize(round(max(widths)), round(sum(heights))),
         page_count=len(pdf),
+        title=metadata["Title"],
     )
 
 

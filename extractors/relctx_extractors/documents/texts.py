@@ -18,6 +18,8 @@ _BLANK_LINE = re.compile(r"\n[^\S\n]*\n")
 _FRONT_MATTER = re.compile(r"---\n(?=[\w-]+:)(.*?\n)(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
 _AUTHOR = re.compile(r"^authors?:(?: *[^\s\"']| *[\"'][^\"']|\n *- )", re.MULTILINE | re.IGNORECASE)
 _DATE = re.compile(r"^date: *[\"']?\w", re.MULTILINE | re.IGNORECASE)
+_TITLE = re.compile(r"^title: *[\"']?([^\s>|].*?)[\"']?$", re.MULTILINE | re.IGNORECASE)
+_OPENING_HEADING = re.compile(r"<h1>(.*?)</h1>", re.DOTALL)
 _DEEPEST = 50
 """The greatest depth of lists. Each takes two of the parser's levels, and a quotation one."""
 _LEVELS = 2 * _DEEPEST + 1
@@ -40,7 +42,8 @@ def read_markdown(source: Decoded) -> Document:
     """Read Markdown as its reader sees it. Front matter is no text, but may name an author."""
     front = _FRONT_MATTER.match(source.text)
     metadata, body = (front[1], source.text[front.end() :]) if front else ("", source.text)
-    markup = scan(_as_html(body))
+    html = _as_html(body)
+    markup = scan(html)
     content = replace(
         marked_up_content(markup),
         has_author=int(_AUTHOR.search(metadata) is not None),
@@ -54,7 +57,16 @@ def read_markdown(source: Decoded) -> Document:
         anchors=count_words(markup.anchor_text),
         hrefs=markup.hrefs,
         images=Images(len(markup.images), [], []),
+        title=_title(metadata, html),
     )
+
+
+def _title(metadata: str, html: str) -> str | None:
+    """The title in the front matter, else the main heading with which the document opens."""
+    if named := _TITLE.search(metadata):
+        return named[1]
+    heading = _OPENING_HEADING.match(html)
+    return scan(heading[0]).text if heading else None
 
 
 def _as_html(markdown: str) -> str:

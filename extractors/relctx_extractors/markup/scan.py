@@ -101,6 +101,7 @@ class Scan:
         self.attributes: Counter[str] = Counter()
         self.text = ""
         self.anchor_text = ""
+        self.title: str | None = None
         self.hrefs: list[str] = []
         self.area_links = 0
         self.images: list[ImageTag] = []
@@ -156,6 +157,9 @@ class Scan:
             if tag == "style":
                 text = as_written("".join(self._chunks[self._hidden_from :]))
                 self._add_stylesheet(self._hidden_attributes, text=text)
+            elif tag == "title" and self.title is None:
+                title = as_written("".join(self._chunks[self._hidden_from :]))
+                self.title = "" if "svg" in self._tags else title  # An icon has a title too.
             if tag in _HIDDEN:
                 del self._chunks[self._hidden_from :]
             self._chunks.append(" ")

@@ -32,6 +32,7 @@ class Capture(NamedTuple):
     is_subresource: bool = False
     """Whether a browser requested it for another page. It is then no page, even if it is HTML."""
     kind: DocumentKind = DocumentKind.HTML
+    title: str | None = None
 
 
 class Redirect(NamedTuple):

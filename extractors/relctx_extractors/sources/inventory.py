@@ -238,7 +238,14 @@ class _Survey:
             self._problems.setdefault(capture.location.source, problem)
         elif capture.is_page:
             assets = CachedAssets(self._cache_path, archive)
-            page = SavedPage(capture.location, assets, None, capture.charset, kind=capture.kind)
+            page = SavedPage(
+                capture.location,
+                assets,
+                None,
+                capture.charset,
+                kind=capture.kind,
+                title=capture.title,
+            )
             self._add(page, content)
         elif key := url_key(capture.location.url or ""):
             if capture.content is None:

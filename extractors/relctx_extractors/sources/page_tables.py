@@ -113,7 +113,8 @@ def row_entry(
         return _problem(container, position, "it has neither a url nor an id")
     location = capture_location(container, name, _text(row.get("url")))
     given = next((row[column] for column in contents if column in row), None)
-    if not is_html and (title := _text(row.get("title"))):
+    title = None if is_html else _text(row.get("title"))
+    if title:
         given = _with_title(title, given)
     if not isinstance(given, str | bytes) or not (is_html or given.strip()):
         return Problem(location, f"{position} has no {kind}")
@@ -123,7 +124,7 @@ def row_entry(
     except Unreadable as error:
         return Problem(location, str(error))
     charset = "utf-8" if isinstance(given, str) else None
-    return Capture(location, container, content, True, charset, kind=kind)
+    return Capture(location, container, content, True, charset, kind=kind, title=title)
 
 
 def _with_title(title: str, body: object) -> object:

@@ -60,6 +60,8 @@ class SavedPage:
     content: bytes | None = None
     """The page's bytes, or None for a file outside any container, which the worker reads."""
     kind: DocumentKind = DocumentKind.HTML
+    title: str | None = None
+    """The title that a table or a collection gives beside a text."""
 
 
 class OpenedPage(NamedTuple):

@@ -55,11 +55,19 @@ def _trec_entry(record: bytes, container: PageLocation, number: int) -> Entry:
     if _DOCNO.search(body):
         return Problem(capture_location(container, name, None), f"{position} has no </DOC>")
     marked_up = decode(body).text
+    titles: list[str] = []
     if texts := _TEXT.findall(marked_up):
         titles = [title for _, title in _TITLE.findall(_TEXT.sub("", marked_up))]
         marked_up = "\n\n".join(titles + texts)
-    text = html.unescape(_TAG.sub(" ", _PARAGRAPH_TAG.sub("\n\n", marked_up))).strip()
-    return row_entry({"docno": name, "text": text}, container, position, DocumentKind.TEXT)
+    row = {"docno": name, "text": _without_tags(marked_up)}
+    entry = row_entry(row, container, position, DocumentKind.TEXT)
+    if isinstance(entry, Capture) and titles:
+        return entry._replace(title=_without_tags(titles[0]))
+    return entry
+
+
+def _without_tags(marked_up: str) -> str:
+    return html.unescape(_TAG.sub(" ", _PARAGRAPH_TAG.sub("\n\n", marked_up))).strip()
 
 
 def read_ms_marco(

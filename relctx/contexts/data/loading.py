@@ -13,6 +13,7 @@ from relctx.contexts.data.chosen_features import with_features
 from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.coverage import check_coverage, check_pages
 from relctx.contexts.data.folding import AUTO
+from relctx.contexts.data.item_features import check_item_features, load_item_features
 from relctx.contexts.data.votes import Votes
 from relctx_studies.choosing.choices import NO_CHOICES, Choices
 from relctx_studies.choosing.studies import load_studies
@@ -97,15 +98,17 @@ def load_contexts(
     for splitter, split in studies:
         votes = chosen_votes[splitter.study.name]
         check_pages(splitter.study, votes, fold_by)
+        check_item_features(splitter.study.name, votes.item_features, votes.corpus)
         loaded += (ContextGroups(splitter, votes, *each, tuple(split)) for each in split.items())
     return loaded
 
 
 def load_votes(connection: DuckDBPyConnection, splitter: Splitter, fold_by: str) -> Votes:
-    """A study's judgements, with the features of their pages."""
+    """A study's judgements, with the features of their pages and items."""
     features = page_features(connection, judged_in=splitter.study.name)
     corpus = Corpus.of(splitter.study, features, fold_by, splitter.documents)
-    return Votes.of(splitter, corpus, folding_design(splitter, corpus, fold_by))
+    votes = Votes.of(splitter, corpus, folding_design(splitter, corpus, fold_by))
+    return replace(votes, item_features=load_item_features(connection, splitter, corpus))
 
 
 def folding_design(splitter: Splitter, corpus: Corpus, fold_by: str) -> Design | None:

@@ -1,7 +1,7 @@
 """One study's judgements as arrays, from which the documents of any group follow quickly."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 from typing import NamedTuple, Self
@@ -11,6 +11,7 @@ import pandas as pd
 
 from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.documents import Documents, hash_of
+from relctx.contexts.data.item_features import MATCH, ItemFeatures
 from relctx.contexts.data.items import UNITS, Folding, Items, choose_folding
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx_studies.grouping.design import PARTICIPANT, Design
@@ -51,6 +52,7 @@ class Votes:
     """Whether the documents have strata. In the thesis's protocol they have none."""
     left_out: tuple[str, ...] = ()
     """The features that were taken out because they give the judgement without an exception."""
+    item_features: ItemFeatures = field(default_factory=ItemFeatures)
 
     @classmethod
     def of(
@@ -95,7 +97,8 @@ class Votes:
 
     def as_in_thesis(self) -> Self:
         """The same judgements for the thesis's protocol, which knows no topics and no strata."""
-        return replace(self, topics=np.full_like(self.topics, -1), is_stratified=False)
+        topics, item_features = np.full_like(self.topics, -1), self.item_features.without_topics()
+        return replace(self, topics=topics, is_stratified=False, item_features=item_features)
 
     @cached_property
     def has_strata_of_votes(self) -> bool:
@@ -132,7 +135,8 @@ class Votes:
     def categories(self) -> dict[str, str]:
         """The category of each feature, by its name."""
         of_pages = dict(zip(self.corpus.names, self.corpus.categories, strict=True))
-        return of_pages | dict.fromkeys(self.measure_names, INTERACTION)
+        of_items = dict.fromkeys(self.item_features.names, MATCH)
+        return of_pages | of_items | dict.fromkeys(self.measure_names, INTERACTION)
 
     def only(self, chosen: Collection[str]) -> Self:
         """The same judgements, with only the features whose name or category is chosen."""
@@ -141,12 +145,15 @@ class Votes:
             for name, category in self.categories.items()
             if name in chosen or category in chosen
         ]
+        if MATCH in chosen:
+            kept += self.item_features.replaced
         is_measure_kept = np.isin(self.measure_names, kept)
         return replace(
             self,
             corpus=self.corpus.only(np.isin(self.corpus.names, kept)),
             measures=self.measures[:, is_measure_kept],
             measure_names=list(compress(self.measure_names, is_measure_kept)),
+            item_features=self.item_features.only(kept),
         )._sorted()
 
     def digest(self) -> str:
@@ -157,7 +164,10 @@ class Votes:
         sharing = (np.unique(numbers[judged], return_inverse=True)[1] for numbers in owners)
         shared = self.units.values()
         description = [corpus.names, corpus.categories, self.measure_names]
-        features = corpus.values[judged], corpus.is_nominal, self.measures
+        features = [corpus.values[judged], corpus.is_nominal, self.measures]
+        if self.item_features.names:
+            description.append(self.item_features.names)
+            features.append(self.item_features.at(self.pages, self.topics))
         return hash_of(description, pages, self.topics, self.relevant, *features, *sharing, *shared)
 
     def members(self, group: Group) -> Flags:
@@ -195,16 +205,17 @@ class Votes:
     def documents(self, items: Items, folding: Folding) -> tuple[Documents, Items]:
         """The documents to model, and the items in their order."""
         corpus = self.corpus
-        values = np.hstack([corpus.values[items.pages], items.measures])
+        match = self.item_features.at(items.pages, items.topics)
+        values = np.hstack([corpus.values[items.pages], match, items.measures])
         order = np.lexsort((*values.T, items.labels, corpus.contents[items.pages]))
         items = items.take(order)
-        categories = np.array(corpus.categories + [INTERACTION for _ in self.measure_names])
+        categories = np.array(list(self.categories.values()))
         documents = Documents(
             values[order],
             items.labels,
             self.clusters(items, folding),
-            [*corpus.names, *self.measure_names],
-            np.append(corpus.is_nominal, np.zeros(len(self.measure_names), np.bool_)),
+            list(self.categories),
+            np.append(corpus.is_nominal, np.zeros(len(categories) - len(corpus.names), np.bool_)),
             {str(name): np.flatnonzero(categories == name) for name in dict.fromkeys(categories)},
             folding.strata(items) if self.is_stratified else None,
         )

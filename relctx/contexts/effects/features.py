@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from relctx.contexts.data.corpus import Corpus
+from relctx.contexts.data.item_features import MATCH, ItemFeatures
 from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.data.votes import INTERACTION
 from relctx.contexts.effects.inference.scores import Scores
@@ -63,6 +64,13 @@ class PageFeatures:
 
 
 _OF_STUDY: WeakKeyDictionary[Splitter, PageFeatures] = WeakKeyDictionary()
+
+
+def match_features(items: ItemFeatures, rows: Integers) -> list[Feature]:
+    """The features of `match` for some judgements, given the row of each one's item."""
+    columns = ((name, MATCH, items.values[:, column]) for column, name in enumerate(items.names))
+    ranked = _features(columns, {}, np.arange(len(items.keys)), items.pages)
+    return [replace(feature, positions=rows) for feature in ranked]
 
 
 def judgement_features(measures: Mapping[str, Floats], pages: Integers) -> list[Feature]:

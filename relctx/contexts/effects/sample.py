@@ -10,12 +10,14 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from relctx.contexts.data.item_features import ItemFeatures
 from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.effects.features import (
     Feature,
     PageFeatures,
     averaged,
     judgement_features,
+    match_features,
     scores_of,
 )
 from relctx.contexts.effects.inference.judgements import Judgements
@@ -56,6 +58,9 @@ class Sample:
     """The position of each judgement's page in the corpus."""
     measures: dict[str, Floats]
     """The features that belong to a judgement, such as dwell time."""
+    item_features: ItemFeatures
+    item_rows: Integers
+    """The row of each judgement's item in `item_features`."""
 
     @classmethod
     def of(cls, context: ContextGroups, settings: Mapping[str, Any]) -> Self:
@@ -63,6 +68,9 @@ class Sample:
         splitter, votes = context.splitter, context.votes
         index, outcome = splitter.columns.index, outcome_named(settings.get("outcome", "relevant"))
         pages = _spread(votes.pages, votes.rows, index, -1)
+        item_rows = _spread(
+            votes.item_features.rows(votes.pages, votes.topics), votes.rows, index, -1
+        )
         measures = {
             name: _spread(column, votes.rows, index, np.nan)
             for name, column in zip(votes.measure_names, votes.measures.T, strict=True)
@@ -93,7 +101,8 @@ class Sample:
 
         # The tests' sums are fastest if each group's judgements on each topic stand together.
         leading = [*([units[TOPIC]] if TOPIC in units else []), strata, groups]
-        order = np.lexsort((*measures.values(), relevant, values, pages, *units.values(), *leading))
+        details = item_rows, *measures.values(), relevant, values, pages
+        order = np.lexsort((*details, *units.values(), *leading))
         return cls(
             outcome,
             values[order],
@@ -108,6 +117,8 @@ class Sample:
             PageFeatures.of(context),
             pages[order],
             {name: column[order] for name, column in measures.items()},
+            votes.item_features,
+            item_rows[order],
         )
 
     def digest(self) -> str:
@@ -121,6 +132,9 @@ class Sample:
             digest.update(array.tobytes())
         for column in (self.values, *self.measures.values()):
             digest.update(_with_one_nan(column))
+        if self.item_features.names:
+            digest.update(json.dumps(self.item_features.names).encode())
+            digest.update(self.item_rows.tobytes() + _with_one_nan(self.item_features.values))
         judged = np.flatnonzero(np.bincount(pages))
         for start in range(0, len(judged), _PAGES_HASHED_AT_ONCE):
             digest.update(
@@ -161,7 +175,11 @@ class Sample:
         rows = self.has_features
         measures = {name: column[rows] for name, column in self.measures.items()}
         pages = self.pages[rows]
-        features = self.page_features.at(pages) + judgement_features(measures, pages)
+        features = [
+            *self.page_features.at(pages),
+            *match_features(self.item_features, self.item_rows[rows]),
+            *judgement_features(measures, pages),
+        ]
         return (
             list(averaged(features, self._sets.take(rows))) if self.counted_once_for else features
         )

@@ -13,6 +13,7 @@ from relctx.contexts.data.documents import Documents
 from relctx.contexts.data.folding import HOST, family_numbers
 from relctx.contexts.data.loading import context_seed, group_seed
 from relctx.contexts.data.votes import GroupDocuments, Votes
+from relctx.contexts.prior.with_queries import Candidates
 from relctx.contexts.protocol.folds import Settings, make_splits, why_not_modelled
 from relctx.contexts.protocol.group_gains import compile_kernels, measure_gains
 from relctx.contexts.protocol.modelling import POOLED_MODEL
@@ -42,9 +43,15 @@ class _Model(NamedTuple):
 
 
 def page_priors(
-    splitter: Splitter, votes: Votes, group: Group, category: str, seed: int, settings: Settings
+    splitter: Splitter,
+    votes: Votes,
+    group: Group,
+    candidates: Candidates,
+    category: str,
+    seed: int,
+    settings: Settings,
 ) -> tuple[Floats, Flags]:
-    """Each page's mean probability over the models that never saw it, and whether any model did."""
+    """Each candidate's mean probability over models that never saw its page, and if any did."""
     siblings = [group]
     if settings.model == POOLED_MODEL:
         siblings = [each for each in splitter.split(group.context) if each.values is not None]
@@ -77,11 +84,11 @@ def page_priors(
     corpus, families = votes.corpus, votes.corpus.families
     if HOST in folding.folded:
         families = family_numbers(splitter.study, corpus.pages, HOST)
-    return _mean_probabilities(corpus, families, models)
+    return _mean_probabilities(corpus, families, models, candidates)
 
 
 def _mean_probabilities(
-    corpus: Corpus, families: Integers | None, models: list[_Model]
+    corpus: Corpus, families: Integers | None, models: list[_Model], candidates: Candidates
 ) -> tuple[Floats, Flags]:
     """Average each page's probability over the models that saw neither it nor its family.
 
@@ -97,12 +104,13 @@ def _mean_probabilities(
     has_stranger = np.zeros(len(contents), np.bool_)
     for model in models:
         has_stranger |= is_unseen(contents, model) & is_unseen(families, model)
-    sums, counts = np.zeros((2, len(contents)))
+    sums, counts = np.zeros((2, len(candidates.pages)))
     for model in with_progress(models, "Scoring", len(models)):
         is_scored = is_unseen(contents, model) & (is_unseen(families, model) | ~has_stranger)
-        unseen = np.flatnonzero(is_scored)
+        unseen = np.flatnonzero(is_scored[candidates.pages])
         for rows in np.array_split(unseen, 1 + len(unseen) // _PAGES_AT_ONCE):
-            sums[rows] += expit(model.log_odds(corpus.values[rows]))
+            values = np.hstack([corpus.values[candidates.pages[rows]], candidates.match[rows]])
+            sums[rows] += expit(model.log_odds(values))
         counts[unseen] += 1
     return sums / counts, counts < len(models)
 

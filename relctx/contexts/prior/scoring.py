@@ -1,6 +1,7 @@
 """The document prior P(R|D) of the thesis's section 8.3.3, for one group."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -11,17 +12,23 @@ from relctx.contexts.data.chosen_features import with_features
 from relctx.contexts.data.corpus import Corpus
 from relctx.contexts.data.coverage import check_coverage, check_pages
 from relctx.contexts.data.folding import AUTO
+from relctx.contexts.data.item_features import (
+    ItemFeatures,
+    check_item_features,
+    load_item_features,
+)
 from relctx.contexts.data.loading import folding_design
 from relctx.contexts.data.votes import Votes
 from relctx.contexts.prior.models import page_priors
 from relctx.contexts.prior.reranking import add_priors, read_run
+from relctx.contexts.prior.with_queries import every_candidate, line_candidates, uses_match
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL, choose_model
 from relctx.contexts.protocol.results import COMBINED
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_studies.choosing.studies import load_studies
-from relctx_studies.grouping.groups import document_keys
+from relctx_studies.grouping.groups import Splitter, document_keys
 from relctx_studies.grouping.requested_groups import choose_group
 from relctx_studies.matching.relink import find_pages
 from relctx_warehouse.connection import locate, reading
@@ -64,7 +71,8 @@ def score_pages(
     study : str, default None
         The study. It is needed only if several studies have the group.
     category : str, default "combined"
-        The feature category to use. "combined" uses all of them.
+        The feature category to use. "combined" uses all of them. "match" needs a query, so it is
+        used only with ``rerank``, or if it is named here or in ``features``.
     rerank : str or path, default None
         A TREC run to rank again, with ``weight`` times the log prior added to each score.
     weight : float, default 1.0
@@ -93,7 +101,8 @@ def score_pages(
         A row for each page, the most probable first, with ``page_id``, ``name``, ``url``,
         ``probability`` and ``out_of_fold``. The last marks the pages that some models were trained
         on. With ``rerank``, a row for each line of the run, with ``topic``, ``docno``, ``rank``,
-        ``score``, ``tag``, ``original_score`` and ``probability``.
+        ``score``, ``tag``, ``original_score`` and ``probability``. If "match" is named without
+        ``rerank``, a row for each judged page and ``topic``.
 
     References
     ----------
@@ -133,19 +142,41 @@ def score_pages(
             keys = _keys(connection, chosen_study, run["docno"])
             page_ids = [key for key in keys if isinstance(key, int)]
             stored = page_features(connection, judged_in=chosen_study.name, also=page_ids)
-    corpus = Corpus.of(chosen_study, stored, fold_by)
-    design = folding_design(splitter, corpus, fold_by)
-    votes = Votes.of(splitter, corpus, design, with_measures=False)  # A new page has no dwell time.
-    [votes] = with_features({chosen_study.name: votes}, choices.features).values()
-    check_pages(chosen_study, votes, fold_by)
-    probabilities, is_held_out = page_priors(splitter, votes, chosen, category, seed, settings)
+        corpus = Corpus.of(chosen_study, stored, fold_by)
+        match = load_item_features(connection, splitter, corpus)
+        if not uses_match(match, category, choices.features, is_reranking=run is not None):
+            match = ItemFeatures()
+        votes = _votes(splitter, corpus, match, fold_by, choices.features)
+        match, candidates = votes.item_features, every_candidate(votes)
+        if run is not None:
+            lines = run[["topic"]].assign(page=corpus.pages.index.get_indexer(keys))
+            if match.names:
+                candidates, places = line_candidates(connection, chosen_study.name, lines, votes)
+            else:
+                places = lines["page"].to_numpy()
+    probabilities, is_held_out = page_priors(
+        splitter, votes, chosen, candidates, category, seed, settings
+    )
 
     if run is not None:
-        positions = corpus.pages.index.get_indexer(keys)
-        return add_priors(run, np.where(positions < 0, np.nan, probabilities[positions]), weight)
+        return add_priors(run, np.where(places < 0, np.nan, probabilities[places]), weight)
     scores = corpus.pages[["page_id", "name", "url"]].astype({"page_id": "Int64"})
+    if match.names:
+        scores = scores.iloc[match.pages].assign(topic=splitter.topic_names[match.topics])
     scores = scores.assign(probability=probabilities, out_of_fold=is_held_out)
     return scores.sort_values(["probability", "name"], ascending=[False, True], ignore_index=True)
+
+
+def _votes(
+    splitter: Splitter, corpus: Corpus, match: ItemFeatures, fold_by: str, chosen: Sequence[str]
+) -> Votes:
+    """The judgements to learn from, with the chosen features."""
+    study, design = splitter.study, folding_design(splitter, corpus, fold_by)
+    votes = Votes.of(splitter, corpus, design, with_measures=False)  # A new page has no dwell time.
+    [votes] = with_features({study.name: replace(votes, item_features=match)}, chosen).values()
+    check_pages(study, votes, fold_by)
+    check_item_features(study.name, votes.item_features, corpus)
+    return votes
 
 
 def _keys(connection: DuckDBPyConnection, study: Study, names: pd.Series) -> pd.Series:

@@ -32,6 +32,7 @@ from relctx_warehouse.judgements import load_study
 from relctx_warehouse.optional import judged_thumbnails
 from relctx_warehouse.page_files import judged_page_files
 from relctx_warehouse.runs import load_results, load_runs
+from relctx_warehouse.texts import judged_openings
 
 log = logging.getLogger("relctx")
 
@@ -51,6 +52,8 @@ class Evidence(CurrentResults):
     audit: list[Entry]
     page_files: pd.DataFrame
     """Where each judged page is saved."""
+    openings: dict[int, str]
+    """The stored title of each judged page, or else the start of its stored text."""
     thumbnails: dict[int, bytes]
     tests: list[EffectTest]
     """The tests of effects. Those of a study file are not among the main results."""
@@ -156,6 +159,7 @@ def gather(
         audit=list(audit(connection)),
         page_files=judged_page_files(connection),
         thumbnails=judged_thumbnails(connection),
+        openings=judged_openings(connection),
         tests=list(unplanned_tests(main, results.rows, Vocabulary())),
         analysed={result.study: result.groups.splitter for result in reversed(main)},
         vocabulary=Vocabulary(),
@@ -207,6 +211,7 @@ def gather_described(
         audit=list(audit(connection)),
         page_files=judged_page_files(connection),
         thumbnails=judged_thumbnails(connection),
+        openings=judged_openings(connection),
         tests=tests,
         analysed={name: Splitter(study) for name, (study, _) in analysed.items()},
         vocabulary=description.vocabulary,

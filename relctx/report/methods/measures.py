@@ -18,6 +18,7 @@ from relctx.output.text import capitalised, counted, listed
 from relctx.output.vocabulary import Vocabulary, in_sentence, with_article
 from relctx.report.evidence import studies
 from relctx.report.evidence.gathering import Evidence
+from relctx.report.methods.match import match_method
 from relctx.report.parts import references
 from relctx.report.parts.references import Paragraph, Reference
 from relctx_studies.grouping.agreement import comparable_grades
@@ -214,6 +215,7 @@ def _features(evidence: Evidence, study: str) -> Iterator[str]:
                 if (layouts == "rendered").all()
                 else "Sizes were estimated from the markup and its styles, without a browser."
             )
+    yield from match_method([votes.item_features for votes in usable], vocabulary)
     supplied = {
         "page": [name for name, category in categories.items() if category == CUSTOM],
         "judgement": list(dict.fromkeys(name for votes in usable for name in votes.measure_names)),

@@ -24,6 +24,8 @@ class ExamplePage:
     judgements: int
     relevant: int
     """How many of the group's judgements of this page say that it is relevant."""
+    query: str | None = None
+    """The query for which it has this value, if the feature is one of `match`."""
     title: str = ""
     thumbnail: str | None = None
     """Its first screen as a `data:` URL, if its appearance was measured."""
@@ -82,18 +84,35 @@ def _of_different_hosts(pages: pd.DataFrame) -> pd.DataFrame:
 
 
 def _group_pages(context: ContextGroups, group_name: str, feature: str) -> pd.DataFrame:
-    """A row for each page that the group judged. `order` is the number by which they are ranked."""
+    """A row for each page that the group judged, or for each item if the feature is of `match`.
+
+    `order` is the number by which they are ranked.
+    """
     votes, corpus = context.votes, context.votes.corpus
     members = votes.members(next(g for g in context.groups if g.label["group"] == group_name))
     positions = votes.pages[members]
     name, _, label = feature.partition("=")
+    keys, queries = positions, None
     if name in votes.measure_names:
         values = votes.measures[members, votes.measure_names.index(name)]
+    elif name in votes.item_features.names:
+        items = votes.item_features
+        keys = items.rows(positions, votes.topics[members])
+        values = items.values[keys, items.names.index(name)]
+        queries = None if items.queries is None else items.queries[keys]
     else:
         values = corpus.values[positions, corpus.names.index(name)]
     judged = pd.DataFrame({"number": values, "relevant": votes.relevant[members]})
-    pages = judged.groupby(positions).agg(
-        number=("number", "mean"), judgements=("relevant", "size"), relevant=("relevant", "sum")
+    pages = (
+        judged.assign(position=positions, query=queries)
+        .groupby(keys)
+        .agg(
+            position=("position", "first"),
+            query=("query", "first"),
+            number=("number", "mean"),
+            judgements=("relevant", "size"),
+            relevant=("relevant", "sum"),
+        )
     )
     if name in corpus.labels:
         texts = pages["number"].map(dict(enumerate(corpus.labels[name])))
@@ -106,8 +125,10 @@ def _group_pages(context: ContextGroups, group_name: str, feature: str) -> pd.Da
             texts.astype(object).mask(is_missing, MISSING_LABEL),
             is_missing.astype(float),
         )
-    about = corpus.pages.iloc[pages.index].set_axis(pages.index)
-    return pages.join(about).assign(label=texts, order=order, content=corpus.contents[pages.index])
+    about = corpus.pages.iloc[pages["position"]].set_axis(pages.index)
+    return pages.join(about).assign(
+        label=texts, order=order, content=corpus.contents[pages["position"]]
+    )
 
 
 def _page(row: pd.Series) -> ExamplePage:
@@ -121,4 +142,5 @@ def _page(row: pd.Series) -> ExamplePage:
         label=row["label"] if has_label else None,
         judgements=row["judgements"],
         relevant=row["relevant"],
+        query=row["query"] if isinstance(row["query"], str) else None,
     )

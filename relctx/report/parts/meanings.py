@@ -2,9 +2,13 @@
 
 from relctx.output.vocabulary import MISSING_LABEL
 from relctx_extractors.catalogue import CATALOGUE
+from relctx_extractors.match_catalogue import MATCH_FEATURES
 from relctx_extractors.optional_catalogue import OPTIONAL_FEATURES
 
-_MEANINGS = {each.name: each.description.replace("`", "") for each in CATALOGUE + OPTIONAL_FEATURES}
+_MEANINGS = {
+    each.name: each.description.replace("`", "")
+    for each in CATALOGUE + OPTIONAL_FEATURES + MATCH_FEATURES
+}
 
 
 def meaning(feature: str) -> str:

@@ -52,6 +52,8 @@ class Options:
     rows: str | None = None
     unnest: Sequence[str] = ()
     name_pattern: str | None = None
+    queries: PathLike | pd.DataFrame | None = None
+    language: str | None = None
 
     def __post_init__(self) -> None:
         if self.stack and (self.qrels or self.mapping or "relevance" in self.columns):

@@ -28,6 +28,7 @@ from relctx_studies.importing.own_features import (
     read_page_values,
 )
 from relctx_studies.importing.personal.removal import without_personal_texts
+from relctx_studies.importing.queries import known_language, read_queries
 from relctx_studies.importing.roles import CONTEXT_HEADERS, HEADERS
 from relctx_studies.importing.times.stages import TIME_ROLES, Integers, derive_stages
 from relctx_studies.values import natural_order, read_labels
@@ -137,7 +138,8 @@ def _study(table: Table, name: str, options: Options) -> tuple[Study, list[str]]
         options.columns.get("participant") == "",
         grades.order,
     )
-    return study, notes
+    queries = None if options.queries is None else read_queries(options.queries, study, notes)
+    return replace(study, queries=queries, language=known_language(options.language)), notes
 
 
 def _role_cells(table: Table, roles: Mapping[str, str]) -> pd.DataFrame:

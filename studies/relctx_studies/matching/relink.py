@@ -10,6 +10,7 @@ from relctx_extractors.sources.saved import PageLocation
 from relctx_extractors.urls import typed_url
 from relctx_studies.matching.indexes import FIRST_CAPTURE, NameIndex, UrlIndex, find_by_former_path
 from relctx_studies.matching.near_misses import NearMisses
+from relctx_studies.matching.query_features import update_match_features
 from relctx_studies.matching.screenshots import match_screenshots
 from relctx_warehouse.captures import unlike_captures
 from relctx_warehouse.graph import update_ranks, update_urls
@@ -39,6 +40,7 @@ def relink(connection: DuckDBPyConnection) -> None:
     else:
         match_nothing(connection, _NO_PAGE)
     update_ranks(connection)
+    update_match_features(connection)
     set_linked(connection, True)
 
 

@@ -79,14 +79,17 @@ def _with_label(context: ContextGroups, row: Any) -> str:
 
 
 def _with_titles(evidence: Evidence, examples: list[Examples]) -> list[Examples]:
-    """Give each page its title or else its URL or name, and any thumbnail."""
+    """Give each page its title, first words, URL or name, and any query and thumbnail."""
     ids = [page.page_id for each in examples for pages in each.ends.values() for page in pages]
-    titles = read_titles(evidence.page_files[evidence.page_files.index.isin(ids)])
+    without_text = evidence.page_files.index.isin(set(ids) - evidence.openings.keys())
+    titles = evidence.openings | read_titles(evidence.page_files[without_text])
 
     def titled(page: ExamplePage) -> ExamplePage:
         title = titles.get(page.page_id or -1) or page.link or page.name
         if len(title) > _LONGEST_TITLE:
             title = f"{title[:_LONGEST_TITLE]}…"
+        if page.query:
+            title += f" (for “{page.query}”)"
         if page.page_id not in evidence.thumbnails:
             return replace(page, title=title)
         encoded = base64.b64encode(evidence.thumbnails[page.page_id]).decode()
@@ -104,7 +107,7 @@ def _table(evidence: Evidence, examples: list[Examples]) -> PaperTable:
         for each in examples
         for end, pages in each.ends.items()
         for page in pages
-    ).drop(columns="thumbnail")
+    ).drop(columns=["thumbnail", "query"])
     data = data.astype({"page_id": "Int64", "value": float})
     pages = [page for each in examples for pages in each.ends.values() for page in pages]
     vocabulary = evidence.vocabulary

@@ -1,4 +1,4 @@
-"""Reading the titles of a few pages from their saved files. The warehouse does not hold them."""
+"""Reading the titles of a few pages from their saved files. It serves where no text is stored."""
 
 import os
 import tempfile

@@ -1,0 +1,1 @@
+"""Comparing queries with texts: by their words, and with a sentence model."""
