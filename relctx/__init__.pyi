@@ -2,6 +2,7 @@ from .arguments import InputError as InputError
 from .contexts.effects.analysis import context_effects as context_effects
 from .contexts.gains.analysis import context_gains as context_gains
 from .contexts.impact.analysis import context_impact as context_impact
+from .contexts.judges.analysis import audit_judges as audit_judges
 from .contexts.plan.planning import plan_study as plan_study
 from .contexts.prior.scoring import score_pages as score_pages
 from .experiments.compare.comparison import compare_models as compare_models

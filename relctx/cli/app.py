@@ -16,8 +16,8 @@ from relctx.parallel.progress import PROGRESS
 from relctx_files.errors import InputError, MachineError
 
 _COMMANDS = (
-    "demo init run extract import_ status groups effects contexts impact plan report score sql "
-    "export remove features compare genes"
+    "demo init run extract import_ status groups effects contexts impact judges plan report score "
+    "sql export remove features compare genes"
 )
 """In the order of `--help`. Each names a module of this package, and the function in it."""
 

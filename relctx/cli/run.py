@@ -1,9 +1,9 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-import relctx
 from relctx.cli import options, printing
 from relctx.cli.tables.findings import findings_as_latex, findings_table
 
@@ -27,5 +27,11 @@ def run(
     form: options.OutputFormat = options.Format.TABLE,
 ) -> None:
     """Do all that a study file says, and write its report and its paper."""
-    findings = relctx.run_study(file, db=db, force=force, jobs=jobs, scheduler=scheduler)
-    printing.show(findings, form, findings_table, findings_as_latex)
+    # These load the numerical libraries.
+    from relctx.parallel import Workers
+    from relctx.study.auditing import audit_findings
+    from relctx.study.running import study_results
+
+    results = study_results(file, db=db, force=force, workers=Workers(jobs, scheduler))
+    table = partial(findings_table, audits=audit_findings(results.description, results.db))
+    printing.show(results.findings, form, table, findings_as_latex)

@@ -5,10 +5,12 @@ import os
 import re
 import textwrap
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from relctx.output.text import listed, visible
-from relctx.study.finding import Contents, Judged, contents_of
+from relctx.study.collection import Collection
+from relctx.study.finding import Judged, contents_of, likely_rule
 from relctx.study.messages import as_toml, logging_with_keys
 from relctx.study.plan import Plan
 from relctx.study.study_file import DEFAULT_NAME, StudyFile
@@ -24,6 +26,7 @@ _CONTEXTS_EXPLORED = 6
 _NAMES_SHOWN = 30
 _WIDTH = 100
 
+_OPENING = "# `relctx run` does all that this file says. docs/study-file.md describes its keys.\n"
 _WORDS = """\
 # [[exclude]]
 # when = "participant = 'pilot'"
@@ -43,7 +46,8 @@ def init_study(folder: PathLike = ".") -> Path:
     """Write ``study.toml`` for the judgements and the pages in a folder.
 
     The file explores the study's contexts, and lists their groups as comments. If a table's columns
-    cannot be told by their headers, a warning says which key the file still needs.
+    cannot be told by their headers, a warning says which key the file still needs. For qrels files
+    that label the same items, it audits their judges.
 
     Parameters
     ----------
@@ -77,14 +81,10 @@ def init_study(folder: PathLike = ".") -> Path:
             f"{printable(path)} exists already, and is unchanged.\nEdit it, or move it."
         )
     with logging_with_keys(logging.ERROR):
-        contents = contents_of(folder)
-    if not (contents.judged or contents.unused):
-        raise InputError(
-            f"{printable(folder.absolute())}: there is no table or log of judgements here.\n"
-            "Put one into the folder, or try `relctx demo`."
-        )
+        collection = Collection.found_in(folder)
+        lines = list(_audit_lines(folder, collection) if collection else _lines(folder))
     with path.open("x", encoding="utf-8", newline="\n") as file:
-        file.write("\n".join(_lines(folder, contents)))
+        file.write("\n".join([_OPENING, *lines]))
     try:
         with logging_with_keys(logging.ERROR):
             Plan.of(StudyFile.read(path))
@@ -95,11 +95,43 @@ def init_study(folder: PathLike = ".") -> Path:
     return path
 
 
-def _lines(folder: Path, contents: Contents) -> Iterator[str]:
-    def names(paths: Sequence[PathLike]) -> list[str]:
-        return [Path(path).relative_to(folder).as_posix() for path in paths]
+def _audit_lines(folder: Path, collection: Collection) -> Iterator[str]:
+    """A file that audits the judges of a test collection."""
+    names = partial(_names, folder)
+    yield 'title = "An audit of relevance judges"\n'
+    yield f"[judgements]\nfiles = {as_toml(names(collection.qrels))}"
+    yield f"name_pattern = {as_toml(collection.name_pattern)}"
+    if len(collection.grades) > 2:
+        yield from _comment(f"A guess. The grades are {listed(collection.grades, _NAMES_SHOWN)}.")
+        yield f"relevant = {as_toml(likely_rule(collection.grades))}"
+    if collection.queries:
+        yield f"queries = {as_toml(names([collection.queries])[0])}"
+    if collection.texts:
+        yield f"\n[pages]\npaths = {as_toml(names([collection.texts]))}"
+        yield 'include = ["text"]\njudged_only = true'
+        yield 'with = ["text"]  # With the extra `semantic`, "semantic" adds similarity in meaning.'
+    yield '\n[words]\nparticipant = "judge"\npage = "document"\njudgement = "label"\n\n[judges]'
+    yield from _comment(f"The judges are {listed(collection.judges, _NAMES_SHOWN)}.")
+    if collection.reference:
+        yield f"reference = {{ judge = {as_toml(collection.reference)} }}"
+    else:
+        yield f"# reference = {{ judge = {as_toml(collection.judges[0])} }}  # Name the people."
+    if collection.runs:
+        yield f'runs = {as_toml(names(collection.runs))}\nmeasure = "nDCG@10"'
+    yield ""
 
-    yield "# `relctx run` does all that this file says. docs/study-file.md describes its keys.\n"
+
+def _names(folder: Path, paths: Sequence[PathLike]) -> list[str]:
+    return [Path(path).relative_to(folder).as_posix() for path in paths]
+
+
+def _lines(folder: Path) -> Iterator[str]:
+    contents, names = contents_of(folder), partial(_names, folder)
+    if not (contents.judged or contents.unused):
+        raise InputError(
+            f"{printable(folder.absolute())}: there is no table or log of judgements here.\n"
+            "Put one into the folder, or try `relctx demo`."
+        )
     yield 'title = "Relevance in context"\n'
     yield "[judgements]"
     unused = dict(contents.unused)

@@ -51,13 +51,13 @@ class Contents:
 def contents_of(folder: Path) -> Contents:
     contents = Contents()
     candidates = []
-    for path in _entries(folder):
+    for path in entries(folder):
         if _holds_pages(path):
             contents.pages.append(path)
             if path.is_dir():  # Syskill and Webert keep their ratings among the pages.
                 candidates.append(path)
         elif path.is_dir():
-            inner = [each for each in _entries(path) if each.is_file()]
+            inner = [each for each in entries(path) if each.is_file()]
             candidates += [path, *inner] if len(inner) > 1 else inner
         else:
             candidates.append(path)
@@ -80,7 +80,7 @@ def contents_of(folder: Path) -> Contents:
     return contents
 
 
-def _entries(folder: Path) -> Iterator[Path]:
+def entries(folder: Path) -> Iterator[Path]:
     for name in sorted(os.listdir(folder)):
         is_output = name in (REPORT, PAPER) or is_warehouse_file(name)
         is_ordinary = (folder / name).is_dir() or (folder / name).is_file()
@@ -122,13 +122,13 @@ def _as_judgements(path: Path) -> Judged | None:
         return None
     given = (grade for grade in cells if grade and spelling_key(grade) not in NOT_GIVEN)
     grades = sorted(given, key=natural_order)
-    for options in [Options(), *([Options(relevant=_likely_rule(grades))] if grades else [])]:
+    for options in [Options(), *([Options(relevant=likely_rule(grades))] if grades else [])]:
         with suppress(InputError):
             return Judged(path, options, _study(path, options), grades)
     return None
 
 
-def _likely_rule(grades: list[str]) -> str:
+def likely_rule(grades: list[str]) -> str:
     """The numbers above the middle, or the labels that do not sound negative."""
     if are_numbers(grades):
         return f">={grades[min((len(grades) + 1) // 2, len(grades) - 1)]}"

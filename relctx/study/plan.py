@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from relctx.study.auditing import judges_steps
 from relctx.study.declarations import Declarations, declarations_of
 from relctx.study.hypotheses import PlannedQuestion, planned_questions
 from relctx.study.inputs import JudgementInput, PageInput, find_pages, read_judgements
@@ -30,7 +31,10 @@ class Plan:
         declared = declarations_of(names)
         planner = Planner(names, declared)
         questions = planned_questions(planner)
-        return cls(file, judgements, pages, names, declared, questions, list(planner.steps()))
+        steps = list(planner.steps())
+        if file.says.judges:
+            steps += judges_steps(planner, file.says.judges)
+        return cls(file, judgements, pages, names, declared, questions, steps)
 
     @property
     def steps(self) -> list[Step]:

@@ -240,6 +240,21 @@ class Impact(ByContexts):
     """What shares a fold: "auto", "content", "host" or a column."""
 
 
+class Judges(AnalysisOptions):
+    """How far judges agree with a reference, with the options of `relctx judges`."""
+
+    reference: Annotated[dict[str, Name], Field(min_length=1, max_length=1)]
+    """The judgements to compare with, as in { judge = "nist" }."""
+    by: Several[Name] = []
+    """What makes a judge. "a,b" crosses two contexts. The default is the participant."""
+    runs: Several[Words] = []
+    """TREC runs: files, folders or archives. A name may hold * and ?."""
+    measure: Words = "nDCG@10"
+    """The runs' measure, as ir_measures spells it."""
+    resamples: Count = 4999
+    """The sign flips behind each p-value that concerns features."""
+
+
 class Specification(Table):
     """A relctx study file. Its paths are relative to its folder."""
 
@@ -269,6 +284,7 @@ class Specification(Table):
     explore: Several[Exploration] = []
     gains: Gains | None = None
     impact: Impact | None = None
+    judges: Judges | None = None
 
 
 class _TomlSchema(GenerateJsonSchema):

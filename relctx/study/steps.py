@@ -54,6 +54,8 @@ class Step:
     """All that decide its result."""
     subset: str = ""
     """Words for the judgements that it keeps, beyond the exclusions."""
+    inputs: str = ""
+    """A hash of the files that it reads besides the warehouse."""
 
     @property
     def study(self) -> str:
@@ -61,7 +63,7 @@ class Step:
 
     @property
     def digest(self) -> str:
-        return digest_of(self.analysis.command, self.arguments)
+        return digest_of(self.analysis.command, self.arguments, self.inputs)
 
 
 @dataclass(frozen=True)
@@ -110,7 +112,7 @@ class Planner:
     def effects(self, title: str, scope: Scope, says: EffectOptions) -> Step:
         place = scope.place
         named = [says.outcome, *says.adjust, *says.cluster, *says.fixed]
-        arguments = self._common_arguments(scope, says, named)
+        arguments = self.common_arguments(scope, says, named)
         kept = self.kept(scope, arguments)
         with self.file.blaming(place):
             arguments |= effect_settings(
@@ -185,7 +187,7 @@ class Planner:
 
     def _prediction_arguments(self, scope: Scope, says: Gains | Impact) -> dict[str, Any]:
         self.require_features(scope, "predict relevance from")
-        arguments = self._common_arguments(scope, says, [says.fold_by])
+        arguments = self.common_arguments(scope, says, [says.fold_by])
         self.kept(scope, arguments)
         known = [AUTO, CONTENT, HOST, *self.whole(scope.place, scope.study, says).columns]
         self.names.require((*scope.place, "fold_by"), "column", snake_case(says.fold_by), known)
@@ -223,13 +225,13 @@ class Planner:
 
     def _every_context(self, scope: Scope, says: ByContexts) -> list[Context]:
         derived = [*self.names.definitions, *says.derive]
-        kept = self.kept(scope, self._common_arguments(scope, says, derived))
+        kept = self.kept(scope, self.common_arguments(scope, says, derived))
         with self.file.blaming((*scope.place, "all")):
             by = [",".join(context) for context in scope.contexts]
             [(_, contexts)] = choose_contexts([kept.study], by, all_contexts=True)
         return list(filter(None, contexts))
 
-    def _common_arguments(
+    def common_arguments(
         self, scope: Scope, says: AnalysisOptions, further_columns: Sequence[str]
     ) -> dict[str, Any]:
         place, by = scope.place, [",".join(context) for context in scope.contexts]

@@ -12,6 +12,7 @@ def benchmarks(data: Path) -> dict[str, list[str | Path]]:
         "selection": [data / "syskill-webert", "--urls", data / "syskill-webert.csv"],
         "effects": [],
         "impact": [],
+        "judges": [data / "dl21"],
         "extraction": [data / "pages"],
         "models": [data / "uci"],
         "memory": [data / "uci"],

@@ -98,3 +98,11 @@ CREATE OR REPLACE VIEW effect_rates AS SELECT * FROM _effect_rates;
 CREATE OR REPLACE VIEW effect_slopes AS SELECT * FROM _effect_slopes;
 
 CREATE OR REPLACE VIEW effect_contrasts AS SELECT * FROM _effect_contrasts;
+
+CREATE OR REPLACE VIEW judge_agreement AS SELECT * FROM _judge_agreement;
+
+CREATE OR REPLACE VIEW judge_bias AS SELECT * FROM _judge_bias;
+
+CREATE OR REPLACE VIEW judge_systems AS SELECT * FROM _judge_systems;
+
+CREATE OR REPLACE VIEW judge_confusion AS SELECT * FROM _judge_confusion;

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from rich.text import Text
 
-from relctx.cli.tables.layout import WIDTH, heading, wrap
+from relctx.cli.tables.layout import WIDTH, heading, paragraph, wrap
 from relctx.output.formats import as_latex
 from relctx.output.numbers import p_text
 from relctx.output.text import visible
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _SCREEN_LINES = 22
 
 
-def findings_table(findings: pd.DataFrame) -> Iterator[Text]:
+def findings_table(findings: pd.DataFrame, audits: Sequence[str] = ()) -> Iterator[Text]:
     """A line for each hypothesis, check and exploratory finding, or its sentence if there is room.
 
     The hypotheses get their sentences first. Exploratory findings past the screen are only counted.
@@ -48,7 +48,9 @@ def findings_table(findings: pd.DataFrame) -> Iterator[Text]:
         rest_is = " The report has them all." if len(shown) < len(found) else ""
         yield heading(f"Exploratory tests: {len(found)} of {len(explored)} significant.{rest_is}")
         yield from (Text(line) for row in shown for line in lines[row.Index])
-    if not rows:
+    for text in audits:
+        yield from paragraph(text)
+    if not (rows or audits):
         yield Text("The study file has no hypothesis and no exploratory test.")
 
 

@@ -41,6 +41,8 @@ class Sample:
     Each array has a row for each judgement. Among its numbers, -1 stands for none.
     """
 
+    rows: Integers
+    """The position of each judgement in `Study.judged`."""
     outcome: Outcome
     values: Floats
     """The outcome that is tested, with NaN where a judgement has none."""
@@ -104,6 +106,7 @@ class Sample:
         details = item_rows, *measures.values(), relevant, values, pages
         order = np.lexsort((*details, *units.values(), *leading))
         return cls(
+            order,
             outcome,
             values[order],
             relevant[order],
@@ -161,7 +164,7 @@ class Sample:
         levels = Partition(np.unique(self.values[is_known], return_inverse=True)[1])
         for name in (PARTICIPANT, SESSION):
             if name in self.units and levels.size > 1:
-                unit = self._partitions[name].take(is_known)
+                unit = self.partitions[name].take(is_known)
                 if unit.size < is_known.sum() and unit.is_nested_in(levels):
                     return name
         return None
@@ -202,7 +205,7 @@ class Sample:
     def judgements(self, counted: Flags, term: Term, *, with_features: bool) -> Judgements:
         """Some counted rows as the tests take them. They must all have a group and an outcome."""
         scores = scores_of(self.features if with_features else [])
-        units = self._partitions
+        units = self.partitions
         counts = None
         if self.counted_once_for:
             units = {name: unit for name, unit in units.items() if self._sets.is_nested_in(unit)}
@@ -226,13 +229,13 @@ class Sample:
     def _sets(self) -> Partition:
         """The judgements that count once together: a session's, in one group and one stratum."""
         assert self.counted_once_for is not None
-        sets = self._partitions[self.counted_once_for]
+        sets = self.partitions[self.counted_once_for]
         for numbers in (self.groups, self.strata, np.isnan(self.values).astype(np.int64)):
             sets = sets.crossed(Partition(numbers))
         return sets
 
     @cached_property
-    def _partitions(self) -> dict[str, Partition]:
+    def partitions(self) -> dict[str, Partition]:
         """The judgements of each unit. Those that lack one are kept together as far as is known.
 
         The judgements without a participant or a topic count as one more participant's or topic's,

@@ -4,6 +4,7 @@ import logging
 import math
 import sys
 from array import array
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import pandas as pd
 from relctx.learning.arrays import Floats
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
-from relctx_files.tables import BadRow, load, refuse_bad_rows
+from relctx_files.tables import BadRow, TableFile, load, refuse_bad_rows
 from relctx_studies.importing.logs.trec_lines import refuse_past, trec_lines
 
 log = logging.getLogger("relctx")
@@ -22,14 +23,36 @@ _LEAST_PRIOR = 1e-12
 
 
 def read_run(path: PathLike) -> pd.DataFrame:
-    """The `topic`, `docno`, `score` and `tag` of each line.
+    """The `topic`, `docno`, `score` and `tag` of each line."""
+    file = load(path)
+    lines, scores = array("q"), array("d")
+    topics, docnos, tags = [], [], []
+    bad_rows: list[BadRow] = []
+    for line, topic, docno, score, tag in run_lines(file, bad_rows):
+        lines.append(line)
+        topics.append(sys.intern(topic))
+        docnos.append(docno)
+        scores.append(score)
+        tags.append(sys.intern(tag))
+    columns = {"topic": topics, "docno": docnos, "score": np.asarray(scores), "tag": tags}
+    run = pd.DataFrame(columns)
+    repeated = run[run.duplicated(["tag", "topic", "docno"])]
+    bad_rows += (
+        BadRow(lines[position], f"topic {topic} has {docno} already")
+        for position, topic, docno in repeated[["topic", "docno"]].itertuples()
+    )
+    refuse_bad_run(file, bad_rows, "--rerank", is_empty=run.empty)
+    return run
+
+
+def run_lines(
+    file: TableFile, bad_rows: list[BadRow]
+) -> Iterator[tuple[int, str, str, float, str]]:
+    """The number, topic, document, score and tag of each good line. The others go to `bad_rows`.
 
     As in trec_eval, comments, the rank and any fields after the tag are ignored.
     """
-    file = load(path)
     refuse_past(MOST_LINES, file, "a run")
-    lines, scores = array("q"), array("d")
-    topics, docnos, tags, bad_rows = [], [], [], []
     for line, fields in trec_lines(file.text):
         if len(fields) < 6:
             bad_rows.append(BadRow(line, f"it has {len(fields)} fields, not 6"))
@@ -38,23 +61,14 @@ def read_run(path: PathLike) -> pd.DataFrame:
         elif len(fields) > 6 and _looks_shifted(fields):
             bad_rows.append(BadRow(line, f"it has {len(fields)} fields, and no clear rank and tag"))
         else:
-            lines.append(line)
-            topics.append(sys.intern(fields[0]))
-            docnos.append(fields[2])
-            scores.append(score)
-            tags.append(sys.intern(fields[5]))
-    columns = {"topic": topics, "docno": docnos, "score": np.asarray(scores), "tag": tags}
-    run = pd.DataFrame(columns)
-    repeated = run[run.duplicated(["tag", "topic", "docno"])]
-    bad_rows += (
-        BadRow(lines[position], f"topic {topic} has {docno} already")
-        for position, topic, docno in repeated[["topic", "docno"]].itertuples()
-    )
-    advice = 'Give --rerank a TREC run, of lines such as "201 Q0 doc-17 1 -4.2 bm25".'
+            yield line, fields[0], fields[2], score, fields[5]
+
+
+def refuse_bad_run(file: TableFile, bad_rows: list[BadRow], option: str, *, is_empty: bool) -> None:
+    advice = f'Give {option} a TREC run, of lines such as "201 Q0 doc-17 1 -4.2 bm25".'
     refuse_bad_rows(file.name, bad_rows, advice)
-    if run.empty:
+    if is_empty:
         raise InputError(f"{file.name}: the file is empty.\n{advice}")
-    return run
 
 
 def _looks_shifted(fields: list[str]) -> bool:

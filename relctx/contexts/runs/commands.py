@@ -22,6 +22,8 @@ _DEFAULTS: dict[str, object] = {
     "features": [],
     "order": {},
     "reference": {},
+    "runs": [],
+    "measure": "nDCG@10",
     "adjust": [],
     "cluster": [],
     "fixed": [],

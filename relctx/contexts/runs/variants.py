@@ -44,6 +44,8 @@ def choices_for(settings: Mapping[str, Any], context: str) -> dict[str, Any]:
     for option in _CHOICES_BY_CONTEXT:
         by_context = sorted(given.get(option, {}).items())
         choices[option] = {name: value for name, value in by_context if _applies(name, context)}
+    if "measure" in settings:  # An audit's reference bears on its judges, whatever makes those.
+        choices |= {"reference": settings["reference"], "measure": given.get("measure")}
     choices["derive"] = _used_definitions(given, context)
     return {option: value for option, value in choices.items() if value}
 

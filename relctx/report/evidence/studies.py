@@ -21,7 +21,12 @@ _GRADES_NAMED = 3
 _MADE_ON = ("decision", "answer", "response", "choice", "click", "vote")
 """The judgements that are made on a page, and not of it."""
 _CONTEXTS_NAMED = 8
-_ANALYSES = {"effects": "the effects", "contexts": "the gains", "impact": "the tests of prediction"}
+_ANALYSES = {
+    "effects": "the effects",
+    "contexts": "the gains",
+    "impact": "the tests of prediction",
+    "judges": "the audit",
+}
 _DEFAULTS = {
     "where": "all judgements",
     "relevant": "the main threshold",
@@ -233,6 +238,8 @@ def _all_choices(evidence: Evidence, result: Result) -> dict[str, str]:
     words |= options_in_words(evidence, result)
     if "model" in choices:
         words["model"] = f"the model {choices['model']}"
+    if "measure" in result.settings:
+        words["measure"] = f"systems scored by {result.settings['measure']}"
     if "thesis" in choices:
         words["thesis"] = "the thesis's protocol"
     if "derive" in choices:

@@ -11,6 +11,7 @@ from relctx.contexts.data.corpus import CUSTOM
 from relctx.contexts.effects.analysis import EFFECTS
 from relctx.contexts.effects.outcome import outcome_named
 from relctx.contexts.effects.wording.of_features import FeatureVerdict
+from relctx.contexts.judges.analysis import JUDGES
 from relctx.contexts.runs.freshness import Result
 from relctx.contexts.runs.variants import choices_for
 from relctx.output.numbers import decimals_for, number_text, short_number
@@ -108,7 +109,8 @@ def _contexts(evidence: Evidence, results: Sequence[Result]) -> Iterator[str]:
         column, splitter = name.partition(":")[0], result.groups.splitter
         if column in evidence.analysed[result.study].columns and evidence.description:
             splitter = evidence.analysed[result.study]
-        yield _groups(name, splitter, evidence.vocabulary)
+        if result.command != JUDGES.command:  # An audit's methods say what makes a judge.
+            yield _groups(name, splitter, evidence.vocabulary)
         yield from _definition(evidence, column)
         if column == "search_stage" and splitter.study.stage_derived:
             yield evidence.vocabulary.reworded(

@@ -181,7 +181,8 @@ def _finding(finding: Finding, study: str, names: Names) -> str:
     """The paragraph of a finding. `study` names its study, if the paper has several."""
     start = rf"\emph{{{prose(study)}.}} " if study else ""
     texts = [prose(text) for text in (finding.headline, *finding.details) if text]
-    pointer = _pointer(finding.charts, names, " {} shows the estimates.")
+    verb = "show" if len(finding.charts) > 1 else "shows"
+    pointer = _pointer(finding.charts, names, f" {{}} {verb} the estimates.")
     return start + " ".join(texts) + pointer
 
 

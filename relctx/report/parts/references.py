@@ -133,6 +133,13 @@ HOLM = _article(
     "A simple sequentially rejective multiple test procedure",
     ("Scandinavian Journal of Statistics", 6, 2, "65-70"),
 )
+KAPPA = _article(
+    "Cohen, Jacob",
+    1960,
+    "A coefficient of agreement for nominal scales",
+    ("Educational and Psychological Measurement", 20, 1, "37-46"),
+    "10.1177/001316446002000104",
+)
 KRIPPENDORFF = _article(
     "Hayes, A. F.; Krippendorff, K.",
     2007,
@@ -146,6 +153,14 @@ MAXIMUM_STATISTIC = Reference(
     1993,
     "Resampling-Based Multiple Testing: Examples and Methods for p-Value Adjustment",
     {"publisher": "Wiley", "address": "New York"},
+)
+PREDICTION_POWERED = _article(
+    "Angelopoulos, Anastasios N.; Bates, Stephen; Fannjiang, Clara; Jordan, Michael I.; "
+    "Zrnic, Tijana",
+    2023,
+    "Prediction-powered inference",
+    ("Science", 382, 6671, "669-674"),
+    "10.1126/science.adi6000",
 )
 SATTERTHWAITE = _article(
     "Satterthwaite, F. E.",

@@ -6,10 +6,17 @@ from relctx.report.sections.effects import section as effects
 from relctx.report.sections.examples import section as examples
 from relctx.report.sections.gains import categories, features
 from relctx.report.sections.gains import section as gains
+from relctx.report.sections.judges import section as judges
 from relctx.report.sections.planned import checks as planned_checks
 from relctx.report.sections.planned import exploratory, hypotheses
 
-_OTHER_ANALYSES = (gains.SECTION, categories.SECTION, features.SECTION, impact.SECTION)
+_OTHER_ANALYSES = (
+    gains.SECTION,
+    categories.SECTION,
+    features.SECTION,
+    impact.SECTION,
+    *judges.SECTIONS,
+)
 """A further analysis is named here. Its section appears if it ran, with or without a study file."""
 
 MAIN_SECTIONS = (effects.SECTION, *_OTHER_ANALYSES, examples.SECTION, checks.SECTION, data.SECTION)

@@ -104,6 +104,19 @@ def _impact(evidence: Evidence, changed: Evidence, check: Check) -> _Pairs:
     yield subject, _tested(first, first.documents), _tested(second, second.documents)
 
 
+def _judges(evidence: Evidence, changed: Evidence, check: Check) -> _Pairs:
+    """Whether any slope of each judge differs from the reference's."""
+
+    def by_judge(bias: pd.DataFrame) -> dict[str, Outcome | None]:
+        clearest = bias.sort_values("p_adjusted", kind="stable").drop_duplicates("judge")
+        return {row.judge: _tested(row, row.items) for row in clearest.itertuples()}
+
+    main = by_judge(evidence.of_context("judge_bias", check.main))
+    checked = by_judge(changed.of_context("judge_bias", check.result))
+    for judge in main | checked:
+        yield f"{judge}: slopes", main.get(judge), checked.get(judge)
+
+
 def _tested(row: Any, size: int) -> Outcome | None:
     if pd.isna(row.p_value):
         return None
@@ -148,4 +161,4 @@ def _name(context: str) -> str:
     return WHOLE_STUDY if context == "all" else context
 
 
-_OUTCOMES = {"effects": _effects, "contexts": _gains, "impact": _impact}
+_OUTCOMES = {"effects": _effects, "contexts": _gains, "impact": _impact, "judges": _judges}

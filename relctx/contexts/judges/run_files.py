@@ -1,0 +1,95 @@
+"""Reading TREC runs from files, folders and archives, one file at a time."""
+
+import hashlib
+import io
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import cast
+
+from relctx_files.archives import ArchivedFile, tar_files, zip_files
+from relctx_files.compression import decompressed
+from relctx_files.databases import open_file
+from relctx_files.errors import InputError, Unreadable
+from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
+from relctx_files.paths import PathLike, is_hidden, printable
+from relctx_files.tables import TableFile
+from relctx_files.tables.files import read_whole
+
+_ADVICE = "Give --runs the files of TREC runs, or a folder, zip or tar that holds only those."
+_TAR_MARK = slice(257, 262)
+
+
+def run_files(paths: Sequence[PathLike]) -> Iterator[TableFile]:
+    """Each file that the paths name or hold, decompressed. Hidden files are passed over."""
+    for path in _distinct_files(paths):
+        name, found = printable(path), 0
+        try:
+            for file in _unpacked(path, name):
+                found += 1
+                yield file
+        except OSError as error:
+            raise InputError(f"{name}: {error.strerror}.\n{_ADVICE}") from None
+        except (Unreadable, UnpackLimitExceeded) as error:
+            raise InputError(f"{name}: {error}.\n{_ADVICE}") from None
+        if not found:
+            raise InputError(f"{name}: it holds no file.\n{_ADVICE}")
+
+
+def checksum(paths: Sequence[PathLike]) -> str:
+    """A hash of the files that the paths name or hold, as they are on disk."""
+    digests = []
+    for path in _distinct_files(paths):
+        try:
+            with open_file(path) as file:
+                digests.append(
+                    hashlib.file_digest(cast(io.BufferedReader, file), "sha256").digest()
+                )
+        except OSError as error:
+            raise InputError(f"{printable(path)}: {error.strerror}.\n{_ADVICE}") from None
+        except Unreadable as error:
+            raise InputError(f"{printable(path)}: {error}.\n{_ADVICE}") from None
+    return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
+
+
+def _distinct_files(paths: Sequence[PathLike]) -> list[Path]:
+    files = []
+    for path in map(Path, paths):
+        inside = [path]
+        if path.is_dir():
+            inside = [
+                each
+                for each in sorted(path.rglob("*"))
+                if each.is_file() and _is_visible(each.relative_to(path).as_posix())
+            ]
+        if not inside:
+            raise InputError(f"{printable(path)}: it holds no file.\n{_ADVICE}")
+        files += inside
+    return list({os.path.realpath(file): file for file in files}.values())
+
+
+def _unpacked(path: Path, name: str) -> Iterator[TableFile]:
+    with open_file(path) as file:
+        limit = UnpackLimit(os.fstat(file.fileno()).st_size)
+        with decompressed(cast(io.BufferedReader, file), limit) as stream:
+            start = stream.peek(_TAR_MARK.stop)
+            if start.startswith(b"PK\x03\x04"):
+                yield from _members(zip_files(stream, limit), name, limit)
+            elif start[_TAR_MARK] == b"ustar":
+                yield from _members(tar_files(stream, limit), name, limit)
+            else:
+                yield TableFile(name, read_whole(stream, name))
+
+
+def _members(
+    files: Iterator[ArchivedFile], archive: str, limit: UnpackLimit
+) -> Iterator[TableFile]:
+    for member in files:
+        if _is_visible(member.path):
+            name = f"{archive}/{member.path}"
+            with member.open() as packed, decompressed(packed, limit) as stream:
+                yield TableFile(name, read_whole(stream, name))
+
+
+def _is_visible(path: str) -> bool:
+    return not any(map(is_hidden, path.split("/")))

@@ -1,0 +1,1 @@
+"""The sections on an audit of judges: their agreement, what sways them, and their rankings."""

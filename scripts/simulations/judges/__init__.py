@@ -1,0 +1,1 @@
+"""Error rates of `relctx judges` on synthetic test collections."""
