@@ -16,6 +16,19 @@ STUDIES = {
 }
 
 
+def test_the_audit_finds_that_most_models_follow_the_querys_words(here, cli):
+    for name in ("judgements.csv.gz", "passages.csv.gz"):
+        shutil.copyfile(shared(f"data/llm-labels/{name}"), here / name)
+    shutil.copy(PROJECT / "examples/llm-labels/study.toml", here)
+    printed = cli("run", "--jobs", 1).out
+    bias = relctx.query("from judge_bias")
+    words = bias[bias["feature"] == "query_word_share"]
+    assert (words["significant"] & (words["estimate"] > 0)).sum() > 27 / 2
+    prose = printed + (here / "paper/results.tex").read_text()
+    assert "GPT-4o" in prose
+    assert ("bias" in prose) == (bias["pattern"] == "weights").any()
+
+
 def test_the_examples_hold_no_data():
     assert {path.name for path in (PROJECT / "examples").glob("*/*")} == {"study.toml"}
 

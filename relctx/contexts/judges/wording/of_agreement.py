@@ -99,15 +99,18 @@ def _against_best(audit: Audit, rows: pd.DataFrame, measure: str) -> Iterator[st
     if len(rivals):
         names = [audit.name(judge) for judge in audit.judges if judge in rivals.index]
         yield (
-            f"It was not shown to be better than {listed(names, most=_RIVALS_NAMED)}, with "
-            f"{measure} {span(rivals['estimate'])}."
+            f"It was not shown to be better than {listed(names, most=_RIVALS_NAMED)}, whose "
+            f"{measure} was {span(rivals['estimate'])}."
         )
     if len(worse):
         largest = p_text(worse["versus_best_p"].max())
         evidence = largest if len(worse) == 1 else f"largest {largest}"
+        judges = audit.some(worse.index)
+        if len(worse) > _RIVALS_NAMED and len(worse) + len(rivals) == len(others):
+            judges = f"the other {len(worse)}"
         yield (
-            f"It did better than {audit.some(worse.index)}, with {measure} "
-            f"{span(worse['estimate'])} ({evidence})."
+            f"It did better than {judges}, whose {measure} was {span(worse['estimate'])} "
+            f"({evidence})."
         )
 
 
@@ -131,6 +134,8 @@ def _rates(audit: Audit) -> Iterator[str]:
                 f"was {span(differences.abs(), 1)} percentage points {direction} than for "
                 f"{audit.reference}"
             )
+        elif (differences > 0).any():
+            size += f", and was higher for {audit.some(rows.index[differences > 0])}"
         yield f"{share} {size}."
 
 
@@ -138,9 +143,9 @@ def _skipped(audit: Audit) -> Iterator[str]:
     rows = audit.measured(KAPPA)
     if len(skipping := rows[(rows["skipped"] > 0) & (rows["items"] > 0)]):
         yield (
-            f"There was no label from {audit.some(skipping.index)} for "
-            f"{span(skipping['skipped'], 0)} of the reference's items, which were left out of "
-            f"{'its comparison' if len(skipping) == 1 else 'their comparisons'}."
+            f"Labels were missing from {audit.some(skipping.index)}, for "
+            f"{span(skipping['skipped'], 0)} of the reference's items. Each comparison rests on the "
+            "other items."
         )
 
 

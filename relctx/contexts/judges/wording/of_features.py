@@ -12,6 +12,7 @@ from relctx.output.text import capitalised, counted, listed, uncapitalised
 
 FEATURES_DESCRIBED = 3
 _OTHERS_NAMED = 4
+_CAUTION = "A difference in noise or strictness could account for that."
 
 
 def ranked_features(bias: pd.DataFrame) -> list[str]:
@@ -33,11 +34,17 @@ def feature_sentences(audit: Audit) -> Iterator[str]:
         return
     found = tested[tested["significant"] & tested["estimate"].notna()]
     features = ranked_features(found)
+    cautions = 0
     for feature in features[:FEATURES_DESCRIBED]:
         rows = found[found["feature"] == feature].set_index("judge")
         for _, alike in rows.groupby(rows["estimate"] < 0):
             yield _difference(audit, feature, alike)
-        yield _pattern(audit, rows)
+        pattern = _pattern(audit, rows)
+        cautions += pattern == _CAUTION
+        if pattern != _CAUTION or cautions == 1:
+            yield pattern
+    if cautions > 1:
+        yield f"The same caution applies to {'this' if cautions == 2 else 'these'} too."
     if others := features[FEATURES_DESCRIBED:]:
         labels = listed(list(map(audit.vocabulary.the_feature, others)), most=_OTHERS_NAMED)
         yield f"Slopes also differed for {labels}."
@@ -53,14 +60,11 @@ def _difference(audit: Audit, feature: str, rows: pd.DataFrame) -> str:
     """The judges whose slope for a feature differs in one direction."""
     label, judges = audit.vocabulary.the_feature(feature), audit.some(rows.index)
     is_higher = rows["estimate"].iloc[0] > 0
-    size = (
-        f"difference in slopes {with_interval(rows.iloc[0])}; {p_text(rows['p_adjusted'].iloc[0])}"
-    )
+    slopes = f"{span(rows['judge_slope'])} against {span(rows['reference_slope'])}"
+    evidence = p_text(rows["p_adjusted"].max())
+    size = f"slope {slopes}; difference {with_interval(rows.iloc[0])}; {evidence}"
     if len(rows) > 1:
-        size = (
-            f"differences in slopes {span(rows['estimate'])}; "
-            f"largest {p_text(rows['p_adjusted'].max())}"
-        )
+        size = f"slopes {slopes}; differences {span(rows['estimate'])}; largest {evidence}"
     if (rows["judge_slope" if is_higher else "reference_slope"] > 0).all():
         return (
             f"The labels of {judges} followed {label} {'more' if is_higher else 'less'} closely "
@@ -89,7 +93,7 @@ def _pattern(audit: Audit, rows: pd.DataFrame) -> str:
             f"Other features differed in proportion, by a factor of {span(rows['factor'])}, as "
             "they do when one judge is noisier than another."
         )
-    return "A difference in noise or strictness could account for that."
+    return _CAUTION
 
 
 def _without_findings(audit: Audit, tested: pd.DataFrame) -> Iterator[str]:

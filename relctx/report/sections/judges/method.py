@@ -77,14 +77,15 @@ def _has_several_labels(audit: Audit) -> bool:
 
 def _slopes(evidence: Evidence, audits: Sequence[Audit]) -> Paragraph:
     draws = {f"{result.settings['resamples']:,}": None for result in evidence.results(JUDGES)}
-    over_judges: Paragraph = [", and for the judges by Holm's", references.HOLM]
+    over_judges: Paragraph = [", and both for the judges by Holm's method", references.HOLM]
     return [
         f"A slope is the change in the log odds of being {evidence.vocabulary.judged_relevant} "
         "for one standard deviation of a feature's normal scores. We estimated it for each feature "
-        "on its own, for a judge and for the reference on the same items. Their difference was "
+        "that varied enough, one at a time, for a judge and for the reference on the same items. Their difference was "
         f"tested by a score test with {' or '.join(draws)} sign flips of whole clusters",
         references.SIGN_FLIPS,
-        ", which allows for the effects that both share. The p-values were corrected for the "
+        ", which allows for the effects that both share, and by a t-test. The larger p-value "
+        "counted. The score test was corrected for the "
         "features by the maximum statistic",
         references.MAXIMUM_STATISTIC,
         *(over_judges if any(len(audit.judges) > 1 for audit in audits) else ()),

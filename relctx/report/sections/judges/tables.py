@@ -55,6 +55,7 @@ def slopes_table(evidence: Evidence, audits: Sequence[Audit]) -> PaperTable:
         rows = rows.sort_values("estimate", ascending=False, kind="stable")
         columns = {
             "Slope": _numbers(rows["judge_slope"], 2),
+            "Ref.": _numbers(rows["reference_slope"], 2),
             "Difference (95% CI)": intervals(rows, "estimate", "z.2f"),
             "p": p_values(rows["p_adjusted"]),
             "Pattern": rows["pattern"].map(_PATTERNS).astype(object).fillna(""),
@@ -69,7 +70,7 @@ def slopes_table(evidence: Evidence, audits: Sequence[Audit]) -> PaperTable:
     shown = pd.concat(cells(audit, feature) for audit in audits for feature in features(audit))
     patterns = set(shown["Pattern"])
     notes = [
-        "The difference is the judge's slope minus the reference's, in log odds per SD.",
+        "The difference is the judge's slope minus the reference's (Ref.), in log odds per SD.",
         "p allows for the numbers of features and judges.",
         "Bias: no common factor of the reference's slopes accounts for it." * ("bias" in patterns),
         "Strength: several slopes differ by one factor." * ("strength" in patterns),
