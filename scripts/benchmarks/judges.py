@@ -11,6 +11,8 @@ import numpy as np
 from scripts.simulations.judges.collection import JUDGES, REFERENCE, Collection, run_lines
 from scripts.timing import RELCTX, machine, measure, verdict
 
+Command = list[str | Path]
+
 _ROUNDS = 3
 _LABELS, _TOPICS = 1_000_000, 1_000
 
@@ -31,8 +33,16 @@ def is_fast(data: Path, scratch: Path) -> bool:
     db = ["--db", str(scratch / "dl21.duckdb")]
     labels = [str(data / "qrels"), "--name-pattern", "{judge}.txt", "--relevant", ">=2"]
     imported = measure([*RELCTX, "import", *labels, "--queries", data / "queries.tsv", *db])
-    audit = [*RELCTX, "judges", "--reference", "judge=nist", "--runs", data / "runs.tar.xz", *db]
-    plain = [sys.executable, "-c", _IR_MEASURES, data / "qrels", scratch / "runs"]
+    audit: Command = [
+        *RELCTX,
+        "judges",
+        "--reference",
+        "judge=nist",
+        "--runs",
+        data / "runs.tar.xz",
+        *db,
+    ]
+    plain: Command = [sys.executable, "-c", _IR_MEASURES, data / "qrels", scratch / "runs"]
 
     def ratio(title: str) -> float:
         rounds = [(measure(audit).cpu, measure(plain).cpu) for _ in range(_ROUNDS)]
@@ -44,7 +54,7 @@ def is_fast(data: Path, scratch: Path) -> bool:
 
     print(f"import: {imported}")
     ratio("Labels and runs")
-    passages = [data / "passages.tsv.gz", "--include", "text", "--with", "text"]
+    passages: Command = [data / "passages.tsv.gz", "--include", "text", "--with", "text"]
     print(f"extract: {measure([*RELCTX, 'extract', *passages, *db])}")
     return verdict(ratio("With the passages' features") <= 3, "at most 3 times ir_measures")
 
@@ -58,7 +68,7 @@ def is_small(scratch: Path) -> bool:
     collection.page_features().set_index("page").to_csv(scratch / "features.csv")
     (scratch / "runs.txt").write_text(run_lines(collection.rankings(rng)))
     db = ["--db", str(scratch / "million.duckdb")]
-    files = [scratch / "labels.csv", "--page-features", scratch / "features.csv"]
+    files: Command = [scratch / "labels.csv", "--page-features", scratch / "features.csv"]
     imported = measure([*RELCTX, "import", *files, "--relevant", ">=2", *db])
     options = ["--reference", f"judge={REFERENCE}", "--runs", str(scratch / "runs.txt")]
     audited = measure([*RELCTX, "judges", *options, "--jobs", "1", *db])

@@ -98,7 +98,7 @@ def _measured(comparison: Comparison) -> dict[str, Row]:
 def _leads(comparisons: Mapping[str, Comparison], judge: str, other: str) -> dict[str, Estimate]:
     """How much better `judge` is than `other` in each measure, on the items that they share."""
     both = [comparisons[judge], comparisons[other]]
-    shared = np.intersect1d(*(each.pairs.shared for each in both), assume_unique=True)
+    shared = np.intersect1d(both[0].pairs.shared, both[1].pairs.shared, assume_unique=True)
     first, second = (replace(each, pairs=each.pairs.only(shared)) for each in both)
     try:
         first.check()

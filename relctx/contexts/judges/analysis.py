@@ -177,7 +177,7 @@ def judge_settings(
     paths = [] if runs is None else as_paths("runs", runs)
     return {
         "reference": {snake_case(context): value.strip()},
-        "runs": list(map(os.fspath, paths)),
+        "runs": [os.fspath(path) for path in paths],
         "runs_checksum": checksum(paths) if paths else None,
         "measure": str(parse_measure(measure)),
         "resamples": resamples,
@@ -293,7 +293,7 @@ def _agreement_and_systems(
         systems = [row for each in comparisons for row in system_rows(scored, each)]
         for judge, row in tau_rows(scored, comparisons, seed).items():
             measured[judge][TAU] = row
-    agreement = []
+    agreement: list[Row] = []
     for each in comparisons:
         skipped = len(panel.reference.judged) - each.counts["items"]
         about = {"judge": each.name, "skipped": skipped, "ceiling": False}

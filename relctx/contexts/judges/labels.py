@@ -54,7 +54,7 @@ class Labels:
         """The median grade of each of `judged`. Of two middle grades, it is the lower."""
         reached = pd.Series(self.shares).groupby(self.items).cumsum().to_numpy().round(9) >= 0.5
         firsts = np.unique(self.items[reached], return_index=True)[1]
-        return self.grades[reached][firsts]
+        return np.asarray(self.grades[reached][firsts])
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ class Pairs:
         which gives Fleiss's.
         """
         ratings = Partition(items).crossed(Partition(people))
-        shares = 1 / ratings.spread(ratings.counts)
+        shares = ratings.spread(1 / ratings.counts)
         raters = np.bincount(items, shares).round()[items]
         if len(np.unique(people[raters > 1])) == 2:
             is_first = people == people[raters > 1].min()
@@ -111,8 +111,9 @@ class Pairs:
         if len(items) == len(self.shared):
             return self
         rows = np.isin(self.items, items)
-        columns = self.items, self.reference, self.judge, self.weights
-        return type(self)(*(column[rows] for column in columns))
+        return type(self)(
+            self.items[rows], self.reference[rows], self.judge[rows], self.weights[rows]
+        )
 
     def table(self, size: int) -> Floats:
         """The confusion table of so many grades, with a row for each grade of the reference."""
@@ -123,7 +124,8 @@ class Pairs:
         """How far each of `shared` moves a statistic, given its gradient in the table's shares."""
         shares = self.weights / self.weights.sum()
         moves = gradient[self.reference, self.judge]
-        return np.bincount(self.items, shares * (moves - shares @ moves))[self.shared]
+        influences = np.bincount(self.items, shares * (moves - shares @ moves))
+        return np.asarray(influences[self.shared], np.float64)
 
 
 def _joined(left: Integers, right: Integers) -> tuple[Integers, Integers]:

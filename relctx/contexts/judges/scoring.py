@@ -57,7 +57,7 @@ class Scored:
 def parse_measure(text: str) -> Any:
     """The measure that ir_measures spells so. It must be one that can be computed here."""
     try:
-        measure = ir_measures.parse_measure(text)
+        measure: Any = ir_measures.parse_measure(text)
         measure.validate_params()
         for name in measure.params.keys() & {"cutoff", "rel"}:
             if not 1 <= measure[name] <= _LARGEST_PARAMETER:

@@ -60,8 +60,8 @@ def tau_rows(scored: Scored, comparisons: Sequence[Comparison], seed: int) -> di
 
     @cache
     def taus(judge: str, topics: tuple[int, ...]) -> Taus:
-        tables = scored.reference.scores, scored.judges[judge].scores
-        return Taus.of(*(table[:, topics] for table in tables), seed)
+        reference, of_judge = scored.reference.scores, scored.judges[judge].scores
+        return Taus.of(reference[:, topics], of_judge[:, topics], seed)
 
     def shared(*judges: str) -> tuple[int, ...]:
         sides = [scored.reference, *(scored.judges[judge] for judge in judges)]

@@ -63,12 +63,16 @@ class Collection:
         slopes = SLOPES + by_topic(0.2, 4)
         relevance = (features * slopes).sum(axis=1) + by_topic(0.8)
         relevance += rng.normal(0, 1.5, len(topic_of))
-        grades = {}
+        collection = cls(topic_of, features, relevance, {})
         for name, judge in JUDGES.items():
-            seen = relevance + by_topic(0.4) + rng.logistic(0, judge.noise, len(topic_of))
-            seen += judge.bias * features[:, 3] - judge.strictness
-            grades[name] = np.searchsorted(_THRESHOLDS, seen)
-        return cls(topic_of, features, relevance, grades)
+            collection.add_judge(name, judge, rng)
+        return collection
+
+    def add_judge(self, name: str, judge: Judge, rng: np.random.Generator) -> None:
+        leniency = rng.normal(0, 0.4, self.topics[-1] + 1)[self.topics]
+        seen = self.relevance + leniency + rng.logistic(0, judge.noise, len(self.topics))
+        seen += judge.bias * self.features[:, 3] - judge.strictness
+        self.grades[name] = np.searchsorted(_THRESHOLDS, seen)
 
     def judgements(self, judges: list[str]) -> pd.DataFrame:
         items = pd.DataFrame({"page": _names(np.arange(len(self.topics))), "topic": self.topics})

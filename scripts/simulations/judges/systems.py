@@ -1,7 +1,8 @@
-"""Coverage and width of the intervals of tau and of corrected scores, for 20 systems.
+"""The intervals of tau and of corrected scores for 20 systems, and the test against the best judge.
 
 A trial goes through `import` and `judges` with default options. In one study the reference covers
-all topics. In the other it covers 10, and the judges' labels correct its scores.
+all topics. In the other it covers 10, and the judges' labels correct its scores. Two judges of
+the first study are equally good, and a third is noisier.
 """
 
 import time
@@ -13,10 +14,12 @@ from scipy.stats import kendalltau, t
 
 import relctx
 from relctx.learning.arrays import Floats
+from scripts.simulations.judges.collection import JUDGES as PROFILES
 from scripts.simulations.judges.collection import REFERENCE, RELEVANT_FROM, Collection, run_lines
 from scripts.simulations.judges.trials import covers, parse_arguments, warehouses
 
 JUDGES = ["noisier", "less_noisy"]
+TWIN = "twin"
 POOL = 40
 REFERENCE_TOPICS = 10
 _POPULATION_TOPICS = 20_000
@@ -44,12 +47,14 @@ def true_taus(scores: dict[str, Floats], topics: int) -> dict[str, float]:
 
 
 def trial(topics: int, db: Path, rng: np.random.Generator) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows of tau in the first study, and those of `systems` in both."""
+    """The rows of `agreement` in the first study, and those of `systems` in both."""
     collection = Collection.draw(topics, POOL, rng)
     rankings, runs = collection.rankings(rng), db.with_name("runs.txt")
     runs.write_text(run_lines(rankings))
-    labels = collection.judgements([REFERENCE, *JUDGES])
-    is_sampled = (labels["judge"] != REFERENCE) | (labels["topic"] < REFERENCE_TOPICS)
+    collection.add_judge(TWIN, PROFILES[JUDGES[-1]], rng)
+    labels = collection.judgements([REFERENCE, *JUDGES, TWIN])
+    is_sampled = labels["judge"].isin(JUDGES)
+    is_sampled |= (labels["judge"] == REFERENCE) & (labels["topic"] < REFERENCE_TOPICS)
     for study, rows in (("all", labels), ("some", labels[is_sampled])):
         relctx.import_judgements(rows, relevant=f">={RELEVANT_FROM}", study=study, db=db)
     agreement = relctx.audit_judges({"judge": REFERENCE}, runs=runs, db=db, jobs=1)
@@ -58,7 +63,17 @@ def trial(topics: int, db: Path, rng: np.random.Generator) -> tuple[pd.DataFrame
     sample = collection.ndcg(REFERENCE, rankings)[:, :REFERENCE_TOPICS]
     reach = t.ppf(0.975, REFERENCE_TOPICS - 1) * sample.std(axis=1, ddof=1) / REFERENCE_TOPICS**0.5
     systems["plain_width"] = 2 * reach[systems["number"]]
-    return agreement.query("study == 'all' and measure == 'tau'"), systems
+    return agreement.query("study == 'all'"), systems.query("judge != @TWIN")
+
+
+def report_best(agreement: pd.DataFrame, trials: int) -> None:
+    """The twins are scored without the correction for three pairs, as if they were alone."""
+    for measure, rows in agreement.groupby("measure"):
+        is_noisier = rows["judge"] == "noisier"
+        twins = rows[~is_noisier & (rows["best"] != "noisier")]
+        false_alarms = (twins["versus_best_p"] / 3 <= 0.05).sum() / trials
+        power = (rows["versus_best_p"][is_noisier] <= 0.05).sum() / trials
+        print(f"  Worse than the best by {measure}: a twin {false_alarms:.1%}, noisier {power:.1%}")
 
 
 def main() -> None:
@@ -72,7 +87,11 @@ def main() -> None:
         ]
         seconds = (time.process_time() - started) / len(trials)
         print(f"{topics} topics, {len(trials)} trials of {seconds:.2f} s")
-        taus, systems = (pd.concat(rows, ignore_index=True) for rows in zip(*trials, strict=True))
+        agreement, systems = (
+            pd.concat(rows, ignore_index=True) for rows in zip(*trials, strict=True)
+        )
+        report_best(agreement, len(trials))
+        taus = agreement.query("measure == 'tau' and judge != @TWIN").copy()
         taus["truth"] = taus["judge"].map(true_taus(scores, topics))
         systems["truth"] = scores[REFERENCE].mean(axis=1)[systems["number"]]
         for judge, rows in taus.groupby("judge"):

@@ -144,8 +144,8 @@ def _skipped(audit: Audit) -> Iterator[str]:
     if len(skipping := rows[(rows["skipped"] > 0) & (rows["items"] > 0)]):
         yield (
             f"Labels were missing from {audit.some(skipping.index)}, for "
-            f"{span(skipping['skipped'], 0)} of the reference's items. Each comparison rests on the "
-            "other items."
+            f"{span(skipping['skipped'], 0)} of the reference's items. Each comparison rests on "
+            "the other items."
         )
 
 

@@ -81,8 +81,9 @@ def _slopes(evidence: Evidence, audits: Sequence[Audit]) -> Paragraph:
     return [
         f"A slope is the change in the log odds of being {evidence.vocabulary.judged_relevant} "
         "for one standard deviation of a feature's normal scores. We estimated it for each feature "
-        "that varied enough, one at a time, for a judge and for the reference on the same items. Their difference was "
-        f"tested by a score test with {' or '.join(draws)} sign flips of whole clusters",
+        "that varied enough, one at a time, for a judge and for the reference on the same items. "
+        f"Their difference was tested by a score test with {' or '.join(draws)} sign flips of "
+        "whole clusters",
         references.SIGN_FLIPS,
         ", which allows for the effects that both share, and by a t-test. The larger p-value "
         "counted. The score test was corrected for the "
