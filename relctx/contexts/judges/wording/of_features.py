@@ -16,11 +16,10 @@ _CAUTION = "A difference in noise or strictness could account for that."
 
 
 def ranked_features(bias: pd.DataFrame) -> list[str]:
-    """The features with a slope: first those that are a bias of most judges, and then those that
+    """The features of some rows: first those that are a bias of most judges, and then those that
     differ for most, or most clearly."""
-    rows = bias.dropna(subset="estimate")
-    evidence = rows.assign(
-        is_weights=rows["pattern"] == WEIGHTS, clarity=(rows["estimate"] / rows["std_error"]).abs()
+    evidence = bias.assign(
+        is_weights=bias["pattern"] == WEIGHTS, clarity=(bias["estimate"] / bias["std_error"]).abs()
     )
     keys = ["is_weights", "significant", "clarity"]
     totals = evidence.groupby("feature")[keys].sum()
@@ -32,12 +31,12 @@ def feature_sentences(audit: Audit) -> Iterator[str]:
     tested = audit.bias.dropna(subset="p_value")
     if tested.empty:
         return
-    found = tested[tested["significant"] & tested["estimate"].notna()]
+    found = tested[tested["significant"]]
     features = ranked_features(found)
     cautions = 0
     for feature in features[:FEATURES_DESCRIBED]:
         rows = found[found["feature"] == feature].set_index("judge")
-        for _, alike in rows.groupby(rows["estimate"] < 0):
+        for _, alike in rows.groupby(np.sign(rows["estimate"]), dropna=False):
             yield _difference(audit, feature, alike)
         pattern = _pattern(audit, rows)
         cautions += pattern == _CAUTION
@@ -59,6 +58,11 @@ def feature_sentences(audit: Audit) -> Iterator[str]:
 def _difference(audit: Audit, feature: str, rows: pd.DataFrame) -> str:
     """The judges whose slope for a feature differs in one direction."""
     label, judges = audit.vocabulary.the_feature(feature), audit.some(rows.index)
+    if rows["estimate"].isna().all():
+        return (
+            f"{capitalised(label)} counted differently for {judges} than for {audit.reference} "
+            f"({p_text(rows['p_adjusted'].max())}), but one side's slope was not finite."
+        )
     is_higher = rows["estimate"].iloc[0] > 0
     slopes = f"{span(rows['judge_slope'])} against {span(rows['reference_slope'])}"
     evidence = p_text(rows["p_adjusted"].max())
@@ -82,7 +86,7 @@ def _pattern(audit: Audit, rows: pd.DataFrame) -> str:
     biased = rows[rows["pattern"] == WEIGHTS]
     cause = "no difference in noise or strictness accounts for it"
     departures = biased["judge_slope"] - biased["factor"] * biased["reference_slope"]
-    if (departures * biased["estimate"] < 0).all():
+    if len(biased) and (departures * biased["estimate"] < 0).all():
         cause = "beside the judge's other slopes, this one differs too little"
     if len(biased) == len(rows):
         return f"This is a bias: {cause}."

@@ -79,8 +79,8 @@ def confusion_chart(audit: Audit) -> Chart | None:
 
 def slopes_chart(audit: Audit) -> Chart | None:
     """The clearest features of a single judge, or else the clearest feature of all the judges."""
-    rows, features = audit.bias.dropna(subset="estimate"), ranked_features(audit.bias)
-    if not features:
+    rows = audit.bias.dropna(subset="estimate")
+    if not (features := ranked_features(rows)):
         return None
     if rows["judge"].nunique() == 1:
         shown = rows.set_index("feature").loc[features[:_FEATURES_DRAWN]]

@@ -54,7 +54,7 @@ def _agreement(evidence: Evidence) -> Content | None:
 
 
 def _features(evidence: Evidence) -> Content | None:
-    if not (audits := [each for each in _audits(evidence) if each.bias["estimate"].notna().any()]):
+    if not (audits := [each for each in _audits(evidence) if each.bias["p_value"].notna().any()]):
         return None
     return Content(
         findings=_findings(evidence, audits, feature_sentences, charts.slopes_chart),

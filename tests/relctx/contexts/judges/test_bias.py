@@ -52,6 +52,14 @@ def test_the_prose_says_bias_only_of_other_weights(cli):
             assert ("bias" in out) is is_biased
 
 
+def test_a_judge_that_one_feature_decides_is_reported(cli):
+    store(PEOPLE, PEOPLE.assign(judge="rule", grade=3 * (ITEMS["words"] > 0)), items=ITEMS)
+    row = audit(show="bias").loc["rule", "words"]
+    assert (np.isnan(row["estimate"]), row["pattern"]) == (True, "weights")
+    out = " ".join(cli("judges", "--reference", "judge=people").out.split())
+    assert ("not finite" in out, "bias" in out) == (True, True)
+
+
 def test_a_measure_of_the_judgement_is_no_feature_of_the_item():
     parts = [PEOPLE.assign(seconds=ITEMS["meaning"]), SWAYED.assign(seconds=SWAYED["grade"] / 2)]
     store(*(part.assign(words=ITEMS["words"]) for part in parts), features=["seconds", "words"])
