@@ -9,7 +9,7 @@ from relctx.contexts.judges.coefficients import KAPPA, RATE_DIFFERENCE
 from relctx.contexts.judges.rankings import TAU
 from relctx.contexts.judges.wording.audit import Audit, in_prose, span, with_interval
 from relctx.output.numbers import p_text
-from relctx.output.text import capitalised, counted, listed, uncapitalised
+from relctx.output.text import capitalised, counted, listed
 
 _RIVALS_NAMED = 6
 
@@ -178,4 +178,4 @@ def _scores(audit: Audit) -> Iterator[str]:
 def _reasons(audit: Audit, measure: str, name: str) -> Iterator[str]:
     rows = audit.measured(measure)
     for note, judges in rows[rows["estimate"].isna()].groupby("note"):
-        yield f"There is no {name} for {audit.some(judges.index)}: {uncapitalised(note)}"
+        yield f"There is no {name} for {audit.some(judges.index)}. {note}"

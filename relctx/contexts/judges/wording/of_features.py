@@ -1,6 +1,8 @@
 """Sentences on what sways the judges. Only the pattern `weights` is called a bias."""
 
 from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -8,11 +10,10 @@ import pandas as pd
 from relctx.contexts.effects.inference.pattern import STRENGTH, WEIGHTS
 from relctx.contexts.judges.wording.audit import Audit, span, with_interval
 from relctx.output.numbers import p_text, rounded_up
-from relctx.output.text import capitalised, counted, listed, uncapitalised
+from relctx.output.text import capitalised, counted, listed
 
 FEATURES_DESCRIBED = 3
 _OTHERS_NAMED = 4
-_CAUTION = "A difference in noise or strictness could account for that."
 
 
 def ranked_features(bias: pd.DataFrame) -> list[str]:
@@ -33,26 +34,33 @@ def feature_sentences(audit: Audit) -> Iterator[str]:
         return
     found = tested[tested["significant"]]
     features = ranked_features(found)
-    cautions = 0
-    for feature in features[:FEATURES_DESCRIBED]:
-        rows = found[found["feature"] == feature].set_index("judge")
-        for _, alike in rows.groupby(np.sign(rows["estimate"]), dropna=False):
-            yield _difference(audit, feature, alike)
-        pattern = _pattern(audit, rows)
-        cautions += pattern == _CAUTION
-        if pattern != _CAUTION or cautions == 1:
-            yield pattern
-    if cautions > 1:
-        yield f"The same caution applies to {'this' if cautions == 2 else 'these'} too."
+    described = [
+        found[found["feature"] == feature].set_index("judge")
+        for feature in features[:FEATURES_DESCRIBED]
+    ]
+    for pattern, (first, *further) in groupby(described, partial(_pattern, audit)):
+        yield from _differences(audit, first)
+        yield pattern
+        for rows in further:
+            yield from _differences(audit, rows)
+        if further:
+            yield f"The same holds for {'these features' if further[1:] else 'this feature'}."
     if others := features[FEATURES_DESCRIBED:]:
         labels = listed(list(map(audit.vocabulary.the_feature, others)), most=_OTHERS_NAMED)
         yield f"Slopes also differed for {labels}."
-    if len(biased := found["judge"][found["pattern"] == WEIGHTS]) and len(features) > 1:
+    biased = found["judge"][found["pattern"] == WEIGHTS]
+    if len(biased) and len(features) > 1 and found["judge"].nunique() > 1:
         yield f"In all, some bias was shown for {audit.some(biased)}."
     yield from _without_findings(audit, tested)
     untested = audit.bias[audit.bias["p_value"].isna()]
     for note, rows in untested.groupby("note"):
-        yield f"No feature was tested for {audit.some(rows['judge'])}: {uncapitalised(note)}"
+        yield f"No feature was tested for {audit.some(rows['judge'])}. {note}"
+
+
+def _differences(audit: Audit, rows: pd.DataFrame) -> Iterator[str]:
+    """A sentence for each direction in which one feature's slopes differ."""
+    for _, alike in rows.groupby(np.sign(rows["estimate"]), dropna=False):
+        yield _difference(audit, rows["feature"].iloc[0], alike)
 
 
 def _difference(audit: Audit, feature: str, rows: pd.DataFrame) -> str:
@@ -94,10 +102,10 @@ def _pattern(audit: Audit, rows: pd.DataFrame) -> str:
         return f"For {audit.some(biased.index)} this is a bias: {cause}."
     if (rows["pattern"] == STRENGTH).all():
         return (
-            f"Other features differed in proportion, by a factor of {span(rows['factor'])}, as "
+            f"Several slopes differed in proportion, by a factor of {span(rows['factor'])}, as "
             "they do when one judge is noisier than another."
         )
-    return _CAUTION
+    return "A difference in noise or strictness could account for that."
 
 
 def _without_findings(audit: Audit, tested: pd.DataFrame) -> Iterator[str]:
