@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 import relctx
-from panels import audit, draw, graded, store
+from panels import FEATURES, audit, draw, graded, store
 from relctx.contexts.judges.bias import with_verdicts
 
 ITEMS = draw(topics=30, size=100)
@@ -54,9 +54,9 @@ def test_the_prose_says_bias_only_of_other_weights(cli):
 
 def test_a_judge_that_one_feature_decides_is_reported(cli):
     store(PEOPLE, PEOPLE.assign(judge="rule", grade=3 * (ITEMS["words"] > 0)), items=ITEMS)
-    row = audit(show="bias").loc["rule", "words"]
+    row = audit(show="bias", features=FEATURES).loc["rule", "words"]
     assert (np.isnan(row["estimate"]), row["pattern"]) == (True, "weights")
-    out = " ".join(cli("judges", "--reference", "judge=people").out.split())
+    out = " ".join(cli("judges", "--reference", "judge=people", "--features", "words").out.split())
     assert ("not finite" in out, "bias" in out) == (True, True)
 
 
