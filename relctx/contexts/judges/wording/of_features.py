@@ -44,7 +44,7 @@ def feature_sentences(audit: Audit) -> Iterator[str]:
         for rows in further:
             yield from _differences(audit, rows)
         if further:
-            yield f"The same holds for {'these features' if further[1:] else 'this feature'}."
+            yield f"The same applies to the last {'two features' if further[1:] else 'feature'}."
     if others := features[FEATURES_DESCRIBED:]:
         labels = listed(list(map(audit.vocabulary.the_feature, others)), most=_OTHERS_NAMED)
         yield f"Slopes also differed for {labels}."
