@@ -85,5 +85,5 @@ def audit_findings(description: Description, db: Path) -> list[str]:
         " ".join(sentences)
         for tables, settings in stored
         for audit in audits_of(tables, settings, description.vocabulary)
-        for sentences in headlines(audit)
+        for sentences in headlines(audit).values()
     ]

@@ -299,8 +299,12 @@ def _agreement_and_systems(
         about = {"judge": each.name, "skipped": skipped, "ceiling": False}
         agreement += (about | {"measure": name} | row for name, row in measured[each.name].items())
     agreement += ceiling_rows(panel)
+    reference = {
+        "reference": panel.reference_name,
+        "reference_rate": panel.reference.rate(panel.scale),
+    }
     return {
-        "agreement": [row | {"reference": panel.reference_name} for row in agreement],
+        "agreement": [row | reference for row in agreement],
         "systems": systems,
         "confusion": [row for each in comparisons for row in confusion_rows(each)],
     }

@@ -111,6 +111,8 @@ def bias_rows(task: Task) -> list[Row]:
         # The test allows for the other features, and so may find what this estimate does not show.
         row["p_value"] = float(np.fmax(evidence.p_values[number], difference.p_values[0]))
         row["reference_slope"], row["judge_slope"] = slopes.values.tolist()
+        each = slopes.each().columns("slope")
+        row |= {f"reference_{end}": float(each[end][0]) for end in ("ci_low", "ci_high")}
         row |= {
             "p_weights": float(factor.p_values[number]),
             "matters": bool(factor.matters[number]),

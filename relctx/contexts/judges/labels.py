@@ -44,6 +44,10 @@ class Labels:
         """The items that have a label, in order."""
         return np.flatnonzero(np.bincount(self.items))
 
+    def rate(self, scale: Scale) -> float:
+        """The percentage of the items that are relevant."""
+        return float(100 * self.shares @ scale.is_relevant[self.grades] / len(self.judged))
+
     def majorities(self, scale: Scale) -> pd.Series:
         """Whether most of each item's labels say relevant. An item whose votes tie is left out."""
         votes = self.shares * np.where(scale.is_relevant[self.grades], 1, -1)

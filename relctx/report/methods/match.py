@@ -18,6 +18,9 @@ def match_method(used: Sequence[ItemFeatures], vocabulary: Vocabulary) -> Iterat
     labels = listed(list(map(vocabulary.the_feature, names)))
     yield f"For each query and {vocabulary.noun('page')} we computed {labels}."
     if settings.language != NO_LANGUAGE and names != [COSINE]:
-        yield f"Words were compared by the rules for {settings.language.title()}."
+        yield (
+            "Words were reduced to their Snowball stems, and the query lost the stop words of the "
+            f"bm25s package, as far as either exists for {settings.language.title()}."
+        )
     if COSINE in names:
         yield f"Meaning was compared with the sentence model {settings.sentence_model}."

@@ -36,7 +36,10 @@ def measure_paragraphs(evidence: Evidence, study: str) -> Iterator[Paragraph]:
     checks = [test.result for test in evidence.tests_of("check") if test.planned.study == study]
     outcomes: list[str | Reference] = []
     if studies.use_grades(results):
-        outcomes += [*_scale(evidence, splitter), *_agreement(splitter, vocabulary)]
+        # Figures that pool an audit's judges with its reference would describe nobody.
+        is_pooled = any(result.command != JUDGES.command for result in results)
+        outcomes += _scale(evidence, splitter, with_share=is_pooled)
+        outcomes += _agreement(splitter, vocabulary) if is_pooled else ()
     outcomes += (f"{text} " for text in _other_outcomes(evidence, [*results, *checks]))
     if outcomes:
         yield outcomes
@@ -50,14 +53,15 @@ def _definition(evidence: Evidence, name: str) -> list[str]:
     return [definitions[name]] if name in definitions else []
 
 
-def _scale(evidence: Evidence, splitter: Splitter) -> Iterator[str]:
+def _scale(evidence: Evidence, splitter: Splitter, *, with_share: bool) -> Iterator[str]:
     study, vocabulary = splitter.study, evidence.vocabulary
     yield from (f"{text} " for text in _definition(evidence, "grade"))
     names, relevant = studies.grade_names(study), studies.grade_names(study, is_relevant=True)
     share = f"{studies.rate(study):.1f}% of the {vocabulary.plural('judgement')}"
     if len(names) == 2 and [name.lower() for name in relevant] in (["1"], ["true"], ["yes"]):
         pages = capitalised(vocabulary.plural("page"))
-        yield f"{pages} were {vocabulary.judged_relevant} in {share}. "
+        if with_share:
+            yield f"{pages} were {vocabulary.judged_relevant} in {share}. "
         return
     if comparable_grades(study).dtype == float and len(names) > 2:
         ends = (vocabulary.group("grade", name) for name in (names[0], names[-1]))
@@ -65,7 +69,8 @@ def _scale(evidence: Evidence, splitter: Splitter) -> Iterator[str]:
     if studies.uses_threshold(evidence, study.name):
         page = with_article(vocabulary.noun("page"))
         grades = studies.grades(study, vocabulary, is_relevant=True)
-        yield f"We counted {page} as {vocabulary.relevant} if it got {grades} ({share}). "
+        yield f"We counted {page} as {vocabulary.relevant} if it got {grades}"
+        yield f" ({share}). " if with_share else ". "
 
 
 def _agreement(splitter: Splitter, vocabulary: Vocabulary) -> Iterator[str | Reference]:

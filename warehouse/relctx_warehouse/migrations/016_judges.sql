@@ -18,6 +18,7 @@ CREATE TABLE _judge_agreement (
     versus_best_p DOUBLE,
     ceiling BOOLEAN NOT NULL,
     reference VARCHAR NOT NULL,
+    reference_rate DOUBLE NOT NULL,
     generalises_over VARCHAR,
     held_fixed VARCHAR,
     note VARCHAR
@@ -36,6 +37,8 @@ CREATE TABLE _judge_bias (
     ci_high DOUBLE,
     judge_slope DOUBLE,
     reference_slope DOUBLE,
+    reference_ci_low DOUBLE,
+    reference_ci_high DOUBLE,
     p_value DOUBLE,
     p_adjusted DOUBLE,
     significant BOOLEAN NOT NULL,

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from relctx.contexts.judges.coefficients import KAPPA
-from relctx.output.numbers import number_text
+from relctx.output.numbers import number_text, p_text
 from relctx.output.text import listed
 from relctx.output.vocabulary import Vocabulary
 
@@ -98,6 +98,12 @@ def in_prose(row: Any, decimals: int = 2, unit: str = "", also: str = "") -> str
     value, _, interval = with_interval(row, decimals).partition(", ")
     brackets = "; ".join(filter(None, [interval, also]))
     return f"{value}{unit} ({brackets})" if brackets else f"{value}{unit}"
+
+
+def largest_p(p_values: pd.Series) -> str:
+    """As in "p = 0.020", "largest p = 0.038" or "all p < 0.001"."""
+    text = p_text(p_values.max())
+    return text if len(p_values) == 1 else f"{'all' if '<' in text else 'largest'} {text}"
 
 
 def span(values: pd.Series, decimals: int = 2) -> str:

@@ -7,8 +7,8 @@ import pandas as pd
 from relctx.contexts.effects.inference.feature_tests import ALPHA
 from relctx.contexts.judges.coefficients import KAPPA, RATE_DIFFERENCE
 from relctx.contexts.judges.rankings import TAU
-from relctx.contexts.judges.wording.audit import Audit, in_prose, span, with_interval
-from relctx.output.numbers import p_text
+from relctx.contexts.judges.wording.audit import Audit, in_prose, largest_p, span, with_interval
+from relctx.output.numbers import number_text
 from relctx.output.text import capitalised, counted, listed
 
 _RIVALS_NAMED = 6
@@ -33,7 +33,7 @@ def agreement_sentences(audit: Audit) -> Iterator[str]:
         else:
             yield (
                 f"Of the {len(kappas)} judges, {audit.name(best)} agreed best with "
-                f"{audit.reference} (kappa {with_interval(row)}; {basis})."
+                f"{audit.reference} by kappa ({with_interval(row)}; {basis})."
             )
             yield from _against_best(audit, kappas, "kappa")
         if isinstance(row["held_fixed"], str):
@@ -103,49 +103,46 @@ def _against_best(audit: Audit, rows: pd.DataFrame, measure: str) -> Iterator[st
             f"{measure} was {span(rivals['estimate'])}."
         )
     if len(worse):
-        largest = p_text(worse["versus_best_p"].max())
-        evidence = largest if len(worse) == 1 else f"largest {largest}"
         judges = audit.some(worse.index)
         if len(worse) > _RIVALS_NAMED and len(worse) + len(rivals) == len(others):
             judges = f"the other {len(worse)}"
         yield (
             f"It did better than {judges}, whose {measure} was {span(worse['estimate'])} "
-            f"({evidence})."
+            f"({largest_p(worse['versus_best_p'])})."
         )
 
 
 def _rates(audit: Audit) -> Iterator[str]:
     rows = audit.measured(RATE_DIFFERENCE).dropna(subset="estimate")
-    words = audit.vocabulary
-    share = f"The share of items {words.judged_relevant}"
+    if rows.empty:
+        return
+    rate = number_text(rows["reference_rate"].iloc[0], 1)
+    relevant = audit.vocabulary.relevant
+    start = f"In the labels of {audit.reference}, {rate}% of the items were {relevant}."
     if len(rows) == 1:
         yield (
-            f"{share} by {audit.name(rows.index[0])}, minus that by {audit.reference}, was "
+            f"{start} For {audit.name(rows.index[0])}, that share differed by "
             f"{in_prose(rows.iloc[0], 1, ' percentage points')}."
         )
-    elif len(rows):
-        differences = rows["estimate"]
-        size = (
-            f"differed from that of {audit.reference} by {span(differences, 1)} percentage points"
-        )
-        if (differences > 0).all() or (differences < 0).all():
-            direction = "higher" if differences.iloc[0] > 0 else "lower"
-            size = (
-                f"was {span(differences.abs(), 1)} percentage points {direction} than for "
-                f"{audit.reference}"
-            )
-        elif (differences > 0).any():
-            size += f", and was higher for {audit.some(rows.index[differences > 0])}"
-        yield f"{share} {size}."
+        return
+    differences = rows["estimate"]
+    sides = {"higher": differences[differences > 0], "lower": -differences[differences < 0]}
+    parts = [
+        f"{direction} for {audit.some(sizes.index)} (by {span(sizes, 1)} percentage points)"
+        for direction, sizes in sides.items()
+        if len(sizes)
+    ]
+    yield f"{start} That share was {', and '.join(parts) or 'the same for every judge'}."
 
 
 def _skipped(audit: Audit) -> Iterator[str]:
     rows = audit.measured(KAPPA)
     if len(skipping := rows[(rows["skipped"] > 0) & (rows["items"] > 0)]):
+        lacked = "lacked" if len(skipping) == 1 else "each lacked"
         yield (
-            f"Labels were missing from {audit.some(skipping.index)}, for "
-            f"{span(skipping['skipped'], 0)} of the reference's items. Each comparison rests on "
-            "the other items."
+            f"Of the reference's items, {audit.some(skipping.index)} {lacked} "
+            f"{span(skipping['skipped'], 0)}, and {'was' if len(skipping) == 1 else 'were'} "
+            "compared on the rest."
         )
 
 

@@ -1,15 +1,13 @@
 """Sentences on what sways the judges. Only the pattern `weights` is called a bias."""
 
 from collections.abc import Iterator
-from functools import partial
-from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
 from relctx.contexts.effects.inference.pattern import STRENGTH, WEIGHTS
-from relctx.contexts.judges.wording.audit import Audit, span, with_interval
-from relctx.output.numbers import p_text, rounded_up
+from relctx.contexts.judges.wording.audit import Audit, largest_p, span, with_interval
+from relctx.output.numbers import number_text, rounded_up
 from relctx.output.text import capitalised, counted, listed
 
 FEATURES_DESCRIBED = 3
@@ -34,33 +32,39 @@ def feature_sentences(audit: Audit) -> Iterator[str]:
         return
     found = tested[tested["significant"]]
     features = ranked_features(found)
-    described = [
-        found[found["feature"] == feature].set_index("judge")
-        for feature in features[:FEATURES_DESCRIBED]
-    ]
-    for pattern, (first, *further) in groupby(described, partial(_pattern, audit)):
-        yield from _differences(audit, first)
-        yield pattern
-        for rows in further:
-            yield from _differences(audit, rows)
-        if further:
-            yield f"The same applies to the last {'two features' if further[1:] else 'feature'}."
+    if features:
+        yield _verdict(audit, found)
+    for feature in features[:FEATURES_DESCRIBED]:
+        rows = found[found["feature"] == feature].set_index("judge")
+        for _, alike in rows.groupby(np.sign(rows["estimate"]), dropna=False):
+            yield _difference(audit, feature, alike)
+        yield from _pattern(audit, rows, is_first=feature == features[0])
     if others := features[FEATURES_DESCRIBED:]:
-        labels = listed(list(map(audit.vocabulary.the_feature, others)), most=_OTHERS_NAMED)
-        yield f"Slopes also differed for {labels}."
-    biased = found["judge"][found["pattern"] == WEIGHTS]
-    if len(biased) and len(features) > 1 and found["judge"].nunique() > 1:
-        yield f"In all, some bias was shown for {audit.some(biased)}."
+        yield f"Slopes also differed for {_labels(audit, others)}."
+    if len(scaled := found[found["pattern"] == STRENGTH]):
+        yield (
+            f"For {audit.some(scaled['judge'])}, several slopes differed in proportion, by a "
+            f"factor of {span(scaled['factor'])}, as they do where one side is noisier."
+        )
     yield from _without_findings(audit, tested)
     untested = audit.bias[audit.bias["p_value"].isna()]
     for note, rows in untested.groupby("note"):
         yield f"No feature was tested for {audit.some(rows['judge'])}. {note}"
 
 
-def _differences(audit: Audit, rows: pd.DataFrame) -> Iterator[str]:
-    """A sentence for each direction in which one feature's slopes differ."""
-    for _, alike in rows.groupby(np.sign(rows["estimate"]), dropna=False):
-        yield _difference(audit, rows["feature"].iloc[0], alike)
+def _verdict(audit: Audit, found: pd.DataFrame) -> str:
+    """Whether any of the significant differences is a bias."""
+    biased = found[found["pattern"] == WEIGHTS]
+    beyond = f"than for {audit.reference}, beyond what noise or strictness could explain"
+    if len(biased):
+        features, judges = _labels(audit, ranked_features(biased)), audit.some(biased["judge"])
+        return f"A bias was shown for {judges}: {features} counted differently {beyond}."
+    judges = "any judge" if len(audit.judges) > 1 else audit.name(audit.judges[0])
+    return f"No feature was shown to count differently for {judges} {beyond}."
+
+
+def _labels(audit: Audit, features: list[str]) -> str:
+    return listed(list(map(audit.vocabulary.the_feature, features)), most=_OTHERS_NAMED)
 
 
 def _difference(audit: Audit, feature: str, rows: pd.DataFrame) -> str:
@@ -69,14 +73,14 @@ def _difference(audit: Audit, feature: str, rows: pd.DataFrame) -> str:
     if rows["estimate"].isna().all():
         return (
             f"{capitalised(label)} counted differently for {judges} than for {audit.reference} "
-            f"({p_text(rows['p_adjusted'].max())}), but one side's slope was not finite."
+            f"({largest_p(rows['p_adjusted'])}), but one side's slope was not finite."
         )
     is_higher = rows["estimate"].iloc[0] > 0
     slopes = f"{span(rows['judge_slope'])} against {span(rows['reference_slope'])}"
-    evidence = p_text(rows["p_adjusted"].max())
+    evidence = largest_p(rows["p_adjusted"])
     size = f"slope {slopes}; difference {with_interval(rows.iloc[0])}; {evidence}"
     if len(rows) > 1:
-        size = f"slopes {slopes}; differences {span(rows['estimate'])}; largest {evidence}"
+        size = f"slopes {slopes}; differences {span(rows['estimate'])}; {evidence}"
     if (rows["judge_slope" if is_higher else "reference_slope"] > 0).all():
         return (
             f"The labels of {judges} followed {label} {'more' if is_higher else 'less'} closely "
@@ -89,23 +93,22 @@ def _difference(audit: Audit, feature: str, rows: pd.DataFrame) -> str:
     )
 
 
-def _pattern(audit: Audit, rows: pd.DataFrame) -> str:
-    """What the differences in one feature show, and what they leave open."""
+def _pattern(audit: Audit, rows: pd.DataFrame, *, is_first: bool) -> Iterator[str]:
+    """For whom the differences in one feature are a bias, or why a large one may be none."""
     biased = rows[rows["pattern"] == WEIGHTS]
-    cause = "no difference in noise or strictness accounts for it"
-    departures = biased["judge_slope"] - biased["factor"] * biased["reference_slope"]
-    if len(biased) and (departures * biased["estimate"] < 0).all():
-        cause = "beside the judge's other slopes, this one differs too little"
-    if len(biased) == len(rows):
-        return f"This is a bias: {cause}."
+    fullest = rows.sort_values("items", ascending=False, kind="stable").iloc[0]
+    low, high = fullest["reference_ci_low"], fullest["reference_ci_high"]
     if len(biased):
-        return f"For {audit.some(biased.index)} this is a bias: {cause}."
-    if (rows["pattern"] == STRENGTH).all():
-        return (
-            f"Several slopes differed in proportion, by a factor of {span(rows['factor'])}, as "
-            "they do when one judge is noisier than another."
+        whose = "This" if len(biased) == len(rows) else f"For {audit.some(biased.index)}, this"
+        departures = biased["judge_slope"] - biased["factor"] * biased["reference_slope"]
+        is_too_small = (departures * biased["estimate"] < 0).all()
+        cause = ": beside the other slopes, this one differs too little" if is_too_small else ""
+        yield f"{whose} is a bias{cause}."
+    elif is_first and low < 0 < high:
+        yield (
+            f"But the slope of {audit.reference} is uncertain (95% CI {number_text(low, 2)} to "
+            f"{number_text(high, 2)}), and noise in its labels could have flattened it."
         )
-    return "A difference in noise or strictness could account for that."
 
 
 def _without_findings(audit: Audit, tested: pd.DataFrame) -> Iterator[str]:
@@ -114,7 +117,7 @@ def _without_findings(audit: Audit, tested: pd.DataFrame) -> Iterator[str]:
     if rows.empty:
         return
     features = rows["feature"].unique()
-    subject = f"None of the {counted(len(features), 'feature')} was"
+    subject = f"None of the {counted(len(features), 'tested feature')} was"
     if len(features) == 1:
         subject = f"{capitalised(audit.vocabulary.the_feature(features[0]))} was not"
     judges = audit.some(rows["judge"])

@@ -72,7 +72,7 @@ def confusion_chart(audit: Audit) -> Chart | None:
     _label_panels(figure, f"{grade} of the judge", f"{grade} of {audit.reference}")
     description = (
         f"The percentage of items that got each {grade} from a judge, for each {grade} of "
-        f"{audit.reference}. Darker cells hold more, and each row adds up to 100."
+        f"{audit.reference}. These are rounded row percentages."
     )
     return Chart(_name(audit, "confusion"), description + choice, figure)
 
@@ -177,6 +177,7 @@ def _panels(audit: Audit, judges: Sequence[str]) -> tuple[Figure, list[Axes]]:
     for number, judge in enumerate(judges, 1):
         first = panels[0] if panels else None
         panels.append(figure.add_subplot(rows, columns, number, sharex=first, sharey=first))
+        panels[-1].tick_params(labelleft=(number - 1) % columns == 0)
         panels[-1].set_title(wrapped(audit.name(judge), 44 // columns), fontsize=7)
     return figure, panels
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from relctx.contexts.effects.notes import units_in
 from relctx.contexts.judges.analysis import JUDGES
 from relctx.contexts.judges.wording.audit import Audit
+from relctx.learning.normal_scores import LEAST_VARYING_PAGES
 from relctx.output.text import counted, listed
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.parts import references
@@ -77,15 +78,19 @@ def _has_several_labels(audit: Audit) -> bool:
 
 def _slopes(evidence: Evidence, audits: Sequence[Audit]) -> Paragraph:
     draws = {f"{result.settings['resamples']:,}": None for result in evidence.results(JUDGES)}
+    varying = evidence.vocabulary.counted(LEAST_VARYING_PAGES, "page")
+    sizes = (audit.bias["feature"].nunique() for audit in audits)
+    tested = dict.fromkeys(f"{size:,}" for size in sizes if size)
     over_judges: Paragraph = [", and both for the judges by Holm's method", references.HOLM]
     return [
         f"A slope is the change in the log odds of being {evidence.vocabulary.judged_relevant} "
-        "for one standard deviation of a feature's normal scores. We estimated it for each feature "
-        "that varied enough, one at a time, for a judge and for the reference on the same items. "
-        f"Their difference was tested by a score test with {' or '.join(draws)} sign flips of "
+        "for one standard deviation of a feature's normal scores. We estimated it for a judge "
+        "and for the reference on the same items, one feature at a time. We left out the features "
+        f"that varied on fewer than {varying}, and tested {listed(list(tested))}. "
+        f"Each difference had a score test with {' or '.join(draws)} sign flips of "
         "whole clusters",
         references.SIGN_FLIPS,
-        ", which allows for the effects that both share, and by a t-test. The larger p-value "
+        ", which allows for the effects that both share, and a t-test. The larger p-value "
         "counted. The score test was corrected for the "
         "features by the maximum statistic",
         references.MAXIMUM_STATISTIC,

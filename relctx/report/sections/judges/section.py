@@ -75,8 +75,10 @@ def _rankings(evidence: Evidence) -> Content | None:
 def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
     for audit in _audits(evidence):
         if audit.study == study:
-            for first, *others in headlines(audit):
-                yield Answer(audit.context, first.removesuffix("."), True, size=" ".join(others))
+            for question, (first, *others) in headlines(audit).items():
+                # Without a study file, the summary has a card for each context.
+                card = question if evidence.description else audit.context
+                yield Answer(card, first.removesuffix("."), True, size=" ".join(others))
 
 
 SECTIONS = (

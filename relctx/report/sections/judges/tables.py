@@ -32,7 +32,7 @@ def agreement_table(evidence: Evidence, audits: Sequence[Audit]) -> PaperTable:
             "Kappa (95% CI)": intervals(kappas, "estimate", "z.2f"),
             "p": p_values(kappas["versus_best_p"]),
             "Alpha": _numbers(alphas["estimate"], 2),
-            "Rate": _numbers(rates["estimate"], 1),
+            "Rate diff.": _numbers(rates["estimate"], 1),
         }
         return _by_judge(audit, columns, _heading(evidence, audits, audit))
 
@@ -41,7 +41,7 @@ def agreement_table(evidence: Evidence, audits: Sequence[Audit]) -> PaperTable:
     notes = [
         f"Kappa is for {words.relevant} or not, and alpha for the {words.plural('grade')}.",
         _VERSUS_BEST * ("p" in shown),
-        f"Rate is the judge's percentage of {words.relevant} items minus the reference's.",
+        f"Rate diff. is the judge's percentage of {words.relevant} items minus the reference's.",
     ]
     title = "Agreement of each judge with the reference"
     return _table(evidence, "judge-agreement", title, notes, "judge_agreement", shown)
