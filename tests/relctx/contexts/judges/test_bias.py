@@ -56,7 +56,9 @@ def test_a_judge_that_one_feature_decides_is_reported(cli):
     store(PEOPLE, PEOPLE.assign(judge="rule", grade=3 * (ITEMS["words"] > 0)), items=ITEMS)
     row = audit(show="bias", features=FEATURES).loc["rule", "words"]
     assert (np.isnan(row["estimate"]), row["pattern"]) == (True, "weights")
-    out = " ".join(cli("judges", "--reference", "judge=people", "--features", "words,meaning").out.split())
+    out = " ".join(
+        cli("judges", "--reference", "judge=people", "--features", "words,meaning").out.split()
+    )
     assert ("not finite" in out, "bias" in out) == (True, True)
 
 
