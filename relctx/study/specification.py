@@ -49,6 +49,10 @@ class Judgements(Table):
     """The key of each joined table, as in { user_id = "id" }: the judgements' column, then its."""
     qrels: Words | None = None
     """TREC qrels that give each row its grade."""
+    queries: Words | None = None
+    """The topics' queries: a table, or a TREC topics file."""
+    language: Words | None = None
+    """The language of the queries, such as "german". By default the texts decide."""
     mapping: Words | None = None
     """For a log of events: "searchx", or a TOML file that describes the log."""
     no_header: bool = False
@@ -81,7 +85,9 @@ class Pages(Table):
     include: Several[Words] = []
     """Other kinds of document to read: "text" and "pdf"."""
     with_categories: Several[Words] = Field([], alias="with")
-    """Optional categories of features, such as "reading" and "appearance"."""
+    """Optional categories: "reading" and "appearance"; "text" or "semantic" for match."""
+    sentence_model: Words | None = None
+    """For "semantic", a folder that holds the model."""
     screenshots: Words | None = None
     """A folder of images, each named after its page."""
     judged_only: bool = False
@@ -234,6 +240,21 @@ class Impact(ByContexts):
     """What shares a fold: "auto", "content", "host" or a column."""
 
 
+class Judges(AnalysisOptions):
+    """How far judges agree with a reference, with the options of `relctx judges`."""
+
+    reference: Annotated[dict[str, Name], Field(min_length=1, max_length=1)]
+    """The judgements to compare with, as in { judge = "nist" }."""
+    by: Several[Name] = []
+    """What makes a judge. "a,b" crosses two contexts. The default is the participant."""
+    runs: Several[Words] = []
+    """TREC runs: files, folders or archives. A name may hold * and ?."""
+    measure: Words = "nDCG@10"
+    """The runs' measure, as ir_measures spells it."""
+    resamples: Count = 4999
+    """The sign flips behind each p-value that concerns features."""
+
+
 class Specification(Table):
     """A relctx study file. Its paths are relative to its folder."""
 
@@ -263,6 +284,7 @@ class Specification(Table):
     explore: Several[Exploration] = []
     gains: Gains | None = None
     impact: Impact | None = None
+    judges: Judges | None = None
 
 
 class _TomlSchema(GenerateJsonSchema):

@@ -24,6 +24,19 @@ LEFT JOIN _screenshots AS s ON s.shows = p.page_id
 JOIN _appearance AS a ON a.page_id = coalesce(s.screenshot_id, p.page_id)
 ANTI JOIN _screenshots AS hidden ON hidden.screenshot_id = p.page_id;
 
+CREATE OR REPLACE VIEW page_texts AS
+SELECT page_id, name, title, text FROM _pages JOIN _texts USING (page_id);
+
+CREATE OR REPLACE VIEW match_features AS
+SELECT m.*, round(list_inner_product(q.vector::DOUBLE[], p.vector::DOUBLE[]), 6) AS query_cosine
+FROM _match_features AS m
+LEFT JOIN _query_vectors AS q USING (study, query)
+LEFT JOIN _page_vectors AS p USING (page_id);
+
+CREATE OR REPLACE VIEW match_settings AS
+SELECT study, language, name AS sentence_model, checksum AS sentence_model_sha256
+FROM _match_inputs LEFT JOIN _sentence_model ON true;
+
 CREATE OR REPLACE VIEW feature_catalogue AS SELECT * FROM _catalogue;
 
 CREATE OR REPLACE VIEW extraction_problems AS
@@ -85,3 +98,11 @@ CREATE OR REPLACE VIEW effect_rates AS SELECT * FROM _effect_rates;
 CREATE OR REPLACE VIEW effect_slopes AS SELECT * FROM _effect_slopes;
 
 CREATE OR REPLACE VIEW effect_contrasts AS SELECT * FROM _effect_contrasts;
+
+CREATE OR REPLACE VIEW judge_agreement AS SELECT * FROM _judge_agreement;
+
+CREATE OR REPLACE VIEW judge_bias AS SELECT * FROM _judge_bias;
+
+CREATE OR REPLACE VIEW judge_systems AS SELECT * FROM _judge_systems;
+
+CREATE OR REPLACE VIEW judge_confusion AS SELECT * FROM _judge_confusion;

@@ -11,6 +11,7 @@ from relctx.contexts.data.corpus import CUSTOM
 from relctx.contexts.effects.analysis import EFFECTS
 from relctx.contexts.effects.outcome import GRADE, outcome_named
 from relctx.contexts.effects.wording.of_features import FeatureVerdict
+from relctx.contexts.judges.analysis import JUDGES
 from relctx.contexts.runs.freshness import Result
 from relctx.contexts.runs.variants import choices_for
 from relctx.output.numbers import decimals_for, number_text, short_number
@@ -18,6 +19,7 @@ from relctx.output.text import capitalised, counted, listed
 from relctx.output.vocabulary import Vocabulary, in_sentence, with_article
 from relctx.report.evidence import studies
 from relctx.report.evidence.gathering import Evidence
+from relctx.report.methods.match import match_method
 from relctx.report.parts import references
 from relctx.report.parts.meanings import meaning
 from relctx.report.parts.references import Paragraph, Reference
@@ -35,7 +37,10 @@ def measure_paragraphs(evidence: Evidence, study: str) -> Iterator[Paragraph]:
     checks = [test.result for test in evidence.tests_of("check") if test.planned.study == study]
     outcomes: list[str | Reference] = []
     if studies.use_grades(results):
-        outcomes += [*_scale(evidence, splitter), *_agreement(splitter, vocabulary)]
+        # Figures that pool an audit's judges with its reference would describe nobody.
+        is_pooled = any(result.command != JUDGES.command for result in results)
+        outcomes += _scale(evidence, splitter, with_share=is_pooled)
+        outcomes += _agreement(splitter, vocabulary) if is_pooled else ()
     outcomes += (f"{text} " for text in _other_outcomes(evidence, [*results, *checks]))
     if outcomes:
         yield outcomes
@@ -50,14 +55,15 @@ def _definition(evidence: Evidence, name: str) -> list[str]:
     return [definitions[name]] if name in definitions else []
 
 
-def _scale(evidence: Evidence, splitter: Splitter) -> Iterator[str]:
+def _scale(evidence: Evidence, splitter: Splitter, *, with_share: bool) -> Iterator[str]:
     study, vocabulary = splitter.study, evidence.vocabulary
     yield from (f"{text} " for text in _definition(evidence, "grade"))
     names, relevant = studies.grade_names(study), studies.grade_names(study, is_relevant=True)
     share = f"{studies.rate(study):.1f}% of the {vocabulary.plural('judgement')}"
     if len(names) == 2 and [name.lower() for name in relevant] in (["1"], ["true"], ["yes"]):
         pages = capitalised(vocabulary.plural("page"))
-        yield f"{pages} were {vocabulary.judged_relevant} in {share}. "
+        if with_share:
+            yield f"{pages} were {vocabulary.judged_relevant} in {share}. "
         return
     if comparable_grades(study).dtype == float and len(names) > 2:
         ends = (vocabulary.group("grade", name) for name in (names[0], names[-1]))
@@ -70,7 +76,8 @@ def _scale(evidence: Evidence, splitter: Splitter) -> Iterator[str]:
     if studies.uses_threshold(evidence, study.name):
         page = with_article(vocabulary.noun("page"))
         grades = studies.grades(study, vocabulary, is_relevant=True)
-        yield f"We counted {page} as {vocabulary.relevant} if it got {grades} ({share}). "
+        yield f"We counted {page} as {vocabulary.relevant} if it got {grades}"
+        yield f" ({share}). " if with_share else ". "
 
 
 def _agreement(splitter: Splitter, vocabulary: Vocabulary) -> Iterator[str | Reference]:
@@ -114,7 +121,8 @@ def _contexts(evidence: Evidence, results: Sequence[Result]) -> Iterator[str]:
         column, splitter = name.partition(":")[0], result.groups.splitter
         if column in evidence.analysed[result.study].columns and evidence.description:
             splitter = evidence.analysed[result.study]
-        if not _is_attribute(name, splitter):
+        # An audit's methods say what makes a judge.
+        if result.command != JUDGES.command and not _is_attribute(name, splitter):
             yield _groups(name, splitter, evidence.vocabulary)
         yield from _definition(evidence, column)
         if column == "search_stage" and splitter.study.stage_derived:
@@ -244,6 +252,7 @@ def _features(evidence: Evidence, study: str) -> Iterator[str]:
                 if (layouts == "rendered").all()
                 else "Sizes were estimated from the markup and its styles, without a browser."
             )
+    yield from match_method([votes.item_features for votes in usable], vocabulary)
     supplied = {
         "page": [name for name, category in categories.items() if category == CUSTOM],
         "judgement": list(dict.fromkeys(name for votes in usable for name in votes.measure_names)),
