@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tomllib
 
 import pandas as pd
 import pytest
@@ -73,6 +74,22 @@ def test_only_changed_runs_repeat_the_audit(here):
     assert runs_after_running() == 1
     (here / "moved/runs/s0.txt").unlink()
     assert runs_after_running() == 2
+
+
+def test_init_finds_queries_texts_and_runs_beside_loose_qrels(here):
+    write_qrels(here)
+    write(here, {"topics.tsv": "t0\tbone loss\n", "passages.tsv": "d0\tBones get thinner.\n"})
+    write(here, {"bm25.run": "t0 Q0 d0 1 2.5 bm25\n"})
+    says = tomllib.loads(relctx.init_study().read_text())
+    assert says["judgements"]["files"] == sorted(f"{name}.txt" for name in JUDGES)
+    assert (says["judgements"]["queries"], says["pages"]["paths"]) == (
+        "topics.tsv",
+        ["passages.tsv"],
+    )
+    assert (says["judges"]["reference"], says["judges"]["runs"]) == (
+        {"judge": "nist"},
+        ["bm25.run"],
+    )
 
 
 def test_init_does_not_guess_who_the_people_are(here, cli):

@@ -86,7 +86,7 @@ def _slopes(evidence: Evidence, audits: Sequence[Audit]) -> Paragraph:
         f"A slope is the change in the log odds of being {evidence.vocabulary.judged_relevant} "
         "for one standard deviation of a feature's normal scores. We estimated it for a judge "
         "and for the reference on the same items, one feature at a time. We left out the features "
-        f"that varied on fewer than {varying}, and tested {listed(list(tested))}. "
+        f"that varied on fewer than {varying}, and tested the other {listed(list(tested))}. "
         f"Each difference had a score test with {' or '.join(draws)} sign flips of "
         "whole clusters",
         references.SIGN_FLIPS,
