@@ -35,7 +35,8 @@ PYTHON
 relctx extract pages --include text,pdf --with reading --screenshots pages/shots
 relctx import study.sav
 relctx status >/dev/null
-relctx effects --by phase --where "participant < 11" | grep 'Some features go with relevance'
+relctx effects --by phase --where "participant < 11" >/dev/null
+relctx sql "select question from effect_summary where significant" --format csv | grep -x association
 relctx contexts --by phase --repeats 2 | grep '+50.0\*' >/dev/null
 relctx report --tables paper
 relctx export parquet >/dev/null
@@ -56,5 +57,7 @@ with LocalCluster(n_workers=1, processes=False, **local) as cluster:
     outcomes = relctx.extract_pages("pages/0.html", db="other", scheduler=cluster.scheduler_address)
 assert list(outcomes["outcome"]) == ["extracted"]
 PYTHON
+(mkdir project && cp study.sav project && cp -r pages project && cd project && relctx init && relctx run)
+test -s project/paper/paper.tex
 relctx extract pages/0.html --render --db other
 relctx sql "select layout from pages" --db other | grep rendered
