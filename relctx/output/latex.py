@@ -208,13 +208,20 @@ def _tabulars(
         lines += [line(headers, "b", is_repeated=is_continued or page.start > 0), r"\midrule"]
         for row in page:
             if headings[row] and (row == page.start or headings[row] != headings[row - 1]):
-                text = _cell(headings[row], whole_width, "t", is_right=False)
+                heading = _heading(headings[row], len(columns), whole_width, fills=fills)
                 space = r"\addlinespace" if row > page.start else ""
-                side = "@{}l@{}" if fills else "l"
-                heading = rf"\multicolumn{{{len(columns)}}}{{{side}}}{{\itshape {text}}}"
                 lines.append(rf"{space}{heading} \tabularnewline")
             lines.append(line(rows[row], "t", is_repeated=is_continued))
         yield "\n".join([*lines, r"\bottomrule", end, ""])
+
+
+def _heading(text: str, columns: int, width: float, *, fills: bool) -> str:
+    """In a table that fills its line, a heading takes no width, which the last column would get."""
+    side, box = "l", _cell(text, width, "t", is_right=False)
+    if fills:
+        lines = rf"\raggedright\strut {latex_prose(text, width)}\strut"
+        side, box = "@{}l@{}", rf"\rlap{{\parbox[t]{{\linewidth}}{{{lines}}}}}"
+    return rf"\multicolumn{{{columns}}}{{{side}}}{{\itshape {box}}}"
 
 
 def _pages(heights: Sequence[float]) -> Iterator[range]:
@@ -233,8 +240,8 @@ def _cell(text: str, width: float, position: str, *, is_right: bool) -> str:
     if _width(text) <= width:
         return latex_text(text)
     side = r"\raggedleft" if is_right else r"\raggedright"
-    size = _length(width)
-    return rf"\parbox[{position}]{{{size}}}{{{side}\strut {latex_prose(text, width)}\strut}}"
+    size, words = _length(width), latex_prose(text, width).replace("% CI", "%~CI")
+    return rf"\parbox[{position}]{{{size}}}{{{side}\strut {words}\strut}}"
 
 
 def _length(width: float) -> str:

@@ -44,6 +44,8 @@ class Vocabulary:
     """The labels of features, outcomes and contexts, by their columns' names."""
     groups: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     """For a context, the labels of its groups."""
+    units: Mapping[str, str] = field(default_factory=dict)
+    """For a context of numbers, what one step is, such as "year"."""
     names_features: bool = False
     """Whether the catalogue's features keep the names that commands take, and not their labels."""
 
@@ -112,6 +114,10 @@ class Vocabulary:
         return (" \N{MULTIPLICATION SIGN} " if "*" in context else " and ").join(
             map(self.label, columns)
         )
+
+    def unit(self, context: str) -> str:
+        """What follows "per" in a trend along a context of numbers."""
+        return self.units.get(context) or f"unit of {self.context(context)}"
 
     def group(self, context: str, group: str) -> str:
         """A group's label, for a table or a figure."""

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from relctx.output.vocabulary import Vocabulary
+from relctx.report.references import Reference
 from relctx_studies.choosing.choices import NO_CHOICES, Choices
 
 Kind = Literal["hypothesis", "check", "exploratory"]
@@ -79,6 +80,8 @@ class Description:
     """Sentences that define a context, a feature or an outcome, by its name."""
     authors: Sequence[str] = ()
     abstract: str = ""
+    references: Mapping[str, Reference] = field(default_factory=dict)
+    """The works that the accounts cite, by their keys in the study file."""
 
     def account(self, study: str) -> Account:
         return next(account for account in self.accounts if account.study == study)

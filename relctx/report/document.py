@@ -9,9 +9,9 @@ from relctx.output.charts import Chart, file_name
 from relctx.report.description import Description
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.methods.chapters import Chapter, methods
-from relctx.report.parts.references import Reference, cited
 from relctx.report.parts.section import Content, Section
 from relctx.report.parts.tables import PaperTable
+from relctx.report.references import Reference, cited
 from relctx.report.sections import MAIN_SECTIONS, PLANNED_SECTIONS, THESIS
 from relctx.report.sections.effects import section as effects
 from relctx.report.sections.examples import section as examples

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.runs.freshness import Result
 from relctx.output.charts import Chart
-from relctx.output.numbers import p_text
 from relctx.output.text import capitalised, listed
 from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
@@ -65,7 +64,7 @@ def summarise_planned(evidence: Evidence, study: str) -> Summary:
     ]
     if explored := [test.verdict for test in tests if test.planned.kind == "exploratory"]:
         found = [each for each in explored if each.is_found]
-        answers = [Answer("", each.claim, True, p_text(each.row.p_adjusted)) for each in found]
+        answers = [Answer("", each.claim, True, each.significance) for each in found]
         rest = "" if found else "No exploratory test reached significance."
         verdicts.append(Verdict("Exploratory", answers, rest))
     others = [section for section in PLANNED_SECTIONS if section.analysis]

@@ -1,5 +1,6 @@
 """What a study file says of all its analyses: the contexts, the exclusions and the labels."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -7,9 +8,11 @@ from dataclasses import dataclass
 from relctx.arguments import as_choices
 from relctx.contexts.effects.outcome import GRADE, RELEVANT
 from relctx.contexts.effects.term import context_key
+from relctx.report.references import CITATION
 from relctx.study import specification
 from relctx.study.lines import Place
 from relctx.study.names import Names, groups_of, has_context
+from relctx.study.study_file import StudyFile
 from relctx_files.tables import snake_case
 from relctx_studies.choosing.choices import Choices
 from relctx_studies.grouping.groups import Context
@@ -49,6 +52,7 @@ class Declarations:
 
 
 def declarations_of(names: Names) -> Declarations:
+    _check_citations(names.file)
     _check_definitions(names)
     exclusions = list(_exclusions(names))
     contexts: dict[str, DeclaredContext] = {}
@@ -64,6 +68,23 @@ def declarations_of(names: Names) -> Declarations:
         labels |= {name: context.says.label} if context.says.label else {}
         definitions |= {name: context.says.definition} if context.says.definition else {}
     return Declarations(contexts, exclusions, labels, definitions)
+
+
+def _check_citations(file: StudyFile) -> None:
+    texts: dict[Place, str | None] = {("about",): file.says.about}
+    for position, says in enumerate(file.says.judgements):
+        texts["judgements", position, "about"] = says.about
+    cited = {key: place for place, text in texts.items() for key in CITATION.findall(text or "")}
+    for key, place in cited.items():
+        if key not in file.says.references:
+            raise file.unknown(place, "reference", key, file.says.references)
+    for key in file.says.references:
+        if not re.fullmatch("[a-z0-9-]+", key):
+            message = f'"{key}" cannot be a key.\nUse small letters, digits and hyphens.'
+            raise file.mistake(("references", key), message)
+        if key not in cited:
+            message = f"the reference {key} is not cited.\nWrite [@{key}] in `about`."
+            raise file.mistake(("references", key), message)
 
 
 def _check_definitions(names: Names) -> None:

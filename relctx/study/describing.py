@@ -9,10 +9,11 @@ from relctx.contexts.effects.analysis import EFFECTS
 from relctx.contexts.effects.questions import QUESTIONS
 from relctx.output.vocabulary import Vocabulary
 from relctx.report.description import Account, Description, Exclusion, Log, PlannedTest
+from relctx.report.references import Reference
 from relctx.study.hypotheses import PlannedQuestion
 from relctx.study.inputs import JudgementInput
 from relctx.study.plan import Plan
-from relctx.study.specification import Check
+from relctx.study.specification import Check, Work
 from relctx.study.steps import Step
 from relctx_files.tables import snake_case
 from relctx_studies.grouping.groups import UNDIVIDED
@@ -43,17 +44,24 @@ def describe(plan: Plan, run_ids: Mapping[str, int], db: Path) -> Description:
     planned = [_test(question, run_ids) for question in plan.questions]
     others = (step for step in plan.further_steps if step.analysis is not EFFECTS)
     groups = {",".join(context.columns): context.labels for context in declared.contexts.values()}
+    units = {name: each.says.unit for name, each in declared.contexts.items() if each.says.unit}
     return Description(
         title=says.title,
         checksum=plan.file.checksum,
         accounts=[_account(plan, read) for read in plan.judgements],
         tests=[*planned, *_exploratory_tests(plan, run_ids, answered)],
         other_runs=[run_ids[step.digest] for step in others],
-        vocabulary=Vocabulary(says.words, declared.labels, groups),
+        vocabulary=Vocabulary(says.words, declared.labels, groups, units),
         definitions={name: _joined(text) for name, text in declared.definitions.items()},
         authors=says.authors,
         abstract=_joined(says.abstract),
+        references={key: _reference(key, work) for key, work in says.references.items()},
     )
+
+
+def _reference(key: str, work: Work) -> Reference:
+    authors, title = tuple(map(_joined, work.authors)), _joined(work.title)
+    return Reference("misc", authors, work.year, title, {"howpublished": _joined(work.venue)}, key)
 
 
 def _account(plan: Plan, read: JudgementInput) -> Account:

@@ -118,6 +118,8 @@ class Context(Table):
     """What the paper calls it."""
     definition: Words | None = None
     """A sentence for the methods that defines it."""
+    unit: Words | None = None
+    """For numbers, the word that follows "per" in a trend, such as "year"."""
     derive: Words | None = None
     """SQL that makes it from the columns, and from the contexts above it."""
     groups: dict[str, Words] | list[Name] = {}
@@ -255,6 +257,19 @@ class Judges(AnalysisOptions):
     """The sign flips behind each p-value that concerns features."""
 
 
+class Work(Table):
+    """A published work, which `about` cites by its key, as in [@lu2018]."""
+
+    authors: Annotated[Several[Words], Field(min_length=1)]
+    """Each as "Family name, given names", or the name of an organisation."""
+    year: Count
+    """The year of its publication."""
+    title: Words
+    """Its title."""
+    venue: Words
+    """Where it appeared: the journal or the proceedings, with any volume and pages."""
+
+
 class Specification(Table):
     """A relctx study file. Its paths are relative to its folder."""
 
@@ -266,6 +281,8 @@ class Specification(Table):
     """The paper's abstract."""
     about: Words | None = None
     """Sentences that open the methods: what was done, and where the data comes from."""
+    references: dict[str, Work] = {}
+    """The works that `about` cites. A key has small letters, digits and hyphens."""
     seed: Seed = 1
     """The seed of all random draws."""
     judgements: Annotated[Several[Judgements], Field(min_length=1)]

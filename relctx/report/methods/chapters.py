@@ -9,8 +9,8 @@ from relctx.report.evidence import studies
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.methods.data import data_paragraphs
 from relctx.report.methods.measures import measure_paragraphs
-from relctx.report.parts.references import Paragraph
 from relctx.report.parts.section import Section
+from relctx.report.references import Paragraph
 
 
 class Chapter(NamedTuple):

@@ -11,7 +11,7 @@ from relctx.output.vocabulary import Vocabulary, in_sentence
 from relctx.report.description import Account, Exclusion
 from relctx.report.evidence import studies
 from relctx.report.evidence.gathering import Evidence
-from relctx.report.parts.references import Paragraph
+from relctx.report.references import Paragraph, with_citations
 from relctx_studies.grouping.groups import document_keys
 from relctx_studies.values import natural_order, parse_numbers
 from relctx_warehouse.judgements import Study
@@ -25,7 +25,7 @@ def data_paragraphs(evidence: Evidence, name: str) -> Iterator[Paragraph]:
     if evidence.description:
         account = evidence.description.account(name)
         if account.about:
-            yield [account.about]
+            yield with_citations(account.about, evidence.description.references)
         sentences = [*_origin(evidence, account), *_exclusions(evidence, account)]
         other_selections = []
     else:

@@ -17,12 +17,12 @@ from relctx.contexts.runs.variants import choices_for
 from relctx.output.numbers import decimals_for, number_text, short_number
 from relctx.output.text import capitalised, counted, listed
 from relctx.output.vocabulary import Vocabulary, in_sentence, with_article
+from relctx.report import references
 from relctx.report.evidence import studies
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.methods.match import match_method
-from relctx.report.parts import references
 from relctx.report.parts.meanings import meaning
-from relctx.report.parts.references import Paragraph, Reference
+from relctx.report.references import Paragraph, Reference
 from relctx_studies.grouping.agreement import comparable_grades
 from relctx_studies.grouping.groups import Splitter
 from relctx_studies.values import natural_order, parse_numbers
@@ -124,6 +124,7 @@ def _contexts(evidence: Evidence, results: Sequence[Result]) -> Iterator[str]:
         # An audit's methods say what makes a judge.
         if result.command != JUDGES.command and not _is_attribute(name, splitter):
             yield _groups(name, splitter, evidence.vocabulary)
+            yield from _variation(name, splitter, evidence.vocabulary)
         yield from _definition(evidence, column)
         if column == "search_stage" and splitter.study.stage_derived:
             yield evidence.vocabulary.reworded(
@@ -176,6 +177,24 @@ def _groups(name: str, splitter: Splitter, vocabulary: Vocabulary) -> str:
             for text, group in zip(names, groups, strict=True)
         ]
     return capitalised(f"{start}: {listed(names)}.")
+
+
+def _variation(name: str, splitter: Splitter, vocabulary: Vocabulary) -> Iterator[str]:
+    """Whether a context varied within the participants or between them."""
+    values = splitter.values(name).dropna().astype(object)
+    people = splitter.study.judged["participant"][values.index]
+    if people.isna().any() or people.nunique() < 2 or values.nunique() < 2:
+        return
+    levels = values.groupby(people.astype(object)).nunique()
+    participants = vocabulary.plural("participant")
+    if (levels == 1).all():
+        yield f"It varied between {participants}."
+    elif (levels == values.nunique()).all():
+        yield f"It varied within {participants}, each of whom met every level."
+    elif (levels > 1).all():
+        yield f"It varied within {participants}, but not all met every level."
+    else:
+        yield f"It varied within {(levels > 1).sum():,} of the {len(levels):,} {participants}."
 
 
 def _derivation(name: str, sql: str, splitter: Splitter, vocabulary: Vocabulary) -> str:

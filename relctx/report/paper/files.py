@@ -10,7 +10,7 @@ from relctx.output.charts import Chart, as_pdf
 from relctx.output.formats import as_csv
 from relctx.report.document import Document
 from relctx.report.paper import latex
-from relctx.report.parts.references import bibtex
+from relctx.report.references import bibtex
 
 _FORMULA = re.compile(r"\s*[=+@\t\r-]")
 _NUMBER = re.compile(r"[-+]?\d+(?:\.\d+)?")

@@ -6,11 +6,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from relctx.output.charts import Chart
 from relctx.output.latex import Column, latex_prose, table_boxes, with_fallbacks
-from relctx.output.text import capitalised, listed, uncapitalised
+from relctx.output.text import capitalised, listed
 from relctx.report.document import Document
-from relctx.report.parts.references import Paragraph, Reference
 from relctx.report.parts.section import Content, Finding, Section
 from relctx.report.parts.tables import PaperTable
+from relctx.report.references import Paragraph, Reference
 
 BIBLIOGRAPHY = "relctx"
 """The name of the .bib file. A user's own file in the same folder is unlikely to have it."""
@@ -18,6 +18,8 @@ BIBLIOGRAPHY = "relctx"
 _MOST_ROWS = 200
 """A longer table is no part of a paper. It still has its files."""
 _STATISTIC = re.compile(r"(?<![\w\\])p (?:=|\\ensuremath\{(?P<sign>[<>])\}) (?P<value>0\.\d+)")
+_EVIDENCE = re.compile(r"\([^()]*(;|\$p )[^()]*\)\.$")
+"""A bracket of statistics that ends a sentence."""
 _PREAMBLE = r"""% Compile with pdflatex, twice. For another template, copy this folder and \input
 % methods and results there, with the packages booktabs and graphicx.
 \documentclass[a4paper]{article}
@@ -72,6 +74,8 @@ def methods(document: Document) -> str:
         if chapter.paragraphs:
             blocks.append(rf"\subsection{{{prose(chapter.heading)}}}")
             blocks += map(_paragraph, chapter.paragraphs)
+    # Named here, their characters get the fallbacks that BibTeX's list needs too.
+    blocks += (f"% Cited: {prose(work.in_full)}" for work in document.references if work.study_key)
     comment = f"% The cited works are in {BIBLIOGRAPHY}.bib.\n"
     if document.description:  # The text has it in pieces, between which a line may break.
         comment += f"% The study file's checksum: {document.description.checksum}\n"
@@ -120,17 +124,21 @@ def results(document: Document, names: Names) -> str:
         if not any(finding.title for finding in content.findings):
             blocks.append(rf"\subsection{{{prose(section.heading)}}}")
         tables = _tables(content)
-        pointers = _table_pointer(tables) + _pointer(_charts(content), names, " See {}.")
-        # Without an introduction, they close the last paragraph.
-        last = content.findings[-1] if content.findings and not content.introduction else None
-        if last is None:
-            blocks.append(_filled(prose(content.introduction) + pointers))
+        # The section's first paragraph cites its floats.
+        floats = [
+            *_figure_labels(_charts(content), names),
+            *(f"tab:{each.name}" for each in tables),
+        ]
+        if content.introduction or not content.findings:
+            blocks.append(_filled(_citing(prose(content.introduction), floats)))
+            floats = []
         for finding in content.findings:
             if finding.title:
                 blocks.append(rf"\subsection{{{prose(finding.title)}}}")
             study = capitalised(labels[finding.study]) if has_many_studies else ""
-            text = _finding(finding, study, names) + (pointers if finding is last else "")
+            text = _finding(finding, study, [*_figure_labels(finding.charts, names), *floats])
             blocks += [_filled(text), *figures(finding.charts)]
+            floats = []
         blocks += [*figures(_charts(content)), *map(_table, tables)]
     return _DESCRIPTION + _joined(blocks)
 
@@ -164,7 +172,7 @@ def prose(text: str) -> str:
 
 def _tables(content: Content) -> list[PaperTable]:
     tables = [*content.tables, *content.file_tables]
-    return [table for table in tables if len(table.shown) <= _MOST_ROWS]
+    return [table for table in tables if table.is_in_paper and len(table.shown) <= _MOST_ROWS]
 
 
 def _charts(content: Content) -> Sequence[Chart]:
@@ -179,28 +187,29 @@ def _boxes(table: PaperTable) -> list[str]:
     return table_boxes(columns, list(table.shown.index), table.caption, in_column=True)
 
 
-def _finding(finding: Finding, study: str, names: Names) -> str:
+def _finding(finding: Finding, study: str, floats: Sequence[str]) -> str:
     """The paragraph of a finding. `study` names its study, if the paper has several."""
     start = rf"\emph{{{prose(study)}.}} " if study else ""
-    texts = [prose(text) for text in (finding.headline, *finding.details) if text]
-    verb = "show" if len(finding.charts) > 1 else "shows"
-    pointer = _pointer(finding.charts, names, f" {{}} {verb} the estimates.")
-    return start + " ".join(texts) + pointer
+    first, *others = (prose(text) for text in (finding.headline, *finding.details) if text)
+    return start + " ".join([_citing(first, floats), *others])
 
 
-def _table_pointer(tables: Sequence[PaperTable]) -> str:
-    """As in " Table 1 gives the tests, and Table 2 the slopes."."""
-    parts = [
-        rf"Table~\ref{{tab:{table.name}}} {'' if number else 'gives '}the "
-        + prose(uncapitalised(table.title))
-        for number, table in enumerate(tables)
-    ]
-    return f" {listed(parts)}." if parts else ""
+def _figure_labels(charts: Sequence[Chart], names: Names) -> list[str]:
+    return [f"fig:{names[id(chart)]}" for chart in charts]
 
 
-def _pointer(charts: Sequence[Chart], names: Names, sentence: str) -> str:
-    figures = [rf"Figure~\ref{{fig:{names[id(chart)]}}}" for chart in charts]
-    return sentence.format(" and ".join(figures)) if figures else ""
+def _citing(latex: str, floats: Sequence[str]) -> str:
+    """End a sentence with the floats of these labels, as in "(Figures 1 and 2; Table 1)."."""
+    kinds = []
+    for prefix, noun in (("fig:", "Figure"), ("tab:", "Table")):
+        if numbers := [rf"\ref{{{label}}}" for label in floats if label.startswith(prefix)]:
+            kinds.append(f"{noun}{'s' * (len(numbers) > 1)}~{listed(numbers)}")
+    if not kinds:
+        return latex
+    if not latex:
+        return f"See {' and '.join(kinds)}."
+    start = f"{latex.removesuffix(').')}; " if _EVIDENCE.search(latex) else f"{latex.rstrip('.')} ("
+    return f"{start}{'; '.join(kinds)})."
 
 
 def _figure(chart: Chart, name: str) -> str:

@@ -7,8 +7,8 @@ from relctx.contexts.runs.analysis import Analysis
 from relctx.output.charts import Chart
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.parts.example_pages import Examples
-from relctx.report.parts.references import Paragraph
 from relctx.report.parts.tables import PaperTable
+from relctx.report.references import Paragraph
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The parts that the report's tables share."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ import pandas as pd
 from relctx.report.evidence.gathering import Evidence
 
 SIGNIFICANT = "*\N{NO-BREAK SPACE}Significant at 5%."
+ADJUSTED_P = "Adj.\N{NO-BREAK SPACE}p"
 
 _NAME_HEADERS = ("Study", "Context", "Group")
 _LONGEST_OPEN = 40
@@ -20,7 +21,6 @@ class PaperTable:
     name: str
     """File name, without the extension."""
     title: str
-    """It can follow "Table 1 gives the"."""
     caption: str
     """What the columns mean, and the caveats. LaTeX prints it under the table."""
     data: pd.DataFrame
@@ -32,6 +32,8 @@ class PaperTable:
     """The headers of the columns that hold words, other than the names of the rows."""
     is_detail: bool = False
     """Whether a chart or a sentence already shows the table's main numbers."""
+    is_in_paper: bool = True
+    """If not, the page shows it, and it has its files."""
 
     @property
     def is_folded(self) -> bool:
@@ -67,6 +69,11 @@ def table_of_rows(
     shown = pd.DataFrame([row.cells for row in rows], [row.heading for row in rows])
     caption = " ".join(filter(None, notes))
     return PaperTable(name, title, caption, data, shown, text_columns, is_detail)
+
+
+def unless_one_row(table: PaperTable) -> PaperTable:
+    """Keep from the paper a table whose only row the sentences give."""
+    return replace(table, is_in_paper=len(table.shown) > 1)
 
 
 def by_group(evidence: Evidence, rows: pd.DataFrame, columns: Mapping[str, object]) -> pd.DataFrame:

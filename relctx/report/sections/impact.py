@@ -15,12 +15,12 @@ from relctx.output.paper_columns import IMPACT_NOTES, impact_columns
 from relctx.output.text import capitalised, counted, listed
 from relctx.output.units import plurals, units_sentence
 from relctx.output.vocabulary import in_sentence
+from relctx.report import references
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import with_basis
-from relctx.report.parts import references
-from relctx.report.parts.references import Paragraph
 from relctx.report.parts.section import Answer, Content, Finding, Section
 from relctx.report.parts.tables import SIGNIFICANT, PaperTable, by_context, of_study, without_run
+from relctx.report.references import Paragraph
 
 
 def _content(evidence: Evidence) -> Content | None:

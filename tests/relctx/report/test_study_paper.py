@@ -17,6 +17,13 @@ from support import needs_chromium, opened, write
 HOSTILE = r"<b>R&D</b> 5% $x_1$ \input{no} #{"
 FILE = f"""
 title = '{HOSTILE}'
+about = "The ratings are synthetic [@made-up]."
+
+[references.made-up]
+authors = ['{HOSTILE}', "Fish and Chips, Ltd"]
+year = 2001
+title = '数据 {HOSTILE}'
+venue = '}} {HOSTILE}'
 
 [judgements]
 files = ["ratings.csv"]
@@ -49,6 +56,7 @@ reference = "g_old"
 
 [contexts.try_col]
 label = "attempt"
+unit = "retry"
 
 [contexts.gender]
 groups = {{ f = "women", m = "men" }}
@@ -220,6 +228,12 @@ def test_the_tables_round_the_stored_values(study):
     assert sentence.replace("%", r"\%") in latex(study[0], "results")
 
 
+def test_an_answer_opens_with_its_groups_and_direction(study):
+    openings = study[1].set_index("name")["sentence"].str.partition("(")[0]
+    assert re.search("time was higher with the new list .*than with the old list", openings["Hb"])
+    assert re.search("rose with .*editorial quality", openings["He"])
+
+
 def test_the_paper_and_the_page_give_the_same_numbers(study):
     text = latex(study[0], "results", "methods").replace(r"\ensuremath{-}", "−").replace("\\", "")
     page = html.parse(study[0] / "report.html").getroot()
@@ -259,6 +273,9 @@ def test_the_methods_account_for_the_data(study):
         "derived from attempt: 1 to 2 as “early” and 3 to 4 as “late”",
         "over the 7 hypotheses",
         "Krippendorff",
+        "Attempt took 4 values, from 1 to 4. It varied within readers, each of whom met every",
+        f"synthetic ({HOSTILE} and Fish and Chips, 2001).",
+        f"(2001). 数据 {HOSTILE}.",
     ]
     assert [fact for fact in facts if fact not in methods] == []
     assert re.search(r"checksum is [0-9a-f]{64}\.", methods)
@@ -287,6 +304,12 @@ def test_each_figure_is_printed_once_and_each_is_pointed_to(study):
     assert set(re.findall(r"label\{(.*?)\}", results)) == set(re.findall(r"ref\{(.*?)\}", results))
 
 
+def test_a_trend_has_its_unit_and_floats_are_cited_in_brackets(study):
+    results = latex(study[0], "results")
+    assert ("mean per retry:" in results, "unit of attempt" in results) == (True, False)
+    assert results.count(r"\ref{fig:") == len(re.findall(r"[(;] ?Figure~.ref\{fig:", results)) > 3
+
+
 def test_a_run_on_noise_is_a_control_and_no_result(study):
     assert not table(study[0], "held-out-gains")["shuffled_labels"].any()
     assert re.search(r"As a control.* in \d of 4 groups", latex(study[0], "results"))
@@ -297,6 +320,8 @@ def test_only_what_ran_gets_a_section(study, here):
     text = FILE.partition('[[hypothesis]]\nname = "Hb"')[0]
     relctx.run_study(write_study(here, text), jobs=1)
     assert not re.search("(?i)held-out|shuffle|explor|robustness|thesis's", latex(here))
+    # The test of the only hypothesis stands in the text, and its table only in a file.
+    assert ("tab:effects}" in latex(here), len(table(here, "effects"))) == (False, 1)
 
 
 @needs_latex
@@ -343,6 +368,8 @@ def test_the_methods_and_results_fit_acms_columns(study):
     assert not re.search(r"Overfull \\hbox.* (in alignment|detected)|too large", printed)
     bibtex = subprocess.run(["bibtex", "acm"], cwd=folder, capture_output=True, text=True)
     assert (bibtex.returncode, "Warning" in bibtex.stdout) == (0, False)
+    assert "Fish and Chips, Ltd" in " ".join((folder / "acm.bbl").read_text("utf-8").split())
+    compiled(folder, "acm.latex")
 
 
 @needs_chromium

@@ -68,6 +68,20 @@ def test_a_mistake_is_named_with_its_line_before_any_work(old, new, fact, cli):
     assert " --" not in result.err
 
 
+@pytest.mark.parametrize(
+    ("about", "key", "fact"),
+    [
+        ("See [@lu218].", "lu2018", 'line 1: there is no reference "lu218". Did you mean "lu2018"'),
+        ("See nothing.", "lu2018", "line 2: the reference lu2018 is not cited"),
+        ("See [@Lu].", "Lu", 'line 2: "Lu" cannot be a key'),
+    ],
+)
+def test_a_citation_and_its_reference_must_match(about, key, fact, cli):
+    work = '{ authors = "Lu, H.", year = 2018, title = "T", venue = "V" }'
+    write_study(text=f'about = "{about}"\nreferences.{key} = {work}\n{FILE}')
+    assert fact in " ".join(cli("run").err.split())
+
+
 def test_a_missing_key_is_named_with_the_line_of_its_table(cli):
     write_study(text=FILE.replace('name = "H2"\n', ""))
     assert "line 30: the key `name` is missing" in cli("run").err

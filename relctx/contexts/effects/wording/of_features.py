@@ -174,8 +174,18 @@ class AssociationVerdict(FeatureVerdict):
     def _answer(self) -> str:
         if self.only_feature:
             return self._said_within(self._direction(self.all_slopes))
+        if self._claims_directions:
+            alike: dict[str, list[str]] = {}
+            for slopes in self.leaders:
+                alike.setdefault(self._verb(slopes), []).append(self._name(slopes))
+            clauses = (f"{verb} with {listed(names)}" for verb, names in alike.items())
+            return self._said_within(f"{self.words.noun} {', and '.join(clauses)}")
         names = listed([self._name(slopes) for slopes in self.leaders], most=FINDINGS_SHOWN)
         return f"{self.words.noun} went with {names or 'some features'}"
+
+    @property
+    def _claims_directions(self) -> bool:
+        return 0 < len(self.leaders) <= FINDINGS_SHOWN
 
     @property
     def estimate(self) -> str:
@@ -190,15 +200,24 @@ class AssociationVerdict(FeatureVerdict):
         return f"{slope} is at most {most} {_UNIT} in size"
 
     def _finding(self, slopes: pd.DataFrame) -> Iterator[str]:
-        if not self.only_feature:
-            evidence = filter(None, [self._slope(slopes), p_text(slopes["p_adjusted"].iloc[0])])
+        if self.only_feature:
+            return
+        [row] = slopes.itertuples()
+        if self._claims_directions and not math.isnan(row.ci_low):
+            slope = f"The slope of {self._name(slopes)} was {SLOPE.number(row.slope)}"
+            yield f"{slope} (95% CI {SLOPE.interval(row)}; {p_text(row.p_adjusted)})."
+        else:
+            evidence = filter(None, [self._slope(slopes), p_text(row.p_adjusted)])
             clause = f"{self._direction(slopes)} ({'; '.join(evidence)})."
             yield self._said_within(clause) if slopes is self.leaders[0] else capitalised(clause)
 
     def _direction(self, slopes: pd.DataFrame) -> str:
-        slope = slopes["slope"].iloc[0]
-        verb = self.words.rose if slope > 0 else self.words.fell
-        return f"{self.words.noun} {'went' if pd.isna(slope) else verb} with {self._name(slopes)}"
+        return f"{self.words.noun} {self._verb(slopes)} with {self._name(slopes)}"
+
+    def _verb(self, slopes: pd.DataFrame) -> str:
+        if pd.isna(slope := slopes["slope"].iloc[0]):
+            return "went"
+        return self.words.rose if slope > 0 else self.words.fell
 
     def _slope(self, slopes: pd.DataFrame) -> str:
         [row] = slopes.itertuples()
@@ -244,6 +263,12 @@ class PreferenceVerdict(FeatureVerdict):
         if len(self.leaders) == 1:
             return f"the link between {names} and {self.words.noun} depended on {self.context}"
         return f"how {names or 'features'} went with {self.words.noun} depended on {self.context}"
+
+    @property
+    def _directions(self) -> str:
+        if not self.only_feature or self.pattern in (WEIGHTS, STRENGTH):
+            return ""
+        return self._in_brief(self.contrasts, partial(self._direction, self.all_slopes))
 
     @property
     def estimate(self) -> str:

@@ -106,6 +106,10 @@ class RateVerdict(GroupVerdict):
         return self._said_within(f"{self._direction(self._only)} {self._than(self._only)}")
 
     @property
+    def _directions(self) -> str:
+        return self._in_brief(self.pairs, self._direction)
+
+    @property
     def estimate(self) -> str:
         if self._only is None:
             return ""
@@ -237,7 +241,7 @@ class TrendVerdict(GroupVerdict):
 
     @property
     def bound_unit(self) -> str:
-        return f"a step's {self._changed}"
+        return f"a {self._changed} per {self._step}"
 
     def _bound_clause(self, most: str) -> str:
         changes = "the log odds change" if self.outcome == RELEVANT else "the mean changes"
@@ -285,7 +289,7 @@ class TrendVerdict(GroupVerdict):
 
     @property
     def _step(self) -> str:
-        return f"unit of {self.vocabulary.context(self.row.context)}" if self.is_numeric else "step"
+        return self.vocabulary.unit(self.row.context) if self.is_numeric else "step"
 
     @cached_property
     def _change(self) -> Any:

@@ -43,15 +43,15 @@ class Scale:
     def estimate(self, name: str, value: float, row: Any) -> str:
         """As in "difference 0.29, 95% CI 0.11 to 0.47". The interval is that of `row`."""
         text = f"{name} {self.number(value)}{self.unit}"
-        return text if math.isnan(row.ci_low) else f"{text}, 95% CI {self._interval(row)}"
+        return text if math.isnan(row.ci_low) else f"{text}, 95% CI {self.interval(row)}"
 
     def cell(self, value: float, row: Any) -> str:
         """The same for a table, as in "0.29 (0.11 to 0.47)"."""
         if math.isnan(value) or math.isnan(row.ci_low):
             return self.number(value)
-        return f"{self.number(value)} ({self._interval(row)})"
+        return f"{self.number(value)} ({self.interval(row)})"
 
-    def _interval(self, row: Any) -> str:
+    def interval(self, row: Any) -> str:
         return f"{self.number(row.ci_low)} to {self.number(row.ci_high)}"
 
 

@@ -67,6 +67,11 @@ class Verdict(ABC):
         return self.subject
 
     @property
+    def _directions(self) -> str:
+        """Which of several groups were shown to differ and how, if that answers the question."""
+        return ""
+
+    @property
     def estimate(self) -> str:
         """The size and its interval, if the question is about a single one."""
         return ""
@@ -145,12 +150,18 @@ class Verdict(ABC):
             return f"Whether {self.subject} could not be tested"
         if not self.is_found:
             return f"The data did not show that {self.subject}"
-        return capitalised(self._answer)
+        return self._directions or capitalised(self._answer)
 
     @property
     def support(self) -> str:
         """The size, if there is a single one, and the adjusted p-value."""
-        return "; ".join(filter(None, [self.estimate, p_text(self.row.p_adjusted)]))
+        return "; ".join(filter(None, [self.estimate, self.significance]))
+
+    @property
+    def significance(self) -> str:
+        """The adjusted p-value. Beside a claim on some of the groups, it is the overall one."""
+        is_overall = self.is_found and bool(self._directions)
+        return "overall " * is_overall + p_text(self.row.p_adjusted)
 
     @property
     def units(self) -> str:
@@ -241,10 +252,30 @@ class Verdict(ABC):
         significant = clearest_first(contrasts[contrasts["p_adjusted"] <= ALPHA])
         return significant[: 1 if self.reference is None else GROUPS_NAMED]
 
+    def _shown(self, contrasts: pd.DataFrame) -> pd.DataFrame:
+        """The described contrasts that are significant."""
+        described = self.described(contrasts)
+        return described[(described["p_adjusted"] <= ALPHA) | (len(contrasts) == 1)]
+
+    def _in_brief(self, contrasts: pd.DataFrame, clause: Callable[[Any], str]) -> str:
+        """As in "The time was lower with a and with b than with c", or "" if none is shown."""
+        shown = self._shown(contrasts)
+        if len(contrasts) == 1 or shown["versus"].nunique() != 1:
+            return ""
+        places: dict[str, list[str]] = {}
+        for contrast in shown.itertuples():
+            places.setdefault(clause(contrast), []).append(self.place(contrast.group))
+        versus = self.place(shown["versus"].iloc[0])
+        clauses = (f"{start} {listed(alike)} than {versus}" for start, alike in places.items())
+        return self._said_within(", and ".join(clauses))
+
     def _comparisons(
         self, contrasts: pd.DataFrame, name: str, clause: Callable[[Any], str]
     ) -> Iterator[str]:
-        """Sentences on some contrasts. `clause` says how a group differs, and `name` in what."""
+        """Sentences on some contrasts. `clause` says how a group differs, and `name` in what.
+
+        Where the claim gives the directions, only the sizes remain to be said.
+        """
 
         def evidence(contrast: Any) -> str:
             text = self.difference_scale.estimate(name, contrast.difference, contrast)
@@ -252,21 +283,31 @@ class Verdict(ABC):
                 text += f"; {p_text(contrast.p_adjusted)}"
             return f"({text})"
 
-        described = self.described(contrasts)
-        is_shown = (described["p_adjusted"] <= ALPHA) | (len(contrasts) == 1)
+        described, shown = self.described(contrasts), self._shown(contrasts)
         alike: dict[str, list[Any]] = {}
-        for contrast in described[is_shown].itertuples():
-            alike.setdefault(clause(contrast), []).append(contrast)
+        if self._directions:
+            yield f"The {name} was {listed(list(map(self._sized, shown.itertuples())))}."
+        else:
+            for contrast in shown.itertuples():
+                alike.setdefault(clause(contrast), []).append(contrast)
         for start, (first, *others) in alike.items():
             parts = [f"{self._than(first)} {evidence(first)}"]
             parts += (f"{self.place(other.group)} {evidence(other)}" for other in others)
             likewise = f", and likewise {listed(parts[1:])}" if others else ""
             yield self._said_within(f"{start} {parts[0]}{likewise}.")
-        rest = described[~is_shown].dropna(subset="p_adjusted").itertuples()
+        rest = described.drop(shown.index).dropna(subset="p_adjusted").itertuples()
         if unclear := [f"{self.place(each.group)} {evidence(each)}" for each in rest]:
             yield f"No such difference was shown {listed(unclear, conjunction='or')}."
-        if len(described) < len(contrasts) and is_shown.any():
+        if len(described) < len(contrasts) and len(shown):
             yield _among(int((contrasts["p_adjusted"] <= ALPHA).sum()), len(contrasts))
+
+    def _sized(self, contrast: Any) -> str:
+        """As in "0.30 after reading (95% CI 0.10 to 0.49; p = 0.003)"."""
+        scale = self.difference_scale
+        size = scale.number(contrast.difference) + scale.unit
+        place = "" if self.reference is None else f" {self.place(contrast.group)}"
+        interval = "" if math.isnan(contrast.ci_low) else f"95% CI {scale.interval(contrast)}; "
+        return f"{size}{place} ({interval}{p_text(contrast.p_adjusted)})"
 
     def _than(self, contrast: Any) -> str:
         return f"{self.place(contrast.group)} than {self.place(contrast.versus)}"

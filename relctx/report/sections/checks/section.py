@@ -10,9 +10,9 @@ from relctx.output.numbers import MISSING
 from relctx.output.text import counted, listed
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import check_in_words, named_results, with_basis
-from relctx.report.parts.references import Paragraph
 from relctx.report.parts.section import Content, Finding, Section
 from relctx.report.parts.tables import PaperTable, heading
+from relctx.report.references import Paragraph
 from relctx.report.sections.checks.comparisons import Comparison, Outcome, compare_checks
 
 _SUBJECTS_NAMED = 5

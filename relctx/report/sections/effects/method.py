@@ -10,8 +10,8 @@ from relctx.contexts.effects.wording.of_groups import TrendVerdict
 from relctx.contexts.effects.wording.verdict import Verdict
 from relctx.output.text import listed
 from relctx.output.vocabulary import Vocabulary
-from relctx.report.parts import references
-from relctx.report.parts.references import Paragraph, Reference, reworded
+from relctx.report import references
+from relctx.report.references import Paragraph, Reference, reworded
 
 _Parts = Iterator[str | Reference]
 

@@ -15,9 +15,9 @@ from relctx.output.notes import first_notes, placed
 from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import with_basis
-from relctx.report.parts.references import Paragraph
 from relctx.report.parts.section import Answer, Content, Finding, Section
 from relctx.report.parts.tables import PaperTable
+from relctx.report.references import Paragraph
 from relctx.report.sections.effects.method import correction_method, effect_method
 from relctx.report.sections.effects.tables import estimate_tables, tests_table, values_key
 

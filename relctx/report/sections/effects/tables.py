@@ -19,7 +19,14 @@ from relctx.output.numbers import p_cell, p_text, short_number
 from relctx.output.text import capitalised, listed
 from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
-from relctx.report.parts.tables import SIGNIFICANT, PaperTable, Row, heading, table_of_rows
+from relctx.report.parts.tables import (
+    ADJUSTED_P,
+    SIGNIFICANT,
+    PaperTable,
+    Row,
+    heading,
+    table_of_rows,
+)
 
 _PAIRS_LISTED = 6
 _GROUPS_LISTED = 12
@@ -40,26 +47,27 @@ def tests_table(
         cells = {
             "Test": test.name if is_named else _question(verdict),
             "n": f"{row.judgements:,}",
-            "Generalises over": units_cell(verdict),
+            "Sample": units_cell(verdict),
             "p": p_cell(row.p_value),
         }
-        cells["Adj. p" if len(tests) > 1 else "p"] = marked_p(verdict)
+        cells[ADJUSTED_P if len(tests) > 1 else "p"] = marked_p(verdict)
         if bounded:
-            cells["At most"] = bound_cell(verdict)
+            cells["Bound"] = bound_cell(verdict)
         rows.append(Row("" if is_named else _subject(evidence, verdict), cells))
     notes = [
-        f"n counts the {evidence.vocabulary.plural('judgement')}.",
+        f"n counts the {evidence.vocabulary.plural('judgement')}. A result generalises over the "
+        "units of its sample.",
         correction if len(tests) > 1 else "",
         SIGNIFICANT if any(test.verdict.is_found for test in tests) else "",
     ]
     if bounded:
         units = " or ".join(dict.fromkeys(test.verdict.bound_unit for test in bounded))
         notes.append(
-            "“At most” is the largest effect that the data leave possible at 95% confidence, as "
+            "The bound is the largest effect that the data leave possible at 95% confidence, as "
             f"{units}."
         )
     data = _data(evidence, [(test, pd.DataFrame([test.verdict.row])) for test in tests])
-    text_columns = ("Test", "Generalises over")
+    text_columns = ("Test", "Sample")
     return table_of_rows(name, title, notes, data.drop(columns="Index"), rows, text_columns)
 
 
@@ -137,8 +145,8 @@ def _slopes(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable | Non
                     "Group": everything if row.context == "all" else verdict.group(row.group),
                     "Slope (95% CI)": SLOPE.cell(row.slope, row),
                     "SE": SLOPE.number(row.std_error),
-                    "If low": low,
-                    "If high": high,
+                    "Feature low": low,
+                    "Feature high": high,
                 }
                 rows.append(Row(title, cells))
             outcomes.append(verdict.ends_scale.name)
@@ -183,7 +191,7 @@ def _differences(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable 
                     "Comparison": verdict.compared(row),
                     "Difference (95% CI)": scale.cell(row.difference, row),
                     "SE": scale.number(row.std_error),
-                    "Adj. p": p_cell(verdict.row.p_adjusted if is_the_test else row.p_adjusted),
+                    ADJUSTED_P: p_cell(verdict.row.p_adjusted if is_the_test else row.p_adjusted),
                 }
                 rows.append(Row(_title(evidence, [test], what + within), cells))
         if isinstance(verdict, TrendVerdict) and (whole := verdict.over_the_range) is not None:
@@ -207,7 +215,8 @@ def _differences(evidence: Evidence, tests: Sequence[EffectTest]) -> PaperTable 
     data = _data(evidence, [(test, test.verdict.contrasts) for test in tests])
     if not evidence.description:
         data = evidence.rows["effect_contrasts"]
-    title = "Differences between the groups"
+    has_trends = any(isinstance(test.verdict, TrendVerdict) for test in tests)
+    title = f"{'Trends and differences' if has_trends else 'Differences'} between the groups"
     return table_of_rows("effect-contrasts", title, notes, data, rows, ("Comparison",), True)
 
 

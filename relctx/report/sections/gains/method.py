@@ -9,9 +9,9 @@ from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.protocol.modelling import POOLED_MODEL, takes_bins
 from relctx.output.paper_columns import AVERAGING_CAVEAT
 from relctx.output.units import plurals
+from relctx.report import references
 from relctx.report.evidence.gathering import Evidence
-from relctx.report.parts import references
-from relctx.report.parts.references import Paragraph, Reference, reworded
+from relctx.report.references import Paragraph, Reference, reworded
 
 
 def gain_method(evidence: Evidence) -> Iterator[Paragraph]:

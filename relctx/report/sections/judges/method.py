@@ -7,9 +7,9 @@ from relctx.contexts.judges.analysis import JUDGES
 from relctx.contexts.judges.wording.audit import Audit
 from relctx.learning.normal_scores import LEAST_VARYING_PAGES
 from relctx.output.text import counted, listed
+from relctx.report import references
 from relctx.report.evidence.gathering import Evidence
-from relctx.report.parts import references
-from relctx.report.parts.references import Paragraph, Reference, reworded
+from relctx.report.references import Paragraph, Reference, reworded
 from relctx_studies.grouping.design import PARTICIPANT
 
 _JUDGES_NAMED = 6

@@ -55,7 +55,7 @@ def slopes_table(evidence: Evidence, audits: Sequence[Audit]) -> PaperTable:
         rows = rows.sort_values("estimate", ascending=False, kind="stable")
         columns = {
             "Slope": _numbers(rows["judge_slope"], 2),
-            "Ref.": _numbers(rows["reference_slope"], 2),
+            "Ref. slope": _numbers(rows["reference_slope"], 2),
             "Difference (95% CI)": intervals(rows, "estimate", "z.2f"),
             "p": p_values(rows["p_adjusted"]),
             "Pattern": rows["pattern"].map(_PATTERNS).astype(object).fillna(""),

@@ -16,7 +16,7 @@ from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import check_in_words
 from relctx.report.parts.section import Content, Finding, Section
-from relctx.report.parts.tables import PaperTable, Row, table_of_rows
+from relctx.report.parts.tables import ADJUSTED_P, PaperTable, Row, table_of_rows
 
 
 class _Size(NamedTuple):
@@ -156,15 +156,15 @@ def _table(evidence: Evidence, checked: dict[EffectTest, list[EffectTest]]) -> P
             record |= {column: getattr(verdict.row, column) for column in numbers}
             for size in sizes or [_Size(MISSING, math.nan, MISSING, math.nan)]:
                 cells = {
-                    "Quantity": size.name,
+                    "Effect": size.name,
                     "Estimate (95% CI)": size.cell,
-                    "Adj. p": p_cell(size.p_adjusted),
+                    ADJUSTED_P: p_cell(size.p_adjusted),
                 }
                 rows.append(Row(title, cells))
                 records.append(record | {"quantity": size.name, "estimate": size.value})
     notes = [f"n counts the {evidence.vocabulary.plural('judgement')}. Every p is adjusted."]
     title = "Estimates under each check"
-    return table_of_rows("checks", title, notes, pd.DataFrame(records), rows, ("Quantity",))
+    return table_of_rows("checks", title, notes, pd.DataFrame(records), rows, ("Effect",))
 
 
 SECTION = Section("checks", "Robustness checks", _content)

@@ -8,8 +8,9 @@ from relctx.output.text import capitalised, listed
 from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import options_in_words
-from relctx.report.parts.references import Paragraph
 from relctx.report.parts.section import Content, Finding, Section
+from relctx.report.parts.tables import unless_one_row
+from relctx.report.references import Paragraph
 from relctx.report.sections.effects.method import correction_method, effect_method
 from relctx.report.sections.effects.section import Figures
 from relctx.report.sections.effects.tables import tests_table
@@ -45,7 +46,7 @@ def _content(evidence: Evidence) -> Content | None:
     correction = "The adjusted p has Holm's correction over the hypotheses."
     caption = "Tests of the hypotheses" if len(tests) > 1 else "Test of the hypothesis"
     table = tests_table(evidence, tests, "effects", caption, correction)
-    return Content(_overview(tests), findings, tables=[table])
+    return Content(findings=findings, tables=[unless_one_row(table)])
 
 
 def _reservations(evidence: Evidence, test: EffectTest) -> Iterator[str]:
@@ -57,22 +58,6 @@ def _reservations(evidence: Evidence, test: EffectTest) -> Iterator[str]:
     if doubts := [f"“{check.name}”" for check in checks if not agrees(test, check)]:
         noun = "check" if len(doubts) == 1 else "checks"
         yield f"The result was not fully confirmed by the {noun} {listed(doubts)}."
-
-
-def _overview(tests: Sequence[EffectTest]) -> str:
-    """A significant test may still go against its hypothesis, so none is called supported."""
-    tested = [test for test in tests if test.verdict.is_tested]
-    found = listed([test.name for test in tested if test.verdict.is_found])
-    others = listed([test.name for test in tested if not test.verdict.is_found], conjunction="or")
-    if len(tested) < 2:
-        return ""
-    if found and others:
-        return f"The test was significant for {found}, but not for {others}."
-    return (
-        f"The test was significant for {found}."
-        if found
-        else f"No test was significant for {others}."
-    )
 
 
 def particular_caveats(evidence: Evidence, test: EffectTest) -> list[str]:

@@ -131,7 +131,7 @@ def test_a_group_of_one_person_does_not_lead_the_finding():
     tables = effect_tables("arm", db=None, seed=1, workers=Workers(1))
     [verdict] = (each for each in verdicts_of(tables, lambda row: {}) if each.is_found)
     assert not lacking(
-        verdict.sentence, r"“phone” group than in the “desk” group \(difference −20\.0"
+        verdict.sentence, r"“phone” group than in the “desk” group \(.*difference was −20\.0"
     )
     caveats = " ".join(verdict.caveats(with_advice=True))
     assert not lacking(caveats, "not compared: “watch”", "--fixed participant")
@@ -177,8 +177,10 @@ def test_each_group_is_compared_with_the_reference(said):
     texts = said("--by", "arm", "--reference", "arm=control")
     assert not lacking(
         texts,
-        r"more often in the “better” group than in the “control” group \(difference 40\.0 ",
-        r"less often in the “worse” group than in the “control” group \(difference −30\.0 ",
+        "more often in the “better” group than in the “control” group",
+        r"(?<!−)40\.0 percentage points in the “better” group \(95% CI",
+        "less often in the “worse” group than in the “control” group",
+        r"−30\.0 percentage points in the “worse” group \(95% CI",
         "No such difference was shown in the “same” group",
     )
     assert not any("70.0 percentage" in text for text in texts)

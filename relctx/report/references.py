@@ -1,14 +1,19 @@
 """The works that a report's methods cite, for the page and for BibTeX."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
+from relctx.output.latex import latex_text
 from relctx.output.vocabulary import Vocabulary
+
+CITATION = re.compile(r" ?\[@([^\]]*)\]")
+"""How a study file cites a work."""
 
 
 @dataclass(frozen=True)
 class Reference:
-    """A published work. Its `fields` are named as in BibTeX, and hold no user's text."""
+    """A published work. Its `fields` are named as in BibTeX, and are plain text."""
 
     kind: str
     authors: tuple[str, ...]
@@ -16,6 +21,8 @@ class Reference:
     year: int
     title: str
     fields: Mapping[str, str]
+    study_key: str = ""
+    """Its key in the study file, if it comes from there."""
 
     @property
     def family_names(self) -> list[str]:
@@ -24,6 +31,8 @@ class Reference:
     @property
     def key(self) -> str:
         """The prefix keeps it from clashing with a key in the user's own bibliography."""
+        if self.study_key:
+            return f"relctx:study:{self.study_key}"
         return f"relctx:{self.family_names[0].split()[0].lower()}{self.year}"
 
     @property
@@ -34,7 +43,8 @@ class Reference:
 
     @property
     def in_full(self) -> str:
-        return f"{'; '.join(self.authors)} ({self.year}). {self.title}. {self.source}."
+        title = self.title if self.title.endswith((".", "?", "!")) else f"{self.title}."
+        return f"{'; '.join(self.authors)} ({self.year}). {title} {self.source.rstrip('.')}."
 
     @property
     def source(self) -> str:
@@ -43,7 +53,7 @@ class Reference:
             return "{journal} {volume}({number}), {pages}".format_map(self.fields)
         if self.kind == "phdthesis":
             return f"PhD thesis, {self.fields['school']}"
-        return self.fields["publisher"]
+        return self.fields["howpublished" if self.kind == "misc" else "publisher"]
 
 
 Paragraph = Sequence[str | Reference]
@@ -55,26 +65,43 @@ def reworded(paragraph: Paragraph, vocabulary: Vocabulary) -> Paragraph:
     return [vocabulary.reworded(part) if isinstance(part, str) else part for part in paragraph]
 
 
+def with_citations(text: str, works: Mapping[str, Reference]) -> Paragraph:
+    """A study file's text, with each work in the place of its key."""
+    return [works[part] if place % 2 else part for place, part in enumerate(CITATION.split(text))]
+
+
 def cited(paragraphs: Iterable[Paragraph]) -> list[Reference]:
     """The works that the paragraphs cite, in alphabetical order."""
     works = {part.key: part for each in paragraphs for part in each if isinstance(part, Reference)}
-    return [works[key] for key in sorted(works)]
+    return sorted(works.values(), key=lambda work: work.in_full.casefold())
 
 
 def bibtex(references: Iterable[Reference]) -> str:
     """A .bib file. A title has double braces, so that no style changes its capitals."""
     entries = []
     for work in references:
-        fields = {"author": " and ".join(work.authors), "title": f"{{{work.title}}}"}
-        fields |= {**work.fields, "year": str(work.year)}
+        fields = {"author": " and ".join(map(_bibtex_name, work.authors))}
+        fields["title"] = f"{{{_bibtex_text(work.title)}}}"
+        fields |= {name: _bibtex_text(value) for name, value in work.fields.items()}
+        fields["year"] = str(work.year)
         lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items())
         entries.append(f"@{work.kind}{{{work.key},\n{lines}}}\n")
-    return "\n".join(entries).translate(_BIBTEX_SIGNS)
+    return "\n".join(entries)
 
 
-_BIBTEX_SIGNS = str.maketrans(
-    {"é": r"{\'e}", "ó": r"{\'o}", "&": r"\&", "\N{EN DASH}": "--"},
-)
+def _bibtex_name(author: str) -> str:
+    """Braces keep BibTeX from dividing the name of an organisation."""
+    is_person = author.count(",") == 1 and "and" not in author.lower().split()
+    return _bibtex_text(author) if is_person else f"{{{_bibtex_text(author)}}}"
+
+
+def _bibtex_text(text: str) -> str:
+    """BibTeX counts even an escaped brace."""
+    latex = latex_text(text).replace(r"\{", r"\textbraceleft{}")
+    return latex.replace(r"\}", r"\textbraceright{}").translate(_BIBTEX_SIGNS)
+
+
+_BIBTEX_SIGNS = str.maketrans({"é": r"{\'e}", "ó": r"{\'o}", "\N{EN DASH}": "--"})
 
 
 def _article(
