@@ -48,6 +48,8 @@ _COLUMN_WIDTH = 66
 """The same in a column of a two-column paper, such as ACM's."""
 _SHRINKING = 1.2
 """How many times as much fits at the smallest size."""
+_MILD_SHRINKING = 1.12
+"""The same at the next smaller size."""
 _PAGE_LINES = 42
 _LEAST_WRAPPED = 14
 """A column of text is not wrapped to less than this width."""
@@ -174,6 +176,9 @@ def _tabulars(
     can count the rows.
     """
     widths = _widths(columns, room)
+    if fills and len(headings) > _PAGE_LINES / 2:
+        # Wrapped, these rows would fill more than a page, so the font shrinks first.
+        widths = _widths(columns, int(_MILD_SHRINKING * room))
     whole_width = max(
         sum(widths) + _COLUMN_GAP * (len(widths) - 1), room - _COLUMN_GAP if fills else room / 2
     )
