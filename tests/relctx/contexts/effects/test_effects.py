@@ -8,7 +8,7 @@ import pytest
 from scipy.special import expit
 
 import relctx
-from support import rows, write
+from support import mentions, rows, write
 
 
 def synthetic():
@@ -230,8 +230,9 @@ def test_few_participants_are_not_generalised_over_and_small_groups_are_named():
         3,
         f"{row.pages} pages",
     )
-    facts = ["context: 2 judgements", "fewer than 10 judgements: rare", "these 3 participants only"]
-    assert ([fact in row.note for fact in facts], row.held_fixed) == ([True] * 3, "participant")
+    assert mentions(row.note, "2 judgements", "a value of the context")
+    facts = ["fewer than 10 judgements: rare", "these 3 participants only"]
+    assert ([fact in row.note for fact in facts], row.held_fixed) == ([True] * 2, "participant")
 
 
 def test_rates_count_judgements_whose_pages_are_not_stored(small_study):

@@ -9,7 +9,7 @@ from scipy.special import expit
 from scipy.stats import t
 
 import relctx
-from support import rows
+from support import mentions, rows
 
 
 def store(hits, *contexts):
@@ -196,7 +196,7 @@ def test_the_test_of_an_outcome_depends_only_on_the_order_of_its_values():
 def test_an_outcome_of_yes_and_no_has_shares_as_its_means_and_may_be_missing():
     store_times(10, clicked=["yes", "no", "no", "no", "NA", ""] * 10 + ["Yes", "yes", "no"] * 20)
     rate = answers("device", outcome="clicked").loc["rate"]
-    assert (rate["judgements"], "outcome: 20 judgements" in rate["note"]) == (100, True)
+    assert (rate["judgements"], mentions(rate["note"], "20 judgements", "outcome")) == (100, True)
     assert list(view("rates").query("context == 'device'")["mean"]) == pytest.approx([1 / 4, 2 / 3])
 
 
