@@ -1,6 +1,5 @@
 """Estimators as the command line names them, such as `kdb:k=3`."""
 
-import difflib
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -13,7 +12,7 @@ import numpy as np
 from relctx import classifiers
 from relctx.classifiers.base import Classifier, log_probabilities, train
 from relctx.learning.frames import Frame
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, did_you_mean
 
 Presets = Mapping[str, tuple[str, dict[str, Any]]]
 """For each name on the command line, the name of a class and the arguments to give it."""
@@ -61,8 +60,7 @@ def build(text: str, noun: str, presets: Presets, package: ModuleType) -> Any:
     """Make the estimator of `package` that `text` names. Messages call it a `noun`."""
     name, *parts = (part.strip() for part in re.split("[:,]", text.lower()))
     if name not in presets:
-        close = difflib.get_close_matches(name, presets, n=1)
-        hint = f" Did you mean {close[0]}?" if close else ""
+        hint = did_you_mean(name, presets)
         raise InputError(f'There is no {noun} "{name}".{hint}\nGive one of: {", ".join(presets)}.')
     kind, preset = presets[name]
     estimator = getattr(package, kind)(**preset)

@@ -1,13 +1,12 @@
 """The features to analyse: those that `--features` chooses, less any that record the judgement."""
 
-import difflib
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from relctx.contexts.data.giveaways import giveaways
 from relctx.contexts.data.votes import Votes
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, did_you_mean
 
 
 def with_features(studies: Mapping[str, Votes], chosen: Sequence[str]) -> dict[str, Votes]:
@@ -19,8 +18,7 @@ def with_features(studies: Mapping[str, Votes], chosen: Sequence[str]) -> dict[s
     categories = {name: None for votes in studies.values() for name in votes.categories.values()}
     for name in chosen:
         if name not in features and name not in categories:
-            close = difflib.get_close_matches(name, [*categories, *sorted(features)], n=1)
-            hint = f" Did you mean {close[0]}?" if close else ""
+            hint = did_you_mean(name, [*categories, *sorted(features)])
             raise InputError(
                 f'--features: there is no feature or category "{name}".{hint}\n'
                 f"The categories are: {', '.join(categories)}. `relctx features` lists more."

@@ -1,13 +1,11 @@
 """Which pages must share a fold, as `--fold-by` asks."""
 
-import difflib
-
 import numpy as np
 import pandas as pd
 
 from relctx.learning.arrays import Integers
 from relctx_extractors.urls import typed_url
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, did_you_mean
 from relctx_files.tables import snake_case
 from relctx_studies.grouping.groups import Splitter, document_keys
 from relctx_studies.grouping.sessions import value_numbers
@@ -43,8 +41,7 @@ def _column_numbers(study: Study, fold_by: str) -> pd.Series:
     name = snake_case(fold_by)
     if name not in columns:
         known = [AUTO, CONTENT, HOST, *columns]
-        close = difflib.get_close_matches(fold_by, known, n=1)
-        hint = f" Did you mean {close[0]}?" if close else ""
+        hint = did_you_mean(fold_by, known)
         raise InputError(
             f'--fold-by is "{fold_by}", which study {study.name} does not have.{hint}\n'
             f"Give one of: {', '.join(known)}."

@@ -1,13 +1,12 @@
 """The outcome that `effects` analyses: its values, and the scale of its sizes."""
 
-import difflib
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from relctx.learning.arrays import Flags, Floats
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, did_you_mean
 from relctx_files.tables import snake_case
 from relctx_studies.grouping.agreement import comparable_grades
 from relctx_studies.grouping.groups import Splitter
@@ -39,8 +38,7 @@ class Outcome:
             )
         if self.name not in splitter.contexts:
             known = [RELEVANT.name, GRADE.name, *splitter.contexts]
-            close = difflib.get_close_matches(self.name, known, n=1)
-            hint = f" Did you mean {close[0]}?" if close else ""
+            hint = did_you_mean(self.name, known)
             raise InputError(
                 f'Study {splitter.study.name} has no column "{self.name}".{hint}\n'
                 f"Give --outcome one of: {', '.join(known)}. For another study, give --study."

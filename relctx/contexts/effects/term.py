@@ -1,7 +1,6 @@
 """A term: a context with its groups, their order and their reference."""
 
 import csv
-import difflib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.effects.inference.note import CannotTest
 from relctx.learning.arrays import Flags, Integers
 from relctx.output.text import listed
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, did_you_mean
 from relctx_studies.grouping.design import Design
 from relctx_studies.values import NOT_GIVEN, natural_order, parse_numbers, spelling_key
 
@@ -200,8 +199,7 @@ def _group_named(option: str, context: str, name: str, groups: Sequence[str]) ->
     keys = {spelling_key(group).replace(", ", ","): group for group in groups}
     if (key := spelling_key(name).replace(", ", ",")) in keys:
         return keys[key]
-    close = difflib.get_close_matches(key, keys, n=1)
-    hint = f' Did you mean "{keys[close[0]]}"?' if close else ""
+    hint = did_you_mean(name, groups)
     known = listed([f'"{group}"' for group in groups], most=_GROUPS_NAMED)
     raise InputError(
         f'--{option} names "{name}", which is no group of {context}.{hint}\nIts groups are {known}.'

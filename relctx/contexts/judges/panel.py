@@ -1,6 +1,5 @@
 """From a study in the warehouse to its judges, its reference and the items that they labelled."""
 
-import difflib
 import hashlib
 import json
 from collections.abc import Mapping
@@ -20,7 +19,7 @@ from relctx.learning.arrays import Flags, Integers
 from relctx.learning.partition import Partition
 from relctx.output.text import listed
 from relctx_files import limits
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, did_you_mean
 from relctx_studies.grouping.agreement import comparable_grades
 from relctx_studies.grouping.design import PAGE, PARTICIPANT, SESSION, TOPIC
 from relctx_studies.grouping.groups import Splitter
@@ -158,8 +157,7 @@ def unknown_reference(splitter: Splitter, column: str, value: str) -> InputError
     kind, wanted, known = "context", column, list(splitter.columns)
     if column in splitter.columns:
         kind, wanted, known = column, value, sorted(splitter.columns[column].dropna().unique())
-    close = difflib.get_close_matches(wanted, known, n=1)
-    hint = f" Did you mean {close[0]}?" if close else ""
+    hint = did_you_mean(wanted, known)
     return InputError(
         f'--reference {column}={value}: study {splitter.study.name} has no {kind} "{wanted}".'
         f"{hint}\nIt has: {listed(known, most=_VALUES_LISTED)}."

@@ -1,12 +1,11 @@
 """Columns that an option names beside `--by`, such as that of `--cluster host`."""
 
-import difflib
 from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
 
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, did_you_mean
 from relctx_studies.grouping.design import HOST, TOPIC, host_numbers
 from relctx_studies.grouping.groups import Splitter
 from relctx_studies.grouping.sessions import session_numbers, value_numbers
@@ -27,8 +26,7 @@ def column_numbers(
     if name == HOST:
         return _host_numbers(splitter, page_urls, option)
     known = [*splitter.columns, HOST]
-    close = difflib.get_close_matches(name, known, n=1)
-    hint = f" Did you mean {close[0]}?" if close else ""
+    hint = did_you_mean(name, known)
     raise InputError(
         f'Study {splitter.study.name} has no column "{name}".{hint}\n'
         f"Give --{option} one of: {', '.join(known)}. For another study, give --study."

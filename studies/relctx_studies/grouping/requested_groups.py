@@ -1,13 +1,12 @@
 """From `--by`, `--all` and `--study` to the groups that a command works on."""
 
-import difflib
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from duckdb import DuckDBPyConnection
 
 from relctx_files import limits
-from relctx_files.errors import InputError
+from relctx_files.errors import InputError, did_you_mean
 from relctx_files.tables import snake_case
 from relctx_studies.grouping.groups import UNDIVIDED, Context, Group, Splitter
 from relctx_studies.values import spelling_key
@@ -123,8 +122,7 @@ def _parse_context(text: str, splitters: list[Splitter]) -> Context:
     if not unknown:
         lines = [f"No one study has all of {', '.join(context)}."]
     else:
-        close = difflib.get_close_matches(unknown[0], known, n=1)
-        hint = f" Did you mean {close[0]}?" if close else ""
+        hint = did_you_mean(unknown[0], known)
         lines = [f'There is no context "{unknown[0]}".{hint}']
     lines += (f"{each.study.name} has: {', '.join(each.columns) or 'none'}." for each in splitters)
     lines.append(

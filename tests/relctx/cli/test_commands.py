@@ -78,7 +78,7 @@ def test_users_text_stays_text(here, cli):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["contexts", "--by", "fase"], "Did you mean phase?\nstudy has: phase, colour.\nGive --by"),
+        (["contexts", "--by", "fase"], 'mean "phase"?\nstudy has: phase, colour.\nGive --by'),
         (["groups", "--by", "search_stage"], "derived where the table has a column named time"),
         (["groups", "--study", "x"], "Give --study one of: study."),
         (["contexts", "--folds", 1], "--folds is 1.\nGive a whole number of 2 or more"),

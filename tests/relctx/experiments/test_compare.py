@@ -82,7 +82,7 @@ def test_a_table_that_would_not_fit_is_refused_by_name(here):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (["--models", "aod"], "Did you mean aode?"),
+        (["--models", "aod"], 'Did you mean "aode"?'),
         (["--models", "kdb:n=3"], "one of: k."),
         (["--models", "kdb:k=-1"], "`k` must be a whole number"),
         (["--scheme", "cv:10"], "cv:REPEATSxFOLDS"),

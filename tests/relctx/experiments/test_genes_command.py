@@ -196,7 +196,7 @@ GOOD = "s,g,class\n" + "".join(f"s{n},{n * n}.5,{'xy'[n % 2]}\n" for n in range(
         (GOOD, ["--target", "kind"], 'no column or row is named "kind"'),
         (GOOD, ["--leave-out", "x"], "Fewer than two classes"),
         (GOOD, ["--leave-out", "q"], 'There is no class "q"'),
-        (GOOD, ["--method", "lfs"], "Did you mean lfss?"),
+        (GOOD, ["--method", "lfs"], 'Did you mean "lfss"?'),
         (GOOD, ["--method", "lfss:limit=0"], "`limit` must be"),
         (GOOD, ["--reject-below", "90"], "from 0 to 1"),
     ],

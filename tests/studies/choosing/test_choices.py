@@ -142,7 +142,7 @@ def test_a_column_of_another_study_is_null(study):
         ({"derive": "age > 30"}, "Write a name, an equals sign"),
         ({"derive": "task=upper(task)"}, "already uses that name"),
         ({"relevant": "high"}, 'no row has the grade "high"'),
-        ({"features": "dwel"}, "Did you mean dwell"),
+        ({"features": "dwel"}, 'Did you mean "dwell"'),
     ],
 )
 def test_a_bad_choice_is_explained(study, here, choices, message):

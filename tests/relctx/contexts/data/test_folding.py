@@ -63,5 +63,5 @@ def test_a_page_with_two_values_is_refused_and_the_advice_works():
 
 def test_an_unknown_column_is_refused():
     store(4)
-    with pytest.raises(InputError, match="Did you mean topic"):
+    with pytest.raises(InputError, match='Did you mean "topic"'):
         relctx.context_gains(fold_by="topics")

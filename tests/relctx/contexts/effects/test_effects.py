@@ -249,7 +249,7 @@ def test_rates_count_judgements_whose_pages_are_not_stored(small_study):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["--adjust", "hnd"], "Did you mean hand?"),
+        (["--adjust", "hnd"], 'Did you mean "hand"?'),
         (["--cluster", "host"], "no judged page has a URL"),
         (["--outcome", "stars"], "one of: relevant, grade, hand, phase"),
         (["--show", "all"], "Give one of: summary"),

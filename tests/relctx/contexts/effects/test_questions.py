@@ -145,7 +145,7 @@ def test_an_interaction_with_an_empty_cell_gets_the_cell_and_no_number():
         (["--interaction", "skill,skill"], ["--interaction", "two"]),
         (["--fixed", "host"], ['"host"', "no unit"]),
         (["--outcome", "skill"], ["line 1", '"low" is not a number']),
-        (["--outcome", "skil"], ["Did you mean skill?"]),
+        (["--outcome", "skil"], ['Did you mean "skill"?']),
     ],
 )
 def test_a_wrong_group_unit_or_outcome_is_named_and_nothing_is_stored(cli, arguments, facts):

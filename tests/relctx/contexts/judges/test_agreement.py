@@ -178,8 +178,8 @@ def test_the_confusion_table_counts_the_items():
 def test_mistakes_are_named(cli):
     store(PEOPLE, graded(ITEMS, "model"))
     for options, facts in [
-        (["judge=peple"], ["peple", "Did you mean people"]),
-        (["jugde=people"], ["jugde", "Did you mean judge"]),
+        (["judge=peple"], ["peple", 'Did you mean "people"']),
+        (["jugde=people"], ["jugde", 'Did you mean "judge"']),
         (["people"], ["CONTEXT=VALUE"]),
         (["judge=people", "--show", "systems"], ["--runs"]),
         (["judge=people", "--where", "judge = 'people'"], ["no judge besides"]),
