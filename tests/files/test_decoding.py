@@ -49,7 +49,8 @@ def test_a_table_has_the_same_text_in_each_encoding(cell, rows, codec):
 
 
 @pytest.mark.parametrize(
-    "text", ["<meta charset=unknown>café", "<p>turnover £81 million<p>assets £44 million"]
+    "text",
+    ["<meta charset=unknown>café", "<p>turnover £81 million<p>assets £44 million", "BMW’s café"],
 )
 def test_a_page_with_few_accents_needs_no_declaration(text):
     assert decode(text.encode("cp1252")).text == text
@@ -108,10 +109,10 @@ def test_html5libs_cases():
     found = {name: (decode(data).encoding, expected) for name, data, expected in html5lib_cases()}
     assert len(found) == 82
     departures = {name for name, (ours, theirs) in found.items() if ours != theirs}
-    malformed_tags = {f"tests1 {n}" for n in (11, 12, 13, 26, 29, 30, 31, 34, 35, 36)}
+    malformed_tags = {f"tests1 {n}" for n in (11, 12, 13, 26)}
     declared_too_late = {"tests1 52", "tests1 53", "tests1 54"}
     valid_utf8 = {"test-yahoo-jp 1"}
-    assert departures <= {*malformed_tags, "tests2 10", *declared_too_late, *valid_utf8}
+    assert departures <= {*malformed_tags, *declared_too_late, *valid_utf8}
 
 
 def test_pages_without_a_declaration():
