@@ -106,7 +106,7 @@ def decode_table(data: bytes) -> Decoded:
     """Decode a table, or a part of one. Every line end becomes a newline.
 
     It is UTF-16 with a byte-order mark, UTF-8 or Windows-1252. A few names are too little to guess
-    from: chardet misreads "Núñez", and takes a table that begins with "BMI" for a bitmap.
+    from: chardet misreads "Núñez".
     """
     from bs4 import UnicodeDammit  # It is slow to load, and most commands decode no table.
 

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import IO, cast
@@ -24,6 +25,9 @@ STATA_STARTS = (
     *(bytes([number, order, 1]) for number in range(104, 116) for order in (1, 2)),
 )
 WORKBOOK_PARTS = {"[Content_Types].xml", "mimetype"}
+_OTHER_SCRIPT = re.compile(rb"[^\x00-\x7f\x85\x91-\x97\xa0]{4}")
+"""Four bytes in a row that Windows-1252 reads as neither ASCII, quotes, dashes nor an ellipsis.
+Western words have no such run, and nearly every word of another script has."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +59,14 @@ class TableFile:
 
     @cached_property
     def _decoded(self) -> Decoded:
-        return decode_table(self.data)
+        decoded = decode_table(self.data)
+        if not decoded.encoding.startswith("utf") and (found := _OTHER_SCRIPT.search(self.data)):
+            line = len(self.data[: found.end()].splitlines())
+            raise InputError(
+                f"{self.name}, line {line}: this text is neither UTF-8 nor Windows-1252.\n"
+                'Save the file as UTF-8, which Excel calls "CSV UTF-8".'
+            )
+        return decoded
 
 
 def split_sheet(path: PathLike) -> tuple[str, str | None]:

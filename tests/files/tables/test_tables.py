@@ -7,7 +7,7 @@ import pytest
 from relctx import InputError
 from relctx_files.tables import read_table, snake_case
 from saving import parquet, workbook, zipped
-from support import rows, write
+from support import mentions, rows, write
 
 CLEAN = "url,grade,group\n001,1,F\n1.1,0,café\n1.10,,NA\n"
 
@@ -39,6 +39,24 @@ def test_a_table_is_the_same_however_it_was_saved(here, content):
     assert list(table.cells.columns) == ["url", "grade", "group"]
     assert rows(table.cells) == [("001", "1", "F"), ("1.1", "0", "café"), ("1.10", "", "NA")]
     assert table.bad_rows == []
+
+
+@pytest.mark.parametrize(
+    ("cell", "codec"),
+    [("эксперт", "cp1251"), ("专家", "gbk"), ("東京の天気", "cp932"), ("전문가", "cp949")],
+)
+def test_a_table_in_another_script_and_encoding_is_refused(here, cell, codec):
+    text = f"url,grade,group\na,1,F\nb,0,{cell}\n"
+    assert read(here, text).cells["group"].iloc[-1] == cell
+    with pytest.raises(InputError) as refused:
+        read(here, text.encode(codec))
+    assert mentions(str(refused.value), "t.csv", "line 3", "UTF-8")
+
+
+@pytest.mark.parametrize("cell", ["þýðing", "AÇÃO", "«\xa0évalué\xa0»…", "————"])
+def test_western_accents_and_punctuation_are_not_taken_for_another_script(here, cell):
+    table = read(here, f"url,grade,group\na,1,{cell}\n".encode("cp1252"))
+    assert table.cells["group"].iloc[0] == cell
 
 
 def test_rows_keep_their_line_numbers(here):
