@@ -15,6 +15,8 @@ from relctx_studies.choosing.choices import Choices
 
 Texts = str | float | Iterable[str | float]
 Paths = PathLike | Iterable[PathLike]
+Assignments = Texts | Mapping[str, Any]
+"""Options of the form NAME=VALUE: as they are typed, or as a dictionary."""
 
 LARGEST_COUNT = 1_000_000
 """The limit of every option that counts something, such as folds, repeats or shuffles."""
@@ -49,6 +51,30 @@ def as_texts(name: str, given: Texts) -> list[str]:
     """Return one value or several as a list of strings. A number is converted to a string."""
     values = _as_list(name, given, (str, Real), "text or numbers, as on the command line")
     return list(map(str, values))
+
+
+def as_assignments(
+    option: str,
+    given: Assignments,
+    form: str,
+    key: Callable[[str], str] = str.strip,
+    *,
+    allows_blanks: bool = False,
+) -> dict[str, Any]:
+    """Return the value of each name, as `key` spells that. An error advises to write `form`."""
+    if isinstance(given, Mapping):
+        parts = [(str(name), "=", value) for name, value in given.items()]
+    else:
+        parts = [text.partition("=") for text in as_texts(option, given)]
+    values: dict[str, Any] = {}
+    for name, sign, value in parts:
+        is_filled = name.strip() and str(value).strip()
+        if not (sign and (is_filled or allows_blanks)):
+            raise InputError(f'--{option} is "{name}{sign}{value}".\nWrite {form}.')
+        if key(name) in values and values[key(name)] != value:
+            raise InputError(f"--{option} is given twice for {key(name)}.\nGive it once.")
+        values[key(name)] = value
+    return values
 
 
 def as_choices(

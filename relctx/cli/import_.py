@@ -1,3 +1,4 @@
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -114,13 +115,17 @@ def import_(
     db: Db = None,
 ) -> None:
     """Import judgements as a study. It replaces any study of the same name."""
+    from relctx.arguments import as_assignments  # It loads the numerical libraries.
+
+    assignments = partial(as_assignments, allows_blanks=True)
+    keys = _keys_by_join(on or [], context.meta["order"])
     if stack and len(stack) > 1:
         raise relctx.InputError("--stack is given twice.\nList all the columns in one --stack.")
     relctx.import_judgements(
         file,
         db=db,
         study=study,
-        columns=_assignments("column", column or [], "ROLE=NAME, as in page=doc"),
+        columns=assignments("column", column or [], "ROLE=NAME, as in page=doc"),
         relevant=relevant,
         date_order=date_order,
         skip_bad_rows=skip_bad_rows,
@@ -132,11 +137,11 @@ def import_(
         unjudged=unjudged or [],
         no_header=no_header,
         stack=stack[0] if stack else None,
-        on=_keys_by_join(on or [], context.meta["order"]),
+        on=[assignments("on", key, "LEFT=RIGHT, as in user_id=id") for key in keys],
         scale=scale,
         off_scale=off_scale,
         keep=keep or [],
-        rename=_assignments("rename", rename or [], "OLD=NEW, as in q1=grade"),
+        rename=assignments("rename", rename or [], "OLD=NEW, as in q1=grade"),
         rows=rows,
         unnest=unnest or [],
         name_pattern=name_pattern,
@@ -145,19 +150,7 @@ def import_(
     )
 
 
-def _assignments(option: str, settings: list[str], form: str) -> dict[str, str]:
-    """Read the settings of an option whose form is NAME=VALUE."""
-    values: dict[str, str] = {}
-    for setting in settings:
-        name, equals, value = setting.partition("=")
-        if not equals:
-            raise relctx.InputError(f'--{option} is "{setting}".\nWrite {form}.')
-        if values.setdefault(name.strip(), value) != value:
-            raise relctx.InputError(f"--{option} is given twice for {name}.\nGive it once.")
-    return values
-
-
-def _keys_by_join(keys: list[str], order: list[str]) -> list[dict[str, str]]:
+def _keys_by_join(keys: list[str], order: list[str]) -> list[list[str]]:
     """Give each `--join` the `--on` options that follow it. `order` names the options as typed."""
     by_join: list[list[str]] = []
     remaining = iter(keys)
@@ -170,4 +163,4 @@ def _keys_by_join(keys: list[str], order: list[str]) -> list[dict[str, str]]:
                     "--on has no --join before it.\nWrite --join TABLE --on LEFT=RIGHT."
                 )
             by_join[-1].append(next(remaining))
-    return [_assignments("on", key, "LEFT=RIGHT, as in user_id=id") for key in by_join]
+    return by_join

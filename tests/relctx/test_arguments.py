@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 import relctx
+from relctx.arguments import as_assignments
 from relctx.classifiers import NaiveBayes
 from support import rows
 
@@ -27,6 +28,15 @@ def test_numbers_stand_for_their_digits(small_study):
 def test_a_frame_is_not_taken_for_paths(function):
     with pytest.raises(relctx.InputError, match="holds a DataFrame"):
         function(pd.DataFrame({"page": [1]}))
+
+
+def test_an_assignment_is_split_at_its_first_sign_and_names_each_thing_once():
+    assert as_assignments("x", [" a =b=c", "a=b=c", "d=e"], "N=V") == {"a": "b=c", "d": "e"}
+    assert as_assignments("x", "a=", "N=V", allows_blanks=True) == {"a": ""}
+    assert list(as_assignments("x", {"a": np.array([2, 1])}, "N=V")["a"]) == [2, 1]
+    for given, fact in [("a", "Write N=V"), ("a=", "Write N=V"), (["a=1", "A=2"], "twice for a")]:
+        with pytest.raises(relctx.InputError, match=fact):
+            as_assignments("x", given, "N=V", str.lower)
 
 
 def test_models_go_by_name():

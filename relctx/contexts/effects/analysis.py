@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from relctx.arguments import Texts, as_choices, plain_arguments, require_one_of
+from relctx.arguments import Assignments, Texts, as_choices, plain_arguments, require_one_of
 from relctx.contexts.data.loading import ContextGroups, context_seed
 from relctx.contexts.effects import notes
 from relctx.contexts.effects.context_tables import Task, context_tables
@@ -15,7 +15,7 @@ from relctx.contexts.effects.correction import corrected
 from relctx.contexts.effects.inference.feature_tests import ALPHA
 from relctx.contexts.effects.inference.note import Note
 from relctx.contexts.effects.sample import Sample
-from relctx.contexts.effects.settings import Assignments, effect_settings
+from relctx.contexts.effects.settings import effect_settings
 from relctx.contexts.effects.size_rows import Row
 from relctx.contexts.effects.term import Term, context_key
 from relctx.contexts.effects.verdicts import verdicts_of

@@ -1,17 +1,14 @@
 """The options of `effects`, checked and spelled as a run stores them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
-from relctx.arguments import Texts, as_texts, require_at_least
+from relctx.arguments import Assignments, Texts, as_assignments, as_texts, require_at_least
 from relctx.contexts.effects.outcome import outcome_named
 from relctx.contexts.effects.term import context_key, split_groups
 from relctx_files.errors import InputError
 from relctx_studies.grouping.design import PAGE, PARTICIPANT
 from relctx_studies.grouping.requested_groups import column_names
-
-Assignments = Texts | Mapping[str, Any]
-"""Options of the form NAME=VALUE: as they are typed, or as a dictionary."""
 
 
 def effect_settings(
@@ -54,18 +51,9 @@ def _columns(option: str, names: Texts) -> list[str]:
 
 def _by_context(option: str, given: Assignments, form: str) -> dict[str, Any]:
     """The value that an option gives each context."""
-    pairs: list[tuple[str, Any]] = list(given.items()) if isinstance(given, Mapping) else []
-    for text in () if isinstance(given, Mapping) else as_texts(option, given):
-        context, has_sign, value = text.partition("=")
-        if not (has_sign and context.strip() and value.strip()):
-            raise InputError(f'--{option} is "{text}".\nGive it as CONTEXT={form}.')
-        pairs.append((context, value))
-    values: dict[str, Any] = {}
-    for context, value in pairs:
-        key = context_key(column_names(option, [context]))
-        if values.setdefault(key, value) != value:
-            raise InputError(f"--{option} is given twice for {key}.\nGive it once.")
-    return values
+    return as_assignments(
+        option, given, f"CONTEXT={form}", lambda name: context_key(column_names(option, [name]))
+    )
 
 
 def _interactions(texts: Sequence[str]) -> list[str]:

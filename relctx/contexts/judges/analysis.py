@@ -10,8 +10,10 @@ import numpy as np
 import pandas as pd
 
 from relctx.arguments import (
+    Assignments,
     Paths,
     Texts,
+    as_assignments,
     as_choices,
     as_paths,
     as_texts,
@@ -22,7 +24,6 @@ from relctx.arguments import (
 from relctx.contexts.data.loading import ContextGroups, hash_number
 from relctx.contexts.effects.inference.feature_tests import ALPHA
 from relctx.contexts.effects.inference.note import CannotTest
-from relctx.contexts.effects.settings import Assignments
 from relctx.contexts.effects.size_rows import Row
 from relctx.contexts.judges import bias, notes
 from relctx.contexts.judges.agreement import agreement_rows, ceiling_rows, confusion_rows
@@ -165,18 +166,13 @@ def judge_settings(
 ) -> dict[str, Any]:
     """The options of `audit_judges`, checked and spelled as a run stores them."""
     require_at_least(1, resamples=resamples)
-    if isinstance(reference, Mapping):
-        reference = [f"{context}={value}" for context, value in reference.items()]
-    given = as_texts("reference", reference)
-    context, _, value = given[0].partition("=") if len(given) == 1 else ("", "", "")
-    if not (context.strip() and value.strip()):
-        raise InputError(
-            f'--reference is "{", ".join(given)}".\n'
-            "Give the judgements to compare with as one CONTEXT=VALUE, such as judge=nist."
-        )
+    form = "CONTEXT=VALUE, as in judge=nist"
+    given = as_assignments("reference", reference, form, snake_case)
+    if len(given) != 1:
+        raise InputError(f"--reference names {len(given)} contexts.\nWrite one {form}.")
     paths = [] if runs is None else as_paths("runs", runs)
     return {
-        "reference": {snake_case(context): value.strip()},
+        "reference": {context: str(value).strip() for context, value in given.items()},
         "runs": [os.fspath(path) for path in paths],
         "runs_checksum": checksum(paths) if paths else None,
         "measure": str(parse_measure(measure)),

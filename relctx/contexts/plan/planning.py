@@ -11,6 +11,7 @@ import pandas as pd
 from scipy.special import betaincinv
 
 from relctx.arguments import (
+    Assignments,
     Texts,
     as_choices,
     as_texts,
@@ -23,7 +24,7 @@ from relctx.contexts.effects.inference.screening import Screened
 from relctx.contexts.effects.inference.units import LEAST_UNITS
 from relctx.contexts.effects.notes import counted_units
 from relctx.contexts.effects.questions import INTERACTION, PREFERENCE, QUESTIONS, Question
-from relctx.contexts.effects.settings import Assignments, effect_settings
+from relctx.contexts.effects.settings import effect_settings
 from relctx.contexts.plan.assumptions import explain
 from relctx.contexts.plan.description import Description
 from relctx.contexts.plan.loading import load_pilot
