@@ -24,7 +24,6 @@ from relctx.study.study_file import DEFAULT_NAME, StudyFile
 from relctx_files.paths import PathLike
 from relctx_warehouse import study_steps
 from relctx_warehouse.connection import WarehouseError, reading, transaction, writing
-from relctx_warehouse.removal import run_commands
 
 log = logging.getLogger("relctx")
 
@@ -126,24 +125,21 @@ def _analyse(plan: Plan, db: Path, workers: Workers) -> dict[str, int]:
     with logging_with_keys(logging.WARNING):
         for step in missing:
             with plan.file.blaming(step.place), PROGRESS.step(f"Running {step.title}"):
-                done[step.digest] = _run(step, db, workers)
+                _run(step, db, workers)
+    if missing:
+        with reading(db) as connection:
+            done = study_steps.analysis_steps(connection)
+            if steps.keys() - done.keys() or not study_steps.data_steps(connection):
+                raise WarehouseError(
+                    f"{db}: another command used the warehouse during the analysis.\n"
+                    "Let it finish, and run the study again."
+                )
     return {digest: done[digest] for digest in steps}
 
 
-def _run(step: Step, db: Path, workers: Workers) -> int:
-    with reading(db) as connection:
-        earlier = run_commands(connection)
-    step.function(**step.arguments, db=db, jobs=workers.jobs, scheduler=workers.scheduler)
-    with writing(db) as connection, transaction(connection):
-        later = run_commands(connection).items() - earlier.items()
-        new = [run_id for run_id, command in later if command == step.analysis.command]
-        if len(new) != 1 or not study_steps.data_steps(connection):
-            raise WarehouseError(
-                f"{db}: another command wrote to the warehouse during the analysis.\n"
-                "Let it finish, and run the study again."
-            )
-        study_steps.save_analysis_step(connection, step.digest, new[0])
-    return new[0]
+def _run(step: Step, db: Path, workers: Workers) -> None:
+    with study_steps.running_analysis(step.digest):
+        step.function(**step.arguments, db=db, jobs=workers.jobs, scheduler=workers.scheduler)
 
 
 def _write(

@@ -13,6 +13,7 @@ from duckdb import DuckDBPyConnection
 from relctx_warehouse.bulk import insert
 
 _IS_FOLLOWING_FILE = ContextVar("is_following_file", default=False)
+_ANALYSIS: ContextVar[str | None] = ContextVar("analysis", default=None)
 
 
 @contextmanager
@@ -54,8 +55,19 @@ def analysis_steps(connection: DuckDBPyConnection) -> dict[str, int]:
     return dict(connection.execute(sql).fetchall())
 
 
-def save_analysis_step(connection: DuckDBPyConnection, digest: str, run_id: int) -> None:
-    connection.execute("INSERT INTO _study_steps VALUES ('analysis', ?, ?)", [digest, run_id])
+@contextmanager
+def running_analysis(digest: str) -> Iterator[None]:
+    """Mark the run that the block stores as that of a study file's analysis."""
+    token = _ANALYSIS.set(digest)
+    try:
+        yield
+    finally:
+        _ANALYSIS.reset(token)
+
+
+def note_run(connection: DuckDBPyConnection, run_id: int | None) -> None:
+    if run_id and (digest := _ANALYSIS.get()):
+        connection.execute("INSERT INTO _study_steps VALUES ('analysis', ?, ?)", [digest, run_id])
 
 
 def output_step(connection: DuckDBPyConnection) -> str | None:

@@ -21,7 +21,7 @@ from relctx.parallel.pool import Task
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_studies.choosing.choices import NO_CHOICES, Choices
-from relctx_warehouse import runs
+from relctx_warehouse import runs, study_steps
 from relctx_warehouse.connection import WarehouseError, locate, reading, transaction, writing
 
 log = logging.getLogger("relctx")
@@ -142,6 +142,7 @@ class Runner:
         try:
             with writing(self._path) as connection, transaction(connection):
                 run_id = runs.save_run(connection, run)
+                study_steps.note_run(connection, run_id)
         except WarehouseError as error:
             log.warning("%s", str(error).splitlines()[0])
             try:
