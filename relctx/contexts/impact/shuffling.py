@@ -114,7 +114,7 @@ class _Judgements(NamedTuple):
 
 
 def make_shuffler(context: ContextGroups, groups: list[Group]) -> Shuffler:
-    """Choose how to shuffle the judgements of `groups`, as docs/impact.md describes.
+    """Choose how to shuffle the judgements of `groups`, as docs/prediction.md describes.
 
     Of crossed contexts, the last is shuffled within the levels of the others. A unit that spans
     several levels keeps one value in all of them, as it did in the study.

@@ -169,7 +169,9 @@ def test_the_manuals_logui_mapping():
         event(11, "SAVE_CLICK", "d1"),
         event(30, "RESULT_CLICK", "d2"),
     ]
-    [mapping] = re.findall(r"```toml\n(.*?)```", (PROJECT / "docs/logs.md").read_text(), re.DOTALL)
+    [mapping] = re.findall(
+        r"```toml\n(.*?)```", (PROJECT / "docs/formats.md").read_text(), re.DOTALL
+    )
     files = {"log.json": json.dumps(log), "logui.toml": mapping}
     assert imported(
         files, "participant, interface, page, relevant, search_stage", mapping="logui.toml"

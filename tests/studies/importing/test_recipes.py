@@ -1,4 +1,4 @@
-"""The recipes of docs/exports.md, run on synthetic files in each tool's form."""
+"""The recipes of docs/formats.md, run on synthetic files in each tool's form."""
 
 import json
 import re
@@ -93,7 +93,7 @@ FILES = {
         "qrels/2_basic.txt": "7 0 doc1 0\n",
     },
 }
-MANUAL = (PROJECT / "docs/exports.md").read_text("utf-8").replace("\\\n", " ")
+MANUAL = (PROJECT / "docs/formats.md").read_text("utf-8").replace("\\\n", " ")
 RECIPES = dict(re.findall(r"^### (.*?)\n.*?```sh\n(.*?)```", MANUAL, re.DOTALL | re.MULTILINE))
 
 

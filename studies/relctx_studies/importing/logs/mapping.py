@@ -65,12 +65,12 @@ def read_mapping(path: PathLike) -> LogMapping:
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{name}: this is not valid TOML: {error}.\nFix that line.") from None
     except RecursionError:
-        raise InputError(f"{name}: it is nested too deeply.\nSee docs/logs.md.") from None
+        raise InputError(f"{name}: it is nested too deeply.\nSee docs/formats.md.") from None
 
     if problem := next(_problems(settings), None):
         raise InputError(
             f"{name}: {problem}.\nA mapping names the fields {', '.join(_FIELDS)}, and has the "
-            "tables [click], [bookmark], [unbookmark] and [contexts]. See docs/logs.md."
+            "tables [click], [bookmark], [unbookmark] and [contexts]. See docs/formats.md."
         )
     fields = {role: settings[role] for role in _FIELDS if role in settings}
     contexts = {
