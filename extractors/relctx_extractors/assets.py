@@ -9,9 +9,10 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import BinaryIO, NamedTuple, Protocol
+from typing import BinaryIO, Protocol
 from urllib.parse import quote, unquote, unquote_to_bytes
 
 import ada_url
@@ -30,7 +31,8 @@ Stamp = str | None
 """A text that changes whenever an asset changes, or None if the asset does not exist."""
 
 
-class Asset(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Asset:
     key: str
     """The asset's path or URL, against which its own references are resolved."""
     length: int

@@ -4,10 +4,12 @@ import io
 import warnings
 from contextlib import suppress
 from typing import BinaryIO, NamedTuple
+from weakref import WeakKeyDictionary
 
 from lxml import etree
 from PIL import ExifTags, Image
 
+from relctx_extractors.assets import Asset
 from relctx_extractors.style.css import Undecidable, significant, tokenise
 from relctx_extractors.style.lengths import pixels
 from relctx_files import limits
@@ -30,6 +32,17 @@ class NaturalSize(NamedTuple):
     height: float | None = None
     ratio: float | None = None
     """The width divided by the height."""
+
+
+_known_sizes: WeakKeyDictionary[Asset, NaturalSize] = WeakKeyDictionary()
+
+
+def natural_size(image: Asset) -> NaturalSize:
+    """Return a saved image's size. An image that a folder's pages share is opened once."""
+    if image not in _known_sizes:
+        with image.open() as file:
+            _known_sizes[image] = header_size(file)
+    return _known_sizes[image]
 
 
 def header_size(file: BinaryIO) -> NaturalSize:

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from relctx_extractors.assets import Assets, is_embedded
-from relctx_extractors.layout.image_files import TOO_LONG, NaturalSize, header_size
+from relctx_extractors.layout.image_files import TOO_LONG, NaturalSize, natural_size
 from relctx_extractors.layout.image_sources import Source, chosen_source, is_lazy, sources
 from relctx_extractors.markup.scan import Attributes, ImageTag
 from relctx_extractors.style.backgrounds import background_urls
@@ -173,13 +173,12 @@ class ImageReader:
         asset = self._assets.find(reference, referrer)
         if asset is None:
             return None
-        with asset.open() as file:
-            try:
-                size = header_size(file)
-            except Unreadable as error:
-                name = "an embedded image" if is_embedded(reference) else asset.key
-                self._assets.refused[name] = str(error)
-                size = NaturalSize()
+        try:
+            size = natural_size(asset)
+        except Unreadable as error:
+            name = "an embedded image" if is_embedded(reference) else asset.key
+            self._assets.refused[name] = str(error)
+            size = NaturalSize()
         return _ImageFile(asset.key, asset.length, size)
 
     def _shown_size(self, tag: ImageTag, file: _ImageFile | None, density: float) -> Size:

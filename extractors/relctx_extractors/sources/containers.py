@@ -26,7 +26,6 @@ from relctx_extractors.sources.judged import Judged
 from relctx_extractors.sources.page_tables import read_json_lines, read_parquet
 from relctx_extractors.sources.saved import PageLocation, Problem, Skipped
 from relctx_extractors.sources.text_collections import read_ms_marco, read_text_table, read_trec
-from relctx_extractors.sources.warc import read_warc
 from relctx_files import limits
 from relctx_files.archives import ArchivedFile, tar_files, zip_files
 from relctx_files.compression import Stream, decompressed, read_within_limit
@@ -89,13 +88,7 @@ class _Unpacker:
         if self.depth > limits.NESTING:
             raise Unreadable(f"archives are nested past the limit of {limits.NESTING}")
         if re.match(rb"\s*(?:WARC/|filedesc://)", head):
-            for entry in read_warc(stream, container, self.limit):
-                # A redirect that comes later may lead to a capture that is named by its URL.
-                is_named_by_url = (
-                    isinstance(entry, Capture) and entry.location.name == entry.location.url
-                )
-                if is_named_by_url or self._is_needed(entry):
-                    yield entry
+            yield from self._captures(stream, container)
         elif with_text and (rows := _text_collection(stream, container, self.judged)):
             yield from self._rows(rows)
         elif head.startswith(b"PK"):
@@ -112,6 +105,18 @@ class _Unpacker:
             yield from self._members(tar_files(stream, self.limit), container)
         else:
             raise Unreadable("it is not the archive that its name says" if head else "it is empty")
+
+    def _captures(self, stream: Stream, container: PageLocation) -> Iterator[Entry]:
+        """Yield the needed entries of a web archive."""
+        from relctx_extractors.sources.warc import read_warc  # warcio is slow to load.
+
+        for entry in read_warc(stream, container, self.limit):
+            # A redirect that comes later may lead to a capture that is named by its URL.
+            is_named_by_url = (
+                isinstance(entry, Capture) and entry.location.name == entry.location.url
+            )
+            if is_named_by_url or self._is_needed(entry):
+                yield entry
 
     def _rows(self, rows: Iterator[Entry]) -> Iterator[Entry]:
         """Yield the needed rows of a collection, up to the limit."""

@@ -7,6 +7,7 @@ A file is a page only if its content or its extension says so. To add a type of 
 import posixpath
 import re
 from enum import Enum, auto
+from functools import lru_cache
 from typing import NamedTuple
 
 from relctx_extractors.kinds import HTML_ONLY, TEXT_EXTENSIONS, DocumentKind, Kinds, not_included
@@ -100,6 +101,7 @@ _COPY_NUMBER = re.compile(r"\.\d+$")
 """Matches the number that wget adds to the name of a file that it has saved before."""
 
 
+@lru_cache(maxsize=1)  # Each step that classifies a file asks for it.
 def extension(name: str) -> str:
     """Return the extension that tells a file's type: `js` for `app.js?ver=1.2` or `app.js.1`."""
     whole = posixpath.basename(name)

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import os
-import stat
 import unicodedata
 import uuid
 from collections.abc import Callable, Iterator
@@ -48,34 +47,15 @@ class Folder:
 
     root: str
     visit: int = field(default_factory=lambda: uuid.uuid4().int)
-    """Tells extractions apart. Within one, an asset that many pages share is hashed once."""
+    """Tells extractions apart. Within one, an asset that many pages share is examined once."""
 
     def open(self) -> AbstractContextManager[Self]:
         return nullcontext(self)
 
     def get(self, key: str) -> Asset | None:
         """Return the file at a path, whether its accents are saved composed or decomposed."""
-        if key.isascii():
-            return self._file(key)
         forms = (key, unicodedata.normalize("NFC", key), unicodedata.normalize("NFD", key))
-        return next(filter(None, map(self._file, dict.fromkeys(forms))), None)
-
-    def _file(self, key: str) -> Asset | None:
-        path = os.path.normpath(os.path.join(self.root, key))
-        if not is_inside(path, self.root):  # On Windows, even `stat` connects to a named server.
-            return None
-        try:
-            status = os.stat(path)
-        except (OSError, ValueError):  # ValueError: the name holds a NUL.
-            return None
-        if not stat.S_ISREG(status.st_mode):
-            return None
-        if not is_inside(real := os.path.realpath(path), self.root):
-            return None
-        if _is_database(real):
-            return None
-        stamp = _stamp(real, self.visit)
-        return Asset(self.key(real), status.st_size, stamp, lambda: open(real, "rb"))
+        return next(filter(None, (_asset(self, form) for form in forms)), None)
 
     @cached_property
     def mirror(self) -> "Folder":
@@ -96,7 +76,18 @@ def _is_database(path: str) -> bool:
 
 
 @lru_cache(maxsize=2**14)
-def _stamp(path: str, visit: int) -> str:
+def _asset(folder: Folder, key: str) -> Asset | None:
+    path = os.path.normpath(os.path.join(folder.root, key))
+    # On Windows, even `isfile` connects to a server that the path names.
+    if not is_inside(path, folder.root) or not os.path.isfile(path):
+        return None
+    real = os.path.realpath(path)
+    if not is_inside(real, folder.root) or _is_database(real):
+        return None
+    return Asset(folder.key(real), os.path.getsize(real), _stamp(real), partial(open, real, "rb"))
+
+
+def _stamp(path: str) -> str:
     """Hash a file, since an edit may keep its size and its time of modification."""
     try:
         with open(path, "rb") as file:
