@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
+from functools import cache
 from typing import Any
 
 import duckdb
@@ -31,16 +32,22 @@ def row_values(
     A subquery can name the table as `judgements`.
     """
     numbered = table.assign(**{_POSITION: np.arange(len(table))})
-    with duckdb.connect(config=_LOCKED) as connection:
+    with _engine().cursor() as connection:
         connection.execute("SELECT setseed(0)").fetchall()
         null = duckdb.ConstantExpression(None).cast(duckdb.sqltype("VARCHAR"))
         columns = [duckdb.StarExpression(), *(null.alias(name) for name in null_columns)]
-        connection.from_df(numbered).project(*columns).create_view("judgements")
+        connection.register("judgements", connection.from_df(numbered).project(*columns))
         value = duckdb.SQLExpression(sql).cast(duckdb.sqltype(kind)).alias("value")
         rows = connection.table("judgements").project(_POSITION, value).df()
     if rows.shape != (len(table), 2) or not rows[_POSITION].is_unique:
         raise duckdb.InvalidInputException("it must give one value for each row.")
     return rows.sort_values(_POSITION)["value"].set_axis(table.index)
+
+
+@cache
+def _engine() -> duckdb.DuckDBPyConnection:
+    """Starting an engine takes longer than most expressions. Each has its own connection to it."""
+    return duckdb.connect(config=_LOCKED)
 
 
 def unknown_column(error: duckdb.Error, columns: Iterable[str]) -> str | None:

@@ -1,12 +1,12 @@
 from decimal import Decimal
 
-import duckdb
 import pytest
 
 import relctx
 from relctx_files.databases import OFFLINE
 from relctx_files.errors import InputError
 from relctx_warehouse.connection import writing
+from relctx_warehouse.engines import borrowed
 from relctx_warehouse.sql import run_query
 
 
@@ -20,7 +20,7 @@ from relctx_warehouse.sql import run_query
     ],
 )
 def test_sums_and_decimals_are_exact(sql, value):
-    with duckdb.connect() as connection:
+    with borrowed() as connection:
         [found] = run_query(connection, sql).iloc[:, 0].tolist()
     assert (found, type(found)) == (value, type(value))
 
@@ -28,7 +28,7 @@ def test_sums_and_decimals_are_exact(sql, value):
 @pytest.mark.parametrize("start", ["\ufeff", "/* a /* nested */ comment */"])
 @pytest.mark.parametrize("sql", ["copy (select 1) to 'f.csv'", "attach 'n.db' (read_write)"])
 def test_nothing_before_a_statement_lets_it_write(here, start, sql):
-    with duckdb.connect() as connection, pytest.raises(InputError, match="only reads"):
+    with borrowed() as connection, pytest.raises(InputError, match="only reads"):
         run_query(connection, start + sql)
     assert not list(here.iterdir())
 
@@ -50,7 +50,7 @@ def test_nothing_before_a_statement_lets_it_write(here, start, sql):
 )
 def test_duckdb_itself_refuses_to_write(here, sql):
     (here / "f.csv").write_text("a\n1\n")
-    with duckdb.connect(config=OFFLINE) as connection, pytest.raises(InputError):
+    with borrowed() as connection, pytest.raises(InputError):
         run_query(connection, sql)
     assert {file.name: file.read_text() for file in here.iterdir()} == {"f.csv": "a\n1\n"}
 
@@ -67,8 +67,8 @@ def test_duckdb_itself_refuses_to_write(here, sql):
 )
 def test_a_query_reads_other_files(here, sql):
     (here / "f.csv").write_text("a\n2\n1\n")
-    with duckdb.connect(config=OFFLINE) as connection:
-        connection.execute("create view mine as from 'f.csv'")
+    with borrowed() as connection:
+        connection.execute("create temp view mine as from 'f.csv'")
         assert run_query(connection, sql)["a"].tolist() == [2, 1]
 
 

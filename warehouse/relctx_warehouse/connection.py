@@ -18,25 +18,22 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from relctx_files.databases import OFFLINE, is_open_here
+from relctx_files.databases import is_open_here
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike, printable
-from relctx_warehouse import erasure, migrations, moves, runs, side_files
+from relctx_warehouse import engines, erasure, migrations, moves, runs, side_files
 
 log = logging.getLogger("relctx")
 
 PATIENCE_SECONDS = 5.0
 """How long to wait for another process to close the file."""
 
-_CONFIG = OFFLINE | {"storage_compatibility_version": "v1.0.0"}  # Older clients can read the file.
-if hasattr(os, "sched_getaffinity"):  # DuckDB would start a thread for each of the machine's cores.
-    _CONFIG["threads"] = min(8, len(os.sched_getaffinity(0)))
 _LOCK_MESSAGES = ("Could not set lock on file", "File is already open in")
 _HELD_HERE = "Unique file handle conflict"
 _NOT_A_DATABASE = "not a valid DuckDB database"
 """DuckDB's own words. The operating system's part of the message is in the user's language."""
 _TURNS: dict[Path, threading.RLock] = {}
-"""A lock for each file. Threads would otherwise share one database, with its settings."""
+"""A lock for each file, so that a thread waits while another one has it open."""
 _FIRST_STEPS = "Run `relctx extract FOLDER` and `relctx import FILE` first, or try `relctx demo`."
 
 
@@ -159,6 +156,7 @@ def _upgraded_copy(original: DuckDBPyConnection, path: Path) -> Iterator[DuckDBP
         copy = Path(folder, path.resolve().name)
         try:
             erasure.copy_database(original, copy)
+            original.execute("CHECKPOINT _relctx_copy; DETACH _relctx_copy")
         except duckdb.Error as error:
             raise WarehouseError(
                 f"{path}: an older warehouse is read from a temporary copy, which failed: {error}."
@@ -230,7 +228,8 @@ def _connect(
     """Open a connection, and report DuckDB's file errors under the name `shown` or `path`."""
     try:
         turn = _TURNS.setdefault(path.resolve(), threading.RLock())
-        with turn, _connect_when_free(path, read_only) as connection:
+        with turn, engines.borrowed() as connection:
+            _attach_when_free(connection, path, read_only)
             yield connection
     except RuntimeError as error:
         if str(error) == "Query interrupted":  # How DuckDB reports Ctrl-C.
@@ -245,25 +244,23 @@ def _connect(
         ) from None
 
 
-def _connect_when_free(path: Path, read_only: bool) -> DuckDBPyConnection:
-    """Connect, waiting up to `PATIENCE_SECONDS` for another process to close the file."""
+def _attach_when_free(connection: DuckDBPyConnection, path: Path, read_only: bool) -> None:
+    """Open the file, waiting up to `PATIENCE_SECONDS` for another process to close it."""
     deadline = time.monotonic() + PATIENCE_SECONDS
-    prefix = ""
+    has_failed = False
     while not is_open_here(path):  # If this process has it open, waiting cannot help.
         try:
-            return duckdb.connect(f"{prefix}{path.absolute()}", read_only=read_only, config=_CONFIG)
+            return engines.attach(connection, path, read_only=read_only)
         except duckdb.Error as error:
-            if isinstance(error, duckdb.ConnectionException) or _HELD_HERE in str(error):
+            if _HELD_HERE in str(error):
                 break
             is_locked = any(words in str(error) for words in _LOCK_MESSAGES)
             if is_locked or _is_held_on_windows(path, "rb" if read_only else "r+b"):
                 if time.monotonic() >= deadline:
                     break
                 time.sleep(0.2)
-            elif not prefix:
-                # The other program may have closed the file a moment ago, so try once more. With
-                # this prefix, DuckDB does not try to read the file as another kind of data.
-                prefix = "duckdb:"
+            elif not has_failed:  # The other program may have closed the file a moment ago.
+                has_failed = True
             elif _NOT_A_DATABASE in str(error):
                 raise _not_a_warehouse(path) from None
             else:
@@ -279,12 +276,7 @@ def _stored_format(connection: DuckDBPyConnection, path: Path) -> int:
     try:
         [(version,)] = connection.execute("SELECT max(version) FROM _format").fetchall()
     except duckdb.CatalogException:
-        # DuckDB opens a CSV file as a database in memory, which has no path.
-        is_empty_file = """
-            SELECT path IS NOT NULL AND NOT EXISTS (FROM duckdb_tables())
-            FROM duckdb_databases() WHERE database_name = current_database()
-        """
-        if connection.execute(is_empty_file).fetchall() == [(True,)]:
+        if not connection.execute("FROM duckdb_tables()").fetchall():
             return 0
         raise _not_a_warehouse(path) from None
     if version > migrations.FORMAT_VERSION:

@@ -13,8 +13,8 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
-from relctx_files.databases import OFFLINE
 from relctx_warehouse import side_files
+from relctx_warehouse.engines import attached_name, detach, literal
 
 _CAN_REPLACE_OPEN_FILES = os.name == "posix"
 
@@ -30,37 +30,38 @@ def unerased_removals(connection: DuckDBPyConnection) -> int:
 
 
 def copy_database(connection: DuckDBPyConnection, target: Path) -> None:
-    """Copy all that the database holds to a new file, the user's own tables included."""
-    sql = "SELECT database_name, path FROM duckdb_databases WHERE database_name = current_catalog"
-    [(name, source)] = connection.execute(sql).fetchall()
-    name, literal = name.replace('"', '""'), str(target).replace("'", "''")
-    connection.execute(f"ATTACH '{literal}' AS _relctx_copy (READ_WRITE)")
+    """Copy all that the database holds to a new file, the user's own tables included.
+
+    The copy stays attached, as `_relctx_copy`, for the caller to finish and detach.
+    """
+    sql = "SELECT path FROM duckdb_databases() WHERE database_name = current_database()"
+    [(source,)] = connection.execute(sql).fetchall()
+    connection.execute(f"ATTACH {literal(str(target))} AS _relctx_copy (READ_WRITE)")
     with suppress(OSError):  # Some file systems have no permissions.
         target.chmod(os.stat(source).st_mode | 0o600)
-    connection.execute(f"""
-        COPY FROM DATABASE "{name}" TO _relctx_copy;
-        CHECKPOINT _relctx_copy;
-        DETACH _relctx_copy
-    """)
+    connection.execute(f"COPY FROM DATABASE {attached_name(connection)} TO _relctx_copy")
 
 
 def erase(connection: DuckDBPyConnection, warehouse: Path) -> None:
-    """Replace the file and delete its side files. This closes the writer's `connection`."""
+    """Replace the file and delete its side files. The writer's `connection` loses the file."""
     side_files.delete_unfinished_work(warehouse)
     path = warehouse.resolve()
     draft = side_files.new_draft(path)
     try:
         connection.execute("CHECKPOINT")  # The old file's log must not be replayed into the new.
         copy_database(connection, draft)
-        # The copy is locked until the old file is closed, which deletes the log of that name.
-        with duckdb.connect(draft, config=OFFLINE) as copy:
-            copy.execute("UPDATE _state SET unerased_removals = 0; CHECKPOINT")
-            if _CAN_REPLACE_OPEN_FILES:
-                _replace_while_locked(connection, draft, path)
-                return
-        connection.close()
-        draft.replace(path)  # Windows refuses this if another program has opened the file since.
+        connection.execute("UPDATE _relctx_copy._state SET unerased_removals = 0")
+        connection.execute("CHECKPOINT _relctx_copy")
+        if _CAN_REPLACE_OPEN_FILES:
+            # The copy is locked until the old file is closed, which deletes the log of that name.
+            _replace_while_locked(connection, draft, path)
+        else:
+            connection.execute("DETACH _relctx_copy")
+            detach(connection)
+            draft.replace(path)  # Windows refuses this if another program has opened the file.
     finally:
+        with suppress(duckdb.Error):  # It is not attached, or the engine has failed.
+            connection.execute("DETACH _relctx_copy")
         for file in [draft, *side_files.logs(draft)]:
             file.unlink(missing_ok=True)
 
@@ -79,7 +80,7 @@ def _replace_while_locked(connection: DuckDBPyConnection, draft: Path, path: Pat
         folder = os.open(path.parent, os.O_RDONLY)
         stack.callback(os.close, folder)
         old = stack.enter_context(path.open("r+b", buffering=0))
-        stack.callback(connection.close)
+        stack.callback(detach, connection)
         draft.replace(path)
         with suppress(OSError):
             os.fsync(folder)  # Otherwise a power cut could bring the spoiled file back.

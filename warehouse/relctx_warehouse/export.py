@@ -6,6 +6,8 @@ from pathlib import Path
 import duckdb
 from duckdb import DuckDBPyConnection
 
+from relctx_warehouse.engines import identifier, literal
+
 _MARK = "relctx_view"
 
 
@@ -16,12 +18,10 @@ def view_names(connection: DuckDBPyConnection) -> list[str]:
 
 def write_view(connection: DuckDBPyConnection, view: str, file: Path) -> int:
     """Write a view to a Parquet file whose metadata names it. Return the number of rows."""
-    name, mark = view.replace('"', '""'), view.replace("'", "''")
-    options = f"FORMAT parquet, COMPRESSION zstd, KV_METADATA {{{_MARK}: '{mark}'}}"
+    options = f"FORMAT parquet, COMPRESSION zstd, KV_METADATA {{{_MARK}: {literal(view)}}}"
+    sql = f"COPY (FROM {identifier(view)}) TO ? ({options})"
     try:
-        [(rows,)] = connection.execute(
-            f'COPY (FROM "{name}") TO ? ({options})', [str(file.absolute())]
-        ).fetchall()
+        [(rows,)] = connection.execute(sql, [str(file.absolute())]).fetchall()
     except duckdb.IOException as error:
         raise OSError(str(error)) from None
     return int(rows)

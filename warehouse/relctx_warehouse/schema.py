@@ -9,6 +9,7 @@ from duckdb import DuckDBPyConnection
 from relctx_extractors.catalogue import CATALOGUE, Basis, catalogue_rows
 from relctx_extractors.optional_catalogue import OPTIONAL, OPTIONAL_FEATURES
 from relctx_warehouse.bulk import insert
+from relctx_warehouse.engines import identifier, literal
 
 JUDGEMENT_COLUMNS = frozenset(
     {"study", "page_id", "participant", "session", "grade", "relevant", "page", "line", "time"}
@@ -64,7 +65,7 @@ def private_tables(
         ORDER BY table_name
     """
     names = connection.execute(sql, [column, list(without)]).fetchall()
-    return [_identifier(name) for (name,) in names]
+    return [identifier(name) for (name,) in names]
 
 
 def run_script(connection: DuckDBPyConnection, script: Path, **parts: str) -> None:
@@ -73,9 +74,4 @@ def run_script(connection: DuckDBPyConnection, script: Path, **parts: str) -> No
 
 
 def _context_column(name: str) -> str:
-    literal = name.replace("'", "''")
-    return f", r.context_values[list_position(s.contexts, '{literal}')] AS {_identifier(name)} "
-
-
-def _identifier(name: str) -> str:
-    return '"' + name.replace('"', '""') + '"'
+    return f", r.context_values[list_position(s.contexts, {literal(name)})] AS {identifier(name)} "

@@ -19,24 +19,22 @@ _NO_FILES = """
     SET enable_external_access = false;
     SET disabled_filesystems = 'LocalFileSystem'
 """
-_LOCK = "SET python_enable_replacements = false; SET lock_configuration = true"
-_RUNS_STATEMENTS = "json_execute_serialized_sql"
-"""The function by which a subquery can run a statement of its own."""
+_MAY_WRITE = ("json_execute_serialized_sql", "enable_logging")
+"""The functions by which a subquery can run a statement of its own, or in DuckDB 1 start a log."""
 _ONLY_READS = "`relctx sql` only reads.\nTo save rows, add `--format csv > FILE`."
 _REFUSALS = ("read-only mode", "must be at the top level", "configuration has been locked")
 """How DuckDB words its refusals, other than by a `PermissionException`."""
 
 
 def run_query(connection: DuckDBPyConnection, sql: str) -> pd.DataFrame:
-    """Run one query on a read-only connection, which is of no other use afterwards."""
+    """Run one query on a connection of `reading`, which is of no other use afterwards."""
     try:
         if len(connection.extract_statements(sql)) != 1:
             raise InputError('Give one SQL query, such as "select * from features limit 5".')
         sql = _without_semicolons(sql.lstrip("\ufeff"))
         subquery = _as_subquery(connection, sql)
-        if subquery is None or _RUNS_STATEMENTS in sql.lower():
+        if subquery is None or any(name in sql.lower() for name in _MAY_WRITE):
             connection.execute(_NO_FILES)
-        connection.execute(_LOCK)
         result = connection.sql(subquery or sql)
         if result is None:
             raise InputError(_ONLY_READS)
