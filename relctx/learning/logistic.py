@@ -12,7 +12,7 @@ from typing import Protocol
 import numpy as np
 from scipy.special import logit
 
-from relctx.learning.arrays import Floats
+from relctx.learning.arrays import Flags, Floats
 from relctx.learning.partition import Partition
 
 _LEAST_WEIGHT = 1e-9
@@ -56,7 +56,7 @@ class LogisticFit:
     intercepts: Floats
     slopes: Floats
     residuals: Residuals
-    has_converged: bool
+    has_converged: Flags
 
 
 def fit_logistic(
@@ -73,30 +73,38 @@ def fit_logistic(
 
     Unless `intercepts` are given, they start from the cells' rates. Where a cell's outcome is
     constant, its intercept is then infinite, and the cell has no say in the slopes.
+
+    To make several separate fits at once, give `outcomes` a third axis of length 1. Every other
+    array then has a last axis for the fits, each of which takes the steps that it would take alone.
     """
     if intercepts is None:
-        totals = (
-            cells.counts if row_weights is None else cells.sums(row_weights).clip(_LEAST_WEIGHT)
-        )
-        intercepts = logit((cells.sums(outcomes, row_weights) / totals[:, None]).clip(0, 1))
-    slopes, limit, last_move = start, _LARGEST_STEP, np.zeros_like(start)
+        counted = np.ones_like(outcomes) if row_weights is None else row_weights[:, None]
+        rates = cells.sums(outcomes * counted) / cells.sums(counted).clip(_LEAST_WEIGHT)
+        intercepts = logit(rates.clip(0, 1))
+    in_fit = 0 if outcomes.ndim == 3 else None  # The axis of one fit's slopes.
+    slopes, limit, last_move = start, np.array(_LARGEST_STEP), np.zeros_like(start)
     for _ in range(_MOST_STEPS):
         log_odds = cells.spread(intercepts) + model.log_odds(slopes)[:, None]
         residuals = _residuals(outcomes, cells, log_odds, row_weights)
         step = model.step(slopes, residuals)
         intercept_steps = residuals.cell_errors / residuals.cell_weights - step.shifts
-        largest = np.abs(step.slopes).max(initial=0)
-        if step.may_stop and max(largest, np.abs(intercept_steps).max()) < tolerance:
-            return LogisticFit(intercepts + intercept_steps, slopes + step.slopes, residuals, True)
+        largest = np.abs(step.slopes).max(in_fit, initial=0)
+        is_small = np.maximum(largest, np.abs(intercept_steps).max((0, 1))) < tolerance
+        is_done = is_small & step.may_stop
+        if is_done.all():
+            break
         # A rare, extreme value can make the steps swing to and fro. They are then cut shorter.
-        last_size = np.abs(last_move).max(initial=0)
-        if np.vdot(step.slopes, last_move) < 0 and largest >= last_size > tolerance:
-            limit = last_size / 2
-        damping = max(1, largest / limit)
+        last_size = np.abs(last_move).max(in_fit, initial=0)
+        turns_back = (step.slopes * last_move).sum(in_fit) < 0
+        swings = turns_back & (largest >= last_size) & (last_size > tolerance)
+        limit = np.where(swings, last_size / 2, limit)
+        damping = np.where(is_done, np.inf, np.maximum(1, largest / limit))
         last_move = step.slopes / damping
         slopes = slopes + last_move
         intercepts = intercepts + (intercept_steps / damping).clip(-_LARGEST_STEP, _LARGEST_STEP)
-    return LogisticFit(intercepts, slopes, residuals, False)
+    return LogisticFit(
+        intercepts + is_done * intercept_steps, slopes + is_done * step.slopes, residuals, is_done
+    )
 
 
 def _residuals(
@@ -136,7 +144,10 @@ class SharedSlopes:
 
 @dataclass(frozen=True)
 class CellSlopes:
-    """One covariate, whose slope in each cell is a sum of parts, such as one for its group."""
+    """One covariate, whose slope in each cell is a sum of parts, such as one for its group.
+
+    For several fits at once, `covariate` and `penalties` have a column for each.
+    """
 
     covariate: Floats
     cells: Partition
@@ -155,10 +166,11 @@ class CellSlopes:
         means = totals / residuals.cell_weights
         information = (cells.sums(weighted, covariate) - totals * means).sum(axis=1)
         gradients = cells.sums(residuals.errors, covariate) - residuals.cell_errors * means
-        gradient = gradients.sum(axis=1) @ self.design - self.penalties * slopes
-        steps = np.linalg.solve(self.curvature(information), gradient)
+        gradient = self.design.T @ gradients.sum(axis=1) - self.penalties * slopes
+        steps = np.linalg.solve(self.curvature(information), gradient.T[..., None])[..., 0].T
         return Step(steps, means * (self.design @ steps)[:, None])
 
     def curvature(self, information: Floats) -> Floats:
-        """The information about the parts, given that about each cell's slope."""
-        return self.design.T @ (information[:, None] * self.design) + np.diag(self.penalties)
+        """Each fit's information about the parts, given that about each cell's slope."""
+        penalties = self.penalties.T[..., None] * np.eye(len(self.penalties))
+        return np.asarray(self.design.T @ (information.T[..., None] * self.design) + penalties)

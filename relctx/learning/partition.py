@@ -1,5 +1,6 @@
 """Sets of rows that belong together, such as the judgements of each participant."""
 
+from copy import copy
 from functools import cached_property
 from typing import Self
 
@@ -17,9 +18,9 @@ class Partition:
     """Puts each row in one part. The parts are numbered from 0, and none is empty."""
 
     def __init__(self, labels: Integers) -> None:
-        if len(labels) and np.ptp(labels) < _DENSE_LABELS * len(labels):
-            offsets = labels - labels.min()
-            numbers = np.cumsum(np.bincount(offsets) > 0) - 1
+        offsets = labels - labels.min() if len(labels) else labels
+        if len(labels) and offsets.max() < _DENSE_LABELS * len(labels):
+            numbers = (np.bincount(offsets) > 0).cumsum() - 1
             self.labels: Integers = numbers[offsets]
             self.size = int(numbers[-1]) + 1
         else:
@@ -48,20 +49,29 @@ class Partition:
         return csc_array((np.ones(rows), self.labels, np.arange(rows + 1)), (self.size, rows))
 
     def sums(self, values: Floats, weights: Floats | None = None) -> Floats:
-        """Add up the rows of `values` within each part, each row times its weight."""
-        if self.size == 1 and weights is not None:
-            return np.asarray(weights @ values, np.float64)[None]
-        if values.ndim == 2 and values.shape[1] != 1:
+        """Add up the rows of `values` within each part, each row times its weight.
+
+        If `values` has a third axis, `weights` may have a column for each entry along it.
+        """
+        shape = self.size, *values.shape[1:]
+        if weights is not None and weights.size != len(weights):
+            values, weights = values * weights[:, None], None
+        if weights is not None:
+            weights = weights.ravel()
+            if self.size == 1:
+                return np.asarray(weights @ values.reshape(len(values), -1), float).reshape(shape)
+        if values.size != len(values):
             members = self._members
             if weights is not None:
-                members = csc_array((weights, members.indices, members.indptr), members.shape)
-            return np.asarray(members @ values)
+                members = copy(members)  # scipy's constructor would take longer than most sums.
+                members.data = weights
+            return np.asarray(members @ values.reshape(len(values), -1)).reshape(shape)
         column = values.ravel() if weights is None else values.ravel() * weights
         if self._starts is None:
             sums = np.bincount(self.labels, column)
         else:
             sums = np.add.reduceat(column, self._starts, dtype=np.float64)
-        return np.asarray(sums, np.float64).reshape(self.size, *values.shape[1:])
+        return np.asarray(sums, np.float64).reshape(shape)
 
     def maxima(self, values: Floats) -> Floats:
         """The largest of `values` within each part."""
@@ -73,7 +83,7 @@ class Partition:
 
     def spread(self, values: Floats) -> Floats:
         """Give each row the entry of `values` that belongs to its part."""
-        return np.take(values, self.labels, axis=0)
+        return values.take(self.labels, axis=0)
 
     def centre(self, values: Floats, weights: Floats) -> Floats:
         """Subtract from each row of `values` the weighted mean of its part."""
@@ -112,6 +122,8 @@ class Partition:
 
     def linked_by(self, other: "Partition") -> Integers:
         """Number these parts so that those which a chain of `other`'s parts links are equal."""
+        if other.size == 1:
+            return np.zeros(self.size, np.int64)
         pairs = self.crossed(other)
         ends = pairs.owners(self), self.size + pairs.owners(other)
         links = coo_array((np.ones(pairs.size), ends), shape=(self.size + other.size,) * 2)

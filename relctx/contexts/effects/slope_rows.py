@@ -6,11 +6,11 @@ import numpy as np
 
 from relctx.contexts.effects import notes
 from relctx.contexts.effects.features import Feature
+from relctx.contexts.effects.inference.estimate import Estimate
 from relctx.contexts.effects.inference.feature_tests import ALPHA, association_test
 from relctx.contexts.effects.inference.findings import find_leaders
 from relctx.contexts.effects.inference.note import CannotTest, Note
 from relctx.contexts.effects.inference.pattern import find_pattern
-from relctx.contexts.effects.inference.sandwich import GroupEstimates
 from relctx.contexts.effects.inference.screening import Needs, screen
 from relctx.contexts.effects.inference.sizes import Sizes
 from relctx.contexts.effects.size_rows import Row, SizeRows, Tested, as_rows, contrast_rows
@@ -21,9 +21,9 @@ def of_association(tested: Tested) -> SizeRows:
     """Each feature's slope in the undivided study. The bound is that of the slopes themselves."""
     rows: list[Row] = []
     bounds = []
-    for number, (estimates, slopes) in enumerate(_slopes(tested, find_leaders(tested.evidence))):
-        rows += (row | {"p_value": float(tested.evidence.p_values[number])} for row in slopes)
-        bounds.append(estimates.each().bound)
+    for number, (slopes, _, in_groups) in enumerate(_slopes(tested, find_leaders(tested.evidence))):
+        rows += (row | {"p_value": float(tested.evidence.p_values[number])} for row in in_groups)
+        bounds.append(slopes.bound)
     return SizeRows({"bound": float(np.fmax.reduce(bounds))}, slopes=rows)
 
 
@@ -34,11 +34,10 @@ def of_preference(tested: Tested) -> SizeRows:
     in_groups = np.array(list(_p_values_in_groups(tested)))
     p_of_zero = (len(in_groups) * in_groups).clip(max=1).T.tolist()
     rows, contrasts, bounds = [], [], []
-    for number, (estimates, slopes) in enumerate(_slopes(tested, leaders)):
+    for number, (_, differences, slopes) in enumerate(_slopes(tested, leaders)):
         p_differs = float(tested.evidence.p_values[number])
         for row, p_value in zip(slopes, p_of_zero[number], strict=True):
             rows.append(row | {"p_value": p_value, "p_value_differs": p_differs})
-        differences = estimates.combined([groups, versus], [1, -1])
         bounds.append(differences.bound)
         if p_differs <= ALPHA:
             contrasts += contrast_rows(differences, slopes[0]["feature"], *names)
@@ -64,23 +63,23 @@ def _pattern(tested: Tested, leaders: Mapping[int, int]) -> Row:
 
 def _slopes(
     tested: Tested, leaders: Mapping[int, int]
-) -> Iterator[tuple[GroupEstimates, list[Row]]]:
-    """For each feature, its estimates and its row in each group."""
-    sample, judgements = tested.sample, tested.judgements
-    sizes, ends = Sizes(judgements, tested.units), _Ends(tested)
+) -> Iterator[tuple[Estimate, Estimate, list[Row]]]:
+    """For each feature: its slopes, their differences, and its row in each group."""
+    sample, ends = tested.sample, _Ends(tested)
     no_slope = notes.worded([Note("no_slope")])
-    for number, feature in enumerate(sample.features):
-        estimates = sizes.slopes(judgements.scores.column(number))
+    estimates = Sizes(tested.judgements, tested.units).of_features(tested.pairs())
+    for number, (slopes, differences) in enumerate(estimates):
+        feature = sample.features[number]
         columns = {
             "group": tested.names,
-            **estimates.each().columns("slope"),
-            "note": [no_slope if np.isnan(slope) else None for slope in estimates.values],
+            **slopes.columns("slope"),
+            "note": [no_slope if np.isnan(slope) else None for slope in slopes.values],
         }
         about_ends, at_ends = ends.of(feature)
         about = {"feature": feature.name, "category": feature.category} | about_ends
         if number in leaders:
             about["finding"] = sample.features[leaders[number]].name
-        yield estimates, [row | about for row in as_rows(columns | at_ends)]
+        yield slopes, differences, [row | about for row in as_rows(columns | at_ends)]
 
 
 class _Ends:

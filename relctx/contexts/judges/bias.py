@@ -102,16 +102,16 @@ def bias_rows(task: Task) -> list[Row]:
         return [task.about | {"note": notes.worded(refusal.notes)}]
     factor = common_factor(task.scores, task.reference, task.judge, precision)
     about = task.about | unit_columns(units) | {"factor": factor.factor}
-    sizes, leaders, rows = Sizes(judgements, units), find_leaders(evidence), []
-    for number, (name, category) in enumerate(task.features):
-        slopes = sizes.slopes(judgements.scores.column(number))
-        difference = slopes.combined([_JUDGE, _REFERENCE], [1, -1])
+    estimates = Sizes(judgements, units).of_features([_JUDGE, _REFERENCE])
+    leaders, rows = find_leaders(evidence), []
+    for number, (slopes, difference) in enumerate(estimates):
+        name, category = task.features[number]
         row = about | {"feature": name, "category": category}
         row |= {key: float(values[0]) for key, values in difference.columns("estimate").items()}
         # The test allows for the other features, and so may find what this estimate does not show.
         row["p_value"] = float(np.fmax(evidence.p_values[number], difference.p_values[0]))
         row["reference_slope"], row["judge_slope"] = slopes.values.tolist()
-        each = slopes.each().columns("slope")
+        each = slopes.columns("slope")
         row |= {f"reference_{end}": float(each[end][0]) for end in ("ci_low", "ci_high")}
         row |= {
             "p_weights": float(factor.p_values[number]),

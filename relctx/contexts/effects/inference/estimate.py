@@ -1,7 +1,8 @@
 """Estimates with their standard errors, which allow for several kinds of unit at once."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -24,10 +25,14 @@ class Estimate:
     @classmethod
     def widest(cls, values: Floats, variances: Floats, degrees: Floats) -> Self:
         """Give each value the widest interval among the views of `multiway_views`."""
-        view = (stdtrit(degrees, 0.975) ** 2 * variances).argmax(axis=0), np.arange(len(values))
-        return cls(values, np.sqrt(variances[view]), degrees[view])
+        view = (stdtrit(degrees, 0.975) ** 2 * variances).argmax(axis=0)
+        return cls(values, np.sqrt(view.choose(variances)), view.choose(degrees))
 
-    @property
+    def rows(self) -> Iterator[Self]:
+        """The estimates in each row of a table."""
+        return map(type(self), self.values, self.errors, self.degrees)
+
+    @cached_property
     def critical_t(self) -> Floats:
         return np.asarray(stdtrit(self.degrees, 0.975))
 

@@ -27,7 +27,10 @@ class _Contributions:
 
 @dataclass(frozen=True)
 class GroupEstimates:
-    """An estimate for each group, and what is needed for its interval and for differences."""
+    """An estimate for each group, and what is needed for its interval and for differences.
+
+    For several features, the arrays have a first axis for those, and the estimates a row for each.
+    """
 
     values: Floats
     covariances: dict[tuple[int, int], Floats]
@@ -38,25 +41,26 @@ class GroupEstimates:
 
     def each(self) -> Estimate:
         """The estimate of each group."""
-        return self.combined([np.arange(len(self.values))], [1])
+        return self.combined([np.arange(len(self.is_lone))], [1])
 
     def combined(self, groups: Sequence[Integers], signs: Sequence[int]) -> Estimate:
         """Sums and differences of estimates. Each of `groups` is one term of all the sums."""
         terms, factors = np.array(groups), np.array(signs, np.float64)
-        pairs = terms[:, None], terms[None, :]
+        pairs = ..., terms[:, None], terms[None, :]
         seen = {
-            key: np.einsum("a,b,abk->k", factors, factors, covariance[pairs])
+            key: np.einsum("a,b,...abk->...k", factors, factors, covariance[pairs])
             for key, covariance in self.covariances.items()
         }
         degrees = [
             degrees_of_freedom(
-                kind.totals[terms].sum(axis=0),
-                kind.products[pairs].sum(axis=(0, 1)),
-                kind.absorbed[terms].sum(axis=0),
+                kind.totals[..., terms].sum(axis=-2),
+                kind.products[pairs].sum(axis=(-3, -2)),
+                kind.absorbed[..., terms].sum(axis=-2),
             )
             for kind in self.contributions
         ]
-        estimate = Estimate.widest(factors @ self.values[terms], *multiway_views(seen, degrees))
+        values = factors @ self.values[..., terms]
+        estimate = Estimate.widest(values, *multiway_views(seen, degrees))
         is_unknown = self.is_lone[terms].any(axis=0)
         return replace(estimate, errors=np.where(is_unknown, np.inf, estimate.errors))
 
@@ -84,7 +88,8 @@ class Sandwich:
         Each judgement has one of `terms`, its part of an estimating equation, and `information`,
         the expected square of that term. Its cell's row of `loadings` says how far a unit of its
         term moves each group's estimate. Give `levels_cancel` if the terms hold the units'
-        levels, and the estimates are for differences.
+        levels, and the estimates are for differences. For several features, each array has a
+        last axis for those.
         """
         totals = self._groups.sums(information)
         totals = np.where(totals > 0, totals, np.inf)
@@ -95,19 +100,28 @@ class Sandwich:
             shares = in_groups.spread(in_groups.sums(held)) / totals[layout.groups]
             leverages = shares.clip(max=LARGEST_LEVERAGE)
             moves = loadings.take(layout.cells, axis=0)
-            influences = layout.units.sums(
-                moves, layout.pieces.sums(terms) / np.sqrt(1 - leverages)
-            )
+            inflated = layout.pieces.sums(terms) / np.sqrt(1 - leverages)
+            influences = layout.units.sums(moves, inflated)
             if levels_cancel and (crossing := self._units.crossing):
                 unit, columns = self._units.clusterings[kind, other], self._cells.spread(loadings)
                 influences -= cancelling_parts(columns, terms, information, unit, crossing)
-            covariances[kind, other] = influences.T @ influences
+            covariances[kind, other] = _products(influences)
             if kind == other:
                 squares = moves**2
                 sizes = layout.units.sums(squares, held)
-                absorbed = (held * leverages) @ squares
-                contributions.append(_Contributions(held @ squares, sizes.T @ sizes, absorbed))
-        return GroupEstimates(values, covariances, contributions, self._units.is_lone)
+                total, absorbed = _total(squares, held), _total(squares, held * leverages)
+                contributions.append(_Contributions(total, _products(sizes), absorbed))
+        return GroupEstimates(values.T, covariances, contributions, self._units.is_lone)
+
+
+def _total(by_piece: Floats, weights: Floats) -> Floats:
+    """For each feature and each group, the weighted sum over the pieces."""
+    return (by_piece.T @ weights.T[..., None])[..., 0]
+
+
+def _products(by_unit: Floats) -> Floats:
+    """For each feature and each two groups, the sum over the units of their values' product."""
+    return np.asarray(by_unit.T @ by_unit.T.mT)
 
 
 class _Layout:

@@ -51,22 +51,29 @@ class Scores:
         positions = self.positions[self.sources[feature]]
         return self.columns[feature].take(positions).astype(np.float64)
 
+    def table(self, features: range) -> Floats:
+        """The same for several features, with a column for each."""
+        rows = [self.columns[at].take(self.positions[self.sources[at]]) for at in features]
+        return np.array(rows).T.astype(np.float64, order="C")
+
+    def ranges(self, width: int) -> Iterator[range]:
+        """All the features in order, so many at a time."""
+        return (range(len(self))[start : start + width] for start in range(0, len(self), width))
+
     def blocks(self) -> Iterator[Block]:
         """All the features in order, in blocks whose size hardly grows with the study."""
         width = max(_LEAST_BLOCK_WIDTH, _BLOCK_CELLS // len(self.positions[0]))
         if width >= len(self):
             yield self._only_block
-            return
-        for start in range(0, len(self), width):
-            yield self._block(range(start, min(start + width, len(self))))
+        else:
+            yield from map(self._block, self.ranges(width))
 
     @cached_property
     def _only_block(self) -> Block:
         return self._block(range(len(self)))
 
     def _block(self, features: range) -> Block:
-        rows = [self.columns[at].take(self.positions[self.sources[at]]) for at in features]
-        scores = np.array(rows).T.astype(np.float64, order="C")
+        scores = self.table(features)
         is_missing = np.isnan(scores)
         if not is_missing.any():
             return Block(scores, None)

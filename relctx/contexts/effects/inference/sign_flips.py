@@ -21,6 +21,8 @@ _MOST_FLIPPED = 2000
 _FLIPS_AT_ONCE = 1000
 _LARGEST_SHARE = 0.99
 _TIE = 1e-5
+_SIGNS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
+"""The eight signs that each byte stands for."""
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,7 @@ class Flips:
     def draw(self, count: int, units: int) -> NDArray[np.float32]:
         """So many rows of random signs, with a column for each unit."""
         random_bytes = np.frombuffer(self.rng.bytes(-(-count * units // 8)), np.uint8)
-        bits = np.unpackbits(random_bytes, count=count * units).view(np.int8)
-        return (2 * bits - 1).astype(np.float32).reshape(count, units)
+        return _SIGNS.take(random_bytes, axis=0).ravel()[: count * units].reshape(count, units)
 
 
 @dataclass(frozen=True)

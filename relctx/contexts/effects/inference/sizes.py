@@ -5,11 +5,12 @@ strata, a cell's mean or slope is a part for its group plus a part for its strat
 estimate is standardised to the whole study's mixture of strata.
 """
 
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
 
+from relctx.contexts.effects.inference.estimate import Estimate
 from relctx.contexts.effects.inference.judgements import Judgements
 from relctx.contexts.effects.inference.sandwich import GroupEstimates, Sandwich
 from relctx.contexts.effects.inference.units import Units
@@ -27,6 +28,10 @@ _SMALL_CELL = 50
 _SMALL_STRATUM_PENALTY = 25
 """Slopes fitted to small cells are exaggerated, and so is their mean. This penalty holds them
 together, as if they had a standard deviation of 0.2."""
+_VALUES_AT_ONCE = 100_000
+"""Features are fitted together while their arrays stay so small, and so fit a CPU's cache."""
+_LEAST_AT_ONCE = 6
+"""numpy is slow on shorter rows, so fewer features are fitted one by one."""
 
 
 class Sizes:
@@ -36,8 +41,8 @@ class Sizes:
         self._judgements = judgements
         groups, strata, cells = judgements.groups, judgements.strata, judgements.cells
         self._sandwich = Sandwich(groups, cells, units)
-        self._cell_groups = cells.owners(groups)
-        self._design = np.eye(groups.size)[self._cell_groups]
+        self._cell_groups = Partition(cells.owners(groups))
+        self._design = self._cell_groups.spread(np.eye(groups.size))
         """A row for each cell, and a column for each group's part and each stratum's part."""
         self._standardised = np.eye(groups.size)
         """A row for each group, which turns the parts into its estimate."""
@@ -61,77 +66,87 @@ class Sizes:
             estimates, residuals, information, loadings, levels_cancel=for_differences
         )
 
-    def slopes(self, scores: Floats) -> GroupEstimates:
-        """Each group's logistic slope for one feature, among the judgements that have its value.
+    def of_features(self, pairs: Sequence[Integers]) -> Iterator[tuple[Estimate, Estimate]]:
+        """For each feature, its slope in each group, and the difference in each of some pairs."""
+        judgements = self._judgements
+        rows, thresholds = judgements.outcomes.shape
+        size = rows * max(thresholds, judgements.groups.size) + self._design.size
+        width = _VALUES_AT_ONCE // size
+        for features in judgements.scores.ranges(width if width >= _LEAST_AT_ONCE else 1):
+            slopes = self.slopes(judgements.scores.table(features))
+            differences = slopes.combined(pairs, [1, -1])
+            yield from zip(slopes.each().rows(), differences.rows(), strict=True)
 
-        A slope is NaN where it has no finite value.
+    def slopes(self, scores: Floats) -> GroupEstimates:
+        """Each group's logistic slope for a feature, among the judgements that have its value.
+
+        `scores` may have a column for each of several features. A slope is NaN where it has no
+        finite value.
         """
         judgements, design = self._judgements, self._design
         cells, groups = judgements.cells, judgements.groups.size
+        outcomes = judgements.outcomes if scores.ndim == 1 else judgements.outcomes[..., None]
         is_missing = np.isnan(scores)
-        is_finite = ~self._is_separated(scores, is_missing)
-        penalty = _SMALL_STRATUM_PENALTY if self._has_small_cells else _STRATUM_PENALTY
-        penalties = np.full(design.shape[1], penalty, np.float64)
+        is_finite = ~self._is_separated(scores)
+        start = np.zeros((design.shape[1], *scores.shape[1:]))
+        penalties = start + (_SMALL_STRATUM_PENALTY if self._has_small_cells else _STRATUM_PENALTY)
         penalties[:groups] = np.where(is_finite, _TINY, 1)
 
         scores, known = (
             (np.nan_to_num(scores), 1.0 - is_missing) if is_missing.any() else (scores, None)
         )
-        model, start = CellSlopes(scores, cells, design, penalties), np.zeros(design.shape[1])
-        fit = fit_logistic(
-            judgements.outcomes, cells, model, start, tolerance=_TOLERANCE, row_weights=known
-        )
+        model = CellSlopes(scores, cells, design, penalties)
+        fit = fit_logistic(outcomes, cells, model, start, tolerance=_TOLERANCE, row_weights=known)
         errors, weights = fit.residuals.errors, fit.residuals.weights
         means = cells.sums(weights, scores) / fit.residuals.cell_weights
         centred = scores[:, None] - cells.spread(means)
-        terms = np.einsum("ik,ik->i", errors, centred)
-        information = np.einsum("ik,ik->i", weights, centred**2)
-        curvature = model.curvature(cells.sums(information))
-        shrinkage = self._shrinkage(known)
-        loadings = design @ np.linalg.solve(curvature, self._standardised.T) * np.sqrt(shrinkage)
-        slopes = shrinkage * (self._standardised @ fit.slopes)
-        estimates = self._sandwich.estimates(slopes, terms, information, loadings)
+        terms = np.einsum("ik...,ik...->i...", errors, centred)
+        information = np.einsum("ik...,ik...->i...", weights, centred**2)
+        moves = np.linalg.solve(model.curvature(cells.sums(information)), self._standardised.T)
+        shrinkage = self._shrinkage(outcomes, ~is_missing) if self._has_small_cells else 1.0
+        loadings = np.tensordot(design, moves.T, (1, 1)) * np.sqrt(shrinkage)
         is_known = is_finite & (self._effective_pages(information) >= _LEAST_EFFECTIVE_PAGES)
-        return replace(estimates, values=np.where(is_known & fit.has_converged, slopes, np.nan))
+        slopes = shrinkage * (self._standardised @ fit.slopes)
+        slopes[~(is_known & fit.has_converged)] = np.nan
+        return self._sandwich.estimates(slopes, terms, information, loadings)
 
-    def _shrinkage(self, known: Floats | None) -> Floats:
+    def _shrinkage(self, outcomes: Floats, has_value: Flags) -> Floats:
         """For each group, the factor that undoes the bias of an intercept for each small cell.
 
         Such intercepts double a slope where cells have two judgements, and in general multiply it
         by about n / (n - 1). They do the same to its estimated variance. Only cells in which the
         outcomes differ bear on a slope.
         """
-        judgements, cells = self._judgements, self._judgements.cells
-        if not self._has_small_cells:
-            return np.ones(judgements.groups.size)
-        known = np.ones(len(judgements.values)) if known is None else known
-        sizes = cells.sums(known)
-        above = np.column_stack([cells.sums(known * column) for column in judgements.outcomes.T])
+        cells, groups = self._judgements.cells, self._cell_groups
+        sizes = cells.sums(has_value.astype(np.float64))
+        above = cells.sums(outcomes * has_value[:, None])
         intercepts = ((above > 0) & (above < sizes[:, None])).sum(axis=1)
-        used = np.bincount(self._cell_groups, intercepts * sizes)
-        return np.asarray(1 - np.bincount(self._cell_groups, intercepts) / np.maximum(used, 1))
+        return 1 - groups.sums(intercepts) / np.maximum(groups.sums(intercepts * sizes), 1)
 
-    def _is_separated(self, scores: Floats, is_missing: Flags) -> Flags:
+    def _is_separated(self, scores: Floats) -> Flags:
         """Whether a group's outcomes never overlap in the scores, as with a constant feature."""
-        cells, (levels, places) = self._judgements.cells, self._levels_in_cells
-        highest = np.full((2, cells.size, self._judgements.outcomes.shape[1] + 1), -np.inf)
-        for extremes, directed in zip(highest, (scores, -scores), strict=True):
-            extremes[places] = levels.maxima(np.where(is_missing, -np.inf, directed))
-        below = np.maximum.accumulate(highest, axis=2)[..., :-1]
-        above = np.maximum.accumulate(highest[..., ::-1], axis=2)[..., -2::-1]
-        is_separated = np.zeros(self._judgements.groups.size, np.bool_)
-        for highest_below, lowest_above in ((below[0], -above[1]), (below[1], -above[0])):
-            in_cells = (highest_below > lowest_above).sum(axis=1)
-            is_separated |= np.bincount(self._cell_groups, in_cells) == 0
-        return is_separated
+        judgements, (order, starts, places) = self._judgements, self._levels_in_cells
+        shape = judgements.cells.size, judgements.outcomes.shape[1] + 1, *scores.shape[1:]
+        lowest, highest = np.full((2, *shape), np.nan)
+        by_level = scores.take(order, axis=0)
+        lowest[places] = np.fmin.reduceat(by_level, starts)
+        highest[places] = np.fmax.reduceat(by_level, starts)
+        # Whether a higher level of the outcome has a lower score in some cell, and a higher one.
+        falls = lowest[:, 1:] < np.fmax.accumulate(highest, axis=1)[:, :-1]
+        rises = highest[:, 1:] > np.fmin.accumulate(lowest, axis=1)[:, :-1]
+        in_groups = [self._cell_groups.sums(each.sum(axis=1)) for each in (falls, rises)]
+        return np.asarray(np.minimum(*in_groups) == 0)
 
     @cached_property
-    def _levels_in_cells(self) -> tuple[Partition, tuple[Integers, Integers]]:
-        """Each level of the outcome within each cell, and the cell and the level of each."""
-        cells = self._judgements.cells
-        level_numbers = Partition(self._judgements.outcomes.sum(axis=1).astype(np.int64))
-        levels = cells.crossed(level_numbers)
-        return levels, (levels.owners(cells), levels.owners(level_numbers))
+    def _levels_in_cells(self) -> tuple[Integers, Integers, tuple[Integers, Integers]]:
+        """The judgements in the order of their cells and their levels of the outcome, where each
+        level of each cell starts in that order, and which cell and level that is."""
+        outcomes = self._judgements.outcomes
+        levels = outcomes.shape[1] + 1
+        keys = self._judgements.cells.labels * levels + outcomes.sum(axis=1).astype(np.int64)
+        order = np.argsort(keys, kind="stable")
+        distinct, starts = np.unique(keys[order], return_index=True)
+        return order, starts, np.divmod(distinct, levels)
 
     @cached_property
     def _pages_in_groups(self) -> tuple[Partition, Partition]:

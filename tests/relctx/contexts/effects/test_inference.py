@@ -1,6 +1,6 @@
 """The parts of `effects`, against values worked by hand and plain versions."""
 
-from dataclasses import replace
+from dataclasses import astuple, replace
 from itertools import product
 
 import numpy as np
@@ -107,6 +107,26 @@ def test_a_separating_or_constant_feature_has_no_slope():
     grades = np.concatenate([np.arange(20) > 9, np.arange(40) % 2])
     slopes = sizes(judgements(grades, groups=np.repeat([0, 1, 2], 20))).slopes(scores / 10).values
     assert list(np.isnan(slopes)) == [True, False, True]
+
+
+def test_features_that_are_fitted_together_get_the_estimates_that_they_get_alone():
+    # The features need different numbers of steps: one is strong, one is rare, one separates the
+    # grades, and one has gaps.
+    rng, rows = np.random.default_rng(0), np.arange(600)
+    plain, strong = rng.normal(size=(2, 600))
+    grades = np.searchsorted([-1, 1], 4 * strong + rng.logistic(size=600))
+    gaps = np.where(rows % 7, plain, np.nan)
+    scores = np.column_stack([plain, strong, 7.0 * (rows < 15), grades, gaps])
+    study = judgements(grades, scores, rows % 2, rows // 20, participant=rows % 11)
+    pairs = [np.array([1]), np.array([0])]
+    together = list(sizes(study).of_features(pairs))
+    assert len(together) == 5
+    for feature, estimates in enumerate(together):
+        alone = sizes(study).slopes(study.scores.column(feature))
+        expected = alone.each(), alone.combined(pairs, [1, -1])
+        np.testing.assert_allclose(
+            np.hstack(list(map(astuple, estimates))), np.hstack(list(map(astuple, expected))), 1e-9
+        )
 
 
 def test_with_equal_participants_the_interval_of_a_mean_is_students_over_their_means():
