@@ -2,10 +2,11 @@
 
 from typing import Any
 
+FONT = "DejaVu Sans"
 STYLE: dict[Any, Any] = {
     "font.size": 8,
     "font.family": "sans-serif",
-    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "font.sans-serif": [FONT, "Verdana", "Arial"],
     "text.parse_math": False,  # Users' text may hold dollar signs.
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -13,7 +14,6 @@ STYLE: dict[Any, Any] = {
     "axes.titlesize": 9,
     "axes.titlelocation": "left",
     "legend.frameon": False,
-    "figure.constrained_layout.use": True,
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
 }
@@ -21,5 +21,4 @@ STYLE: dict[Any, Any] = {
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#8a8a8a"
-GRID, SOFT = "#e8e8e8", "#444444"
-"""The greys of grid lines and of subtitles."""
+GRID = "#e8e8e8"

@@ -10,11 +10,14 @@ import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from relctx.output.chart_style import GRID, STYLE
 from relctx.output.text import capitalised, visible
@@ -29,8 +32,10 @@ _GROUP_ID = re.compile(r'<g id="[^"]*"')
 _PIXELS_PER_POINT = 4 / 3
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Chart:
+    """Findings may share a chart, so it equals only itself."""
+
     name: str
     """File name, without the extension."""
     description: str
@@ -41,6 +46,16 @@ class Chart:
     def is_panel(self) -> bool:
         """Whether it fits one column of a paper."""
         return bool(self.figure.get_figwidth() < WIDE_INCHES)
+
+    @cached_property
+    def laid_out(self) -> Figure:
+        """The figure with room for its labels.
+
+        A figure with a layout engine of its own would be laid out, and drawn twice, for each file.
+        """
+        FigureCanvasSVG(self.figure)  # It measures text as both SVG and PDF print it.
+        ConstrainedLayoutEngine().execute(self.figure)
+        return self.figure
 
 
 @contextmanager
@@ -91,6 +106,7 @@ def label_rows(axes: Axes, texts: Sequence[str]) -> None:
     axes.set_ylim(max(len(texts), 1) - 0.5, -0.5)
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
+    axes.yaxis.set_label_coords(0, 0.5)  # Otherwise the rows are measured again, for no label.
 
 
 def wrapped(text: str, width: int = 22) -> str:
@@ -106,8 +122,11 @@ def axis_label(text: str, width: int = 44) -> str:
 
 
 def as_pdf(chart: Chart) -> bytes:
-    pdf = io.BytesIO()
-    chart.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
+    from relctx.output.pdf_font import font_for  # It loads fontTools.
+
+    figure, pdf = chart.laid_out, io.BytesIO()
+    with matplotlib.rc_context({"font.sans-serif": [font_for(figure)]}):
+        figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
     return pdf.getvalue()
 
 
@@ -115,7 +134,7 @@ def inline_svg(chart: Chart, number: int) -> str:
     """A chart as an SVG element. `number` makes its ids unique on a page, and repeatable."""
     text = io.StringIO()
     with matplotlib.rc_context({"svg.hashsalt": str(number)}):
-        chart.figure.savefig(
+        chart.laid_out.savefig(
             text, format="svg", metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"])
         )
 

@@ -42,7 +42,7 @@ def draw_diagram(rows: pd.DataFrame, path: PathLike) -> None:
     ranks, critical = ranking.mean_ranks, ranking.critical_difference
     order = np.argsort(ranks, kind="stable")
     with matplotlib.style.context(["default", STYLE]):
-        figure = Figure((6, 1.5 + 0.24 * len(models)))
+        figure = Figure((6, 1.5 + 0.24 * len(models)), layout="constrained")
         axes = figure.subplots()
         plot = partial(axes.plot, clip_on=False)
         for height, rank in enumerate(ranks[order]):

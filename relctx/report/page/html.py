@@ -16,36 +16,32 @@ from relctx.report.parts.meanings import meaning
 from relctx.report.sections import SECTIONS
 
 _CHOICES = ("where", "derive", "relevant", "features")
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader(__package__, "templates"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    finalize=lambda value: visible(value) if type(value) is str else value,
+)
+_TEMPLATES.filters["capitalised"] = capitalised
 
 
 def render_page(document: Document, evidence: Evidence) -> str:
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__package__, "templates"),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: visible(value) if type(value) is str else value,
-    )
-    drawn: set[int] = set()
-
-    def is_new(chart: Chart) -> bool:
-        """Findings may share a chart, which stands beside the first of them."""
-        return id(chart) not in drawn
+    drawn: set[Chart] = set()
 
     def inline(chart: Chart) -> Markup:
-        drawn.add(id(chart))
+        drawn.add(chart)
         return Markup(inline_svg(chart, len(drawn)))
 
     # A study file says how to repeat its runs, and their ids and times would change the page.
     runs = [] if document.description else evidence.runs.itertuples()
-    environment.filters["capitalised"] = capitalised
-    environment.tests["new"] = is_new
-    return environment.get_template("report.html").render(
+    return _TEMPLATES.get_template("report.html").render(
         document=document,
         has_many_studies=len(evidence.studies) > 1,
         outdated=evidence.outdated,
         inline=inline,
+        drawn=drawn,
         vocabulary=evidence.vocabulary,
         meaning=meaning,
         runs=[(run, _run_facts(run, evidence)) for run in runs],

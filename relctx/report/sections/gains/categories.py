@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
 from relctx.output.chart_style import BLUE
@@ -58,9 +58,12 @@ def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
 def _heat_map(gains: pd.DataFrame, limit: float, vocabulary: Vocabulary) -> Figure:
     figure, axes, heights = group_axes(gains, vocabulary)
     values, cells = pivot(gains, "gain"), _cells(gains)
-    scale, columns = Normalize(-limit, limit), np.arange(len(values.columns))
+    columns = np.arange(len(values.columns))
+    grid = np.full((heights[-1] + 1, len(columns)), np.nan)  # The rows of headings stay empty.
+    grid[heights] = values
+    edges = (np.arange(size + 1) - 0.5 for size in reversed(grid.shape))
+    axes.pcolormesh(*edges, grid, cmap=_COLORS, vmin=-limit, vmax=limit, edgecolor="white", lw=1)
     for height, row, texts in zip(heights, values.to_numpy(), cells.to_numpy(), strict=True):
-        axes.barh(height, 1, 1, columns - 0.5, color=_COLORS(scale(row)), edgecolor="white")
         for column, gain, text in zip(columns.tolist(), row, texts, strict=True):
             axes.text(
                 column,
@@ -71,6 +74,7 @@ def _heat_map(gains: pd.DataFrame, limit: float, vocabulary: Vocabulary) -> Figu
                 color="white" if gain > 0.7 * limit else "black",
                 size=8.5 if len(columns) <= 8 else 7,
                 weight="bold" if text.endswith("*") else "normal",
+                in_layout=False,
             )
     axes.set_xlim(-0.5, max(len(columns), 5) - 0.5)
     names = list(map(vocabulary.category, values.columns))

@@ -1,8 +1,8 @@
 """The charts of held-out gains with their intervals."""
 
 from collections.abc import Iterator
-from typing import Any
 
+import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -26,6 +26,8 @@ from relctx.report.parts.tables import of_study
 from relctx.report.sections.gains.rows import best_categories, chart_parts, count_groups
 
 _GROUPS_IN_SUMMARY = 8
+_SHIFT = 0.17
+"""How far a group's two gains lie above and below the middle of its row."""
 
 
 def gain_charts(evidence: Evidence, gains: pd.DataFrame) -> Iterator[Chart]:
@@ -51,8 +53,7 @@ def summary_chart(evidence: Evidence, gains: pd.DataFrame, name: str) -> Chart:
         labels = [f"{context}: {label}" for context, label in zip(contexts, labels, strict=True)]
     figure, axes = row_panel(labels)
     axes.axvline(0, color=GREY, linewidth=0.8)
-    for height, row in enumerate(shown.itertuples()):
-        _draw_gain(axes, row, height, BLUE, "o")
+    _draw_gains(axes, shown.assign(height=range(len(shown))), BLUE, "o")
     axes.set(xlabel="Points above chance")
     description = (
         f"The held-out gain of each group's best category{of_study(evidence, study)}, with 95% "
@@ -83,28 +84,29 @@ def group_axes(gains: pd.DataFrame, vocabulary: Vocabulary) -> tuple[Figure, Axe
 def _intervals(gains: pd.DataFrame, limits: tuple[float, float], vocabulary: Vocabulary) -> Figure:
     figure, axes, heights = group_axes(gains, vocabulary)
     axes.axvline(0, color=GREY, linewidth=0.8)
-    for height, (_, rows) in zip(heights, gains.groupby(GROUP, sort=False), strict=True):
-        is_combined = rows["category"] == COMBINED
-        best = max(rows[~is_combined].itertuples(), key=lambda row: (row.holds, row.gain))
-        shift = 0.17 if is_combined.any() else 0
-        _draw_gain(axes, best, height - shift, BLUE, "o")
-        for combined in rows[is_combined].itertuples():
-            _draw_gain(axes, combined, height + shift, ORANGE, "s")
+    gains = gains.assign(height=np.take(heights, gains.groupby(GROUP, sort=False).ngroup()))
+    is_combined = gains["category"] == COMBINED
+    ranked = gains[~is_combined].sort_values(["holds", "gain"], ascending=False)
+    best, combined = ranked.drop_duplicates("height"), gains[is_combined]
+    shifts = _SHIFT * best["height"].isin(combined["height"])
+    _draw_gains(axes, best.assign(height=best["height"] - shifts), BLUE, "o")
+    _draw_gains(axes, combined.assign(height=combined["height"] + _SHIFT), ORANGE, "s")
+    for row in best.itertuples():
         axes.annotate(
-            vocabulary.category(best.category),
-            (1, height),
+            vocabulary.category(row.category),
+            (1, row.height),
             (6, 0),
             axes.get_yaxis_transform(),
             "offset points",
             va="center",
             color=BLUE,
-            weight="bold" if best.holds else "normal",
+            weight="bold" if row.holds else "normal",
         )
     axes.set(xlim=limits, xlabel="Held-out gain in points, with its 95% interval")
     axes.grid(axis="x", color=GRID)
     axes.set_axisbelow(True)
     keys = [Line2D([], [], color="black", marker="o", linestyle="", label="filled: significant")]
-    if (gains["category"] == COMBINED).any():
+    if len(combined):
         keys = [
             Line2D([], [], color=BLUE, marker="o", markerfacecolor="white", label="best category"),
             Line2D([], [], color=ORANGE, marker="s", markerfacecolor="white", label="all features"),
@@ -114,7 +116,8 @@ def _intervals(gains: pd.DataFrame, limits: tuple[float, float], vocabulary: Voc
     return figure
 
 
-def _draw_gain(axes: Axes, row: Any, height: float, color: str, marker: str) -> None:
-    fill = color if row.holds else "white"
-    axes.plot([row.ci_low, row.ci_high], [height, height], color=color, linewidth=1.2)
-    axes.plot(row.gain, height, marker, color=color, markersize=5, markerfacecolor=fill)
+def _draw_gains(axes: Axes, gains: pd.DataFrame, color: str, marker: str) -> None:
+    """Draw each gain at its `height`. The point is filled if the gain holds."""
+    heights, fills = gains["height"], [color if holds else "white" for holds in gains["holds"]]
+    axes.hlines(heights, gains["ci_low"], gains["ci_high"], color=color, linewidth=1.2)
+    axes.scatter(gains["gain"], heights, 25, fills, marker=marker, edgecolors=color, zorder=3)

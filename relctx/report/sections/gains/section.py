@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
-from scipy.stats import mannwhitneyu
+import scipy  # It loads `stats` on first use.
 
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.gains.averaging import AVERAGING_NOTE
@@ -165,9 +165,8 @@ def _direction(evidence: Evidence, row: Any, feature: str) -> str | None:
     relevant, others = values[labels == 1], values[labels == 0]
     if is_nominal or not len(relevant) or not len(others):
         return None
-    auc = (
-        mannwhitneyu(relevant, others, method="asymptotic").statistic / len(relevant) / len(others)
-    )
+    wins = scipy.stats.mannwhitneyu(relevant, others, method="asymptotic").statistic
+    auc = wins / len(relevant) / len(others)
     if abs(auc - 0.5) < _CLEAR_AUC:
         return None
     return "higher" if auc > 0.5 else "lower"
