@@ -6,7 +6,6 @@ from typer import Argument, Option
 import relctx
 from relctx.cli.options import Format, Jobs, NoHeader, OutputFormat, Scheduler, Scheme, Seed
 from relctx.cli.printing import show
-from relctx.cli.tables.comparison import comparison_table
 
 
 def compare(
@@ -51,6 +50,8 @@ def compare(
     form: OutputFormat = Format.TABLE,
 ) -> None:
     """Compare classifiers on data sets, with significance tests."""
+    from relctx.cli.tables.comparison import comparison_table
+
     rows = relctx.compare_models(
         data,
         models,

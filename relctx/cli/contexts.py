@@ -6,7 +6,6 @@ from typer import Option
 import relctx
 from relctx.cli import options
 from relctx.cli.printing import show
-from relctx.cli.tables.gains import gains_table
 
 
 def contexts(
@@ -39,6 +38,8 @@ def contexts(
     form: options.OutputFormat = options.Format.TABLE,
 ) -> None:
     """Measure how well each feature category predicts relevance in each group."""
+    from relctx.cli.tables.gains import gains_table
+
     gains = relctx.context_gains(
         by or [],
         db=db,

@@ -9,7 +9,6 @@ from typer import Argument
 from relctx.cli.options import Format, Jobs, OutputFormat, Seed
 from relctx.cli.printing import show
 from relctx.cli.streams import print_message, write_output
-from relctx.cli.tables.gains import gains_table
 from relctx.contexts.protocol.precompiling import compiling_meanwhile
 
 _FOLDER = Path("relctx-demo")
@@ -30,6 +29,8 @@ def demo(
     if form is Format.TABLE:
         write_output(description)
     else:
+        from relctx.cli.tables.gains import gains_table
+
         show(results.gains, form, gains_table)
         print_message(description.rstrip())
 

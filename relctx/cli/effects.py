@@ -3,7 +3,6 @@ from typing import Annotated
 from typer import Option
 
 from relctx.cli import options, printing
-from relctx.cli.tables.effects import effects_as_latex, effects_tables
 
 
 def effects(
@@ -22,10 +21,7 @@ def effects(
         list[str] | None,
         Option(metavar="COLUMN", help="A further unit to generalise over, such as a school."),
     ] = None,
-    fixed: Annotated[
-        list[str] | None,
-        Option(metavar="UNIT", help="Do not generalise over topic, host or participant."),
-    ] = None,
+    fixed: options.Fixed = None,
     order: Annotated[
         list[str] | None,
         Option(metavar="CONTEXT=A,B,C", help="The order of a context's groups, for its trend."),
@@ -42,7 +38,7 @@ def effects(
         str,
         Option(metavar="COLUMN", help="relevant, grade, or a column of numbers or of yes and no."),
     ] = "relevant",
-    resamples: Annotated[int, Option(metavar="N", help="Sign flips behind each p-value.")] = 4999,
+    resamples: options.Resamples = 4999,
     show: Annotated[
         str, Option(metavar="TABLE", help="summary, rates, slopes or contrasts.")
     ] = "summary",
@@ -55,6 +51,7 @@ def effects(
     """Test what a context changes: how often pages are judged relevant, and which pages."""
     # These load the numerical libraries.
     from relctx.arguments import as_choices, require_one_of
+    from relctx.cli.tables.effects import effects_as_latex, effects_tables
     from relctx.contexts.effects.analysis import TABLES, effect_tables
     from relctx.contexts.effects.settings import effect_settings
     from relctx.parallel import Workers

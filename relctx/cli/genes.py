@@ -6,7 +6,6 @@ from typer import Argument, Option
 import relctx
 from relctx.cli import printing
 from relctx.cli.options import Format, Jobs, OutputFormat, Scheduler, Scheme, Seed, ShuffleLabels
-from relctx.cli.tables.genes import genes_table
 from relctx.cli.tables.layout import plain_table
 
 
@@ -49,6 +48,8 @@ def genes(
     form: OutputFormat = Format.TABLE,
 ) -> None:
     """Select genes that tell classes of samples apart, and test them on held-out samples."""
+    from relctx.cli.tables.genes import genes_table
+
     rows = relctx.select_genes(
         matrix,
         method,

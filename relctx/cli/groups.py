@@ -1,30 +1,21 @@
 import relctx
-from relctx.cli.options import (
-    AllContexts,
-    By,
-    Db,
-    Derive,
-    Format,
-    OutputFormat,
-    Relevant,
-    Study,
-    Where,
-)
+from relctx.cli import options
 from relctx.cli.printing import show
-from relctx.cli.tables.groups import groups_table
 
 
 def groups(
-    by: By = None,
-    all_contexts: AllContexts = False,
-    study: Study = None,
-    where: Where = None,
-    derive: Derive = None,
-    relevant: Relevant = None,
-    db: Db = None,
-    form: OutputFormat = Format.TABLE,
+    by: options.By = None,
+    all_contexts: options.AllContexts = False,
+    study: options.Study = None,
+    where: options.Where = None,
+    derive: options.Derive = None,
+    relevant: options.Relevant = None,
+    db: options.Db = None,
+    form: options.OutputFormat = options.Format.TABLE,
 ) -> None:
     """Describe each group: its judgements, units, rate, agreement and documents."""
+    from relctx.cli.tables.groups import groups_table
+
     rows = relctx.context_groups(
         by or [],
         db=db,

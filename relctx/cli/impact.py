@@ -5,7 +5,6 @@ from typer import Option
 import relctx
 from relctx.cli import options
 from relctx.cli.printing import show
-from relctx.cli.tables.impact import impact_table
 
 
 def impact(
@@ -35,6 +34,8 @@ def impact(
 
     This does not test whether the groups' rates of relevance differ. `relctx effects` does.
     """
+    from relctx.cli.tables.impact import impact_table
+
     rows = relctx.context_impact(
         by or [],
         db=db,

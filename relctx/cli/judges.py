@@ -4,6 +4,7 @@ from typing import Annotated
 from typer import Option
 
 from relctx.cli import options, printing
+from relctx.output.formats import as_latex
 
 
 def judges(
@@ -30,7 +31,7 @@ def judges(
     derive: options.Derive = None,
     relevant: options.Relevant = None,
     features: options.Features = None,
-    resamples: Annotated[int, Option(metavar="N", help="Sign flips behind each p-value.")] = 4999,
+    resamples: options.Resamples = 4999,
     seed: options.Seed = 1,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
@@ -55,7 +56,4 @@ def judges(
         workers=Workers(jobs, scheduler),
         choices=as_choices(where, derive or [], relevant, features or []),
     )
-    if form is options.Format.TABLE:
-        printing.show(tables[show], form, lambda _: judges_table(tables, settings, show))
-    else:
-        printing.show(tables[show], form)
+    printing.show(tables[show], form, lambda _: judges_table(tables, settings, show), as_latex)

@@ -66,6 +66,12 @@ Features = Annotated[
     list[str] | None,
     Option(metavar="LIST", help="Only these features or categories, separated by commas."),
 ]
+Fixed = Annotated[
+    list[str] | None,
+    Option(metavar="UNIT", help="Do not generalise over topic, host or participant."),
+]
+Resamples = Annotated[int, Option(metavar="N", help="Sign flips behind each p-value.")]
+Force = Annotated[bool, Option("--force", help="Also replace files that relctx did not write.")]
 ShuffleLabels = Annotated[
     bool, Option("--shuffle-labels", help="Shuffle the labels, to see what noise alone gives.")
 ]

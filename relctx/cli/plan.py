@@ -5,8 +5,7 @@ from typer import Option
 import relctx
 from relctx.cli import options
 from relctx.cli.printing import show
-from relctx.cli.tables.layout import plain_table
-from relctx.cli.tables.plan import plan_table
+from relctx.output.formats import as_latex
 
 
 def plan(
@@ -30,10 +29,7 @@ def plan(
         str,
         Option(metavar="COLUMN", help="relevant, grade, a pilot's column, or without one, time."),
     ] = "relevant",
-    fixed: Annotated[
-        list[str] | None,
-        Option(metavar="UNIT", help="Do not generalise over topic, host or participant."),
-    ] = None,
+    fixed: options.Fixed = None,
     order: Annotated[
         list[str] | None, Option(metavar="CONTEXT=A,B,C", help="The order of the pilot's groups.")
     ] = None,
@@ -65,6 +61,8 @@ def plan(
     form: options.OutputFormat = options.Format.TABLE,
 ) -> None:
     """Estimate how many participants a study needs for `effects` to find an effect."""
+    from relctx.cli.tables.plan import plan_table
+
     rows = relctx.plan_study(
         participants,
         difference=difference,
@@ -92,4 +90,4 @@ def plan(
         reference=reference or [],
         interaction=interaction or [],
     )
-    show(rows, form, plan_table if form is options.Format.TABLE else plain_table)
+    show(rows, form, plan_table, as_latex)

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Option
 
 import relctx
-from relctx.cli.options import Db
+from relctx.cli.options import Db, Force
 
 
 def report(
@@ -23,9 +23,7 @@ def report(
     thesis: Annotated[
         bool, Option("--thesis", help="Add the thesis's tables, whose gains are optimistic.")
     ] = False,
-    force: Annotated[
-        bool, Option("--force", help="Also replace files that relctx did not write.")
-    ] = False,
+    force: Force = False,
     db: Db = None,
 ) -> None:
     """Write the stored results as one self-contained HTML page."""

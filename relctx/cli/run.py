@@ -5,16 +5,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from relctx.cli import options, printing
-from relctx.cli.tables.findings import findings_as_latex, findings_table
 
 _FILE = Path("study.toml")
 
 
 def run(
     file: Annotated[Path, Argument(metavar="FILE", help="The study file, or its folder.")] = _FILE,
-    force: Annotated[
-        bool, Option("--force", help="Also replace files that relctx did not write.")
-    ] = False,
+    force: options.Force = False,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     db: Annotated[
@@ -28,6 +25,7 @@ def run(
 ) -> None:
     """Do all that a study file says, and write its report and its paper."""
     # These load the numerical libraries.
+    from relctx.cli.tables.findings import findings_as_latex, findings_table
     from relctx.parallel import Workers
     from relctx.study.auditing import audit_findings
     from relctx.study.running import study_results

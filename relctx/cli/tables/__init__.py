@@ -1,4 +1,4 @@
 """Results as tables for the terminal.
 
-The command line loads these modules even for `--help`, so they import pandas only for its types.
+These modules load the numerical libraries, so a command imports its table only when it runs.
 """

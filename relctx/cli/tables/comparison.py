@@ -1,18 +1,14 @@
 """The result of `compare_models`: its figures, each model's wins and losses, and the mean ranks."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+import pandas as pd
 from rich.text import Text
 
 from relctx.cli.tables.layout import heading, paragraph, plain_table
-
-if TYPE_CHECKING:
-    import pandas as pd
+from relctx.experiments.compare.ranks import rank_models
 
 _DECIMALS = {"accuracy": 2, "log_likelihood": 3, "auc": 4, "parameters": 0, "seconds": 3}
 _DECOMPOSED = {"accuracy": 2, "log_likelihood": 3, "auc": 4, "bias": 4, "variance": 4, "seconds": 3}
@@ -55,8 +51,6 @@ def _figure(value: float, decimals: int) -> str:
 
 def _ranks(rows: pd.DataFrame) -> Iterator[Text]:
     """The mean ranks, if several models ran on several data sets."""
-    from relctx.experiments.compare.ranks import rank_models  # It loads pandas and scipy.
-
     if (ranked := rank_models(rows)) is None:
         return
     ranking, datasets = ranked

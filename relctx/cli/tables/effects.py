@@ -1,29 +1,28 @@
-"""The result of `context_effects`: each verdict, and under it the sizes.
-
-The wording loads the numerical libraries, so it is imported only where it is used.
-"""
-
-from __future__ import annotations
+"""The result of `context_effects`: each verdict, and under it the sizes."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pandas as pd
 from rich.table import Column
 from rich.text import Text
 
-from relctx.cli.tables.layout import WIDTH, heading, paragraph, table_lines, wrap
+from relctx.cli.tables.layout import heading, indented, paragraph, table_lines
+from relctx.contexts.effects.verdicts import verdicts_of
+from relctx.contexts.effects.wording.of_features import ENDS, FeatureVerdict, slope_definition
+from relctx.contexts.effects.wording.paper import (
+    BOUND_DEFINITION,
+    TEXT_COLUMNS,
+    verdict_columns,
+    verdict_notes,
+)
+from relctx.contexts.effects.wording.scales import rate_scale
+from relctx.contexts.effects.wording.verdict import Verdict
 from relctx.output.notes import placed
 from relctx.output.paper_columns import OVER_THE_RUN, main_columns_as_latex
 from relctx.output.text import visible
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from relctx.contexts.effects.wording.of_features import FeatureVerdict
-    from relctx.contexts.effects.wording.verdict import Verdict
-
-_INDENT = 2
 _GROUPS_SHOWN = 12
 _NAME_WIDTH = 26
 _P_KEY = "Each p allows for the contexts of this run, and for any features that were searched."
@@ -32,14 +31,10 @@ _SHOW_KEY = "--show rates, slopes or contrasts gives every number."
 
 
 def effects_tables(
-    tables: Mapping[str, pd.DataFrame],
-    settings: Mapping[str, Any] | None = None,
-    where: str | None = None,
+    tables: Mapping[str, pd.DataFrame], settings: Mapping[str, Any], where: str | None
 ) -> Iterator[Text]:
     """`where` is the condition that chose the judgements, if any did."""
-    from relctx.contexts.effects.verdicts import verdicts_of
-
-    verdicts = verdicts_of(tables, lambda row: settings or {})
+    verdicts = verdicts_of(tables, lambda row: settings)
     for study, summary in tables["summary"].groupby("study", sort=False):
         yield heading(f"Study {study}")
         if where:
@@ -54,9 +49,6 @@ def effects_tables(
 def effects_as_latex(
     tables: Mapping[str, pd.DataFrame], settings: Mapping[str, Any], where: str | None
 ) -> str:
-    from relctx.contexts.effects.verdicts import verdicts_of
-    from relctx.contexts.effects.wording.paper import TEXT_COLUMNS, verdict_columns, verdict_notes
-
     summary, verdicts = tables["summary"], verdicts_of(tables, lambda row: settings)
     notes = [*([_basis(where)] if where else []), *verdict_notes(summary, verdicts, OVER_THE_RUN)]
     return main_columns_as_latex(summary, verdict_columns(summary, verdicts), notes, TEXT_COLUMNS)
@@ -68,22 +60,20 @@ def _basis(where: str) -> str:
 
 def _tested(summary: pd.DataFrame, verdicts: Sequence[Verdict]) -> Iterator[Text]:
     """Each verdict with its sizes. The caveats that several share stand once, at the end."""
-    from relctx.contexts.effects.wording.of_features import FeatureVerdict
-
     caveats = [verdict.caveats(with_advice=True) for verdict in verdicts]
     uses = Counter(text for texts in caveats for text in texts)
     tabulated: set[str] = set()
     for verdict, texts in zip(verdicts, caveats, strict=True):
         yield from paragraph(verdict.headline, "bold green" if verdict.is_found else "bold")
         for detail in verdict.details:
-            yield from _indented(detail)
+            yield from indented(detail)
         if isinstance(verdict, FeatureVerdict):
             yield from _slopes(verdict)
         elif verdict.row.context not in tabulated:
             tabulated.add(verdict.row.context)
             yield from _groups(verdict)
         if particular := [text for text in texts if uses[text] == 1]:
-            yield from _indented(" ".join(particular))
+            yield from indented(" ".join(particular))
         yield Text()
     for caveat in placed(summary, [[text for text in each if uses[text] > 1] for each in caveats]):
         yield from paragraph(caveat)
@@ -98,14 +88,11 @@ def _untested(verdicts: Sequence[Verdict]) -> Iterator[Text]:
     for reason, alike in by_reason.items():
         for verdict in alike:
             yield from paragraph(verdict.headline, "bold")
-        yield from _indented(reason)
+        yield from indented(reason)
         yield Text()
 
 
 def _key(verdicts: Sequence[Verdict]) -> Iterator[str]:
-    from relctx.contexts.effects.wording.of_features import ENDS, FeatureVerdict, slope_definition
-    from relctx.contexts.effects.wording.paper import BOUND_DEFINITION
-
     tested = [verdict for verdict in verdicts if verdict.is_tested]
     if of_features := [verdict for verdict in tested if isinstance(verdict, FeatureVerdict)]:
         yield slope_definition(of_features[0].outcome)
@@ -120,8 +107,6 @@ def _key(verdicts: Sequence[Verdict]) -> Iterator[str]:
 
 def _groups(verdict: Verdict) -> Iterator[Text]:
     """Each group's observed outcome."""
-    from relctx.contexts.effects.wording.scales import rate_scale
-
     # For a grade, the stored interval is the rate's.
     scale = verdict.scale if verdict.outcome.is_column else rate_scale(verdict.vocabulary)
     rates, shown = verdict.rates, verdict.rates[:_GROUPS_SHOWN]
@@ -155,20 +140,16 @@ def _slopes(verdict: FeatureVerdict) -> Iterator[Text]:
     yield from _table(names, ["slope (95% CI)", "SE", low, "if high"], cells)
     yield from _further_groups(len(leaders[0]))
     for note in dict.fromkeys(note for slopes in leaders for note in slopes["note"].dropna()):
-        yield from _indented(f"- {note}")
+        yield from indented(f"- {note}")
 
 
 def _further_groups(total: int) -> Iterator[Text]:
     if total > _GROUPS_SHOWN:
-        yield from _indented(f"and {total - _GROUPS_SHOWN:,} more groups")
+        yield from indented(f"and {total - _GROUPS_SHOWN:,} more groups")
 
 
 def _table(names: Sequence[str], figures: Sequence[str], cells: list[list[str]]) -> Iterator[Text]:
     columns = [Column(name, max_width=_NAME_WIDTH, overflow="fold") for name in names]
     columns += (Column(name, justify="right") for name in figures)
     rows = ([Text(visible(cell)) for cell in row] for row in cells)
-    return table_lines(columns, rows, indent=2 * _INDENT)
-
-
-def _indented(text: str) -> Iterator[Text]:
-    return (Text(" " * _INDENT + line) for line in wrap(text, WIDTH - _INDENT))
+    return table_lines(columns, rows, indent=4)

@@ -1,20 +1,16 @@
 """The findings of `relctx run`, on one screen. The report has the rest."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pandas as pd
 from rich.text import Text
 
 from relctx.cli.tables.layout import WIDTH, heading, paragraph, wrap
 from relctx.output.formats import as_latex
 from relctx.output.numbers import p_text
 from relctx.output.text import visible
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _SCREEN_LINES = 22
 

@@ -1,11 +1,9 @@
 """The result of `context_gains`: a row for each group, and a column for each category."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+import pandas as pd
 from rich.console import RenderableType
 from rich.padding import Padding
 from rich.rule import Rule
@@ -14,11 +12,10 @@ from rich.table import Column
 from rich.text import Text
 
 from relctx.cli.tables.layout import WIDTH, context_label, heading, paragraph, table_lines, wrap
+from relctx.contexts.protocol.pooling import POOLED_NOTE
 from relctx.output.text import visible
 from relctx.output.units import units_sentences
-
-if TYPE_CHECKING:
-    import pandas as pd
+from relctx_extractors.catalogue import CATALOGUE
 
 _GROUP_WIDTH = 24
 """The width of a group's name and its number of documents together."""
@@ -80,15 +77,11 @@ def gains_table(gains: pd.DataFrame, *, thesis: bool = False) -> Iterator[Text]:
 
 
 def _is_pooled(gains: pd.DataFrame) -> bool:
-    from relctx.contexts.protocol.pooling import POOLED_NOTE  # It loads the numerical libraries.
-
     return bool((gains["note"] == POOLED_NOTE).any())
 
 
 def _study(gains: pd.DataFrame, *, has_thesis: bool) -> Iterator[Text]:
     """One study's tables. Added categories get a second table if one would be too wide."""
-    from relctx_extractors.catalogue import CATALOGUE  # `--help` does not need the catalogue.
-
     categories = list(gains["category"].unique())
     headers = [*categories, _THESIS_HEADER] if has_thesis else categories
     if _GROUP_WIDTH + sum(_width(name) + 1 for name in headers) <= WIDTH:

@@ -1,17 +1,13 @@
 """The summary of `select_genes`: each method's figures, its confusion table and its genes."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pandas as pd
 from rich.table import Column
 from rich.text import Text
 
 from relctx.cli.tables.layout import heading, paragraph, plain_table, table_lines
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _GENES_SHOWN = 10
 _KEY = (
@@ -22,8 +18,6 @@ _KEY = (
 
 
 def genes_table(summary: pd.DataFrame) -> Iterator[Text]:
-    import pandas as pd
-
     confusion = pd.DataFrame(summary.attrs["confusion"])
     genes = pd.DataFrame(summary.attrs["genes"])
     for row in summary.itertuples():

@@ -1,16 +1,11 @@
 """The result of `context_groups`: a table for each study."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+import pandas as pd
 from rich.text import Text
 
 from relctx.cli.tables.layout import heading, paragraph, plain_table
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _DOCUMENTS = ["relevant_documents", "nonrelevant_documents", "discarded_documents", "missing_pages"]
 _UNITS = ["participants", "sessions", "topics", "queries", "pages", "hosts"]

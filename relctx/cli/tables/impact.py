@@ -1,19 +1,15 @@
 """The result of `context_impact`: a table for each study, with a row for each context."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import pandas as pd
 from rich.table import Column
 from rich.text import Text
 
 from relctx.cli.tables.layout import context_label, heading, paragraph, table_lines
 from relctx.output.units import units_sentences
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _LABEL_WIDTH = 24
 _FIGURES = ("groups", "docs", "gain", "sd", "shuffled", "p", "adjusted")

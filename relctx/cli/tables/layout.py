@@ -1,4 +1,4 @@
-"""The parts that every terminal table is made of. `rich.table` does the alignment.
+"""The parts that every terminal table is made of.
 
 A table is laid out as lines of styled text, in the same way for every terminal and for a pipe.
 Nothing is ever cut off, and users' text is never read as markup.
@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 from rich.cells import cell_len
 from rich.console import Console, RenderableType
 from rich.padding import Padding
-from rich.segment import Segment, Segments
+from rich.segment import Segment
 from rich.table import Column, Table
 from rich.text import Text
 
@@ -35,7 +35,6 @@ _GAP = 2
 _NARROWEST_WRAP = 30
 _CONSOLE = Console(width=sys.maxsize, height=1, legacy_windows=False, markup=False, emoji=False)
 """A console that only lays out. It has no limit of width, so rich never shrinks a column."""
-_HEADER_STYLE = _CONSOLE.get_style("table.header")
 
 
 def heading(text: str) -> Text:
@@ -51,6 +50,10 @@ def wrap(text: str, width: int) -> list[str]:
 
 def paragraph(text: str, style: str = "") -> Iterator[Text]:
     return (Text(line, style) for line in wrap(text, WIDTH))
+
+
+def indented(text: str, indent: int = 2) -> Iterator[Text]:
+    return (Text(" " * indent + line) for line in wrap(text, WIDTH - indent))
 
 
 def context_label(context: str, width: int) -> str:
@@ -89,40 +92,35 @@ def plain_table(rows: pd.DataFrame, right_aligned: Collection[str] = ()) -> Iter
     """
     body = [[visible(as_text(value)) for value in row] for row in plain_rows(rows)]
     headers = [visible(str(name)) for name in rows.columns]
-    widths = _column_widths(headers, body)
+    head = [headers]
     is_numeric = numeric_columns(rows)
-    if sum(widths) + _GAP * (len(widths) - 1) > WIDTH:
-        headers = [header.replace("_", "_\n", 1) for header in headers]
-        room = WIDTH - sum(width + _GAP for width in _column_widths(headers, body)[:-1])
+    if sum(_column_widths(head + body)) + _GAP * (len(headers) - 1) > WIDTH:
+        parts = [header.partition("_") for header in headers]
+        head = [
+            [start + underscore if underscore else "" for start, underscore, _ in parts],
+            [end if underscore else start for start, underscore, end in parts],
+        ]
+        room = WIDTH - sum(width + _GAP for width in _column_widths(head + body)[:-1])
         if room >= _NARROWEST_WRAP and not is_numeric[-1]:
             body = list(_wrap_last_column(body, room))
-        widths = _column_widths(headers, body)
+    widths = _column_widths(head + body)
+    is_right = [is_numeric[position] or name in right_aligned for position, name in enumerate(rows)]
 
-    # rich takes long over each cell, so a whole column is given to it as one cell of many lines.
-    head = [header.split("\n") for header in headers]
-    height = max(map(len, head), default=0) if any(headers) else 0
-    columns, cells = [], []
-    for position, (name, lines, width) in enumerate(zip(rows, head, widths, strict=True)):
-        titles = [""] * (height - len(lines)) + lines if height else []
-        texts = [row[position] for row in body]
-        if is_numeric[position] or name in right_aligned:
-            titles, texts = _to_the_right(titles, width), _to_the_right(texts, width)
-        segments = [Segment(title, _HEADER_STYLE) for title in titles] + list(map(Segment, texts))
-        columns.append(Column(width=width + _GAP))
-        cells.append(Segments(segments, new_lines=True))
-    return table_lines(columns, [cells] if height or body else [], gap=0)
+    def line(cells: list[str]) -> str:  # `table_lines` is too slow for the rows of a query.
+        return (" " * _GAP).join(map(_padded, cells, widths, is_right)).rstrip()
+
+    yield from (Text(line(cells), "bold") for cells in head if any(cells))
+    yield from (Text(line(cells)) for cells in body)
 
 
-def _to_the_right(texts: list[str], width: int) -> list[str]:
-    stripped = (text.rstrip() for text in texts)
-    return [" " * (width - cell_len(text)) + text for text in stripped]
+def _padded(text: str, width: int, is_right_aligned: bool) -> str:
+    text = text.rstrip()
+    spaces = " " * (width - cell_len(text))
+    return spaces + text if is_right_aligned else text + spaces
 
 
-def _column_widths(headers: list[str], body: list[list[str]]) -> list[int]:
-    return [
-        max(map(cell_len, [*header.split("\n"), *cells]))
-        for header, *cells in zip(headers, *body, strict=True)
-    ]
+def _column_widths(rows: list[list[str]]) -> list[int]:
+    return [max(map(cell_len, column)) for column in zip(*rows, strict=True)]
 
 
 def _wrap_last_column(body: list[list[str]], width: int) -> Iterator[list[str]]:

@@ -1,17 +1,12 @@
 """The terminal's view of `plan`: the answer in words, and the power at each size."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+import pandas as pd
 from rich.text import Text
 
 from relctx.cli.tables.layout import paragraph, plain_table
 from relctx.output.text import counted
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _ENOUGH_POWER = 0.8
 _SHARES = ["power", "ci_low", "ci_high"]

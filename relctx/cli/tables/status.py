@@ -1,18 +1,13 @@
 """The result of `study_status`: the totals of the warehouse and of each study, with examples."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
+import pandas as pd
 from rich.table import Column
 from rich.text import Text
 
-from relctx.cli.tables.layout import WIDTH, heading, table_lines, wrap
+from relctx.cli.tables.layout import heading, indented, table_lines, wrap
 from relctx.output.formats import as_text, plain_rows
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _CASES_SHOWN = 10
 _CASE_INDENT = 4
@@ -36,8 +31,7 @@ def _entry(item: str, name: str, count: str, detail: str) -> Iterator[Text]:
     """A total or a context with its count, or one named case of the total above it."""
     text = f"{name}: {detail}" if name else detail
     if name and item != "context":
-        lines = wrap(text, WIDTH - _CASE_INDENT)
-        return table_lines([Column()], [["\n".join(lines)]], indent=_CASE_INDENT)
+        return indented(text, _CASE_INDENT)
     columns = [Column(min_width=20), Column(min_width=6, justify="right"), Column()]
     row = [item.replace("_", " "), count, "\n".join(wrap(text, _DETAIL_WIDTH))]
     return table_lines(columns, [row], indent=2)
