@@ -69,21 +69,11 @@ def judges_steps(planner: Planner, says: Judges) -> Iterator[Step]:
 
 def audit_findings(description: Description, db: Path) -> list[str]:
     """The main findings of a study file's audits, each as a short paragraph."""
+    findings: list[str] = []
     with reading(db) as connection:
-        runs = load_runs(connection)
-        runs = runs[
-            runs["run_id"].isin(description.other_runs) & (runs["command"] == JUDGES.command)
-        ]
-        stored = [
-            (
-                {name: load_results(connection, f"judge_{name}", [run.run_id]) for name in TABLES},
-                run.settings,
-            )
-            for run in runs.itertuples()
-        ]
-    return [
-        " ".join(sentences)
-        for tables, settings in stored
-        for audit in audits_of(tables, settings, description.vocabulary)
-        for sentences in headlines(audit).values()
-    ]
+        runs = load_runs(connection).set_index("run_id").loc[list(description.other_runs)]
+        for run_id, settings in runs["settings"][runs["command"] == JUDGES.command].items():
+            tables = {name: load_results(connection, f"judge_{name}", [run_id]) for name in TABLES}
+            for audit in audits_of(tables, settings, description.vocabulary):
+                findings += map(" ".join, headlines(audit).values())
+    return findings

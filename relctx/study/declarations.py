@@ -76,8 +76,7 @@ def _check_citations(file: StudyFile) -> None:
         texts["judgements", position, "about"] = says.about
     cited = {key: place for place, text in texts.items() for key in CITATION.findall(text or "")}
     for key, place in cited.items():
-        if key not in file.says.references:
-            raise file.unknown(place, "reference", key, file.says.references)
+        file.require(place, "reference", key, file.says.references)
     for key in file.says.references:
         if not re.fullmatch("[a-z0-9-]+", key):
             message = f'"{key}" cannot be a key.\nUse small letters, digits and hyphens.'
@@ -94,7 +93,7 @@ def _check_definitions(names: Names) -> None:
         if says.derive:
             definitions.append(f"{name}={says.derive}")
             with names.file.blaming(("contexts", name, "derive")):
-                for study in names.studies((), None):
+                for study in names.studies():
                     names.splitter(study, Choices.parse([], definitions, None, []))
 
 
@@ -102,11 +101,11 @@ def _declared_context(
     names: Names, name: str, says: specification.Context, exclusions: list[AppliedExclusion]
 ) -> DeclaredContext:
     place = ("contexts", name)
-    splitters = list(map(names.whole, names.studies((), None)))
+    splitters = list(map(names.whole, names.studies()))
     columns = names.context(place, name, splitters)
     known: list[str] = []
     if says.groups or says.reference is not None:
-        for study in names.studies((), None):  # The ranges of a cut depend on what is excluded.
+        for study in names.studies():  # The ranges of a cut depend on what is excluded.
             conditions = [each.condition for each in exclusions if each.study == study]
             splitters.insert(0, names.splitter(study, as_choices(conditions, names.definitions)))
         with names.file.blaming(place):
@@ -149,7 +148,7 @@ def _exclusions(names: Names) -> Iterator[AppliedExclusion]:
 def _by_column(names: Names, key: str, texts: dict[str, str]) -> dict[str, str]:
     """A table of texts, each under the name of a column, a feature or a study."""
     known = [RELEVANT.name, GRADE.name]
-    studies = names.studies((), None)
+    studies = names.studies()
     for study in studies:
         known += [*names.whole(study).columns, *names.features(study)]
     says = names.file.says
@@ -157,5 +156,5 @@ def _by_column(names: Names, key: str, texts: dict[str, str]) -> dict[str, str]:
         known += map(snake_case, table.derive)
     spelled = {name: name if name in studies else snake_case(name) for name in texts}
     for name, spelling in spelled.items():
-        names.require((key, name), "column or feature", spelling, [*known, *studies])
+        names.file.require((key, name), "column or feature", spelling, [*known, *studies])
     return {spelled[name]: text for name, text in texts.items()}

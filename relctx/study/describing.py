@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
-from pathlib import Path
+
+from duckdb import DuckDBPyConnection
 
 from relctx.arguments import as_choices
 from relctx.contexts.effects.analysis import EFFECTS
@@ -18,17 +19,15 @@ from relctx.study.steps import Step
 from relctx_files.tables import snake_case
 from relctx_studies.grouping.groups import UNDIVIDED
 from relctx_studies.importing.tally import Tally
-from relctx_warehouse.connection import reading
 from relctx_warehouse.runs import load_results
 
 _OF_A_QUESTION = ("study", "outcome", "where", "relevant", "adjust")
 """The arguments in which an exploratory test must differ from a hypothesis, to be another."""
 
 
-def describe(plan: Plan, run_ids: Mapping[str, int], db: Path) -> Description:
+def describe(plan: Plan, run_ids: Mapping[str, int], connection: DuckDBPyConnection) -> Description:
     """`run_ids` has the run of each step, by the step's digest."""
-    with reading(db) as connection:
-        summary = load_results(connection, EFFECTS.views[0], list(run_ids.values()))
+    summary = load_results(connection, EFFECTS.views[0], list(run_ids.values()))
     answered = {
         run_id: list(zip(rows["context"], rows["question"], strict=True))
         for run_id, rows in summary.groupby("run_id")

@@ -46,7 +46,7 @@ def planned_questions(planner: Planner) -> list[PlannedQuestion]:
     hypotheses = dict(tests)
     for position, check in enumerate(file.says.check):
         place = ("check", position)
-        planner.names.require((*place, "of"), "hypothesis", check.of, list(hypotheses))
+        file.require((*place, "of"), "hypothesis", check.of, hypotheses)
         main = hypotheses[check.of]
         inherited = main.says.model_fields_set - check.model_fields_set - {"statement"}
         if "where" in check.model_fields_set:

@@ -49,11 +49,12 @@ class Names:
         self.splitter = cache(self._splitter)
         """A study as some choices leave it."""
 
-    def studies(self, place: Place, name: str | None) -> list[str]:
+    def studies(self, place: Place = (), name: str | None = None) -> list[str]:
         """The study that the table at `place` names, or else all of them."""
-        if name is not None and name not in self._studies:
-            raise self.file.unknown((*place, "study"), "study", name, self._studies)
-        return list(self._studies) if name is None else [name]
+        if name is None:
+            return list(self._studies)
+        self.file.require((*place, "study"), "study", name, self._studies)
+        return [name]
 
     def whole(self, study: str, derive: Mapping[str, str] = {}) -> Splitter:
         """A study before any exclusion, with the file's derived contexts and those of `derive`."""
@@ -75,7 +76,7 @@ class Names:
         with self.file.blaming(place):
             columns = tuple(dict.fromkeys(column_names("by", [text])))
         for column in columns:
-            self.require(place, "column", column.partition(":")[0], list(known))
+            self.file.require(place, "column", column.partition(":")[0], known)
         return columns
 
     def group(self, place: Place, name: str, groups: Sequence[str]) -> str:
@@ -84,10 +85,6 @@ class Names:
             if _simplified(group) == _simplified(name):
                 return group
         raise self.file.unknown(place, "group", name, groups)
-
-    def require(self, place: Place, kind: str, name: str, known: Sequence[str]) -> None:
-        if name not in known:
-            raise self.file.unknown(place, kind, name, known)
 
     def features(self, study: str) -> list[str]:
         """A study's own features, the categories, and the features that its pages will have."""

@@ -2,10 +2,12 @@
 
 import logging
 from contextlib import nullcontext
+from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas as pd
+from duckdb import DuckDBPyConnection
 
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.impact.analysis import IMPACT
@@ -18,7 +20,6 @@ from relctx.study.describing import describe
 from relctx.study.files import PAPER, REPORT, content_digest, digest_of
 from relctx.study.messages import logging_with_keys
 from relctx.study.plan import Plan
-from relctx.study.steps import Step
 from relctx.study.storing import choose_warehouse, store_data
 from relctx.study.study_file import DEFAULT_NAME, StudyFile
 from relctx_files.paths import PathLike
@@ -107,15 +108,17 @@ def study_results(
     compiles_meanwhile = needs_kernels and workers.jobs != 1 and not warehouse.exists()
     with compiling_meanwhile() if compiles_meanwhile else nullcontext():
         with logging_with_keys():
-            store_data(file, plan.judgements, plan.pages, warehouse, workers)
-        run_ids = _analyse(plan, warehouse, workers)
-    description = describe(plan, run_ids, warehouse)
+            store_data(plan, warehouse, workers)
+        _analyse(plan, warehouse, workers)
+    with reading(warehouse) as connection:
+        run_ids = _run_ids(plan, connection, warehouse)
+        description = describe(plan, run_ids, connection)
     findings = _write(file, description, list(run_ids.values()), warehouse, force)
     return StudyResults(findings, warehouse, description)
 
 
-def _analyse(plan: Plan, db: Path, workers: Workers) -> dict[str, int]:
-    """Run the steps that are not done. Return the run of every step, by the step's digest."""
+def _analyse(plan: Plan, db: Path, workers: Workers) -> None:
+    """Run the steps that are not done."""
     with reading(db) as connection:
         done = study_steps.analysis_steps(connection)
     steps = {step.digest: step for step in plan.steps}  # Several questions may share a run.
@@ -124,22 +127,23 @@ def _analyse(plan: Plan, db: Path, workers: Workers) -> dict[str, int]:
         log.info("Analyses: %d to run, %d unchanged.", len(missing), len(steps) - len(missing))
     with logging_with_keys(logging.WARNING):
         for step in missing:
-            with plan.file.blaming(step.place), PROGRESS.step(f"Running {step.title}"):
-                _run(step, db, workers)
-    if missing:
-        with reading(db) as connection:
-            done = study_steps.analysis_steps(connection)
-            if steps.keys() - done.keys() or not study_steps.data_steps(connection):
-                raise WarehouseError(
-                    f"{db}: another command used the warehouse during the analysis.\n"
-                    "Let it finish, and run the study again."
-                )
-    return {digest: done[digest] for digest in steps}
+            with (
+                plan.file.blaming(step.place),
+                PROGRESS.step(f"Running {step.title}"),
+                study_steps.running_analysis(step.digest),
+            ):
+                step.function(**step.arguments, **asdict(workers), db=db)
 
 
-def _run(step: Step, db: Path, workers: Workers) -> None:
-    with study_steps.running_analysis(step.digest):
-        step.function(**step.arguments, db=db, jobs=workers.jobs, scheduler=workers.scheduler)
+def _run_ids(plan: Plan, connection: DuckDBPyConnection, db: Path) -> dict[str, int]:
+    """The run of each step, by the step's digest."""
+    done, digests = study_steps.analysis_steps(connection), [step.digest for step in plan.steps]
+    if set(digests) - done.keys() or not study_steps.data_steps(connection):
+        raise WarehouseError(
+            f"{db}: another command used the warehouse during the analyses.\n"
+            "Let it finish, and run the study again."
+        )
+    return {digest: done[digest] for digest in digests}
 
 
 def _write(

@@ -125,7 +125,7 @@ class Planner:
             )
         columns = list(self.whole(place, scope.study, says).columns)
         outcomes = [RELEVANT.name, GRADE.name, *columns]
-        self.names.require((*place, "outcome"), "column", arguments["outcome"], outcomes)
+        self.file.require((*place, "outcome"), "column", arguments["outcome"], outcomes)
         with self.file.blaming((*place, "outcome")):
             outcome_named(says.outcome).values(kept)
 
@@ -133,10 +133,10 @@ class Planner:
         units = [*design.units, *([HOST] if self.names.pages else [])]
         for key in ("adjust", "cluster"):
             for name in arguments[key]:
-                self.names.require((*place, key), "column", name.partition(":")[0], columns + units)
+                self.file.require((*place, key), "column", name.partition(":")[0], columns + units)
         units += [*design.columns.values(), *design.other_names]
         for name in arguments["fixed"]:
-            self.names.require((*place, "fixed"), "unit", name, units)
+            self.file.require((*place, "fixed"), "unit", name, units)
         tested = [
             *scope.contexts,
             *scope.interactions,
@@ -190,7 +190,7 @@ class Planner:
         arguments = self.common_arguments(scope, says, [says.fold_by])
         self.kept(scope, arguments)
         known = [AUTO, CONTENT, HOST, *self.whole(scope.place, scope.study, says).columns]
-        self.names.require((*scope.place, "fold_by"), "column", snake_case(says.fold_by), known)
+        self.file.require((*scope.place, "fold_by"), "column", snake_case(says.fold_by), known)
         return arguments | {"fold_by": says.fold_by, "repeats": says.repeats}
 
     def require_features(self, scope: Scope, purpose: str) -> None:
@@ -242,7 +242,7 @@ class Planner:
         known = self.names.features(scope.study)
         for name in choices.features:
             position = next(n for n, text in enumerate(says.features) if name in _listed(text))
-            self.names.require((*place, "features", position), "feature or category", name, known)
+            self.file.require((*place, "features", position), "feature or category", name, known)
         for position, condition in enumerate(says.where):  # An error then names the right one.
             with self.file.blaming((*place, "where", position)):
                 every = {**self.names.definitions, **dict(choices.derive)}
@@ -278,7 +278,7 @@ class Planner:
         def tested_context(place: Place, name: str) -> tuple[str, list[str]]:
             with self.file.blaming(place):
                 key = context_key(column_names("by", [name]))
-                self.names.require(place, "tested context", key, list(tested))
+                self.file.require(place, "tested context", key, tested)
                 return key, groups_of(kept, tested[key]) + groups_of(whole, tested[key])
 
         for name, order in says.order.items():

@@ -2,8 +2,12 @@
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
+
+from duckdb import DuckDBPyConnection
 
 from relctx.ingest.extraction_options import wants_sentence_model
 from relctx.ingest.judgements import store_study
@@ -12,7 +16,8 @@ from relctx.ingest.removal import remove_data
 from relctx.parallel import Workers
 from relctx.parallel.code import CODE
 from relctx.study.files import digest_of
-from relctx.study.inputs import JudgementInput, PageInput
+from relctx.study.inputs import PageInput
+from relctx.study.plan import Plan
 from relctx.study.study_file import StudyFile
 from relctx_extractors.sources.saved import PageLocation
 from relctx_files.errors import InputError
@@ -46,60 +51,62 @@ def choose_warehouse(file: StudyFile, db: PathLike | None) -> Path:
     return separate
 
 
-def store_data(
-    file: StudyFile,
-    judgements: Sequence[JudgementInput],
-    pages: PageInput | None,
-    db: Path,
-    workers: Workers,
-) -> None:
+def store_data(plan: Plan, db: Path, workers: Workers) -> None:
     """Import and extract what has changed.
 
-    A step leaves the record before it starts and returns when it is done, so a kill loses nothing.
+    A step leaves the record before it starts, and returns only after it is done. So the next run
+    completes whatever a kill has interrupted.
     """
-    studies = {f"judgements {read.study.name}": read for read in judgements}
+    pages = plan.pages
+    studies = {f"judgements {read.study.name}": read for read in plan.judgements}
     wanted = {step: digest_of(CODE, read.digest) for step, read in studies.items()}
     is_judged_only = bool(pages and pages.arguments["judged_only"])
     wanted[_PAGES] = digest_of(CODE, pages and pages.digest, is_judged_only and wanted)
     wanted[_PAGE_OPTIONS] = pages.options_digest if pages else ""
-    wanted[_FOLDER] = _folder(file, db)
-    recorded = _recorded(db)
-    if recorded and pages and _lacks_vectors(pages, db):  # The model could not be had last time.
-        recorded.pop(_PAGES, None)
+    wanted[_FOLDER] = _folder(plan.file, db)
+    recorded = _recorded(db, pages)
     if recorded == wanted:
         return
 
     # Without the first entry, a record could be complete while a dropped study is still stored.
     done = {"unfinished": ""} | dict(recorded.items() & wanted.items())
 
-    def record(*steps: str) -> None:
-        done.update({step: wanted[step] for step in steps})
+    @contextmanager
+    def recording(*steps: str) -> Iterator[DuckDBPyConnection]:
         with writing(db) as connection, transaction(connection):
+            yield connection
+            done.update({step: wanted[step] for step in steps})
             study_steps.save_data_steps(connection, done)
 
     def store_studies() -> None:
         for step, read in studies.items():
             if step not in done:
                 store_study(read.study, read.notes, db, advises_pages=False)
-                record(step)
 
     with study_steps.following_file():
-        record(_FOLDER)
-        _remove_other_studies(db, [read.study.name for read in judgements])
-        if _PAGE_OPTIONS not in done:
-            _forget_pages(db, lambda _: True)
-            with writing(db) as connection, transaction(connection):
+        with recording(_FOLDER, _PAGE_OPTIONS) as connection:
+            if _PAGE_OPTIONS not in done:
+                _forget_pages(connection, lambda _: True)
                 vectors.forget_model(connection)
-            record(_PAGE_OPTIONS)
+            if pages and _PAGES not in done:
+                _forget_pages(connection, lambda page: is_gone(page.file))
+                stored_pages.forget_findings(connection)
+                save_page_scores(connection, {})
+            dropped = [name for name in study_names(connection) if name not in plan.names.studies()]
+        if dropped:
+            remove_data(db=db, study=dropped)
         if is_judged_only:
             store_studies()
         if pages and _PAGES not in done:
-            with file.blaming(("pages",)):
-                _extract(pages, db, workers)
-            record(_PAGES)
-        store_studies()
-        del done["unfinished"]
-        record(*wanted)
+            with plan.file.blaming(("pages",)):
+                outcomes = extract_pages(**pages.arguments, **asdict(workers), db=db)
+            sources = set(outcomes["source"])
+            with recording(_PAGES) as connection:  # An extraction by itself keeps other pages.
+                _forget_pages(connection, lambda page: page.source not in sources)
+        if not is_judged_only:
+            store_studies()
+        with writing(db) as connection, transaction(connection):
+            study_steps.save_data_steps(connection, wanted)
 
 
 def _holds_other_data(db: Path, file: StudyFile) -> bool:
@@ -117,49 +124,28 @@ def _folder(file: StudyFile, db: Path) -> str:
     return "." if db.parent.resolve() == folder else printable(folder)
 
 
-def _recorded(db: Path) -> dict[str, str]:
+def _recorded(db: Path, pages: PageInput | None) -> dict[str, str]:
+    """The steps that are done. An extraction that could not have its sentence model is not."""
     try:
         with reading(db) as connection:
-            return study_steps.data_steps(connection)
+            steps = study_steps.data_steps(connection)
+            if pages and wants_sentence_model(pages.arguments["with_categories"]):
+                queries = vectors.queries_without_vectors(connection)
+                if len(queries) or vectors.pages_without_vectors(connection):
+                    steps.pop(_PAGES, None)
+            return steps
     except NoWarehouse:
         return {}
 
 
-def _lacks_vectors(pages: PageInput, db: Path) -> bool:
-    if not wants_sentence_model(pages.arguments["with_categories"]):
-        return False
-    with reading(db) as connection:
-        queries = vectors.queries_without_vectors(connection)
-        return bool(len(queries) or vectors.pages_without_vectors(connection))
-
-
-def _remove_other_studies(db: Path, names: Sequence[str]) -> None:
-    with reading(db) as connection:
-        others = [name for name in study_names(connection) if name not in names]
-    if others:
-        remove_data(db=db, study=others)
-
-
-def _extract(pages: PageInput, db: Path, workers: Workers) -> None:
-    """Extract the pages. An extraction by itself keeps those that its paths no longer hold."""
-    _forget_pages(db, lambda page: is_gone(page.file))
-    with writing(db) as connection, transaction(connection):
-        stored_pages.forget_findings(connection)
-        save_page_scores(connection, {})
-    outcomes = extract_pages(
-        **pages.arguments, db=db, jobs=workers.jobs, scheduler=workers.scheduler
-    )
-    sources = set(outcomes["source"])
-    _forget_pages(db, lambda page: page.source not in sources)
-
-
-def _forget_pages(db: Path, is_outdated: Callable[[PageLocation], bool]) -> None:
-    with writing(db) as connection, transaction(connection):
-        locations = stored_pages.page_locations(connection)
-        if outdated := [page_id for page_id, page in locations.items() if is_outdated(page)]:
-            stored_pages.forget_pages(connection, outdated)
-            if len(outdated) == len(locations):
-                stored_pages.forget_findings(connection)
-            note_removal(connection)
-            relink(connection)
-            log.info("Stored pages that are outdated, and were removed: %d.", len(outdated))
+def _forget_pages(
+    connection: DuckDBPyConnection, is_outdated: Callable[[PageLocation], bool]
+) -> None:
+    locations = stored_pages.page_locations(connection)
+    if outdated := [page_id for page_id, page in locations.items() if is_outdated(page)]:
+        stored_pages.forget_pages(connection, outdated)
+        if len(outdated) == len(locations):
+            stored_pages.forget_findings(connection)
+        note_removal(connection)
+        relink(connection)
+        log.info("Stored pages that are outdated, and were removed: %d.", len(outdated))

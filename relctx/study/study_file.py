@@ -61,6 +61,10 @@ class Source:
         hint = did_you_mean(name, known)
         return self.mistake(place, f'there is no {kind} "{name}".{hint}\n{advice}')
 
+    def require(self, place: Place, kind: str, name: str, known: Collection[str]) -> None:
+        if name not in known:
+            raise self.unknown(place, kind, name, known)
+
     @contextmanager
     def blaming(self, place: Place, other_names: Mapping[str, str] = {}) -> Iterator[None]:
         """Make a command's errors name keys, and the line of the likeliest one below `place`.

@@ -14,7 +14,7 @@ import relctx
 from relctx.contexts.data.loading import load_contexts
 from relctx.contexts.prior.with_queries import line_candidates
 from relctx.parallel import Workers
-from relctx.study.inputs import find_pages, read_judgements
+from relctx.study.plan import Plan
 from relctx.study.storing import store_data
 from relctx.study.study_file import StudyFile
 from relctx_extractors.match.sentence_model import REVISION
@@ -150,7 +150,7 @@ def test_a_study_file_gets_the_cosine_once_it_can_and_only_while_it_asks(here, m
         pages = f'[pages]\npaths = "texts"\ninclude = "text"\nwith = "{categories}"'
         write(here, {"study.toml": f'[judgements]\nfiles = "judged.csv"\n{pages}'})
         file = StudyFile.read("study.toml")
-        store_data(file, read_judgements(file), find_pages(file), locate(None), Workers(1, None))
+        store_data(Plan.of(file), locate(None), Workers(1, None))
         return cosines()[0]
 
     JUDGED.to_csv("judged.csv", index=False)
