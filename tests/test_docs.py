@@ -11,9 +11,11 @@ import relctx
 from relctx.cli.app import app
 from relctx.model_names import MODELS
 from reports import compiled, needs_latex, text_of
+from study_files import without_writing
 from support import PROJECT, blocks, shared, write
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
+COMMANDS = get_command(app).commands
 
 
 def page(name):
@@ -21,10 +23,15 @@ def page(name):
 
 
 def run(cli, scripts):
-    """Run the commands of some blocks of the manual, and return the lines that they print."""
+    """Run the commands of some blocks of the manual, and return the lines that they print.
+
+    No result depends on `--jobs`, and further processes would only take time to start.
+    """
     printed = []
     for command in "".join(scripts).replace("\\\n", " ").splitlines():
-        result = cli(*shlex.split(command)[1:])
+        _, name, *arguments = shlex.split(command)
+        has_jobs = any("--jobs" in option.opts for option in COMMANDS[name].params)
+        result = cli(name, *(["--jobs", 1] if has_jobs else []), *arguments)
         assert result.code == 0, result.err
         printed += result.out.splitlines()
     return printed
@@ -37,11 +44,10 @@ def test_the_feature_reference_is_the_catalogue():
 
 
 def test_every_command_option_and_function_is_documented():
-    commands = get_command(app).commands
-    parameters = (p for c in (get_command(app), *commands.values()) for p in c.params)
+    parameters = (p for c in (get_command(app), *COMMANDS.values()) for p in c.params)
     options = {o for p in parameters for o in p.opts if o.startswith("--")}
     manual = page("docs/commands.md")
-    assert set(re.findall(r"`relctx (\w+)", manual)) == set(commands)
+    assert set(re.findall(r"`relctx (\w+)", manual)) == set(COMMANDS)
     assert set(re.findall(r"`(--[\w-]+)", manual)) == options
     assert [
         name for name in relctx.__all__ if callable(getattr(relctx, name)) and name not in manual
@@ -92,9 +98,10 @@ def test_the_tutorial_takes_a_real_log_to_a_pdf(here, cli):
         assert fact in text
 
 
-def test_the_short_study_file_runs(small_study, cli):
+@without_writing()
+def test_the_short_study_file_runs(small_study):
     write(small_study, {"study.toml": blocks("docs/study-file.md", "toml")[0]})
-    first = relctx.run_study().iloc[0]
+    first = relctx.run_study(jobs=1).iloc[0]
     assert (first["name"], first["significant"], first["judgements"]) == ("H1", True, 120)
 
 

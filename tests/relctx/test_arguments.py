@@ -8,8 +8,7 @@ from relctx.classifiers import NaiveBayes
 from support import rows
 
 
-def test_numbers_stand_for_their_digits(small_study):
-    relctx.extract_pages("pages")
+def test_numbers_stand_for_their_digits(stored_study):
     found = [rows(relctx.import_judgements("study.csv", relevant=x)) for x in ("0", 0, [0], "1")]
     assert found[0] == found[1] == found[2] != found[3]
     relctx.context_gains(repeats=1)

@@ -10,6 +10,7 @@ import pytest
 import relctx
 from panels import draw, graded, store, write_runs
 from reports import compiled, needs_latex, text_of
+from study_files import without_writing
 from support import write
 
 ITEMS = draw(topics=12, size=50)
@@ -61,6 +62,7 @@ def test_a_folder_of_qrels_reaches_its_paper(here, cli):
         assert {number for interval in intervals for number in interval} <= known
 
 
+@without_writing()
 def test_only_changed_runs_repeat_the_audit(here):
     write_qrels(here / "study")
     write_runs(ITEMS, here / "study/runs")

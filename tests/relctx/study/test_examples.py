@@ -5,6 +5,7 @@ import shutil
 import pytest
 
 import relctx
+from relctx.cli.tables.findings import findings_table
 from support import PROJECT, shared
 
 STUDIES = {
@@ -34,12 +35,13 @@ def test_the_examples_hold_no_data():
 
 
 @pytest.mark.parametrize("name", STUDIES)
-def test_an_example_runs_on_its_data_as_it_is(name, here, cli):
+def test_an_example_runs_on_its_data_as_it_is(name, here):
     folder, expected = STUDIES[name]
     for file in shared(f"data/{folder}").iterdir():
         shutil.copyfile(file, here / file.name)
     shutil.copy(PROJECT / "examples" / name / "study.toml", here)
-    found = relctx.run_study().query("kind == 'hypothesis'")
+    findings = relctx.run_study(jobs=1)
+    found = findings.query("kind == 'hypothesis'")
     assert {row.name: (row.significant, row.judgements) for row in found.itertuples()} == expected
     assert (here / "paper/paper.tex").is_file()
-    assert len(cli("run").out.splitlines()) <= 24
+    assert len(list(findings_table(findings))) <= 24

@@ -10,11 +10,18 @@ import pytest
 
 import relctx
 from relctx.ingest.page_writer import PageWriter
-from relctx.study import running, storing
+from relctx.study import running, steps, storing
 from study_files import FILE, PAGES, edit, outputs, stored_runs, without_writing, write_study
 from support import rows, write
 
-WITH_PAGES = FILE + PAGES + '[[hypothesis]]\nname = "H3"\nresamples = 99\n'
+FIRST_HYPOTHESIS = FILE.partition('[[hypothesis]]\nname = "H2"')[0]
+WITH_PAGES = """\
+judgements = { files = "study.csv", relevant = ">=3" }
+exclude = { when = "task = 'practice'", reason = "the task was for practice" }
+hypothesis = [{ name = "H1", by = "device" }, { name = "H2", features = "text", resamples = 99 }]
+[pages]
+paths = "pages"
+"""
 
 
 def run(path="."):
@@ -28,8 +35,21 @@ def as_if_new(folder):
     return outputs(folder)
 
 
-def test_the_file_gives_what_the_commands_give(cli):
-    write_study()
+@pytest.fixture(scope="module")
+def first_run(tmp_path_factory):
+    folder = write_study(tmp_path_factory.mktemp("first"), FILE + PAGES)
+    return folder, relctx.run_study(folder, db=folder / "relctx.duckdb", jobs=1)
+
+
+@pytest.fixture
+def first(first_run, here):
+    """The findings of a run of four analyses, after all of its files are copied here."""
+    folder, findings = first_run
+    shutil.copytree(folder, here, dirs_exist_ok=True)
+    return findings
+
+
+def test_the_file_gives_what_the_commands_give(first, cli):
     result = cli("run", "--format", "json")
     found = {row["name"]: row for row in json.loads(result.out)}
     assert [(row["kind"], row["context"], row["question"]) for row in found.values()] == [
@@ -42,37 +62,37 @@ def test_the_file_gives_what_the_commands_give(cli):
     # The exclusion is NULL for the 160 judgements without a task, and they stay.
     assert {row["judgements"] for row in found.values()} == {160}
     for name, options in {"H1": {}, "Lower threshold": {"relevant": ">=2"}}.items():
-        summary = relctx.context_effects("device", where="task is null", **options)
+        summary = relctx.context_effects("device", where="task is null", resamples=99, **options)
         [p_value] = summary.query("question == 'rate'")["p_value"]
         assert found[name]["p_value"] == pytest.approx(p_value)
     assert found["H1"]["p_adjusted"] == pytest.approx(2 * found["H1"]["p_value"])
 
     methods = Path("paper/methods.tex").read_text("utf-8")
-    assert hashlib.sha256(FILE.encode()).hexdigest() in methods.replace(r"\allowbreak{}", "")
+    checksum = hashlib.sha256((FILE + PAGES).encode()).hexdigest()
+    assert checksum in methods.replace(r"\allowbreak{}", "")
     assert "the task was for practice" in methods
     assert len(cli("run").out.splitlines()) <= 24
 
 
-def test_a_second_run_repeats_only_what_changed(here, monkeypatch):
-    write_study(text=WITH_PAGES)
-    first, written = run(), outputs()
-    assert stored_runs() == 5
+def test_a_second_run_repeats_only_what_changed(first, monkeypatch):
+    written = outputs()
+    assert stored_runs() == 4
     for name in ("store_study", "extract_pages"):
         monkeypatch.setattr(storing, name, None)
 
     os.utime("study.csv", (0, 0))
     assert run().equals(first)
-    assert (stored_runs(), outputs()) == (5, written)
+    assert (stored_runs(), outputs()) == (4, written)
 
     edit("study.toml", "on a phone", "on a small screen")
     edit("study.toml", "[explore]", '[contexts.unused]\nderive = "rank % 2"\n[explore]')
     assert "on a small screen" in run()["sentence"][0]
-    assert (stored_runs(), b"on a small screen" in outputs()["results.tex"]) == (5, True)
+    assert (stored_runs(), b"on a small screen" in outputs()["results.tex"]) == (4, True)
 
     edit("study.toml", 'question = "trend"', 'question = "trend"\noutcome = "grade"')
     with without_writing():
         run()
-    assert stored_runs() == 6
+    assert stored_runs() == 5
 
 
 def test_changed_data_is_noticed_by_its_content(tmp_path_factory):
@@ -86,8 +106,19 @@ def test_changed_data_is_noticed_by_its_content(tmp_path_factory):
 
     Path("pages/1.html").unlink()
     edit("pages/2.html", "word", "<hr>")
-    assert run().set_index("name")["judgements"]["H3"] == 156
+    assert run().set_index("name")["judgements"]["H2"] == 156
     assert outputs() == as_if_new(tmp_path_factory.mktemp("other") / "copy")
+
+
+def test_data_changed_by_hand_during_the_analyses_stops_the_run(monkeypatch):
+    def analyse_and_import(**arguments):
+        relctx.context_effects(**arguments)
+        relctx.import_judgements("study.csv", relevant=">=2")
+
+    write_study(text=FIRST_HYPOTHESIS)
+    monkeypatch.setattr(steps, "context_effects", analyse_and_import)
+    with pytest.raises(relctx.InputError, match="another command"):
+        run()
 
 
 @without_writing()
@@ -107,21 +138,19 @@ def test_pages_and_studies_that_the_file_drops_leave_the_warehouse():
     ) == [("b", 0)]
 
 
-def test_nothing_done_by_hand_reaches_the_paper(cli):
-    write_study(text=WITH_PAGES)
-    run()
+def test_nothing_done_by_hand_reaches_the_paper(first, cli):
     written = outputs()
     assert cli("effects", "--by", "device", "--relevant", ">=4", "--resamples", 99).code == 0
     shutil.rmtree("paper")
     run()
-    assert (outputs(), stored_runs()) == (written, 6)
+    assert (outputs(), stored_runs()) == (written, 5)
 
     write(".", {"more/1.html": "<p>A page of the same name"})
     relctx.extract_pages("more", jobs=1)
     relctx.import_judgements("study.csv", relevant=">=2")
     result = cli("run", "--jobs", 1)
     assert ("study.toml.duckdb" in result.err, outputs()) == (True, written)
-    assert (len(relctx.query("from pages")), stored_runs()) == (41, 6)
+    assert (len(relctx.query("from pages")), stored_runs()) == (41, 5)
     relctx.import_judgements("study.csv", relevant=">=2", db="study.toml.duckdb")
     result = cli("run")
     assert (result.code, "changed by hand" in result.err) == (2, True)
@@ -129,7 +158,7 @@ def test_nothing_done_by_hand_reaches_the_paper(cli):
 
 @pytest.mark.parametrize(
     ("owner", "name", "calls"),
-    [(PageWriter, "finish", 0), (storing, "store_study", 0), (running, "_run", 2)],
+    [(PageWriter, "finish", 0), (storing, "store_study", 0), (steps, "context_effects", 1)],
 )
 @without_writing()
 def test_an_interrupted_run_resumes(owner, name, calls, monkeypatch, cli):
@@ -145,9 +174,9 @@ def test_an_interrupted_run_resumes(owner, name, calls, monkeypatch, cli):
         patch.setattr(owner, name, interrupt)
         run()
     result = cli("run", "--jobs", 1)
-    assert f"{5 - calls} to run, {calls} unchanged" in result.err
+    assert f"{2 - calls} to run, {calls} unchanged" in result.err
     assert "40 extracted" not in result.err
-    assert (stored_runs(), len(relctx.query("from judgements where page_id > 0"))) == (5, 176)
+    assert (stored_runs(), len(relctx.query("from judgements where page_id > 0"))) == (2, 176)
 
 
 @without_writing()
@@ -165,7 +194,7 @@ def test_paths_are_relative_to_the_file_and_a_moved_study_is_not_redone():
     findings = run("first/study.toml")
     os.rename("first", "second")
     assert (run("second").equals(findings), os.listdir()) == (True, ["second"])
-    assert stored_runs("second/relctx.duckdb") == 5
+    assert stored_runs("second/relctx.duckdb") == 2
 
 
 @without_writing()
@@ -186,7 +215,7 @@ def test_a_check_can_keep_the_excluded_and_a_condition_adds_to_the_exclusions():
         where = "half = 'top'"
         derive = { half = "if(rank = 1, 'top', 'bottom')" }
     """
-    write_study(text=FILE + checks)
+    write_study(text=FIRST_HYPOTHESIS + checks)
     counts = run().set_index("name")["judgements"]
     assert counts["Another half"] == sum(n // 3 % 4 == 0 for n in range(160))
     assert (counts["All"], counts["Top"]) == (176, sum(n // 3 % 4 < 2 for n in range(160)))
