@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from decimal import Decimal
 
 import numpy as np
@@ -59,6 +59,13 @@ def is_meant_as_number(text: str) -> bool:
 
 def is_whole(number: Decimal) -> bool:
     return number == number.to_integral_value()
+
+
+def ordered_numbers(texts: Collection[str]) -> list[Decimal]:
+    """The texts as numbers, if all of them are numbers and those rise or fall. Otherwise none."""
+    numbers = list(parse_numbers(texts)[0].values())
+    is_ordered = len(numbers) == len(texts) and sorted(numbers) in (numbers, numbers[::-1])
+    return numbers if is_ordered else []
 
 
 def parse_numbers(texts: Iterable[str]) -> tuple[dict[str, Decimal], dict[str, str]]:

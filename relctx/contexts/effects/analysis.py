@@ -17,13 +17,12 @@ from relctx.contexts.effects.inference.note import Note
 from relctx.contexts.effects.sample import Sample
 from relctx.contexts.effects.settings import effect_settings
 from relctx.contexts.effects.size_rows import Row
-from relctx.contexts.effects.term import Term, context_key
+from relctx.contexts.effects.term import Term, context_key, require_tested
 from relctx.contexts.effects.verdicts import verdicts_of
 from relctx.contexts.effects.wording.notebook import with_findings
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.runner import Runner
 from relctx.parallel import Workers
-from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_studies.choosing.choices import NO_CHOICES, Choices
 from relctx_studies.grouping.requested_groups import column_names
@@ -190,27 +189,27 @@ def effect_tables(
     """Run and store the analysis, and return all four tables. See `effect_settings`."""
     settings = settings or effect_settings()
     asked = [by] if isinstance(by, str) else list(by)
-    loaded = [*asked, *settings["interaction"]]
+    settings, loaded = {"by": asked, **settings}, [*asked, *settings["interaction"]]
     runner = Runner(EFFECTS, settings, loaded, all_contexts, study, db, seed, workers, choices)
-    _require_tested(runner.contexts, settings)
+    require_tested(settings, {context_key(context.context) for context in runner.contexts})
 
+    terms = [list(_terms(context, all_contexts, settings)) for context in runner.contexts]
     tests = Counter(
         context.label["study"]
-        for context in runner.contexts
-        for term in _terms(context, asked, all_contexts, settings)
+        for context, of_context in zip(runner.contexts, terms, strict=True)
+        for term in of_context
         if context.context and not term.factors
     )
     resamples = runner.raised("resamples", round(max(tests.values(), default=1) / ALPHA) - 1)
     settings = {**settings, "resamples": resamples}
     tasks: list[tuple[object, Task]] = []
     labels, digests = [], []
-    for context in runner.contexts:
-        sample = Sample.of(context, {**settings, "by": loaded})
-        task_seed = context_seed(seed, context.context)
+    for context, of_context in zip(runner.contexts, terms, strict=True):
+        sample, task_seed = Sample.of(context, settings), context_seed(seed, context.context)
         digests.append(sample.digest())
-        for term in _terms(context, asked, all_contexts, settings):
+        for term in of_context:
             description = [digests[-1], asdict(term), task_seed, settings, EFFECTS.method]
-            tasks.append((description, Task(sample, term, settings["resamples"], task_seed)))
+            tasks.append((description, Task(sample, term, resamples, task_seed)))
             labels.append(context.label | {"context": term.name})
     smallest = min(len(task.sample.values) for _, task in tasks)
     results = runner.compute(
@@ -238,29 +237,17 @@ def effect_tables(
 
 
 def _terms(
-    context: ContextGroups, by: Sequence[str], all_contexts: bool, settings: Mapping[str, Any]
+    context: ContextGroups, all_contexts: bool, settings: Mapping[str, Any]
 ) -> Iterator[Term]:
     """The context itself, unless it was loaded for an interaction alone, and that interaction."""
     key = context_key(context.context)
     interactions = [text.split(",") for text in settings["interaction"]]
     interactions = [columns for columns in interactions if context_key(columns) == key]
-    is_asked = all_contexts or key in (context_key(column_names("by", [text])) for text in by)
-    if is_asked or not interactions:
+    asked = [context_key(column_names("by", [text])) for text in settings["by"]]
+    if all_contexts or key in asked or not interactions:
         yield Term.of(context, settings)
     for columns in interactions:
         yield Term.interaction(context, columns, settings)
-
-
-def _require_tested(contexts: Sequence[ContextGroups], settings: Mapping[str, Any]) -> None:
-    """Refuse an order or a reference for a context that the run does not test."""
-    tested = {context_key(context.context) for context in contexts}
-    tested |= {column for text in settings["interaction"] for column in text.split(",")}
-    for option in ("order", "reference"):
-        for name in sorted(settings[option].keys() - tested):
-            raise InputError(
-                f"--{option} names the context {name}, which this run does not test.\n"
-                f"Add --by {name}, or correct the name."
-            )
 
 
 def _with_notes(summary: pd.DataFrame, rows: Sequence[Row]) -> pd.DataFrame:

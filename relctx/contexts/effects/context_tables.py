@@ -15,7 +15,6 @@ from relctx.contexts.effects.sample import Sample
 from relctx.contexts.effects.size_rows import Row, Tested, group_rows
 from relctx.contexts.effects.term import Term
 from relctx.learning.arrays import Flags
-from relctx.output.text import listed
 from relctx_studies.grouping.design import PAGE, PARTICIPANT
 
 Tables = dict[str, list[Row]]
@@ -73,14 +72,12 @@ def _test(
 ) -> tuple[Tested, list[Note]]:
     needs = question.needs
     rows = usable_rows(sample, term, needs)
-    places = np.unique(np.array(term.places, np.int64)[sample.groups[rows]])
-    names = [term.groups[place] for place in places]
+    names = term.names_among(sample.groups[rows])
     term.require_groups(names, with_reference=not needs.steps)
     screened = screen(sample.judgements(rows, term, with_features=needs.features), needs, names)
-    names = [names[group] for group in screened.groups]
+    judgements, units, names = screened.judgements, screened.units, screened.names
     term.require_groups(names, with_reference=not needs.steps)
     rows[rows] = screened.rows
-    judgements, units = screened.judgements, screened.units
     evidence = question.test(judgements, units, flips)
     return Tested(sample, term, rows, judgements, units, names, evidence, flips), screened.notes
 
@@ -108,8 +105,7 @@ def _verdict(tested: Tested) -> Row:
     fewest = min(sizes, key=sizes.__getitem__)
     return {
         "p_value": float(tested.evidence.p_values.min()),
-        "generalises_over": listed([notes.counted_units(*each) for each in sizes.items()]),
-        "held_fixed": ", ".join(units.fixed) or None,
+        **notes.unit_columns(units),
         "reference": tested.term.reference,
         "least_p_value": tested.evidence.least_p_value,
         "fewest_units": {"unit": fewest, "count": sizes[fewest]},

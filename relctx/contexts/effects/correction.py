@@ -1,6 +1,7 @@
 """Correcting the p-values of `effects` for the contexts of a study that are looked at together."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -67,9 +68,9 @@ def significant_slopes(slopes: pd.DataFrame) -> pd.DataFrame:
     those whose slopes differ among its groups.
     """
     p_values = slopes["p_adjusted"].where(slopes["context"] == "all", slopes["p_differs"])
-    named = slopes[p_values <= ALPHA]
-    if named.empty:
-        return named
+    if not (is_named := p_values <= ALPHA).any():
+        return slopes[:0]
+    named = slopes.loc[is_named, [*_CONTEXT, "feature", "finding", "slope"]]
     by_feature = named.groupby([*_CONTEXT, "feature"])["slope"]
     spread = by_feature.transform("max") - by_feature.transform("min")
     ranked = named.assign(
@@ -85,12 +86,13 @@ def significant_slopes(slopes: pd.DataFrame) -> pd.DataFrame:
 
 def _with_findings(slopes: pd.DataFrame) -> pd.DataFrame:
     """Give only significant features a finding. If its leader is not one, the next leads."""
-    findings = pd.Series(None, slopes.index, object)
+    named = significant_slopes(slopes)
     leaders: dict[tuple[object, ...], object] = {}
-    for row in significant_slopes(slopes).itertuples():
-        finding = row.finding if isinstance(row.finding, str) else row.feature
-        findings[row.Index] = leaders.setdefault((row.study, row.context, finding), row.feature)
-    return slopes.assign(finding=findings)
+    findings = [
+        leaders.setdefault((*context, finding if isinstance(finding, str) else feature), feature)
+        for *context, finding, feature in _rows(named, [*_CONTEXT, "finding", "feature"])
+    ]
+    return slopes.assign(finding=pd.Series(findings, named.index, object))
 
 
 def _corrected_contrasts(
@@ -111,8 +113,8 @@ def _with_features(summary: pd.DataFrame, slopes: pd.DataFrame) -> pd.DataFrame:
     """Name each question's significant features, their categories and their findings' leaders."""
     found = dict(list(significant_slopes(slopes).groupby(_CONTEXT)))
     listed: dict[str, list[str | None]] = {"feature": [], "category": [], "finding": []}
-    for row in summary.itertuples():
-        named = found.get((row.study, row.context)) if row.question in _OF_FEATURES else None
+    for study, context, question in _rows(summary, [*_CONTEXT, "question"]):
+        named = found.get((study, context)) if question in _OF_FEATURES else None
         for column, texts in listed.items():
             texts.append(None if named is None else ", ".join(named[column].unique()))
     patterns = {
@@ -129,9 +131,10 @@ def _with_features(summary: pd.DataFrame, slopes: pd.DataFrame) -> pd.DataFrame:
 
 def _matches(rows: pd.DataFrame, table: pd.DataFrame, keys: list[str]) -> Integers:
     """For each of `rows`, the position of a row of `table` that has the same keys."""
+    positions = {key: position for position, key in enumerate(_rows(table, keys))}
+    return np.array([positions[key] for key in _rows(rows, keys)], np.int64)
 
-    def keys_of(frame: pd.DataFrame) -> list[tuple[object, ...]]:
-        return list(zip(*(frame[key].tolist() for key in keys), strict=True))
 
-    positions = {key: position for position, key in enumerate(keys_of(table))}
-    return np.array([positions[key] for key in keys_of(rows)], np.int64)
+def _rows(table: pd.DataFrame, columns: list[str]) -> Iterator[tuple[Any, ...]]:
+    """Some columns of each row. On a short table, `itertuples` takes many times as long."""
+    return zip(*(table[column].tolist() for column in columns), strict=True)

@@ -8,6 +8,7 @@ from string import Formatter
 from typing import Any, NamedTuple
 
 from relctx.contexts.effects.inference.note import Note
+from relctx.contexts.effects.inference.units import Units
 from relctx.output.text import counted, listed
 from relctx.output.vocabulary import NOUNS, Vocabulary
 
@@ -153,6 +154,12 @@ def these_units(unit: str, count: int, vocabulary: Vocabulary = _PLAIN) -> str:
 def counted_units(unit: str, count: int) -> str:
     """A number of units, as in "25 queries" or "8 values of school"."""
     return _PLAIN.counted(count, unit)
+
+
+def unit_columns(units: Units) -> dict[str, str | None]:
+    """The columns that say for whom a result holds."""
+    sampled = [counted_units(name, units.sampled[name].size) for name in units.names]
+    return {"generalises_over": listed(sampled), "held_fixed": ", ".join(units.fixed) or None}
 
 
 def units_in(generalises_over: str) -> dict[str, int]:

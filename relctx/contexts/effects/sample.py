@@ -93,7 +93,7 @@ class Sample:
         # A column of ids is not overlooked if the run tests it, allows for it or predicts it.
         named = [*clusters, outcome.name]
         if not context.context:
-            named += column_names("by", settings.get("by", ()))
+            named += column_names("by", [*settings.get("by", ()), *settings.get("interaction", ())])
         units = design.tested_among([named]).without(context.context).units | required
         fixed = frozenset(_fixed_unit(design, name) for name in settings.get("fixed", ()))
         values, relevant = (
@@ -211,7 +211,7 @@ class Sample:
             units = {name: unit for name, unit in units.items() if self._sets.is_nested_in(unit)}
             counts = self._sets.counts[self._sets.labels[counted]]
         groups = self.groups[counted]
-        places = np.array(term.places, np.int64)[groups]
+        places = term.places_of(groups)
         return Judgements(
             self.values[counted],
             scores.take(counted[self.has_features]),
@@ -221,7 +221,7 @@ class Sample:
             self.fixed,
             self.required,
             None if term.steps is None else np.array(term.steps)[places],
-            tuple(Partition(np.array(each.places, np.int64)[groups]) for each in term.factors),
+            tuple(Partition(each.places_of(groups)) for each in term.factors),
             counts,
         )
 

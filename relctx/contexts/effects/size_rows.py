@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -40,12 +41,13 @@ class Tested:
     evidence: Evidence
     flips: Flips
 
-    def pairs(self) -> tuple[Integers, Integers]:
-        """The term's pairs of groups, if shared strata link them, however indirectly."""
-        groups, versus = self.term.pairs(self.names)
-        links = self.judgements.groups.linked_by(self.judgements.strata)
-        is_linked = links[groups] == links[versus]
-        return groups[is_linked], versus[is_linked]
+    @cached_property
+    def pairs(self) -> list[Integers]:
+        return self.term.pairs(self.names, self.judgements.links)
+
+    @cached_property
+    def pair_names(self) -> list[list[str]]:
+        return [[self.names[group] for group in side] for side in self.pairs]
 
 
 @dataclass(frozen=True)
@@ -61,8 +63,8 @@ def group_rows(sample: Sample, term: Term) -> list[Row]:
     rows = (sample.groups >= 0) & ~np.isnan(sample.values)
     if not rows.any():
         return []
-    places = Partition(np.array(term.places)[sample.groups[rows]])
-    names = [term.groups[place] for place in np.unique(np.array(term.places)[sample.groups[rows]])]
+    places = Partition(term.places_of(sample.groups[rows]))
+    names = term.names_among(sample.groups[rows])
     rates = 100 * places.sums(sample.relevant[rows].astype(np.float64)) / places.counts
     columns: dict[str, Any] = {"group": names, "judgements": places.counts, "rate": rates}
 
@@ -87,9 +89,7 @@ def group_rows(sample: Sample, term: Term) -> list[Row]:
 
 def of_rate(tested: Tested) -> SizeRows:
     """The differences between the groups' means."""
-    groups, versus = tested.pairs()
-    names = [[tested.names[at] for at in side] for side in (groups, versus)]
-    return _differences(tested, [groups, versus], [1, -1], *names)
+    return _differences(tested, tested.pairs, [1, -1], *tested.pair_names)
 
 
 def of_interaction(tested: Tested) -> SizeRows:
@@ -101,7 +101,7 @@ def of_interaction(tested: Tested) -> SizeRows:
     a, b = (np.tile(side, len(across[0])) for side in within)
     here, there = (np.repeat(side, len(within[0])) for side in across)
     terms = np.array([cells[a, here], cells[b, here], cells[a, there], cells[b, there]])
-    links = tested.judgements.groups.linked_by(tested.judgements.strata)[terms]
+    links = tested.judgements.links[terms]
     is_linked = (np.sort(links[[0, 3]], axis=0) == np.sort(links[[1, 2]], axis=0)).all(axis=0)
     names = [
         [

@@ -19,18 +19,17 @@ from relctx.learning.arrays import Floats
 
 def of_association(tested: Tested) -> SizeRows:
     """Each feature's slope in the undivided study. The bound is that of the slopes themselves."""
-    rows: list[Row] = []
-    bounds = []
-    for number, (slopes, _, in_groups) in enumerate(_slopes(tested, find_leaders(tested.evidence))):
-        rows += (row | {"p_value": float(tested.evidence.p_values[number])} for row in in_groups)
-        bounds.append(slopes.bound)
+    rows, bounds = [], []
+    features = _slopes(tested, find_leaders(tested.evidence))
+    for (slope, _, [row]), p_value in zip(features, tested.evidence.p_values.tolist(), strict=True):
+        rows.append(row | {"p_value": p_value})
+        bounds.append(slope.bound)
     return SizeRows({"bound": float(np.fmax.reduce(bounds))}, slopes=rows)
 
 
 def of_preference(tested: Tested) -> SizeRows:
     """Each feature's slope in each group, and their differences where they may differ."""
-    leaders, (groups, versus) = find_leaders(tested.evidence), tested.pairs()
-    names = [[tested.names[at] for at in side] for side in (groups, versus)]
+    leaders = find_leaders(tested.evidence)
     in_groups = np.array(list(_p_values_in_groups(tested)))
     p_of_zero = (len(in_groups) * in_groups).clip(max=1).T.tolist()
     rows, contrasts, bounds = [], [], []
@@ -40,7 +39,7 @@ def of_preference(tested: Tested) -> SizeRows:
             rows.append(row | {"p_value": p_value, "p_value_differs": p_differs})
         bounds.append(differences.bound)
         if p_differs <= ALPHA:
-            contrasts += contrast_rows(differences, slopes[0]["feature"], *names)
+            contrasts += contrast_rows(differences, slopes[0]["feature"], *tested.pair_names)
     summary = {"bound": float(np.fmax.reduce(bounds))} | _pattern(tested, leaders)
     return SizeRows(summary, contrasts, rows)
 
@@ -67,7 +66,7 @@ def _slopes(
     """For each feature: its slopes, their differences, and its row in each group."""
     sample, ends = tested.sample, _Ends(tested)
     no_slope = notes.worded([Note("no_slope")])
-    estimates = Sizes(tested.judgements, tested.units).of_features(tested.pairs())
+    estimates = Sizes(tested.judgements, tested.units).of_features(tested.pairs)
     for number, (slopes, differences) in enumerate(estimates):
         feature = sample.features[number]
         columns = {

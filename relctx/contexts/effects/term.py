@@ -94,17 +94,26 @@ class Term:
         """Whether each of the loaded context's `groups` stands outside the order. -1 is none."""
         return np.append(np.isnan(self.steps or [])[self.places], False)[groups]
 
-    def pairs(self, names: Sequence[str]) -> tuple[Integers, Integers]:
-        """The positions in `names` of each group and of the one that it is compared with.
+    def places_of(self, groups: Integers) -> Integers:
+        """Where each of the loaded context's `groups` stands."""
+        return np.array(self.places, np.int64)[groups]
 
-        That is the reference, if there is one, and otherwise each earlier group.
+    def names_among(self, groups: Integers) -> list[str]:
+        """The different ones among the loaded context's `groups`, by name and in order."""
+        return [self.groups[place] for place in np.unique(self.places_of(groups))]
+
+    def pairs(self, names: Sequence[str], links: Integers | None = None) -> list[Integers]:
+        """The positions in `names` of each group, and of the one that it is compared with.
+
+        That is the reference, if there is one, and otherwise each earlier group. With
+        `Judgements.links`, only linked groups are compared.
         """
-        if self.reference is None:
-            earlier, later = np.triu_indices(len(names), 1)
-            return later, earlier
-        reference = names.index(self.reference)
-        others = np.delete(np.arange(len(names)), reference)
-        return others, np.full(len(others), reference)
+        versus, groups = np.triu_indices(len(names), 1)
+        if self.reference is not None:
+            groups = np.delete(np.arange(len(names)), names.index(self.reference))
+            versus = np.full(len(groups), names.index(self.reference))
+        is_linked = slice(None) if links is None else links[groups] == links[versus]
+        return [groups[is_linked], versus[is_linked]]
 
     def require_groups(self, names: Sequence[str], *, with_reference: bool = True) -> None:
         """Refuse the groups `names` if they lack a cell of an interaction, or the reference."""
@@ -130,6 +139,17 @@ class Term:
 def context_key(columns: Sequence[str]) -> str:
     """What `order` and `reference` call a context, in whatever order it is crossed."""
     return ",".join(sorted(columns))
+
+
+def require_tested(settings: Mapping[str, Any], tested: set[str]) -> None:
+    """Refuse an order or a reference for a context whose key is not among the `tested` ones."""
+    tested = tested | {column for text in settings["interaction"] for column in text.split(",")}
+    for option in ("order", "reference"):
+        for name in sorted(settings[option].keys() - tested):
+            raise InputError(
+                f"--{option} names the context {name}, which this run does not test.\n"
+                f"Give --by {name}, or correct the name."
+            )
 
 
 def split_groups(text: str) -> list[str]:

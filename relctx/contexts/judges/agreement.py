@@ -8,13 +8,14 @@ import numpy as np
 
 from relctx.contexts.effects.inference.estimate import Estimate
 from relctx.contexts.effects.inference.note import CannotTest, Note
+from relctx.contexts.effects.notes import unit_columns
 from relctx.contexts.effects.size_rows import Row
 from relctx.contexts.judges import notes
 from relctx.contexts.judges.best import versus_best
 from relctx.contexts.judges.coefficients import COEFFICIENTS, RATE_DIFFERENCE
 from relctx.contexts.judges.comparison import Comparison
 from relctx.contexts.judges.panel import Panel
-from relctx.contexts.judges.precision import Precision, unit_columns
+from relctx.contexts.judges.precision import Precision
 from relctx.learning.arrays import Floats
 
 _ROUNDING = 1e-12

@@ -42,7 +42,7 @@ from relctx_files.paths import PathLike
 from relctx_files.tables import snake_case
 from relctx_studies.choosing.choices import NO_CHOICES, Choices
 from relctx_studies.grouping.design import PARTICIPANT
-from relctx_studies.grouping.groups import Group
+from relctx_studies.grouping.groups import group_name
 from relctx_warehouse.connection import locate, reading
 
 log = logging.getLogger("relctx")
@@ -272,10 +272,7 @@ def _silent_judges(context: ContextGroups) -> Iterator[str]:
     if set(names) <= set(unjudged):
         known = {group.values for group in context.groups}
         found = set(unjudged[names].dropna().drop_duplicates().itertuples(index=False, name=None))
-        for values in sorted(found - known):
-            yield Group(study.name, context.context, values, pd.Index([]), pd.DataFrame).label[
-                "group"
-            ]
+        yield from map(group_name, sorted(found - known))
 
 
 def _agreement_and_systems(

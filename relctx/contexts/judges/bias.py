@@ -16,12 +16,13 @@ from relctx.contexts.effects.inference.scores import Scores
 from relctx.contexts.effects.inference.screening import Needs, screen
 from relctx.contexts.effects.inference.sign_flips import Flips
 from relctx.contexts.effects.inference.sizes import Sizes
+from relctx.contexts.effects.notes import unit_columns
 from relctx.contexts.effects.size_rows import Row
 from relctx.contexts.judges import notes
 from relctx.contexts.judges.common_factor import common_factor
 from relctx.contexts.judges.comparison import Comparison
 from relctx.contexts.judges.panel import Panel
-from relctx.contexts.judges.precision import Precision, unit_columns
+from relctx.contexts.judges.precision import Precision
 from relctx.evaluation.significance import holm
 from relctx.learning.arrays import Flags
 from relctx.learning.partition import Partition
@@ -106,7 +107,7 @@ def bias_rows(task: Task) -> list[Row]:
     leaders, rows = find_leaders(evidence), []
     for number, (slopes, difference) in enumerate(estimates):
         name, category = task.features[number]
-        row = about | {"feature": name, "category": category}
+        row: Row = about | {"feature": name, "category": category}
         row |= {key: float(values[0]) for key, values in difference.columns("estimate").items()}
         # The test allows for the other features, and so may find what this estimate does not show.
         row["p_value"] = float(np.fmax(evidence.p_values[number], difference.p_values[0]))

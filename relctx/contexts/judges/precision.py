@@ -1,7 +1,6 @@
 """The standard errors of statistics of items, over the units that `effects` would choose."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import numpy as np
 
@@ -9,11 +8,9 @@ from relctx.contexts.effects.inference.estimate import Estimate, degrees_of_free
 from relctx.contexts.effects.inference.judgements import Judgements
 from relctx.contexts.effects.inference.sandwich import LARGEST_LEVERAGE
 from relctx.contexts.effects.inference.scores import Scores
-from relctx.contexts.effects.inference.units import Units, choose_units
-from relctx.contexts.effects.notes import counted_units
+from relctx.contexts.effects.inference.units import choose_units
 from relctx.learning.arrays import Floats, Integers
 from relctx.learning.partition import Partition
-from relctx.output.text import listed
 
 ByClustering = dict[tuple[int, int], Floats]
 """An array for each of `Units.clusterings`."""
@@ -62,9 +59,3 @@ class Precision:
 def products(first: ByClustering, second: ByClustering) -> ByClustering:
     """The covariance of each statistic of `first` with the same column of `second`."""
     return {key: np.einsum("ij,ij->j", first[key], second[key]) for key in first}
-
-
-def unit_columns(units: Units) -> dict[str, Any]:
-    """The columns that say for whom a result holds."""
-    sampled = [counted_units(name, units.sampled[name].size) for name in units.names]
-    return {"generalises_over": listed(sampled), "held_fixed": ", ".join(units.fixed) or None}

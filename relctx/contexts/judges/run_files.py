@@ -4,6 +4,7 @@ import hashlib
 import io
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
@@ -24,14 +25,10 @@ def run_files(paths: Sequence[PathLike]) -> Iterator[TableFile]:
     """Each file that the paths name or hold, decompressed. Hidden files are passed over."""
     for path in _distinct_files(paths):
         name, found = printable(path), 0
-        try:
+        with _naming_errors(path):
             for file in _unpacked(path, name):
                 found += 1
                 yield file
-        except OSError as error:
-            raise InputError(f"{name}: {error.strerror}.\n{_ADVICE}") from None
-        except (Unreadable, UnpackLimitExceeded) as error:
-            raise InputError(f"{name}: {error}.\n{_ADVICE}") from None
         if not found:
             raise InputError(f"{name}: it holds no file.\n{_ADVICE}")
 
@@ -40,16 +37,18 @@ def checksum(paths: Sequence[PathLike]) -> str:
     """A hash of the files that the paths name or hold, as they are on disk."""
     digests = []
     for path in _distinct_files(paths):
-        try:
-            with open_file(path) as file:
-                digests.append(
-                    hashlib.file_digest(cast(io.BufferedReader, file), "sha256").digest()
-                )
-        except OSError as error:
-            raise InputError(f"{printable(path)}: {error.strerror}.\n{_ADVICE}") from None
-        except Unreadable as error:
-            raise InputError(f"{printable(path)}: {error}.\n{_ADVICE}") from None
+        with _naming_errors(path), open_file(path) as file:
+            digests.append(hashlib.file_digest(cast(io.BufferedReader, file), "sha256").digest())
     return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
+
+
+@contextmanager
+def _naming_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, Unreadable, UnpackLimitExceeded) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InputError(f"{printable(path)}: {cause}.\n{_ADVICE}") from None
 
 
 def _distinct_files(paths: Sequence[PathLike]) -> list[Path]:

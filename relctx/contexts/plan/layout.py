@@ -33,7 +33,7 @@ class Layout:
     @property
     def group_names(self) -> list[str]:
         """The names of the groups that have a judgement."""
-        return [self.term.groups[group] for group in np.unique(self.groups)]
+        return self.term.names_among(self.groups)
 
     def judged(self, values: Floats) -> Judgements:
         """The study with these outcomes, as the tests take it."""
@@ -46,6 +46,6 @@ class Layout:
             self.units,
             self.fixed,
             steps=None if term.steps is None else np.array(term.steps)[groups],
-            factors=tuple(Partition(np.array(each.places)[groups]) for each in term.factors),
+            factors=tuple(Partition(each.places_of(groups)) for each in term.factors),
             counts=self.counts,
         )

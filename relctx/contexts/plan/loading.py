@@ -13,7 +13,7 @@ from relctx.contexts.effects.inference.screening import screen
 from relctx.contexts.effects.notes import worded
 from relctx.contexts.effects.questions import Question
 from relctx.contexts.effects.sample import Sample
-from relctx.contexts.effects.term import Term, context_key
+from relctx.contexts.effects.term import Term, context_key, require_tested
 from relctx.contexts.plan.pilot import Pilot
 from relctx.contexts.plan.variances import free_values
 from relctx_files.errors import InputError
@@ -69,13 +69,7 @@ def _asked_term(
     """What `effects` asks the question of: the undivided study, the context or its interaction."""
     whole, divided = contexts[0], contexts[-1]
     factors = [text.split(",") for text in settings["interaction"]]
-    tested = factors[0] if factors else [context_key(divided.context)]
-    for option in ("order", "reference"):
-        for name in sorted(settings[option].keys() - set(tested)):
-            raise InputError(
-                f"--{option} names the context {name}, which this plan does not test.\n"
-                f"Give it for {' or '.join(tested)}."
-            )
+    require_tested(settings, set() if factors else {context_key(divided.context)})
     terms = [(context, Term.of(context, settings)) for context in (whole, divided)]
     terms += ((divided, Term.interaction(divided, columns, settings)) for columns in factors)
     for context, term in terms:
@@ -93,20 +87,21 @@ def _pilot(sample: Sample, term: Term, question: Question, study: str) -> Pilot:
     """Keep the groups that `effects` could compare in the pilot, with all their judgements."""
     needs = question.needs
     rows = usable_rows(sample, term, needs)
-    places = np.unique(np.array(term.places, np.int64)[sample.groups[rows]])
+    names = term.names_among(sample.groups[rows])
     judgements = sample.judgements(rows, term, with_features=needs.features)
-    usable = screen(judgements, needs, [term.groups[place] for place in places]).groups
-    judgements, places = judgements.take(np.isin(judgements.groups.labels, usable)), places[usable]
+    usable = screen(judgements, needs, names).names
+    judgements = judgements.take(np.isin(names, usable)[judgements.groups.labels])
 
-    names = [term.groups[place] for place in places]
-    term.require_groups(names)
-    steps = [term.steps[place] for place in places] if term.steps and needs.steps else None
-    if steps is None:
+    term.require_groups(usable)
+    steps = None
+    if term.steps and needs.steps:
+        steps = [term.steps[term.groups.index(name)] for name in usable]
+    else:
         judgements = replace(judgements, steps=None)
     if free_values(judgements.units[PARTICIPANT], judgements) < 1:
         raise InputError(
             f"Study {study} has no two participants who can be compared, so it cannot show how "
             "they differ.\nPlan without a pilot."
         )
-    term = replace(term, groups=names, places=list(range(len(names))), steps=steps)
+    term = replace(term, groups=usable, places=list(range(len(usable))), steps=steps)
     return Pilot.of(judgements, term)

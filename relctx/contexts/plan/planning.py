@@ -22,7 +22,7 @@ from relctx.arguments import (
 )
 from relctx.contexts.effects.inference.screening import Screened
 from relctx.contexts.effects.inference.units import LEAST_UNITS
-from relctx.contexts.effects.notes import counted_units
+from relctx.contexts.effects.notes import unit_columns
 from relctx.contexts.effects.questions import INTERACTION, PREFERENCE, QUESTIONS, Question
 from relctx.contexts.effects.settings import effect_settings
 from relctx.contexts.plan.assumptions import explain
@@ -31,7 +31,7 @@ from relctx.contexts.plan.loading import load_pilot
 from relctx.contexts.plan.pilot import Pilot
 from relctx.contexts.plan.planting import PLANTINGS
 from relctx.contexts.plan.trials import Plan, Trial, run_trials
-from relctx.output.text import counted, listed
+from relctx.output.text import counted
 from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
 from relctx_files.errors import InputError
@@ -213,8 +213,9 @@ def plan_study(
     results: dict[int, list[Trial]] = {size: [] for size in sizes}
     for batch, (plan, _) in zip(with_progress(done, "Simulating", len(tasks)), tasks, strict=True):
         results[plan.participants] += batch
+    no_units = {"generalises_over": None, "held_fixed": None}
     return pd.DataFrame(
-        _power(size, results[size]) | _scope(scope)
+        _power(size, results[size]) | (unit_columns(scope.units) if scope else no_units)
         for size, scope in zip(sizes, scopes, strict=True)
     )
 
@@ -264,15 +265,6 @@ def _require_sample(participants: int, scope: Screened | None) -> None:
         f"--participants has {participants}, but no result generalises from {few}.\nGive larger "
         "numbers, or give --fixed participant to plan for a result about these people only."
     )
-
-
-def _scope(scope: Screened | None) -> dict[str, str | None]:
-    """The units that the result generalises over, and those that it holds fixed."""
-    if scope is None:
-        return {"generalises_over": None, "held_fixed": None}
-    units = scope.units
-    sampled = [counted_units(name, units.sampled[name].size) for name in units.names]
-    return {"generalises_over": listed(sampled), "held_fixed": ", ".join(units.fixed) or None}
 
 
 def _power(participants: int, trials: list[Trial]) -> dict[str, Any]:

@@ -74,19 +74,15 @@ class Plan:
         truth = Truth(self.source.population, planting, self.difference, self.topic_sd)
         values = truth.draw(layout, self._foresee(layout), scores, rng)
 
-        names = layout.group_names
-        screened = screen(layout.judged(values), question.needs, names)
-        names = [names[group] for group in screened.groups]
-        layout.term.require_groups(names)
+        screened = screen(layout.judged(values), question.needs, layout.group_names)
+        layout.term.require_groups(screened.names)
         evidence = question.test(screened.judgements, screened.units, Flips(_RESAMPLES, rng))
         if layout.term.reference is None:
             return bool(evidence.p_values.min() <= ALPHA)
         # A contrast's p-value is never smaller than that of the test which it follows up.
         if evidence.p_values[feature if planting.in_slope else 0] > ALPHA:
             return False
-        return _beats_reference(
-            screened, layout.term, names, feature if planting.in_slope else None
-        )
+        return _beats_reference(screened, layout.term, feature if planting.in_slope else None)
 
 
 def run_trials(task: tuple[Plan, range]) -> list[Trial]:
@@ -95,13 +91,10 @@ def run_trials(task: tuple[Plan, range]) -> list[Trial]:
     return list(map(plan.trial, numbers))
 
 
-def _beats_reference(screened: Screened, term: Term, names: list[str], feature: int | None) -> bool:
+def _beats_reference(screened: Screened, term: Term, feature: int | None) -> bool:
     """Whether the planted group differs from the reference, in its mean or in a feature's slope."""
-    judgements = screened.judgements
-    groups, versus = term.pairs(names)
-    links = judgements.groups.linked_by(judgements.strata)
-    is_linked = links[groups] == links[versus]
-    pairs = [groups[is_linked], versus[is_linked]]
+    judgements, names = screened.judgements, screened.names
+    pairs = term.pairs(names, judgements.links)
     sizes = Sizes(judgements, screened.units)
     if feature is None:
         estimates = sizes.means(judgements.values, for_differences=True)

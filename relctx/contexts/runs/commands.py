@@ -57,15 +57,10 @@ def given_options(settings: Mapping[str, Any]) -> dict[str, Any]:
         defaults["fold_by"] = CONTENT
         if "permutations" in settings and "digest_version" not in settings:
             defaults["repeats"] = 1
-    contexts = list(settings.get("by", ()))
-    for crossed in reversed(settings.get("interaction") or ()):
-        if contexts[-1:] == [crossed]:  # The analysis added it, to have its groups loaded.
-            contexts.pop()
-    stored = {**settings, "by": contexts}
     return {
-        option: stored[option]
+        option: settings[option]
         for option, default in defaults.items()
-        if stored.get(option) not in (None, default)
+        if settings.get(option) not in (None, default)
     }
 
 

@@ -35,8 +35,9 @@ class Runner:
     Creating it checks the common arguments and loads `contexts`. The analysis then calls
     `compute`, and last `finish`. The warehouse is closed in between, so that other programs can
     use it. `settings` are the analysis's own; they are stored as JSON, after the choice of
-    contexts. Among them, `fold_by` decides which pages share a fold, and `shuffle_labels` marks a
-    run on noise. The user's `choices` are stored with them.
+    contexts. Among them, `fold_by` decides which pages share a fold, `shuffle_labels` marks a run
+    on noise, and `by` is stored in place of the contexts that are loaded. The user's `choices` are
+    stored with them.
     """
 
     def __init__(

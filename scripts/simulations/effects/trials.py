@@ -197,16 +197,11 @@ class Simulator:
     def run(
         self, name: str, study: Study, score: Callable[[Trial], Scores], numbers: range
     ) -> Results:
-        batches = [
-            self.batch(name, study, numbers[start : start + _TRIALS_PER_WAREHOUSE])
-            for start in range(0, len(numbers), _TRIALS_PER_WAREHOUSE)
-        ]
-        return Results.joined(
-            list(Workers(self.jobs).run(partial(Batch.scored, score=score), batches))
-        )
-
-    def batch(self, name: str, study: Study, numbers: range) -> Batch:
-        return Batch(name, study, numbers, self.seed, self.pages)
+        starts = range(0, len(numbers), _TRIALS_PER_WAREHOUSE)
+        parts = (numbers[start : start + _TRIALS_PER_WAREHOUSE] for start in starts)
+        batches = [Batch(name, study, part, self.seed, self.pages) for part in parts]
+        scored = Workers(self.jobs).run(partial(Batch.scored, score=score), batches)
+        return Results.joined(list(scored))
 
 
 def argument_parser(

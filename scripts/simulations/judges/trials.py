@@ -4,7 +4,6 @@ import argparse
 import shutil
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import pandas as pd
@@ -23,18 +22,12 @@ def parse_arguments(description: str | None, trials: int) -> argparse.Namespace:
 
 def warehouses(count: int) -> Iterator[Path]:
     """So many empty warehouses, one after the other. A copy is quicker to make than a new one."""
-    with _empty_warehouse() as empty, quiet():
-        for _ in range(count):
-            yield Path(shutil.copyfile(empty, empty.with_name("trial.duckdb")))
-
-
-@contextmanager
-def _empty_warehouse() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory() as scratch:
+    with tempfile.TemporaryDirectory() as scratch, quiet():
         empty = Path(scratch, "empty.duckdb")
         with writing(empty):
             pass
-        yield empty
+        for _ in range(count):
+            yield Path(shutil.copyfile(empty, empty.with_name("trial.duckdb")))
 
 
 def covers(rows: pd.DataFrame, truth: pd.Series) -> pd.Series:

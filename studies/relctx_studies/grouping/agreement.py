@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from relctx_studies.values import parse_numbers, spelling_key
+from relctx_studies.values import ordered_numbers, parse_numbers, spelling_key
 from relctx_warehouse.judgements import Study
 
 Integers = NDArray[np.int64]
@@ -22,10 +22,8 @@ def comparable_grades(study: Study) -> pd.Series:
     """
     grades = study.judged["grade"]
     if study.scale:
-        codes = [float(number) for number in parse_numbers(study.scale.values())[0].values()]
-        follows = len(codes) == len(study.scale) and sorted(codes) in (codes, codes[::-1])
-        steps = codes if follows else range(1, len(study.scale) + 1)
-        return grades.map(dict(zip(study.scale, steps, strict=True))).astype(float)
+        steps = ordered_numbers(study.scale.values()) or range(1, len(study.scale) + 1)
+        return grades.map(dict(zip(study.scale, map(float, steps), strict=True))).astype(float)
     texts = grades.unique()
     numbers, _ = parse_numbers(texts)
     if len(numbers) == len(texts):

@@ -31,6 +31,13 @@ MIN_CLASS_SIZE = 10
 NO_VALUE = "(no value)"
 
 
+def group_name(values: tuple[str, ...]) -> str:
+    """The values of a group's columns as one text. Among several, one with a comma is quoted."""
+    if len(values) == 1:
+        return values[0]
+    return ", ".join(f'"{value}"' if "," in value else value for value in values)
+
+
 @dataclass(frozen=True)
 class Group:
     """The judgements of a study that share one value of a context, and the items they judge."""
@@ -57,12 +64,7 @@ class Group:
     @property
     def label(self) -> dict[str, str]:
         """The three columns that name a group in every output."""
-        if self.values is None:
-            name = NO_VALUE
-        elif len(self.values) == 1:
-            name = self.values[0]
-        else:
-            name = ", ".join(f'"{value}"' if "," in value else value for value in self.values)
+        name = NO_VALUE if self.values is None else group_name(self.values)
         context = ",".join(self.context)
         return {"study": self.study, "context": context or UNDIVIDED, "group": name or UNDIVIDED}
 

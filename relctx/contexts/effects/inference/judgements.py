@@ -43,6 +43,11 @@ class Judgements:
         return self.groups.crossed(self.strata)
 
     @cached_property
+    def links(self) -> Integers:
+        """A number for each group. Groups that shared strata link, however indirectly, share it."""
+        return self.groups.linked_by(self.strata)
+
+    @cached_property
     def pages(self) -> Partition:
         """The pages. Where a row stands for several pages, each row counts as one."""
         return self.units.get(PAGE) or Partition(np.arange(len(self.values)))

@@ -1,6 +1,6 @@
 """The features' normal scores, held once for each page and read a few features at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -60,13 +60,10 @@ class Scores:
         """All the features in order, so many at a time."""
         return (range(len(self))[start : start + width] for start in range(0, len(self), width))
 
-    def blocks(self) -> Iterator[Block]:
+    def blocks(self) -> Iterable[Block]:
         """All the features in order, in blocks whose size hardly grows with the study."""
         width = max(_LEAST_BLOCK_WIDTH, _BLOCK_CELLS // len(self.positions[0]))
-        if width >= len(self):
-            yield self._only_block
-        else:
-            yield from map(self._block, self.ranges(width))
+        return [self._only_block] if width >= len(self) else map(self._block, self.ranges(width))
 
     @cached_property
     def _only_block(self) -> Block:

@@ -40,8 +40,8 @@ class Screened:
     units: Units
     rows: Flags
     """Which of the given judgements remain."""
-    groups: Integers
-    """The former number of each group that remains."""
+    names: list[str]
+    """Those of the groups that remain."""
     notes: list[Note]
     """What was left out."""
 
@@ -71,8 +71,8 @@ def screen(judgements: Judgements, needs: Needs, names: Sequence[str]) -> Screen
         raise CannotTest("too_few_groups", least=needs.groups)
     if kept.values.min() == kept.values.max():
         raise CannotTest("constant_where_compared")
-    groups = np.flatnonzero(np.bincount(judgements.groups.labels[rows]))
-    return Screened(kept, choose_units(kept), rows, groups, notes)
+    groups = np.flatnonzero(np.bincount(judgements.groups.labels[rows])).tolist()
+    return Screened(kept, choose_units(kept), rows, [names[group] for group in groups], notes)
 
 
 def _check(judgements: Judgements, needs: Needs) -> None:

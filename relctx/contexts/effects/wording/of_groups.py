@@ -1,7 +1,7 @@
 """The verdicts that compare the groups' outcomes: on rates, trends and interactions."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from typing import Any, ClassVar
@@ -60,15 +60,13 @@ class GroupVerdict(Verdict):
     @property
     def observed_groups(self) -> list[str]:
         """The groups whose values the sentences give."""
-        if len(self.rates) <= GROUPS_NAMED:
-            return list(self.rates["group"])
-        return []
+        return list(self.rates["group"]) if len(self.rates) <= GROUPS_NAMED else []
 
     def _observations(self) -> list[str]:
         """As in "Pages were judged relevant 81.4% of the time for a, and 34.2% for b."."""
         if not self.observed_groups:
             return []
-        first, *others = self._rows(self.observed_groups)
+        first, *others = self.values[self.values["group"].isin(self.observed_groups)].itertuples()
         parts = [f"{self.scale.observed(first.value)} {self._sized_place(first)}"]
         parts += (f"{self.scale.value(row.value)} {self._sized_place(row)}" for row in others)
         start = "without that adjustment, " if self._is_adjusted else ""
@@ -78,8 +76,10 @@ class GroupVerdict(Verdict):
     def _is_adjusted(self) -> bool:
         return bool(self.within)
 
-    def _rows(self, groups: Sequence[str]) -> list[Any]:
-        return list(self.values[self.values["group"].isin(groups)].itertuples())
+    def _with_observations(self, comparisons: Iterable[str], unclear: str) -> list[str]:
+        """The findings of a significant test. If no comparison is shown, `unclear` says so."""
+        sentences = list(comparisons) or [unclear, *self._bound_sentences()]
+        return [" ".join(sentences), *self._observations()]
 
     def _sized_place(self, row: Any) -> str:
         if row.judgements >= _FEW_JUDGEMENTS:
@@ -155,11 +155,8 @@ class RateVerdict(GroupVerdict):
     def _findings(self) -> list[str]:
         if self._only is not None:
             return self._observations()
-        comparisons = list(self._comparisons(self.pairs, "difference", self._direction))
-        if not comparisons:
-            comparisons = ["No single pair of groups was shown to differ."]
-            comparisons += self._bound_sentences()
-        return [" ".join(comparisons), *self._observations()]
+        comparisons = self._comparisons(self.pairs, "difference", self._direction)
+        return self._with_observations(comparisons, "No single pair of groups was shown to differ.")
 
     def _direction(self, contrast: Any) -> str:
         return self.words.more if contrast.difference > 0 else self.words.less
@@ -344,11 +341,8 @@ class InteractionVerdict(GroupVerdict):
             pair = self._parts(contrast)[0]
             return f"the difference in {self.scale.plural}, {pair}, was {direction}"
 
-        comparisons = list(self._comparisons(self.pairs, "by", clause))
-        if not comparisons:
-            comparisons = [f"No single difference in {self.scale.plural} was shown to change."]
-            comparisons += self._bound_sentences()
-        return [" ".join(comparisons), *self._observations()]
+        unclear = f"No single difference in {self.scale.plural} was shown to change."
+        return self._with_observations(self._comparisons(self.pairs, "by", clause), unclear)
 
     def _than(self, contrast: Any) -> str:
         _, *places = self._parts(contrast)

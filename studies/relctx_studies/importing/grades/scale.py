@@ -32,6 +32,7 @@ from relctx_studies.values import (
     as_number,
     is_whole,
     natural_order,
+    ordered_numbers,
     parse_numbers,
 )
 
@@ -180,9 +181,7 @@ def _listed_scale(
             order[label] = codes.get(text, order[label])
         else:
             off_scale[text] = "is not one of the grades of --scale"
-    numbers = list(parse_numbers(labels)[0].values())
-    is_numeric = len(numbers) == len(labels) and sorted(numbers) in (numbers, numbers[::-1])
-    return Scale(grades, off_scale, {} if is_numeric else order)
+    return Scale(grades, off_scale, {} if ordered_numbers(labels) else order)
 
 
 def _numeric_scale(counts: Mapping[str, int], codes: Mapping[str, str], stated: Stated) -> Scale:
