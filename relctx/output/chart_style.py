@@ -11,8 +11,10 @@ STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.edgecolor": "#777777",
+    "axes.axisbelow": True,
     "axes.titlesize": 9,
     "axes.titlelocation": "left",
+    "grid.color": "#e8e8e8",
     "legend.frameon": False,
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
@@ -21,4 +23,3 @@ STYLE: dict[Any, Any] = {
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREY = "#0072b2", "#d55e00", "#8a8a8a"
-GRID = "#e8e8e8"

@@ -19,11 +19,11 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 
-from relctx.output.chart_style import GRID, STYLE
+from relctx.output.chart_style import STYLE
 from relctx.output.text import capitalised, visible
 
 WIDE_INCHES = 5.9
-_COLUMN_INCHES = 3.3
+COLUMN_INCHES = 3.3
 """A column of a two-column paper."""
 _LINE_INCHES = 0.135
 _LONGEST_LABEL = 120
@@ -32,7 +32,7 @@ _GROUP_ID = re.compile(r'<g id="[^"]*"')
 _PIXELS_PER_POINT = 4 / 3
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Chart:
     """Findings may share a chart, so it equals only itself."""
 
@@ -82,7 +82,7 @@ def omission(shown: int, total: int) -> str:
 
 def panel(height: float) -> tuple[Figure, Axes]:
     """A small figure, as wide as one column of a paper. `height` is in inches."""
-    figure = Figure((_COLUMN_INCHES, height))
+    figure = Figure((COLUMN_INCHES, height))
     return figure, figure.subplots()
 
 
@@ -91,8 +91,7 @@ def row_panel(labels: Sequence[str]) -> tuple[Figure, Axes]:
     texts = [wrapped(label) for label in labels]
     figure, axes = panel(0.6 + row_inches(texts) * max(len(texts), 2))
     label_rows(axes, texts)
-    axes.grid(axis="x", color=GRID)
-    axes.set_axisbelow(True)
+    axes.grid(axis="x")
     return figure, axes
 
 

@@ -6,7 +6,7 @@ import csv
 import io
 import json
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from relctx.output.latex import Column, latex_table
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def as_csv(rows: pd.DataFrame) -> str:
+def as_csv(rows: pd.DataFrame, escape: Callable[[object], object] = lambda cell: cell) -> str:
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
     writer.writerow(rows.columns)
     for row in plain_rows(rows):
-        writer.writerow(value if isinstance(value, float) else as_text(value) for value in row)
+        writer.writerow(cell if isinstance(cell, float) else as_text(escape(cell)) for cell in row)
     return text.getvalue()
 
 
@@ -33,13 +33,11 @@ def as_json(rows: pd.DataFrame) -> str:
 def as_latex(rows: pd.DataFrame) -> str:
     """Write all rows and columns, in as many parts as a page's size demands."""
     texts = [[as_text(value) for value in row] for row in plain_rows(rows)]
-    headers = enumerate(zip(rows.columns, numeric_columns(rows), strict=True))
-    return latex_table(
-        [
-            Column(str(header), [row[position] for row in texts], is_numeric)
-            for position, (header, is_numeric) in headers
-        ]
-    )
+    columns = [
+        Column(str(rows.columns[position]), [row[position] for row in texts], is_numeric)
+        for position, is_numeric in enumerate(numeric_columns(rows))
+    ]
+    return latex_table(columns)
 
 
 def as_trec_run(run: pd.DataFrame) -> str:

@@ -7,6 +7,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 
 from pylatexenc.latexencode import RULE_REGEX, UnicodeToLatexConversionRule, UnicodeToLatexEncoder
@@ -85,6 +86,7 @@ class Column:
         return min(width, _PAGE_WIDTH / 2 if self.is_numeric else _LEAST_WRAPPED)
 
 
+@lru_cache(4096)
 def latex_text(text: str) -> str:
     """Escape text so that LaTeX prints it as it is, without commands or ligatures."""
     return str(_ENCODER.unicode_to_latex(text))
@@ -258,6 +260,7 @@ def _lines(text: str, width: float) -> float:
     return 1 if _width(text) <= width else math.ceil(1.2 * _width(text) / width)
 
 
+@lru_cache(4096)
 def _width(text: str) -> float:
     def width(sign: str) -> float:
         is_latin = ord(sign) < 0x180 or sign in _COMMON_SIGNS

@@ -25,15 +25,12 @@ def p_text(p_value: float) -> str:
 
 def number_text(value: float, decimals: int) -> str:
     """A number with a true minus sign, or a dash for a missing one."""
-    if math.isnan(value):
-        return MISSING
-    return f"{value:z,.{decimals}f}".replace("-", "\N{MINUS SIGN}")
+    return _formatted(value, f"z,.{decimals}f")
 
 
 def short_number(value: float) -> str:
     """A value of a feature, with at most four significant digits before it reaches 1,000."""
-    text = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:z.4g}"
-    return text.replace("-", "\N{MINUS SIGN}")
+    return _formatted(value, ",.0f" if abs(value) >= 1000 else "z.4g")
 
 
 def p_cell(p_value: float) -> str:
@@ -41,15 +38,6 @@ def p_cell(p_value: float) -> str:
     if math.isnan(p_value):
         return MISSING
     return p_text(p_value).removeprefix("p ").removeprefix("= ").replace(" ", "")
-
-
-def interval_text(value: float, low: float, high: float, form: str) -> str:
-    """An estimate and its interval, as in "+0.52 (+0.31 to +0.73)"."""
-    if math.isnan(value):
-        return "-"
-    if math.isnan(low) or math.isnan(high):
-        return format(value, form)
-    return f"{value:{form}} ({low:{form}} to {high:{form}})"
 
 
 def decimals_for(values: Iterable[float], digits: int = 3) -> int:
@@ -65,17 +53,17 @@ def rounded_up(bound: float) -> str:
 
 
 def formatted(values: pd.Series, form: str) -> pd.Series:
-    """Values as text, with a dash for a missing one."""
-    return values.astype(object).map(form.format, na_action="ignore").astype(object).fillna(MISSING)
+    """Numbers as text, with true minus signs, and a dash for a missing one."""
+    return values.astype(float).map(lambda value: _formatted(value, form)).astype(object)
 
 
 def counts(values: pd.Series) -> pd.Series:
-    return formatted(values, "{:,.0f}")
+    return formatted(values, ",.0f")
 
 
 def points(values: pd.Series, *, signed: bool = True) -> pd.Series:
     """Percentage points as text, with one decimal."""
-    return _with_minus_signs(formatted(values, "{:+z.1f}" if signed else "{:.1f}"))
+    return formatted(values, "+z.1f" if signed else ".1f")
 
 
 def p_values(values: pd.Series) -> pd.Series:
@@ -84,11 +72,11 @@ def p_values(values: pd.Series) -> pd.Series:
 
 def intervals(rows: pd.DataFrame, column: str, form: str) -> pd.Series:
     """A column's estimates with their `ci_low` and `ci_high`, as in "+0.5 (+0.3 to +0.7)"."""
-    values = rows[[column, "ci_low", "ci_high"]].to_numpy(float)
-    texts = [interval_text(value, low, high, form) for value, low, high in values]
-    cells = rows.assign(text=texts)["text"].astype(object)
-    return _with_minus_signs(cells).where(rows[column].notna(), MISSING)
+    columns = [column, "ci_low", "ci_high"]
+    estimates, lows, highs = (formatted(rows[name], form) for name in columns)
+    is_complete = rows[columns].notna().all(axis="columns")
+    return estimates.mask(is_complete, estimates + " (" + lows + " to " + highs + ")")
 
 
-def _with_minus_signs(texts: pd.Series) -> pd.Series:
-    return texts.str.replace("-", "\N{MINUS SIGN}")
+def _formatted(value: float, form: str) -> str:
+    return MISSING if math.isnan(value) else format(value, form).replace("-", "\N{MINUS SIGN}")

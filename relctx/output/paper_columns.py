@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from relctx.output.formats import as_latex
@@ -29,15 +29,17 @@ _WORDS = ("Group", "Category", "Significant")
 def analysis_as_latex(rows: pd.DataFrame) -> str:
     """Write the main columns of `contexts` or `impact`, or all those of other rows."""
     if "thesis_gain" in rows:
-        return _table(rows, *_gains(rows))
-    if "shuffled_gain" in rows:
-        return _table(rows, impact_columns(rows), f"{IMPACT_NOTES} {OVER_THE_RUN}")
-    return as_latex(rows)
+        columns, notes = _gains(rows)
+    elif "shuffled_gain" in rows:
+        columns, notes = impact_columns(rows), f"{IMPACT_NOTES} {OVER_THE_RUN}"
+    else:
+        return as_latex(rows)
+    return main_columns_as_latex(rows, columns, [notes, *table_notes(rows)], _WORDS)
 
 
 def impact_columns(impact: pd.DataFrame) -> dict[str, pd.Series]:
     gains = points(impact["gain"])
-    spread = formatted(impact["gain_sd"], " ({:.1f})").where(impact["gain_sd"].notna(), "")
+    spread = (" (" + formatted(impact["gain_sd"], ".1f") + ")").where(impact["gain_sd"].notna(), "")
     return {
         "Documents": counts(impact["documents"]),
         "Gain (SD)" if impact["gain_sd"].notna().any() else "Gain": gains + spread,
@@ -77,10 +79,6 @@ def _gains(gains: pd.DataFrame) -> tuple[dict[str, pd.Series], str]:
     return columns, notes
 
 
-def _table(rows: pd.DataFrame, columns: Mapping[str, pd.Series], notes: str) -> str:
-    return main_columns_as_latex(rows, columns, [notes, *table_notes(rows)], _WORDS)
-
-
 def main_columns_as_latex(
     rows: pd.DataFrame,
     columns: Mapping[str, pd.Series],
@@ -94,9 +92,5 @@ def main_columns_as_latex(
     words = {"Context", *text_columns}
     table = [Column(name, list(cells), name not in words) for name, cells in columns.items()]
     comment = "% These are the main columns. --format csv gives all of them, unrounded.\n"
-    return comment + latex_table(table, list(_headings(rows)), " ".join(notes))
-
-
-def _headings(rows: pd.DataFrame) -> Iterator[str]:
-    for row in rows.itertuples():
-        yield f"{row.study}: {row.context}" if "group" in rows else row.study
+    headings = rows["study"] + ": " + rows["context"] if "group" in rows else rows["study"]
+    return comment + latex_table(table, list(headings), " ".join(notes))

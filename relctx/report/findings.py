@@ -1,7 +1,6 @@
 """The answers to a study file's tests, corrected within their families. Nothing is drawn here."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 from duckdb import DuckDBPyConnection
@@ -54,21 +53,19 @@ def planned_verdicts(connection: DuckDBPyConnection, description: Description) -
     settings = load_runs(connection).set_index("run_id")["settings"]
     rows = [_rows_of(test, stored, description.vocabulary) for test in tests]
 
-    def of_family(members: list[int]) -> dict[int, Verdict]:
-        family = _corrected_together([rows[member] for member in members])
-        return {
-            member: _verdict(tables, settings[tests[member].run_id], description.vocabulary)
-            for member, tables in zip(members, family, strict=True)
-        }
+    def verdict(number: int, tables: Tables) -> Verdict:
+        of_run = settings[tests[number].run_id]
+        return verdicts_of(tables, lambda row: of_run, description.vocabulary)[0]
 
-    def numbers(kind: str) -> list[int]:
-        return [number for number, test in enumerate(tests) if test.kind == kind]
+    def of_kind(kind: str) -> dict[int, Tables]:
+        return {number: rows[number] for number, test in enumerate(tests) if test.kind == kind}
 
-    verdicts = of_family(numbers("hypothesis")) | of_family(numbers("exploratory"))
-    for check in numbers("check"):
-        others = [each for each in numbers("hypothesis") if tests[each].name != tests[check].of]
-        verdicts[check] = of_family([*others, check])[check]
-    return [verdicts[number] for number in range(len(tests))]
+    hypotheses = of_kind("hypothesis")
+    adjusted = _corrected_together(hypotheses) | _corrected_together(of_kind("exploratory"))
+    for check, tables in of_kind("check").items():
+        others = {each: rows[each] for each in hypotheses if tests[each].name != tests[check].of}
+        adjusted[check] = _corrected_together(others | {check: tables})[check]
+    return [verdict(number, adjusted[number]) for number in range(len(tests))]
 
 
 def _rows_of(test: PlannedTest, stored: Tables, vocabulary: Vocabulary) -> Tables:
@@ -91,25 +88,21 @@ def _rows_of(test: PlannedTest, stored: Tables, vocabulary: Vocabulary) -> Table
     return tables
 
 
-def _corrected_together(family: Sequence[Tables]) -> Iterator[Tables]:
+def _corrected_together(family: Mapping[int, Tables]) -> dict[int, Tables]:
     """Two tests may be of one context, so each passes for a study of its own while corrected."""
     if not family:
-        return
+        return {}
     joined = {}
     for name in TABLES:
-        parts = [tables[name].assign(study=str(number)) for number, tables in enumerate(family)]
+        parts = [tables[name].assign(study=str(number)) for number, tables in family.items()]
         joined[name] = pd.concat([part for part in parts if len(part)] or parts, ignore_index=True)
     joined["summary"]["family"] = 0
     together = corrected(joined, ["family"])
     together["summary"] = together["summary"].drop(columns="family")
-    for number, tables in enumerate(family):
-        study = tables["summary"]["study"].iloc[0]
-        yield {
-            name: rows[rows["study"] == str(number)].assign(study=study)
+    return {
+        number: {
+            name: rows[rows["study"] == str(number)].assign(study=tables["summary"]["study"].item())
             for name, rows in together.items()
         }
-
-
-def _verdict(tables: Tables, settings: Mapping[str, Any], vocabulary: Vocabulary) -> Verdict:
-    [verdict] = verdicts_of(tables, lambda row: settings, vocabulary)
-    return verdict
+        for number, tables in family.items()
+    }

@@ -1,6 +1,6 @@
 """The report's first screen: each study in one line, a verdict for each context, and a chart."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from relctx.contexts.gains.analysis import GAINS
@@ -10,9 +10,10 @@ from relctx.output.text import capitalised, listed
 from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import study_line, with_basis
+from relctx.report.grouping import grouped
 from relctx.report.parts.section import Answer
 from relctx.report.sections import PLANNED_SECTIONS, SECTIONS
-from relctx.report.sections.planned.checks import agrees, checks_of
+from relctx.report.sections.planned.checks import checks_of, doubting_checks
 
 _UNTESTED = "Not tested for an effect. The command relctx effects does that."
 
@@ -67,26 +68,19 @@ def summarise_planned(evidence: Evidence, study: str) -> Summary:
         answers = [Answer("", each.claim, True, each.significance) for each in found]
         rest = "" if found else "No exploratory test reached significance."
         verdicts.append(Verdict("Exploratory", answers, rest))
-    others = [section for section in PLANNED_SECTIONS if section.analysis]
-    for section in others:
+    for section in PLANNED_SECTIONS:
         for answer in section.answers(evidence, study):
-            name = (
-                "overall"
-                if answer.context == "all"
-                else evidence.vocabulary.context(answer.context)
-            )
-            rest = "" if answer.is_found else " ".join(_not_found([answer]))
-            verdicts.append(Verdict(capitalised(name), [answer] * answer.is_found, rest))
+            name = capitalised(_name(evidence, answer.context))
+            verdicts.append(Verdict(name, [answer] * answer.is_found, _not_found([answer])))
     label = capitalised(evidence.vocabulary.label(study))
     return Summary(study, label, study_line(evidence, study), verdicts, None, [])
 
 
 def _of_hypothesis(evidence: Evidence, test: EffectTest) -> Verdict:
-    verdict, checks = test.verdict, checks_of(evidence, test)
-    checked = ""
-    if doubts := [f"“{check.name}”" for check in checks if not agrees(test, check)]:
+    verdict, checked = test.verdict, ""
+    if doubts := doubting_checks(evidence, test):
         checked = f"Not fully confirmed by {listed(doubts)}."
-    elif checks:
+    elif checks := checks_of(evidence, test):
         checked = f"The verdict is the same under {listed([f'“{each.name}”' for each in checks])}."
     if not verdict.is_found:
         return Verdict(test.name, [], f"{verdict.sentence} {checked}", test.planned.statement)
@@ -105,12 +99,13 @@ def _verdict(
 ) -> Verdict:
     answers = _with_scope_once(answers)
     found = [answer for answer in answers if answer.is_found]
-    rest = " ".join(_not_found(answers)) if answers else _UNTESTED
-    rest = with_basis(
-        evidence, rest, [result for result in results if _answered_under(result) == context]
-    )
-    name = "overall" if context == "all" else evidence.vocabulary.context(context)
-    return Verdict(name, found, rest.lstrip())
+    rest = _not_found(answers) if answers else _UNTESTED
+    behind = [result for result in results if _answered_under(result) == context]
+    return Verdict(_name(evidence, context), found, with_basis(evidence, rest, behind))
+
+
+def _name(evidence: Evidence, context: str) -> str:
+    return "overall" if context == "all" else evidence.vocabulary.context(context)
 
 
 def _with_scope_once(answers: Sequence[Answer]) -> list[Answer]:
@@ -127,19 +122,14 @@ def _answered_under(result: Result) -> str:
     return "all" if result.command == GAINS.command else result.context
 
 
-def _not_found(answers: Sequence[Answer]) -> Iterator[str]:
+def _not_found(answers: Sequence[Answer]) -> str:
     """The effects that are not shown, in one sentence for each scope, and how large they may be."""
     missed = [answer for answer in answers if not answer.is_found]
-    by_scope: dict[str, list[Answer]] = {}
-    for answer in missed:
-        if answer.topic:
-            by_scope.setdefault(answer.scope, []).append(answer)
+    by_scope = grouped((answer for answer in missed if answer.topic), lambda answer: answer.scope)
+    sentences = []
     for scope, alike in by_scope.items():
         topics = " or ".join(f"{answer.topic} ({answer.support})" for answer in alike)
-        yield f"Not shown: {topics}, in {scope}." if scope else f"Not shown: {topics}."
-        yield from (answer.bound for answer in alike if answer.bound)
-    for answer in missed:
-        if not answer.topic:
-            yield answer.sentence
-            if answer.bound:
-                yield answer.bound
+        sentences.append(f"Not shown: {topics}, in {scope}." if scope else f"Not shown: {topics}.")
+        sentences += (answer.bound for answer in alike)
+    sentences += (f"{answer.claim}." for answer in missed if not answer.topic)
+    return " ".join(filter(None, sentences))

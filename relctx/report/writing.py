@@ -1,8 +1,7 @@
 """Writing the stored results as a page, and as files for a paper."""
 
 import logging
-from collections.abc import Callable, Iterable
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -17,7 +16,7 @@ from relctx.report.evidence.gathering import Evidence, gather, gather_described
 from relctx.report.findings import findings_table
 from relctx.report.page.html import render_page
 from relctx.report.paper.files import paper_files
-from relctx.report.sections import SECTIONS, THESIS
+from relctx.report.sections import SECTIONS
 from relctx_files.errors import InputError
 from relctx_files.paths import PathLike
 from relctx_warehouse.connection import locate, reading
@@ -91,9 +90,8 @@ def write_report(
     run_ids = list(runs) if isinstance(runs, Iterable) else [runs]
     with reading(locate(db)) as connection:
         evidence = gather(connection, _ANALYSES, study, run_ids, str(db) if db else None)
-    appendices = [THESIS] if thesis else []
     folder = None if tables is None else Path(tables)
-    _write(lambda: Document.of(title, evidence, appendices), evidence, page, folder, force=force)
+    _write(title, evidence, page, folder, thesis=thesis, force=force)
     return page
 
 
@@ -103,16 +101,17 @@ def write_study(
     """Write a study file's `report.html` and `paper/` in a folder. Return each test's row."""
     with reading(locate(db)) as connection:
         evidence = gather_described(connection, _ANALYSES, description)
-    compose = partial(Document.of_study_file, description, evidence)
-    _write(compose, evidence, folder / "report.html", folder / "paper", force=force)
+    thesis = any(result.settings.get("thesis") for result in evidence.main)
+    page, paper = folder / "report.html", folder / "paper"
+    _write(description.title, evidence, page, paper, thesis=thesis, force=force)
     return findings_table(description.tests, [test.verdict for test in evidence.tests])
 
 
 def _write(
-    compose: Callable[[], Document], evidence: Evidence, page: Path, paper: Path | None, force: bool
+    title: str, evidence: Evidence, page: Path, paper: Path | None, *, thesis: bool, force: bool
 ) -> None:
     with chart_style() as caught:
-        document = compose()
+        document = Document.of(title, evidence, with_thesis=thesis)
         html = render_page(document, evidence)
         files = [OutputFile(page, with_checksum(html.encode(), page.suffix), is_own_page)]
         if paper is not None:

@@ -3,7 +3,6 @@
 Tests are corrected together if they are of one outcome in one study.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 
 import pandas as pd
@@ -14,15 +13,14 @@ from relctx.contexts.effects.correction import corrected
 from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx.contexts.runs.freshness import Result, rows_of
 from relctx.evaluation.significance import holm
+from relctx.report.grouping import grouped
 
 Views = Mapping[str, pd.DataFrame]
 
 
 def corrected_rows(results: Iterable[Result], stored: Views) -> dict[str, pd.DataFrame]:
     """The rows of some results, with one correction for each study and outcome."""
-    families: dict[tuple[str, str], list[Result]] = defaultdict(list)
-    for result in results:
-        families[result.study, result.outcome].append(result)
+    families = grouped(results, lambda result: (result.study, result.outcome))
     parts = [_corrected_together(rows_of(family, stored)) for family in families.values()]
     return {view: _joined([part[view] for part in parts]) for view in stored}
 

@@ -10,6 +10,8 @@ import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx.contexts.data.loading import ContextGroups
+from relctx.contexts.protocol.gain_tests import ALPHA
+from relctx.contexts.protocol.results import COMBINED
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.freshness import (
     CurrentResults,
@@ -82,9 +84,21 @@ class Evidence(CurrentResults):
             contexts.setdefault((result.study, result.groups.label["context"]), result.groups)
         return contexts
 
+    @cached_property
+    def gains(self) -> pd.DataFrame:
+        """The gains of the groups that could be modelled, with the column `holds`.
+
+        A gain holds if it is significant within its group, and also after the correction over its
+        study's groups. Where a study has one category, `combined` repeats it and is left out.
+        """
+        gains = self.rows["context_gains"].dropna(subset="gain")
+        categories = gains.groupby(["study", "context"])["category"].transform("nunique")
+        gains = gains[(gains["category"] != COMBINED) | (categories > 2)]
+        return gains.assign(holds=gains["significant"] & (gains["q_value"] <= ALPHA))
+
     def of_outcome(self, outcome: str) -> Self:
         """The evidence on one outcome. In it, a study and a context name one result of each
-        analysis, which `of_context` and `groups` rely on."""
+        analysis, which `of_context` and `result` rely on."""
         main = [result for result in self.main if result.outcome == outcome]
         run_ids = [result.run_id for result in main]
         return replace(
@@ -116,12 +130,8 @@ class Evidence(CurrentResults):
         """An analysis's main results."""
         return [result for result in self.main if result.command == analysis.command]
 
-    def groups(self, analysis: Analysis, study: str, context: str) -> ContextGroups:
-        """The data behind a main result. Another analysis may have chosen other judgements."""
-        return self.result(analysis, study, context).groups
-
     def result(self, analysis: Analysis, study: str, context: str) -> Result:
-        """An analysis's main result for one context."""
+        """An analysis's main result for one context. Another may rest on other judgements."""
         results = self.results(analysis)
         return next(each for each in results if (each.study, each.context) == (study, context))
 

@@ -12,6 +12,7 @@ from relctx.contexts.runs.variants import RELEVANT, choices_for
 from relctx.output.text import listed
 from relctx.output.vocabulary import Vocabulary, with_article
 from relctx.report.evidence.gathering import Evidence
+from relctx.report.grouping import grouped
 from relctx_studies.grouping.agreement import comparable_grades
 from relctx_studies.grouping.groups import document_keys
 from relctx_studies.importing.grades.relevance import in_order
@@ -49,12 +50,9 @@ def selections(evidence: Evidence, study: str) -> list[list[Result]]:
 
     The summary describes the first, which is that of the study's first main result.
     """
-    found: dict[tuple[object, object], list[Result]] = {}
-    for result in evidence.main:
-        if result.study == study:
-            key = result.settings.get("where"), result.settings.get("relevant")
-            found.setdefault(key, []).append(result)
-    return list(found.values())
+    results = (result for result in evidence.main if result.study == study)
+    alike = grouped(results, lambda each: tuple(map(each.settings.get, ("where", "relevant"))))
+    return list(alike.values())
 
 
 def study_line(evidence: Evidence, name: str) -> str:
@@ -93,15 +91,12 @@ def with_basis(evidence: Evidence, text: str, results: Sequence[Result]) -> str:
     As in "This rests on the 4,809 of 8,478 judgements that satisfy “rank < 5”." A study file gives
     its exclusions in words, so the methods have them once.
     """
-    by_selection: dict[str, list[Result]] = {}
-    for result in results:
-        if result.kept_judgements and not evidence.description:
-            by_selection.setdefault(_kept(result), []).append(result)
+    selecting = [] if evidence.description else [each for each in results if each.kept_judgements]
     sentences = (
         f"This rests on {kept}."
         if len(selected) == len(results)
         else f"For {named_results(selected, evidence.vocabulary)}, this rests on {kept}."
-        for kept, selected in by_selection.items()
+        for kept, selected in grouped(selecting, _kept).items()
     )
     return " ".join([text, *sentences]).strip()
 
@@ -251,15 +246,13 @@ def _all_choices(evidence: Evidence, result: Result) -> dict[str, str]:
 
 def named_results(results: Iterable[Result], vocabulary: Vocabulary) -> str:
     """As in "the effects (whole study and phase) and the gains (topic)"."""
-    contexts: dict[str, dict[str, None]] = {}
-    for result in results:
-        analysis = _ANALYSES.get(result.command, result.command)
-        if result.outcome != RELEVANT:
-            analysis += f" on {vocabulary.label(result.outcome)}"
-        contexts.setdefault(analysis, {})[vocabulary.context(result.context)] = None
-    return listed(
-        [
-            f"{analysis} ({listed(list(names), most=_CONTEXTS_NAMED)})"
-            for analysis, names in contexts.items()
-        ]
-    )
+    phrases = []
+    for analysis, alike in grouped(results, lambda result: _analysis(result, vocabulary)).items():
+        contexts = dict.fromkeys(vocabulary.context(result.context) for result in alike)
+        phrases.append(f"{analysis} ({listed(list(contexts), most=_CONTEXTS_NAMED)})")
+    return listed(phrases)
+
+
+def _analysis(result: Result, vocabulary: Vocabulary) -> str:
+    name = _ANALYSES.get(result.command, result.command)
+    return name if result.outcome == RELEVANT else f"{name} on {vocabulary.label(result.outcome)}"

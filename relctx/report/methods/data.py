@@ -152,9 +152,8 @@ def _attribute(name: str, of_people: pd.Series, vocabulary: Vocabulary) -> Itera
     if known.empty:
         return
     people = vocabulary.plural("participant")
-    lacking = f"; it was unknown for {len(of_people) - len(known):,}" * (
-        len(known) < len(of_people)
-    )
+    unknown = len(of_people) - len(known)
+    lacking = f"; it was unknown for {unknown:,}" if unknown else ""
     numbers, others = parse_numbers(known.unique())
     if not others and len(numbers) > _VALUES_NAMED:
         values = known.map(numbers).astype(float)

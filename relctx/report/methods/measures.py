@@ -153,13 +153,9 @@ def _is_attribute(name: str, splitter: Splitter) -> bool:
 def _groups(name: str, splitter: Splitter, vocabulary: Vocabulary) -> str:
     values, label = splitter.values(name).dropna(), in_sentence(vocabulary.context(name))
     order = list(vocabulary.groups.get(name, ()))
-    groups = sorted(
-        values.unique(),
-        key=lambda group: (
-            order.index(group) if group in order else len(order),
-            natural_order(group),
-        ),
-    )
+    present = dict.fromkeys(values.unique())
+    groups = [group for group in order if group in present]
+    groups += sorted((group for group in present if group not in order), key=natural_order)
     numbers, others = parse_numbers(groups)
     if numbers and not others and not order and len(groups) > 2:
         low, high = min(numbers, key=numbers.__getitem__), max(numbers, key=numbers.__getitem__)
@@ -203,16 +199,10 @@ def _derivation(name: str, sql: str, splitter: Splitter, vocabulary: Vocabulary)
     sources = [word for word in dict.fromkeys(words) if word in splitter.columns and word != name]
     origin = listed([in_sentence(vocabulary.label(source)) for source in sources]) or "the data"
     start = capitalised(f"{in_sentence(vocabulary.label(name))} was derived from {origin}")
-    if len(sources) == 1 and (
-        ranges := _ranges(splitter.columns[name], splitter.columns[sources[0]])
-    ):
-        return (
-            f"{start}: "
-            + listed(
-                [f"{span} as “{vocabulary.group(name, group)}”" for group, span in ranges.items()]
-            )
-            + "."
-        )
+    columns = splitter.columns
+    if len(sources) == 1 and (ranges := _ranges(columns[name], columns[sources[0]])):
+        parts = [f"{span} as “{vocabulary.group(name, group)}”" for group, span in ranges.items()]
+        return f"{start}: {listed(parts)}."
     return f"{start}, as the study file defines."
 
 

@@ -1,5 +1,6 @@
 """The report as one HTML page that needs no other file."""
 
+from base64 import b64encode
 from importlib.metadata import version
 from typing import Any
 
@@ -24,7 +25,7 @@ _TEMPLATES = jinja2.Environment(
     lstrip_blocks=True,
     finalize=lambda value: visible(value) if type(value) is str else value,
 )
-_TEMPLATES.filters["capitalised"] = capitalised
+_TEMPLATES.filters.update(capitalised=capitalised, base64=lambda data: b64encode(data).decode())
 
 
 def render_page(document: Document, evidence: Evidence) -> str:

@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from relctx.output.charts import Chart
 from relctx.output.latex import Column, latex_prose, table_boxes, with_fallbacks
@@ -38,9 +38,6 @@ _PREAMBLE = r"""% Compile with pdflatex, twice. For another template, copy this 
 \renewcommand{\floatpagefraction}{0.8}
 """
 _DESCRIPTION = "\\providecommand{\\Description}[1]{}% ACM's template asks for one in each figure.\n"
-
-Names = Mapping[int, str]
-"""The name of each chart's file, by the chart's id."""
 
 
 def whole_document(document: Document, appendix: str = "") -> str:
@@ -87,48 +84,30 @@ def reference_list(works: Sequence[Reference]) -> str:
     return f"\\begin{{thebibliography}}{{99}}\n{''.join(items)}\\end{{thebibliography}}\n"
 
 
-def paper_sections(document: Document) -> list[tuple[Section, Content]]:
-    return [
-        (section, content)
-        for section, content in document.sections
-        if section.is_in_paper and (content.findings or _tables(content) or _charts(content))
-    ]
-
-
-def paper_tables(document: Document) -> list[PaperTable]:
-    return [table for _, content in paper_sections(document) for table in _tables(content)]
-
-
 def paper_charts(document: Document) -> list[Chart]:
-    return [
-        chart
-        for _, content in paper_sections(document)
-        for charts in (*(finding.charts for finding in content.findings), _charts(content))
-        for chart in charts
-    ]
+    contents = [content for _, content in _sections(document)]
+    beside = [chart for each in contents for finding in each.findings for chart in finding.charts]
+    return list(dict.fromkeys(beside + [chart for each in contents for chart in _charts(each)]))
 
 
-def results(document: Document, names: Names) -> str:
+def results(document: Document) -> str:
     blocks: list[str] = []
-    placed: set[int] = set()
+    placed: set[Chart] = set()
 
     def figures(charts: Iterable[Chart]) -> Iterator[str]:
         for chart in charts:
-            if id(chart) not in placed:
-                placed.add(id(chart))
-                yield _figure(chart, names[id(chart)])
+            if chart not in placed:
+                placed.add(chart)
+                yield _figure(chart)
 
     has_many_studies = len({summary.name for summary in document.summaries}) > 1
     labels = {summary.name: summary.label for summary in document.summaries}
-    for section, content in paper_sections(document):
+    for section, content in _sections(document):
         if not any(finding.title for finding in content.findings):
             blocks.append(rf"\subsection{{{prose(section.heading)}}}")
         tables = _tables(content)
         # The section's first paragraph cites its floats.
-        floats = [
-            *_figure_labels(_charts(content), names),
-            *(f"tab:{each.name}" for each in tables),
-        ]
+        floats: list[Chart | PaperTable] = [*_charts(content), *tables]
         if content.introduction or not content.findings:
             blocks.append(_filled(_citing(prose(content.introduction), floats)))
             floats = []
@@ -136,23 +115,24 @@ def results(document: Document, names: Names) -> str:
             if finding.title:
                 blocks.append(rf"\subsection{{{prose(finding.title)}}}")
             study = capitalised(labels[finding.study]) if has_many_studies else ""
-            text = _finding(finding, study, [*_figure_labels(finding.charts, names), *floats])
+            text = _finding(finding, study, [*finding.charts, *floats])
             blocks += [_filled(text), *figures(finding.charts)]
             floats = []
         blocks += [*figures(_charts(content)), *map(_table, tables)]
     return _DESCRIPTION + _joined(blocks)
 
 
-def appendix(tables: Sequence[PaperTable], charts: Sequence[Chart], names: Names) -> str:
-    """Tables and charts in no float, each under the name of its file."""
+def appendix(document: Document, charts: Sequence[Chart]) -> str:
+    """The tables that the paper lacks, and some charts, each under the name of its file."""
+    shown = {table for _, content in _sections(document) for table in _tables(content)}
     blocks = [r"\clearpage\section*{Further tables and figures}"]
-    for table in tables:
+    for table in (table for table in document.tables() if table not in shown):
         title = rf"{prose(table.title)} \normalfont\small\texttt{{({table.name}.tex)}}"
         blocks.append(rf"\subsection*{{{title}}}\input{{{table.name}}}")
     for chart in charts:
-        name = names[id(chart)]
+        name = chart.name
         caption = rf"\footnotesize\raggedright\texttt{{{name}.pdf}}: {prose(chart.description)}"
-        box = rf"\centering{_graphics(chart, name)}\par{caption}"
+        box = rf"\centering{_graphics(chart)}\par{caption}"
         blocks.append(rf"\noindent\begin{{minipage}}{{\linewidth}}{box}\end{{minipage}}\bigskip")
     return "\n\n".join(blocks) + "\n"
 
@@ -168,6 +148,14 @@ def prose(text: str) -> str:
         return f"$p {found['sign'] or '='} {found['value']}$"
 
     return _STATISTIC.sub(statistic, latex_prose(text))
+
+
+def _sections(document: Document) -> list[tuple[Section, Content]]:
+    return [
+        (section, content)
+        for section, content in document.sections
+        if section.is_in_paper and (content.findings or _tables(content) or _charts(content))
+    ]
 
 
 def _tables(content: Content) -> list[PaperTable]:
@@ -187,22 +175,18 @@ def _boxes(table: PaperTable) -> list[str]:
     return table_boxes(columns, list(table.shown.index), table.caption, in_column=True)
 
 
-def _finding(finding: Finding, study: str, floats: Sequence[str]) -> str:
+def _finding(finding: Finding, study: str, floats: Sequence[Chart | PaperTable]) -> str:
     """The paragraph of a finding. `study` names its study, if the paper has several."""
     start = rf"\emph{{{prose(study)}.}} " if study else ""
     first, *others = (prose(text) for text in (finding.headline, *finding.details) if text)
     return start + " ".join([_citing(first, floats), *others])
 
 
-def _figure_labels(charts: Sequence[Chart], names: Names) -> list[str]:
-    return [f"fig:{names[id(chart)]}" for chart in charts]
-
-
-def _citing(latex: str, floats: Sequence[str]) -> str:
-    """End a sentence with the floats of these labels, as in "(Figures 1 and 2; Table 1)."."""
+def _citing(latex: str, floats: Sequence[Chart | PaperTable]) -> str:
+    """End a sentence with some floats, as in "(Figures 1 and 2; Table 1)."."""
     kinds = []
-    for prefix, noun in (("fig:", "Figure"), ("tab:", "Table")):
-        if numbers := [rf"\ref{{{label}}}" for label in floats if label.startswith(prefix)]:
+    for kind, prefix, noun in ((Chart, "fig", "Figure"), (PaperTable, "tab", "Table")):
+        if numbers := [rf"\ref{{{prefix}:{one.name}}}" for one in floats if isinstance(one, kind)]:
             kinds.append(f"{noun}{'s' * (len(numbers) > 1)}~{listed(numbers)}")
     if not kinds:
         return latex
@@ -212,23 +196,23 @@ def _citing(latex: str, floats: Sequence[str]) -> str:
     return f"{start}{'; '.join(kinds)})."
 
 
-def _figure(chart: Chart, name: str) -> str:
+def _figure(chart: Chart) -> str:
     environment, caption = "figure" if chart.is_panel else "figure*", prose(chart.description)
     lines = [
         rf"\begin{{{environment}}}[{'htbp' if chart.is_panel else 'tp'}]",
         r"\centering",
-        _graphics(chart, name),
+        _graphics(chart),
         _filled(rf"\caption{{{caption}}}"),
         _filled(rf"\Description{{{caption}}}"),
-        rf"\label{{fig:{name}}}",
+        rf"\label{{fig:{chart.name}}}",
         rf"\end{{{environment}}}",
     ]
     return "\n".join(lines)
 
 
-def _graphics(chart: Chart, name: str) -> str:
+def _graphics(chart: Chart) -> str:
     width = f"{chart.figure.get_figwidth():.1f}in" if chart.is_panel else r"\linewidth"
-    return rf"\includegraphics[width={width},height=0.8\textheight,keepaspectratio]{{{name}}}"
+    return rf"\includegraphics[width={width},height=0.8\textheight,keepaspectratio]{{{chart.name}}}"
 
 
 def _table(table: PaperTable) -> str:

@@ -5,13 +5,14 @@ from dataclasses import dataclass
 import pandas as pd
 
 from relctx.contexts.data.loading import ContextGroups
+from relctx.output.numbers import short_number
 from relctx.output.vocabulary import MISSING_LABEL
 from relctx_extractors.urls import typed_url
 
 _PAGES_AT_EACH_END = 3
 
 
-@dataclass(frozen=True)
+@dataclass
 class ExamplePage:
     page_id: int | None
     """None for a page that is known only by its URL."""
@@ -27,14 +28,12 @@ class ExamplePage:
     query: str | None = None
     """The query for which it has this value, if the feature is one of `match`."""
     title: str = ""
-    thumbnail: str | None = None
-    """Its first screen as a `data:` URL, if its appearance was measured."""
+    thumbnail: bytes | None = None
+    """Its first screen as a JPEG, if its appearance was measured."""
 
     @property
     def shown_value(self) -> str:
-        if self.value is None:
-            return self.label or ""
-        return f"{self.value:,.0f}" if abs(self.value) >= 1000 else f"{self.value:.4g}"
+        return (self.label or "") if self.value is None else short_number(self.value)
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,10 @@ class Examples:
     """A feature's name, or one label of a nominal feature, as in `url_domain=edu`."""
     ends: dict[str, list[ExamplePage]]
     """The pages under a heading for each end."""
+
+    @property
+    def pages(self) -> list[ExamplePage]:
+        return [page for pages in self.ends.values() for page in pages]
 
 
 def choose_examples(context: ContextGroups, group_name: str, feature: str) -> Examples | None:
@@ -76,9 +79,8 @@ def choose_examples(context: ContextGroups, group_name: str, feature: str) -> Ex
 def _of_different_hosts(pages: pd.DataFrame) -> pd.DataFrame:
     """The first few pages. A host's second page is taken only if there are too few hosts."""
     urls = (typed_url(text) if isinstance(text, str) else None for text in pages["url"])
-    turns = pages.groupby(
-        pd.Series([url.host if url else "" for url in urls], pages.index)
-    ).cumcount()
+    hosts = pd.Series([url.host if url else "" for url in urls], pages.index)
+    turns = pages.groupby(hosts).cumcount()
     chosen = turns.sort_values(kind="stable").index[:_PAGES_AT_EACH_END]
     return pages[pages.index.isin(chosen)]
 
@@ -121,10 +123,8 @@ def _group_pages(context: ContextGroups, group_name: str, feature: str) -> pd.Da
         texts, order = pd.Series(None, pages.index, object), pages["number"]
     if label == MISSING_LABEL and label not in corpus.labels.get(name, ()):
         is_missing = pages["number"].isna()
-        texts, order = (
-            texts.astype(object).mask(is_missing, MISSING_LABEL),
-            is_missing.astype(float),
-        )
+        texts = texts.astype(object).mask(is_missing, MISSING_LABEL)
+        order = is_missing.astype(float)
     about = corpus.pages.iloc[pages["position"]].set_axis(pages.index)
     return pages.join(about).assign(
         label=texts, order=order, content=corpus.contents[pages["position"]]

@@ -36,10 +36,6 @@ class Answer:
         """The evidence and its scope."""
         return "; ".join(filter(None, [self.support, self.scope]))
 
-    @property
-    def sentence(self) -> str:
-        return f"{self.claim} ({self.grounds})." if self.grounds else f"{self.claim}."
-
 
 @dataclass(frozen=True)
 class Finding:
@@ -76,7 +72,7 @@ class Content:
 
     @property
     def all_charts(self) -> list[Chart]:
-        of_findings = [chart for finding in self.findings for chart in finding.charts]
+        of_findings = dict.fromkeys(chart for finding in self.findings for chart in finding.charts)
         return [*of_findings, *self.charts, *self.file_charts, *self.paper_charts]
 
 

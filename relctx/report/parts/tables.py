@@ -16,7 +16,7 @@ _NAME_HEADERS = ("Study", "Context", "Group")
 _LONGEST_OPEN = 40
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False)
 class PaperTable:
     name: str
     """File name, without the extension."""
@@ -83,21 +83,6 @@ def by_group(evidence: Evidence, rows: pd.DataFrame, columns: Mapping[str, objec
     names = names.mask(rows.duplicated(["study", "context", "group"]), "")
     headings = [heading(evidence, row.study, row.context) for row in rows.itertuples()]
     return pd.DataFrame({"Group": names, **columns}).set_axis(headings)
-
-
-def by_context(
-    evidence: Evidence, rows: pd.DataFrame, columns: Mapping[str, object]
-) -> pd.DataFrame:
-    """Put each context's name before `columns`, under a heading for its study."""
-    names = rows["context"].map(evidence.vocabulary.context)
-    names = names.mask(rows.duplicated(["study", "context"]), "")
-    headings = [heading(evidence, study) for study in rows["study"]]
-    return pd.DataFrame({"Context": names, **columns}).set_axis(headings)
-
-
-def without_run(evidence: Evidence, data: pd.DataFrame) -> pd.DataFrame:
-    """A study file's tables name no run, so that they are the same whenever it is run."""
-    return data.drop(columns="run_id") if evidence.description else data
 
 
 def of_study(evidence: Evidence, study: str) -> str:

@@ -82,8 +82,7 @@ def _groups(evidence: Evidence) -> PaperTable:
     columns["% relevant"] = points(data["rate"], signed=False)
     caption = "The judgements that were analysed, with or without a saved page."
     if data["agreement"].notna().any():
-        alphas = formatted(data["agreement"], "{:z.2f}")
-        columns["Agreement"] = alphas.str.replace("-", "\N{MINUS SIGN}")
+        columns["Agreement"] = formatted(data["agreement"], "z.2f")
         caption += (
             " Agreement is Krippendorff's alpha of the grades, over the items with several raters: "
             "1 is perfect, and 0 is what chance gives."

@@ -19,7 +19,7 @@ from relctx.report import references
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import with_basis
 from relctx.report.parts.section import Answer, Content, Finding, Section
-from relctx.report.parts.tables import SIGNIFICANT, PaperTable, by_context, of_study, without_run
+from relctx.report.parts.tables import SIGNIFICANT, PaperTable, heading, of_study
 from relctx.report.references import Paragraph
 
 
@@ -116,19 +116,16 @@ def _table(evidence: Evidence, data: pd.DataFrame) -> PaperTable:
     vocabulary = evidence.vocabulary
     labelled = data.assign(context=data["context"].map(vocabulary.context))
     tested = labelled.dropna(subset="unit")
-    units = tested.assign(
-        note=tested["unit"].map(
-            lambda unit: f"Values were shuffled among {plurals(unit, vocabulary)}."
-        )
-    )
-    caption = " ".join([*notes, *table_notes(units), *table_notes(labelled)])
+    units = (plurals(unit, vocabulary) for unit in tested["unit"])
+    shuffled = [f"Values were shuffled among {among}." for among in units]
+    caption = " ".join([*notes, *table_notes(tested.assign(note=shuffled)), *table_notes(labelled)])
     columns = impact_columns(data)
     stars = columns.pop("Significant").map(lambda verdict: "*" * (verdict == "yes"))
     adjusted = columns.pop("Adjusted p") + stars
-    shown = by_context(
-        evidence, data, {"n": columns.pop("Documents"), **columns, "Adj. p": adjusted}
-    )
-    return PaperTable("impact", "Tests of prediction", caption, without_run(evidence, data), shown)
+    names = {"Context": labelled["context"], "n": columns.pop("Documents")}
+    shown = pd.DataFrame(names | columns | {"Adj. p": adjusted})
+    shown = shown.set_axis([heading(evidence, study) for study in data["study"]])
+    return PaperTable("impact", "Tests of prediction", caption, data, shown)
 
 
 def _method(evidence: Evidence) -> Iterator[Paragraph]:

@@ -12,13 +12,7 @@ from relctx.report.evidence.gathering import GROUP, Evidence
 from relctx.report.parts.meanings import meaning
 from relctx.report.parts.section import Content, Finding, Section
 from relctx.report.parts.tables import PaperTable, by_group
-from relctx.report.sections.gains.rows import (
-    count_groups,
-    modelled,
-    pivot,
-    shown_gains,
-    with_selection,
-)
+from relctx.report.sections.gains.rows import count_groups, pivot, with_selection
 
 _TOP_FEATURES = 20
 
@@ -28,7 +22,7 @@ def _content(evidence: Evidence) -> Content:
         "These repeat the tables of chapter 8 of Masegosa's thesis, for comparison with the "
         "literature."
     )
-    gains = modelled(with_selection(evidence, evidence.rows["context_gains"]))
+    gains = with_selection(evidence, evidence.rows["context_gains"]).dropna(subset="gain")
     if gains.empty:
         return Content(introduction, tables=[_counts(evidence)])
     introduction += (
@@ -45,7 +39,7 @@ def _finding(evidence: Evidence, study: str) -> Finding:
     gains = with_selection(evidence, evidence.of_study("context_gains", study))
     noise = with_selection(evidence, evidence.noise_rows["context_gains"]).query("study == @study")
     detail = "Its test pages help to choose its features, so it often finds gains in noise."
-    if not modelled(noise).empty:
+    if noise["gain"].notna().any():
         contexts = "; ".join(noise["context"].unique())
         detail += (
             f" With this study's labels shuffled (contexts: {contexts}), it finds one in "
@@ -77,16 +71,13 @@ def _counts(evidence: Evidence) -> PaperTable:
 
 def _share(gains: pd.DataFrame, flag: str) -> str:
     """How many of the modelled groups have a flag set, such as "2 of 5 groups"."""
-    return (
-        f"{count_groups(gains[gains[flag]])} of {counted(count_groups(modelled(gains)), 'group')}"
-    )
+    modelled = count_groups(gains.dropna(subset="gain"))
+    return f"{count_groups(gains[gains[flag]])} of {counted(modelled, 'group')}"
 
 
 def _overall(evidence: Evidence) -> PaperTable:
     gains = with_selection(evidence, evidence.rows["context_gains"])
-    gains = gains.assign(
-        holds=shown_gains(evidence)["holds"].reindex(gains.index, fill_value=False)
-    )
+    gains = gains.assign(holds=evidence.gains["holds"].reindex(gains.index, fill_value=False))
     data = gains.drop_duplicates(GROUP)[[*GROUP, "documents", "detectable_gain"]]
     for gain, flag, category in (
         ("thesis_gain", "thesis_significant", "thesis_category"),

@@ -10,7 +10,7 @@ from relctx.contexts.effects.wording.of_features import FeatureVerdict
 from relctx.contexts.effects.wording.of_groups import GroupVerdict, TrendVerdict
 from relctx.contexts.effects.wording.scales import Scale
 from relctx.contexts.effects.wording.verdict import Verdict
-from relctx.output.chart_style import BLUE, GREY, GRID, ORANGE
+from relctx.output.chart_style import BLUE, GREY, ORANGE
 from relctx.output.charts import Chart, axis_label, file_name, omission, panel, row_panel
 from relctx.output.text import capitalised
 from relctx_studies.values import parse_numbers
@@ -120,8 +120,7 @@ def _along_an_axis(verdict: TrendVerdict) -> tuple[Figure, str]:
     axes.set_ylabel(axis_label(verdict.scale.name, 26))
     if verdict.scale.sign:
         axes.set_ylim(0, 100)
-    axes.grid(axis="y", color=GRID)
-    axes.set_axisbelow(True)
+    axes.grid(axis="y")
     return figure, note
 
 

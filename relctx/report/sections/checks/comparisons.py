@@ -3,18 +3,20 @@
 import csv
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from typing import Any
 
 import pandas as pd
 
 from relctx.contexts.runs.freshness import Check
-from relctx.contexts.runs.variants import RELEVANT, Variant
+from relctx.contexts.runs.variants import RELEVANT
 from relctx.output.numbers import MISSING, intervals, p_text
 from relctx.output.vocabulary import WHOLE_STUDY
 from relctx.report.evidence.correction import corrected_rows
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import check_in_words
-from relctx.report.sections.gains.rows import best_categories, marks, shown_gains
+from relctx.report.grouping import grouped
+from relctx.report.sections.gains.rows import best_categories, marks
 
 
 @dataclass(frozen=True)
@@ -33,20 +35,13 @@ class Outcome:
 class Comparison:
     """One test in the main result and in a check. An outcome is None if that run lacks the test."""
 
-    source: Check
+    study: str
+    command: str
     check: str
     """What the check changed, as a phrase that can follow "with"."""
     subject: str
     main: Outcome | None
     checked: Outcome | None
-
-    @property
-    def study(self) -> str:
-        return self.source.main.study
-
-    @property
-    def command(self) -> str:
-        return self.source.main.command
 
     @property
     def verdict(self) -> str:
@@ -59,18 +54,15 @@ class Comparison:
 
 def compare_checks(evidence: Evidence) -> Iterator[Comparison]:
     """Compare each test of each check. A check gets the same correction as its main result."""
-    alike: dict[tuple[str, str, Variant], list[Check]] = {}
-    for check in evidence.checks:
-        result = check.result
-        alike.setdefault((result.command, result.outcome, result.variant), []).append(check)
+    alike = grouped(evidence.checks, attrgetter("main.command", "main.outcome", "result.variant"))
     for (command, outcome, _), checks in alike.items():
         unchanged = evidence.of_outcome(outcome)
         changed = _with_checks(unchanged, checks)
         for check in checks:
+            choice = check_in_words(evidence, check.result, check.main)
             for subject, main, checked in _OUTCOMES[command](unchanged, changed, check):
                 if main or checked:
-                    choice = check_in_words(evidence, check.result, check.main)
-                    yield Comparison(check, choice, subject, main, checked)
+                    yield Comparison(check.main.study, command, choice, subject, main, checked)
 
 
 def _with_checks(evidence: Evidence, checks: Sequence[Check]) -> Evidence:
@@ -92,9 +84,9 @@ def _effects(evidence: Evidence, changed: Evidence, check: Check) -> _Pairs:
     main = by_question(evidence.of_context("effect_summary", check.main))
     checked = by_question(changed.of_context("effect_summary", check.result))
     outcome = "" if check.main.outcome == RELEVANT else f" ({check.main.outcome})"
+    context = WHOLE_STUDY if check.main.context == "all" else check.main.context
     for question in main | checked:
-        subject = f"{_name(check.main.context)}: {question}{outcome}"
-        yield subject, main.get(question), checked.get(question)
+        yield f"{context}: {question}{outcome}", main.get(question), checked.get(question)
 
 
 def _impact(evidence: Evidence, changed: Evidence, check: Check) -> _Pairs:
@@ -138,7 +130,7 @@ def _gains(evidence: Evidence, changed: Evidence, check: Check) -> _Pairs:
 
 def _group_gains(evidence: Evidence, study: str, context: str) -> pd.DataFrame:
     """One context's gains. `key` names a group, in whichever order its contexts were crossed."""
-    gains = shown_gains(evidence).query("study == @study and context == @context")
+    gains = evidence.gains.query("study == @study and context == @context")
     columns = context.split(",")
 
     def key(group: str) -> str:
@@ -150,15 +142,10 @@ def _group_gains(evidence: Evidence, study: str, context: str) -> pd.DataFrame:
 
 
 def _gain(gains: pd.DataFrame, like: Any) -> Outcome | None:
-    for row in gains[
-        (gains["key"] == like.key) & (gains["category"] == like.category)
-    ].itertuples():
+    is_alike = (gains["key"] == like.key) & (gains["category"] == like.category)
+    for row in gains[is_alike].itertuples():
         return Outcome(bool(row.holds), row.text, row.documents, row.p_adjusted, row.gain)
     return None
-
-
-def _name(context: str) -> str:
-    return WHOLE_STUDY if context == "all" else context
 
 
 _OUTCOMES = {"effects": _effects, "contexts": _gains, "impact": _impact, "judges": _judges}

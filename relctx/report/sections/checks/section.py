@@ -10,10 +10,11 @@ from relctx.output.numbers import MISSING
 from relctx.output.text import counted, listed
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import check_in_words, named_results, with_basis
+from relctx.report.grouping import grouped
 from relctx.report.parts.section import Content, Finding, Section
 from relctx.report.parts.tables import PaperTable, heading
 from relctx.report.references import Paragraph
-from relctx.report.sections.checks.comparisons import Comparison, Outcome, compare_checks
+from relctx.report.sections.checks.comparisons import Comparison, compare_checks
 
 _SUBJECTS_NAMED = 5
 _CHANGES = {
@@ -41,21 +42,16 @@ def _content(evidence: Evidence) -> Content:
     return Content(opening, findings, tables=tables, page_note=advice)
 
 
-def _by_check(comparisons: Sequence[Comparison]) -> dict[tuple[str, str], list[Comparison]]:
-    alike: dict[tuple[str, str], list[Comparison]] = {}
-    for comparison in comparisons:
-        alike.setdefault((comparison.study, comparison.check), []).append(comparison)
-    return alike
+def _by_check(comparisons: Iterable[Comparison]) -> dict[tuple[str, str], list[Comparison]]:
+    return grouped(comparisons, lambda comparison: (comparison.study, comparison.check))
 
 
 def _alike_checks(evidence: Evidence) -> dict[tuple[str, str], list[Check]]:
     """The checks, by their study and by what they change."""
-    alike: dict[tuple[str, str], list[Check]] = {}
-    for check in evidence.checks:
-        alike.setdefault(
-            (check.result.study, check_in_words(evidence, check.result, check.main)), []
-        ).append(check)
-    return alike
+    return grouped(
+        evidence.checks,
+        lambda check: (check.result.study, check_in_words(evidence, check.result, check.main)),
+    )
 
 
 def _findings(evidence: Evidence, comparisons: Sequence[Comparison]) -> Iterator[Finding]:
@@ -92,7 +88,7 @@ def _first_few(subjects: list[str]) -> list[str]:
 
 
 def _caveats(evidence: Evidence, study: str) -> Iterator[str]:
-    for (name, check), tests in _by_check(list(compare_checks(evidence))).items():
+    for (name, check), tests in _by_check(compare_checks(evidence)).items():
         found = [each for each in tests if each.main and each.checked and each.main.is_significant]
         if name == study and (lost := sum(each.verdict == "lost" for each in tests)):
             yield (
@@ -118,8 +114,8 @@ def _table(evidence: Evidence, comparisons: Sequence[Comparison]) -> PaperTable:
         return {
             "Test": each.subject,
             "n": " / ".join(sizes),
-            "Main result": _text(each.main),
-            "Check": _text(each.checked),
+            "Main result": each.main.text if each.main else MISSING,
+            "Check": each.checked.text if each.checked else MISSING,
             "Verdict": each.verdict,
         }
 
@@ -132,13 +128,8 @@ def _table(evidence: Evidence, comparisons: Sequence[Comparison]) -> PaperTable:
         "only before the correction over all groups."
     )
     data = pd.DataFrame(map(record, ordered))
-    return PaperTable(
-        "checks", "Main results and their checks", caption, data, shown, ("Test", "Verdict")
-    )
-
-
-def _text(outcome: Outcome | None) -> str:
-    return outcome.text if outcome else MISSING
+    title = "Main results and their checks"
+    return PaperTable("checks", title, caption, data, shown, ("Test", "Verdict"))
 
 
 def _method(evidence: Evidence) -> Iterator[Paragraph]:

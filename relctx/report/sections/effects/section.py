@@ -36,8 +36,9 @@ class Figures:
     def of(self, verdict: Verdict, name: str = "") -> list[Chart]:
         """`name` replaces the name of the figure's file."""
         if not self.is_drawn(verdict):
-            chart = figure_of(verdict)
-            self._drawn[self._key(verdict)] = replace(chart, name=name) if chart and name else chart
+            chart = self._drawn[self._key(verdict)] = figure_of(verdict)
+            if chart and name:
+                chart.name = name
         return list(filter(None, [self._drawn[self._key(verdict)]]))
 
     @staticmethod

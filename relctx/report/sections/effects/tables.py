@@ -50,9 +50,11 @@ def tests_table(
             "Sample": units_cell(verdict),
             "p": p_cell(row.p_value),
         }
-        cells[ADJUSTED_P if len(tests) > 1 else "p"] = marked_p(verdict)
+        adjusted = p_cell(row.p_adjusted) + ("*" if verdict.is_found else "")
+        cells[ADJUSTED_P if len(tests) > 1 else "p"] = adjusted
         if bounded:
-            cells["Bound"] = bound_cell(verdict)
+            bound = "" if verdict.is_found else verdict.bound
+            cells["Bound"] = bound.removesuffix(verdict.difference_scale.unit)
         rows.append(Row("" if is_named else _subject(evidence, verdict), cells))
     notes = [
         f"n counts the {evidence.vocabulary.plural('judgement')}. A result generalises over the "
@@ -71,17 +73,9 @@ def tests_table(
     return table_of_rows(name, title, notes, data.drop(columns="Index"), rows, text_columns)
 
 
-def marked_p(verdict: Verdict) -> str:
-    return p_cell(verdict.row.p_adjusted) + ("*" if verdict.is_found else "")
-
-
 def _question(verdict: Verdict) -> str:
     name = verdict.row.question
     return verdict.scale.plural if name == "rate" else _QUESTIONS.get(name, str(name))
-
-
-def bound_cell(verdict: Verdict) -> str:
-    return "" if verdict.is_found else verdict.bound.removesuffix(verdict.difference_scale.unit)
 
 
 def estimate_tables(evidence: Evidence, tests: Sequence[EffectTest]) -> Iterator[PaperTable]:
@@ -260,5 +254,5 @@ def _data(evidence: Evidence, parts: Iterable[tuple[EffectTest, Any]]) -> pd.Dat
     data = pd.concat([rows.astype(object) for rows in named], ignore_index=True).infer_objects()
     if not evidence.description:
         return data.drop(columns="name")
-    left_out = ("name", "run_id", "note", "notes")
+    left_out = ("name", "note", "notes")
     return data[["name", *(column for column in data if column not in left_out)]]

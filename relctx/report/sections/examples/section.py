@@ -1,8 +1,7 @@
 """The section with example pages behind each finding."""
 
-import base64
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
@@ -14,7 +13,7 @@ from relctx.output.text import capitalised
 from relctx.report.evidence.gathering import GROUP, Evidence
 from relctx.report.parts.example_pages import ExamplePage, Examples, choose_examples
 from relctx.report.parts.section import Content, Section
-from relctx.report.parts.tables import PaperTable, heading
+from relctx.report.parts.tables import PaperTable, Row, heading, table_of_rows
 from relctx.report.sections.examples.thumbnails import thumbnail_chart
 from relctx.report.sections.examples.titles import read_titles
 from relctx.report.sections.gains.rows import feature_values, leading_features
@@ -32,13 +31,13 @@ _CAPTION = "The last column counts the page's judgements."
 
 def _content(evidence: Evidence) -> Content | None:
     chosen = (choose_examples(*subject) for subject in _subjects(evidence))
-    examples = _with_titles(evidence, [each for each in chosen if each])
-    if not examples:
+    if not (examples := list(filter(None, chosen))):
         return None
+    pages = [page for each in examples for page in each.pages]
+    _add_titles(evidence, pages)
     introduction, note = map(evidence.vocabulary.reworded, (_INTRODUCTION, _LINKS))
     tables = [_table(evidence, examples)]
     pictures = list(filter(None, [thumbnail_chart(examples[0], evidence.vocabulary)]))
-    pages = (page for each in examples for pages in each.ends.values() for page in pages)
     if evidence.description and all(page.title == page.name != page.link for page in pages):
         tables = []  # The names of files tell a paper's reader nothing.
     return Content(
@@ -61,11 +60,13 @@ def _subjects(evidence: Evidence) -> Iterator[tuple[ContextGroups, str, str]]:
             ranked = slopes.dropna(subset="slope").sort_values("slope", ascending=False)
             for group in dict.fromkeys([*ranked["group"][:1], *ranked["group"][-1:]]):
                 yield test.result.groups, group, slopes["feature"].iloc[0]
+    if not evidence.results(GAINS):
+        return
     leading = leading_features(evidence).query("holds").drop_duplicates(GROUP)
     leading = leading.drop_duplicates(["study", "context", "feature"])
     rest = [row for row in leading.itertuples() if (row.study, row.context) not in covered]
     for row in rest[:_GAINS_ILLUSTRATED]:
-        context = evidence.groups(GAINS, row.study, row.context)
+        context = evidence.result(GAINS, row.study, row.context).groups
         yield context, row.group, _with_label(context, row)
 
 
@@ -78,57 +79,40 @@ def _with_label(context: ContextGroups, row: Any) -> str:
     return f"{row.feature}={context.votes.corpus.labels[row.feature][commonest]}"
 
 
-def _with_titles(evidence: Evidence, examples: list[Examples]) -> list[Examples]:
+def _add_titles(evidence: Evidence, pages: list[ExamplePage]) -> None:
     """Give each page its title, first words, URL or name, and any query and thumbnail."""
-    ids = [page.page_id for each in examples for pages in each.ends.values() for page in pages]
-    without_text = evidence.page_files.index.isin(set(ids) - evidence.openings.keys())
+    ids = {page.page_id for page in pages}
+    without_text = evidence.page_files.index.isin(ids - evidence.openings.keys())
     titles = evidence.openings | read_titles(evidence.page_files[without_text])
-
-    def titled(page: ExamplePage) -> ExamplePage:
-        title = titles.get(page.page_id or -1) or page.link or page.name
-        if len(title) > _LONGEST_TITLE:
-            title = f"{title[:_LONGEST_TITLE]}…"
+    for page in pages:
+        page.title = titles.get(page.page_id or -1) or page.link or page.name
+        if len(page.title) > _LONGEST_TITLE:
+            page.title = f"{page.title[:_LONGEST_TITLE]}…"
         if page.query:
-            title += f" (for “{page.query}”)"
-        if page.page_id not in evidence.thumbnails:
-            return replace(page, title=title)
-        encoded = base64.b64encode(evidence.thumbnails[page.page_id]).decode()
-        return replace(page, title=title, thumbnail=f"data:image/jpeg;base64,{encoded}")
-
-    return [
-        replace(each, ends={end: list(map(titled, pages)) for end, pages in each.ends.items()})
-        for each in examples
-    ]
+            page.title += f" (for “{page.query}”)"
+        page.thumbnail = evidence.thumbnails.get(page.page_id or -1)
 
 
 def _table(evidence: Evidence, examples: list[Examples]) -> PaperTable:
-    data = pd.DataFrame(
-        {name: getattr(each, name) for name in (*GROUP, "feature")} | {"end": end} | asdict(page)
-        for each in examples
-        for end, pages in each.ends.items()
-        for page in pages
-    ).drop(columns=["thumbnail", "query"])
-    data = data.astype({"page_id": "Int64", "value": float})
-    pages = [page for each in examples for pages in each.ends.values() for page in pages]
-    vocabulary = evidence.vocabulary
+    vocabulary, records, rows = evidence.vocabulary, [], []
     page_header = capitalised(vocabulary.noun("page"))
-    columns = {
-        page_header: data["title"],
-        "Value": [page.shown_value for page in pages],
-        capitalised(vocabulary.relevant): data["relevant"].astype(str)
-        + " of "
-        + data["judgements"].astype(str),
-    }
-    headings = []
-    for row in data.itertuples():
-        feature = f"{row.end} {vocabulary.feature(row.feature)}"
-        place = "" if row.context == "all" else vocabulary.place(row.context, row.group)
-        headings.append(", ".join(filter(None, [heading(evidence, row.study), feature, place])))
-    shown = pd.DataFrame(columns).set_axis(headings)
+    for each in examples:
+        names = {name: getattr(each, name) for name in (*GROUP, "feature")}
+        place = "" if each.context == "all" else vocabulary.place(each.context, each.group)
+        for end, pages in each.ends.items():
+            feature = f"{end} {vocabulary.feature(each.feature)}"
+            under = ", ".join(filter(None, [heading(evidence, each.study), feature, place]))
+            for page in pages:
+                records.append(names | {"end": end} | asdict(page))
+                cells = {page_header: page.title, "Value": page.shown_value}
+                cells[capitalised(vocabulary.relevant)] = f"{page.relevant} of {page.judgements}"
+                rows.append(Row(under, cells))
+    data = pd.DataFrame(records).drop(columns=["thumbnail", "query"])
+    data = data.astype({"page_id": "Int64", "value": float})
     if evidence.description:  # These depend on where the pages lie, and when they were stored.
         data = data.drop(columns=["page_id", "name"])
     title, caption = map(vocabulary.reworded, ("Chosen pages and their values", _CAPTION))
-    return PaperTable("examples", title, caption, data, shown, (page_header,))
+    return table_of_rows("examples", title, [caption], data, rows, (page_header,))
 
 
 SECTION = Section("examples", "Examples", _content)

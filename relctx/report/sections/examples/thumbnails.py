@@ -1,27 +1,26 @@
 """The first screens of example pages, as a figure for a paper."""
 
-import base64
 import io
 
+from matplotlib.figure import Figure
 from matplotlib.image import imread
 
-from relctx.output.charts import Chart, file_name, panel
+from relctx.output.charts import COLUMN_INCHES, Chart, file_name
 from relctx.output.vocabulary import Vocabulary
 from relctx.report.parts.example_pages import Examples
 
 
 def thumbnail_chart(examples: Examples, vocabulary: Vocabulary) -> Chart | None:
     """A row of pictures for each end of the feature, unless a page lacks its picture."""
-    if not all(page.thumbnail for pages in examples.ends.values() for page in pages):
+    if not all(page.thumbnail for page in examples.pages):
         return None
-    figure, frame = panel(1.9)
-    frame.remove()
+    figure = Figure((COLUMN_INCHES, 1.9))
     grid = figure.add_gridspec(len(examples.ends), max(map(len, examples.ends.values())))
     for row, (end, pages) in enumerate(examples.ends.items()):
         for column, page in enumerate(pages):
-            picture = base64.b64decode(str(page.thumbnail).partition(",")[2])
+            picture = imread(io.BytesIO(page.thumbnail or b""), "jpeg")
             axes = figure.add_subplot(grid[row, column], xticks=[], yticks=[])
-            axes.imshow(imread(io.BytesIO(picture), "jpeg"), cmap="gray", interpolation="none")
+            axes.imshow(picture, cmap="gray", interpolation="none")
             axes.spines[:].set_visible(True)
             axes.set(xlabel=page.shown_value, ylabel="" if column else end)
     description = (

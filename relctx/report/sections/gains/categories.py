@@ -13,7 +13,7 @@ from relctx.report.evidence.gathering import GROUP, Evidence
 from relctx.report.parts.section import Content, Section
 from relctx.report.parts.tables import PaperTable, by_group, of_study
 from relctx.report.sections.gains.charts import group_axes
-from relctx.report.sections.gains.rows import MARKS, chart_parts, marks, pivot, shown_gains
+from relctx.report.sections.gains.rows import MARKS, chart_parts, marks, pivot
 
 _COLORS = LinearSegmentedColormap.from_list("gain", ["#e69f00", "#ffffff", BLUE])
 _LEAST_COLOR_RANGE = 25
@@ -21,20 +21,15 @@ _LEAST_COLOR_RANGE = 25
 
 
 def _content(evidence: Evidence) -> Content | None:
-    gains = shown_gains(evidence)
+    gains = evidence.gains
     if gains["category"].nunique() < 2:  # The section on gains has shown all that there is.
         return None
     limit = max(gains["gain"].abs().max(), _LEAST_COLOR_RANGE)
     charts = []
     for words, rows, note in chart_parts(evidence, gains):
         description = f"Held-out gains{of_study(evidence, words[0])}, by category. {note}".strip()
-        charts.append(
-            Chart(
-                file_name("heat-map", *words),
-                description,
-                _heat_map(rows, limit, evidence.vocabulary),
-            )
-        )
+        figure = _heat_map(rows, limit, evidence.vocabulary)
+        charts.append(Chart(file_name("heat-map", *words), description, figure))
     introduction = f"Held-out gains in points: blue above chance, and orange below. {MARKS}"
     return Content(introduction, charts=charts, tables=[_table(evidence, gains)])
 
@@ -47,9 +42,8 @@ def _cells(gains: pd.DataFrame) -> pd.DataFrame:
 def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
     cells, data = _cells(gains), pivot(gains, "gain").reset_index()
     columns = {"n": counts(gains.drop_duplicates(GROUP)["documents"]).to_numpy()}
-    shown = by_group(
-        evidence, data, columns | cells.rename(columns=evidence.vocabulary.category).to_dict("list")
-    )
+    columns |= cells.rename(columns=evidence.vocabulary.category).to_dict("list")
+    shown = by_group(evidence, data, columns)
     caption = f"Balanced accuracy on held-out pages, in points above 50%, of n documents. {MARKS}"
     title = "Held-out gains by category"
     return PaperTable("category-gains", title, caption, data, shown, is_detail=True)

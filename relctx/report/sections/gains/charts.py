@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from relctx.contexts.protocol.results import COMBINED
-from relctx.output.chart_style import BLUE, GREY, GRID, ORANGE
+from relctx.output.chart_style import BLUE, GREY, ORANGE
 from relctx.output.charts import (
     WIDE_INCHES,
     Chart,
@@ -103,8 +103,7 @@ def _intervals(gains: pd.DataFrame, limits: tuple[float, float], vocabulary: Voc
             weight="bold" if row.holds else "normal",
         )
     axes.set(xlim=limits, xlabel="Held-out gain in points, with its 95% interval")
-    axes.grid(axis="x", color=GRID)
-    axes.set_axisbelow(True)
+    axes.grid(axis="x")
     keys = [Line2D([], [], color="black", marker="o", linestyle="", label="filled: significant")]
     if len(combined):
         keys = [

@@ -1,22 +1,23 @@
 """The section on how the share of relevant documents changes with the selected features."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import cycle
 
 import numpy as np
 import pandas as pd
+from matplotlib.figure import Figure
 
 from relctx.contexts.data.loading import ContextGroups
 from relctx.contexts.gains.analysis import GAINS
 from relctx.learning.arrays import Floats
 from relctx.learning.frequency_cuts import equal_frequency_cuts
-from relctx.output.chart_style import BLUE, GRID, ORANGE
+from relctx.output.chart_style import BLUE, ORANGE
 from relctx.output.charts import Chart, axis_label, file_name, omission, panel, wrapped
+from relctx.output.vocabulary import Vocabulary
 from relctx.report.evidence.gathering import GROUP, Evidence
 from relctx.report.parts.section import Content, Section
 from relctx.report.parts.tables import of_study
-from relctx.report.sections.gains.rows import feature_values, leading_features, shown_gains
+from relctx.report.sections.gains.rows import feature_values, leading_features
 
 _RANGES = 5
 _LEAST_DOCUMENTS = 5
@@ -28,52 +29,52 @@ _LINE_STYLES = list(zip(_COLORS, "os^DvX", cycle(["-", "--", ":", "-."])))
 """The colour, marker and dashes of each group in a panel. Further groups are not drawn."""
 
 
-@dataclass(frozen=True)
-class _Trend:
-    """The share of relevant documents over the ranges of one feature, in some groups."""
-
-    feature: str
-    is_nominal: bool
-    shares: pd.DataFrame
-    """Percentages, by the range's label and the group. NaN where there are too few documents."""
-
-
 def _content(evidence: Evidence) -> Content | None:
-    gains = shown_gains(evidence)
-    if gains.empty or not (charts := list(_charts(evidence, gains))):
+    if evidence.gains.empty:
+        return None
+    leading = leading_features(evidence)
+    if not (charts := list(_charts(evidence, leading))):
         return None
     text = (
         "The share of each group's documents that are relevant, over ranges of the features most "
         "often selected for the {} gains. A point needs five documents."
     )
-    if leading_features(evidence)["holds"].any():
+    if leading["holds"].any():
         return Content(text.format("significant"), charts=charts)
     warning = " These gains are not significant, so the patterns may be noise."
     return Content(text.format("highest") + warning, charts=charts)
 
 
-def _charts(evidence: Evidence, gains: pd.DataFrame) -> Iterator[Chart]:
+def _charts(evidence: Evidence, leading: pd.DataFrame) -> Iterator[Chart]:
     """A panel for each leading feature. Every group's first feature comes before any second."""
-    rows = leading_features(evidence)
-    rows = rows.assign(rank=rows.groupby([*GROUP, "category"]).cumcount())
+    vocabulary = evidence.vocabulary
+    rows = leading.assign(rank=leading.groupby([*GROUP, "category"]).cumcount())
     rows = rows[rows["rank"] < _FEATURES_PER_CATEGORY].sort_values("rank", kind="stable")
     panels = list(rows.groupby(["study", "context", "feature"], sort=False)["group"])[:_PANELS]
-    modelled_groups = set(gains[GROUP].itertuples(index=False, name=None))
+    modelled_groups = set(evidence.gains[GROUP].itertuples(index=False, name=None))
     for (study, context_name, feature), selecting_groups in panels:
-        context = evidence.groups(GAINS, study, context_name)
+        context = evidence.result(GAINS, study, context_name).groups
         names = [group.label["group"] for group in context.groups]
         others = [name for name in names if (study, context_name, name) in modelled_groups]
         shown = list(dict.fromkeys([*selecting_groups, *others]))[: len(_LINE_STYLES)]
-        trend = _trend(context, feature, [name for name in names if name in shown])
-        if not trend.shares.empty:
-            yield _chart(evidence, study, context_name, trend, omission(len(shown), len(names)))
+        shares = _shares(context, feature, [name for name in names if name in shown])
+        if not shares.empty:
+            description = (
+                f"The share of {vocabulary.relevant} {vocabulary.plural('page')} over "
+                f"{vocabulary.the_feature(feature)}{of_study(evidence, study)}. "
+                f"{omission(len(shown), len(names))}"
+            )
+            figure = _lines(context, feature, shares, vocabulary)
+            yield Chart(
+                file_name("feature", study, context_name, feature), description.strip(), figure
+            )
 
 
-def _trend(context: ContextGroups, feature: str, groups: list[str]) -> _Trend:
+def _shares(context: ContextGroups, feature: str, groups: list[str]) -> pd.DataFrame:
+    """The percentage of relevant documents, by the feature's range and the group."""
     columns = {name: feature_values(context, name, feature) for name in groups}
     pooled = np.concatenate([values for values, _, _ in columns.values()])
-    _, _, is_nominal = columns[groups[0]]
-    if is_nominal:
+    if feature in context.votes.corpus.labels:
         commonest = pd.Series(pooled).value_counts().index[:_RANGES]
         bounds = [(value, value) for value in commonest]
         ranges = [context.votes.corpus.labels[feature][int(value)] for value in commonest]
@@ -87,40 +88,35 @@ def _trend(context: ContextGroups, feature: str, groups: list[str]) -> _Trend:
     for name, (values, labels, _) in columns.items():
         inside = [labels[(low <= values) & (values <= high)] for low, high in bounds]
         shares[name] = [100 * y.mean() if len(y) >= _LEAST_DOCUMENTS else np.nan for y in inside]
-    return _Trend(feature, is_nominal, pd.DataFrame(shares, ranges).dropna(how="all"))
+    return pd.DataFrame(shares, ranges).dropna(how="all")
 
 
-def _chart(evidence: Evidence, study: str, context: str, trend: _Trend, note: str) -> Chart:
-    vocabulary = evidence.vocabulary
+def _lines(
+    context: ContextGroups, feature: str, shares: pd.DataFrame, vocabulary: Vocabulary
+) -> Figure:
+    is_nominal, context_name = feature in context.votes.corpus.labels, context.label["context"]
     figure, axes = panel(2.6)
-    for name, (color, marker, dashes) in zip(trend.shares, _LINE_STYLES, strict=False):
+    for name, (color, marker, dashes) in zip(shares, _LINE_STYLES, strict=False):
         axes.plot(
-            trend.shares[name].to_numpy(),
+            shares[name].to_numpy(),
             color=color,
             marker=marker,
             markersize=4.5,
-            linestyle="" if trend.is_nominal else dashes,
+            linestyle="" if is_nominal else dashes,
             clip_on=False,
         )
-    ranges = [wrapped(text, 9) if trend.is_nominal else text for text in trend.shares.index]
+    ranges = [wrapped(text, 9) if is_nominal else text for text in shares.index]
     axes.set_xticks(range(len(ranges)), ranges, size=7.5)
     axes.set(xlim=(-0.4, len(ranges) - 0.6), ylim=(0, 100), yticks=[0, 50, 100])
-    axes.set(
-        xlabel=axis_label(vocabulary.feature(trend.feature)), ylabel=f"% {vocabulary.relevant}"
-    )
-    axes.grid(axis="y", color=GRID)
-    if context != "all":
-        names = [wrapped(vocabulary.group(context, name), 18) for name in trend.shares]
+    axes.set(xlabel=axis_label(vocabulary.feature(feature)), ylabel=f"% {vocabulary.relevant}")
+    axes.grid(axis="y")
+    if context_name != "all":
+        names = [wrapped(vocabulary.group(context_name, name), 18) for name in shares]
         ncols = 3 if max(map(len, names)) <= 9 else 2
         figure.legend(
             axes.lines, names, loc="outside lower center", ncols=ncols, fontsize=8, columnspacing=1
         )
-    name = file_name("feature", study, context, trend.feature)
-    description = (
-        f"The share of {vocabulary.relevant} {vocabulary.plural('page')} over "
-        f"{vocabulary.the_feature(trend.feature)}{of_study(evidence, study)}."
-    )
-    return Chart(name, f"{description} {note}".strip(), figure)
+    return figure
 
 
 def _equal_ranges(values: Floats) -> list[tuple[float, float]]:

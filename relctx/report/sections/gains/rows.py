@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from relctx.contexts.data.loading import ContextGroups
-from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx.contexts.protocol.modelling import POOLED_MODEL
 from relctx.contexts.protocol.results import COMBINED
 from relctx.learning.arrays import Floats, Integers
@@ -20,25 +19,8 @@ MARKS = (
 _GROUPS_PER_CHART = 32
 
 
-def modelled(gains: pd.DataFrame) -> pd.DataFrame:
-    """The rows of the groups that could be modelled."""
-    return gains[gains["gain"].notna()]
-
-
-def shown_gains(evidence: Evidence) -> pd.DataFrame:
-    """The gains of the groups that could be modelled, with the column `holds`.
-
-    A gain holds if it is significant within its group, and also after the correction over all the
-    groups of its study. Where a study has one category, `combined` repeats it and is left out.
-    """
-    gains = modelled(evidence.rows["context_gains"])
-    categories = gains.groupby(["study", "context"])["category"].transform("nunique")
-    gains = gains[(gains["category"] != COMBINED) | (categories > 2)]
-    return gains.assign(holds=gains["significant"] & (gains["q_value"] <= ALPHA))
-
-
 def best_categories(gains: pd.DataFrame) -> pd.DataFrame:
-    """Each group's best row of `shown_gains`, in their order.
+    """Each group's best row of `Evidence.gains`, in their order.
 
     A single category tells a reader more than `combined`, so it wins if its verdict is as good.
     """
@@ -54,10 +36,8 @@ def marks(gains: pd.DataFrame) -> pd.Series:
 
 def with_selection(evidence: Evidence, gains: pd.DataFrame) -> pd.DataFrame:
     """The rows that do not come from the pooled model, which selects no features."""
-    models = evidence.runs.set_index("run_id")["settings"].map(
-        lambda settings: settings.get("model")
-    )
-    return gains[gains["run_id"].map(models) != POOLED_MODEL]
+    is_pooled = [settings.get("model") == POOLED_MODEL for settings in evidence.runs["settings"]]
+    return gains[~gains["run_id"].isin(evidence.runs["run_id"][is_pooled])]
 
 
 def count_groups(gains: pd.DataFrame) -> int:
@@ -91,7 +71,7 @@ def leading_features(evidence: Evidence) -> pd.DataFrame:
 
     If any gain holds, only those that do count.
     """
-    gains = shown_gains(evidence)
+    gains = evidence.gains
     gains = gains[gains["category"] != COMBINED]
     if gains["holds"].any():
         gains = gains[gains["holds"]]

@@ -19,7 +19,7 @@ from relctx.output.vocabulary import Vocabulary
 from relctx.report.evidence.gathering import GROUP, Evidence
 from relctx.report.evidence.studies import with_basis
 from relctx.report.parts.section import Answer, Content, Finding, Section
-from relctx.report.parts.tables import PaperTable, heading, without_run
+from relctx.report.parts.tables import PaperTable, heading
 from relctx.report.sections.gains.charts import gain_charts, summary_chart
 from relctx.report.sections.gains.method import gain_method
 from relctx.report.sections.gains.rows import (
@@ -29,8 +29,6 @@ from relctx.report.sections.gains.rows import (
     feature_values,
     leading_features,
     marks,
-    modelled,
-    shown_gains,
 )
 
 _GROUPS_NAMED = 8
@@ -42,7 +40,7 @@ def _content(evidence: Evidence) -> Content | None:
     studies = evidence.rows["context_gains"]["study"].unique()
     if not len(studies):
         return None
-    gains = shown_gains(evidence)
+    gains = evidence.gains
     findings = [_finding(evidence, study, gains[gains["study"] == study]) for study in studies]
     if gains.empty:
         return Content(findings=findings)
@@ -64,9 +62,8 @@ def _content(evidence: Evidence) -> Content | None:
 def _finding(evidence: Evidence, study: str, gains: pd.DataFrame) -> Finding:
     all_gains = evidence.of_study("context_gains", study)
     if gains.empty:
-        return Finding(
-            study, "No group could be modelled.", list(caveats(all_gains[:1], with_advice=False))
-        )
+        reasons = caveats(all_gains[:1], with_advice=False)
+        return Finding(study, "No group could be modelled.", list(reasons))
     best = best_categories(gains)
     found = best[best["holds"]]
     named = found.nlargest(_GROUPS_NAMED, "gain").sort_index()
@@ -77,7 +74,7 @@ def _finding(evidence: Evidence, study: str, gains: pd.DataFrame) -> Finding:
     details += units_sentences(gains, "The gains hold", evidence.vocabulary)
     if unmodelled := count_groups(all_gains) - len(best):
         details.append(f"{counted(unmodelled, 'group')} could not be modelled.")
-    noise = modelled(evidence.noise_rows["context_gains"].query("study == @study"))
+    noise = evidence.noise_rows["context_gains"].query("study == @study").dropna(subset="gain")
     if len(noise):
         alarms = count_groups(noise[noise["significant"]])
         details.append(
@@ -160,7 +157,7 @@ def _gain_sentences(evidence: Evidence, gains: pd.DataFrame) -> Iterator[str]:
 
 def _direction(evidence: Evidence, row: Any, feature: str) -> str | None:
     """Whether a feature is clearly "higher" or "lower" for the group's relevant documents."""
-    context = evidence.groups(GAINS, row.study, row.context)
+    context = evidence.result(GAINS, row.study, row.context).groups
     values, labels, is_nominal = feature_values(context, row.group, feature)
     relevant, others = values[labels == 1], values[labels == 0]
     if is_nominal or not len(relevant) or not len(others):
@@ -176,7 +173,7 @@ def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
     """One answer for the whole study. A gain in a group says nothing of its context's effect."""
     if evidence.of_study("context_gains", study).empty:
         return
-    best = best_categories(shown_gains(evidence).query("study == @study"))
+    best = best_categories(evidence.gains.query("study == @study"))
     if best.empty:
         yield Answer("all", "No group could be modelled", is_found=False)
         return
@@ -191,36 +188,26 @@ def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
 
 
 def _leading_chart(evidence: Evidence, study: str) -> Chart | None:
-    gains = shown_gains(evidence).query("study == @study")
+    gains = evidence.gains[evidence.gains["study"] == study]
     return summary_chart(evidence, gains, "summary") if len(gains) else None
 
 
-def _group_name(evidence: Evidence, row: Any) -> str:
-    names = (
-        heading(evidence, row.study, row.context),
-        evidence.vocabulary.group(row.context, row.group),
-    )
-    return ": ".join(filter(None, names))
-
-
 def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
-    best = best_categories(gains[gains["category"] != COMBINED])
-    rows = gains[
-        gains.index.isin(best.index) | gains["significant"] | (gains["category"] == COMBINED)
-    ]
+    is_combined = gains["category"] == COMBINED
+    best = best_categories(gains[~is_combined])
+    rows = gains[gains.index.isin(best.index) | gains["significant"] | is_combined]
     columns = {
         "Category": rows["category"].map(evidence.vocabulary.category) + marks(rows),
         "Gain (95% CI)": intervals(rows, "gain", "+z.1f"),
         "Adj. p": p_values(rows["p_adjusted"]),
         "q": p_values(rows["q_value"]),
     }
-    detectable = points(rows["detectable_gain"], signed=False).groupby(
-        [rows[name] for name in GROUP]
-    )
-    headings = [
-        f"{_group_name(evidence, row)} (n = {row.documents:,}; detectable gain {gain})"
-        for row, gain in zip(rows.itertuples(), detectable.transform("first"), strict=True)
-    ]
+    detectable = points(rows["detectable_gain"], signed=False).groupby([rows[key] for key in GROUP])
+    headings = []
+    for row, gain in zip(rows.itertuples(), detectable.transform("first"), strict=True):
+        group = evidence.vocabulary.group(row.context, row.group)
+        name = ": ".join(filter(None, [heading(evidence, row.study, row.context), group]))
+        headings.append(f"{name} (n = {row.documents:,}; detectable gain {gain})")
     definition = "Balanced accuracy on held-out pages, in points above 50%. n counts the pages."
     notes = [evidence.vocabulary.reworded(definition)]
     if len(rows) < len(gains):
@@ -237,10 +224,8 @@ def _table(evidence: Evidence, gains: pd.DataFrame) -> PaperTable:
     if unmodelled := list(map(evidence.vocabulary.group, lacking["context"], lacking["group"])):
         notes.append(f"These groups could not be modelled: {listed(unmodelled, most=5)}.")
     shown, caption = pd.DataFrame(columns).set_axis(headings), " ".join(notes)
-    data = without_run(evidence, data)
-    return PaperTable(
-        "held-out-gains", "Held-out gains", caption, data, shown, ("Category",), is_detail=True
-    )
+    title = "Held-out gains"
+    return PaperTable("held-out-gains", title, caption, data, shown, ("Category",), is_detail=True)
 
 
 SECTION = Section(

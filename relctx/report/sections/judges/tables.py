@@ -11,10 +11,10 @@ from relctx.contexts.judges.rankings import TAU
 from relctx.contexts.judges.wording.audit import Audit
 from relctx.contexts.judges.wording.of_agreement import best_judge, judged_shares, score_shifts
 from relctx.contexts.judges.wording.of_features import FEATURES_DESCRIBED, ranked_features
-from relctx.output.numbers import counts, intervals, number_text, p_values
+from relctx.output.numbers import counts, formatted, intervals, p_values
 from relctx.output.text import capitalised
 from relctx.report.evidence.gathering import Evidence
-from relctx.report.parts.tables import PaperTable, heading, without_run
+from relctx.report.parts.tables import PaperTable, heading
 
 _VERSUS_BEST = "p tests the difference from the best judge, and allows for all pairs of judges."
 _PATTERNS = {WEIGHTS: "bias", STRENGTH: "strength"}
@@ -31,8 +31,8 @@ def agreement_table(evidence: Evidence, audits: Sequence[Audit]) -> PaperTable:
             "Items": counts(kappas["items"]),
             "Kappa (95% CI)": intervals(kappas, "estimate", "z.2f"),
             "p": p_values(kappas["versus_best_p"]),
-            "Alpha": _numbers(alphas["estimate"], 2),
-            "Rate diff.": _numbers(rates["estimate"], 1),
+            "Alpha": formatted(alphas["estimate"], "z.2f"),
+            "Rate diff.": formatted(rates["estimate"], "z.1f"),
         }
         return _by_judge(audit, columns, _heading(evidence, audits, audit))
 
@@ -54,8 +54,8 @@ def slopes_table(evidence: Evidence, audits: Sequence[Audit]) -> PaperTable:
             rows = rows[rows["significant"]]
         rows = rows.sort_values("estimate", ascending=False, kind="stable")
         columns = {
-            "Slope": _numbers(rows["judge_slope"], 2),
-            "Ref. slope": _numbers(rows["reference_slope"], 2),
+            "Slope": formatted(rows["judge_slope"], "z.2f"),
+            "Ref. slope": formatted(rows["reference_slope"], "z.2f"),
             "Difference (95% CI)": intervals(rows, "estimate", "z.2f"),
             "p": p_values(rows["p_adjusted"]),
             "Pattern": rows["pattern"].map(_PATTERNS).astype(object).fillna(""),
@@ -87,8 +87,8 @@ def rankings_table(evidence: Evidence, audits: Sequence[Audit]) -> PaperTable:
         columns = {
             "Tau (95% CI)": intervals(taus, "estimate", "z.2f"),
             "p": p_values(taus["versus_best_p"]),
-            "Shift": _numbers(score_shifts(audit).reindex(taus.index), 3),
-            "% judged": _numbers(judged_shares(audit).reindex(taus.index), 0),
+            "Shift": formatted(score_shifts(audit).reindex(taus.index), "z.3f"),
+            "% judged": formatted(judged_shares(audit).reindex(taus.index), "z.0f"),
         }
         return _by_judge(audit, columns, _heading(evidence, audits, audit))
 
@@ -113,13 +113,12 @@ def systems_table(evidence: Evidence, audits: Sequence[Audit]) -> PaperTable:
         columns = {
             "System": rows["system"],
             "Estimate (95% CI)": intervals(rows, "estimate", ".3f"),
-            "Reference": _numbers(rows["reference_score"], 3),
-            "Judge's": _numbers(rows["judge_score"], 3),
+            "Reference": formatted(rows["reference_score"], "z.3f"),
+            "Judge's": formatted(rows["judge_score"], "z.3f"),
         }
         label = f"{rows['measure'].iloc[0]}, with {audit.name(judge)} as the judge"
-        return pd.DataFrame(columns).set_axis(
-            [_heading(evidence, audits, audit, label)] * len(rows)
-        )
+        under = _heading(evidence, audits, audit, label)
+        return pd.DataFrame(columns).set_axis([under] * len(rows))
 
     shown = pd.concat(map(cells, audits))
     notes = ["The estimate is the reference's score, as far as both sets of labels can tell it."]
@@ -133,7 +132,7 @@ def systems_table(evidence: Evidence, audits: Sequence[Audit]) -> PaperTable:
 def _table(
     evidence: Evidence, name: str, title: str, notes: list[str], view: str, shown: pd.DataFrame
 ) -> PaperTable:
-    data, caption = without_run(evidence, evidence.rows[view]), " ".join(filter(None, notes))
+    data, caption = evidence.rows[view], " ".join(filter(None, notes))
     return PaperTable(name, title, caption, data, shown, ("Judge", "System", "Pattern"))
 
 
@@ -152,7 +151,3 @@ def _heading(evidence: Evidence, audits: Sequence[Audit], audit: Audit, subject:
 
 def _without_empty_p(shown: pd.DataFrame) -> pd.DataFrame:
     return shown if shown["p"].str.contains(r"\d").any() else shown.drop(columns="p")
-
-
-def _numbers(values: pd.Series, decimals: int) -> pd.Series:
-    return values.astype(float).map(lambda value: number_text(value, decimals)).astype(object)

@@ -41,11 +41,16 @@ def checks_of(evidence: Evidence, hypothesis: EffectTest) -> list[EffectTest]:
     return [check for check in evidence.tests_of("check") if check.planned.of == hypothesis.name]
 
 
-def agrees(hypothesis: EffectTest, check: EffectTest) -> bool:
-    """Whether a check gives the same verdict, and keeps each significant estimate."""
-    is_same = check.verdict.is_tested and check.verdict.is_found == hypothesis.verdict.is_found
-    main, checked = hypothesis.verdict, check.verdict
-    return is_same and not _is_reversed(main, checked) and not _lost(main, checked)
+def doubting_checks(evidence: Evidence, hypothesis: EffectTest) -> list[str]:
+    """The quoted names of the checks that give another verdict, or lose a significant estimate."""
+    main = hypothesis.verdict
+
+    def agrees(check: Verdict) -> bool:
+        is_same = check.is_tested and check.is_found == main.is_found
+        return is_same and not _is_reversed(main, check) and not _lost(main, check)
+
+    checks = checks_of(evidence, hypothesis)
+    return [f"“{check.name}”" for check in checks if not agrees(check.verdict)]
 
 
 def _content(evidence: Evidence) -> Content | None:

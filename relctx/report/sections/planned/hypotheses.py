@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from relctx.contexts.effects.wording.verdict import Verdict
 from relctx.output.charts import file_name
-from relctx.output.text import capitalised, listed
+from relctx.output.text import listed
 from relctx.report.evidence.effect_tests import EffectTest
 from relctx.report.evidence.gathering import Evidence
 from relctx.report.evidence.studies import options_in_words
@@ -14,19 +13,10 @@ from relctx.report.references import Paragraph
 from relctx.report.sections.effects.method import correction_method, effect_method
 from relctx.report.sections.effects.section import Figures
 from relctx.report.sections.effects.tables import tests_table
-from relctx.report.sections.planned.checks import agrees, checks_of
+from relctx.report.sections.planned.checks import doubting_checks
 
 _TOLD_ELSEWHERE = ("outcome", "order", "reference")
 """The options that a hypothesis's question, or the description of its groups, makes plain."""
-
-
-def title(test: EffectTest) -> str:
-    """The author's statement of a hypothesis, or else its question."""
-    return f"{test.name}: {test.planned.statement or capitalised(question(test.verdict))}"
-
-
-def question(verdict: Verdict) -> str:
-    return f"whether {verdict.subject}"
 
 
 def _content(evidence: Evidence) -> Content | None:
@@ -39,7 +29,7 @@ def _content(evidence: Evidence) -> Content | None:
             test.verdict.headline,
             [*test.verdict.details, *_reservations(evidence, test)],
             figures.of(test.verdict, file_name("figure", test.name)),
-            title(test),
+            f"{test.name}: {test.planned.statement or f'Whether {test.verdict.subject}'}",
         )
         for test in tests
     ]
@@ -54,15 +44,14 @@ def _reservations(evidence: Evidence, test: EffectTest) -> Iterator[str]:
     yield from particular_caveats(evidence, test)
     if test.verdict.is_tested and not test.verdict.is_found:
         yield "This is no proof of absence: any effect within the intervals remains possible."
-    checks = checks_of(evidence, test)
-    if doubts := [f"“{check.name}”" for check in checks if not agrees(test, check)]:
+    if doubts := doubting_checks(evidence, test):
         noun = "check" if len(doubts) == 1 else "checks"
         yield f"The result was not fully confirmed by the {noun} {listed(doubts)}."
 
 
 def particular_caveats(evidence: Evidence, test: EffectTest) -> list[str]:
     """A test's caveats, without those that the methods give for the whole study."""
-    general = general_caveats(evidence.tests)
+    general = _general_caveats(evidence.tests)
     return [text for text in _caveats(test) if text not in general]
 
 
@@ -71,7 +60,7 @@ def _caveats(test: EffectTest) -> list[str]:
     return test.verdict.caveats(with_advice=False, with_unsaved=False)
 
 
-def general_caveats(tests: Sequence[EffectTest]) -> list[str]:
+def _general_caveats(tests: Sequence[EffectTest]) -> list[str]:
     """The caveats that hold for all of several tests, each of which has an answer."""
     if len(tests) < 2 or not all(test.verdict.is_tested for test in tests):
         return []
@@ -80,7 +69,7 @@ def general_caveats(tests: Sequence[EffectTest]) -> list[str]:
 
 
 def _method(evidence: Evidence) -> Iterator[Paragraph]:
-    if sentences := [*_questions(evidence), *general_caveats(evidence.tests)]:
+    if sentences := [*_questions(evidence), *_general_caveats(evidence.tests)]:
         yield [" ".join(sentences)]
     if not (tested := [test.verdict for test in evidence.tests if test.verdict.is_tested]):
         return
@@ -108,7 +97,7 @@ def _questions(evidence: Evidence) -> Iterator[str]:
         given = f", with {listed(choices)}" if choices else ""
         if test.verdict.reference is not None and test.planned.question != "trend":
             given += f", against the reference level “{test.verdict.group(test.verdict.reference)}”"
-        yield f"For {test.name}, we tested {question(test.verdict)}{given}."
+        yield f"For {test.name}, we tested whether {test.verdict.subject}{given}."
 
 
 SECTION = Section("hypotheses", "Hypotheses", _content, method=_method)
