@@ -2,7 +2,10 @@
 
 import shutil
 import subprocess
+from contextlib import contextmanager
+from unittest.mock import patch
 
+import pandas as pd
 import pytest
 from lxml import html
 
@@ -14,6 +17,24 @@ needs_acmart = pytest.mark.skipif(
     or subprocess.run(["kpsewhich", "acmart.cls"], capture_output=True).returncode,
     reason="needs ACM's template",
 )
+
+
+@contextmanager
+def undrawn():
+    """For a test that reads only words and tables: charts are built, but not rendered.
+
+    It serves as a decorator too.
+    """
+    with (
+        patch("relctx.report.page.html.inline_svg", return_value="<svg></svg>"),
+        patch("relctx.report.paper.files.as_pdf", return_value=b"%PDF"),
+    ):
+        yield
+
+
+def table(name, folder="."):
+    """A table of the paper in a folder."""
+    return pd.read_csv(f"{folder}/paper/{name}.csv", encoding="utf-8-sig")
 
 
 def text_of(path, section):

@@ -19,6 +19,7 @@ import relctx
 from relctx.experiments.compare import rank_diagram
 from relctx.output.checksums import has_valid_checksum, with_checksum
 from relctx.output.files import OutputFile, write_files
+from reports import undrawn
 from support import write
 
 
@@ -49,6 +50,7 @@ def snapshot():
 
 
 @pytest.mark.parametrize("name", ["report.html", "paper/all.tex", "paper/impact.csv"])
+@undrawn()
 def test_a_users_file_stops_the_report_unless_it_is_forced(reported, cli, name):
     write(".", {name: "mine"})
     before = snapshot()
@@ -59,6 +61,7 @@ def test_a_users_file_stops_the_report_unless_it_is_forced(reported, cli, name):
     assert Path(name).read_bytes() != b"mine"
 
 
+@undrawn()
 def test_an_edit_is_never_lost(reported, cli):
     for name, old, new in (("report.html", b"Findings", b"Ours"), ("paper/impact.tex", b"G", b"g")):
         write(".", {name: Path(name).read_bytes().replace(old, new)})
@@ -69,6 +72,7 @@ def test_an_edit_is_never_lost(reported, cli):
     assert [path.name for path in Path("paper").glob("impact*")] == ["impact.tex"]
 
 
+@undrawn()
 def test_outdated_files_go_and_users_files_stay(reported):
     Figure((3.4, 2.5)).savefig("paper/impact-s-mine.pdf")
     shutil.copy("paper/impact.tex", "paper/impact-2025.tex")

@@ -13,7 +13,7 @@ from scipy.stats import false_discovery_control
 
 import relctx
 from relctx.evaluation.significance import holm
-from reports import compiled, compiled_in_article, needs_latex, text_of
+from reports import compiled, compiled_in_article, needs_latex, table, text_of, undrawn
 from support import write
 
 
@@ -31,10 +31,7 @@ def store(size=480):
     return rows
 
 
-def table(name, folder="paper"):
-    return pd.read_csv(f"{folder}/{name}.csv", encoding="utf-8-sig")
-
-
+@undrawn()
 def test_separate_runs_give_the_tables_of_one_run():
     store()
     for by in (["device", "a"], "b"):
@@ -49,6 +46,7 @@ def test_separate_runs_give_the_tables_of_one_run():
     assert shown["p_differs"].min() == pytest.approx(3 * smallest)
 
 
+@undrawn()
 def test_a_result_can_fall_to_the_correction_over_other_runs():
     store()
     runs = [relctx.context_effects(by, resamples=19) for by in ("device", "a")]
@@ -60,6 +58,7 @@ def test_a_result_can_fall_to_the_correction_over_other_runs():
     )
 
 
+@undrawn()
 def test_gains_and_impact_are_corrected_over_all_runs():
     store(160)
     for by in ("device", "a"):
@@ -72,6 +71,7 @@ def test_gains_and_impact_are_corrected_over_all_runs():
     assert impact["p_adjusted"].min() > impact["p_value"].min()
 
 
+@undrawn()
 def test_a_check_stands_beside_the_main_result():
     store()
     relctx.context_effects("device", resamples=199)
@@ -89,6 +89,7 @@ def test_a_check_stands_beside_the_main_result():
     assert "As a check, we repeated the effects" in text_of(page, "methods")
 
 
+@undrawn()
 def test_a_check_of_gains_pairs_the_groups_however_they_were_crossed():
     store()
     relctx.context_gains("device,a", repeats=1, jobs=1)
@@ -99,6 +100,7 @@ def test_a_check_of_gains_pairs_the_groups_however_they_were_crossed():
     assert list(checks["main_size"]) == list(checks["check_size"])
 
 
+@undrawn()
 def test_results_on_different_judgements_are_told_apart():
     store()
     relctx.context_effects("device", resamples=19)
@@ -109,6 +111,7 @@ def test_results_on_different_judgements_are_told_apart():
 
 
 @needs_latex
+@undrawn()
 def test_the_methods_and_tables_go_into_an_article(here):
     rows = store()
     choices = {"where": "participant > 1 and a not like '%_#'", "derive": "place=upper(device)"}
@@ -152,6 +155,7 @@ def test_1500_groups_compile(here):
 
 
 @pytest.mark.parametrize("is_zipped", [False, True])
+@undrawn()
 def test_example_pages_have_titles_values_and_only_links_to_the_web(here, is_zipped):
     title = "&lt;b&gt;Café {} \\input"
     pages = {f"{n}.html": f"<title>{title.format(n)}</title>" + "<hr>" * n for n in range(60)}
@@ -183,6 +187,7 @@ def test_example_pages_have_titles_values_and_only_links_to_the_web(here, is_zip
 
 
 @pytest.mark.parametrize("is_nominal", [False, True])
+@undrawn()
 def test_the_examples_csv_holds_unrounded_numbers(is_nominal):
     urls = [f"https://site{n}.example/" for n in range(60)]
     values = ["low"] * 30 + ["high"] * 30 if is_nominal else 4725.125 + 100 * np.arange(60)

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import relctx
-from reports import compiled, needs_latex, text_of
+from reports import compiled, needs_latex, text_of, undrawn
 from support import needs_chromium, opened, rows, write
 
 NAMES = ["<b>x</b>", "=1+1", "a_b & 5% $\\y$ -- 日本", "x'; DROP"]
@@ -104,6 +104,7 @@ def test_the_latex_compiles_with_users_text(awkward):
     assert len(list(tables.glob("*.pdf"))) >= 5
 
 
+@undrawn()
 def test_results_whose_data_has_changed_are_left_out(small_study, caplog):
     relctx.extract_pages("pages")
     relctx.import_judgements("study.csv")
@@ -140,6 +141,7 @@ def test_a_report_of_nothing_but_notes(here):
     )
 
 
+@undrawn()
 def test_the_methods_claim_bins_only_for_a_model_that_got_them(here):
     write(here, {"s.csv": "page,grade,g,x\na,1,u,1\nb,0,v,2"})
     relctx.import_judgements("s.csv", features="x")

@@ -8,7 +8,7 @@ import pytest
 
 import relctx
 from relctx.evaluation.significance import holm
-from reports import text_of
+from reports import table, text_of, undrawn
 
 
 def store(name="s", seed=1):
@@ -27,10 +27,7 @@ def effects(by="device", **options):
     return relctx.context_effects(by, resamples=199, jobs=1, **options)
 
 
-def table(name):
-    return pd.read_csv(f"paper/{name}.csv", encoding="utf-8-sig")
-
-
+@undrawn()
 def test_the_first_run_keeps_the_report_and_its_headlines_say_what_they_rest_on():
     store()
     effects(where="participant < 9")
@@ -46,6 +43,7 @@ def test_the_first_run_keeps_the_report_and_its_headlines_say_what_they_rest_on(
     assert text_of(relctx.write_report(), "findings").startswith("s 180 judgements")
 
 
+@undrawn()
 def test_every_try_stays_visible():
     store()
     for limit in (5, 7):
@@ -57,6 +55,7 @@ def test_every_try_stays_visible():
     assert "relctx effects --by late --derive 'late=participant > 5' --resamples 199" in replaced
 
 
+@undrawn()
 def test_another_model_is_a_check():
     store()
     for model in ("pooled", "nb"):
@@ -66,6 +65,7 @@ def test_another_model_is_a_check():
     assert "With the model nb" in text_of(page, "checks")
 
 
+@undrawn()
 def test_each_outcome_has_its_own_results_and_correction():
     store()
     alone = {
@@ -81,6 +81,7 @@ def test_each_outcome_has_its_own_results_and_correction():
     assert table("checks")["subject"].str.endswith("(grade)").all()
 
 
+@undrawn()
 def test_no_correction_runs_across_studies():
     columns = {"effects": "p_adjusted", "held-out-gains": "q_value", "impact": "p_adjusted"}
     for study, seed in (("s", 1), ("t", 2)):
@@ -98,6 +99,7 @@ def test_no_correction_runs_across_studies():
     assert (rates["p_adjusted"] < holm(rates["p_value"])).any()
 
 
+@undrawn()
 def test_the_advised_command_brings_an_outdated_run_back(cli, here):
     store()
     effects(where="device != 'tablet'")
@@ -110,6 +112,7 @@ def test_the_advised_command_brings_an_outdated_run_back(cli, here):
     assert "To repeat" not in text_of(relctx.write_report(db="my study.duckdb"), "findings")
 
 
+@undrawn()
 def test_an_order_is_a_check_and_an_interaction_or_another_outcome_is_a_question():
     store()
     third = {"derive": "third=['low', 'mid', 'high'][participant % 3 + 1]"}

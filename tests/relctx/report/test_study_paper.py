@@ -11,7 +11,7 @@ from scipy.special import expit
 
 import relctx
 from relctx.evaluation.significance import holm
-from reports import compiled, needs_acmart, needs_latex, text_of
+from reports import compiled, needs_acmart, needs_latex, table, text_of, undrawn
 from support import needs_chromium, opened, write
 
 HOSTILE = r"<b>R&D</b> 5% $x_1$ \input{no} #{"
@@ -161,10 +161,6 @@ def latex(folder, *names):
     return " ".join(" ".join(file.read_text("utf-8") for file in files).split())
 
 
-def table(folder, name):
-    return pd.read_csv(folder / f"paper/{name}.csv", encoding="utf-8-sig")
-
-
 def numbers(text):
     """The numbers of a text, without the level of confidence."""
     return set(NUMBER.findall(re.sub(r"([<>]) ", r"\1", text).replace("95%", "")))
@@ -215,7 +211,7 @@ def test_every_other_number_stands_in_a_table(study, section):
 
 def test_the_tables_round_the_stored_values(study):
     stored = relctx.query("from effect_contrasts order by run_id", db=study[0] / "relctx.duckdb")
-    written = table(study[0], "effect-contrasts").set_index(["name", "group"])
+    written = table("effect-contrasts", study[0]).set_index(["name", "group"])
     row = stored.query("feature == 'q_col' and group == 'g_new'").iloc[0]
     assert written.loc[("Ha", "g_new"), "difference"] == row.difference
     size, interval = f"{row.difference:.2f}", f"{row.ci_low:.2f} to {row.ci_high:.2f}"
@@ -242,7 +238,7 @@ def test_the_paper_and_the_page_give_the_same_numbers(study):
 
 
 def test_a_null_result_says_what_it_rules_out(study):
-    rows = table(study[0], "effects").set_index("name").query("not significant")
+    rows = table("effects", study[0]).set_index("name").query("not significant")
     sentences = study[1].set_index("name")["sentence"]
     for name, row in rows.iterrows():
         most = float(re.search(r"at most ([\d.]+)", sentences[name])[1])
@@ -255,7 +251,7 @@ def test_a_checks_estimates_stand_under_its_own_outcome_and_overall_p(study):
     headings = page.xpath("//section[@id='checks']//tbody/tr/th/text()")
     [heading] = (text for text in headings if "Early on" in text)
     assert re.search(r"n = 800; overall p < 0\.\d+\): mean reading time", heading)
-    rows = table(study[0], "checks").query("name == 'Early on'").set_index("quantity")
+    rows = table("checks", study[0]).query("name == 'Early on'").set_index("quantity")
     # The new list takes 30 seconds longer.
     assert rows["estimate"].max() == pytest.approx(30, abs=6)
     assert len(rows) == 2
@@ -311,17 +307,18 @@ def test_a_trend_has_its_unit_and_floats_are_cited_in_brackets(study):
 
 
 def test_a_run_on_noise_is_a_control_and_no_result(study):
-    assert not table(study[0], "held-out-gains")["shuffled_labels"].any()
+    assert not table("held-out-gains", study[0])["shuffled_labels"].any()
     assert re.search(r"As a control.* in \d of 4 groups", latex(study[0], "results"))
 
 
+@undrawn()
 def test_only_what_ran_gets_a_section(study, here):
     assert ("eld-out" in latex(study[0], "results"), "huffle" in latex(study[0])) == (True, True)
     text = FILE.partition('[[hypothesis]]\nname = "Hb"')[0]
     relctx.run_study(write_study(here, text), jobs=1)
     assert not re.search("(?i)held-out|shuffle|explor|robustness|thesis's", latex(here))
     # The test of the only hypothesis stands in the text, and its table only in a file.
-    assert ("tab:effects}" in latex(here), len(table(here, "effects"))) == (False, 1)
+    assert ("tab:effects}" in latex(here), len(table("effects", here))) == (False, 1)
 
 
 @needs_latex
