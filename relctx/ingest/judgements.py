@@ -194,7 +194,7 @@ def store_study(
             relink(connection)
             stored = with_matches(connection, parsed)
             entries = [*audit_rows(stored), *audit_topics(stored), *audit_contexts(stored)]
-            has_pages = bool(page_locations(connection))
+            has_pages = stored.has_pages or bool(page_locations(connection))
         add_vectors(connection)
         if (
             advises_pages

@@ -129,9 +129,9 @@ def _audit_votes(study: Study) -> Iterator[Entry]:
 
 def audit_topics(study: Study) -> Iterator[Entry]:
     """Count the pages that are relevant for one topic and not for another, if there are any."""
-    splitter = Splitter(study)
-    if splitter.topic_column is None:
+    if not study.roles:
         return
+    splitter = Splitter(study)
     votes = splitter.votes[splitter.topics >= 0]
     vote = majority_vote(votes["item"], votes["relevant"])
     pages = votes["page"].to_numpy()[vote.firsts]

@@ -34,9 +34,7 @@ def update_urls(connection: DuckDBPyConnection, judged_urls: Mapping[int, str]) 
         if (url := listed_url or judged_urls.get(page_id) or declared_url) != stored_url
     }
     if changed:
-        sql = (
-            "SELECT page_id, hrefs, base_href, kind FROM _pages WHERE page_id IN (SELECT unnest(?))"
-        )
+        sql = "SELECT page_id, hrefs, base_href, kind FROM _pages WHERE page_id IN (FROM unnest(?))"
         pages = connection.execute(sql, [list(changed)]).fetchall()
         records = {
             page_id: link_record(json.loads(hrefs), base, changed[page_id], DocumentKind(kind))
@@ -53,6 +51,9 @@ def update_ranks(connection: DuckDBPyConnection) -> None:
     """
     sql = "SELECT page_id, host FROM _addresses WHERE host IS NOT NULL ORDER BY url, page_id"
     pages = connection.execute(sql).df()
+    connection.execute("DELETE FROM _ranks")
+    if pages.empty:
+        return
     page_edges = """
         SELECT origin.page_id AS origin, target.page_id AS target
         FROM _links AS link
@@ -75,7 +76,6 @@ def update_ranks(connection: DuckDBPyConnection) -> None:
         "pagerank": _ranks(connection, pages["page_id"], page_edges),
         "host_pagerank": _ranks(connection, hosts, host_edges),
     }
-    connection.execute("DELETE FROM _ranks")
     insert(connection, "_ranks", pd.DataFrame(ranks))
     for feature in _scored_features(connection):
         connection.execute(f"""
@@ -95,8 +95,10 @@ def save_page_scores(connection: DuckDBPyConnection, scores: PageScores) -> None
 
 def unscored_pages(connection: DuckDBPyConnection) -> dict[str, int]:
     """Count the pages without a score, for each feature that `--page-scores` supplies."""
-    features, scored = connection.view("features"), _scored_features(connection)
-    counts = {name: len(features.filter(f"{name} IS NULL")) for name in scored}
+    counts = {
+        name: len(connection.view("features").filter(f"{name} IS NULL"))
+        for name in _scored_features(connection)
+    }
     return {feature: count for feature, count in counts.items() if count}
 
 

@@ -10,10 +10,16 @@ from duckdb import DuckDBPyConnection
 
 from relctx_files.tables import BadRow
 from relctx_warehouse.bulk import batches, delete, insert, insert_with_list
-from relctx_warehouse.match_features import save_queries
 from relctx_warehouse.page_values import PageValues, load_page_values, save_page_values
 from relctx_warehouse.removal import forget_lost_values
 from relctx_warehouse.schema import create_judgements_view
+
+_IMPORTED_TABLES = (
+    *("_studies", "_rows", "_rejected_rows", "_page_features", "_described_pages"),
+    *("_queries", "_languages", "_query_vectors", "_match_features", "_match_inputs"),
+)
+"""The tables whose rows of a study go when it is imported again. Its results stay."""
+_LEAST_ROWS_TO_SHARE = 1000
 
 
 @dataclass(frozen=True)
@@ -80,9 +86,9 @@ class Match(NamedTuple):
 
 def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     """Store a study, replacing any study of the same name."""
-    forget_lost_values(connection, study.name, study.rows, study.contexts)
-    tables = ["_studies", "_rows", "_rejected_rows", "_page_features", "_described_pages"]
-    delete(connection, tables, "study", [study.name])
+    if study.name in study_names(connection):
+        forget_lost_values(connection, study.name, study.rows, study.contexts)
+        delete(connection, _IMPORTED_TABLES, "study", [study.name])
     origins = [study.origins.get(context) for context in study.contexts]
     connection.execute(
         "INSERT INTO _studies VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
@@ -102,7 +108,10 @@ def save_study(connection: DuckDBPyConnection, study: Study) -> None:
     rows = study.rows.assign(study=study.name)
     insert_with_list(connection, "_rows", rows, "context_values", study.contexts)
     save_page_values(connection, study.name, study.page_values)
-    save_queries(connection, study.name, study.queries, study.language)
+    if study.queries is not None:
+        insert(connection, "_queries", study.queries.assign(study=study.name))
+    if study.language is not None:
+        insert(connection, "_languages", [{"study": study.name, "language": study.language}])
     rejected = [{"study": study.name, **row._asdict()} for row in study.rejected]
     insert(connection, "_rejected_rows", rejected)
     create_judgements_view(connection)
@@ -151,6 +160,8 @@ def load_study(connection: DuckDBPyConnection, name: str) -> Study:
 
 def _with_shared_texts(rows: pd.DataFrame) -> pd.DataFrame:
     """Let equal cells share one string. DuckDB makes one for each cell, of 50 bytes or more."""
+    if len(rows) < _LEAST_ROWS_TO_SHARE:
+        return rows
     for name, cells in rows.items():
         if pd.api.types.is_string_dtype(cells.dtype):
             positions, texts = pd.factorize(cells)

@@ -7,26 +7,12 @@ from duckdb import DuckDBPyConnection
 
 from relctx_warehouse.bulk import delete, insert
 
-_FEATURE_TABLES = ("_match_features", "_match_inputs")
-
 
 class MatchSettings(NamedTuple):
     """How a study's features were computed."""
 
     language: str
     sentence_model: str | None
-
-
-def save_queries(
-    connection: DuckDBPyConnection, study: str, queries: pd.DataFrame | None, language: str | None
-) -> None:
-    """Replace a study's `topic` and `query` pairs and its language, and all that came of them."""
-    tables = ["_queries", "_languages", "_query_vectors", *_FEATURE_TABLES]
-    delete(connection, tables, "study", [study])
-    if queries is not None:
-        insert(connection, "_queries", queries.assign(study=study))
-    if language is not None:
-        insert(connection, "_languages", [{"study": study, "language": language}])
 
 
 def listed_queries(connection: DuckDBPyConnection, study: str) -> pd.DataFrame:
@@ -67,7 +53,7 @@ def match_digests(connection: DuckDBPyConnection) -> dict[str, str]:
 
 
 def forget_match_features(connection: DuckDBPyConnection, study: str) -> None:
-    delete(connection, _FEATURE_TABLES, "study", [study])
+    delete(connection, ["_match_features", "_match_inputs"], "study", [study])
 
 
 def save_match_features(

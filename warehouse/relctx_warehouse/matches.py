@@ -14,11 +14,12 @@ def matched_judgements(connection: DuckDBPyConnection) -> list[tuple[str, str, i
 
 def has_pages_or_matches(connection: DuckDBPyConnection) -> bool:
     """Whether an id could name anything: a page, a file that failed, or a page that is gone."""
-    [(found,)] = connection.execute("""
-        SELECT EXISTS (FROM _pages) OR EXISTS (FROM _problems)
-            OR EXISTS (FROM _matches WHERE page_id IS NOT NULL)
-    """).fetchall()
-    return bool(found)
+    sql = """
+        SELECT 1 FROM _pages UNION ALL SELECT 1 FROM _problems
+        UNION ALL SELECT 1 FROM _matches WHERE page_id IS NOT NULL
+        LIMIT 1
+    """
+    return bool(connection.execute(sql).fetchall())
 
 
 def match_nothing(connection: DuckDBPyConnection, reason: str) -> None:

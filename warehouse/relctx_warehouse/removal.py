@@ -33,18 +33,16 @@ def forget_study(connection: DuckDBPyConnection, study: str) -> int:
 def forget_lost_values(
     connection: DuckDBPyConnection, study: str, rows: pd.DataFrame, contexts: pd.DataFrame
 ) -> None:
-    """Prepare to replace a study, if it is stored, so that no value which it loses stays behind.
+    """Prepare to replace a stored study, so that no value which it loses stays behind.
 
     Results name groups by their values. So those of a context that loses a value lose their texts,
     as do those of a context derived from it. Predictions lose the ids of lost pages and topics.
     """
-    sql = "SELECT contexts, topic_column, query_column FROM _studies WHERE study = ?"
-    if not (stored := connection.execute(sql, [study]).fetchall()):
-        return
     note_removal(connection)
     if not runs_of_study(connection, study):
         return
-    [(names, topic, query)] = stored
+    sql = "SELECT contexts, topic_column, query_column FROM _studies WHERE study = ?"
+    [(names, topic, query)] = connection.execute(sql, [study]).fetchall()
     columns = {name: name for name in ("page", "participant", "session")}
     columns |= {name: f"context_values[{position}]" for position, name in enumerate(names, 1)}
     lost = {}

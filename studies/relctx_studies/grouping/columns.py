@@ -24,22 +24,16 @@ def column_numbers(
     if name.partition(":")[0] in splitter.columns:
         return value_numbers(splitter.values(name))
     if name == HOST:
-        return _host_numbers(splitter, page_urls, option)
+        numbers = host_numbers(splitter.study.judged, page_urls)
+        if (numbers >= 0).any():
+            return numbers
+        raise InputError(
+            f"Study {splitter.study.name}: no judged page has a URL, so their hosts are unknown.\n"
+            f"Give the judgements a url column, or leave out --{option} host."
+        )
     known = [*splitter.columns, HOST]
     hint = did_you_mean(name, known)
     raise InputError(
         f'Study {splitter.study.name} has no column "{name}".{hint}\n'
         f"Give --{option} one of: {', '.join(known)}. For another study, give --study."
     )
-
-
-def _host_numbers(
-    splitter: Splitter, page_urls: Iterable[object], option: str
-) -> NDArray[np.int64]:
-    numbers = host_numbers(splitter.study.judged, page_urls)
-    if (numbers < 0).all():
-        raise InputError(
-            f"Study {splitter.study.name}: no judged page has a URL, so their hosts are unknown.\n"
-            f"Give the judgements a url column, or leave out --{option} host."
-        )
-    return numbers

@@ -94,14 +94,12 @@ def document_keys(rows: pd.DataFrame, known: Mapping[str, object] | None = None)
     Different spellings of one URL get the same text. `known` may give the texts of some pages that
     are not stored, which saves parsing them again.
     """
-    missing = rows["page"][rows["page_id"].isna()]
-    known = known or {}
-    keys = {
-        page: known.get(page) or (url.key if (url := typed_url(page)) else page)
-        for page in missing.unique().tolist()
-    }
-    page_ids = rows["page_id"].astype("Int64").astype(object)
-    return page_ids.where(rows["page_id"].notna(), missing.map(keys).astype(object))
+    is_missing, known = rows["page_id"].isna().to_numpy(), known or {}
+    positions, missing = pd.factorize(rows["page"].to_numpy(object)[is_missing])
+    texts = [known.get(page) or (url.key if (url := typed_url(page)) else page) for page in missing]
+    keys = rows["page_id"].to_numpy(np.int64, na_value=0).astype(object)
+    keys[is_missing] = np.array(texts, object)[positions]
+    return pd.Series(keys, rows.index, object, "page_id")
 
 
 class Splitter:
@@ -214,7 +212,7 @@ class Splitter:
         return Group(self.study.name, context, values, rows, tally)
 
     def _tally(self, positions: NDArray[np.int64]) -> pd.DataFrame:
-        votes = self.votes.iloc[positions]
+        votes = {name: column.to_numpy()[positions] for name, column in self.votes.items()}
         vote = majority_vote(votes["item"], votes["relevant"])
-        items = votes[["page", "is_missing"]].iloc[vote.firsts].set_axis(vote.items)
-        return items.assign(margin=vote.margins)
+        items = {name: votes[name][vote.firsts] for name in ("page", "is_missing")}
+        return pd.DataFrame(items | {"margin": vote.margins}, vote.items)

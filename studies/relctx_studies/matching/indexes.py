@@ -94,12 +94,14 @@ class UrlIndex:
 
     def __init__(
         self,
-        pages: Iterable[tuple[int, PageLocation, str]],
+        pages: Mapping[int, PageLocation],
+        urls: Mapping[int, str],
         redirects: Mapping[str, str],
-        problems: Iterable[Problem],
+        problems: Iterable[Problem] = (),
     ) -> None:
-        """Each of `pages` is a page's id, location and URL."""
-        self._pages = _UrlLookups((_Candidate(where, Match(i)), url) for i, where, url in pages)
+        self._pages = _UrlLookups(
+            (_Candidate(page, Match(i)), urls[i]) for i, page in pages.items() if i in urls
+        )
         self._failed = _UrlLookups((each, each.location.url or "") for each in _failed(problems))
         steps = [(typed_url(url), typed_url(target)) for url, target in redirects.items()]
         self._redirects = {url.href: target for url, target in steps if url and target}

@@ -77,10 +77,9 @@ def _match(connection: DuckDBPyConnection) -> None:
 
 def find_pages(connection: DuckDBPyConnection, ids: Iterable[str]) -> dict[str, int]:
     """Map each id that names exactly one page to that page, by the same rules as for judgements."""
-    locations, urls = page_locations(connection), page_urls(connection)
+    locations = page_locations(connection)
     names = NameIndex(locations)
-    pages = [(page_id, locations[page_id], url) for page_id, url in urls.items()]
-    by_url = UrlIndex(pages, stored_redirects(connection), [])
+    by_url = UrlIndex(locations, page_urls(connection), stored_redirects(connection))
     matches = {id_: names.find(id_) or by_url.find(id_) for id_ in ids}
     unlike = unlike_captures(connection)
     page_ids = {
@@ -166,16 +165,16 @@ def _match_by_url(
     would contradict the id.
     """
     urls = page_urls(connection)
-    pages = [(i, location, urls[i]) for i, location in locations.items() if i in urls]
     redirects, problems = stored_redirects(connection), stored_problems(connection)
-    index = UrlIndex(pages, redirects, problems)
-    nameless = [(i, location, url) for i, location, url in pages if location.name == url]
-    captures = UrlIndex(nameless, redirects, problems)
+    index = UrlIndex(locations, urls, redirects, problems)
+    nameless = {i: location for i, location in locations.items() if location.name == urls.get(i)}
+    captures = UrlIndex(nameless, urls, redirects, problems)
     found = {
         id_: index.find(id_[1]) or (captures.find(_commonest(beside)) if beside else None)
         for id_, beside in ids.items()
     }
-    known = [*(location.name for location in locations.values()), *(url for _, _, url in pages)]
+    known = [location.name for location in locations.values()]
+    known += (urls[i] for i in locations if i in urls)
     near = NearMisses(known if None in found.values() else [])
     return {
         id_: match or Match(None, _NO_PAGE, near.likely(id_[1])) for id_, match in found.items()

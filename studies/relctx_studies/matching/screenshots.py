@@ -2,12 +2,10 @@
 
 import logging
 from collections import Counter
-from collections.abc import Mapping
 from urllib.parse import unquote
 
 from duckdb import DuckDBPyConnection
 
-from relctx_extractors.sources.saved import PageLocation
 from relctx_studies.matching.indexes import DOCUMENT_EXTENSION, NameIndex, UrlIndex
 from relctx_warehouse.optional import save_shown_pages, screenshot_ids
 from relctx_warehouse.pages import page_locations, page_urls, stored_redirects
@@ -18,9 +16,13 @@ log = logging.getLogger("relctx")
 def match_screenshots(connection: DuckDBPyConnection) -> dict[int, int]:
     """Store and return the page that each screenshot shows, where that is certain."""
     ids = screenshot_ids(connection)
-    locations = page_locations(connection) if ids else {}
+    if not ids:
+        save_shown_pages(connection, {})
+        return {}
+    locations = page_locations(connection)
     pages = {page_id: location for page_id, location in locations.items() if page_id not in ids}
-    names, by_url = NameIndex(pages), _url_index(connection, pages)
+    names = NameIndex(pages)
+    by_url = UrlIndex(pages, page_urls(connection), stored_redirects(connection))
     matches = {}
     for screenshot in sorted(ids):
         stem = DOCUMENT_EXTENSION.sub("", locations[screenshot].name)
@@ -40,9 +42,3 @@ def match_screenshots(connection: DuckDBPyConnection) -> dict[int, int]:
         )
     save_shown_pages(connection, shown)
     return shown
-
-
-def _url_index(connection: DuckDBPyConnection, pages: Mapping[int, PageLocation]) -> UrlIndex:
-    urls = page_urls(connection) if pages else {}
-    known = [(page_id, pages[page_id], url) for page_id, url in urls.items() if page_id in pages]
-    return UrlIndex(known, stored_redirects(connection), [])
