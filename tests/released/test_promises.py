@@ -1,12 +1,13 @@
 import re
 import shlex
+from pathlib import Path
 
 import duckdb
 import pytest
 
 import relctx
 from relctx.report.sections import SECTIONS
-from relctx_warehouse.connection import reading
+from relctx_warehouse.connection import reading, writing
 from released.fixture import RELEASED_FORMATS, contents, unpack
 from reports import text_of
 from support import rows, write
@@ -15,6 +16,12 @@ from support import rows, write
 @pytest.fixture(params=RELEASED_FORMATS)
 def expected(request, here):
     return unpack(request.param, here / "relctx.duckdb")
+
+
+def upgrade():
+    """Otherwise each command that reads would upgrade a copy of its own."""
+    with writing(Path("relctx.duckdb")):
+        pass
 
 
 def test_an_upgraded_warehouse_has_the_columns_of_a_new_one(expected, here):
@@ -54,12 +61,13 @@ def test_a_released_run_is_reported_only_once_it_is_repeated_by_todays_method(ex
 
 def test_work_goes_on_in_a_released_warehouse(expected, here):
     relctx.extract_pages(write(here, {"new/gone.html": "<hr>"}) / "new")
-    assert list(relctx.context_gains(repeats=1)["documents"].unique()) == [41]
+    assert list(relctx.context_gains(repeats=1, folds=3, jobs=1)["documents"].unique()) == [41]
     assert len(relctx.query("from runs")) == expected["runs"]["rows"] + 1
 
 
 def test_the_export_holds_every_view_as_it_is(expected, cli, here):
     assert cli("export", "it's here").code == 0
+    upgrade()
     views = set(relctx.query("select view_name from duckdb_views")["view_name"])
     assert {file.stem for file in (here / "it's here").iterdir()} == views >= set(expected)
     with duckdb.connect() as client, reading(here / "relctx.duckdb") as stored:
@@ -72,6 +80,7 @@ def test_the_export_holds_every_view_as_it_is(expected, cli, here):
 
 
 def test_an_export_replaces_only_an_export(expected, cli, here):
+    upgrade()
     assert [cli("export", "a[1]").code for _ in range(2)] == [0, 0]
     duckdb.sql("select 1 as mine").write_parquet("a[1]/pages.parquet")
     before = {file: file.stat().st_mtime_ns for file in (here / "a[1]").iterdir()}

@@ -1,5 +1,6 @@
 """What is removed leaves the bytes of the warehouse, and of every file beside it."""
 
+import shutil
 import signal
 import subprocess
 import sys
@@ -8,6 +9,7 @@ import duckdb
 import pandas as pd
 import pytest
 
+import forked
 import relctx
 from relctx_warehouse import erasure, runs, side_files
 from relctx_warehouse.connection import writing
@@ -26,8 +28,8 @@ def table(**columns):
     return pd.DataFrame(plain | {"task": ["x", "y"] * 20, "dwell": range(40)} | columns)
 
 
-def store(rows, study="s"):
-    relctx.import_judgements(rows, study=study, features="dwell")
+def store(rows, study="s", db=None):
+    relctx.import_judgements(rows, study=study, features="dwell", db=db)
 
 
 def holders(folder):
@@ -40,10 +42,17 @@ def select(sql):
     return rows(relctx.query(sql))
 
 
+@pytest.fixture(scope="module")
+def two_studies(tmp_path_factory):
+    path = tmp_path_factory.mktemp("erasure") / "relctx.duckdb"
+    store(table(), "other", path)
+    store(table(mood=[SECRET, "calm"] * 20), db=path)
+    return path
+
+
 @pytest.fixture
-def warehouse(here):
-    store(table(), "other")
-    store(table(mood=[SECRET, "calm"] * 20))
+def warehouse(two_studies, here):
+    shutil.copy(two_studies, here)
     assert holders(here) == ["relctx.duckdb"]
     return here / "relctx.duckdb"
 
@@ -58,11 +67,11 @@ def warehouse(here):
     ids=["study", "column", "rows"],
 )
 def test_values_leave_the_file_its_runs_and_its_side_files(warehouse, here, monkeypatch, withdraw):
-    relctx.context_effects("task")
-    relctx.context_effects("mood", study="s")
+    relctx.context_effects("task", resamples=99)
+    relctx.context_effects("mood", study="s", resamples=99)
     with monkeypatch.context() as busy:
         busy.setattr("relctx.contexts.runs.runner.writing", lambda path: writing(here))
-        relctx.context_effects("feeling", study="s", derive="feeling=mood")
+        relctx.context_effects("feeling", study="s", derive="feeling=mood", resamples=99)
     write(side_files.checkpoints(warehouse), {"part": SECRET})
     write(here, {"relctx.duckdb.run-0123abcd.part": SECRET, ".relctx.duckdb.0123abcd": SECRET})
     assert len(holders(here)) == 5
@@ -77,7 +86,7 @@ def test_values_leave_the_file_its_runs_and_its_side_files(warehouse, here, monk
 
 def test_a_lost_page_leaves_the_predictions(here):
     store(table(page=[SECRET, *map(str, range(39))]))
-    relctx.context_gains(repeats=1, jobs=1)
+    relctx.context_gains(repeats=1, folds=3, jobs=1)
     assert len(select(f"from predictions where page = '{SECRET}'")) > 0
     store(table(page=[SECRET, *map(str, range(39))])[1:])
     assert holders(here) == []
@@ -158,7 +167,7 @@ def test_the_repeat_of_a_killed_removal_finishes_it(warehouse, here, before):
         {before} = lambda *_: os.kill(os.getpid(), 9)
         relctx.remove_data(study="s")
     """
-    assert subprocess.run([sys.executable, "-c", code]).returncode == -signal.SIGKILL
+    assert forked.run(code).returncode == -signal.SIGKILL
     assert select("select study, count(*) from judgements group by all") == [("other", 40)]
     with pytest.raises(relctx.InputError, match="no study"):
         relctx.remove_data(study="s")

@@ -8,6 +8,7 @@ import psutil
 import pytest
 
 import relctx
+from forked import run, run_together
 from relctx.ingest import pages as extraction
 from relctx.parallel import Workers
 from relctx.parallel.local import usable_cores
@@ -46,11 +47,6 @@ def copied_warehouses():
     """These tests create their warehouses as users do."""
 
 
-def run(program, *arguments):
-    command = [sys.executable, "-c", program, *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, start_new_session=True)
-
-
 def select(sql):
     return rows(relctx.query(sql))
 
@@ -58,12 +54,12 @@ def select(sql):
 @pytest.mark.parametrize(("statements", "kept"), [(1, 0), (5, 25), (12, 60)])
 def test_a_killed_extraction_is_not_analysed_and_resumes(small_study, statements, kept):
     relctx.import_judgements("study.csv")
-    assert run(KILLED, statements, "extract", "pages").returncode == -signal.SIGKILL
+    assert run(KILLED, statements, "extract", "pages", "--jobs", 1).returncode == -signal.SIGKILL
     if kept:
         with pytest.raises(relctx.InputError, match="did not finish"):
             relctx.context_groups()
-    assert list(relctx.extract_pages("pages")["outcome"]).count("unchanged") == kept
-    relctx.extract_pages("pages", db="whole.duckdb")
+    assert list(relctx.extract_pages("pages", jobs=1)["outcome"]).count("unchanged") == kept
+    relctx.extract_pages("pages", db="whole.duckdb", jobs=1)
     resumed, whole = (
         relctx.query("from features order by 1", db=db) for db in (None, "whole.duckdb")
     )
@@ -102,15 +98,9 @@ def test_a_disk_that_fills_while_the_warehouse_is_created_leaves_no_broken_file(
 
 
 def test_processes_that_start_together_take_turns(small_study):
-    program = [
-        sys.executable,
-        "-c",
-        "from relctx.cli.app import main; main()",
-        "import",
-        "study.csv",
-    ]
-    processes = [subprocess.Popen([*program, "--study", name]) for name in "ab"]
-    assert [process.wait() for process in processes] == [0, 0]
+    commands = [["import", "study.csv", "--study", name] for name in "ab"]
+    results = run_together("from relctx.cli.app import main; main()", *commands)
+    assert [result.returncode for result in results] == [0, 0]
     assert select("select study, count(*) from judgements group by 1 order by 1") == [
         ("a", 132),
         ("b", 132),
@@ -167,7 +157,7 @@ threads = relctx.query("select current_setting('threads')").iloc[0, 0]
 pools = max(pool["num_threads"] for pool in threadpoolctl.threadpool_info())
 print(relctx.parallel.local.usable_cores(), threads, pools)
 """
-    assert run(program).stdout.split() == ["1", "1", "1"]
+    assert subprocess.check_output([sys.executable, "-c", program], text=True).split() == ["1"] * 3
     monkeypatch.setenv("SLURM_CPUS_PER_TASK", "1")
     assert usable_cores() == 1
 
@@ -180,7 +170,7 @@ def test_a_deleted_warehouse_does_not_come_back_from_its_log(here):
         PageWriter.finish = lambda *_: os._exit(9)
         relctx.extract_pages("old", jobs=1)
     """
-    assert subprocess.run([sys.executable, "-c", killed], check=False).returncode == 9
+    assert run(killed).returncode == 9
     assert (here / "relctx.duckdb.wal").exists()
     (here / "relctx.duckdb").unlink()
     relctx.extract_pages("new", jobs=1)

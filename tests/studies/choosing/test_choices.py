@@ -1,6 +1,8 @@
 """`--where`, `--derive`, `--relevant` and `--features`, on a synthetic study."""
 
 import json
+import shutil
+from contextlib import chdir
 
 import numpy as np
 import pandas as pd
@@ -10,8 +12,9 @@ import relctx
 from relctx import InputError
 
 
-@pytest.fixture
-def study():
+@pytest.fixture(scope="module")
+def imported(tmp_path_factory):
+    """The study's table, and a folder in which it has been imported."""
     rng = np.random.default_rng(0)
     rows = pd.DataFrame({"participant": np.repeat([f"p{n}" for n in range(8)], 30)})
     rows["page"] = [f"d{n}" for n in rng.integers(0, 150, len(rows))]
@@ -20,7 +23,15 @@ def study():
     rows["dwell"] = rng.integers(1, 200, len(rows))
     rows["scrolls"] = rng.integers(0, 20, len(rows))
     rows["grade"] = np.clip(rows["dwell"] // 50 + rng.integers(0, 2, len(rows)), 0, 4)
-    store(rows)
+    with chdir(folder := tmp_path_factory.mktemp("choices")):
+        store(rows, db="relctx.duckdb")
+    return rows, folder
+
+
+@pytest.fixture
+def study(imported, here):
+    rows, folder = imported
+    shutil.copytree(folder, here, dirs_exist_ok=True)
     return rows
 
 
@@ -82,9 +93,7 @@ def test_features_give_the_result_of_a_study_that_has_no_others(study):
     pd.testing.assert_frame_equal(chosen, relctx.context_gains(db="edited.duckdb", **options))
 
 
-def test_features_name_categories_and_single_features(small_study):
-    relctx.extract_pages("pages", jobs=1)
-    relctx.import_judgements("study.csv")
+def test_features_name_categories_and_single_features(stored_study):
     relctx.context_gains(features="structure, Text Words", repeats=1, folds=3, jobs=1)
     used = relctx.query("select feature, category from selected_features")
     catalogue = relctx.feature_catalogue()

@@ -18,8 +18,8 @@ EIGHT = ROWS // 6
 
 
 @pytest.fixture
-def db(tmp_path):
-    return tmp_path / "study.duckdb"
+def db(here):
+    return here / "study.duckdb"
 
 
 def table(**columns):
@@ -59,8 +59,9 @@ def stored(db, name="dataframe"):
 def test_the_topic_and_the_query_are_stored_and_stay_contexts(db, columns, roles):
     rows = table(qid=ROWS % 4, topic_id=ROWS % 2, query=texts("q {}"), task=ROWS % 3, study=EIGHT)
     relctx.import_judgements(rows, columns=columns, db=db)
-    assert stored(db).roles == roles
-    assert list(stored(db).contexts) == ["qid", "topic_id", "query", "task", "study_column"]
+    study = stored(db)
+    assert study.roles == roles
+    assert list(study.contexts) == ["qid", "topic_id", "query", "task", "study_column"]
 
 
 def test_a_session_is_a_participant_on_a_topic_whatever_is_left_out(db):
@@ -82,10 +83,10 @@ def test_stages_are_thirds_of_the_work_on_one_topic(db):
     assert stored(db).contexts["search_stage"].tolist() == ["stage-1", "stage-2", "stage-3"] * 16
 
 
-def test_roles_by_position_and_from_joined_and_stacked_columns(db, tmp_path):
-    table(task=ROWS % 3).to_csv(tmp_path / "bare.csv", header=False, index=False)
+def test_roles_by_position_and_from_joined_and_stacked_columns(db, here):
+    table(task=ROWS % 3).to_csv(here / "bare.csv", header=False, index=False)
     columns = {"page": "1", "relevance": "2", "topic": "3"}
-    relctx.import_judgements(tmp_path / "bare.csv", no_header=True, columns=columns, db=db)
+    relctx.import_judgements(here / "bare.csv", no_header=True, columns=columns, db=db)
     assert stored(db, "bare").roles == {"topic": "3"}
 
     words = table(words=texts("q {}")).drop(columns="relevant")
@@ -111,10 +112,10 @@ def test_a_context_named_topic_keeps_that_name_where_another_has_the_role(db):
     assert sizes(design(db, "topic"))["topic"] == 3
 
 
-def test_qrels_grade_by_the_chosen_topic(db, tmp_path):
-    (tmp_path / "qrels").write_text("1 0 a 1\n2 0 a 0\n")
+def test_qrels_grade_by_the_chosen_topic(db, here):
+    (here / "qrels").write_text("1 0 a 1\n2 0 a 0\n")
     rows = pd.DataFrame({"page": "a", "topic": [1, 2], "need": [2, 1]})
-    relctx.import_judgements(rows, qrels=tmp_path / "qrels", columns={"topic": "need"}, db=db)
+    relctx.import_judgements(rows, qrels=here / "qrels", columns={"topic": "need"}, db=db)
     assert stored(db).rows["relevant"].tolist() == [False, True]
 
 
@@ -207,11 +208,11 @@ def test_effects_asks_unless_the_ids_are_what_it_tests(db):
     rows = table(arm=ROWS // 24, code=texts("A{}F9K"))
     relctx.import_judgements(rows, db=db)
     with pytest.raises(relctx.InputError, match="--column participant=code"):
-        relctx.context_effects("arm", db=db, jobs=1)
-    assert "code" in set(relctx.context_effects("code", db=db, jobs=1)["context"])
+        relctx.context_effects("arm", db=db, resamples=99, jobs=1)
+    assert "code" in set(relctx.context_effects("code", db=db, resamples=99, jobs=1)["context"])
     for name in ("code", ""):
         relctx.import_judgements(rows, columns={"participant": name}, db=db)
-        assert "arm" in set(relctx.context_effects("arm", db=db, jobs=1)["context"])
+        assert "arm" in set(relctx.context_effects("arm", db=db, resamples=99, jobs=1)["context"])
 
 
 def test_ordinary_contexts_are_not_asked_about(db):

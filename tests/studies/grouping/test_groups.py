@@ -1,3 +1,5 @@
+import shutil
+
 import pandas as pd
 import pytest
 
@@ -18,11 +20,18 @@ b,1,u3,,big
 """
 
 
+@pytest.fixture(scope="module")
+def project(tmp_path_factory):
+    files = {"web/a.html": "", "web/b.html": "", "s.csv": TABLE}
+    folder = write(tmp_path_factory.mktemp("groups"), files)
+    relctx.extract_pages(folder / "web", db=folder / "relctx.duckdb")
+    relctx.import_judgements(folder / "s.csv", db=folder / "relctx.duckdb")
+    return folder
+
+
 @pytest.fixture(autouse=True)
-def study(here):
-    write(here, {"web/a.html": "", "web/b.html": "", "s.csv": TABLE})
-    relctx.extract_pages("web")
-    relctx.import_judgements("s.csv")
+def study(project, here):
+    shutil.copytree(project, here, dirs_exist_ok=True)
 
 
 def test_votes_ties_and_missing_pages():
