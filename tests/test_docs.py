@@ -8,14 +8,15 @@ from pypdfium2 import PdfDocument
 from typer.main import get_command
 
 import relctx
-from relctx.cli.app import app
+from relctx.cli.app import app_for
 from relctx.model_names import MODELS
 from reports import compiled, needs_latex, text_of
 from study_files import without_writing
 from support import PROJECT, blocks, shared, write
 
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
-COMMANDS = get_command(app).commands
+PROGRAM = get_command(app_for([]))
+COMMANDS = PROGRAM.commands
 
 
 def page(name):
@@ -44,7 +45,7 @@ def test_the_feature_reference_is_the_catalogue():
 
 
 def test_every_command_option_and_function_is_documented():
-    parameters = (p for c in (get_command(app), *COMMANDS.values()) for p in c.params)
+    parameters = (p for c in (PROGRAM, *COMMANDS.values()) for p in c.params)
     options = {o for p in parameters for o in p.opts if o.startswith("--")}
     manual = page("docs/commands.md")
     assert set(re.findall(r"`relctx (\w+)", manual)) == set(COMMANDS)

@@ -1,6 +1,5 @@
 """The `relctx` program: its commands, and how it prints messages and errors."""
 
-import copy
 import logging
 import sys
 from collections.abc import Iterator
@@ -21,13 +20,6 @@ _COMMANDS = (
 )
 """In the order of `--help`. Each names a module of this package, and the function in it."""
 
-app = Typer(
-    help="How well page features predict relevance in each search context.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-)
-
 
 def _print_version(is_asked: bool) -> None:
     if is_asked:
@@ -35,7 +27,6 @@ def _print_version(is_asked: bool) -> None:
         raise Exit
 
 
-@app.callback()
 def _options(
     _: Annotated[
         bool, Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
@@ -44,9 +35,21 @@ def _options(
     """Declare the options that come before a command's name."""
 
 
-for name in _COMMANDS.split():
-    module = import_module(f"relctx.cli.{name}")
-    app.command(name.rstrip("_"), cls=getattr(module, "Command", None))(getattr(module, name))
+def app_for(arguments: list[str]) -> Typer:
+    """The program. If the arguments name a command, only that one is loaded."""
+    app = Typer(
+        help="How well page features predict relevance in each search context.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        callback=_options,
+    )
+    commands = {name.rstrip("_"): name for name in _COMMANDS.split()}
+    for command in commands.keys() & arguments[:1] or commands:
+        module = import_module(f"relctx.cli.{commands[command]}")
+        function = getattr(module, commands[command])
+        app.command(command, cls=getattr(module, "Command", None))(function)
+    return app
 
 
 class _Messages(logging.Handler):
@@ -71,7 +74,7 @@ def main(arguments: list[str] | None = None, *, progress: bool = False) -> None:
     has_line = progress and bool(words) and not {"--help", "--version"} & set(words)
     try:
         with standard_streams(), _progress_line() if has_line else nullcontext():
-            _app_for(words)(arguments, prog_name="relctx")
+            app_for(words)(arguments, prog_name="relctx")
     except InputError as error:
         _fail(str(error), 1 if isinstance(error, MachineError) else 2)
     except BrokenPipeError:  # The reader, such as `head`, has all that it wants.
@@ -91,14 +94,6 @@ def main(arguments: list[str] | None = None, *, progress: bool = False) -> None:
 def _progress_line() -> Iterator[None]:
     with PROGRESS.shown(), PROGRESS.step("Working"):
         yield
-
-
-def _app_for(arguments: list[str]) -> Typer:
-    """The program with only the command that is asked for, since typer prepares all that it has."""
-    asked = [command for command in app.registered_commands if [command.name] == arguments[:1]]
-    smaller = copy.copy(app)
-    smaller.registered_commands = asked or app.registered_commands
-    return smaller
 
 
 def _fail(message: str, status: int) -> NoReturn:

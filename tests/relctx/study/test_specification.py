@@ -46,5 +46,8 @@ def test_the_manual_names_every_key():
 
 
 def test_other_commands_load_nothing_for_study_files():
-    code = "import sys, relctx.cli.app; print({'pydantic', 'relctx.study'} & set(sys.modules))"
+    code = (
+        "import sys; from relctx.cli.app import app_for; app_for([]);"
+        "print({'pydantic', 'relctx.study'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
