@@ -109,7 +109,11 @@ class Names:
         return sorted({name for study in studies for name in (*study.contexts, *study.aliases)})
 
     def _splitter(self, study: str, choices: Choices) -> Splitter:
-        return Splitter(apply_choices(self._studies[study], choices, self._all_columns)[0])
+        start = self._studies[study]
+        if choices.where is not None:  # The contexts are derived once for all conditions.
+            start = self.splitter(study, replace(choices, where=None)).study
+            choices = Choices(choices.where)
+        return Splitter(apply_choices(start, choices, self._all_columns)[0])
 
 
 def has_context(splitter: Splitter, context: Context) -> bool:
