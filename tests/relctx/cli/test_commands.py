@@ -2,12 +2,21 @@ import csv
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 
 import pytest
 
 from support import write
+
+
+@pytest.fixture
+def copied_study(small_project, here):
+    """For a command that reads no page, and so does not need the pages' new paths."""
+    for name in ("relctx.duckdb", "study.csv"):
+        shutil.copy(small_project / name, here)
+    (here / "pages").mkdir()
 
 
 def test_extract_and_import_print_their_totals(small_study, cli):
@@ -61,7 +70,7 @@ def test_tables_fit_in_100_columns(stored_study, cli, command):
     assert 0 < max(map(len, lines)) <= 100
 
 
-def test_sql_prints_aligned_rows(stored_study, cli):
+def test_sql_prints_aligned_rows(copied_study, cli):
     sql = "select name, sum(tag_hr) as rules, url from features group by all order by 2 desc, 1"
     sql += " limit 2"
     assert cli("sql", sql).out == "name     rules  url\n11.html      7\n17.html      7\n"
@@ -106,7 +115,7 @@ def test_users_text_stays_text(here, cli):
         (["status", "--db", "none.duckdb"], "no warehouse here.\nRun `relctx extract FOLDER`"),
     ],
 )
-def test_bad_input_exits_with_2_and_says_what_to_do(stored_study, cli, arguments, message):
+def test_bad_input_exits_with_2_and_says_what_to_do(copied_study, cli, arguments, message):
     result = cli(*arguments)
     assert (result.code, result.out) == (2, "")
     assert message in result.err
@@ -125,7 +134,7 @@ def test_a_half_filled_warehouse_says_what_is_missing(small_study, cli):
     ("arguments", "unwanted"),
     [(["--help"], {"numpy", "pandas", "duckdb"}), (["sql", "select 1"], {"numba", "sklearn"})],
 )
-def test_light_commands_load_no_heavy_libraries(stored_study, arguments, unwanted):
+def test_light_commands_load_no_heavy_libraries(copied_study, arguments, unwanted):
     code = (
         "import atexit, sys; atexit.register(lambda: print(*sys.modules, file=sys.stderr));"
         "from relctx.cli.app import main; main()"

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -16,10 +17,16 @@ START = "from relctx.cli.start import main; main()"
 posix = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's files and signals")
 
 
+@pytest.fixture(scope="module")
+def imported(tmp_path_factory):
+    folder = write(tmp_path_factory.mktemp("odd"), {"s.csv": "page,grade,g,x\na,1,u,1\nb,0,v,2"})
+    relctx.import_judgements(folder / "s.csv", features="x", db=folder / "relctx.duckdb")
+    return folder
+
+
 @pytest.fixture
-def study(here):
-    write(here, {"s.csv": "page,grade,g,x\na,1,u,1\nb,0,v,2"})
-    relctx.import_judgements("s.csv", features="x")
+def study(imported, here):
+    shutil.copytree(imported, here, dirs_exist_ok=True)
 
 
 @pytest.mark.parametrize(
