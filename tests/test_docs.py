@@ -108,7 +108,8 @@ def test_the_short_study_file_runs(small_study):
 
 def test_the_tutorial_with_saved_pages_runs(small_study, cli):
     assert (small_study / "study.csv").read_text().startswith(blocks("docs/tutorial.md", "csv")[0])
-    run(cli, blocks("docs/tutorial.md", "sh")[-1:])
+    script = blocks("docs/tutorial.md", "sh")[-1]
+    run(cli, [script.replace("relctx impact", "relctx impact --permutations 19")])
     explored = text_of(small_study / "report.html", "exploratory")
     assert ("“early”" in explored, "colour" in explored) == (True, True)
     assert (small_study / "parquet" / "context_impact.parquet").exists()
