@@ -2,7 +2,6 @@
 
 import gc
 import os
-import platform
 import subprocess
 import sys
 import tempfile
@@ -13,7 +12,9 @@ from typing import IO, NamedTuple
 
 import psutil
 
-RELCTX = [sys.executable, "-c", "from relctx.cli.start import main; main()"]
+Command = list[str | Path]
+
+RELCTX: Command = [sys.executable, "-c", "from relctx.cli.start import main; main()"]
 
 # A program inherits its parent's peak memory, so this small process starts the measured one.
 _WATCHER = """
@@ -84,19 +85,3 @@ def megabytes(max_rss: float) -> float:
 
 def python_cpu_seconds(code: str, environment: Mapping[str, str] | None = None) -> float:
     return measure([sys.executable, "-c", code], environment).cpu
-
-
-def machine() -> str:
-    """Describe the processor and the version of Python."""
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().splitlines() if info.exists() else []
-    model = next((line.split(": ")[1] for line in lines if line.startswith("model name")), "")
-    return (
-        f"{model or platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}"
-    )
-
-
-def verdict(is_met: bool, target: str) -> bool:
-    """Print whether a target was met, and return `is_met`."""
-    print(f"Target, {target}: {'met' if is_met else 'MISSED'}")
-    return is_met

@@ -24,13 +24,8 @@ def main() -> None:
             ]
         else:
             features = tuple(feature for feature in CATALOGUE if feature.category is category)
-            lines += [
-                "",
-                f"## {category} ({len(features)})",
-                "",
-                "| Column | Meaning |",
-                "|---|---|",
-            ]
+            lines += ["", f"## {category} ({len(features)})", ""]
+            lines += ["| Column | Meaning |", "|---|---|"]
             lines += [f"| `{each.name}` | {each.description} |" for each in features]
     PAGE.write_text(rules + marker + "\n".join(lines) + "\n", "utf-8")
 

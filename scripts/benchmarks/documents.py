@@ -1,9 +1,6 @@
 """The cost of the optional categories, and how well `appearance` predicts people's ratings."""
 
-import argparse
 import io
-import logging
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -20,7 +17,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 import relctx
-from scripts.timing import cpu_seconds, machine, verdict
+from scripts.running import Verdicts, run, verdict
+from scripts.timing import cpu_seconds
 
 _ROUNDS = 5
 _REPEATS = 10
@@ -41,10 +39,8 @@ def cost(work: Callable[[], None], reference: Callable[[], None]) -> float:
 
 def rank_correlation(screenshots: Path) -> float:
     """Ridge regression's held-out rank correlation with the ratings, in 10 x 10 folds."""
-    with tempfile.TemporaryDirectory() as folder:
-        db = Path(folder, "db")
-        relctx.extract_pages(screenshots=screenshots / "images", db=db)
-        features = relctx.query("select * exclude (page_id) from appearance_features", db=db)
+    relctx.extract_pages(screenshots=screenshots / "images")
+    features = relctx.query("select * exclude (page_id) from appearance_features")
     ratings = pd.read_csv(screenshots / "ratings.csv", index_col="file")["rating"]
     values = features.set_index("name").loc[ratings.index]
     model = make_pipeline(StandardScaler(), RidgeCV(np.logspace(-2, 3, 11)))
@@ -53,12 +49,8 @@ def rank_correlation(screenshots: Path) -> float:
     return float(np.mean([spearmanr(predicted, ratings).statistic for predicted in predictions]))
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder laid out as docs/performance.md says")
-    data = parser.parse_args().data
-    logging.disable()
-    print(machine())
+def main(data: Path) -> Verdicts:
+    """DATA is a folder laid out as docs/performance.md says."""
     pages, images = data / "pages", data / "screenshots" / "images"
     files = [path.read_bytes() for path in images.iterdir()]
 
@@ -69,14 +61,10 @@ def main() -> bool:
     appearance = cost(lambda: extract(screenshots=images), decode)
     reading = cost(lambda: extract(pages, with_categories="reading"), lambda: extract(pages))
     correlation = rank_correlation(data / "screenshots")
-    return all(
-        [
-            verdict(appearance <= 5, f"appearance at most 5 times the decoding ({appearance:.1f})"),
-            verdict(reading <= 3, f"reading at most 3 times the default ({reading:.1f})"),
-            verdict(correlation >= 0.55, f"a rank correlation of 0.55 ({correlation:.3f})"),
-        ]
-    )
+    yield verdict(appearance <= 5, f"appearance at most 5 times the decoding ({appearance:.1f})")
+    yield verdict(reading <= 3, f"reading at most 3 times the default ({reading:.1f})")
+    yield verdict(correlation >= 0.55, f"a rank correlation of 0.55 ({correlation:.3f})")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

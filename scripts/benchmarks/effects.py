@@ -1,26 +1,21 @@
-"""The speed and memory of `relctx effects`: beside lme4, beside another installation, and at scale.
+"""The speed and memory of `relctx effects`: beside lme4, and at scale.
 
 The synthetic studies have participants, sessions, topics, pages and hosts, and 100 page features.
 """
 
-import argparse
-import logging
-import shutil
 import subprocess
-import sys
-import tempfile
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from statistics import median
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 import relctx
+from scripts.running import Verdicts, run, verdict
 from scripts.simulations.effects.designs import Truth, random_effect, search_design, with_pages
 from scripts.simulations.effects.pages import normal_scores
-from scripts.timing import RELCTX, Usage, cpu_seconds, machine, measure, verdict
+from scripts.timing import RELCTX, Usage, cpu_seconds, measure
 
 _FEATURES, _FAMILIES = 100, 10
 _JUDGEMENTS_EACH, _TOPICS, _PAGES = 40, 12, 900
@@ -56,101 +51,58 @@ def draw_study(judgements: int) -> tuple[pd.DataFrame, pd.DataFrame]:
     return design, features
 
 
-def write_tables(judgements: int, folder: Path) -> None:
-    """Write a study as its user would. Its hosts are known only from the pages' URLs."""
+def stored_study(judgements: int) -> str:
+    """Import a study as its user would, and return its warehouse. Only URLs tell its hosts."""
     design, features = draw_study(judgements)
     hosts = design.groupby("page")["host"].first()
     urls = np.array([f"https://site{host}.org/{page}" for page, host in hosts.items()], object)
-    features.assign(page=urls).to_csv(folder / "pages.csv", index=False)
-    table = design.drop(columns="host").assign(page=urls[design["page"]])
-    table.to_csv(folder / "study.csv", index=False)
+    features.assign(page=urls).to_csv("pages.csv", index=False)
+    design.drop(columns="host").assign(page=urls[design["page"]]).to_csv("study.csv", index=False)
+    db = f"{judgements}.duckdb"
+    usage = measure([*RELCTX, "import", "study.csv", "--page-features", "pages.csv", "--db", db])
+    print(f"import, {judgements:,} judgements: {usage}", flush=True)
+    return db
 
 
-@dataclass(frozen=True)
-class Benchmark:
-    folder: Path
-    """Where the studies' tables and warehouses are, or are made."""
-    against: Path | None
-    judgements: int
-    lme4_fits: int
-
-    def warehouse(self, judgements: int, name: str, command: list[str]) -> Path:
-        """A study's warehouse for the installation `name`, which `command` starts."""
-        folder = self.folder / str(judgements)
-        db, unfinished = folder / f"{name}.duckdb", folder / "unfinished"
-        if not db.exists():
-            shutil.rmtree(unfinished, ignore_errors=True)
-            unfinished.mkdir(parents=True)
-            write_tables(judgements, unfinished)
-            tables = [unfinished / "study.csv", "--page-features", unfinished / "pages.csv"]
-            usage = measure([*command, "import", *map(str, tables), "--db", unfinished / db.name])
-            print(f"Importing {judgements:,} judgements, {name} installation: {usage}", flush=True)
-            (unfinished / db.name).rename(db)
-            shutil.rmtree(unfinished)
-        return db
-
-    def usage(self, judgements: int, name: str = "this", command: list[str] = RELCTX) -> Usage:
-        db = self.warehouse(judgements, name, command)
-        usage = measure([*command, "effects", "--by", "group", "--jobs", "1", "--db", db])
-        print(f"{judgements:,} judgements, {name} installation: {usage}", flush=True)
-        return usage
-
-    @cached_property
-    def large_usage(self) -> Usage:
-        return self.usage(self.judgements)
-
-    def lme4(self) -> bool:
-        db = self.warehouse(1000, "this", RELCTX)
-        ours = median(
-            cpu_seconds(lambda: relctx.context_effects("group", db=db, jobs=1)) for _ in range(5)
-        )
-        design, features = draw_study(1000)
-        for name in np.random.default_rng(1).choice(
-            features.columns, self.lme4_fits, replace=False
-        ):
-            design[name] = normal_scores(features[name].to_numpy(float))[design["page"]]
-        command = ["Rscript", str(Path(__file__).with_name("lme4.R"))]
-        printed = subprocess.check_output(command, input=design.to_csv(index=False), text=True)
-        theirs = _FEATURES * float(printed)
-        print(f"1,000 judgements: {ours:.2f} s, against {theirs:.0f} s for lme4")
-        return verdict(theirs >= 200 * ours, f"200 times lme4's speed ({theirs / ours:.0f})")
-
-    def large(self) -> bool:
-        ours = self.large_usage
-        is_met = verdict(ours.peak_mb < 800, f"{self.judgements:,} judgements in under 800 MB")
-        if self.against:
-            factor = self.usage(self.judgements, "other", [str(self.against)]).cpu / ours.cpu
-            is_met &= verdict(factor >= 3, f"3 times the other installation's speed ({factor:.1f})")
-        return is_met
-
-    def growth(self) -> bool:
-        smaller, larger = self.large_usage, self.usage(10 * self.judgements)
-        growth = larger.cpu / smaller.cpu
-        is_met = verdict(
-            growth <= 12, f"10 times the judgements in 12 times the time ({growth:.1f})"
-        )
-        return verdict(larger.peak_mb < 3000, f"{10 * self.judgements:,} in under 3 GB") and is_met
+def usage_of_effects(judgements: int) -> Usage:
+    db = stored_study(judgements)
+    usage = measure([*RELCTX, "effects", "--by", "group", "--jobs", "1", "--db", db])
+    print(f"effects, {judgements:,} judgements: {usage}", flush=True)
+    return usage
 
 
-PARTS = {"lme4": Benchmark.lme4, "large": Benchmark.large, "growth": Benchmark.growth}
+def beside_lme4(fits: int) -> bool:
+    db = stored_study(1000)
+    ours = median(
+        cpu_seconds(lambda: relctx.context_effects("group", db=db, jobs=1)) for _ in range(5)
+    )
+    design, features = draw_study(1000)
+    for name in np.random.default_rng(1).choice(features.columns, fits, replace=False):
+        design[name] = normal_scores(features[name].to_numpy(float))[design["page"]]
+    command = ["Rscript", str(Path(__file__).with_name("lme4.R"))]
+    printed = subprocess.check_output(command, input=design.to_csv(index=False), text=True)
+    theirs = _FEATURES * float(printed)
+    print(f"1,000 judgements: {ours:.2f} s, against {theirs:.0f} s for lme4")
+    return verdict(theirs >= 200 * ours, f"200 times lme4's speed ({theirs / ours:.0f})")
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", nargs="+", choices=PARTS, default=list(PARTS))
-    parser.add_argument("--against", type=Path, help="another installation's relctx executable")
-    parser.add_argument("--keep", type=Path, help="a folder in which to keep and reuse warehouses")
-    parser.add_argument("--judgements", type=int, default=100_000, help="the large study's size")
-    parser.add_argument("--lme4-fits", type=int, default=10, help="how many features lme4 fits")
-    arguments = parser.parse_args()
-    logging.disable()
-    print(machine(), flush=True)
-    with tempfile.TemporaryDirectory() as scratch:
-        folder = arguments.keep or Path(scratch)
-        benchmark = Benchmark(folder, arguments.against, arguments.judgements, arguments.lme4_fits)
-        results = [PARTS[name](benchmark) for name in arguments.only]
-    return all(results)
+def at_scale(judgements: int) -> Verdicts:
+    smaller, larger = usage_of_effects(judgements), usage_of_effects(10 * judgements)
+    growth = larger.cpu / smaller.cpu
+    yield verdict(smaller.peak_mb < 800, f"{judgements:,} judgements in under 800 MB")
+    yield verdict(growth <= 12, f"10 times the judgements in 12 times the time ({growth:.1f})")
+    yield verdict(larger.peak_mb < 3000, f"{10 * judgements:,} in under 3 GB")
+
+
+def main(
+    only: Literal["lme4", "scale"] | None = None, judgements: int = 100_000, lme4_fits: int = 10
+) -> Verdicts:
+    """--judgements is the size of the smaller of two large studies. lme4 fits a few features."""
+    if only != "scale":
+        yield beside_lme4(lme4_fits)
+    if only != "lme4":
+        yield from at_scale(judgements)
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

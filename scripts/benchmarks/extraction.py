@@ -5,7 +5,6 @@ reading the files, the features, PageRank, and writing a new warehouse. Beautifu
 decoded text from memory. So is lxml's tokeniser, which builds nothing and so gives a lower bound.
 """
 
-import argparse
 import os
 import sys
 import tempfile
@@ -24,7 +23,8 @@ from relctx_extractors.extraction import Task, extract
 from relctx_extractors.sources.inventory import Inventory
 from relctx_extractors.sources.saved import SavedPage
 from relctx_files.decoding import decode
-from scripts.timing import cpu_seconds, machine, python_cpu_seconds, verdict
+from scripts.running import Verdicts, run, verdict
+from scripts.timing import cpu_seconds, python_cpu_seconds
 
 
 def clear_style_caches(_: object = None) -> None:
@@ -49,23 +49,19 @@ class NoEvents:
         """Do nothing. lxml requires every target to have this method."""
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pages", type=Path, help="a folder of saved pages")
-    parser.add_argument("--urls", type=Path, help="a table with the columns file and url")
-    parser.add_argument("--rounds", type=int, default=9)
-    arguments = parser.parse_args()
-    files = list(Inventory([arguments.pages]).pages())
-    pages = [decode(Path(file.location.file).read_bytes()).text for file in files]
+def main(pages: Path, urls: Path | None = None, rounds: int = 9) -> Verdicts:
+    """PAGES is a folder of saved pages. --urls is a table with the columns file and url."""
+    files = list(Inventory([pages]).pages())
+    texts = [decode(Path(file.location.file).read_bytes()).text for file in files]
     warnings.simplefilter("ignore")
 
     def parse() -> None:
-        for page in pages:
-            BeautifulSoup(page, "lxml")
+        for text in texts:
+            BeautifulSoup(text, "lxml")
 
     def tokenise() -> None:
-        for page in pages:
-            etree.fromstring(page.encode(), etree.HTMLParser(target=NoEvents(), encoding="utf-8"))
+        for text in texts:
+            etree.fromstring(text.encode(), etree.HTMLParser(target=NoEvents(), encoding="utf-8"))
 
     def in_worker(work: Callable[[list[SavedPage]], None]) -> None:
         list(stream(LocalPool(1), work, [[files]], print))
@@ -78,29 +74,28 @@ def main() -> bool:
     smallest = min((Path(file.location.file) for file in files), key=os.path.getsize)
     sides = {
         "BeautifulSoup": parse,
-        "relctx, whole": lambda: whole(arguments.pages, arguments.urls),
+        "relctx, whole": lambda: whole(pages, urls),
         "relctx, pages only": lambda: in_worker(features_alone),
         "relctx, one page": lambda: whole(smallest),
         "lxml's tokeniser": tokenise,
     }
     for work in sides.values():  # Loads whatever is imported on first use.
         work()
-    rounds = [[cpu_seconds(work) for work in sides.values()] for _ in range(arguments.rounds)]
+    timings = [[cpu_seconds(work) for work in sides.values()] for _ in range(rounds)]
 
-    print(machine())
-    print(f"{len(pages)} pages, {sum(map(len, pages)) / 1e6:.1f} million characters")
+    print(f"{len(texts)} pages, {sum(map(len, texts)) / 1e6:.1f} million characters")
     for side, name in enumerate(sides):
-        ratios = [times[0] / times[side] for times in rounds]
+        ratios = [times[0] / times[side] for times in timings]
         print(
-            f"{name:20}{median(times[side] for times in rounds):6.3f} s   "
+            f"{name:20}{median(times[side] for times in timings):6.3f} s   "
             f"{median(ratios):4.1f}x ({min(ratios):.1f} to {max(ratios):.1f})"
         )
     theirs, ours = map(
         python_cpu_seconds, ("import bs4", "import relctx.ingest.pages, scipy.sparse")
     )
     print(f"Start-up: BeautifulSoup {theirs:.1f} s, relctx {ours:.1f} s")
-    return verdict(median(times[0] / times[1] for times in rounds) >= 4, "4 times as fast")
+    yield verdict(median(times[0] / times[1] for times in timings) >= 4, "4 times as fast")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

@@ -1,17 +1,16 @@
 """Compare the demo's first run, which compiles the kernels, with that of another installation."""
 
-import argparse
 import os
-import sys
-import tempfile
-from collections.abc import Sequence
 from pathlib import Path
 from statistics import median
+from typing import Annotated
 
 import duckdb
 import pandas as pd
+from typer import Option
 
-from scripts.timing import RELCTX, Usage, machine, measure, verdict
+from scripts.running import Verdicts, run, verdict
+from scripts.timing import RELCTX, Command, Usage, measure
 
 _RESULTS = {
     "context_gains": 'study, context, "group", category, gain, p_value, features',
@@ -19,7 +18,7 @@ _RESULTS = {
 }
 
 
-def first_run(program: Sequence[str | Path], folder: Path, python_path: str) -> Usage:
+def first_run(program: Command, folder: Path, python_path: str) -> Usage:
     """Run the demo with an empty cache of kernels."""
     environment = {"NUMBA_CACHE_DIR": str(folder / "cache"), "PYTHONPATH": python_path}
     return measure([*program, "demo", folder / "demo"], environment)
@@ -34,27 +33,22 @@ def results(folder: Path) -> list[pd.DataFrame]:
         ]
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--against", type=Path, required=True, help="another `relctx` program")
-    parser.add_argument("--rounds", type=int, default=3)
-    arguments = parser.parse_args()
-    print(machine())
+def main(against: Annotated[Path, Option()], rounds: int = 3) -> Verdicts:
+    """--against is another `relctx` program."""
     wall_shares, cpu_shares, is_same = [], [], True
-    for _ in range(arguments.rounds):
-        with tempfile.TemporaryDirectory() as scratch:
-            here, there = Path(scratch, "this"), Path(scratch, "other")
-            this = first_run(RELCTX, here, os.environ.get("PYTHONPATH", ""))
-            other = first_run([arguments.against], there, "")
-            is_same &= all(map(pd.DataFrame.equals, results(here), results(there)))
+    for number in range(rounds):
+        here, there = Path(f"this-{number}").absolute(), Path(f"other-{number}").absolute()
+        this = first_run(RELCTX, here, os.environ.get("PYTHONPATH", ""))
+        other = first_run([against], there, "")
+        is_same &= all(map(pd.DataFrame.equals, results(here), results(there)))
         print(f"This: {this}. The other: {other}.")
         wall_shares.append(this.wall / other.wall)
         cpu_shares.append(this.cpu / other.cpu)
     wall, cpu = median(wall_shares), median(cpu_shares)
     print(f"Median share of the other's time: {wall:.0%} of its wall time, {cpu:.0%} of its CPU")
-    is_quick = verdict(wall <= 0.6, "at most 60% of the other's wall time")
-    return verdict(is_same, "the same gains and impact") and is_quick
+    yield verdict(wall <= 0.6, "at most 60% of the other's wall time")
+    yield verdict(is_same, "the same gains and impact")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

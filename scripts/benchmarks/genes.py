@@ -4,9 +4,6 @@ Leave-one-out forward selection is compared with scikit-learn's, in CPU time on 
 The peak memory of `relctx genes` is measured on a synthetic matrix of 200 samples and 20,000 genes.
 """
 
-import argparse
-import sys
-import tempfile
 from pathlib import Path
 from statistics import median
 
@@ -19,7 +16,8 @@ from sklearn.naive_bayes import GaussianNB
 from relctx.experiments.datasets.matrix import read_matrix
 from relctx.experiments.genes.trials import METHODS
 from relctx.selection import LFSS
-from scripts.timing import RELCTX, cpu_seconds, machine, measure, verdict
+from scripts.running import Verdicts, run, verdict
+from scripts.timing import RELCTX, cpu_seconds, measure
 
 GENES = 40
 STEPS = 3
@@ -39,32 +37,28 @@ def speed(path: Path) -> float:
     return ratio
 
 
-def memory(folder: Path) -> float:
+def memory() -> float:
     """Return the highest peak memory of any method, in megabytes."""
     rng, labels = np.random.default_rng(1), np.arange(200) % 4
     values = rng.normal(size=(200, 20_000)).round(4)
     values[:, :40] += labels[:, None] == np.arange(40) % 4
     values[rng.random(values.shape) < 0.01] = np.nan
-    path = folder / "synthetic.csv"
+    path = "synthetic.csv"
     table = pd.DataFrame(values).add_prefix("g").assign(**{"class": labels})
     table.to_csv(path, index_label="sample")
     peaks = []
     for method in METHODS:
-        usage = measure([*RELCTX, "genes", str(path), "--method", method, "--scheme", "cv:1x3"])
+        usage = measure([*RELCTX, "genes", path, "--method", method, "--scheme", "cv:1x3"])
         print(f"{method}, 200 x 20,000, three folds: {usage}")
         peaks.append(usage.peak_mb)
     return max(peaks)
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("matrix", type=Path, help="an expression matrix with no missing values")
-    arguments = parser.parse_args()
-    print(machine())
-    is_fast = verdict(speed(arguments.matrix) >= 100, "100 times as fast")
-    with tempfile.TemporaryDirectory() as scratch:
-        return verdict(memory(Path(scratch)) < 2000, "under 2 GB") and is_fast
+def main(matrix: Path) -> Verdicts:
+    """MATRIX is an expression matrix with no missing values."""
+    yield verdict(speed(matrix) >= 100, "100 times as fast")
+    yield verdict(memory() < 2000, "under 2 GB")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

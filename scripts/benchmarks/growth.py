@@ -4,7 +4,6 @@ Each shape is read at one size and at four times that size, in a fresh process. 
 a ratio near 4, and quadratic growth 16.
 """
 
-import argparse
 import logging
 import multiprocessing
 import resource
@@ -13,13 +12,16 @@ import tempfile
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
 
 import relctx
 from relctx_extractors.extraction import Task, extract
 from relctx_extractors.records import PageRecord
 from relctx_extractors.sources.inventory import Inventory
-from scripts import timing
-from scripts.timing import cpu_seconds, machine, verdict
+from scripts.running import Verdicts, run, verdict
+from scripts.timing import cpu_seconds, megabytes
 
 PAGE_BYTES = 2_000_000
 ROWS = 5_000
@@ -87,7 +89,7 @@ def measure(shape: str, scale: int) -> tuple[float, float]:
     """Return the CPU seconds, and the megabytes by which the process's peak memory grew."""
 
     def peak() -> float:
-        return timing.megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
+        return megabytes(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)
 
     logging.disable()
     _ = relctx.extract_pages, relctx.import_judgements  # Import them before the timing starts.
@@ -97,29 +99,21 @@ def measure(shape: str, scale: int) -> tuple[float, float]:
         return cpu_seconds(work), peak() - before
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("shapes", nargs="*", help="the shapes to measure; by default, all")
-    shapes = parser.parse_args().shapes
-    print(machine())
+def main(shapes: Annotated[list[str] | None, Argument()] = None) -> Verdicts:
+    """SHAPES are the shapes to measure; by default, all."""
     ratios = []
     fresh = multiprocessing.get_context("spawn")
     for shape in shapes or [*PAGES, "pages in a WARC", "judgements"]:
         with ProcessPoolExecutor(1, fresh, max_tasks_per_child=1) as pool:
-            (seconds, megabytes), (more_seconds, more_megabytes) = pool.map(
-                measure, [shape] * 2, [1, STEP]
-            )
-        ratios += [
-            more_seconds / max(seconds, LEAST_SECONDS),
-            more_megabytes / max(megabytes, LEAST_MEGABYTES),
-        ]
+            (seconds, mb), (more_seconds, more_mb) = pool.map(measure, [shape] * 2, [1, STEP])
+        ratios += [more_seconds / max(seconds, LEAST_SECONDS), more_mb / max(mb, LEAST_MEGABYTES)]
         print(
             f"{shape:18}{seconds:6.2f} to {more_seconds:6.2f} s ({ratios[-2]:4.1f}x)"
-            f"{megabytes:7.0f} to {more_megabytes:4.0f} MB ({ratios[-1]:4.1f}x)",
+            f"{mb:7.0f} to {more_mb:4.0f} MB ({ratios[-1]:4.1f}x)",
             flush=True,
         )
-    return verdict(max(ratios) <= WORST_RATIO, f"at most {WORST_RATIO} times the cost")
+    yield verdict(max(ratios) <= WORST_RATIO, f"at most {WORST_RATIO} times the cost")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

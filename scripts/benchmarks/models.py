@@ -4,10 +4,7 @@ Every third row is a test row. Against Weka, each side starts from its own coded
 Against scikit-bayes, both sides start from the same arrays.
 """
 
-import argparse
 import subprocess
-import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -24,7 +21,7 @@ from relctx.experiments.datasets.tables import load_frames
 from relctx.learning.frames import NUMERIC, Frame
 from relctx.learning.preparation import Preparation
 from relctx.model_names import check_model, make_model
-from scripts.timing import machine, verdict
+from scripts.running import Verdicts, run, verdict
 from scripts.weka.bridge import JAR, java_command, write_arff
 
 DATASETS = "iris glass vote diabetes credit-g soybean vehicle segment sick mushroom"
@@ -80,10 +77,8 @@ def run_arrays(model: Any, training: Frame, test: Frame) -> None:
     model.fit(training.values, training.labels).predict_proba(test.values)
 
 
-def time_against_weka(
-    frames: dict[str, Frame], jar: Path, folder: Path
-) -> Iterator[tuple[Any, ...]]:
-    command = java_command("WekaModels", jar, folder)
+def time_against_weka(frames: dict[str, Frame], jar: Path) -> Iterator[tuple[Any, ...]]:
+    command = java_command("WekaModels", jar)
     with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as jvm:
         assert jvm.stdin
         assert jvm.stdout
@@ -91,7 +86,7 @@ def time_against_weka(
             check_model(name)
             for dataset, frame in frames.items():
                 data = parts(frame, ["impute", "mdl"] if needs_bins(make_model(name)) else [])
-                files = [write_arff(part, folder / f"{n}.arff") for n, part in enumerate(data)]
+                files = [write_arff(part, Path(f"{n}.arff")) for n, part in enumerate(data)]
                 print(f"weka.classifiers.{theirs}", options, *files, sep="\t", file=jvm.stdin)
                 jvm.stdin.flush()
                 rival = float(jvm.stdout.readline())
@@ -114,18 +109,11 @@ def time_against_skbn(frames: dict[str, Frame]) -> Iterator[tuple[Any, ...]]:
             yield "scikit-bayes", name, dataset, *times
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path, help="a folder of the UCI data sets as ARFF files")
-    parser.add_argument("--weka", type=Path, default=JAR)
-    arguments = parser.parse_args()
-    paths = [arguments.data / f"{name}.arff" for name in DATASETS.split()]
+def main(data: Path, weka: Path = JAR) -> Verdicts:
+    """DATA is a folder of the UCI data sets as ARFF files."""
+    paths = [data / f"{name}.arff" for name in DATASETS.split()]
     frames = load_frames(paths, None, [], two_class=False)
-    with tempfile.TemporaryDirectory() as scratch:
-        found = [
-            *time_against_skbn(frames),
-            *time_against_weka(frames, arguments.weka, Path(scratch)),
-        ]
+    found = [*time_against_skbn(frames), *time_against_weka(frames, weka)]
 
     times = pd.DataFrame(found, columns=["rival", "model", "dataset", "theirs", "ours"])
     times = times.assign(ratio=times["theirs"] / times["ours"]).set_index("dataset")
@@ -136,15 +124,11 @@ def main() -> bool:
         on=("ratio", "idxmin"),
     )
     table.insert(2, "ratio", table["theirs"] / table["ours"])
-    print(f"{machine()}\n{table.to_string(float_format='{:.3g}'.format)}")
+    print(table.to_string(float_format="{:.3g}".format))
     searches = table.loc["Weka", "ratio"][list(TEN_TIMES_FASTER)]
-    return all(
-        [
-            verdict(table["ratio"].min() >= 1, "no model is slower"),
-            verdict(searches.min() >= 10, "DTNB and wrapper naive Bayes 10 times as fast"),
-        ]
-    )
+    yield verdict(table["ratio"].min() >= 1, "no model is slower")
+    yield verdict(searches.min() >= 10, "DTNB and wrapper naive Bayes 10 times as fast")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

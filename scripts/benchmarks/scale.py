@@ -3,17 +3,17 @@
 Time is CPU time. A command's start-up is its time on a tiny input.
 """
 
-import argparse
 import gzip
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
-from scripts.timing import RELCTX, Usage, machine, measure, verdict
+from scripts.running import Verdicts, run, verdict
+from scripts.timing import RELCTX, Usage, measure
 
 Commands = dict[str, list[str]]
 
@@ -53,7 +53,7 @@ def pages(folder: Path, size: int) -> Commands:
     return {"extract": [str(folder / "pages")]}
 
 
-def write_judgements(path: Path, size: int) -> None:
+def judgements(folder: Path, size: int) -> Commands:
     """Write a study with 20 judgements a session and five sessions a participant.
 
     The study has a tenth as many pages as judgements.
@@ -67,11 +67,7 @@ def write_judgements(path: Path, size: int) -> None:
         "url": list(map(url, rng.integers(size // 10, size=size))),
         "relevant": rng.integers(2, size=size),
     }
-    pd.DataFrame(table).to_csv(path, index=False)
-
-
-def judgements(folder: Path, size: int) -> Commands:
-    write_judgements(folder / "study.csv", size)
+    pd.DataFrame(table).to_csv(folder / "study.csv", index=False)
     groups = ["--by", "interface,search_stage"]
     return {"import": [str(folder / "study.csv")], "status": [], "groups": groups}
 
@@ -90,7 +86,7 @@ def documents(folder: Path, size: int) -> Commands:
 INPUTS = {pages: 10_000, judgements: 100_000, documents: 2_000}
 
 
-def run(prepare: Callable[[Path, int], Commands], size: int) -> dict[str, Usage]:
+def usages(prepare: Callable[[Path, int], Commands], size: int) -> dict[str, Usage]:
     with tempfile.TemporaryDirectory() as folder:
         commands = prepare(Path(folder), size)
         return {
@@ -99,16 +95,12 @@ def run(prepare: Callable[[Path, int], Commands], size: int) -> dict[str, Usage]
         }
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=[prepare.__name__ for prepare in INPUTS])
-    only = parser.parse_args().only
-    print(machine())
+def main(only: Literal["pages", "judgements", "documents"] | None = None) -> Verdicts:
     ratios, peaks = [], []
     for prepare, size in INPUTS.items():
         if only not in (None, prepare.__name__):
             continue
-        _, tiny, small, large = (run(prepare, n) for n in (60, 60, size, 10 * size))
+        _, tiny, small, large = (usages(prepare, n) for n in (60, 60, size, 10 * size))
         for name, start in tiny.items():
             ratios.append(large[name].cpu / small[name].cpu)
             peaks.append(large[name].peak_mb)
@@ -118,9 +110,9 @@ def main() -> bool:
                 f"{small[name].peak_mb:.0f} to {peaks[-1]:.0f} MB",
                 flush=True,
             )
-    is_linear = verdict(max(ratios) <= 12, "at most 12 times the time")
-    return verdict(max(peaks) < 2000, "under 2 GB") and is_linear
+    yield verdict(max(ratios) <= 12, "at most 12 times the time")
+    yield verdict(max(peaks) < 2000, "under 2 GB")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

@@ -4,11 +4,9 @@ The group is drawn from real pages and given random, balanced labels. Weka is gi
 binned training sets (100 splits, 7 categories) that relctx selects from. Needs Weka 3.6 and a JDK.
 """
 
-import argparse
 import json
+import os
 import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from statistics import median
@@ -25,8 +23,9 @@ from relctx.contexts.protocol.group_gains import analyse, compile_kernels
 from relctx.learning.arrays import MISSING, Codes, Integers
 from relctx.learning.frames import Frame
 from relctx.learning.search.aode_scorer import select_features
-from relctx_warehouse.connection import reading
-from scripts.timing import cpu_seconds, machine, measure, python_cpu_seconds, verdict
+from relctx_warehouse.connection import locate, reading
+from scripts.running import Verdicts, run, verdict
+from scripts.timing import cpu_seconds, measure, python_cpu_seconds
 from scripts.weka.bridge import JAR, java_command, write_arff
 
 SIZE = 250
@@ -42,16 +41,12 @@ class TrainingSet(NamedTuple):
         return Frame(np.where(self.columns == MISSING, np.nan, self.columns).T, *self[1:], 2, [])
 
 
-def draw_group(pages: Path, urls: Path | None, folder: Path) -> Documents:
-    db = folder / "benchmark.duckdb"
-    relctx.extract_pages(pages, db=db, urls=urls)
-    names = relctx.query("select name from pages order by name", db=db)["name"]
+def draw_group(pages: Path, urls: Path | None) -> Documents:
+    relctx.extract_pages(pages, urls=urls)
+    names = relctx.query("select name from pages order by name")["name"]
     drawn = np.random.default_rng(SEED).choice(names, SIZE, replace=False)
-    pd.DataFrame({"page": drawn, "relevant": np.arange(SIZE) % 2}).to_csv(
-        folder / "s.csv", index=False
-    )
-    relctx.import_judgements(folder / "s.csv", db=db)
-    with reading(db) as connection:
+    relctx.import_judgements(pd.DataFrame({"page": drawn, "relevant": np.arange(SIZE) % 2}))
+    with reading(locate(None)) as connection:
         [whole] = load_contexts(connection, [], False, None, "content")
     return whole.votes.of_group(whole.groups[0])[0]
 
@@ -64,13 +59,13 @@ def training_sets(documents: Documents) -> Iterator[TrainingSet]:
                 yield TrainingSet(split.codes(columns), split.sizes[columns], labels)
 
 
-def run_weka(sets: list[TrainingSet], jar: Path, folder: Path) -> tuple[float, float, int]:
+def run_weka(sets: list[TrainingSet], jar: Path) -> tuple[float, float, int]:
     """Return Weka's selection time, its start-up time, and the number of subsets that agree.
 
     To compare the subsets, relctx selects again on Weka's inner folds.
     """
-    java = java_command("WekaSelection", jar, folder)
-    files = [write_arff(each.frame(), folder / f"{n}.arff") for n, each in enumerate(sets)]
+    java = java_command("WekaSelection", jar)
+    files = [write_arff(each.frame(), Path(f"{n}.arff")) for n, each in enumerate(sets)]
     output = subprocess.run([*java, *files], check=True, capture_output=True, text=True).stdout
 
     total, agreeing = 0.0, 0
@@ -82,37 +77,31 @@ def run_weka(sets: list[TrainingSet], jar: Path, folder: Path) -> tuple[float, f
     return total, measure(java).cpu, agreeing
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pages", type=Path, help=f"a folder of {SIZE} or more saved pages")
-    parser.add_argument("--urls", type=Path, help="a table with the columns file and url")
-    parser.add_argument("--weka", type=Path, default=JAR)
-    arguments = parser.parse_args()
+def main(pages: Path, urls: Path | None = None, weka: Path = JAR) -> Verdicts:
+    """PAGES is a folder of 250 or more pages. --urls is a table with the columns file and url."""
+    documents = draw_group(pages, urls)
+    compile_kernels()
 
-    with tempfile.TemporaryDirectory() as scratch:
-        documents = draw_group(arguments.pages, arguments.urls, Path(scratch))
-        compile_kernels()
+    def rounds() -> list[float]:
+        return [cpu_seconds(lambda: analyse(documents, SEED, Settings())) for _ in range(5)]
 
-        def rounds() -> list[float]:
-            return [cpu_seconds(lambda: analyse(documents, SEED, Settings())) for _ in range(5)]
+    before = rounds()
+    sets = list(training_sets(documents))
+    theirs, jvm, agreeing = run_weka(sets, weka)
+    ours = before + rounds()
+    start = f"from {compile_kernels.__module__} import compile_kernels; compile_kernels()"
+    cold, warm = (python_cpu_seconds(start, {"NUMBA_CACHE_DIR": os.getcwd()}) for _ in range(2))
 
-        before = rounds()
-        sets = list(training_sets(documents))
-        weka, jvm, agreeing = run_weka(sets, arguments.weka, Path(scratch))
-        ours = before + rounds()
-        start = f"from {compile_kernels.__module__} import compile_kernels; compile_kernels()"
-        cold, warm = (python_cpu_seconds(start, {"NUMBA_CACHE_DIR": scratch}) for _ in range(2))
-
-    print(machine())
-    print(f"Weka, selection alone   {weka:6.1f} s   start-up {jvm:.1f} s")
+    print(f"Weka, selection alone   {theirs:6.1f} s   start-up {jvm:.1f} s")
     print(
         f"relctx, whole analysis  {median(ours):6.2f} s   start-up {warm:.1f} s, "
         f"first compilation {cold - warm:.1f} s"
     )
-    print(f"Ratio {weka / median(ours):.0f}x ({weka / max(ours):.0f} to {weka / min(ours):.0f})")
+    ratio = theirs / median(ours)
+    print(f"Ratio {ratio:.0f}x ({theirs / max(ours):.0f} to {theirs / min(ours):.0f})")
     print(f"On Weka's inner folds, {agreeing} of {len(sets)} selected subsets are identical.")
-    return verdict(weka / median(ours) >= 150, "150 times as fast")
+    yield verdict(ratio >= 150, "150 times as fast")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

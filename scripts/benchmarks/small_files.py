@@ -3,9 +3,7 @@
 Each runs at its awkward size and at a tenth of that. Start-up is its time on a tiny input.
 """
 
-import argparse
 import json
-import sys
 import tempfile
 from collections.abc import Callable
 from pathlib import Path
@@ -14,13 +12,12 @@ import numpy as np
 import pandas as pd
 from openpyxl import Workbook
 
-from scripts.timing import RELCTX, Usage, machine, measure, verdict
+from scripts.running import Verdicts, run, verdict
+from scripts.timing import RELCTX, Command, Usage, measure
 
 _LEAST_SECONDS = 0.3
 """Less time than this, beyond start-up, is mostly noise."""
 _COMPARE = ["--models", "nb", "--scheme", "cv:1x10", "--jobs", "1"]
-
-Command = list[str | Path]
 
 
 def stray_cell(file: Path, size: int) -> Command:
@@ -82,20 +79,18 @@ SIZES = {
 }
 
 
-def run(prepare: Callable[[Path, int], Command], size: int) -> Usage:
+def usage(prepare: Callable[[Path, int], Command], size: int) -> Usage:
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "input")
         command = [*RELCTX, *prepare(file, size)]
         return measure(command, {"RELCTX_DB": f"{file}.duckdb"}, refusal="past the limit")
 
 
-def main() -> bool:
-    argparse.ArgumentParser(description=__doc__).parse_args()
-    print(machine())
+def main() -> Verdicts:
     ratios, peaks = [], []
-    run(classes, 2)  # This compiles the model.
+    usage(classes, 2)  # This compiles the model.
     for prepare, size in SIZES.items():
-        tiny, usual, large = (run(prepare, count) for count in (4, size // 10, size))
+        tiny, usual, large = (usage(prepare, count) for count in (4, size // 10, size))
         ratios.append((large.cpu - tiny.cpu) / max(usual.cpu - tiny.cpu, _LEAST_SECONDS))
         peaks.append(max(usual.peak_mb, large.peak_mb))
         print(
@@ -103,9 +98,9 @@ def main() -> bool:
             f"whole {large.cpu:.1f} s ({ratios[-1]:.1f}x), {peaks[-1]:.0f} MB",
             flush=True,
         )
-    is_linear = verdict(max(ratios) <= 12, "at most 12 times the cost")
-    return verdict(max(peaks) < 2000, "under 2 GB") and is_linear
+    yield verdict(max(ratios) <= 12, "at most 12 times the cost")
+    yield verdict(max(peaks) < 2000, "under 2 GB")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

@@ -3,8 +3,6 @@
 Run `python -m scripts.simulations.averaging`. The studies are synthetic.
 """
 
-import argparse
-
 import numpy as np
 import pandas as pd
 
@@ -16,6 +14,7 @@ from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.gain_tests import ALPHA
 from relctx_studies.grouping.groups import Splitter
 from relctx_warehouse.judgements import Study
+from scripts.running import run
 
 _PAGES = 300
 
@@ -45,10 +44,7 @@ def trial(shift: float, seed: int, settings: Settings) -> tuple[bool, bool]:
     return gains["ci_low"][0] > 0, gains["significant"][0]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=200)
-    trials = parser.parse_args().trials
+def main(trials: int = 200) -> None:
     print(f"Significant at {ALPHA:.0%} in {trials} trials")
     for shift in (0.0, 0.5, 1.0):
         found = np.mean([trial(shift, seed, Settings()) for seed in range(trials)], axis=0)
@@ -56,4 +52,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -9,8 +9,6 @@ The groups hold real pages. Each size is first analysed with random labels, whic
 `detectable_gain`. That gain is then planted in fresh groups, each time in a random feature.
 """
 
-import argparse
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,7 +17,6 @@ from statistics import fmean
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
-from scipy.stats import binomtest
 
 import relctx
 from relctx.contexts.data.documents import Documents
@@ -30,7 +27,8 @@ from relctx.contexts.protocol.pooling import analyse_pooled
 from relctx.contexts.protocol.results import GroupResult
 from relctx.learning.arrays import Flags, Floats
 from relctx_extractors.catalogue import CATALOGUE
-from scripts.timing import verdict
+from scripts.running import Verdicts, run, verdict
+from scripts.simulations.shares import share
 
 GROUPS = {70: 0.5, 150: 0.3, 300: 0.4}
 """The size of each group, and its share of relevant pages."""
@@ -109,35 +107,26 @@ class Simulation:
             self.analyse(size, column, shape, gain).gains[category].held_out
             for column, category in self.rng.choice(self.plantable(), trials)
         )
-        test = binomtest(int(found["significant"].sum()), trials)
-        low, high = test.proportion_ci()
         print(
-            f"{size:4} documents, {shape.__name__:6}: planted {gain:.1f}, "
-            f"held out {found['gain'].mean():.1f}, found in {test.k} of {trials}, "
-            f"{test.statistic:.0%} ({low:.0%} to {high:.0%})",
+            f"{size:4} documents, {shape.__name__:6}: planted {gain:.1f}, held out "
+            f"{found['gain'].mean():.1f}, found in {share(found['significant'].sum(), trials)}",
             flush=True,
         )
-        return float(test.statistic)
+        return float(found["significant"].mean())
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("db", type=Path, help=f"a warehouse of at least {max(GROUPS)} pages")
-    parser.add_argument("--trials", type=int, default=100, help="of each size and shape")
-    parser.add_argument("--model", default="aode")
-    parser.add_argument("--repeats", type=int, default=10)
-    parser.add_argument("--seed", type=int, default=1)
-    arguments = parser.parse_args()
-    settings = Settings(repeats=arguments.repeats, model=arguments.model)
-    rng = np.random.default_rng(arguments.seed)
-    simulation = Simulation(load_pages(arguments.db), settings, rng)
-    shares = [
-        fmean(simulation.power(size, shape, arguments.trials) for shape in (step, smooth))
-        for size in GROUPS
+def main(
+    db: Path, trials: int = 100, model: str = "aode", repeats: int = 10, seed: int = 1
+) -> Verdicts:
+    """DB is a warehouse of at least 300 pages. Each size and shape gets --trials trials."""
+    settings = Settings(repeats=repeats, model=model)
+    simulation = Simulation(load_pages(db), settings, np.random.default_rng(seed))
+    powers = [
+        fmean(simulation.power(size, shape, trials) for shape in (step, smooth)) for size in GROUPS
     ]
-    print(f"Both shapes: {', '.join(f'{share:.1%}' for share in shares)}")
-    return verdict(min(shares) >= 0.7 and max(shares) <= 0.9, "found in 70% to 90% of the trials")
+    print(f"Both shapes: {', '.join(f'{power:.1%}' for power in powers)}")
+    yield verdict(min(powers) >= 0.7 and max(powers) <= 0.9, "found in 70% to 90% of the trials")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

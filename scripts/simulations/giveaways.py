@@ -3,7 +3,6 @@
 All data is synthetic. An honest predictor is normal, and its mean differs between the classes.
 """
 
-import argparse
 from collections.abc import Callable
 
 import numpy as np
@@ -11,6 +10,7 @@ import pandas as pd
 
 from relctx.contexts.data.giveaways import gives_away
 from relctx.learning.arrays import Floats, Integers
+from scripts.running import run
 
 STUDIES = ((30, 170), (100, 100), (250, 250), (1000, 1000))
 """The numbers of relevant and of other judgements."""
@@ -31,10 +31,8 @@ FEATURES: dict[str, Callable[[Integers, Floats], Floats]] = {
 }
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=2000)
-    trials, rng = parser.parse_args().trials, np.random.default_rng(1)
+def main(trials: int = 2000) -> None:
+    rng = np.random.default_rng(1)
     shares = pd.DataFrame(index=list(FEATURES))
     for sizes in STUDIES:
         labels = np.repeat([1, 0], sizes)
@@ -47,4 +45,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

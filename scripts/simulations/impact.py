@@ -4,9 +4,7 @@ The studies go through `import_judgements` and `context_impact`, as a user's wou
 six features, given as a table, of which the first predicts relevance.
 """
 
-import argparse
 import logging
-import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
@@ -14,12 +12,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from scipy.stats import binomtest
 
 import relctx
 from relctx.parallel import Workers
 from relctx.parallel.progress import with_progress
-from scripts.timing import verdict
+from scripts.running import Verdicts, run, verdict
+from scripts.simulations.shares import share
 
 PARTICIPANTS, TOPICS, CLICKS, PAGES_PER_TOPIC, FEATURES = 24, 4, 6, 70, 6
 SHUFFLES = 19
@@ -124,37 +122,26 @@ def rejection_rates(scenario: Scenario, studies: int, seed: int, jobs: int | Non
     results = with_progress(Workers(jobs).run(simulate, tasks), "Simulating", studies)
     rates = []
     for context, rows in pd.concat(results).dropna(subset="p_value").groupby("context", sort=False):
-        test = binomtest(int((rows["p_value"] <= 0.05).sum()), len(rows))
-        low, high = test.proportion_ci()
+        is_rejected = rows["p_value"] <= 0.05
         print(
-            f"{scenario.describe(context):48}"
-            f"{'/'.join(rows['unit'].unique()):13}gain {rows['gain'].mean():+5.1f}  "
-            f"{test.k:3} of {test.n}  {test.statistic:6.1%} ({low:.1%} to {high:.1%})",
+            f"{scenario.describe(context):48}{'/'.join(rows['unit'].unique()):13}"
+            f"gain {rows['gain'].mean():+5.1f}  {share(is_rejected.sum(), len(rows))}",
             flush=True,
         )
-        rates.append(test.statistic)
+        rates.append(is_rejected.mean())
     return rates
 
 
-def main() -> bool:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=200, help="the power gets half as many")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--jobs", type=int)
-    arguments = parser.parse_args()
-    studies, seed, jobs = arguments.studies, arguments.seed, arguments.jobs
+def main(studies: int = 200, seed: int = 1, jobs: int | None = None) -> Verdicts:
+    """The power gets half as many studies as the false alarms."""
     null = rejection_rates(Scenario(None), studies, seed, jobs)
     [power] = rejection_rates(Scenario(STRONG), studies // 2, seed, jobs)
     # One repeat gives an exact test, so this pair shows what the median costs or adds in power.
     rejection_rates(Scenario(WEAK), studies // 2, seed, jobs)
     rejection_rates(Scenario(WEAK, repeats=1), studies // 2, seed, jobs)
-    return all(
-        [
-            verdict(max(null) <= 0.09, "rejects at most 9% where nothing matters"),
-            verdict(power >= 0.9, "rejects at least 90% with opposite effects"),
-        ]
-    )
+    yield verdict(max(null) <= 0.09, "rejects at most 9% where nothing matters")
+    yield verdict(power >= 0.9, "rejects at least 90% with opposite effects")
 
 
 if __name__ == "__main__":
-    sys.exit(not main())
+    run(main)

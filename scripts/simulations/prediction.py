@@ -17,10 +17,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 from scipy.special import expit
-from scipy.stats import binomtest
 
 import relctx
-from scripts.timing import verdict
+from scripts.running import verdict
+from scripts.simulations.shares import share
 
 PAGES, FEATURES, SHUFFLES = 300, 4, 19
 _STUDIES_PER_WAREHOUSE = 10
@@ -145,12 +145,6 @@ def count_findings(design: Design, slope: float, trials: int, seed: int) -> int:
     return found
 
 
-def _report(name: str, what: str, found: int, trials: int) -> None:
-    low, high = binomtest(found, trials).proportion_ci()
-    share = f"{found / trials:6.1%} ({low:.1%} to {high:.1%})"
-    print(f"{name:10} {what:13} {found:3} of {trials:3} {share}", flush=True)
-
-
 def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--designs", nargs="+", choices=DESIGNS, default=list(DESIGNS))
@@ -163,10 +157,10 @@ def main() -> bool:
     for name in arguments.designs:
         design = DESIGNS[name]
         alarms = count_findings(design, 0, arguments.trials, arguments.seed)
-        _report(name, "false alarms", alarms, arguments.trials)
+        print(f"{name:10} false alarms {share(alarms, arguments.trials)}", flush=True)
         rates.append(alarms / arguments.trials)
         found = count_findings(design, design.planted_slope, arguments.power_trials, arguments.seed)
-        _report(name, "power", found, arguments.power_trials)
+        print(f"{name:10} power        {share(found, arguments.power_trials)}", flush=True)
     return all(
         [
             verdict(float(np.mean(rates)) <= 0.055, "at most 5.5% false alarms over all designs"),

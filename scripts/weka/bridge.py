@@ -10,11 +10,11 @@ from relctx.learning.frames import NUMERIC, Frame
 JAR = Path("/usr/share/java/weka.jar")
 
 
-def java_command(driver: str, jar: Path, folder: Path) -> list[str]:
-    """Compile the Java class `driver` into `folder`, and return the command that runs it."""
+def java_command(driver: str, jar: Path) -> list[str]:
+    """Compile the Java class `driver` into the working folder, and return its command."""
     source = Path(__file__).with_name(f"{driver}.java")
-    subprocess.run(["javac", "-cp", jar, "-d", folder, source], check=True)
-    return ["java", "-cp", f"{jar}:{folder}", driver]
+    subprocess.run(["javac", "-cp", jar, "-d", ".", source], check=True)
+    return ["java", "-cp", f"{jar}:.", driver]
 
 
 def write_arff(frame: Frame, path: Path) -> Path:

@@ -16,6 +16,7 @@ import pandas as pd
 from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 
+from scripts.running import verdict
 from scripts.simulations.effects.designs import (
     Floats,
     Rng,
@@ -38,7 +39,6 @@ from scripts.simulations.effects.studies import (
     ordered,
 )
 from scripts.simulations.effects.trials import Scores, Trial, argument_parser, simulator
-from scripts.timing import verdict
 
 _LARGE = Truth(rate_difference=0.6, slope_difference=1.0)
 _SMALL = Truth(intercept=-0.5, rate_difference=0.25, slope_difference=0.25)

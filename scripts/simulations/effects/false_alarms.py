@@ -10,6 +10,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from scripts.running import verdict
 from scripts.simulations.effects.null_studies import LEAST_SAMPLED_TOPICS, NULL_STUDIES
 from scripts.simulations.effects.studies import Study
 from scripts.simulations.effects.trials import (
@@ -20,7 +21,6 @@ from scripts.simulations.effects.trials import (
     listed,
     simulator,
 )
-from scripts.timing import verdict
 
 _QUESTION_OF_CLAIM = {"weights": "preference", "contrast": "rate"}
 _UNITS = ("participant", "session", "topic", "quer", "host")

@@ -6,9 +6,9 @@ A trial that is refused, or that gets no test, counts as a miss.
 import sys
 from dataclasses import replace
 
+from scripts.running import verdict
 from scripts.simulations.effects.planted_studies import ANOVA, FOUND, PLANTED_STUDIES
 from scripts.simulations.effects.trials import argument_parser, simulator
-from scripts.timing import verdict
 
 
 def main() -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import relctx
-from scripts.timing import verdict
+from scripts.running import verdict
 
 _OUTCOMES = ("relevant", "grade")
 
