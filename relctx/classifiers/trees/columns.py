@@ -10,6 +10,11 @@ from relctx.learning.compiled import allocating_kernel, subroutine
 from relctx.learning.frames import NUMERIC, Frame
 from relctx.learning.reductions import total_of
 
+Split = tuple[int, float, int, int]
+"""A node's feature, its threshold, its first child and the number of its children."""
+Visit = tuple[int, Integers, Floats]
+"""A node, with the rows that reach it and their weights."""
+
 
 class Columns(NamedTuple):
     """A frame as the grower reads it. A number is replaced by its rank among the distinct ones."""
@@ -77,26 +82,36 @@ def tally(
     return n
 
 
-@allocating_kernel
-def partition(
-    codes: Codes, cut: int, size: int, rows: Integers, weights: Floats
-) -> tuple[Integers, Integers, Floats]:
-    """Divide a node's rows among `size` branches, at the code `cut`, or by value if that is -1.
+@subroutine
+def count_classes(columns: Columns, rows: Integers, weights: Floats, counts: Floats) -> None:
+    """Fill `counts` with the rows' weight in each class."""
+    for c in range(len(counts)):
+        counts[c] = 0.0
+    for i in range(len(rows)):
+        counts[columns.labels[rows[i]]] += weights[i]
 
-    The result holds the position at which each branch starts, then the rows and the weights of all
-    branches in turn. A row with a missing value goes down every branch that has other rows, with
-    that branch's share of its weight.
+
+@allocating_kernel
+def queue_branches(
+    columns: Columns, split: Split, rows: Integers, weights: Floats, waiting: list[Visit]
+) -> None:
+    """Append each child of a split, with the rows that reach it and their weights.
+
+    A row with a missing value goes down every branch that has other rows, with that branch's share
+    of its weight.
     """
+    j, threshold, first_child, size = split
     branches, known = np.empty(len(rows), np.int64), np.zeros(size)
     ends, n_missing = np.zeros(size + 2, np.int64), 0
     for i in range(len(rows)):
-        code = codes[rows[i]]
-        branches[i] = code if cut < 0 or code == MISSING else int(code > cut)
+        branches[i] = code = columns.codes[j, rows[i]]
         if code == MISSING:
             n_missing += 1
-        else:
-            known[branches[i]] += weights[i]
-            ends[branches[i] + 2] += 1
+            continue
+        if columns.is_numeric[j]:
+            branches[i] = columns.numbers[j, code] > threshold
+        known[branches[i]] += weights[i]
+        ends[branches[i] + 2] += 1
     for branch in range(size):
         ends[branch + 2] += ends[branch + 1] + (n_missing if known[branch] > 0 else 0)
     branch_rows, branch_weights = np.empty(ends[-1], np.int64), np.empty(ends[-1])
@@ -109,4 +124,6 @@ def partition(
                 share = 1.0 if is_known else known[branch] / total
                 branch_weights[ends[branch + 1]] = weights[i] * share
                 ends[branch + 1] += 1
-    return ends, branch_rows, branch_weights
+    for branch in range(size):
+        start, end = ends[branch], ends[branch + 1]
+        waiting.append((first_child + branch, branch_rows[start:end], branch_weights[start:end]))

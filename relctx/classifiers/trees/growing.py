@@ -5,7 +5,7 @@ At each node, a feature's values are counted by class into a table, and a split 
 
 import numpy as np
 
-from relctx.classifiers.trees.columns import Columns, partition, tally
+from relctx.classifiers.trees.columns import Columns, count_classes, queue_branches, tally
 from relctx.classifiers.trees.nodes import LEAF, Nodes
 from relctx.classifiers.trees.split_rules import (
     BAYES,
@@ -77,8 +77,9 @@ def _grow(
     waiting = [(0, all_rows, all_weights)]
     while waiting:
         node, rows, weights = waiting.pop()
-        for i in range(len(rows)):
-            counts[node, columns.labels[rows[i]]] += weights[i]
+        if not len(rows):
+            continue
+        count_classes(columns, rows, weights, counts[node])
         total = total_of(counts[node])
         if total - largest_of(counts[node]) < SMALL or total < 2 * rule.least - SMALL:
             continue
@@ -115,7 +116,7 @@ def _grow(
         if chosen == LEAF:
             continue
 
-        cut, size = -1, columns.levels[chosen]
+        size = columns.levels[chosen]
         if columns.is_numeric[chosen]:
             cut, size = int(scores[chosen, 2]), 2
             threshold[node] = _threshold(columns, chosen, cut, rows, rule)
@@ -124,13 +125,9 @@ def _grow(
             return all_rows[:0], all_weights[:0], all_rows[:0], all_rows[:0], counts[:0]
         if len(feature) + size > len(counts):
             counts = _resized(counts, 2 * len(counts) + size)
-        ends, branch_rows, branch_weights = partition(
-            columns.codes[chosen], cut, size, rows, weights
-        )
-        for branch in range(size):
-            a, b = ends[branch], ends[branch + 1]
-            if a < b:
-                waiting.append((len(feature), branch_rows[a:b], branch_weights[a:b]))
+        split = chosen, threshold[node], len(feature), size
+        queue_branches(columns, split, rows, weights, waiting)
+        for _ in range(size):
             feature.append(LEAF)
             threshold.append(np.nan)
             first_child.append(0)

@@ -194,11 +194,12 @@ class C45(Tree):
     def _grow(self, frame: Frame) -> Nodes:
         require_count("min_rows", self.min_rows, 1)
         require_choice("laplace", self.laplace, (False, True))
-        nodes = grow(Columns.of(frame), Rule(split_rules.C45, least=float(self.min_rows)))
+        columns = Columns.of(frame)
+        nodes = grow(columns, Rule(split_rules.C45, least=float(self.min_rows)))
         if self.confidence is None:
             return nodes
         require_between("confidence", self.confidence, 0, 0.5)
-        return prune(nodes, frame, float(self.confidence))
+        return prune(nodes, columns, float(self.confidence))
 
     def _estimates(self, nodes: Nodes) -> Floats:
         return super()._estimates(nodes) if self.laplace else nodes.counts

@@ -6,7 +6,7 @@ from scipy.special import gammaln
 from relctx.classifiers.trees.nodes import Nodes
 from relctx.classifiers.trees.split_rules import Rule, fill_priors
 from relctx.learning.arrays import Floats, Integers
-from relctx.learning.compiled import allocating_kernel
+from relctx.learning.compiled import kernel
 
 
 def smoothed_estimates(nodes: Nodes, rule: Rule) -> Floats:
@@ -24,14 +24,18 @@ def smoothed_estimates(nodes: Nodes, rule: Rule) -> Floats:
     evidence += gammaln(rule.sample_size)
     gains = np.bincount(parents[1:], evidence[1:], len(counts)) - evidence
     estimates = (counts + priors) / totals[:, None]
-    _mix_down(parents, gains, estimates)
+    _mix_down(parents, gains, estimates, *np.zeros((2, len(parents))))
     return np.asarray(estimates)
 
 
-@allocating_kernel
-def _mix_down(parents: Integers, gains: Floats, estimates: Floats) -> None:
-    """Replace each node's estimate by the weighted mean along its path, from the root down."""
-    of_node, of_path = np.zeros(len(parents)), np.zeros(len(parents))  # Log weights.
+@kernel
+def _mix_down(
+    parents: Integers, gains: Floats, estimates: Floats, of_node: Floats, of_path: Floats
+) -> None:
+    """Replace each node's estimate by the weighted mean along its path, from the root down.
+
+    `of_node` and `of_path` start as zeros, and take the log weight of each node and of its path.
+    """
     for node in range(1, len(parents)):
         parent = parents[node]
         of_node[node] = of_node[parent] + gains[parent]

@@ -8,7 +8,7 @@ import numpy as np
 from relctx.classifiers.trees.columns import Columns
 from relctx.classifiers.trees.nodes import LEAF
 from relctx.learning.arrays import Floats, Integers
-from relctx.learning.compiled import allocating_kernel, kernel, subroutine
+from relctx.learning.compiled import kernel, subroutine
 from relctx.learning.reductions import total_of
 
 INFORMATION_GAIN, GAIN_RATIO, GINI, C45, BAYES, SAMPLED_BAYES = range(6)
@@ -33,7 +33,7 @@ class Rule(NamedTuple):
     nonuniform: bool = False
 
 
-@allocating_kernel
+@subroutine
 def choose(
     features: Integers, scores: Floats, rule: Rule, columns: Columns, rng: np.random.Generator
 ) -> int:
