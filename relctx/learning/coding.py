@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, validate_data
 
 from relctx.learning.arrays import Flags, Floats, Integers
-from relctx.learning.compiled import allocating_kernel
+from relctx.learning.compiled import kernel
 from relctx.learning.frames import NUMERIC, Frame
 from relctx.learning.parameters import require_choice
 
@@ -70,6 +70,9 @@ def read_columns(estimator: BaseEstimator, X: ArrayLike, *, reset: bool) -> list
     if isinstance(X, pd.DataFrame) and X.size:
         validate_data(estimator, X, skip_check_array=True, reset=reset)
         return [_column(series) for _, series in X.items()]
+    if type(X) is np.ndarray and X.ndim == 2 and X.size and _is_numbers(X):
+        validate_data(estimator, X, skip_check_array=True, reset=reset)  # It has nothing to find.
+        return list(np.asfortranarray(X).T)
     uniform = np.array(X, dtype=object) if isinstance(X, list) else X
     checked = validate_data(estimator, uniform, dtype=None, ensure_all_finite=False, reset=reset)
     return list(np.asfortranarray(checked).T)
@@ -177,7 +180,7 @@ def _categories(
         listed = np.array(declared)
         return listed if _is_numbers(listed) else np.array(list(declared), object)
     if (numbers := as_numbers(column)) is not None:
-        return None if takes_numbers else _flags_among(np.require(numbers, requirements=["C", "W"]))
+        return None if takes_numbers else _flags_among(numbers)
     return _seen(column)
 
 
@@ -192,19 +195,15 @@ def _seen(column: Column) -> _Values:
         return np.asarray(seen)
 
 
-@allocating_kernel
 def _flags_among(column: Floats) -> Integers | None:
     """Return the distinct values if all are 0 or 1, or else None."""
-    is_seen = np.zeros(2, np.bool_)
-    for value in column:
-        if value in (0, 1):
-            is_seen[int(value)] = True
-        elif not np.isnan(value):
-            return None
-    return np.flatnonzero(is_seen)
+    if abs(column[0]) > 1:  # This settles most columns of quantities at once.
+        return None
+    zeros, ones, missing = map(np.count_nonzero, (column == 0, column == 1, np.isnan(column)))
+    return np.array([zeros, ones]).nonzero()[0] if zeros + ones + missing == len(column) else None
 
 
-@allocating_kernel
+@kernel
 def _look_up(
     values: Floats, is_wanted: Flags, starts: Integers, keys: Floats, codes: Integers
 ) -> None:
@@ -215,11 +214,11 @@ def _look_up(
     for j in range(len(is_wanted)):
         if not is_wanted[j]:
             continue
-        first, size = starts[j], starts[j + 1] - starts[j]
         for row in range(values.shape[1]):
-            value = values[j, row]
-            position = int(value) if 0 <= value < size else 0  # Usually key k is at position k.
-            if size and keys[first + position] != value:
-                position = min(np.searchsorted(keys[first : first + size], value), size - 1)
-            is_known = size and keys[first + position] == value
-            values[j, row] = codes[first + position] if is_known else np.nan
+            value, low, high = values[j, row], starts[j], starts[j + 1]
+            # Usually key k is at position k. Otherwise, bisect.
+            position = low + int(value) if 0 <= value < high - low else low
+            while low < high and keys[position] != value:
+                low, high = (position + 1, high) if keys[position] < value else (low, position)
+                position = (low + high) // 2
+            values[j, row] = codes[position] if low < high else np.nan

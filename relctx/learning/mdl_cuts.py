@@ -53,7 +53,8 @@ def _mark_cuts(
         end = start + 1
         while end < len(ranked) and not is_cut[end]:
             end += 1
-        total[:], left[:] = 0, 0
+        for c in range(n_classes):
+            total[c] = left[c] = 0
         for row in range(start, end):
             total[labels[row]] += 1
         least, best, candidates = np.inf, 0, 0

@@ -17,7 +17,7 @@ from relctx.learning.counts import count
 from relctx.learning.frames import Sample
 from relctx.learning.likelihoods import log_prior, naive_log_joint
 from relctx.learning.parameters import require_choice
-from relctx.learning.search.climbing import Subset, climb, forward
+from relctx.learning.search.climbing import Subset, climb
 
 
 class _Split(NamedTuple):
@@ -86,7 +86,10 @@ class DecisionTable(CountingClassifier):
 
     def _search(self, held_out: LeaveOneOut, keys: list[Attribute]) -> _Split:
         """Choose the features. In `keys`, each feature has a case of its own for missing values."""
-        return _Split(forward(_TableScorer(held_out, keys)))
+        merit = held_out.merit(held_out.table(Attribute.constant(held_out.sample)))
+        nothing: Subset = ()
+        table = climb(nothing, merit, partial(_moves_into_table, held_out, keys))
+        return _Split(tuple(sorted(table)))
 
     def _learn(self, sample: Sample) -> None:
         keyed = replace(sample, codes=sample.codes + 1, sizes=sample.sizes + 1)
@@ -188,25 +191,14 @@ class DTNB(DecisionTable):
         return split
 
 
-class _TableScorer:
-    """Scores subsets of the features by the leave-one-out merit of their decision table."""
-
-    def __init__(self, held_out: LeaveOneOut, keys: list[Attribute]) -> None:
-        self._held_out = held_out
-        self._keys = keys
-        self._empty_table = Attribute.constant(held_out.sample)
-
-    def empty_merit(self) -> float:
-        return self._merit(self._empty_table)
-
-    def merits_of_additions(self, subset: Subset) -> list[float]:
-        table = reduce(Attribute.times, (self._keys[j] for j in subset), self._empty_table)
-        return [
-            0 if j in subset else self._merit(table.times(key)) for j, key in enumerate(self._keys)
-        ]
-
-    def _merit(self, table: Attribute) -> float:
-        return self._held_out.merit(self._held_out.table(table))
+def _moves_into_table(
+    held_out: LeaveOneOut, keys: list[Attribute], members: Subset
+) -> Iterator[tuple[float, Subset]]:
+    """Yield the merit and the members of the table with each further feature."""
+    table = reduce(Attribute.times, (keys[j] for j in members), Attribute.constant(held_out.sample))
+    for j, key in enumerate(keys):
+        if j not in members:
+            yield held_out.merit(held_out.table(table.times(key))), (*members, j)
 
 
 def _moves_out_of_table(

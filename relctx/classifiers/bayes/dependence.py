@@ -26,7 +26,7 @@ def conditional_information(counts: Counts, floor: float = 0) -> Floats:
     """Return the conditional mutual information I(X_i; X_j | C) of each pair, in nats."""
     found = np.zeros((len(counts.sizes),) * 2)
     tables = counts.sizes, counts.first, counts.classes, counts.singles, counts.pairs
-    _sum_information(*tables, floor, found)
+    _sum_information(*tables, float(counts.classes.sum()), float(floor), found)
     return found + found.T
 
 
@@ -57,11 +57,11 @@ def _sum_information(
     classes: Integers,
     singles: Table,
     pairs: Table,
+    rows: float,
     floor: float,
     found: Floats,
 ) -> None:
     """Fill the upper triangle of `found` with the conditional mutual information of each pair."""
-    rows = float(classes.sum())
     least = floor * rows * rows
     for i in range(len(sizes)):
         for a in range(first[i], first[i] + sizes[i]):

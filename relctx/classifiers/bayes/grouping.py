@@ -11,8 +11,8 @@ array.
 import numpy as np
 from scipy.special import chdtri, digamma, gammaln, xlogy
 
-from relctx.learning.arrays import Flags, Floats, Integers
-from relctx.learning.compiled import allocating_kernel, subroutine
+from relctx.learning.arrays import Floats, Integers
+from relctx.learning.compiled import kernel, subroutine
 
 CRITERIA = ("bde", "l1o", "lrt")
 """The Bayesian Dirichlet score, the leave-one-out likelihood and the likelihood-ratio test."""
@@ -20,6 +20,7 @@ CRITERIA = ("bde", "l1o", "lrt")
 _SAMPLE_SIZE = 2
 _ALPHA = 0.01
 _ROUNDING = 1e-9
+_NO_CASE = -1
 
 
 def group_cases(counts: Integers, criterion: str) -> Integers:
@@ -38,8 +39,9 @@ def group_cases(counts: Integers, criterion: str) -> Integers:
         n_cases = np.arange(len(limits)) + (0 if occurs.all() else 1)  # Unseen cases count as one.
         n_pairs = np.maximum(n_cases * (n_cases - 1) // 2, 1)
         limits = chdtri(max(1, n_classes - 1), _ALPHA / harmonic(n_pairs))
-    merged_into = np.arange(len(seen))
-    _merge(seen, apart, together, limits + _ROUNDING, merged_into)
+    merged_into, partners = np.arange(len(seen)), np.zeros(len(seen), np.int64)
+    alone, lowest = np.empty((2, len(seen)))
+    _merge(seen, apart, together, limits + _ROUNDING, merged_into, partners, alone, lowest)
     groups = np.full(len(counts), -1)
     groups[occurs] = np.unique(merged_into, return_inverse=True)[1]
     return groups
@@ -56,24 +58,29 @@ def _bde_terms(n: Floats, sample_size: float, n_classes: int) -> Floats:
     )
 
 
-@allocating_kernel
+@kernel
 def _merge(
-    counts: Integers, apart: Floats, together: Floats, limits: Floats, merged_into: Integers
+    counts: Integers,
+    apart: Floats,
+    together: Floats,
+    limits: Floats,
+    merged_into: Integers,
+    partners: Integers,
+    alone: Floats,
+    lowest: Floats,
 ) -> None:
     """Merge cases in place, and record in `merged_into` the case that each one ends up in.
 
-    Each case remembers its best partner among the later cases, and their loss in `lowest`. After a
-    merge, few cases have to search again.
+    Each case remembers its score in `alone`, its best partner among the later cases, and their loss
+    in `lowest`. After a merge, few cases have to search again.
     """
-    size = len(counts)
-    remains, partners = np.ones(size, np.bool_), np.zeros(size, np.int64)
-    alone, lowest = np.empty(size), np.empty(size)
+    size, none = len(counts), int(_NO_CASE)  # The constant itself would compile `_score` again.
     for i in range(size):
-        alone[i] = _score(counts, i, -1, apart)
+        alone[i] = _score(counts, i, none, apart)
     for i in range(size):
-        lowest[i], partners[i] = _best_partner(counts, i, remains, alone, together)
+        lowest[i], partners[i] = _best_partner(counts, i, merged_into, alone, together)
     for left in range(size, 1, -1):
-        kept = 0
+        kept = merged_into[0]  # The first case always remains.
         for i in range(size):
             if lowest[i] < lowest[kept] - _ROUNDING:
                 kept = i
@@ -82,11 +89,12 @@ def _merge(
         gone = partners[kept]
         for c in range(counts.shape[1]):
             counts[kept, c] += counts[gone, c]
-        remains[gone], lowest[gone], alone[kept] = False, np.inf, _score(counts, kept, -1, apart)
+        merged_into[gone], lowest[gone] = kept, np.inf
+        alone[kept] = _score(counts, kept, none, apart)
         for i in range(size):
             if merged_into[i] == gone:
                 merged_into[i] = kept
-            if not remains[i]:
+            if merged_into[i] != i:
                 continue
             is_stale = i == kept or partners[i] == kept or partners[i] == gone
             if i < kept:
@@ -95,17 +103,17 @@ def _merge(
                 if score < lowest[i] + margin:
                     lowest[i], partners[i], is_stale = score, kept, False
             if is_stale:
-                lowest[i], partners[i] = _best_partner(counts, i, remains, alone, together)
+                lowest[i], partners[i] = _best_partner(counts, i, merged_into, alone, together)
 
 
 @subroutine
 def _best_partner(
-    counts: Integers, i: int, remains: Flags, alone: Floats, together: Floats
+    counts: Integers, i: int, merged_into: Integers, alone: Floats, together: Floats
 ) -> tuple[float, int]:
     """Return the lowest loss from merging case i with a later case, and that case."""
     lowest, partner = np.inf, -1
     for j in range(i + 1, len(counts)):
-        if remains[j]:
+        if merged_into[j] == j:
             score = alone[i] + alone[j] - _score(counts, i, j, together)
             if score < lowest - _ROUNDING:
                 lowest, partner = score, j
@@ -114,7 +122,7 @@ def _best_partner(
 
 @subroutine
 def _score(counts: Integers, i: int, j: int, terms: Floats) -> float:
-    """Return the score of cases i and j together, or of case i alone if j is -1."""
+    """Return the score of cases i and j together, or of case i alone if j is `_NO_CASE`."""
     score, total = 0.0, 0
     for c in range(counts.shape[1]):
         n = counts[i, c] + (counts[j, c] if j >= 0 else 0)

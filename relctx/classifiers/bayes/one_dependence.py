@@ -17,7 +17,7 @@ from relctx.classifiers.bayes.dependence import (
 )
 from relctx.learning.aode_scores import sum_over_parents
 from relctx.learning.arrays import Codes, Floats, Integers
-from relctx.learning.compiled import allocating_kernel
+from relctx.learning.compiled import kernel
 from relctx.learning.counts import Table, count_sample
 from relctx.learning.frames import Sample
 
@@ -141,11 +141,12 @@ class HNB(CountingClassifier):
         counts, totals = self._counts, self.weights_.sum(axis=1)
         scores = np.tile(np.log(counts.classes + 1 / len(counts.classes)), (len(codes), 1))
         tables = counts.classes, counts.singles, counts.pairs
-        _mix_parents(codes + counts.first, 1 / counts.sizes, *tables, self.weights_, totals, scores)
+        slots, space = codes + counts.first, np.empty((2, len(totals)))
+        _mix_parents(slots, 1 / counts.sizes, *tables, self.weights_, totals, scores, *space)
         return scores
 
 
-@allocating_kernel
+@kernel
 def _mix_parents(
     slots: Integers,
     shares: Floats,
@@ -155,13 +156,15 @@ def _mix_parents(
     weights: Floats,
     totals: Floats,
     scores: Floats,
+    scales: Floats,
+    mixed: Floats,
 ) -> None:
     """Add to `scores` the log of each feature's weighted mean of Q(j | p) over its parents p.
 
-    A feature without a positive weight depends on the class alone.
+    A feature without a positive weight depends on the class alone. The last two arrays are working
+    space.
     """
     n_features, n_classes = len(shares), len(classes)
-    scales, mixed = np.empty(n_features), np.empty(n_features)
     for row in range(len(slots)):
         for c in range(n_classes):
             for p in range(n_features):
