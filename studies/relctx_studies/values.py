@@ -123,13 +123,15 @@ def _with_decimal_mark(text: str, mark: str) -> Decimal:
 
 def read_floats(cells: pd.Series) -> tuple[pd.Series, list[BadRow]]:
     """Read a column as floats, with NaN where it has none, and list the lines with other text."""
-    numbers, reasons = parse_numbers(cells.dropna().unique())
-    floats = cells.map({text: float(number) for text, number in numbers.items()})
+    codes, texts = pd.factorize(cells.to_numpy(object))
+    numbers, reasons = parse_numbers(texts)
+    # factorize gives a missing value the code -1, which picks the last entry.
+    floats = np.array([*(float(numbers.get(text, np.nan)) for text in texts), np.nan])[codes]
+    unread = cells[cells.isin(list(reasons))].items() if reasons else ()
     bad_rows = [
-        BadRow(line, f"in the column {cells.name}, {reasons[text]}")
-        for line, text in cells[cells.isin(list(reasons))].items()
+        BadRow(line, f"in the column {cells.name}, {reasons[text]}") for line, text in unread
     ]
-    return floats.astype(float), bad_rows
+    return pd.Series(floats, cells.index, name=cells.name), bad_rows
 
 
 def natural_order(text: str) -> tuple[Decimal, list[str], str]:

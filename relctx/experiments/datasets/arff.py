@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
 
@@ -33,6 +33,8 @@ class _Attribute:
     kind: str
     """The type: numeric, nominal, string or date."""
     values: dict[str, int]
+    codes: dict[str, int] = field(default_factory=dict)
+    """The code of each nominal token seen so far, with any quotation marks."""
 
     def number(self, token: str) -> float:
         """Convert a cell to a number: its value, its category's code, or its timestamp."""
@@ -43,7 +45,7 @@ class _Attribute:
             return self.values.setdefault(text, len(self.values))
         try:
             if self.kind == "nominal":
-                return self.values[text]
+                return self.codes.setdefault(token, self.values[text])
             if self.kind == "date":
                 date = datetime.fromisoformat(text)
                 return date.replace(tzinfo=date.tzinfo or UTC).timestamp()
@@ -144,7 +146,10 @@ def _row(tokens: list[str], attributes: list[_Attribute]) -> list[float]:
     if tokens[0] != "{":
         if len(tokens) != len(attributes):
             raise _Malformed(f"it has {len(tokens)} values for {len(attributes)} attributes")
-        return [each.number(token) for each, token in zip(attributes, tokens, strict=True)]
+        return [
+            each.codes[token] if token in each.codes else each.number(token)
+            for each, token in zip(attributes, tokens, strict=True)
+        ]
 
     if tokens[-1] != "}" or len(tokens) % 2:
         raise _Malformed("a sparse row must be pairs of a position and a value, in braces")
@@ -162,9 +167,7 @@ def _columns(attributes: list[_Attribute], rows: np.ndarray) -> Iterator[tuple[s
     for attribute, column in zip(attributes, rows.T, strict=True):
         if attribute.kind in ("nominal", "string"):
             codes = np.where(column < len(attribute.values), column, -1).astype(np.int64)
-            yield (
-                attribute.name,
-                pd.Categorical.from_codes(codes, dtype=kind_of(tuple(attribute.values))),
-            )
+            kind = kind_of(tuple(attribute.values))
+            yield attribute.name, pd.Categorical.from_codes(codes, dtype=kind)
         else:
             yield attribute.name, column

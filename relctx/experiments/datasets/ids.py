@@ -1,11 +1,12 @@
 """Finding the columns of a data set that name or count its rows, and so are no features."""
 
 import re
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
-from relctx.learning.arrays import Integers
+from relctx.learning.arrays import Floats, Integers
 from relctx_files.tables import snake_case
 
 _ID_NAME = re.compile(r"(?:.+_)?ids?|id_.+|index|level_0|unnamed_0")
@@ -18,46 +19,56 @@ _IN_ORDER = 0.99
 """A column whose ranks correlate this well with the rows' positions follows their order."""
 
 
-def varied_columns(table: pd.DataFrame) -> list[str]:
-    """The columns that have enough values to be examined. A wide table has thousands of others."""
-    return [str(name) for name, cells in table.items() if len(cells.unique()) >= _LEAST_ROWS]
+class Column(NamedTuple):
+    """A column as plain numbers, which are far quicker to examine than thousands of Series."""
+
+    name: str
+    values: Floats
+    """The numbers, or the codes of the labels. NaN is missing."""
+    is_nominal: bool
+
+    @classmethod
+    def of(cls, name: str, cells: pd.Series) -> Self:
+        if isinstance(labels := cells.array, pd.Categorical):
+            return cls(name, np.where(labels.codes < 0, np.nan, labels.codes), True)
+        return cls(name, cells.to_numpy(float), False)
 
 
-def is_id(column: pd.Series) -> bool:
+def is_id(column: Column) -> bool:
     """Whether a column numbers the rows from 0 or 1, or gives nearly each row a name of its own."""
-    is_distinct = column.nunique() >= max(_LEAST_VALUES, _NEARLY_ALL * len(column))
-    if is_distinct and (column.dtype == "category" or _is_named_id(column)):
+    values = column.values
+    known = values[~np.isnan(values)]
+    is_distinct = len(pd.unique(known)) >= max(_LEAST_VALUES, _NEARLY_ALL * len(values))
+    if is_distinct and (column.is_nominal or _is_named_id(column.name, known)):
         return True
-    if column.dtype == "category" or len(column) < _LEAST_ROWS:
+    if column.is_nominal or len(values) < _LEAST_ROWS:
         return False
-    return column.iloc[0] in (0, 1) and bool((np.diff(column) == 1).all())
+    return values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def may_be_leaking_id(column: pd.Series, classes: pd.Series) -> bool:
+def may_be_leaking_id(column: Column, labels: Integers) -> bool:
     """Whether a column is like an id or a time stamp, and rows that are near in it share a class.
 
-    A measurement by which the table was sorted can look the same, so only the user can tell.
+    `labels` is -1 for a row without a class. A measurement by which the table was sorted can look
+    the same as an id, so only the user can tell.
     """
-    is_known = (column.notna() & classes.notna()).to_numpy()
-    column, labels = column[is_known], pd.factorize(classes[is_known])[0]
-    ranks, values = pd.factorize(column, sort=column.dtype != "category")
-    if len(values) < _LEAST_VALUES:
+    is_known = ~np.isnan(column.values) & (labels >= 0)
+    values = column.values[is_known]
+    ranks, distinct = pd.factorize(values, sort=not column.is_nominal)
+    if len(distinct) < _LEAST_VALUES:
         return False
-    is_like_id = _is_named_id(column) or _counts(column) or _follows_rows(ranks)
-    return is_like_id and _groups_classes(ranks, labels)
+    is_count = not column.is_nominal and _counts(values)
+    is_like_id = _is_named_id(column.name, values) or is_count or _follows_rows(ranks)
+    return is_like_id and _groups_classes(ranks, labels[is_known])
 
 
-def _is_named_id(column: pd.Series) -> bool:
-    if not _ID_NAME.fullmatch(snake_case(str(column.name))):
-        return False
-    return column.dtype == "category" or bool((column.dropna() % 1 == 0).all())
+def _is_named_id(name: str, known: Floats) -> bool:
+    return bool(_ID_NAME.fullmatch(snake_case(name)) and (known % 1 == 0).all())
 
 
-def _counts(column: pd.Series) -> bool:
+def _counts(values: Floats) -> bool:
     """Whether numbers go up by one, in the order of the rows or in their own."""
-    if column.dtype == "category":
-        return False
-    return any((np.diff(each) == 1).mean() >= _NEARLY_ALL for each in (column, np.sort(column)))
+    return any((np.diff(each) == 1).mean() >= _NEARLY_ALL for each in (values, np.sort(values)))
 
 
 def _follows_rows(ranks: Integers) -> bool:

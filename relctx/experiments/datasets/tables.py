@@ -2,6 +2,7 @@
 
 import logging
 import shlex
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,7 +18,7 @@ from relctx.experiments.datasets.columns import (
     merged_labels,
     refuse_mistyped_classes,
 )
-from relctx.experiments.datasets.ids import is_id, may_be_leaking_id, varied_columns
+from relctx.experiments.datasets.ids import Column, is_id, may_be_leaking_id
 from relctx.learning.frames import NUMERIC, Frame
 from relctx_files.compression import plain_name
 from relctx_files.errors import InputError
@@ -51,21 +52,22 @@ def read_dataset(
     settled = {_find_column(table, given) for given in (*drop, *keep)}
     if not is_declared and classes not in settled:
         refuse_mistyped_classes(table[classes], file.name)
-    table.attrs["ids"] = []
-    for name in varied_columns(table.drop(columns=[classes, *filter(None, settled - {classes})])):
+    ids, labels = [], pd.factorize(table[classes])[0]
+    for name, cells in table.drop(columns=[classes, *filter(None, settled - {classes})]).items():
         is_unnamed = has_header and name == "column_1"  # R and pandas save their index so.
-        column = table[name].rename("index" if is_unnamed else name)
+        column = Column.of("index" if is_unnamed else name, cells)
         if is_id(column):
             # Weka uses an attribute that lists the rows' names. No test row shares its value.
-            if not (is_declared and column.dtype == "category"):
-                table.attrs["ids"].append(name)
-        elif may_be_leaking_id(column, table[classes]):
+            if not (is_declared and column.is_nominal):
+                ids.append(name)
+        elif may_be_leaking_id(column, labels):
             typed = shlex.quote(name)
             raise InputError(
                 f"{file.name}: the column {name} looks like an id or a time stamp, and rows that "
                 "are near in it share their class. A model would learn the order of the rows.\n"
                 f"Give --drop {typed}, or --keep {typed} if it is a feature."
             )
+    table.attrs["ids"] = ids
     return table, classes
 
 
@@ -97,16 +99,10 @@ def _as_frame(table: pd.DataFrame, target: str, source: str, *, two_class: bool)
         )
     check_classes(len(classes.categories), source)
     values, sizes = [], []
-    for name, column in table.items():
-        if name == target:
-            continue
-        cells = column.array
-        if isinstance(cells, pd.Categorical):
-            values.append(np.where(cells.codes < 0, np.nan, cells.codes))
-            sizes.append(max(1, len(cells.categories)))
-        else:
-            values.append(column.to_numpy(float))
-            sizes.append(NUMERIC)
+    for name, cells in table.drop(columns=target).items():
+        column = Column.of(name, cells)
+        values.append(column.values)
+        sizes.append(max(1, len(cells.dtype.categories)) if column.is_nominal else NUMERIC)
     labels, n_classes = classes.codes.to_numpy(np.int64), len(classes.categories)
     frame = Frame(np.column_stack(values), np.array(sizes), labels, n_classes, features)
     shape = f"{len(table)} rows, {len(features)} features, and {table[target].nunique()} classes"
@@ -149,12 +145,9 @@ def _read_table(
     for column, cells in table.cells.items():
         if column == name:
             cells = class_labels(cells, name, file.name, merge=name not in kept)
-        else:
-            missing = [text for text in cells.unique() if spelling_key(text) in MISSING]
+        elif missing := [text for text in cells.unique().tolist() if spelling_key(text) in MISSING]:
             cells = cells.mask(cells.isin(missing))
-        counts = cells.value_counts()
-        numbers = sum(count for text, count in counts.items() if is_meant_as_number(text))
-        if column not in unparsed and 2 * numbers > counts.sum():
+        if column not in unparsed and _is_mostly_numbers(cells):
             columns[column], unread = read_floats(cells)
             bad_rows += unread
         else:
@@ -162,6 +155,11 @@ def _read_table(
             columns[column] = cells.astype(pd.CategoricalDtype(cells.dropna().unique()))
     refuse_bad_rows(table.path, bad_rows, "Correct the table. A missing value is blank, NA or ?.")
     return pd.DataFrame(columns)
+
+
+def _is_mostly_numbers(cells: pd.Series) -> bool:
+    counts = Counter(cells.dropna().tolist())
+    return 2 * sum(n for text, n in counts.items() if is_meant_as_number(text)) > counts.total()
 
 
 def load_frames(
