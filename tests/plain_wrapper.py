@@ -1,5 +1,7 @@
 """A plain wrapper to check the compiled one against. It fits AODE for each subset and fold."""
 
+from functools import cache
+
 import numpy as np
 
 from relctx.classifiers import AODE
@@ -16,8 +18,12 @@ def fit_and_predict(codes, sizes, labels, new_codes):
 class RefitScorer:
     def __init__(self, codes, sizes, labels, folds):
         self.codes, self.sizes, self.labels, self.folds = codes, sizes, labels, folds
+        self._merit = cache(self._refit)
 
     def merit(self, subset):
+        return self._merit(frozenset(subset))
+
+    def _refit(self, subset):
         codes, sizes = self.codes[:, sorted(subset)], self.sizes[sorted(subset)]
         correct = 0
         for test in (folds == fold for folds in self.folds for fold in set(folds)):

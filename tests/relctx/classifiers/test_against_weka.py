@@ -1,9 +1,12 @@
 """Weka 3.6.14's own output, with every third row of a UCI file as the test set."""
 
+from functools import cache
+
 import numpy as np
 import pandas as pd
 import pytest
 
+import support
 from relctx.classifiers import (
     AODE,
     C45,
@@ -18,7 +21,7 @@ from relctx.classifiers import (
 )
 from relctx.evaluation import WekaHoldout, WekaKFold
 from relctx.selection import CFS, FilterSelector
-from support import read_uci, shared, weka_output
+from support import shared, weka_output
 
 DATASETS = ["iris", "diabetes", "glass", "vote", "credit-g", "soybean", "hepatitis"]
 NUMERIC = ["iris", "diabetes", "glass", "credit-g", "hepatitis"]
@@ -37,6 +40,15 @@ MODELS = {
 }
 
 
+read_uci = cache(support.read_uci)
+
+
+@cache
+def weka_probabilities(dataset):
+    return pd.read_csv(shared(f"reference/weka/probs/{dataset}.csv"))
+
+
+@cache
 def prepared(dataset, chain):
     """The training features, their classes, and the test features, after Weka's filters."""
     X, y = read_uci(dataset)
@@ -61,7 +73,7 @@ def test_probabilities(dataset, key, monkeypatch):
         monkeypatch.setattr(TAN, "_choose_parents", lambda *_: parents)
     model = MODELS[key].set_params(classes=range(len(y.cat.categories))).fit(X, y.cat.codes)
 
-    weka = pd.read_csv(shared(f"reference/weka/probs/{dataset}.csv"))
+    weka = weka_probabilities(dataset)
     weka = weka[(weka["filters"] == chain) & (weka["model"] == name)]
     assert list(weka["row"]) == list(tested.index)
     expected = weka.filter(regex=r"^p\d").to_numpy()

@@ -7,10 +7,11 @@ import pandas as pd
 import pytest
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
-from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.estimator_checks import check_estimator
 
 from relctx import classifiers, selection
 from relctx.classifiers import AODE, KDB, EqualFrequencyBinner, Imputer, MDLDiscretizer, NaiveBayes
+from relctx.classifiers.trees.forests import Forest
 from relctx.evaluation import WekaKFold
 from relctx.model_names import MODELS, make_model
 from relctx.selection import CFS, WrapperSelector
@@ -20,7 +21,10 @@ def every_estimator():
     for package in (classifiers, selection):
         for name in package.__all__:
             kind = getattr(package, name)
-            yield kind(NaiveBayes(), search="forward", cv=2) if kind is WrapperSelector else kind()
+            if kind is WrapperSelector:
+                yield kind(NaiveBayes(), search="forward", cv=2)
+            else:
+                yield kind(trees=10) if issubclass(kind, Forest) else kind()
 
 
 def mixed_table():
@@ -41,9 +45,11 @@ def mixed_table():
 
 
 @pytest.mark.filterwarnings("ignore:No features were selected")
-@parametrize_with_checks(list(every_estimator()))
-def test_scikit_learn_conventions(estimator, check):
-    check(estimator)
+@pytest.mark.parametrize("estimator", list(every_estimator()), ids=lambda each: type(each).__name__)
+def test_scikit_learn_conventions(estimator):
+    checks = check_estimator(estimator, on_skip=None)
+    skipped = {check["check_name"] for check in checks if check["status"] != "passed"}
+    assert skipped <= {"check_array_api_input"}
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -1,3 +1,5 @@
+from functools import cache
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from support import dependent_table
 X, Y = dependent_table(0, rows=200, features=6)
 
 
+@cache
 def shared_given_class(i, j):
     return sum((c == Y).mean() * mutual_info_score(X[c == Y, i], X[c == Y, j]) for c in range(3))
 

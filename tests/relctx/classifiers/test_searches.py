@@ -1,6 +1,7 @@
 """Each incremental search equals a plain one that refits for every candidate and row."""
 
 from collections import Counter
+from functools import cache
 from itertools import combinations
 
 import numpy as np
@@ -34,11 +35,18 @@ def left_out(X, y, *model):
     )
 
 
-def greedy(X, y, state, moves, *, plateaus=False):
+@cache
+def rows_right(seed, groups, table):
+    X, y = dependent_table(seed)
+    return (left_out(X, y, groups, table).round(12).argmax(axis=1) == y).sum()
+
+
+def greedy(seed, state, moves, *, plateaus=False):
     """A state is the groups of naive Bayes, and the table."""
 
     def accuracy(state):
-        return (left_out(X, y, *state).round(12).argmax(axis=1) == y).sum()
+        groups, table = state
+        return rows_right(seed, frozenset(map(frozenset, groups)), tuple(sorted(table)))
 
     while options := list(moves(*state)):
         best = max(options[::-1] if plateaus else options, key=accuracy)
@@ -105,7 +113,7 @@ SINGLES = [(j,) for j in range(5)]
 )
 def test_a_search_finds_the_same_model(model, start, moves, seed):
     X, y = dependent_table(seed)
-    groups, table = greedy(X, y, start, moves, plateaus=isinstance(model, DTNB))
+    groups, table = greedy(seed, start, moves, plateaus=isinstance(model, DTNB))
     model.set_params(categories="all").fit(X, y)
     assert model.selected_ == [f"x{j}" for j in sorted(sum(groups, tuple(table)))]
     new = dependent_table(seed + 10)[0]

@@ -1,3 +1,4 @@
+from functools import cache
 from math import exp, lgamma
 
 import numpy as np
@@ -40,8 +41,9 @@ def path(X, y, row, score):
 def test_id3_equals_a_plain_recursion(criterion):
     X, y = dependent_table(0, rows=100)
     model = ID3(criterion=criterion, categories="all").fit(X, y)
+    score = cache(lambda cells: gain(np.reshape(cells, (3, 3)), criterion))
     for row in dependent_table(1, rows=25)[0]:
-        nodes = path(X, y, row, lambda table: gain(table, criterion))
+        nodes = path(X, y, row, lambda table: score(tuple(table.flat)))
         leaf = [counts for counts, _ in nodes if counts.any()][-1]
         assert model.predict_proba([row])[0] == pytest.approx((leaf + 1) / (leaf.sum() + 3))
 

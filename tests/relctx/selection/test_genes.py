@@ -1,3 +1,4 @@
+from functools import cache
 from itertools import islice, product
 
 import numpy as np
@@ -7,6 +8,7 @@ from scipy.special import log_softmax
 from scipy.stats import f_oneway, pearsonr
 
 from relctx.classifiers import GaussianNaiveBayes
+from relctx.classifiers.base import log_probabilities, train
 from relctx.learning.frames import Frame
 from relctx.selection import LFSS, AbductionSelector, AnovaFilter
 from relctx.selection.genes import anova
@@ -26,13 +28,24 @@ def expression(seed, samples=24, genes=12, gaps=0.1):
 
 
 def frame(X, y):
-    return Frame(X, np.zeros(X.shape[1], int), y, y.max() + 1, [])
+    return Frame(X, np.zeros(X.shape[1], int), y, y.max() + 1, [f"g{j}" for j in range(X.shape[1])])
 
 
 def refitted(X, y):
-    model = GaussianNaiveBayes(classes=np.unique(y))
-    rest = ~np.eye(len(y), dtype=bool)
-    return np.vstack([model.fit(X[train], y[train]).predict_log_proba(X[~train]) for train in rest])
+    """Each sample's log probabilities, from a model of all the others."""
+    samples = frame(X, y)
+    return np.vstack(
+        [
+            log_probabilities(train(GaussianNaiveBayes(), samples.rows(~is_tested)), X[is_tested])
+            for is_tested in np.eye(len(y), dtype=bool)
+        ]
+    )
+
+
+@cache
+def refitted_hits(seed, genes):
+    X, y = expression(seed)
+    return refitted(X[:, genes], y).round(9).argmax(axis=1) == y
 
 
 def test_closed_form_leave_one_out_equals_refitting():
@@ -69,7 +82,7 @@ def test_lfss_equals_a_plain_search(ranking, eliminate, seed):
     X, y = expression(seed)
 
     def hits(genes):
-        return refitted(X[:, genes], y).round(9).argmax(axis=1) == y
+        return refitted_hits(seed, tuple(sorted(genes)))
 
     alone = [hits([j]) for j in range(12)]
     left = list(np.argsort(-by_f(X, y)))
@@ -92,6 +105,22 @@ def test_a_random_ranking_follows_its_seed():
     assert found[0] == found[1] != found[2]
 
 
+@cache
+def kept_in_each_class(gaps):
+    X, y = expression(3, genes=24, gaps=gaps)
+
+    def correlated(c, i, j):
+        pair = X[y == c][:, [i, j]]
+        pair = pair[~np.isnan(pair).any(axis=1)]
+        return len(pair) > 3 and pearsonr(*pair.T).confidence_interval().low > 0.15
+
+    kept = [set(), set()]
+    for c, j in product((0, 1), np.argsort(-by_f(X, y))):
+        if not any(correlated(c, i, j) for i in kept[c]):
+            kept[c].add(j)
+    return kept
+
+
 @pytest.mark.parametrize("gaps", [0, 0.2])
 @pytest.mark.parametrize(
     ("combine", "join"), [("intersection", set.intersection), ("union", set.union)]
@@ -99,15 +128,7 @@ def test_a_random_ranking_follows_its_seed():
 def test_the_filter_equals_algorithm_9(gaps, combine, join, monkeypatch):
     monkeypatch.setattr(anova, "_BLOCK", 5)
     X, y = expression(3, genes=24, gaps=gaps)
-
-    def correlated(c, i, j):
-        pair = pd.DataFrame(X[y == c][:, [i, j]]).dropna()
-        return len(pair) > 3 and pearsonr(pair[0], pair[1]).confidence_interval().low > 0.15
-
-    kept = [set(), set()]
-    for c, j in product((0, 1), np.argsort(-by_f(X, y))):
-        if not any(correlated(c, i, j) for i in kept[c]):
-            kept[c].add(j)
+    kept = kept_in_each_class(gaps)
     assert kept[0] != kept[1]
     assert set(AnovaFilter(combine=combine).fit(X, y).genes_) == join(*kept)
 

@@ -6,7 +6,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from plain_wrapper import RefitScorer
-from relctx.learning.compiled import kernel
 from relctx.learning.search.aode_factors import Factors, Features, Rows, fill_pairs, fill_singles
 from relctx.learning.search.aode_scorer import (
     accuracy,
@@ -15,14 +14,6 @@ from relctx.learning.search.aode_scorer import (
     working_space,
 )
 from relctx.learning.search.best_first import best_first
-
-
-@kernel
-def pair_and_score(rows, features, factors, space, members, merits):
-    for member in members:
-        if not factors.is_paired[member]:
-            fill_pairs(rows, features, factors, member)
-    score_additions(rows, factors, space, members, merits)
 
 
 class AodeScorer:
@@ -38,7 +29,10 @@ class AodeScorer:
     def merits_of_additions(self, subset):
         merits, members = np.zeros(len(self.features.sizes)), np.array(subset, np.int64)
         space = working_space(self.factors)
-        pair_and_score(self.rows, self.features, self.factors, space, members, merits)
+        for member in members:
+            if not self.factors.is_paired[member]:
+                fill_pairs(self.rows, self.features, self.factors, member)
+        score_additions(self.rows, self.factors, space, members, merits)
         return merits
 
 
