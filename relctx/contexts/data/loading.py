@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import chain
 
+import pandas as pd
 from duckdb import DuckDBPyConnection
 
 from relctx.contexts.data.chosen_features import with_features
@@ -105,8 +106,12 @@ def load_contexts(
 
 def load_votes(connection: DuckDBPyConnection, splitter: Splitter, fold_by: str) -> Votes:
     """A study's judgements, with the features of their pages and items."""
-    features = page_features(connection, judged_in=splitter.study.name)
-    corpus = Corpus.of(splitter.study, features, fold_by, splitter.documents)
+    study = splitter.study
+    # Even without a row, the query of all features takes a tenth of a small study's analysis.
+    features = (
+        pd.DataFrame() if study.is_pageless else page_features(connection, judged_in=study.name)
+    )
+    corpus = Corpus.of(study, features, fold_by, splitter.documents)
     votes = Votes.of(splitter, corpus, folding_design(splitter, corpus, fold_by))
     return replace(votes, item_features=load_item_features(connection, splitter, corpus))
 

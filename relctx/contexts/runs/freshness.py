@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 import pandas as pd
@@ -255,6 +255,8 @@ class _CurrentData:
 
     def __init__(self, connection: DuckDBPyConnection) -> None:
         self._connection = connection
+        self._names = study_names(connection)
+        self._imported = cache(partial(load_study, connection))
         self._groups = cache(self._load_groups)
         self._study = cache(self._load_study)
 
@@ -262,7 +264,7 @@ class _CurrentData:
         self, analysis: Analysis, run: Any
     ) -> tuple[ContextGroups, Exclusions | None] | None:
         """The data that a row of `load_inputs` describes, if it still has that row's digest."""
-        if run.study not in study_names(self._connection):
+        if run.study not in self._names:
             return None
         source = run.study, Choices.from_stored(run.settings), run.settings.get("fold_by", CONTENT)
         try:
@@ -285,7 +287,7 @@ class _CurrentData:
     def _load_study(
         self, name: str, choices: Choices, fold_by: str
     ) -> tuple[Splitter, Votes, Exclusions | None]:
-        imported = load_study(self._connection, name)
+        imported = self._imported(name)
         study, exclusions = apply_choices(imported, choices, context_names(self._connection))
         if study.judged.empty:
             raise InputError(f"Study {name} has no judgement left.")
