@@ -106,8 +106,9 @@ def search_design(
     page = topic * pages_per_topic + clicked
     columns = {"participant": participant, "session": session, "topic": topic, "page": page}
     is_judged = position < length
-    design = pd.DataFrame({name: values[is_judged] for name, values in columns.items()})
-    return with_pages(design.assign(group=group[is_judged]), design["page"])
+    design = {name: values[is_judged] for name, values in columns.items()}
+    design["page"] = np.unique(design["page"], return_inverse=True)[1]
+    return pd.DataFrame(design | {"group": group[is_judged]})
 
 
 def thesis_design(assigned_by: str, rng: Rng, **changes: int) -> pd.DataFrame:

@@ -141,16 +141,16 @@ class Study:
 
     def judgements(self, draw: Draw, rng: Rng) -> pd.DataFrame:
         """Draw the outcomes, and return the table that the user imports."""
-        table = draw.design.drop(columns="group")
+        table: dict[str, Any] = {name: values.to_numpy() for name, values in draw.design.items()}
         context = "topic" if self.options.get("by") == "topic" else CONTEXT
-        table[context] = GROUPS[draw.design["group"]]
+        table[context] = GROUPS.astype(object)[table.pop("group")]
         if draw.page_names is not None:
             table["page"] = draw.page_names[table["page"]]
-        for name, values in draw.columns.items():
-            table = table.drop(columns=name) if values is None else table.assign(**{name: values})
+        table |= draw.columns
         if self.outcome not in ("relevant", "grade"):
             table["relevant"] = _relevance(draw, rng)
-        return table.assign(**{self.outcome: OUTCOMES[self.outcome](draw, rng)})
+        table[self.outcome] = OUTCOMES[self.outcome](draw, rng)
+        return pd.DataFrame({name: values for name, values in table.items() if values is not None})
 
     def import_options(self, draw: Draw) -> dict[str, Any]:
         options: dict[str, Any] = {}

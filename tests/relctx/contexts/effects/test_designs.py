@@ -20,7 +20,7 @@ def crossed(**sizes):
 def answers(study, by, page_features=None, **options):
     """The summary, by question."""
     relctx.import_judgements(study, study="s", page_features=page_features)
-    return relctx.context_effects(by, resamples=999, **options).set_index("question")
+    return relctx.context_effects(by, resamples=999, jobs=1, **options).set_index("question")
 
 
 def view(name):

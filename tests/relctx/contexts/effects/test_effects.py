@@ -9,6 +9,7 @@ from scipy.special import expit
 
 import relctx
 from support import mentions, rows, write
+from warehouses import once
 
 
 def synthetic():
@@ -39,6 +40,11 @@ def store(study, pages=None, name="s", **options):
     relctx.import_judgements("s.csv", study=name, relevant=">=3", **options)
 
 
+@once
+def store_synthetic():
+    store(*synthetic())
+
+
 def view(name):
     return relctx.query(f"from effect_{name} where run_id = (select max(run_id) from runs)")
 
@@ -51,7 +57,7 @@ def answer(summary, question):
 @pytest.mark.parametrize("outcome", ["relevant", "grade"])
 def test_the_planted_effects_are_found_named_and_sized(outcome):
     study, pages = synthetic()
-    store(study, pages)
+    store_synthetic()
     summary = relctx.context_effects("phase", outcome=outcome)
     assert rows(summary[["context", "question", "significant", "features", "categories"]]) == [
         ("all", "association", True, "quality", "custom"),
@@ -92,8 +98,8 @@ def test_the_planted_effects_are_found_named_and_sized(outcome):
 
 
 def test_the_terminal_gives_verdicts_sizes_and_units_and_the_report_repeats_them(cli, here):
-    study, pages = synthetic()
-    store(study, pages)
+    study, _ = synthetic()
+    store_synthetic()
     lines = cli("effects", "--by", "phase").out.splitlines()
     text = " ".join(" ".join(lines).split())
     later = view("slopes").query("feature == 'quality' and group == 'later'").iloc[0]
@@ -115,7 +121,7 @@ def test_the_terminal_gives_verdicts_sizes_and_units_and_the_report_repeats_them
 
 def test_results_do_not_depend_on_row_order_the_studys_name_or_other_contexts():
     study, pages = synthetic()
-    store(study, pages)
+    store_synthetic()
     first = relctx.context_effects("hand", show="slopes")
     alone = view("summary")["p_value"]
     store(study[::-1], pages[::-1], "other")
@@ -127,16 +133,26 @@ def test_results_do_not_depend_on_row_order_the_studys_name_or_other_contexts():
     assert list(phase["p_adjusted"]) == pytest.approx(list(2 * phase["p_value"]))
 
 
+def store_changed(change):
+    """Store the study with the grade 3 in its first row, and then with a change to that row."""
+    study, pages = synthetic()
+    for column, value in ({"grade": 3} | change).items():
+        study.loc[0, column] = value
+    store(study, pages)
+
+
+@once
+def store_run():
+    store_changed({})
+    relctx.context_effects("phase", adjust="hand", outcome="grade", resamples=99)
+
+
 @pytest.mark.parametrize(
     "change", [{"grade": 4}, {"participant": "p1"}, {"hand": 1}, {"phase": "later"}], ids=str
 )
 def test_a_run_is_outdated_by_any_change_to_what_it_read(change, caplog):
-    study, pages = synthetic()
-    study.loc[0, "grade"] = 3
-    store(study, pages)
-    relctx.context_effects("phase", adjust="hand", outcome="grade", resamples=99)
-    study.loc[0, list(change)] = list(change.values())
-    store(study, pages)
+    store_run()
+    store_changed(change)
     relctx.context_effects(resamples=99)
     assert "relctx effects --by phase" in relctx.write_report().read_text("utf-8")
     assert "the data has changed" in caplog.text
@@ -258,7 +274,7 @@ def test_rates_count_judgements_whose_pages_are_not_stored(small_study):
     ],
 )
 def test_bad_options_are_refused_by_name(cli, arguments, message):
-    store(synthetic()[0])
+    store_synthetic()
     result = cli("effects", "--by", "phase", *arguments)
     assert (result.code, message in result.err) == (2, True), result.err
 
@@ -272,7 +288,7 @@ def test_grades_that_are_words_have_no_order(here):
 
 
 def test_too_few_resamples_are_raised_to_what_the_correction_needs():
-    store(*synthetic())
+    store_synthetic()
     raised = relctx.context_effects(["phase", "hand"], resamples=3)
     assert relctx.query("select settings ->> 'resamples' as n from runs")["n"][0] == "39"
     assert raised.equals(relctx.context_effects(["phase", "hand"], resamples=39))

@@ -10,6 +10,7 @@ from scipy.stats import t
 
 import relctx
 from support import mentions, rows
+from warehouses import once
 
 
 def store(hits, *contexts):
@@ -132,6 +133,11 @@ def test_an_interaction_with_an_empty_cell_gets_the_cell_and_no_number():
     assert view("contrasts").empty
 
 
+@once
+def store_skills():
+    store({"low": 50, "middle": 100, "high": 150}, "skill")
+
+
 @pytest.mark.parametrize(
     ("arguments", "facts"),
     [
@@ -149,7 +155,7 @@ def test_an_interaction_with_an_empty_cell_gets_the_cell_and_no_number():
     ],
 )
 def test_a_wrong_group_unit_or_outcome_is_named_and_nothing_is_stored(cli, arguments, facts):
-    store({"low": 50, "middle": 100, "high": 150}, "skill")
+    store_skills()
     result = cli("effects", "--by", "skill", *arguments)
     assert (result.code, result.out) == (2, "")
     assert [fact for fact in facts if fact not in " ".join(result.err.split())] == []

@@ -6,10 +6,16 @@ from sklearn.metrics import cohen_kappa_score
 
 import relctx
 from panels import audit, draw, graded, store, stored
+from warehouses import once
 
 ITEMS = draw()
 PEOPLE = graded(ITEMS, "people")
 NUMBERS = ["estimate", "std_error", "ci_low", "ci_high"]
+
+
+@once
+def store_both():
+    store(PEOPLE, graded(ITEMS, "model"))
 
 
 def kappa(reference, judge):
@@ -39,10 +45,10 @@ def test_intervals_are_over_topics():
 
 def test_pages_that_every_topic_shares_are_a_unit_too():
     model = graded(ITEMS, "model", shift=np.tile(np.linspace(-4, 4, 60), 20))
-    store(PEOPLE, model)
-    apart = audit().loc[("model", "rate_difference"), "std_error"]
-    store(*(each.assign(page=ITEMS.index % 60) for each in (PEOPLE, model)))
-    assert audit().loc[("model", "rate_difference"), "std_error"] > 2 * apart
+    store(PEOPLE, model, study="apart")
+    store(*(each.assign(page=ITEMS.index % 60) for each in (PEOPLE, model)), study="shared")
+    errors = audit().loc[[("model", "rate_difference")]].set_index("study")["std_error"]
+    assert errors["shared"] > 2 * errors["apart"]
 
 
 def test_the_best_judge_is_tested_against_the_others():
@@ -169,14 +175,14 @@ def test_without_participants_the_judge_is_the_context_of_the_reference():
 
 def test_the_confusion_table_counts_the_items():
     model = graded(ITEMS, "model")
-    store(PEOPLE, model)
+    store_both()
     cells = relctx.audit_judges({"judge": "people"}, show="confusion")
     expected = pd.crosstab(PEOPLE["grade"], model["grade"]).stack()
     assert cells["items"].tolist() == expected[expected > 0].tolist()
 
 
 def test_mistakes_are_named(cli):
-    store(PEOPLE, graded(ITEMS, "model"))
+    store_both()
     for options, facts in [
         (["judge=peple"], ["peple", 'Did you mean "people"']),
         (["jugde=people"], ["jugde", 'Did you mean "judge"']),

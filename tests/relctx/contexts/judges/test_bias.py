@@ -5,11 +5,17 @@ import pytest
 import relctx
 from panels import FEATURES, audit, draw, graded, store
 from relctx.contexts.judges.bias import with_verdicts
+from warehouses import once
 
 ITEMS = draw(topics=30, size=100)
 PEOPLE = graded(ITEMS, "people")
 NOISY = graded(ITEMS, "noisy", noise=3)
 SWAYED = graded(ITEMS, "swayed", shift=ITEMS["words"])
+
+
+@once
+def store_three():
+    store(PEOPLE, NOISY, SWAYED, items=ITEMS)
 
 
 def test_the_estimate_is_the_difference_of_slopes_that_effects_gives():
@@ -35,14 +41,14 @@ def test_only_the_feature_that_sways_a_judge_is_a_bias():
 
 
 def test_one_feature_is_a_bias_only_beyond_what_noise_could_do():
-    store(PEOPLE, NOISY, SWAYED, items=ITEMS)
+    store_three()
     meaning = audit(show="bias", features="meaning").loc["noisy", "meaning"]
     assert (meaning["significant"], meaning["pattern"]) == (True, "undetermined")
     assert audit(show="bias", features="words").loc[("swayed", "words"), "pattern"] == "weights"
 
 
 def test_the_prose_says_bias_only_of_other_weights(cli):
-    store(PEOPLE, NOISY, SWAYED, items=ITEMS)
+    store_three()
     for judge, is_biased in (("noisy", False), ("swayed", True)):
         where = f"judge in ('people', '{judge}')"
         for table in ("agreement", "bias"):

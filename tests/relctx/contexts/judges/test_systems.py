@@ -12,9 +12,15 @@ from panels import audit, draw, graded, store, stored, write_runs
 from relctx.contexts.judges.corrected_scores import corrected_scores, mean_scores
 from relctx.contexts.judges.rankings import Taus
 from support import write
+from warehouses import once
 
 ITEMS = draw(size=30)
 PEOPLE, MODEL = graded(ITEMS, "people"), graded(ITEMS, "model", shift=0.5)
+
+
+@once
+def store_both():
+    store(PEOPLE, MODEL)
 
 
 def topic_scores(labels, run, measure="nDCG@10"):
@@ -27,7 +33,7 @@ def topic_scores(labels, run, measure="nDCG@10"):
 
 @pytest.mark.parametrize("measure", ["nDCG@5", "AP(rel=2)", "AP@5", "R@3"])
 def test_a_reference_that_covers_all_topics_gives_its_own_score(here, measure):
-    store(PEOPLE, MODEL)
+    store_both()
     runs = write_runs(ITEMS, here / "runs")
     rows = audit(runs=runs, show="systems", measure=measure).loc["model"]
     for system, row in rows.iterrows():
@@ -91,7 +97,7 @@ def test_unjudged_documents_missing_topics_and_ties_count_as_in_trec_eval(here):
 
 
 def test_runs_come_from_files_folders_and_archives(here):
-    store(PEOPLE, MODEL)
+    store_both()
     runs = write_runs(ITEMS, here / "runs")
     expected = audit(runs=sorted(runs.iterdir(), reverse=True), show="systems")
     (runs / "s0.txt.gz").write_bytes(gzip.compress((runs / "s0.txt").read_bytes()))
@@ -103,7 +109,7 @@ def test_runs_come_from_files_folders_and_archives(here):
 
 
 def test_files_that_share_a_tag_are_different_systems(here):
-    store(PEOPLE, MODEL)
+    store_both()
     write(here, {"runs/a.txt": "t0 Q0 d0 1 1 run", "runs/b.txt": "t0 Q0 d1 1 1 run"})
     assert audit(runs="runs", show="systems").loc["model"].index.tolist() == ["a.txt", "b.txt"]
 
@@ -117,7 +123,7 @@ def test_awkward_judges_have_no_tau_and_no_estimate(here):
 
 
 def test_bad_runs_and_measures_are_refused(here, cli):
-    store(PEOPLE, MODEL)
+    store_both()
     files = {
         "good": "t0 Q0 d0 1 1 s",
         "qrels": "t0 0 d0 1",

@@ -20,6 +20,7 @@ from relctx.contexts.plan.simulation import Population, Truth
 from relctx.learning.partition import Partition
 from relctx_studies.choosing.choices import NO_CHOICES
 from support import mentions
+from warehouses import once
 
 
 def described(question="rate", outcome="relevant", **options):
@@ -36,7 +37,7 @@ def simulated(description, participants, population=None, question="rate"):
     return layout.judged(truth.draw(layout, foreseen, 0 * rows, rng))
 
 
-def store_pilot(**changes):
+def pilot_table():
     """Twelve people in three arms search on eight topics, whose pages lie on 40 hosts."""
     rng = np.random.default_rng(0)
     participant, topic, rank = np.indices((12, 8, 5)).reshape(3, -1)
@@ -51,8 +52,16 @@ def store_pilot(**changes):
     table["dwell"] = np.where(rank == 0, np.nan, rng.normal(size=len(page)))
     table["clicks"] = rng.poisson(0.4, len(page))
     table["minutes"] = rng.exponential(5, 96)[participant * 8 + topic].round(2)
-    relctx.import_judgements(table.assign(**changes), study="pilot", features="dwell")
     return table
+
+
+def store(table):
+    relctx.import_judgements(table, study="pilot", features="dwell")
+
+
+@once
+def store_pilot():
+    store(pilot_table())
 
 
 def stored_pilot(by, question, **options):
@@ -158,7 +167,7 @@ def test_a_planned_study_keeps_the_pilots_units_groups_and_missing_values():
 
 
 def test_queries_that_no_two_participants_share_are_new_in_a_larger_study():
-    store_pilot(query=[f"q{row // 5}" for row in range(480)])
+    store(pilot_table().assign(query=[f"q{row // 5}" for row in range(480)]))
     layout = stored_pilot("arm", "rate").draw(24, np.random.default_rng(0))
     assert layout.units["query"].size == 24 * 8
 
@@ -239,9 +248,9 @@ def test_each_question_and_outcome_can_be_planned_from_a_pilot():
 
 
 def test_an_outcome_keeps_the_pilots_values_and_counts_once_if_it_does_there():
-    table = store_pilot()
+    store_pilot()
     clicks = stored_pilot("device", "rate", outcome="clicks")
-    assert list(clicks.population.levels) == sorted(set(table["clicks"]))
+    assert list(clicks.population.levels) == sorted(set(pilot_table()["clicks"]))
     minutes = stored_pilot("device", "rate", outcome="minutes").draw(24, np.random.default_rng(0))
     assert (len(minutes.groups), minutes.size) == (24 * 8, 24 * 40)
 

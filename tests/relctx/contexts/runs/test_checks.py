@@ -9,20 +9,35 @@ import relctx
 from relctx.contexts.effects.analysis import EFFECTS
 from relctx.contexts.runs.freshness import current_results
 from relctx_warehouse.connection import locate, reading
+from warehouses import once
+
+
+def table():
+    rows = pd.DataFrame({"page": range(160), "device": ["phone", "desk"] * 80})
+    return rows.assign(participant=rows["page"] // 20, grade=rows["page"] * 7 % 5)
+
+
+def store(study):
+    relctx.import_judgements(study, study="study", relevant=">=2")
 
 
 @pytest.fixture(autouse=True)
-def study():
-    rows = pd.DataFrame({"page": range(160), "device": ["phone", "desk"] * 80})
-    rows = rows.assign(participant=rows["page"] // 20, grade=rows["page"] * 7 % 5)
-    rows.to_csv("study.csv", index=False)
-    relctx.import_judgements("study.csv", relevant=">=2")
-    return rows
+def stored(here):
+    store_table()
+
+
+@once
+def store_table():
+    store(table())
+
+
+def analyse(*runs):
+    for choices in runs:
+        relctx.context_effects(**{"by": "device", "resamples": 19, "jobs": 1} | choices)
 
 
 def results_after(*runs, analysis=EFFECTS):
-    for choices in runs:
-        relctx.context_effects(**{"by": "device", "resamples": 19, "jobs": 1} | choices)
+    analyse(*runs)
     with reading(locate(None)) as connection:
         return current_results(connection, [analysis], None, [])
 
@@ -64,11 +79,11 @@ def test_each_outcome_has_a_main_run():
     assert {check.main.run_id for check in results.checks} == {2}
 
 
-def test_a_run_on_changed_data_yields_its_place_until_it_is_repeated(study):
-    results_after({}, WHERE)
+def test_a_run_on_changed_data_yields_its_place_until_it_is_repeated():
+    analyse({}, WHERE)
+    study = table()
     study.loc[0, "grade"] = 4
-    study.to_csv("study.csv", index=False)
-    relctx.import_judgements("study.csv", relevant=">=2")
+    store(study)
     results = results_after()
     assert places(results) == ([2], [])  # Only a judgement that its condition leaves out changed.
     assert [(run.run_id, run.contexts) for run in results.outdated] == [
@@ -79,7 +94,7 @@ def test_a_run_on_changed_data_yields_its_place_until_it_is_repeated(study):
 
 
 def test_a_run_of_another_method_is_outdated_and_holds_no_place(monkeypatch):
-    results_after({})
+    analyse({})
     later = replace(EFFECTS, method=EFFECTS.method + 1)
     monkeypatch.setattr("relctx.contexts.effects.analysis.EFFECTS", later)
     results = results_after(WHERE, analysis=later)

@@ -11,8 +11,16 @@ import relctx
 from relctx.contexts.runs.commands import quoted, repeating_command
 from relctx.contexts.runs.variants import variant_of
 from support import write
+from warehouses import once
 
 CHOICES = """--derive "late=n > 3" --where "g != 'c'" --relevant '>=2' --features x --seed 4"""
+
+
+@once
+def store_study():
+    lines = [f"p{n},{n % 4},{'ab'[n % 2]},{'uvw'[n % 3]},{n},{n},r{n % 5}" for n in range(14)]
+    write(".", {"s.csv": "\n".join(["page,grade,g,h,n,x,participant", *lines])})
+    relctx.import_judgements("s.csv", features="x", relevant=">=1")
 
 
 @pytest.mark.parametrize(
@@ -30,9 +38,7 @@ CHOICES = """--derive "late=n > 3" --where "g != 'c'" --relevant '>=2' --feature
     ],
 )
 def test_the_repeating_command_has_the_options_that_were_typed_and_no_others(typed, cli):
-    lines = [f"p{n},{n % 4},{'ab'[n % 2]},{'uvw'[n % 3]},{n},{n},r{n % 5}" for n in range(14)]
-    write(".", {"s.csv": "\n".join(["page,grade,g,h,n,x,participant", *lines])})
-    relctx.import_judgements("s.csv", features="x", relevant=">=1")
+    store_study()
     assert cli(*shlex.split(typed), "--jobs", "1").code == 0
     [run] = relctx.query("from runs").itertuples()
     command = repeating_command(run.command, json.loads(run.settings), run.seed)

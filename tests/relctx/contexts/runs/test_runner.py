@@ -13,6 +13,7 @@ from relctx.contexts.runs.runner import Runner
 from relctx.parallel import Workers
 from relctx_warehouse.connection import reading, writing
 from support import rows, write
+from warehouses import once
 
 SIZES = Analysis(
     command="sizes",
@@ -30,6 +31,11 @@ def import_study(pages):
 
 @pytest.fixture(autouse=True)
 def study(here):
+    store_study()
+
+
+@once
+def store_study():
     import_study(6)
     with writing(Path("relctx.duckdb")) as connection:
         connection.execute(
