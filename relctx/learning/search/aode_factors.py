@@ -84,7 +84,15 @@ class Factors(NamedTuple):
     is_paired: Flags
     """Whether `fill_pairs` has run for each feature."""
     given: Floats
-    """[parent, child] is P(x_child | c, x_parent), once either of them is paired."""
+    """The vectors P(x_child | c, x_parent), in the order in which they were computed.
+
+    With an axis each for parent and child, the compiler cannot tell that a pair's two vectors lie
+    apart, and divides without SIMD instructions.
+    """
+    n_given: Integers
+    """Its one element is the number of those vectors so far."""
+    places: NDArray[np.uint64]
+    """[parent, child] is their vector's position in `given`, once either of them is paired."""
     table: Integers
     """Working space for the counts of each fold and key."""
     cells: Keys
@@ -100,7 +108,9 @@ class Factors(NamedTuple):
             prior=np.empty(2 * n),
             singles=vectors(3 * n_features, 2 * n).reshape(3, n_features, 2 * n),
             is_paired=np.empty(n_features, np.bool_),
-            given=vectors(n_features**2, 2 * n).reshape(n_features, n_features, 2 * n),
+            given=vectors(n_features**2, 2 * n),
+            n_given=np.empty(1, np.int64),
+            places=np.empty((n_features, n_features), np.uint64),
             table=np.empty((rows.n_folds + 1) * ((n_values + 1) ** 2 + _STEP), np.int64),
             cells=np.empty((2, n), np.uint32),
             counts=np.empty((3, 2 * n), np.int32),
@@ -125,6 +135,7 @@ def fill_singles(rows: Rows, features: Features, factors: Factors) -> None:
     _look_up(table, folds, classes)
     for i in range(len(prior)):
         prior[i] = classes[i] + 1
+    factors.n_given[0] = 0
 
     for j in range(len(sizes)):
         factors.is_paired[j] = False
@@ -159,10 +170,13 @@ def fill_pairs(rows: Rows, features: Features, factors: Factors, member: int) ->
     folds, n, step, table = rows.folds, len(rows.folds), sizes[member] + 1, factors.table
     cells, cells_without_child = factors.cells[0], factors.cells[1]
     both, without_child = factors.counts[0], factors.counts[1]
+    given, places, free = factors.given, factors.places, factors.n_given
     factors.is_paired[member] = True
     for j in range(len(sizes)):
         if factors.is_paired[j]:
             continue
+        places[member, j], places[j, member] = free[0], free[0] + 1
+        free[0] += 2
         width = step * (sizes[j] + 1)
         width += -width % _STEP
         for row in range(n):
@@ -171,7 +185,7 @@ def fill_pairs(rows: Rows, features: Features, factors: Factors, member: int) ->
         _look_up(table, cells, both)
         if not (has_missing[member] or has_missing[j]):
             # Division is the slowest step, so one serves both directions.
-            forward, backward = factors.given[member, j], factors.given[j, member]
+            forward, backward = given[places[member, j]], given[places[j, member]]
             with_member, with_j = factors.singles[_COUNT, member], factors.singles[_COUNT, j]
             member_size, j_size = float(sizes[member]), float(sizes[j])
             for i in range(2 * n):
@@ -180,7 +194,7 @@ def fill_pairs(rows: Rows, features: Features, factors: Factors, member: int) ->
                 forward[i], backward[i] = shared * of_backward, shared * of_forward
             continue
         for parent, child, stride in ((member, j, step), (j, member, 1)):
-            size, factor = float(sizes[child]), factors.given[parent, child]
+            size, factor = float(sizes[child]), given[places[parent, child]]
             with_parent = factors.singles[_COUNT, parent]
             for row in range(n):
                 cells_without_child[row] = cells[row] - keys[child, row] * stride

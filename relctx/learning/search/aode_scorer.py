@@ -57,7 +57,7 @@ def select_features(
 
 def working_space(factors: Factors) -> Floats:
     """The vectors in which `score_additions` multiplies."""
-    n_features = len(factors.given)
+    n_features = len(factors.places)
     return vectors(_PRODUCTS + n_features + n_features // _RESCALE_EVERY, len(factors.prior))
 
 
@@ -92,7 +92,7 @@ def score_additions(
 
     The members must have been paired.
     """
-    singles, given = factors.singles, factors.given
+    singles, given, places = factors.singles, factors.given, factors.places
     size, length = len(members), len(factors.prior)
     # Each member's product as a parent, and naive Bayes's product.
     products, naive = space[_PRODUCTS : _PRODUCTS + size], space[_NAIVE_PRODUCT]
@@ -108,9 +108,9 @@ def score_additions(
         for p in range(size):
             if p == step:
                 continue
-            parent = members[p]
+            place = places[members[p], child]
             for i in range(length):
-                products[p, i] *= given[parent, child, i]
+                products[p, i] *= given[place, i]
         for i in range(length):
             naive[i] *= singles[AS_NAIVE, child, i]
         if (step + 1) % _RESCALE_EVERY == 0:
@@ -127,15 +127,15 @@ def score_additions(
             for i in range(length):
                 as_parent[i], as_child[i] = singles[AS_PARENT, feature, i], 0.0
         else:  # The first member starts both vectors, which saves a pass over them.
-            first = members[0]
+            forward, backward = places[feature, members[0]], places[members[0], feature]
             for i in range(length):
-                as_parent[i] = singles[AS_PARENT, feature, i] * given[feature, first, i]
-                as_child[i] = products[0, i] * given[first, feature, i]
+                as_parent[i] = singles[AS_PARENT, feature, i] * given[forward, i]
+                as_child[i] = products[0, i] * given[backward, i]
         for p in range(1, size):
-            member = members[p]
+            forward, backward = places[feature, members[p]], places[members[p], feature]
             for i in range(length):
-                as_parent[i] *= given[feature, member, i]
-                as_child[i] += products[p, i] * given[member, feature, i]
+                as_parent[i] *= given[forward, i]
+                as_child[i] += products[p, i] * given[backward, i]
             if (p + 1) % _RESCALE_EVERY == 0:
                 for i in range(length):
                     as_parent[i] *= scales[p // _RESCALE_EVERY, i]
