@@ -207,7 +207,10 @@ class Votes:
         corpus = self.corpus
         match = self.item_features.at(items.pages, items.topics)
         values = np.hstack([corpus.values[items.pages], match, items.measures])
-        order = np.lexsort((*values.T, items.labels, corpus.contents[items.pages]))
+        contents = corpus.contents[items.pages]
+        # Sorting by every feature is slow, and only decides among items of one content.
+        tie_breakers = values.T if len(np.unique(contents)) < len(contents) else ()
+        order = np.lexsort((*tie_breakers, items.labels, contents))
         items = items.take(order)
         categories = np.array(list(self.categories.values()))
         documents = Documents(
