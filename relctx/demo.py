@@ -1,7 +1,6 @@
 """`relctx demo`: a study file and its run, on synthetic studies with known effects."""
 
 import shlex
-import tempfile
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -19,7 +18,7 @@ from relctx.study.files import REPORT
 from relctx.study.running import study_results
 from relctx.study.study_file import DEFAULT_NAME
 from relctx_studies.example.design import MEASURES, PLANTED, Effect
-from relctx_studies.example.folder import WAREHOUSE, check_folder, write_example
+from relctx_studies.example.folder import WAREHOUSE, check_folder, example_files
 from relctx_warehouse.connection import locate, reading
 from relctx_warehouse.runs import load_results
 
@@ -29,8 +28,6 @@ _ADVICE = "Move it, or give another folder."
 
 class DemoResults(NamedTuple):
     gains: pd.DataFrame
-    impact: pd.DataFrame
-    """The test of the contexts with a large effect."""
     effects: dict[str, pd.DataFrame]
     """The `summary` and the `contrasts` of the study file's tests, corrected as in its paper."""
 
@@ -40,30 +37,22 @@ def run_demo(folder: Path, *, seed: int = 1, jobs: int | None = None) -> DemoRes
     require_seed(seed)
     workers, db = Workers(jobs), locate(folder / WAREHOUSE)
     with PROGRESS.step("Writing two synthetic studies"):
-        _write_studies(folder, seed)
+        write_studies(folder, seed)
     results = study_results(folder, db=db, force=False, workers=workers)
     with reading(results.db) as connection:
         verdicts = planned_verdicts(connection, results.description)
-        gains, impact = (
-            load_results(connection, view, list(results.description.other_runs))
-            .sort_values("study", kind="stable", ignore_index=True)
-            .drop(columns="run_id")
-            for view in ("context_gains", "context_impact")
-        )
+        gains = load_results(connection, "context_gains", list(results.description.other_runs))
+    gains = gains.sort_values("study", kind="stable", ignore_index=True).drop(columns="run_id")
     summary = pd.DataFrame([verdict.row for verdict in verdicts])
     contrasts = pd.concat([verdict.contrasts for verdict in verdicts], ignore_index=True)
-    return DemoResults(gains, impact, {"summary": summary, "contrasts": contrasts})
+    return DemoResults(gains, {"summary": summary, "contrasts": contrasts})
 
 
-def _write_studies(folder: Path, seed: int) -> None:
-    """Like `write_example`, but refuse to replace a file that the user has edited."""
+def write_studies(folder: Path, seed: int) -> None:
+    """Write the example to a new or empty folder, or over an earlier one that was not edited."""
     check_folder(folder)
     check_files([OutputFile(folder / REPORT, b"", is_own_page)], _ADVICE)
-    with tempfile.TemporaryDirectory(prefix="relctx-") as draft:
-        write_example(Path(draft), seed)
-        written = (path for path in Path(draft).rglob("*") if path.is_file())
-        contents = {path.relative_to(draft).as_posix(): path.read_bytes() for path in written}
-    write_files(folder_files(folder / _CHECKSUMS, contents), _ADVICE)
+    write_files(folder_files(folder / _CHECKSUMS, example_files(seed)), _ADVICE)
 
 
 def describe_demo(effects: dict[str, pd.DataFrame], folder: Path) -> str:

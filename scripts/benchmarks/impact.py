@@ -4,7 +4,7 @@ from pathlib import Path
 from statistics import median
 
 import relctx
-from relctx_studies.example.folder import write_example
+from relctx.demo import write_studies
 from scripts.running import Verdicts, run, verdict
 from scripts.timing import cpu_seconds
 
@@ -14,9 +14,9 @@ def contexts() -> float:
 
 
 def main() -> Verdicts:
-    pages, tables = write_example(Path.cwd(), 1)
-    relctx.extract_pages(pages)
-    relctx.import_judgements(tables[1])
+    write_studies(Path.cwd(), 1)
+    relctx.extract_pages("pages")
+    relctx.import_judgements("study-2.csv")
     contexts()  # The first run also loads the compiled code.
     before = [contexts() for _ in range(2)]
     impact = cpu_seconds(lambda: relctx.context_impact("search_stage", jobs=1))

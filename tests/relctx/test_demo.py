@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+from functools import cache
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -16,7 +17,7 @@ import relctx
 from relctx.cli.tables.gains import gains_table
 from relctx.demo import describe_demo, run_demo
 from relctx_studies.example import design
-from relctx_studies.example.folder import write_example
+from relctx_studies.example.folder import example_files
 from support import PROJECT, blocks, needs_chromium, opened, rows, write
 
 SEEDS = [int(seed) for seed in os.environ.get("RELCTX_DEMO_SEEDS", "1").split(",")]
@@ -27,6 +28,8 @@ PLANTED = {
     ("study-2", "search_stage", "stage-3"): ("text", "text_digits"),
 }
 """Each group with an effect: its category, and how the name of its leading feature begins."""
+
+drawn_files = cache(example_files)
 
 
 @pytest.fixture(scope="module", params=SEEDS)
@@ -100,7 +103,8 @@ def test_an_effect_that_is_not_significant_or_is_reversed_is_not_called_found(de
 
 
 def test_impact_finds_the_planted_contexts(demo):
-    assert rows(demo.impact[["context", "significant", "unit"]]) == [
+    sql = "select context, significant, unit from context_impact order by study"
+    assert rows(relctx.query(sql, db=demo.folder / "relctx.duckdb")) == [
         ("search_experience", True, "participant"),
         ("search_stage", True, "judgement"),
     ]
@@ -200,14 +204,11 @@ def test_running_the_demos_file_repeats_nothing(demo, cli):
     assert len(result.out.splitlines()) <= 24
 
 
-def test_the_seed_decides_the_example(demo, here):
-    def contents(folder):
-        return [(folder / name).read_bytes() for name in ("study-2.csv", "pages/study-2/737.html")]
-
-    write_example(here / "x", demo.seed + 1)
-    assert contents(here / "x") != contents(demo.folder)
-    write_example(here / "x", demo.seed)
-    assert contents(here / "x") == contents(demo.folder)
+def test_the_seed_decides_the_example(demo):
+    names = "study-2.csv", "pages/study-2/737.html"
+    written = [(demo.folder / name).read_bytes() for name in names]
+    assert list(map(example_files(demo.seed + 1).get, names)) != written
+    assert list(map(drawn_files(demo.seed).get, names)) == written
 
 
 def test_a_folder_of_other_files_is_left_alone(here):
@@ -220,9 +221,11 @@ def test_a_folder_of_other_files_is_left_alone(here):
 @pytest.mark.parametrize(
     "name", ["study.toml", "study-1.csv", "pages/study-2/737.html", "report.html"]
 )
-def test_an_edited_file_stops_a_second_demo(demo, here, name):
-    folder = shutil.copytree(demo.folder, here / "again")
+def test_an_edited_file_stops_a_second_demo(demo, here, monkeypatch, name):
+    monkeypatch.setattr("relctx.demo.example_files", drawn_files)
+    folder = shutil.copytree(demo.folder, here / "again", copy_function=os.link)
     edited = (folder / name).read_bytes() + b"mine"
+    (folder / name).unlink()  # It is a link to the first demo's file.
     (folder / name).write_bytes(edited)
     with pytest.raises(relctx.InputError, match="was edited since"):
         run_demo(folder, seed=demo.seed)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from io import BytesIO
 from itertools import accumulate
-from pathlib import Path
 from random import Random
 
 from PIL import Image, ImageDraw
@@ -70,8 +70,8 @@ def plan_pages(design: Design, rng: Random) -> list[ExamplePage]:
     return pages
 
 
-def write_assets(folder: Path, rng: Random) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
+def assets(rng: Random) -> Iterator[tuple[str, bytes]]:
+    """The name and the content of each picture and stylesheet."""
     for kind, widths in (("large", (320, 640)), ("small", (48, 200)), ("tile", (8, 64))):
         for number in range(_PICTURES):
             width = rng.randint(*widths)
@@ -79,11 +79,12 @@ def write_assets(folder: Path, rng: Random) -> None:
             picture = Image.new("RGB", size, tuple(rng.randbytes(3)))
             corners = [(rng.randrange(size[0]), rng.randrange(size[1])) for _ in range(5)]
             ImageDraw.Draw(picture).polygon(corners, tuple(rng.randbytes(3)))
-            picture.save(folder / f"{kind}-{number}.png")
+            picture.save(png := BytesIO(), "PNG")
+            yield f"{kind}-{number}.png", png.getvalue()
     for number, (ink, paper) in enumerate(_PALETTES):
         tile = f"nav {{ background: url(tile-{number}.png) }}\n" if number % 2 else ""
         css = f"body {{ color: {ink}; background: {paper} }}\n{tile}"
-        (folder / f"look-{number}.css").write_text(css, "utf-8")
+        yield f"look-{number}.css", css.encode()
 
 
 class HtmlWriter:
