@@ -108,7 +108,7 @@ class ClusterPool:
         except KilledWorker:
             return None
 
-    def abandon(self, futures: list[Any]) -> None:
+    def abandon(self) -> None:
         """Do nothing: closing the client releases the futures."""
 
 

@@ -50,7 +50,7 @@ class LocalPool:
     def collect(self, future: Any) -> list[Any] | None:
         return None if isinstance(future.exception(), BrokenExecutor) else future.result()
 
-    def abandon(self, futures: list[Any]) -> None:
+    def abandon(self) -> None:
         self._executor().shutdown(kill_workers=True)
 
     def _executor(self) -> Any:

@@ -21,8 +21,8 @@ class Pool(Protocol):
     def collect(self, future: Any) -> list[Any] | None:
         """Wait for a batch, and return its results, or None if its worker died."""
 
-    def abandon(self, futures: list[Any]) -> None:
-        """Stop the batches whose results are no longer wanted."""
+    def abandon(self) -> None:
+        """Stop the unfinished batches, whose results are no longer wanted."""
 
 
 def run_batch(function: Callable[[Task], Result], batch: list[Task]) -> list[Result]:
@@ -65,4 +65,4 @@ def stream(
             yield from collect_oldest()
     finally:
         if pending:
-            pool.abandon([future for _, future in pending])
+            pool.abandon()

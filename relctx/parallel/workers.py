@@ -48,6 +48,19 @@ class Workers:
         with self.pool(len(tasks), min_tasks_per_process) as pool:
             yield from stream(pool, function, ([task] for task in tasks), _raise_killed)
 
+    def prepare(self, function: Callable[[None], object], wanted: int) -> bool:
+        """Start about `wanted` local processes, and do not wait while each calls `function`.
+
+        Return whether any were started. None are if the tasks would not run in local processes.
+        """
+        processes = self._processes(wanted, 1)
+        if self.scheduler or processes == 1:
+            return False
+        with self.pool(processes, 1) as pool:
+            for _ in range(processes):
+                pool.submit(function, [None])
+        return True
+
     def pool(
         self, tasks: int, min_tasks_per_process: int, needed: Sequence[str] = ()
     ) -> AbstractContextManager[Pool]:

@@ -12,6 +12,7 @@ from duckdb import DuckDBPyConnection
 from relctx.contexts.gains.analysis import GAINS
 from relctx.contexts.impact.analysis import IMPACT
 from relctx.contexts.protocol.precompiling import compiling_meanwhile
+from relctx.contexts.protocol.start_up import starting_workers_early
 from relctx.parallel import Workers
 from relctx.parallel.progress import PROGRESS
 from relctx.report.description import Description
@@ -125,7 +126,9 @@ def _analyse(plan: Plan, db: Path, workers: Workers) -> None:
     missing = [step for digest, step in steps.items() if digest not in done]
     if steps:
         log.info("Analyses: %d to run, %d unchanged.", len(missing), len(steps) - len(missing))
-    with logging_with_keys(logging.WARNING):
+    has_modelling = any(step.analysis in (GAINS, IMPACT) for step in missing)
+    modelled = sum(len(read.study.judged) for read in plan.judgements) if has_modelling else 0
+    with logging_with_keys(logging.WARNING), starting_workers_early(workers, modelled):
         for step in missing:
             with (
                 plan.file.blaming(step.place),

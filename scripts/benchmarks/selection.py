@@ -19,7 +19,8 @@ import relctx
 from relctx.contexts.data.documents import Documents
 from relctx.contexts.data.loading import load_contexts
 from relctx.contexts.protocol.folds import Settings, make_splits
-from relctx.contexts.protocol.group_gains import analyse, compile_kernels
+from relctx.contexts.protocol.group_gains import analyse
+from relctx.contexts.protocol.start_up import compile_kernels
 from relctx.learning.arrays import MISSING, Codes, Integers
 from relctx.learning.frames import Frame
 from relctx.learning.search.aode_scorer import select_features

@@ -19,8 +19,8 @@ from relctx.contexts.gains.rows import named_rows
 from relctx.contexts.gains.tasks import Task, documents_of, make_tasks, run_task
 from relctx.contexts.protocol.folds import Settings
 from relctx.contexts.protocol.gain_tests import CUTOFFS
-from relctx.contexts.protocol.group_gains import compile_kernels, min_tasks_per_process
 from relctx.contexts.protocol.modelling import DEFAULT_MODEL, POOLED_MODEL, choose_model
+from relctx.contexts.protocol.start_up import compile_kernels, min_tasks_per_process
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.runner import Runner
 from relctx.parallel import Workers

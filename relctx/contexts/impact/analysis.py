@@ -24,7 +24,7 @@ from relctx.contexts.impact.shuffling import (
 from relctx.contexts.impact.statistic import Draw, Statistic
 from relctx.contexts.protocol.folds import Settings, make_folds
 from relctx.contexts.protocol.gain_tests import ALPHA
-from relctx.contexts.protocol.group_gains import compile_kernels, min_tasks_per_process
+from relctx.contexts.protocol.start_up import compile_kernels, min_tasks_per_process
 from relctx.contexts.runs.analysis import Analysis
 from relctx.contexts.runs.runner import Runner
 from relctx.evaluation.significance import holm

@@ -15,7 +15,7 @@ from relctx.contexts.data.loading import context_seed, group_seed
 from relctx.contexts.data.votes import GroupDocuments, Votes
 from relctx.contexts.prior.with_queries import Candidates
 from relctx.contexts.protocol.folds import Settings, make_splits, why_not_modelled
-from relctx.contexts.protocol.group_gains import compile_kernels, measure_gains
+from relctx.contexts.protocol.group_gains import measure_gains
 from relctx.contexts.protocol.modelling import POOLED_MODEL
 from relctx.contexts.protocol.pooling import (
     PooledSplit,
@@ -25,6 +25,7 @@ from relctx.contexts.protocol.pooling import (
 )
 from relctx.contexts.protocol.results import COMBINED, GroupResult
 from relctx.contexts.protocol.split import Split
+from relctx.contexts.protocol.start_up import compile_kernels
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx.output.units import units_sentence
 from relctx.parallel.progress import with_progress

@@ -1,6 +1,5 @@
 """Both gains of one group: the held-out gain, and the thesis's optimistic one."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,18 +7,11 @@ import numpy as np
 from relctx.contexts.data.documents import Documents
 from relctx.contexts.protocol.folds import Settings, make_splits, why_not_modelled
 from relctx.contexts.protocol.gain_tests import CUTOFFS, held_out_gains, split_results, thesis_gains
-from relctx.contexts.protocol.modelling import DEFAULT_MODEL
-from relctx.contexts.protocol.precompiling import wait_for_compiler
 from relctx.contexts.protocol.results import COMBINED, Gain, GroupResult
 from relctx.contexts.protocol.split import Split
 from relctx.evaluation.measures import HeldOutRows
 from relctx.learning.arrays import Flags, Floats
 from relctx.learning.decisions import most_probable
-from relctx.parallel.compiling import announcing_compilation
-from relctx_studies.grouping.groups import MIN_CLASS_SIZE
-
-_DOCUMENTS_PER_START_UP = 20_000
-"""How many documents, times repeats, can be analysed in the time that a process takes to start."""
 
 
 def analyse(documents: Documents, seed: Sequence[int], settings: Settings) -> GroupResult:
@@ -78,24 +70,6 @@ def combined_gain(documents: Documents, seed: Sequence[int], settings: Settings)
     predicted = most_probable(_log_joints(splits, selected))
     rate_sums = tested.class_rate(predicted, 0) + tested.class_rate(predicted, 1)
     return float(50 * rate_sums.mean() - 50)
-
-
-def compile_kernels() -> None:
-    """Analyse a toy group, so that the kernels are compiled once and not in every worker."""
-    labels = np.arange(2 * MIN_CLASS_SIZE) % 2
-    values = np.column_stack([labels, labels]).astype(np.float64)
-    clusters, is_nominal = np.arange(len(labels)), np.zeros(2, np.bool_)
-    toy = Documents(values, labels, clusters, ["a", "b"], is_nominal, {"toy": np.arange(2)})
-    wait_for_compiler()
-    with announcing_compilation():
-        analyse(toy, [0], Settings(folds=2, repeats=1))
-
-
-def min_tasks_per_process(documents: float, settings: Settings) -> int:
-    """How many tasks, each with so many documents, make it worthwhile to start a process."""
-    if settings.model != DEFAULT_MODEL:
-        return 1
-    return math.ceil(_DOCUMENTS_PER_START_UP / max(1, documents * settings.repeats))
 
 
 def _log_joints(splits: list[Split], feature_sets: Sequence[Flags] | Flags) -> Floats:

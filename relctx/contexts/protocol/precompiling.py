@@ -10,8 +10,8 @@ from relctx.parallel.progress import COMPILING, PROGRESS
 _PROGRAM = """
 import gc, os
 gc.disable()
-from relctx.contexts.protocol.group_gains import compile_kernels
-compile_kernels()
+from relctx.contexts.protocol.split import call_every_kernel
+call_every_kernel()
 os._exit(0)
 """
 """The process is short-lived, so it spends no time on collecting garbage or cleaning up."""
@@ -36,8 +36,7 @@ def compiling_meanwhile() -> Iterator[None]:
             compiler.kill()
 
 
-def wait_for_compiler() -> None:
-    """Wait for the process of `compiling_meanwhile`, if there is one."""
-    for compiler in _compilers:
-        with PROGRESS.step(COMPILING):
-            compiler.wait()
+def wait_for_compiler() -> bool:
+    """Wait for the process of `compiling_meanwhile`. Return whether there was one that finished."""
+    with PROGRESS.step(COMPILING):
+        return any(compiler.wait() == 0 for compiler in _compilers)

@@ -128,6 +128,16 @@ class Split:
         return codes
 
 
+def call_every_kernel() -> None:
+    """Model a toy group, so that numba compiles a split's kernels or loads them from its cache."""
+    rows = np.arange(20)
+    values, is_nominal = np.column_stack([rows, rows]).astype(np.float64), np.zeros(2, np.bool_)
+    toy = Documents(values, rows % 2, rows, ["a", "b"], is_nominal, {"toy": np.arange(2)})
+    split = Split(toy, rows < 4, np.random.default_rng(0))
+    split.select(1)
+    split.log_joints(np.array([[True, True], [False, False]]))
+
+
 @allocating_kernel
 def _code_nominal(
     documents: Floats,
