@@ -27,7 +27,11 @@ def scheduler(tmp_path_factory):
     """Each worker has a nanny, which starts another if it dies."""
     folder = tmp_path_factory.mktemp("cluster")
     file = folder / "scheduler.json"
-    settings = {"DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1"}
+    settings = {
+        "DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES": "1",
+        # A worker then starts with Dask, numpy and pandas loaded.
+        "DASK_DISTRIBUTED__WORKER__MULTIPROCESSING_METHOD": "forkserver",
+    }
     local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
     with ExitStack() as stack:
@@ -41,8 +45,7 @@ def scheduler(tmp_path_factory):
             stack.callback(process.terminate)
 
         start("scheduler", "--port", "0")
-        for _ in range(2):
-            start("worker", "--nthreads", "1", "--local-directory", folder)
+        start("worker", "--nworkers", "2", "--nthreads", "1", "--local-directory", folder)
         deadline = time.monotonic() + 60
         while not (file.exists() and file.read_text().endswith("}")):
             assert time.monotonic() < deadline
@@ -73,6 +76,7 @@ def test_tasks_run_on_both_workers(scheduler):
     assert len(processes - {os.getpid()}) == 2
 
 
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_every_command_gives_the_results_of_one_process(scheduler, small_study):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(30, 9))).add_prefix("g")
     table.assign(**{"class": np.arange(30) % 2}).to_csv("m.csv", index=False)
@@ -93,17 +97,15 @@ def test_every_command_gives_the_results_of_one_process(scheduler, small_study):
     assert results("cluster.duckdb", scheduler=scheduler) == results("one.duckdb", jobs=1)
 
 
-def test_a_killed_worker_changes_no_result(scheduler, small_study, monkeypatch):
-    relctx.extract_pages("pages")
-    relctx.import_judgements("study.csv")
+def test_a_killed_worker_changes_no_result(scheduler, stored_study, monkeypatch):
     expected = rows(relctx.context_gains("phase", repeats=2, jobs=1))
-    monkeypatch.setattr(extraction, "extract", dying_once(extraction.extract, small_study / "a"))
-    monkeypatch.setattr(run, "run_task", dying_once(run.run_task, small_study / "b"))
+    monkeypatch.setattr(extraction, "extract", dying_once(extraction.extract, stored_study / "a"))
+    monkeypatch.setattr(run, "run_task", dying_once(run.run_task, stored_study / "b"))
     relctx.extract_pages("pages", db="cluster.duckdb", scheduler=scheduler)
     relctx.import_judgements("study.csv", db="cluster.duckdb")
     found = relctx.context_gains("phase", repeats=2, db="cluster.duckdb", scheduler=scheduler)
     assert rows(found) == expected
-    assert [(small_study / marker).exists() for marker in "ab"] == [True, True]
+    assert [(stored_study / marker).exists() for marker in "ab"] == [True, True]
 
 
 def test_a_task_that_kills_every_worker_is_named(scheduler):
@@ -177,7 +179,7 @@ def test_misuse_is_explained(small_study, cli):
 
 def test_a_lost_scheduler_is_a_failure_of_the_machine(here, cli, monkeypatch):
     write(here, {"p/a.html": "<p>"})
-    monkeypatch.setattr(cluster, "_CONNECTING_SECONDS", 3)
+    monkeypatch.setattr(cluster, "_CONNECTING_SECONDS", 2)
     command = [sys.executable, "-m", "dask", "scheduler", "--host", "127.0.0.1", "--port", "0"]
     command += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

@@ -8,6 +8,7 @@ import relctx
     ("unknown", "words"),
     [(48, "No participants are known"), (6, "No participant is known for 6 of 48"), (0, None)],
 )
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_every_analysis_says_when_participants_are_unknown(here, cli, unknown, words):
     rows = pd.DataFrame({"page": [f"p{n}" for n in range(48)], "x": range(48)})
     rows.to_csv("x.csv", index=False)

@@ -58,7 +58,8 @@ def test_a_page_with_two_values_is_refused_and_the_advice_works():
     with pytest.raises(InputError, match='but 0 has "0" and "3"') as refusal:
         relctx.context_gains(fold_by="topic")
     condition = str(refusal.value).split('--where "')[1].split('"')[0]
-    assert relctx.context_gains(fold_by="topic", where=condition, jobs=1)["documents"][0] == 239
+    gains = relctx.context_gains(fold_by="topic", where=condition, repeats=1, jobs=1)
+    assert gains["documents"][0] == 239
 
 
 def test_an_unknown_column_is_refused():

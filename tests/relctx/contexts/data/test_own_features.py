@@ -63,14 +63,13 @@ def test_without_pages_a_url_still_names_its_id(here):
     assert documents()["all"] == {"d1": {"genre": 0, "size": 7}, "d2": {"genre": None, "size": 8}}
 
 
-def test_own_categories_stand_beside_the_seven(small_study, cli):
-    lines = (small_study / "study.csv").read_text().splitlines()
+def test_own_categories_stand_beside_the_seven(stored_study, cli):
+    lines = (stored_study / "study.csv").read_text().splitlines()
     dwell = [f"{line},{10 * int(line.split(',')[1]) + n % 7}" for n, line in enumerate(lines[1:])]
     described = "page,noise\n" + "".join(f"{n}.html,{n * 11 % 13}\n" for n in range(60))
     write(
-        small_study, {"study.csv": "\n".join([lines[0] + ",dwell", *dwell]), "own.csv": described}
+        stored_study, {"study.csv": "\n".join([lines[0] + ",dwell", *dwell]), "own.csv": described}
     )
-    cli("extract", "pages")
     cli("import", "study.csv", "--feature", "dwell", "--page-features", "own.csv")
     out = cli("contexts", "--by", "phase", "--repeats", 2, "--jobs", 1).out
     assert max(map(len, out.splitlines())) <= 100

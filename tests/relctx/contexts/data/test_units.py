@@ -140,6 +140,7 @@ def test_a_page_has_a_vote_for_each_topic_so_that_a_busy_topic_cannot_reverse_th
 
 
 @pytest.mark.parametrize("is_nested", [False, True])
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_impact_also_shuffles_whole_topics(is_nested):
     judgements, features = prediction.systems(np.random.default_rng(0), 0)
     if is_nested:
@@ -157,6 +158,7 @@ def test_impact_also_shuffles_whole_topics(is_nested):
     assert units(impact) == [("page, topic", "")]
 
 
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_a_context_with_a_few_topics_of_its_own_cannot_be_told_from_them():
     judgements, features, owner = marked(4, 60)
     store(judgements.assign(topic=owner, kind=owner // 2), features)

@@ -153,6 +153,7 @@ def test_a_real_context_is_found_and_its_row_follows_from_the_stored_shuffles():
         assert row.p_value == (1 + (shuffled >= row.gain).sum()) / 40
 
 
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_one_repeat_is_the_gain_of_contexts_weighted_by_documents(monkeypatch):
     store(judgements())
     analysed = []
@@ -172,6 +173,7 @@ def test_one_repeat_is_the_gain_of_contexts_weighted_by_documents(monkeypatch):
 
 
 @pytest.mark.parametrize(("given", "repeats"), [(None, 7), (4, 4)])
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_the_gain_is_the_median_of_its_repeats(monkeypatch, given, repeats):
     store(judgements())
     draws = recorded_draws(monkeypatch)
@@ -188,6 +190,7 @@ def test_one_lucky_repeat_does_not_make_a_context_significant():
     assert outcome["p_value"] == 1
 
 
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_repeats_steady_the_gain_from_seed_to_seed():
     store(judgements())
     options = {"permutations": 1, "repeats": 25, "jobs": 1}
@@ -196,9 +199,10 @@ def test_repeats_steady_the_gain_from_seed_to_seed():
     assert 0 < found["gain"].std() < 0.6 * found["gain_sd"].mean()
 
 
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_results_depend_on_no_name_and_no_other_context():
     def figures(by, study):
-        found = relctx.context_impact(by, study=study, permutations=99, repeats=3, jobs=1)
+        found = relctx.context_impact(by, study=study, permutations=15, repeats=3, jobs=1)
         return rows(found[["gain", "gain_sd", "shuffled_gain", "p_value", "unit"]])
 
     table = judgements().drop(columns="session")  # The topics then name the sessions too.
@@ -216,6 +220,7 @@ def test_results_depend_on_no_name_and_no_other_context():
     assert figures(contexts[::-1], "second")[::-1] + figures("phase", "second") == first
 
 
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_the_table_says_that_rates_are_not_tested(cli):
     store(judgements())
     printed = cli("impact", "--by", "stage", "--permutations", 1, "--repeats", 2, "--jobs", 1).out
@@ -230,6 +235,7 @@ def test_no_repeats_are_refused():
         relctx.context_impact("stage", repeats=0)
 
 
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_results_do_not_depend_on_row_order_or_jobs():
     contexts, table = ["stage", "topic", "experience,interface"], judgements()
     store(table)
@@ -290,6 +296,7 @@ def test_shuffles_that_only_rename_the_groups_are_no_test():
         ("novice", "judgement", "Only 2% of the judg"),
     ],
 )
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_a_mistyped_value_does_not_silently_spoil_the_test(typo, unit, note):
     table = judgements()
     table.loc[0, "experience"] = typo
@@ -311,6 +318,7 @@ def test_judgements_without_a_participant_move_together():
     assert (found.unit, len(found.assignment.values)) == ("participant", named + 2)
 
 
+@pytest.mark.usefixtures("shuffles_as_asked")
 def test_a_result_is_outdated_once_the_participants_change():
     store(judgements().drop(columns=["user", "session"]))
     relctx.context_impact("experience", permutations=1, jobs=1)

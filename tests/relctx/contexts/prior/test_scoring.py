@@ -1,4 +1,5 @@
 import math
+import shutil
 
 import numpy as np
 import pytest
@@ -10,13 +11,20 @@ from support import mentions, rows, write
 LATE = {"by": "phase", "group": "Late", "repeats": 2}
 
 
-@pytest.fixture
-def study(small_study):
+@pytest.fixture(scope="module")
+def project(small_project, tmp_path_factory):
+    """The small study, with three more pages that nobody judged."""
+    folder = shutil.copytree(small_project, tmp_path_factory.mktemp("prior"), dirs_exist_ok=True)
     pages = {"pages/many.html": "<hr>" * 6, "pages/few.html": "<hr>"}
-    pages["pages/copy.html"] = (small_study / "pages/7.html").read_text()
-    relctx.extract_pages(write(small_study, pages) / "pages")
-    relctx.import_judgements("study.csv")
-    return small_study
+    pages["pages/copy.html"] = (folder / "pages/7.html").read_text()
+    relctx.extract_pages(write(folder, pages) / "pages", db=folder / "relctx.duckdb")
+    return folder
+
+
+@pytest.fixture
+def study(project, here):
+    shutil.copy(project / "relctx.duckdb", here)
+    return here
 
 
 def test_a_training_page_gets_its_out_of_fold_probability_and_so_does_its_copy(study, caplog):
