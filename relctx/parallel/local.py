@@ -1,5 +1,6 @@
 """A pool of processes on this machine."""
 
+import atexit
 import gc
 import os
 import signal
@@ -78,5 +79,6 @@ def _start_worker(main_process: int) -> None:
         os._exit(1)
 
     gc.set_threshold(50_000)  # A page makes thousands of short-lived objects.
+    atexit.register(gc.freeze)  # The main process waits while Python cleans up.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()
