@@ -6,18 +6,15 @@ The warehouse's columns, `relctx features` and the reference page are all derive
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from enum import Enum, StrEnum, auto
-from functools import cache
 from operator import attrgetter
 from typing import Any
 
-from relctx_extractors.kinds import HTML_ONLY, DocumentKind, Kinds
+from relctx_extractors.kinds import HTML_ONLY, MARKED_UP, WITH_TEXT, DocumentKind, Kinds
 
 Value = int | float | str | None
 
-_WITH_LINKS = HTML_ONLY | {DocumentKind.MARKDOWN, DocumentKind.PDF}
-_WITH_TEXT = _WITH_LINKS | {DocumentKind.TEXT}
-_WITH_SOURCE = _WITH_TEXT - {DocumentKind.PDF}
-_WITH_ANCHORS = _WITH_LINKS - {DocumentKind.PDF}
+_WITH_LINKS = MARKED_UP | {DocumentKind.PDF}
+_WITH_SOURCE = WITH_TEXT - {DocumentKind.PDF}
 _WITH_SIZES = HTML_ONLY | {DocumentKind.PDF}
 _ANY_KIND = frozenset(DocumentKind)
 
@@ -81,8 +78,8 @@ def _text() -> Iterator[Feature]:
         ("entropy_pct", "entropy_pct", float, "Entropy of {} as a percentage of its maximum."),
     ]
     parts = [
-        ("text", "text", "the text", _WITH_TEXT),
-        ("anchor", "anchors", "anchor text", _WITH_ANCHORS),
+        ("text", "text", "the text", WITH_TEXT),
+        ("anchor", "anchors", "anchor text", MARKED_UP),
     ]
     for prefix, part, where, documents in parts:
         for name, attribute, kind, template in measures:
@@ -239,8 +236,8 @@ CATALOGUE: tuple[Feature, ...] = (
     _rank("pagerank", "PageRank among the warehouse's pages, scaled to mean 1."),
     _rank("host_pagerank", "PageRank of the page's host among their hosts, scaled to mean 1."),
     _url("domain", "Top-level domain of the page's URL.", str),
-    *_keywords("word", "text", "the text", _WITH_TEXT),
-    *_keywords("anchor_word", "anchors", "anchor text", _WITH_ANCHORS),
+    *_keywords("word", "text", "the text", WITH_TEXT),
+    *_keywords("anchor_word", "anchors", "anchor text", MARKED_UP),
     *_tags(Category.OTHER_TAG, "address form input label object script select meta"),
     Feature(
         "area_links", Category.OTHER_TAG, "`<area href>` elements.", attrgetter("markup.area_links")
@@ -250,20 +247,16 @@ CATALOGUE: tuple[Feature, ...] = (
         Category.OTHER_TAG, "onload onunload onchange onsubmit onclick onmouseover onmouseout"
     ),
 )
+PAGE_FEATURES = tuple(feature for feature in CATALOGUE if feature.basis is Basis.PAGE)
+LINK_FEATURES = tuple(feature for feature in CATALOGUE if feature.basis is Basis.LINKS)
 
 
-def measure(basis: Basis, subject: object, kind: DocumentKind) -> dict[str, Value]:
-    """Compute all the features of one basis, from a document of this kind or from its `Links`."""
+def measure(features: Iterable[Feature], subject: object, kind: DocumentKind) -> dict[str, Value]:
+    """Compute features from their basis, for a document of this kind."""
     return {
-        name: compute(subject) if compute else None for name, compute in _functions(basis, kind)
+        each.name: each.compute(subject) if each.compute and kind in each.documents else None
+        for each in features
     }
-
-
-@cache
-def _functions(basis: Basis, kind: DocumentKind) -> list[tuple[str, Callable[[Any], Value] | None]]:
-    """Each feature's name, with its function if it has a meaning for this kind of document."""
-    features = (feature for feature in CATALOGUE if feature.basis is basis)
-    return [(each.name, each.compute if kind in each.documents else None) for each in features]
 
 
 def catalogue_rows(features: Iterable[Feature] = CATALOGUE) -> list[dict[str, str]]:

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 
 from relctx_extractors.assets import Store, content_digest
-from relctx_extractors.catalogue import Basis, Category, measure
+from relctx_extractors.catalogue import PAGE_FEATURES, Category, measure
 from relctx_extractors.documents.document import Document
 from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.optional import add_appearance, add_reading
@@ -91,7 +91,7 @@ def _extract(task: Task, store: Store) -> Result:
         fingerprint=fingerprint,
         encoding=document.encoding,
         hrefs=hrefs,
-        features=measure(Basis.PAGE, document, kind),
+        features=measure(PAGE_FEATURES, document, kind),
         links=link_record(hrefs, None, opened.url or task.url, kind),
         optional=optional,
         page_count=document.page_count,
@@ -135,7 +135,7 @@ def _page_record(
 ) -> PageRecord:
     """Finish a web page: render it if that is asked for, and compute its features."""
     assets, kind, shortfalls = opened.assets, DocumentKind.HTML, []
-    estimates = measure(Basis.PAGE, page, kind) if task.renderer else None
+    estimates = measure(PAGE_FEATURES, page, kind) if task.renderer else None
     if task.renderer:
         try:
             page, screenshot = task.renderer.render(
@@ -154,7 +154,7 @@ def _page_record(
         fingerprint=replace(fingerprint, assets=assets.stamps, is_rendered=page.is_rendered),
         encoding=page.source.encoding,
         hrefs=hrefs,
-        features=measure(Basis.PAGE, page, kind),
+        features=measure(PAGE_FEATURES, page, kind),
         links=link_record(hrefs, page.markup.base, opened.url or task.url or stated_url, kind),
         optional=optional,
         stated_url=stated_url,

@@ -16,6 +16,8 @@ class DocumentKind(StrEnum):
 Kinds = frozenset[DocumentKind]
 
 HTML_ONLY = frozenset({DocumentKind.HTML})
+MARKED_UP = HTML_ONLY | {DocumentKind.MARKDOWN}
+WITH_TEXT = frozenset(DocumentKind) - {DocumentKind.SCREENSHOT}
 INCLUDED_BY = {
     "text": frozenset({DocumentKind.TEXT, DocumentKind.MARKDOWN}),
     "pdf": frozenset({DocumentKind.PDF}),

@@ -1,7 +1,6 @@
 """What a paper calls each feature and category. Every feature's label can follow "the"."""
 
 from relctx_extractors.catalogue import CATALOGUE
-from relctx_extractors.match_catalogue import MATCH_LABELS
 
 CATEGORY_LABELS = {
     "vis_tag": "visual markup",
@@ -94,6 +93,13 @@ _MEASURED = {
     "screen_picture_pct": "share of pictures",
     "screen_symmetry": "symmetry",
     "screen_jpeg_bits": "compressed size of the screen",
+    "query_word_share": "share of the query's words in the text",
+    "query_title_share": "share of the query's words in the title",
+    "query_phrase": "presence of the query as a phrase",
+    "query_first_position": "distance to the first query word",
+    "query_density": "density of query words",
+    "query_bm25": "BM25 score",
+    "query_cosine": "similarity in meaning to the query",
 }
 _BY_PREFIX = {
     "tag_": "number of <{}> tags",
@@ -111,5 +117,4 @@ FEATURE_LABELS = {
     },
     **{name: f"number of {things}" for name, things in _COUNTED.items()},
     **_MEASURED,
-    **MATCH_LABELS,
 }

@@ -1,9 +1,9 @@
 """Measure a document for the optional categories. Their libraries load only when they are used."""
 
-from relctx_extractors.catalogue import Category
+from relctx_extractors.catalogue import Category, measure
 from relctx_extractors.documents.document import Document
 from relctx_extractors.kinds import DocumentKind
-from relctx_extractors.optional_catalogue import OPTIONAL, measure_optional
+from relctx_extractors.optional_catalogue import APPEARANCE_FEATURES, READING_FEATURES
 from relctx_extractors.page import Page
 from relctx_extractors.records import OptionalRecord
 from relctx_files.errors import Unreadable
@@ -24,9 +24,9 @@ def add_reading(record: OptionalRecord, document: Page | Document, kind: Documen
         reading = measure_content(content)
     except Unreadable as error:
         record.shortfalls.append(f"its main content is unknown, because {error}")
-        record.features[Category.READING] = {each.name: None for each in OPTIONAL[Category.READING]}
+        record.features[Category.READING] = {each.name: None for each in READING_FEATURES}
     else:
-        record.features[Category.READING] = measure_optional(Category.READING, reading, kind)
+        record.features[Category.READING] = measure(READING_FEATURES, reading, kind)
 
 
 def add_appearance(record: OptionalRecord, screenshot: bytes, kind: DocumentKind) -> None:
@@ -35,5 +35,5 @@ def add_appearance(record: OptionalRecord, screenshot: bytes, kind: DocumentKind
     from relctx_extractors.appearance.screen import read_screen
 
     appearance = measure_screen(read_screen(screenshot))
-    record.features[Category.APPEARANCE] = measure_optional(Category.APPEARANCE, appearance, kind)
+    record.features[Category.APPEARANCE] = measure(APPEARANCE_FEATURES, appearance, kind)
     record.thumbnail = appearance.thumbnail

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from relctx_extractors.assets import Stamp
-from relctx_extractors.catalogue import Basis, Category, Value, measure
+from relctx_extractors.catalogue import LINK_FEATURES, Category, Value, measure
 from relctx_extractors.kinds import DocumentKind
 from relctx_extractors.markup.links import count_links
 from relctx_extractors.sources.saved import PageLocation, Problem
@@ -98,4 +98,4 @@ def link_record(
 ) -> LinkRecord:
     links = count_links(hrefs, base_href, url)
     key, host = (links.url.key, links.url.host) if links.url else (None, None)
-    return LinkRecord(url, key, host, measure(Basis.LINKS, links, kind), links.targets)
+    return LinkRecord(url, key, host, measure(LINK_FEATURES, links, kind), links.targets)

@@ -11,22 +11,12 @@ from icu4py.breakers import WordBreaker
 from relctx_extractors.markup.normal_form import normalise
 from relctx_extractors.match_catalogue import NO_LANGUAGE
 
-_STOP_LISTS = {
-    "english": "EN_PLUS",
-    "chinese": "CHINESE",
-    "danish": "DANISH",
-    "dutch": "DUTCH",
-    "french": "FRENCH",
-    "german": "GERMAN",
-    "italian": "ITALIAN",
-    "korean": "KOREAN",
-    "norwegian": "NORWEGIAN",
-    "portuguese": "PORTUGUESE",
-    "russian": "RUSSIAN",
-    "spanish": "SPANISH",
-    "swedish": "SWEDISH",
-    "turkish": "TURKISH",
-}
+_STOP_LANGUAGES = (
+    "english chinese danish dutch french german italian korean norwegian portuguese russian "
+    "spanish swedish turkish"
+)
+_STOP_LISTS = {name: name.upper() for name in _STOP_LANGUAGES.split()} | {"english": "EN_PLUS"}
+"""What bm25s calls its list of stop words for each language."""
 LANGUAGES = [*sorted({*Stemmer.algorithms(), *_STOP_LISTS}), NO_LANGUAGE]
 
 _LEAST_STOP_SHARE = 0.1
