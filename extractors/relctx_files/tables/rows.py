@@ -2,8 +2,9 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,9 @@ class _Body(NamedTuple):
     lengths: NDArray[np.int64]
     """The number of cells that each row had in the file."""
 
+    def take(self, rows: slice | NDArray[Any]) -> "_Body":
+        return _Body(self.grid[rows], self.lines[rows], self.lengths[rows])
+
 
 def from_rows(
     path: str,
@@ -48,52 +52,30 @@ def from_rows(
         raise empty_error(path)
     header_line, header = _header(path, top, layout, rest_of_line)
     check_shape(path, 0, len(header), is_matrix=layout.is_matrix)
-    bad_rows: list[BadRow] = []
+
+    reader = _BodyReader(path, header, cleaned, list(notes))
     first_line = header_line + 1 if layout.has_header else top[0][0]
     if quick and (whole := quick(first_line, len(header), cleaned)) is not None:
-        numbers = np.arange(first_line, first_line + len(whole))
-        body = _records(_Body(whole, numbers, np.full(len(whole), len(header))), header, bad_rows)
+        body = reader.full_rows(whole, np.arange(first_line, first_line + len(whole)))
     else:
-        others = chain(top[1:] if layout.has_header else top, rest)
-        long_rows: list[Row] = []
-        body = _read_body(path, others, header, cleaned, bad_rows, long_rows)
-        if long_rows:
-            body, joined = _with_long_rows(body, long_rows, header, rest_of_line, bad_rows)
-            if joined:
-                notes = [
-                    *notes,
-                    f"Rows of {path} whose last cell is text with unquoted delimiters are read "
-                    f"whole: {len(joined)}, from line {joined[0]}.",
-                ]
+        body = reader.read(chain(top[1:] if layout.has_header else top, rest), rest_of_line)
     if not layout.is_matrix and _ends_with_footer(body):
-        notes = [*notes, f'The table in {path} ends above the words "{body.grid[-1, 0]}".']
-        body = _Body(body.grid[:-1], body.lines[:-1], body.lengths[:-1])
-    grid, lines, lengths = body
+        reader.notes.append(f'The table in {path} ends above the words "{body.grid[-1, 0]}".')
+        body = body.take(slice(-1))
     if not layout.has_header:  # Last columns that were blank in the top rows may be filled below.
-        filled = [j for j, name in enumerate(header) if name or any(grid[:, j])]
-        header = _positions(filled[-1] + 1, len(header))
-
-    is_short = lengths < _named(header)
-    if is_short.any():
-        is_bad = is_short & ~_lacks_only_blanks(grid, lengths, layout.is_matrix)
-        bad_rows += (
-            _wrong_length(line, length, header)
-            for line, length in zip(lines[is_bad].tolist(), lengths[is_bad].tolist(), strict=True)
-        )
-        if len(padded := lines[is_short & ~is_bad]):
-            notes = [
-                *notes,
-                f"Rows of {path} that lack their last cells are read as blank there: "
-                f"{len(padded)}, from line {padded[0]}.",
-            ]
-        grid, lines = grid[~is_bad], lines[~is_bad]
+        header = _positions(_used_columns(header, body.grid)[-1] + 1, len(header))
+    grid, lines, _ = reader.without_broken_rows(body, _named(header), layout.is_matrix)
 
     names = header if layout.is_matrix else column_names(header, f"{path}, line {header_line}")
-    kept = [j for j, name in enumerate(header) if name or any(grid[:, j])]
+    kept = _used_columns(header, grid)
     if len(kept) < len(header):
         grid = grid[:, kept]
     cells = pd.DataFrame(grid, lines, [names[j] for j in kept], dtype=object, copy=False)
-    return Table(path, cells, sorted(bad_rows), notes + cleaned.notes(path))
+    return Table(path, cells, sorted(reader.bad_rows), reader.notes + cleaned.notes(path))
+
+
+def _used_columns(header: list[str], grid: NDArray[np.object_]) -> list[int]:
+    return [j for j, name in enumerate(header) if name or any(grid[:, j])]
 
 
 def _ends_with_footer(body: _Body) -> bool:
@@ -153,93 +135,101 @@ def _usual_width(top: list[Row], rest_of_line: RestOfLine) -> int | None:
     return None
 
 
-def _read_body(
-    path: str,
-    rows: Iterator[Row],
-    header: list[str],
-    cleaned: Cells,
-    bad_rows: list[BadRow],
-    long_rows: list[Row],
-) -> _Body:
-    """Read the rows in batches.
+@dataclass
+class _BodyReader:
+    """Reads the rows below a header, and collects the bad ones and the notes for the user."""
 
-    One that repeats the header joins `bad_rows`, and one that is too long joins `long_rows`.
-    """
-    batches, count = [_read_batch([], header, cleaned, bad_rows, long_rows)], 0
-    while batch := list(islice(rows, 1 + _CELLS_AT_ONCE // len(header))):
-        batches.append(_read_batch(batch, header, cleaned, bad_rows, long_rows))
-        count += len(batches[-1].lines)
-        check_shape(path, count + len(long_rows), len(header), is_matrix=True)
-    return _concatenated(batches)
+    path: str
+    header: list[str]
+    cleaned: Cells
+    notes: list[str]
+    bad_rows: list[BadRow] = field(default_factory=list)
+    _long_rows: list[Row] = field(default_factory=list)
+
+    def read(self, rows: Iterator[Row], rest_of_line: RestOfLine | None) -> _Body:
+        """Read the rows in batches. The long ones wait until they can be compared with the rest."""
+        width, batches, count = len(self.header), [self._read_batch([])], 0
+        while batch := list(islice(rows, 1 + _CELLS_AT_ONCE // width)):
+            batches.append(self._read_batch(batch))
+            count += len(batches[-1].lines)
+            check_shape(self.path, count + len(self._long_rows), width, is_matrix=True)
+        body = _concatenated(batches)
+        if not self._long_rows:
+            return body
+        body = _concatenated([body, self._read_long_rows(body, rest_of_line)])
+        return body.take(np.argsort(body.lines, kind="stable"))
+
+    def full_rows(self, grid: NDArray[np.object_], lines: NDArray[np.int64]) -> _Body:
+        """Make a body of rows that have a cell for each column."""
+        return self._records(_Body(grid, lines, np.full(len(grid), len(self.header))))
+
+    def without_broken_rows(self, body: _Body, width: int, is_matrix: bool) -> _Body:
+        """Leave out the rows with fewer than `width` cells, unless they lack only blanks."""
+        is_short = body.lengths < width
+        if not is_short.any():
+            return body
+        is_bad = is_short & ~_lacks_only_blanks(body.grid, body.lengths, is_matrix)
+        for line, length in zip(body.lines[is_bad], body.lengths[is_bad], strict=True):
+            self.bad_rows.append(_wrong_length(int(line), length, width))
+        padded = body.lines[is_short & ~is_bad].tolist()
+        self._note("that lack their last cells are read as blank there", padded)
+        return body.take(~is_bad)
+
+    def _read_batch(self, rows: list[Row]) -> _Body:
+        """Clean the cells of some rows in one pass. Only an unusual row is looked at on its own."""
+        width, clean = len(self.header), self.cleaned.__getitem__
+        lines = np.array([line for line, _ in rows], np.int64)
+        records = [cells for _, cells in rows]
+        lengths = np.fromiter(map(len, records), np.int64)
+        for row in np.flatnonzero(lengths != width).tolist():
+            line, cells = rows[row]
+            if len(cells) > width:
+                self._long_rows.append((line, list(map(clean, cells))))
+                cells = []
+            records[row] = cells + [""] * (width - len(cells))
+        grid = np.fromiter(map(clean, chain.from_iterable(records)), object).reshape(-1, width)
+        return self._records(_Body(grid, lines, lengths))
+
+    def _read_long_rows(self, others: _Body, rest_of_line: RestOfLine | None) -> _Body:
+        """Return the long rows that can be read. The rest are bad."""
+        width, read, joined = len(self.header), {}, []
+        columns = others.grid[others.lengths == width].T.tolist()
+        reader = LongRows(columns, rest_of_line) if rest_of_line else None
+        for line, cells in self._long_rows:
+            has_surplus = any(cells[width:])
+            record = None if has_surplus else cells[:width]
+            if reader:
+                record = reader.read(line, cells)
+            if record is None:
+                self.bad_rows.append(_wrong_length(line, len(cells), _named(self.header)))
+                continue
+            read[line] = record
+            if has_surplus:
+                joined.append(line)
+        self._note("whose last cell is text with unquoted delimiters are read whole", joined)
+        grid = np.array(list(read.values()), object).reshape(-1, width)
+        return self.full_rows(grid, np.array(list(read), np.int64))
+
+    def _records(self, body: _Body) -> _Body:
+        """Leave out the rows that are empty, and those that repeat the header, which are bad."""
+        first_cells, is_kept = body.grid[:, 0], np.ones(len(body.grid), bool)
+        for row in np.flatnonzero((first_cells == "") | (first_cells == self.header[0])).tolist():
+            if list(body.grid[row]) == self.header:
+                self.bad_rows.append(BadRow(int(body.lines[row]), "it repeats the header"))
+                is_kept[row] = False
+            elif not any(body.grid[row]):
+                is_kept[row] = False
+        return body if is_kept.all() else body.take(is_kept)
+
+    def _note(self, treatment: str, lines: list[int]) -> None:
+        if lines:
+            self.notes.append(
+                f"Rows of {self.path} {treatment}: {len(lines)}, from line {lines[0]}."
+            )
 
 
 def _concatenated(parts: list[_Body]) -> _Body:
     return _Body(*map(np.concatenate, zip(*parts, strict=True)))
-
-
-def _read_batch(
-    rows: list[Row], header: list[str], cleaned: Cells, bad_rows: list[BadRow], long_rows: list[Row]
-) -> _Body:
-    """Clean the cells of some rows in one pass. Only an unusual row is looked at on its own."""
-    width, clean = len(header), cleaned.__getitem__
-    lines = np.array([line for line, _ in rows], np.int64)
-    records = [cells for _, cells in rows]
-    lengths = np.fromiter(map(len, records), np.int64)
-    for row in np.flatnonzero(lengths != width).tolist():
-        line, cells = rows[row]
-        if len(cells) > width:
-            long_rows.append((line, list(map(clean, cells))))
-            cells = []
-        records[row] = cells + [""] * (width - len(cells))
-    grid = np.fromiter(map(clean, chain.from_iterable(records)), object).reshape(-1, width)
-    return _records(_Body(grid, lines, lengths), header, bad_rows)
-
-
-def _with_long_rows(
-    body: _Body,
-    long_rows: list[Row],
-    header: list[str],
-    rest_of_line: RestOfLine | None,
-    bad_rows: list[BadRow],
-) -> tuple[_Body, list[int]]:
-    """Add the long rows that can be read to the body, and the others to `bad_rows`.
-
-    Also return the lines whose surplus cells were joined to the last column.
-    """
-    width, read, joined = len(header), {}, []
-    columns = body.grid[body.lengths == width].T.tolist()
-    reader = LongRows(columns, rest_of_line) if rest_of_line else None
-    for line, cells in long_rows:
-        has_surplus = any(cells[width:])
-        record = None if has_surplus else cells[:width]
-        if reader:
-            record = reader.read(line, cells)
-        if record is None:
-            bad_rows.append(_wrong_length(line, len(cells), header))
-            continue
-        read[line] = record
-        if has_surplus:
-            joined.append(line)
-    grid = np.array(list(read.values()), object).reshape(-1, width)
-    added = _Body(grid, np.array(list(read), np.int64), np.full(len(read), width))
-    whole = _concatenated([body, _records(added, header, bad_rows)])
-    order = np.argsort(whole.lines, kind="stable")
-    return _Body(whole.grid[order], whole.lines[order], whole.lengths[order]), joined
-
-
-def _records(body: _Body, header: list[str], bad_rows: list[BadRow]) -> _Body:
-    """Leave out the rows that are empty, and those that repeat the header, which are bad."""
-    first_cells, dropped = body.grid[:, 0], []
-    for row in np.flatnonzero((first_cells == "") | (first_cells == header[0])).tolist():
-        if list(body.grid[row]) == header:
-            bad_rows.append(BadRow(int(body.lines[row]), "it repeats the header"))
-            dropped.append(row)
-        elif not any(body.grid[row]):
-            dropped.append(row)
-    if not dropped:
-        return body
-    kept = np.delete(np.arange(len(body.grid)), dropped)
-    return _Body(body.grid[kept], body.lines[kept], body.lengths[kept])
 
 
 def _lacks_only_blanks(
@@ -273,5 +263,5 @@ def _named(header: list[str]) -> int:
     return next(j for j in range(len(header), 0, -1) if header[j - 1])
 
 
-def _wrong_length(line: int, length: int, header: list[str]) -> BadRow:
-    return BadRow(line, f"it has {length} cells, but the header has {_named(header)}")
+def _wrong_length(line: int, length: int, width: int) -> BadRow:
+    return BadRow(line, f"it has {length} cells, but the header has {width}")
