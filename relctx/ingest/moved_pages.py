@@ -97,13 +97,11 @@ class _AbsentPages:
         self._former = set(moves.former_sources(connection))
         self._by_root: dict[str, dict[str, StoredPage]] = defaultdict(dict)
         self._by_name: dict[str, list[StoredPage]] = defaultdict(list)
-        self._by_content: dict[tuple[str, str], list[StoredPage]] = defaultdict(list)
         for page in pages.stored_pages(connection):
             if page.location.source not in given:
                 name = page.location.name
                 self._by_root[_root(page.location)][name] = page
                 self._by_name[name].append(page)
-                self._by_content[name, page.fingerprint.content_hash].append(page)
 
     def may_be(self, location: PageLocation) -> bool:
         """Whether a new page has the name of a stored page that may have moved there."""
@@ -116,8 +114,9 @@ class _AbsentPages:
         same = Counter(
             _root(page.location)
             for location in sample
-            for page in self._by_content.get((location.name, hashes.get(location.source, "")), [])
-            if self._may_move(page, new_root)
+            for page in self._by_name[location.name]
+            if page.fingerprint.content_hash == hashes.get(location.source)
+            and self._may_move(page, new_root)
         )
 
         def is_enough(root: str) -> bool:

@@ -57,10 +57,8 @@ class PageWriter:
         self._seen: list[int] = []
         self._new_ids = count(pages.unused_page_id(connection))
         self._by_content: dict[tuple[str, str], list[PageLocation]] = defaultdict(list)
-        for page in self._unseen.values():
-            self._by_content[page.location.name, page.fingerprint.content_hash].append(
-                page.location
-            )
+        for _, location, fingerprint, *_ in self._unseen.values():
+            self._by_content[location.name, fingerprint.content_hash].append(location)
 
     def task(self, page: SavedPage, measuring: Measuring) -> Task:
         """Make the task for a page, with its listed URL and its stored fingerprint, if any."""

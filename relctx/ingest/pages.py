@@ -49,6 +49,9 @@ _SECONDS_PER_COMMIT = 5
 _PROBLEMS_SHOWN = 5
 _SKIPPED_SHOWN = 20
 
+_Row = tuple[str, str, str | None]
+"""A page's source, its outcome, and the reason for anything that was not measured."""
+
 
 @plain_arguments
 def extract_pages(
@@ -174,7 +177,7 @@ def extract_pages(
 
         roots = [os.path.realpath(each) for each in given]
         needed = [*roots, str(scratch)] if containers else roots
-        rows: list[tuple[str, str, str | None]] = []
+        rows: list[_Row] = []
         with workers.pool(len(locations), 2 if render else 2 * _PAGES_PER_BATCH, needed) as pool:
             dispatch = partial(_on_cluster if scheduler else _on_pool, pool)
             follow_moved_pages(connection, path, locations, partial(_hashes, inventory, dispatch))
@@ -193,8 +196,7 @@ def extract_pages(
         unscored = unscored_pages(connection)
         images, shown = len(screenshot_ids(connection)), len(shown_pages(connection))
 
-    outcomes = pd.DataFrame(rows, columns=["source", "outcome", "reason"])
-    _summarise(outcomes)
+    _summarise(rows)
     if screenshots is not None:
         log.info("Screenshots: %d of a page, %d documents of their own.", shown, images - shown)
     _list_skipped(
@@ -209,7 +211,7 @@ def extract_pages(
         )
     for feature, number in unscored.items():
         log.warning("Pages whose %s is NULL, as --page-scores gives none: %d.", feature, number)
-    return outcomes
+    return pd.DataFrame(rows, columns=["source", "outcome", "reason"])
 
 
 def _on_pool(pool: Pool, tasks: Iterable[Task]) -> Iterator[Result]:
@@ -264,19 +266,16 @@ def _crashed(task: Task) -> Result:
     return Problem(task.page.location, "it crashed its worker process, or used up the memory")
 
 
-def _row(result: Result) -> tuple[str, str, str | None]:
+def _row(result: Result) -> _Row:
     source = result.location.source
     if isinstance(result, Problem):
         return source, "problem", result.reason
+    shortfalls = result.optional.shortfalls
     if isinstance(result, PageRecord):
-        return (
-            source,
-            "extracted",
-            "; ".join(result.shortfalls + result.optional.shortfalls) or None,
-        )
-    if result.optional.features or result.optional.text:
-        return source, "extracted", "; ".join(result.optional.shortfalls) or None
-    return source, "unchanged", None
+        shortfalls = result.shortfalls + shortfalls
+    elif not (result.optional.features or result.optional.text):
+        return source, "unchanged", None
+    return source, "extracted", "; ".join(shortfalls) or None
 
 
 def _list_skipped(skipped: Iterable[Skipped], level: int) -> None:
@@ -301,12 +300,12 @@ def _warn_of_unseen(unseen: Unseen) -> None:
         )
 
 
-def _summarise(outcomes: pd.DataFrame) -> None:
-    totals = Counter(outcomes["outcome"])
+def _summarise(rows: list[_Row]) -> None:
+    totals = Counter(outcome for _, outcome, _ in rows)
     extracted, unchanged, failed = totals["extracted"], totals["unchanged"], totals["problem"]
     log.info("Pages: %d extracted, %d unchanged, %d not read.", extracted, unchanged, failed)
-    with_reason = outcomes.dropna(subset="reason")
-    for problem in with_reason[:_PROBLEMS_SHOWN].itertuples():
-        log.warning("%s: %s.", problem.source, problem.reason)
+    with_reason = [(source, reason) for source, _, reason in rows if reason is not None]
+    for source, reason in with_reason[:_PROBLEMS_SHOWN]:
+        log.warning("%s: %s.", source, reason)
     if len(with_reason) > _PROBLEMS_SHOWN:
         log.warning('For the rest, run: relctx sql "select * from extraction_problems"')

@@ -32,14 +32,14 @@ class AssetCacheWriter:
     """Fills the cache. If a container has several assets with one key, the first is kept."""
 
     def __init__(self, path: Path) -> None:
+        self.path = path
         self._db = sqlite3.connect(path)
         self._db.executescript(_SCHEMA)
 
-    def add(self, key: str, container: str, content: bytes) -> str:
+    def add(self, key: str, container: str, content: bytes) -> None:
         digest = content_digest(content)
         self._db.execute("INSERT OR IGNORE INTO contents VALUES (?, ?)", (digest, content))
         self.add_again(key, container, digest)
-        return digest
 
     def add_again(self, key: str, container: str, digest: str) -> None:
         """Give another key to content that is already in the cache."""

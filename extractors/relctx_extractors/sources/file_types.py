@@ -10,7 +10,7 @@ from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from relctx_extractors.kinds import HTML_ONLY, TEXT_EXTENSIONS, DocumentKind, Kinds, not_included
+from relctx_extractors.kinds import TEXT_EXTENSIONS, DocumentKind, Kinds, not_included
 from relctx_extractors.markup.links import PAGE_EXTENSIONS
 from relctx_extractors.sources import httrack
 from relctx_extractors.sources.mhtml import is_mhtml
@@ -116,7 +116,7 @@ def kind_by_name(name: str) -> Kind | None:
     return type_.kind if type_ else None
 
 
-def classify(name: str, head: bytes, included: Kinds = HTML_ONLY) -> FileType:
+def classify(name: str, head: bytes, included: Kinds) -> FileType:
     """Classify a file by its name and its first bytes, which have been decompressed.
 
     A document of a kind that is not `included` gets a reason that names the option for it.
@@ -220,6 +220,4 @@ def _by_content(ending: str, head: bytes) -> FileType:
         return _PAGE
     if is_mhtml(head) and b"multipart/related" in as_ascii(head).lower():
         return _PAGE
-    if not head.strip():
-        return FileType(Kind.TEXT, "it is empty")
-    return FileType(Kind.TEXT)
+    return FileType(Kind.TEXT, "" if head.strip() else "it is empty")

@@ -36,6 +36,10 @@ CAPTURES = ("first", "last")
 """The ways to keep one capture of a page that an archive holds several times."""
 
 
+_PagesByPosition = dict[int, list[tuple[SavedPage, str]]]
+"""The pages that each entry of a container holds, with the digest of its bytes."""
+
+
 class _Content(NamedTuple):
     """Where the second pass will find a page's bytes."""
 
@@ -72,7 +76,7 @@ class Inventory:
         self.containers = [each.location for each in found if isinstance(each, ContainerFile)]
         self.problems = [each for each in found if isinstance(each, Problem)]
         self.redirects: dict[str, str] = {}
-        self._archived: dict[PageLocation, dict[int, list[tuple[SavedPage, str]]]] = {}
+        self._archived: list[tuple[SavedPage, _Content]] = []
         self._scratch = Path()
 
     def survey(
@@ -88,7 +92,7 @@ class Inventory:
         """
         self._scratch, self._judged = scratch, judged
         with closing(AssetCacheWriter(scratch / "assets")) as cache:
-            survey = _Survey(cache, scratch / "assets", self._included, capture)
+            survey = _Survey(cache, self._included, capture)
             for container in containers:
                 survey.read(container, self._unpack(container), may_be_empty=judged is not None)
             survey.resolve_revisits()
@@ -96,15 +100,15 @@ class Inventory:
         self.redirects = dict(filter(None, stubs)) | survey.redirects
         self.problems += survey.problems()
         self.skipped += survey.skipped
-        archived = list(survey.pages.values())
+        self._archived = list(survey.pages.values())
         if judged:
-            found = self.locations + [page.location for page, _ in archived]
-            self._sought = judged.among(found, self.redirects)
+            self._sought = judged.among(self.locations, self.redirects)
             self._loose = [page for page in self._loose if self.seeks(page.location, page.kind)]
-            archived = [each for each in archived if self.seeks(each[0].location, each[0].kind)]
-        for page, content in archived:
-            wanted = self._archived.setdefault(content.container, {})
-            wanted.setdefault(content.position, []).append((page, content.digest))
+            self._archived = [
+                (page, content)
+                for page, content in self._archived
+                if self.seeks(page.location, page.kind)
+            ]
 
     def seeks(self, location: PageLocation, kind: DocumentKind) -> bool:
         """Whether the survey looked for this document, as far as `--judged-only` goes."""
@@ -115,40 +119,40 @@ class Inventory:
 
     @property
     def locations(self) -> list[PageLocation]:
-        locations = [page.location for page in self._loose]
-        for by_position in self._archived.values():
-            for pages in by_position.values():
-                locations += (page.location for page, _ in pages)
-        return locations
+        archived = [page for page, _ in self._archived]
+        return [page.location for page in self._loose + archived]
 
     def pages(self) -> Iterator[SavedPage]:
         """Make the second pass: yield every page, with its bytes if it is in a container."""
         yield from self._loose
-        for container, wanted in self._archived.items():
-            left = len(wanted)
-            for position, entry in enumerate(self._unpack(container)):
-                if position not in wanted:
-                    continue
+        wanted: dict[PageLocation, _PagesByPosition] = defaultdict(lambda: defaultdict(list))
+        for page, (container, position, digest) in self._archived:
+            wanted[container][position].append((page, digest))
+        for container, by_position in wanted.items():
+            yield from self._with_contents(container, by_position)
+
+    def _with_contents(
+        self, container: PageLocation, awaited: _PagesByPosition
+    ) -> Iterator[SavedPage]:
+        """Read a container as far as its last awaited page."""
+        for position, entry in enumerate(self._unpack(container)):
+            if pages := awaited.pop(position, None):
                 content = entry.content if isinstance(entry, Member | Capture) else None
-                if content is None or content_digest(content) != wanted[position][0][1]:
+                if content is None or content_digest(content) != pages[0][1]:
                     break
-                yield from (replace(page, content=content) for page, _ in wanted[position])
-                left -= 1
-                if not left:
-                    break
-            if left:
-                raise InputError(
-                    f"{container.source}: the file changed while it was being read.\n"
-                    "Extract again once it is complete."
-                )
+                yield from (replace(page, content=content) for page, _ in pages)
+                if not awaited:
+                    return
+        raise InputError(
+            f"{container.source}: the file changed while it was being read.\n"
+            "Extract again once it is complete."
+        )
 
 
 class _Survey:
     """The first pass over the containers. It lists pages, redirects and problems."""
 
-    def __init__(
-        self, cache: AssetCacheWriter, cache_path: Path, included: Kinds, capture: str | None
-    ) -> None:
+    def __init__(self, cache: AssetCacheWriter, included: Kinds, capture: str | None) -> None:
         self._included = included
         self._chosen_capture = capture
         self.skipped: list[Skipped] = []
@@ -156,7 +160,6 @@ class _Survey:
         self.redirects: dict[str, str] = {}
         self.stubs: list[Stub] = []
         self._cache = cache
-        self._cache_path = cache_path
         self._problems: dict[str, Problem] = {}
         self._versions: dict[str, set[str]] = defaultdict(set)  # Digests, by source.
         self._revisits: list[Capture] = []
@@ -176,7 +179,7 @@ class _Survey:
                 continue
             is_empty = False
             if isinstance(entry, Problem):
-                self._problems.setdefault(entry.location.source, entry)
+                self._report(entry)
             elif isinstance(entry, Redirect):
                 self.redirects.setdefault(*entry)
                 self._cache.redirect(url_key(entry.url) or "", url_key(entry.target) or "")
@@ -215,12 +218,14 @@ class _Survey:
                     self._register(capture, content)
             elif revisit.is_page and not revisit.is_subresource:
                 reason = "a revisit of a capture that is in none of the archives given"
-                problem = Problem(revisit.location, reason)
-                self._problems.setdefault(problem.location.source, problem)
+                self._report(Problem(revisit.location, reason))
 
     def problems(self) -> list[Problem]:
         """Return the problems, except for pages that were also captured successfully."""
         return [each for source, each in self._problems.items() if source not in self._versions]
+
+    def _report(self, problem: Problem) -> None:
+        self._problems.setdefault(problem.location.source, problem)
 
     def _capture(self, capture: Capture, content: _Content) -> None:
         for name in filter(None, (capture.digest, capture.location.url)):
@@ -234,10 +239,9 @@ class _Survey:
             return
         if capture.is_page and capture.kind not in self._included:
             description = "a PDF" if capture.kind is DocumentKind.PDF else "text"
-            problem = Problem(capture.location, not_included(description, capture.kind))
-            self._problems.setdefault(capture.location.source, problem)
+            self._report(Problem(capture.location, not_included(description, capture.kind)))
         elif capture.is_page:
-            assets = CachedAssets(self._cache_path, archive)
+            assets = CachedAssets(self._cache.path, archive)
             page = SavedPage(
                 capture.location,
                 assets,
@@ -262,7 +266,7 @@ class _Survey:
 
     def _listed(self, member: Member, content: _Content) -> _Listed:
         location = member_location(member.container, member.path)
-        assets = CachedAssets(self._cache_path, member.container.source)
+        assets = CachedAssets(self._cache.path, member.container.source)
         page = SavedPage(location, assets, member.path)
         return _Listed(settle_or_defer(page, member.file_type, member.content), content)
 
@@ -279,7 +283,7 @@ class _Survey:
             elif isinstance(found, Stub):
                 self.stubs.append(found)
             elif isinstance(found, Problem):
-                self._problems.setdefault(found.location.source, found)
+                self._report(found)
 
     def _add(self, page: SavedPage, content: _Content) -> None:
         """Add a page. Skip an exact repeat, and number a repeat that has other content."""
@@ -301,10 +305,8 @@ def _find(paths: Iterable[PathLike], included: Kinds, screenshots: list[Found]) 
     found = {each.location.source: each for each in screenshots}
     for path in paths:
         files = list(find_files(path, included))
-        skipped, real = (
-            [file for file in files if isinstance(file, Skipped)],
-            os.path.realpath(path),
-        )
+        skipped = [file for file in files if isinstance(file, Skipped)]
+        real = os.path.realpath(path)
         has_images = any(is_inside(each.location.file, real) for each in screenshots)
         if len(skipped) == len(files) and not has_images:
             advice = "Give saved HTML files or archives of them, or images with --screenshots."

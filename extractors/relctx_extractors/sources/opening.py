@@ -24,11 +24,12 @@ _BUNDLE_NAMES = {"mht": "MHTML", "mhtml": "MHTML", "webarchive": "a Safari archi
 
 def open_page(page: SavedPage, data: bytes, store: Store) -> OpenedPage:
     """Open a page whose saved bytes are `data`. Raise `Unreadable` if it is in another format."""
-    if page.kind is not DocumentKind.HTML:
-        url = page.location.url
-        return OpenedPage(inflate(data), page.charset, url, AssetsByUrl(store, url))
-    opened = _open(page, inflate(data), store)
-    if description := foreign_text(opened.content):
+    data, url, is_html = inflate(data), page.location.url, page.kind is DocumentKind.HTML
+    if is_html and page.path is not None:
+        opened = unbundled(data) or _open_file(page.location.file, page.path, data, store)
+    else:
+        opened = OpenedPage(data, page.charset, url, AssetsByUrl(store, url))
+    if is_html and (description := foreign_text(opened.content)):
         raise Unreadable(f"not HTML but {description}")
     return opened
 
@@ -38,17 +39,13 @@ def unbundled(data: bytes) -> OpenedPage | None:
     return next((read(data) for recognise, read in _BUNDLES if recognise(data)), None)
 
 
-def _open(page: SavedPage, data: bytes, store: Store) -> OpenedPage:
-    if page.path is None:
-        url = page.location.url
-        return OpenedPage(data, page.charset, url, AssetsByUrl(store, url))
-    if bundle := unbundled(data):
-        return bundle
+def _open_file(file: str, path: str, data: bytes, store: Store) -> OpenedPage:
+    """Open a plain HTML file, whose key in the store is `path`."""
     if isinstance(store, Folder):
-        refuse_error_page(store.mirror.key(page.location.file), data, store.mirror)
+        refuse_error_page(store.mirror.key(file), data, store.mirror)
     else:
-        refuse_error_page(page.path, data, store)
-    named_as = _BUNDLE_NAMES.get(extension(page.path))
+        refuse_error_page(path, data, store)
+    named_as = _BUNDLE_NAMES.get(extension(path))
     if named_as and not has_html_tags(data, after_text=False):
         raise Unreadable(f"it is not {named_as}, as its name says, nor HTML")
-    return OpenedPage(data, None, None, AssetsByPath(store, page.path))
+    return OpenedPage(data, None, None, AssetsByPath(store, path))

@@ -41,14 +41,10 @@ def ms_marco_columns(head: bytes) -> tuple[str, ...]:
     return ()
 
 
-def is_json(head: bytes) -> bool:
-    return as_ascii(head).startswith((b"{", b"["))
-
-
 def is_text_table(ending: str, head: bytes) -> bool:
     """Whether a table's first bytes name a column of text, and one of ids or URLs."""
     text = as_ascii(head).lower()
-    if is_json(head):
+    if text.startswith((b"{", b"[")):
         names = _JSON_KEY.findall(text)
     elif ending in ("csv", "tsv"):
         names = _CELL.findall(b"\n".join(text.splitlines()[:_HEADER_LINES]))
