@@ -9,13 +9,13 @@ import posixpath
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
 from typing import BinaryIO, Protocol
 from urllib.parse import quote, unquote, unquote_to_bytes
 
-import ada_url
+from relctx_extractors.urls import absolute_url
 
 _REMOTE = re.compile(r"[a-zA-Z][a-zA-Z0-9+.-]*:|[/\\]{2}")
 _QUERY_OR_FRAGMENT = re.compile(r"[?#].*", re.DOTALL)
@@ -31,13 +31,13 @@ Stamp = str | None
 """A text that changes whenever an asset changes, or None if the asset does not exist."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True)
 class Asset:
     key: str
     """The asset's path or URL, against which its own references are resolved."""
     length: int
     stamp: str
-    open: Callable[[], BinaryIO]
+    open: Callable[[], BinaryIO] = field(compare=False)
 
 
 class Store(Protocol):
@@ -197,11 +197,7 @@ def placeholder_url(url: str) -> str:
 
 
 def _web_url(reference: str, base: str | None) -> str | None:
-    reference = placeholder_url(reference)
-    try:
-        url = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
-    except ValueError:
-        return None
+    url = absolute_url(placeholder_url(reference), base)
     return url if _WEB_SCHEME.match(url) else None
 
 

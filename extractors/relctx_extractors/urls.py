@@ -54,16 +54,21 @@ class Url(NamedTuple):
         return None if label.isdigit() or self.host.startswith("[") else label
 
 
+def absolute_url(reference: str, base: str | None) -> str:
+    """Return a reference as a whole URL in its normal form, or "" if it is malformed."""
+    try:
+        return ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
+    except ValueError:
+        return ""
+
+
 def resolve(reference: str, base: str | None = None) -> Url | None:
     """Return the absolute URL, or None if the reference is malformed or names no host."""
     href = reference
     if base and reference[:1] == "/" and reference[1:2] != "/" and (origin := _ORIGIN.match(base)):
         href = origin[0] + reference
     if not (parts := _PLAIN.fullmatch(href)):
-        try:
-            href = ada_url.join_url(base, reference) if base else ada_url.normalize_url(reference)
-        except ValueError:
-            return None
+        href = absolute_url(reference, base)
         parts = _PARTS.match(href)
     if parts is None:
         return None

@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager
 from functools import partial
 from typing import Any, BinaryIO, NamedTuple, Self
 
-from relctx_files.compression import DAMAGE, Stream, damaged, guarded
+from relctx_files.compression import DAMAGE, Stream, damaged, guarded, read_within_limit
 from relctx_files.errors import Unreadable
 from relctx_files.limits import UnpackLimit
 from relctx_files.paths import printable
@@ -27,6 +27,11 @@ class ArchivedFile(NamedTuple):
     path: str
     size: int
     open: Callable[[], AbstractContextManager[Stream]]
+
+    def read(self) -> bytes:
+        """Return the file's bytes. Raise `Unreadable` if it is damaged, or too large for a page."""
+        with self.open() as stream:
+            return read_within_limit(stream)
 
 
 def zip_files(file: BinaryIO, limit: UnpackLimit) -> Iterator[ArchivedFile]:

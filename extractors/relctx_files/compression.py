@@ -99,14 +99,13 @@ def damaged(error: Exception) -> Unreadable:
     return Unreadable(f"it is damaged or cut short ({error})")
 
 
-def read_within_limit(stream: Any) -> bytes:
-    """Read a whole page or asset, or raise `Unreadable` if it is past the size limit."""
-    parts, size = [], 0
-    while part := stream.read(_BUFFER):
-        parts.append(part)
-        size += len(part)
-        check_size(size)
-    return b"".join(parts)
+def read_within_limit(stream: Any, check: Callable[[int], None] = check_size) -> bytes:
+    """Read a stream to its end. `check` refuses a size, by default one past a page's limit."""
+    data = io.BytesIO()
+    while block := stream.read(_BUFFER):
+        data.write(block)
+        check(data.tell())
+    return data.getvalue()
 
 
 def inflate(data: bytes) -> bytes:

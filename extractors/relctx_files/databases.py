@@ -5,10 +5,14 @@ that this process has open, as a notebook may, must not be opened a second time,
 """
 
 import errno
+import glob
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, BinaryIO
 
+from relctx_files.errors import Unreadable
+from relctx_files.limits import UnpackLimit
 from relctx_files.paths import PathLike
 
 OFFLINE: dict[str, Any] = {
@@ -19,6 +23,22 @@ OFFLINE: dict[str, Any] = {
 
 _SECTOR_BYTES = 4096
 """The size of a database is a multiple of this, which spares nearly all other files the search."""
+
+
+@contextmanager
+def parquet_reader(path: str, limit: UnpackLimit) -> Iterator[Any]:
+    """Give a connection in which the view `parquet` is a file. Damage raises `Unreadable`."""
+    import duckdb  # Workers load this module, and have no need of it.
+
+    pattern = glob.escape(path)
+    try:
+        with duckdb.connect(config=OFFLINE | {"threads": 1}) as db:
+            sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
+            limit.spend(db.execute(sizes, [pattern]).fetchall()[0][0])
+            db.read_parquet(pattern, hive_partitioning=False).create_view("parquet")
+            yield db
+    except duckdb.Error as error:
+        raise Unreadable(f"it is damaged or cut short ({str(error).splitlines()[0]})") from None
 
 
 def is_open_here(path: PathLike) -> bool:

@@ -1,14 +1,13 @@
 """Cut a screenshot of any size down to its first screen, at one scale."""
 
 import io
-import warnings
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
 
-from relctx_files import limits
+from relctx_extractors.layout.image_files import opened_image
 from relctx_files.errors import Unreadable
 
 WIDTH, HEIGHT = 320, 200
@@ -20,7 +19,6 @@ _FORMATS = ("PNG", "JPEG", "WEBP", "GIF", "BMP", "TIFF", "AVIF")
 _LEAST_HEIGHT = 40
 _TALLEST_SCREEN = 4 / 5
 """The shape of a 1280 x 1024 monitor. A taller image shows more than one screen of its page."""
-_TOO_LARGE = f"it has more than the limit of {limits.IMAGE_PIXELS:,} pixels"
 
 
 class Screen(NamedTuple):
@@ -33,18 +31,11 @@ class Screen(NamedTuple):
 def read_screen(data: bytes) -> Screen:
     """Decode a screenshot and return its first screen. Raise `Unreadable` if that fails."""
     try:
-        with (
-            warnings.catch_warnings(action="ignore"),
-            Image.open(io.BytesIO(data), formats=_FORMATS) as image,
-        ):
-            if image.width * image.height > limits.IMAGE_PIXELS:
-                raise Unreadable(_TOO_LARGE)
+        with opened_image(io.BytesIO(data), _FORMATS) as image:
             tags = dict(image.getexif())
             if ExifTags.Base.Orientation in tags:
                 ImageOps.exif_transpose(image, in_place=True)
             return first_screen(_in_8_bits(image, tags))
-    except Image.DecompressionBombError:  # Pillow's own limit lies a little above ours.
-        raise Unreadable(_TOO_LARGE) from None
     except UnidentifiedImageError:
         raise Unreadable("it is not an image in a known format, or its header is damaged") from None
     except (OSError, ValueError, SyntaxError, EOFError) as error:

@@ -2,7 +2,8 @@
 
 import io
 import warnings
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import BinaryIO, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -55,16 +56,24 @@ def header_size(file: BinaryIO) -> NaturalSize:
     return size
 
 
-def _raster_size(file: BinaryIO) -> NaturalSize:
+@contextmanager
+def opened_image(file: BinaryIO, formats: tuple[str, ...]) -> Iterator[Image.Image]:
+    """Open an image without Pillow's warnings. Raise `Unreadable` if it has too many pixels."""
     try:
-        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=_FORMATS) as image:
-            width, height = image.size[::-1] if _is_turned(image) else image.size
+        with warnings.catch_warnings(action="ignore"), Image.open(file, formats=formats) as image:
+            if image.width * image.height > limits.IMAGE_PIXELS:
+                raise Unreadable(_TOO_MANY)
+            yield image
     except Image.DecompressionBombError:  # Pillow's own limit lies a little above ours.
         raise Unreadable(_TOO_MANY) from None
+
+
+def _raster_size(file: BinaryIO) -> NaturalSize:
+    try:
+        with opened_image(file, _FORMATS) as image:
+            width, height = image.size[::-1] if _is_turned(image) else image.size
     except (OSError, ValueError):  # Not an image, or a damaged one.
         return NaturalSize()
-    if width * height > limits.IMAGE_PIXELS:
-        raise Unreadable(_TOO_MANY)
     return NaturalSize(width, height, width / height)
 
 

@@ -43,13 +43,13 @@ def read_har(
             yield entry
 
 
+def _check_file_size(size: int) -> None:
+    if size > (most := _LARGEST_IN_PAGES * limits.PAGE_BYTES):
+        raise Unreadable(f"it is larger than the limit of {most / 2**20:g} MiB for a HAR file")
+
+
 def _records(stream: Stream) -> list[Any]:
-    most = _LARGEST_IN_PAGES * limits.PAGE_BYTES
-    data = bytearray()
-    while part := stream.read(2**20):
-        data += part
-        if len(data) > most:
-            raise Unreadable(f"it is larger than the limit of {most / 2**20:g} MiB for a HAR file")
+    data = read_within_limit(stream, _check_file_size)
     try:
         records = json.loads(data)["log"]["entries"]
     except (ValueError, RecursionError) as error:
@@ -119,8 +119,7 @@ def _headers(message: _Json) -> dict[str, str]:
 
 def _body(content: _Json, attached: Mapping[str, ArchivedFile]) -> bytes:
     if file := attached.get(content.get("_file", "")):
-        with file.open() as stream:
-            return read_within_limit(stream)
+        return file.read()
     if not content.get("text"):
         raise Unreadable("the HAR file does not hold its content; export it with content")
     body = _utf8(content["text"])

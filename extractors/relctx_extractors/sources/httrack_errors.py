@@ -7,6 +7,7 @@ it. Only its log tells the two apart.
 import posixpath
 import re
 from collections import defaultdict
+from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -33,10 +34,6 @@ class _Answer(NamedTuple):
     """The logged path. A provisional one is given as the final one without its extension."""
 
 
-_last_log: dict[str, dict[str, list[_Answer]]] = {}
-"""The answers of the log that was read last, by its stamp and their files' names."""
-
-
 def refuse_error_page(path: str, content: bytes, store: Store) -> None:
     """Raise `Unreadable` if the file at `path` is an error page that HTTrack saved."""
     if _GENERATED.search(content, 0, 4096):
@@ -61,9 +58,9 @@ def _last_answer(log: Asset, path: str, content: bytes) -> _Answer | None:
     return None
 
 
+@lru_cache(maxsize=1)
 def _answers(log: Asset) -> dict[str, list[_Answer]]:
-    if (known := _last_log.get(log.stamp)) is not None:
-        return known
+    """Return a log's answers by the names of their files."""
     answers = defaultdict(list)
     with log.open() as lines:
         for line in lines:
@@ -73,6 +70,4 @@ def _answers(log: Asset) -> dict[str, list[_Answer]]:
                 if found := _PROVISIONAL.search(file):
                     file = file[: found.start()] + (found[1][-4:] if "?" in url else "")
                 answers[posixpath.basename(file)].append(_Answer(int(cells[3]), url, file))
-    _last_log.clear()
-    _last_log[log.stamp] = answers
     return answers

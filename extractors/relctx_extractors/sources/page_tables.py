@@ -3,10 +3,9 @@
 With `--include text`, a row may have a column of plain text in place of `html`.
 """
 
-import glob
 import json
 from collections.abc import Collection, Iterator, Mapping
-from itertools import chain, count, islice
+from itertools import chain, islice
 
 from relctx_extractors.kinds import DocumentKind, not_included
 from relctx_extractors.sources.entries import Capture, Entry, capture_location
@@ -14,7 +13,7 @@ from relctx_extractors.sources.saved import PageLocation, Problem
 from relctx_extractors.sources.text_files import ID_COLUMNS, TEXT_COLUMNS
 from relctx_files import limits
 from relctx_files.compression import Stream
-from relctx_files.databases import OFFLINE
+from relctx_files.databases import parquet_reader
 from relctx_files.decoding import decode_table
 from relctx_files.errors import Unreadable
 from relctx_files.limits import UnpackLimit, check_size
@@ -22,7 +21,6 @@ from relctx_files.limits import UnpackLimit, check_size
 _HTML = ("html", "raw_html")
 _PAGE_NAMES = ("trec_id", "docno", "doc_id", "docid", "id", "url", "page", "_id")
 """The columns that name a web page, in order of preference. `page` may be only its number."""
-_ROWS_AT_ONCE = 16
 _ROWS_SAMPLED = 1000
 
 
@@ -79,27 +77,14 @@ def _json_rows(
 def read_parquet(
     path: str, container: PageLocation, limit: UnpackLimit, with_text: bool
 ) -> Iterator[Entry]:
-    import duckdb  # Workers load this module, and have no need of it.
-
-    literal = [glob.escape(path)]
-    try:
-        with duckdb.connect(config=OFFLINE | {"threads": 1}) as db:
-            sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
-            limit.spend(db.execute(sizes, literal).fetchall()[0][0])
-            table = "read_parquet(?, hive_partitioning = false)"
-            columns = db.execute(f"FROM {table} LIMIT 0", literal).description
-            present = {column[0].lower() for column in columns}
-            kind = table_kind(present, with_text)
-            contents = _HTML if kind is DocumentKind.HTML else TEXT_COLUMNS
-            names = [name for name in ("url", "title", *contents, *ID_COLUMNS) if name in present]
-            db.execute(f"SELECT {', '.join(names)} FROM {table}", literal)
-            numbers = count(1)
-            while rows := db.fetchmany(_ROWS_AT_ONCE):
-                for row in rows:
-                    cells = dict(zip(names, row, strict=True))
-                    yield row_entry(cells, container, f"row {next(numbers)}", kind)
-    except duckdb.Error as error:
-        raise Unreadable(f"it is damaged or cut short ({str(error).splitlines()[0]})") from None
+    with parquet_reader(path, limit) as db:
+        present = {column.lower() for column in db.view("parquet").columns}
+        kind = table_kind(present, with_text)
+        contents = _HTML if kind is DocumentKind.HTML else TEXT_COLUMNS
+        names = [name for name in ("url", "title", *contents, *ID_COLUMNS) if name in present]
+        db.execute(f"SELECT {', '.join(names)} FROM parquet")
+        for number, row in enumerate(iter(db.fetchone, None), 1):
+            yield row_entry(dict(zip(names, row, strict=True)), container, f"row {number}", kind)
 
 
 def row_entry(

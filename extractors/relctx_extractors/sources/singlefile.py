@@ -7,7 +7,6 @@ from relctx_extractors.sources.bundles import bundled_assets, web_url
 from relctx_extractors.sources.saved import OpenedPage
 from relctx_files import limits
 from relctx_files.archives import zip_files
-from relctx_files.compression import read_within_limit
 from relctx_files.errors import Unreadable
 from relctx_files.limits import UnpackLimit
 
@@ -48,8 +47,4 @@ def _unpack(data: bytes) -> dict[str, bytes]:
     most = _UNPACKED_PAGES * limits.PAGE_BYTES
     if sum(file.size for file in archived) > most:
         raise Unreadable(f"it unpacks to more than the limit of {most / 2**20:g} MiB")
-    files = {}
-    for file in archived:
-        with file.open() as stream:
-            files[file.path] = read_within_limit(stream)
-    return files
+    return {file.path: file.read() for file in archived}

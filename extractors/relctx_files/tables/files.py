@@ -4,11 +4,11 @@ import io
 import os
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import IO, cast
 
 from relctx_files.archives import zip_files
-from relctx_files.compression import decompressed
+from relctx_files.compression import decompressed, read_within_limit
 from relctx_files.databases import open_file
 from relctx_files.decoding import Decoded, binary_kind, decode_table
 from relctx_files.errors import InputError, Unreadable
@@ -116,8 +116,4 @@ def _unzipped(data: bytes, limit: UnpackLimit, name: str) -> bytes:
 
 def read_whole(stream: IO[bytes], name: str) -> bytes:
     """Read a table's stream to its end, unless it is past the limit."""
-    data = io.BytesIO()
-    while block := stream.read(2**20):
-        data.write(block)
-        check_bytes(name, data.tell())
-    return data.getvalue()
+    return read_within_limit(stream, partial(check_bytes, name))

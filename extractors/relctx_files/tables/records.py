@@ -7,11 +7,10 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-import duckdb
 import pandas as pd
 
-from relctx_files.databases import OFFLINE
-from relctx_files.errors import InputError
+from relctx_files.databases import parquet_reader
+from relctx_files.errors import InputError, Unreadable
 from relctx_files.limits import UnpackLimit, UnpackLimitExceeded
 from relctx_files.tables.cells import JSON, Cells, as_text, storable
 from relctx_files.tables.files import TableFile
@@ -28,7 +27,7 @@ def is_json(file: TableFile) -> bool:
     return _JSON_START.match(file.text) is not None
 
 
-def read_json(file: TableFile, wanted: Collection[str] | None, keeps_lists: bool = False) -> Table:
+def read_json(file: TableFile, wanted: Collection[str] | None, keeps_lists: bool) -> Table:
     """Read JSON Lines or a JSON array. If `wanted` is given, keep only those columns."""
     bad_rows: list[BadRow] = []
     if _FIRST_LINE_IS_OBJECT.match(file.text):
@@ -38,7 +37,7 @@ def read_json(file: TableFile, wanted: Collection[str] | None, keeps_lists: bool
     return _table(file.name, records, wanted, bad_rows, file.encoding_notes, keeps_lists)
 
 
-def read_parquet(file: TableFile, keeps_lists: bool = False) -> Table:
+def read_parquet(file: TableFile, keeps_lists: bool) -> Table:
     """Read a Parquet file. Row numbers, from 1, are used as line numbers."""
     try:
         with tempfile.TemporaryDirectory() as folder:
@@ -51,6 +50,11 @@ def read_parquet(file: TableFile, keeps_lists: bool = False) -> Table:
             f"{file.name}: reading it needs a temporary copy, which cannot be written "
             f"({error.strerror}).\nFree some space, or set TMPDIR to a folder that has room."
         ) from None
+    except UnpackLimitExceeded as error:
+        raise InputError(f"{file.name}: {error}.") from None
+    except Unreadable as error:
+        cause = str(error).replace(str(copy), file.name)
+        raise InputError(f"{file.name}: {cause}.\nCopy or save the file again.") from None
 
 
 def _parquet_rows(file: TableFile, copy: str) -> Iterator[object]:
@@ -61,27 +65,17 @@ def _parquet_rows(file: TableFile, copy: str) -> Iterator[object]:
     as floats in a column with missing values.
     """
     decoder = json.JSONDecoder(parse_float=lambda text: text.removesuffix(".0"), parse_int=str)
-    try:
-        with duckdb.connect(config=OFFLINE | {"threads": 1}) as db:
-            sizes = "SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata(?)"
-            UnpackLimit(len(file.data)).spend(db.execute(sizes, [copy]).fetchall()[0][0])
-            columns = db.execute("FROM read_parquet(?) LIMIT 0", [copy]).description
-            [(count,)] = db.execute("SELECT count(*) FROM read_parquet(?)", [copy]).fetchall()
-            check_shape(file.name, count, len(columns))
-            narrow = [column[0].replace('"', '""') for column in columns if column[1] == "FLOAT"]
-            casts = ", ".join(f'"{name}"::VARCHAR::DOUBLE AS "{name}"' for name in narrow)
-            selected = f"* REPLACE ({casts})" if casts else "*"
-            table = f"SELECT {selected} FROM read_parquet(?)"
-            db.execute(f"SELECT to_json(_row) FROM ({table}) AS _row", [copy])
-            while rows := db.fetchmany(10_000):
-                yield from (decoder.decode(row) for (row,) in rows)
-    except UnpackLimitExceeded as error:
-        raise InputError(f"{file.name}: {error}.") from None
-    except duckdb.Error as error:
-        cause = str(error).splitlines()[0].replace(copy, file.name)
-        raise InputError(
-            f"{file.name}: it is damaged or cut short ({cause}).\nCopy or save the file again."
-        ) from None
+    with parquet_reader(copy, UnpackLimit(len(file.data))) as db:
+        table = db.view("parquet")
+        check_shape(file.name, *table.shape)
+        narrow = [
+            name.replace('"', '""') for name, kind, *_ in table.description if kind == "FLOAT"
+        ]
+        casts = ", ".join(f'"{name}"::VARCHAR::DOUBLE AS "{name}"' for name in narrow)
+        selected = f"* REPLACE ({casts})" if casts else "*"
+        db.execute(f"SELECT to_json(_row) FROM (SELECT {selected} FROM parquet) AS _row")
+        while rows := db.fetchmany(10_000):
+            yield from (decoder.decode(row) for (row,) in rows)
 
 
 def parse_fields(text: str) -> dict[str, str]:
