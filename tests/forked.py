@@ -1,6 +1,6 @@
 """Running a program in a process of its own, which is forked from one that has imported relctx.
 
-A new interpreter would spend a second on its imports. This needs POSIX.
+A new interpreter would spend a second on its imports. Windows cannot fork, and starts one.
 """
 
 import multiprocessing
@@ -21,7 +21,7 @@ def run(program, *arguments):
 
 def run_together(program, *argument_lists):
     """Start the program once for each list of arguments, and then wait for them all."""
-    context = multiprocessing.get_context("forkserver")
+    context = multiprocessing.get_context("spawn" if os.name == "nt" else "forkserver")
     context.set_forkserver_preload(_IMPORTED)
     with tempfile.TemporaryDirectory() as folder:
         processes = {}
@@ -38,7 +38,8 @@ def run_together(program, *argument_lists):
 
 
 def _main(program, arguments, errors):
-    os.setsid()  # The program may kill its whole group.
+    if os.name != "nt":
+        os.setsid()  # The program may kill its whole group.
     with errors.open("w") as file:
         os.dup2(file.fileno(), sys.stderr.fileno())
     sys.argv = ["-c", *map(str, arguments)]

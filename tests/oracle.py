@@ -9,17 +9,27 @@ from support import CHROMIUM, write
 
 
 def measured_by_chromium(folder, pages):
-    """The colours and image sizes of each page, opened as a local file in `folder`."""
+    """The colours and image sizes of each page, opened as a local file in `folder`.
+
+    Each page gets a frame of the window's size, which loads far sooner than a tab does.
+    """
     script = files("relctx_extractors.rendering").joinpath("measure.js").read_text("utf-8")
-    results = []
+    write(folder, {f"{number}.html": html for number, html in enumerate(pages)})
+    frames = (
+        f"<iframe name={number} src={number}.html width=1280 height=800></iframe>"
+        for number in range(len(pages))
+    )
+    write(folder, {"frames.html": "".join(frames)})
     with sync_playwright() as driver:
         flags = ["--host-resolver-rules=MAP * ~NOTFOUND"]
         browser = driver.chromium.launch(executable_path=CHROMIUM, args=flags)
         tab = browser.new_page(viewport={"width": 1280, "height": 800}, java_script_enabled=False)
-        for number, html in enumerate(pages):
-            write(folder, {f"{number}.html": html})
-            tab.goto((folder / f"{number}.html").as_uri())
-            found = tab.evaluate(script, {})
-            colors = nearest_basic(found["foreground"]), nearest_basic(found["background"])
-            results.append({"colors": colors, "images": found["images"]})
-    return results
+        tab.goto((folder / "frames.html").as_uri(), timeout=0)
+        measured = [tab.frame(str(number)).evaluate(script, {}) for number in range(len(pages))]
+    return [
+        {
+            "colors": (nearest_basic(found["foreground"]), nearest_basic(found["background"])),
+            "images": found["images"],
+        }
+        for found in measured
+    ]

@@ -52,16 +52,18 @@ def select(sql):
 
 
 @pytest.mark.parametrize(("statements", "kept"), [(1, 0), (5, 25), (12, 60)])
-def test_a_killed_extraction_is_not_analysed_and_resumes(small_study, statements, kept):
+def test_a_killed_extraction_is_not_analysed_and_resumes(
+    small_study, small_project, statements, kept
+):
     relctx.import_judgements("study.csv")
     assert run(KILLED, statements, "extract", "pages", "--jobs", 1).returncode == -signal.SIGKILL
     if kept:
         with pytest.raises(relctx.InputError, match="did not finish"):
             relctx.context_groups()
     assert list(relctx.extract_pages("pages", jobs=1)["outcome"]).count("unchanged") == kept
-    relctx.extract_pages("pages", db="whole.duckdb", jobs=1)
     resumed, whole = (
-        relctx.query("from features order by 1", db=db) for db in (None, "whole.duckdb")
+        relctx.query("from features order by 1", db=folder / "relctx.duckdb")
+        for folder in (small_study, small_project)
     )
     pd.testing.assert_frame_equal(resumed, whole)
     assert not list(small_study.glob(".*"))

@@ -210,13 +210,11 @@ def test_real_pages_all_extract_and_alike_on_one_core_or_two():
     assert one["pagerank"].mean() == pytest.approx(1)
 
 
-def test_a_new_page_does_not_inherit_the_predictions_of_a_removed_one(small_study):
-    relctx.extract_pages("pages")
-    relctx.import_judgements("study.csv")
-    relctx.context_gains("phase", repeats=1)
+def test_a_new_page_does_not_inherit_the_predictions_of_a_removed_one(stored_study):
+    relctx.context_gains("phase", repeats=1, jobs=1)
     [[last]] = rows(relctx.query("select arg_max(name, page_id) from pages"))
     for name, content in ((last, b"%PDF-1.4"), ("new.html", "<p>new")):
-        relctx.extract_pages(write(small_study, {f"pages/{name}": content}) / "pages")
+        relctx.extract_pages(write(stored_study, {f"pages/{name}": content}) / "pages")
     joined = relctx.query("select distinct page, name from predictions join pages using (page_id)")
     assert (len(joined), list(joined["page"])) == (59, list(joined["name"]))
 
@@ -229,4 +227,4 @@ def test_pages_that_two_versions_measured_are_not_compared(small_study):
     with pytest.raises(relctx.InputError, match=r"1 of the 60 pages, such as 7\.html.*\n.*extract"):
         relctx.context_effects("phase", jobs=1)
     relctx.extract_pages("pages", with_categories="reading", jobs=1)
-    assert "phase" in set(relctx.context_effects("phase", jobs=1)["context"])
+    assert "phase" in set(relctx.context_effects("phase", resamples=99, jobs=1)["context"])

@@ -2,14 +2,13 @@
 
 import random
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
 import relctx
+from forked import run
 from saving import zipped
 from support import write
 
@@ -91,8 +90,7 @@ class Project:
         relctx.remove_data(pages=self.random.choice(list(sources)), db=self.db)
 
     def kill(self):
-        command = [sys.executable, "-c", KILLED_EXTRACTION, self.pages, self.db]
-        assert subprocess.run(command, check=False).returncode == 9
+        assert run(KILLED_EXTRACTION, self.pages, self.db).returncode == 9
 
 
 @pytest.mark.parametrize("seed", range(6))

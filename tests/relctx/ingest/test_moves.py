@@ -3,6 +3,7 @@
 import logging
 import os
 import shutil
+from functools import cache
 from pathlib import Path
 
 import duckdb
@@ -35,15 +36,34 @@ MATCHED_AFTER_EDIT = [(name, i, 3 if name == "2.html" else 1) for name, i, _ in 
 travels = pytest.mark.parametrize("travel", [shutil.copytree, shutil.move])
 
 
+@pytest.fixture(autouse=True)
+def here(here, monkeypatch):
+    """Every test works at the same path, so that tests which start alike can share that start."""
+    folder = here.with_name("moves")
+    folder.mkdir()
+    monkeypatch.chdir(folder)
+    yield folder
+    os.chdir(folder.parent)
+    shutil.rmtree(folder)
+
+
 def extract(*paths, db, **options):
     return list(relctx.extract_pages(paths, db=db, jobs=1, **options)["outcome"])
 
 
 def start(folder, saved="pages", db="w.duckdb", study=STUDY):
     write(folder, {**SAVED[saved](TEXTS), "study.csv": study})
-    Path(folder, db).parent.mkdir(exist_ok=True)
-    extract(f"{folder}/{saved}", db=f"{folder}/{db}")
-    relctx.import_judgements(f"{folder}/study.csv", db=f"{folder}/{db}")
+    pages, warehouse = Path(folder, saved).resolve(), Path(folder, db).resolve()
+    write(folder, {db: first_warehouse(pages, warehouse, Path(folder, "study.csv"), study)})
+
+
+@cache
+def first_warehouse(pages, db, study_file, study):
+    """The bytes of the warehouse `db`, once it holds these pages and this study."""
+    db.parent.mkdir(exist_ok=True)
+    extract(pages, db=db)
+    relctx.import_judgements(study_file, db=db)
+    return db.read_bytes()
 
 
 def matches(db):
@@ -233,11 +253,20 @@ def released_project(folder):
             client.execute(sql, {"folder": str(folder)})
 
 
+@pytest.fixture(scope="module")
+def released_matches(tmp_path_factory):
+    """The name and the id of each judgement's page in that warehouse."""
+    db = tmp_path_factory.mktemp("released") / "w.duckdb"
+    unpack(1, db)
+    return [match[:2] for match in matches(db)]
+
+
 @travels
 @pytest.mark.parametrize("upgraded_in", ["old", "new", None])
-def test_a_warehouse_of_the_first_format_follows_its_project(here, travel, upgraded_in):
+def test_a_warehouse_of_the_first_format_follows_its_project(
+    here, released_matches, travel, upgraded_in
+):
     released_project(here / "old")
-    before = [match[:2] for match in matches("old/w.duckdb")]
     if upgraded_in == "old":
         relctx.import_judgements("old/other.csv", db="old/w.duckdb")
     travel("old", "new")
@@ -246,7 +275,7 @@ def test_a_warehouse_of_the_first_format_follows_its_project(here, travel, upgra
     write("new", {"pages/7.html": "edited"})
     Path("new/pages/8.html").unlink()
     extract("new/pages", db="new/w.duckdb")
-    assert [match[:2] for match in matches("new/w.duckdb")] == before
+    assert [match[:2] for match in matches("new/w.duckdb")] == released_matches
     sql = "select source from pages union all select source from extraction_problems"
     found = relctx.query(sql, db="new/w.duckdb")["source"]
     assert [Path(source).parent for source in found] == [here / "new/pages"] * 41

@@ -5,6 +5,7 @@ import duckdb
 import pytest
 
 import relctx
+from projects import copy_project
 from released.fixture import unpack
 from saving import record, zipped
 from support import mentions, rows, write
@@ -18,14 +19,21 @@ def names():
     return [name for (name,) in select("select name from pages order by 1")]
 
 
-@pytest.fixture
-def linked(here):
+@pytest.fixture(scope="module")
+def linked_project(tmp_path_factory):
     """Page a links to b, and c stands alone."""
     pages = {f"p/{n}": f"<link rel=canonical href=http://x.org/{n}><p>{n}" for n in "abc"}
     pages["p/a"] += "<a href=/b>"
-    write(here, pages | {"s.csv": "page,relevant,task\na,1,x\nb,0,x\nb,1,y\nc,1,y"})
-    relctx.extract_pages("p", jobs=1)
-    relctx.import_judgements("s.csv")
+    study = "page,relevant,task\na,1,x\nb,0,x\nb,1,y\nc,1,y"
+    folder = write(tmp_path_factory.mktemp("linked"), pages | {"s.csv": study})
+    relctx.extract_pages(folder / "p", db=folder / "relctx.duckdb", jobs=1)
+    relctx.import_judgements(folder / "s.csv", db=folder / "relctx.duckdb")
+    return folder
+
+
+@pytest.fixture
+def linked(linked_project, here):
+    copy_project(linked_project, here)
 
 
 def test_removing_a_page_updates_matches_and_ranks_and_says_so(linked, here, cli):
@@ -44,6 +52,20 @@ def test_the_id_of_a_removed_page_is_not_used_again(linked):
     assert select("select page_id from judgements where page = 'c'") == [(4,)]
 
 
+@pytest.fixture(scope="module")
+def nested_project(tmp_path_factory):
+    files = {
+        "p/sub/a.html": "x",
+        "p/sub2/a.html": "x",
+        "p/a.zip": zipped({"in/b.html": "x"}),
+        "p/a.warc": record("http://x/", "x") + record("http://x/a", "x"),
+        "p2/z.html": "x",
+    }
+    folder = write(tmp_path_factory.mktemp("nested"), files)
+    relctx.extract_pages([folder / "p", folder / "p2"], db=folder / "relctx.duckdb", jobs=1)
+    return folder
+
+
 @pytest.mark.parametrize(
     ("path", "kept"),
     [
@@ -54,16 +76,8 @@ def test_the_id_of_a_removed_page_is_not_used_again(linked):
         ("p/a.warc#http://x/", ["http://x/a", "in/b.html", "sub/a.html", "sub2/a.html", "z.html"]),
     ],
 )
-def test_a_path_names_a_folder_an_archive_or_a_part_of_one(here, path, kept):
-    files = {
-        "p/sub/a.html": "x",
-        "p/sub2/a.html": "x",
-        "p/a.zip": zipped({"in/b.html": "x"}),
-        "p/a.warc": record("http://x/", "x") + record("http://x/a", "x"),
-        "p2/z.html": "x",
-    }
-    write(here, files)
-    relctx.extract_pages(["p", "p2"], jobs=1)
+def test_a_path_names_a_folder_an_archive_or_a_part_of_one(nested_project, here, path, kept):
+    copy_project(nested_project, here)
     shutil.rmtree("p")
     relctx.remove_data(pages=path)
     assert names() == kept

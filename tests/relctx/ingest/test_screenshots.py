@@ -85,7 +85,7 @@ def test_a_study_of_screenshots_alone_reaches_a_report_with_thumbnails(cli):
         pd.DataFrame({"page": range(60), "relevant": [0] * 29 + [1, 0] + [1] * 29})
     )
     assert "screen_brightness" in relctx.context_effects(resamples=199)["features"][0]
-    assert set(relctx.context_gains(repeats=2)["category"]) == {"appearance", "combined"}
+    assert set(relctx.context_gains(repeats=1, jobs=1)["category"]) == {"appearance", "combined"}
     assert relctx.score_pages(repeats=1)["probability"].notna().all()
     assert relctx.export_parquet("out").set_index("view")["rows"]["appearance_features"] == 60
     relctx.write_report("report.html", tables="paper")
