@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 from typing import cast
 
-from relctx_extractors.kinds import DocumentKind, Kinds
+from relctx_extractors.kinds import HTML_ONLY, DocumentKind, Kinds
 from relctx_extractors.sources import httrack, text_files
 from relctx_extractors.sources.entries import Capture, Entry, Member, member_location
 from relctx_extractors.sources.file_types import (
@@ -40,7 +40,10 @@ _PLAYWRIGHT_BODY = re.compile(r"[0-9a-f]{40}(?:\.\w+)?")
 
 
 def unpack(
-    container: PageLocation, scratch: Path, included: Kinds, judged: Judged | None
+    container: PageLocation,
+    scratch: Path,
+    included: Kinds = HTML_ONLY,
+    judged: Judged | None = None,
 ) -> Iterator[Entry]:
     """Yield a container's entries in order. At any damage, yield a `Problem` and stop."""
     try:

@@ -84,7 +84,7 @@ def _asset(folder: Folder, key: str) -> Asset | None:
     real = os.path.realpath(path)
     if not is_inside(real, folder.root) or _is_database(real):
         return None
-    return Asset(folder.key(real), os.path.getsize(real), _stamp(real), partial(open, real, "rb"))
+    return Asset(folder.key(real), os.path.getsize(real), _stamp(real), lambda: open(real, "rb"))
 
 
 def _stamp(path: str) -> str:
