@@ -1,4 +1,5 @@
 import gzip
+import tempfile
 from datetime import datetime, time
 
 import numpy as np
@@ -85,6 +86,14 @@ def test_quotation_marks_in_unquoted_tsv_are_text(here):
 
 def test_a_32_bit_float_keeps_its_digits(here):
     assert rows(read(here, parquet({"grade": np.float32([0.7, 2])})).cells) == [("0.7",), ("2",)]
+
+
+def test_the_name_of_the_temporary_folder_adds_no_column_to_parquet(here, monkeypatch):
+    """DuckDB takes a folder such as `job=7` for a partition of the table."""
+    content = parquet({"grade": [1]})
+    (here / "job=7").mkdir()
+    monkeypatch.setattr(tempfile, "tempdir", str(here / "job=7"))
+    assert list(read(here, content).cells) == ["grade"]
 
 
 @pytest.mark.parametrize(
