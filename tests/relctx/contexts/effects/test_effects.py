@@ -119,13 +119,13 @@ def test_the_terminal_gives_verdicts_sizes_and_units_and_the_report_repeats_them
     assert list(pd.read_csv(io.StringIO(printed))["group"]) == ["all", "before", "later"]
 
 
-def test_results_do_not_depend_on_row_order_the_studys_name_or_other_contexts():
+def test_results_do_not_depend_on_row_order_the_studys_name_processes_or_other_contexts():
     study, pages = synthetic()
     store_synthetic()
     first = relctx.context_effects("hand", show="slopes")
     alone = view("summary")["p_value"]
     store(study[::-1], pages[::-1], "other")
-    second = relctx.context_effects("hand", study="other", show="slopes")
+    second = relctx.context_effects("hand", study="other", show="slopes", jobs=2)
     pd.testing.assert_frame_equal(first.drop(columns="study"), second.drop(columns="study"))
     both = relctx.context_effects(["hand", "phase"], study="s")
     assert list(both["p_value"][:3]) == list(alone)
