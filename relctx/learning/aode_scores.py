@@ -22,11 +22,16 @@ def aode_log_joint(counts: Counts, codes: Codes, min_parent_count: int = 1) -> F
 
     Here n counts training rows, K is the number of classes, and feature j has v_j values.
     """
-    starts = np.empty(counts.singles.shape)
-    scales = np.empty((len(counts.singles), len(counts.sizes), len(counts.classes)))
-    tables = counts.sizes, counts.first, counts.singles, counts.pairs
-    _fill_denominators(*tables, int(counts.classes.sum()), min_parent_count, starts, scales)
-    scores = sum_over_parents(counts, codes, starts, np.ones(len(counts.sizes)), scales)
+    sizes, singles, pairs = counts.sizes, counts.singles, counts.pairs
+    blanks = counts.first + MISSING  # The slots that count each feature's missing values.
+    known = counts.classes.sum() - singles[blanks].sum(axis=1)
+    shares = np.repeat(1 / np.maximum(known + len(counts.classes) * sizes, 1), sizes + 1)
+    shares[singles.sum(axis=1) < min_parent_count] = 0
+    starts = (singles + 1) * shares[:, None]
+    # A pair is counted only under its earlier slot, so one of these two terms is 0.
+    n_missing = pairs.take(blanks, axis=1) + pairs[blanks].transpose(1, 0, 2)
+    scales = np.ascontiguousarray(1 / np.maximum(singles[:, None] - n_missing + sizes[:, None], 1))
+    scores = sum_over_parents(counts, codes, starts, np.ones(len(sizes)), scales)
     lacks_parent = scores[:, 0] == -np.inf
     if lacks_parent.any():
         scores[lacks_parent] = naive_log_joint(counts, codes[lacks_parent])
@@ -45,36 +50,6 @@ def sum_over_parents(
     space = np.empty(n, np.uint64), np.empty(n, np.uint64), np.empty(n), np.empty(n, np.int64)
     _sum_products(codes, counts.first, counts.pairs, starts, priors, scales, scores, *space)
     return scores
-
-
-@kernel
-def _fill_denominators(
-    sizes: Integers,
-    first: Integers,
-    singles: Table,
-    pairs: Table,
-    n_rows: int,
-    min_parent_count: int,
-    starts: Floats,
-    scales: Floats,
-) -> None:
-    """Fill `starts` and `scales` so that `sum_over_parents` computes AODE's score."""
-    n_classes = singles.shape[1]
-    for p in range(len(sizes)):
-        known = n_rows
-        for c in range(n_classes):
-            known -= singles[first[p] + MISSING, c]
-        for slot in range(first[p], first[p] + sizes[p]):
-            with_value = 0
-            for c in range(n_classes):
-                with_value += singles[slot, c]
-            share = 1 / (known + n_classes * sizes[p]) if with_value >= min_parent_count else 0.0
-            for c in range(n_classes):
-                starts[slot, c] = (singles[slot, c] + 1) * share
-                for j in range(len(sizes)):
-                    blank = first[j] + MISSING  # The slot that counts the missing values of j.
-                    n_missing = pairs[np.uint64(min(slot, blank)), np.uint64(max(slot, blank)), c]
-                    scales[slot, j, c] = 1 / (singles[slot, c] - n_missing + sizes[j])
 
 
 @kernel
