@@ -1,6 +1,6 @@
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -21,7 +21,7 @@ def demo(
     form: OutputFormat = Format.TABLE,
 ) -> None:
     """Write a synthetic study with known effects, analyse it, and write its report."""
-    with nullcontext() if jobs == 1 else compiling_meanwhile(), _only_warnings():
+    with compiling_meanwhile(is_wanted=jobs != 1), _only_warnings():
         from relctx.demo import describe_demo, run_demo  # It loads the numerical libraries.
 
         results = run_demo(folder, seed=seed, jobs=jobs)

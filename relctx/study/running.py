@@ -1,7 +1,6 @@
 """`run_study`: from a study file to its report and its paper."""
 
 import logging
-from contextlib import nullcontext
 from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
@@ -107,7 +106,7 @@ def study_results(
     warehouse = choose_warehouse(file, db)
     needs_kernels = any(step.analysis in (GAINS, IMPACT) for step in plan.further_steps)
     compiles_meanwhile = needs_kernels and workers.jobs != 1 and not warehouse.exists()
-    with compiling_meanwhile() if compiles_meanwhile else nullcontext():
+    with compiling_meanwhile(is_wanted=compiles_meanwhile):
         with logging_with_keys():
             store_data(plan, warehouse, workers)
         _analyse(plan, warehouse, workers)

@@ -7,9 +7,8 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import scipy  # It loads a subpackage on first use.
 
-from relctx.contexts.data.folding import family_numbers
+from relctx.contexts.data.folding import family_numbers, merged_clusters
 from relctx.learning.arrays import Flags, Floats, Integers
 from relctx_extractors.catalogue import CATALOGUE, Feature
 from relctx_extractors.kinds import DocumentKind
@@ -120,11 +119,7 @@ class Corpus:
         contents = np.unique(self.contents[pages], return_inverse=True)[1]
         if self.families is None or not len(pages):
             return contents
-        families = len(pages) + np.unique(self.families[pages], return_inverse=True)[1]
-        shape = 2 * len(pages), 2 * len(pages)
-        links = scipy.sparse.coo_array((np.ones(len(pages)), (contents, families)), shape=shape)
-        components = scipy.sparse.csgraph.connected_components(links, directed=False)[1][contents]
-        return np.unique(components, return_inverse=True)[1]
+        return np.unique(merged_clusters(contents, self.families[pages]), return_inverse=True)[1]
 
 
 def _computed_features(study: Study, pages: pd.DataFrame) -> list[Feature]:

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import scipy  # It loads a subpackage on first use.
 
 from relctx.learning.arrays import Integers
 from relctx_extractors.urls import typed_url
@@ -33,6 +34,15 @@ def family_numbers(study: Study, pages: pd.DataFrame, fold_by: str) -> Integers 
         numbers = _column_numbers(study, fold_by).reindex(pages.index, fill_value=-1).to_numpy()
     unused = max(len(pages), numbers.max(initial=0) + 1)
     return np.where(numbers < 0, unused + np.arange(len(pages)), numbers)
+
+
+def merged_clusters(clusters: Integers, values: Integers) -> Integers:
+    """Number the rows' `clusters` again, with those that share a value merged. -1 is no value."""
+    is_known, size = values >= 0, len(values)
+    ends = clusters[is_known], size + np.unique(values[is_known], return_inverse=True)[1]
+    links = scipy.sparse.coo_array((np.ones(is_known.sum()), ends), shape=(2 * size, 2 * size))
+    components = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
+    return np.asarray(components[clusters])
 
 
 def _column_numbers(study: Study, fold_by: str) -> pd.Series:

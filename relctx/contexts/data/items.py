@@ -6,9 +6,8 @@ from itertools import compress, product
 from typing import Self
 
 import numpy as np
-import scipy  # It loads a subpackage on first use.
 
-from relctx.contexts.data.folding import AUTO, CONTENT
+from relctx.contexts.data.folding import AUTO, CONTENT, merged_clusters
 from relctx.contexts.data.strata import (
     balanced_size,
     in_order_of_appearance,
@@ -80,8 +79,9 @@ class Folding:
     def clusters(self, items: Items, of_pages: Integers) -> Integers:
         """Number the items that a chain of folded units and of the clusters `of_pages` connects."""
         clusters = of_pages
-        for unit in self.folded:
-            clusters = _connected(clusters, items.unit(unit))
+        for values in map(items.unit, self.folded):
+            if (values >= 0).any():
+                clusters = in_order_of_appearance(merged_clusters(clusters, values))
         return clusters
 
     def strata(self, items: Items) -> Integers:
@@ -127,14 +127,3 @@ def _has_enough_clusters(items: Items, clusters: Integers, folding: Folding) -> 
     is_tested = stratum_weights(items.labels, strata) > 0
     with_class = (np.unique(clusters[is_tested & (items.labels == label)]) for label in (0, 1))
     return min(map(len, with_class)) >= _LEAST_CLUSTERS and has_enough_values(clusters[is_tested])
-
-
-def _connected(clusters: Integers, values: Integers) -> Integers:
-    """Merge the clusters that share a known value."""
-    is_known, size = values >= 0, len(values)
-    if not is_known.any():
-        return clusters
-    ends = clusters[is_known], size + np.unique(values[is_known], return_inverse=True)[1]
-    links = scipy.sparse.coo_array((np.ones(is_known.sum()), ends), shape=(2 * size, 2 * size))
-    components = scipy.sparse.csgraph.connected_components(links, directed=False)[1]
-    return in_order_of_appearance(components[clusters])

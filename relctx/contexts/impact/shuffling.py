@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -48,22 +48,6 @@ class ShuffleUnits:
         return float((variety > 1).mean())
 
 
-class Shuffler(Protocol):
-    """A way to form random groups. A split gives the group of each judgement or page."""
-
-    @property
-    def unit(self) -> str: ...
-
-    @property
-    def assignment(self) -> ShuffleUnits: ...
-
-    def split(self, values: Integers) -> Integers:
-        """The split that results if the units have `values`. -1 stands for no group."""
-
-    def items(self, split: Integers) -> list[Items]:
-        """The outcome of each group's vote."""
-
-
 @dataclass(frozen=True)
 class _UnitShuffler:
     """Swaps values among participants, sessions or judgements. The groups then vote again."""
@@ -102,6 +86,11 @@ class _PageShuffler:
 
     def items(self, split: Integers) -> list[Items]:
         return [self.documents.take(split == group) for group in range(split.max() + 1)]
+
+
+Shuffler = _UnitShuffler | _PageShuffler
+"""A way to form random groups. Its `split` gives the group of each judgement or page, or -1, if the
+units have some values. Its `items` gives the outcome of each group's vote."""
 
 
 class _Judgements(NamedTuple):

@@ -20,9 +20,9 @@ _compilers: list[subprocess.Popen[bytes]] = []
 
 
 @contextmanager
-def compiling_meanwhile() -> Iterator[None]:
+def compiling_meanwhile(*, is_wanted: bool) -> Iterator[None]:
     """Fill the kernels' cache from another process. If it fails, they are compiled as usual."""
-    if _compilers:
+    if _compilers or not is_wanted:
         yield
         return
     # -P keeps the working folder's files from being imported.
