@@ -196,11 +196,8 @@ def store_study(
             entries = [*audit_rows(stored), *audit_topics(stored), *audit_contexts(stored)]
             has_pages = stored.has_pages or bool(page_locations(connection))
         add_vectors(connection)
-        if (
-            advises_pages
-            and parsed.queries is not None
-            and match_settings(connection, name) is None
-        ):
+        lacks_texts = parsed.queries is not None and match_settings(connection, name) is None
+        if advises_pages and lacks_texts:
             notes.append("The match features also need the texts: `relctx extract --with text`.")
 
     for note in notes:

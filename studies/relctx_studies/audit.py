@@ -89,13 +89,8 @@ def audit_rows(study: Study) -> Iterator[Entry]:
     yield entry("matched", len(judged) - len(unmatched), f"on {judged['page_id'].nunique()} pages")
     yield entry("unmatched", len(unmatched))
     unmatched = unmatched.iloc[np.argsort(unmatched["likely"].isna().to_numpy(), kind="stable")]
-    firsts = unmatched.drop_duplicates("page")
-    for each, reason, likely in zip(
-        _sets(unmatched, unmatched["page"]),
-        firsts["reason"].tolist(),
-        firsts["likely"].tolist(),
-        strict=True,
-    ):
+    matches = unmatched.drop_duplicates("page")[["reason", "likely"]].to_numpy(object).tolist()
+    for each, (reason, likely) in zip(_sets(unmatched, unmatched["page"]), matches, strict=True):
         guess = f"; perhaps {likely}" if isinstance(likely, str) else ""
         yield entry("unmatched_page", each.size, f"{each.lines}: {reason}{guess}", each.page)
 
@@ -189,10 +184,8 @@ def _sets(rows: pd.DataFrame, keys: pd.Series) -> Iterator[_RowSet]:
     numbers = pd.factorize(keys)[0]
     order, sizes = np.argsort(numbers, kind="stable"), np.bincount(numbers)
     starts = sizes.cumsum() - sizes
-    lines, names = (
-        rows["line"].to_numpy()[order].tolist(),
-        rows["page"].to_numpy(object)[order[starts]],
-    )
+    lines = rows["line"].to_numpy()[order].tolist()
+    names = rows["page"].to_numpy(object)[order[starts]]
     for page, start, size in zip(names, starts.tolist(), sizes.tolist(), strict=True):
         yield _RowSet(page, size, _lines(list(dict.fromkeys(lines[start : start + size]))))
 

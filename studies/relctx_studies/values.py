@@ -26,6 +26,7 @@ _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d*)?|[.,]\d+)(?:[eE](?:-\d{1,3}|\+?0?\
 """Older Windows programs pad an exponent to three digits. An exponent over 99 could overflow."""
 _FORMATTED_NUMBER = re.compile(r"[-+\u2212]?[$€£]?\s*\d[\d\s.,'\u2019]*[%$€£]?")
 """A number such as 45% or $3. It is refused, because as a label it would lose its order."""
+_PADDED_NUMBER = re.compile(r"0*([1-9][0-9]*|0)(?:\.0+)?")
 _WITH_THOUSANDS = {
     ".": re.compile(r"[-+\u2212]?[1-9]\d{0,2}(?:[,'\u2019\xa0\u202f]\d{3})+(?:\.\d+)?"),
     ",": re.compile(r"[-+\u2212]?[1-9]\d{0,2}(?:[.'\u2019\xa0\u202f]\d{3})+(?:,\d+)?"),
@@ -66,6 +67,11 @@ def ordered_numbers(texts: Collection[str]) -> list[Decimal]:
     numbers = list(parse_numbers(texts)[0].values())
     is_ordered = len(numbers) == len(texts) and sorted(numbers) in (numbers, numbers[::-1])
     return numbers if is_ordered else []
+
+
+def without_padding(text: str) -> str:
+    """Write 007 and 7.0 as 7, since spreadsheets turn one into another. Other texts stay."""
+    return number[1] if (number := _PADDED_NUMBER.fullmatch(text)) else text
 
 
 def parse_numbers(texts: Iterable[str]) -> tuple[dict[str, Decimal], dict[str, str]]:

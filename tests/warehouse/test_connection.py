@@ -11,6 +11,11 @@ from support import rows, write
 
 
 @pytest.fixture
+def copied_warehouses():
+    """These tests create their warehouses as users do."""
+
+
+@pytest.fixture
 def warehouse(stored_study, monkeypatch):
     monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0)
     return stored_study / "relctx.duckdb"

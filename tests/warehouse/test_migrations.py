@@ -18,6 +18,11 @@ NEW_TABLE = "CREATE TABLE _extra AS SELECT {'n': range} AS n FROM range(300000);
 
 
 @pytest.fixture
+def copied_warehouses():
+    """These tests create their warehouses as users do."""
+
+
+@pytest.fixture
 def old(here):
     (here / "data").mkdir()
     return here / "data" / "old.duckdb"

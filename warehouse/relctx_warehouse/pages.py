@@ -228,9 +228,11 @@ def page_features(
     listed = (", ".join(names[start : start + step]) for start in range(0, len(names), step))
     parts = [connection.execute(f"SELECT {part} {source} ORDER BY page_id").df() for part in listed]
     pages = with_one_layout(connection, pd.concat(parts, axis="columns"))
-    for category in OPTIONAL:
-        sql = f"SELECT * EXCLUDE (name) FROM {category}_features"
-        values = connection.execute(sql).df().set_index("page_id")
+    for category, table in OPTIONAL_TABLES.items():
+        values = pd.DataFrame()
+        if connection.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchall():  # Its view is slower.
+            sql = f"SELECT * EXCLUDE (name) FROM {category}_features"
+            values = connection.execute(sql).df().set_index("page_id")
         if len(values):
             pages = pages.join(values, on="page_id")
         pages = pages.assign(**{category.value: pages["page_id"].isin(values.index)})
@@ -244,6 +246,8 @@ def _require_one_version(pages: pd.DataFrame) -> None:
     The versions define the optional categories, and the text of other kinds than web pages,
     differently. In a web page's own features they differ only by the mending of rare faults.
     """
+    if pages["extractor_version"].nunique() < 2:
+        return
     is_affected = [pages[category.value] for category in OPTIONAL]
     for affected in (*is_affected, pages["kind"] != DocumentKind.HTML.value):
         versions = pages["extractor_version"][affected]

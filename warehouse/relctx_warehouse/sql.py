@@ -106,9 +106,9 @@ def _as_subquery(connection: DuckDBPyConnection, sql: str) -> str | None:
             break
     else:
         return None
-    wrapped = f"{text[:start].decode()} FROM ({text[start:].decode()})"
+    subquery = f"FROM ({text[start:].decode()})"
     try:
-        connection.extract_statements(f"FROM ({text[start:].decode()})")
+        connection.extract_statements(subquery)
     except duckdb.ParserException:
         return None
-    return wrapped
+    return f"{text[:start].decode()} {subquery}"

@@ -15,9 +15,8 @@ _TEXTS_AT_ONCE = 500
 
 def save_texts(connection: DuckDBPyConnection, texts: Mapping[int, StoredText]) -> None:
     """Add the texts of pages that have none."""
-    insert(
-        connection, "_texts", [{"page_id": key, **text._asdict()} for key, text in texts.items()]
-    )
+    rows = [{"page_id": page_id, **text._asdict()} for page_id, text in texts.items()]
+    insert(connection, "_texts", rows)
 
 
 def pages_with_text(connection: DuckDBPyConnection) -> set[int]:
@@ -33,9 +32,8 @@ def all_texts(connection: DuckDBPyConnection) -> Iterator[tuple[int, str | None,
 
 def texts_digest(connection: DuckDBPyConnection) -> str | None:
     """A hash of all the texts, or None if there are none."""
-    [(digest,)] = connection.execute(
-        "SELECT sum(hash(page_id, title, text)) FROM _texts"
-    ).fetchall()
+    sql = "SELECT sum(hash(page_id, title, text)) FROM _texts"
+    [(digest,)] = connection.execute(sql).fetchall()
     return None if digest is None else str(digest)
 
 

@@ -1,7 +1,6 @@
 """Reading any input of `relctx import` as one table, with a row for each judgement."""
 
 from functools import partial
-from typing import TypeAlias
 
 import pandas as pd
 
@@ -34,12 +33,10 @@ from relctx_studies.importing.reshaping.unnesting import (
 )
 from relctx_studies.importing.roles import OTHER_PARTICIPANT_HEADERS, TOPIC_HEADERS, columns_for
 
-Source: TypeAlias = LogFiles | pd.DataFrame
-
 _PAGES_SEARCHED = 10_000
 
 
-def read_judgement_table(source: Source, options: Options) -> Table:
+def read_judgement_table(source: LogFiles | pd.DataFrame, options: Options) -> Table:
     """Read the source, stack its grades, add the joined tables, and take grades from any qrels."""
     features = list(map(snake_case, options.features))  # These need codes in place of labels.
     table = _one_judgement_a_row(_read(source, options), options).with_codes(features)
@@ -50,7 +47,7 @@ def read_judgement_table(source: Source, options: Options) -> Table:
     return grade_by_qrels(table, options.qrels, options.columns) if options.qrels else table
 
 
-def _read(source: Source, options: Options) -> Table:
+def _read(source: LogFiles | pd.DataFrame, options: Options) -> Table:
     """Read the source, and apply `--rename`, `--name-pattern`, `--unnest` and `--rows`."""
     mapping = read_mapping(options.mapping) if options.mapping else None
     pattern = NamePattern(options.name_pattern) if options.name_pattern else None

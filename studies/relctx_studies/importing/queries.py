@@ -1,7 +1,6 @@
 """Reading the file of `--queries`, and finding its topics among a study's."""
 
 import logging
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -22,14 +21,13 @@ from relctx_files.tables import (
 from relctx_studies.importing.grades.relevance import shortened
 from relctx_studies.importing.roles import TOPIC_HEADERS
 from relctx_studies.importing.trec_topics import ListedQuery, is_topics_file, read_topics
-from relctx_studies.values import natural_order, spelling_key
+from relctx_studies.values import natural_order, spelling_key, without_padding
 from relctx_warehouse.judgements import Study
 
 log = logging.getLogger("relctx")
 
 _TOPIC_HEADERS = (*TOPIC_HEADERS, "topic_number", "number", "num", "id")
 _QUERY_HEADERS = ("query", "query_text", "question", "text", "title")
-_WHOLE_NUMBER = re.compile(r"0*([1-9]\d*|0)(?:\.0)?")
 _FORMS = (
     "Give --queries a table with the columns topic and query, two columns without a header, or a "
     "TREC topics file."
@@ -100,8 +98,7 @@ def queries_of(topics: Iterable[str], queries: pd.DataFrame) -> pd.DataFrame:
 
 
 def _topic_key(topic: str) -> str:
-    key = spelling_key(topic)
-    return number[1] if (number := _WHOLE_NUMBER.fullmatch(key)) else key
+    return without_padding(spelling_key(topic))
 
 
 def _listed_queries(

@@ -47,11 +47,8 @@ def read_study(
     files = LogFiles([source] if isinstance(source, str | os.PathLike) else source)
     with files.naming_files():
         study, notes = _study(read_judgement_table(files, options), name, options)
-    if (
-        len(files.file_names) > 1
-        and study.rows["participant"].isna().all()
-        and not study.is_anonymous
-    ):
+    lacks_participant = study.rows["participant"].isna().all() and not study.is_anonymous
+    if lacks_participant and len(files.file_names) > 1:
         notes.append(f"If each file is one participant's, add --column participant={SOURCE_FILE}")
     where = printable(os.path.abspath(study.source))
     study = replace(study, source=where, rejected=files.with_places(study.rejected))
@@ -195,13 +192,14 @@ def _unmeasured(cells: pd.Series, origin: str | None) -> list[BadRow]:
 
 def _usable_urls(urls: pd.Series, notes: list[str]) -> pd.Series:
     """Replace invalid URLs by missing values, and append a note about them to `notes`."""
-    unusable = urls.isin([url for url in urls.dropna().unique() if typed_url(url) is None])
-    if unusable.any():
-        line, url = next(iter(urls[unusable].items()))
-        notes.append(
-            f"Pages learn no URL from {unusable.sum()} of {len(urls)} rows, which give none that "
-            f'is valid, such as "{url}" on line {line}.'
-        )
+    invalid = [url for url in urls.dropna().unique() if typed_url(url) is None]
+    if not invalid:
+        return urls
+    unusable = urls.isin(invalid)
+    notes.append(
+        f"Pages learn no URL from {unusable.sum()} of {len(urls)} rows, which give none that "
+        f'is valid, such as "{invalid[0]}" on line {unusable.idxmax()}.'
+    )
     return urls.mask(unusable)
 
 

@@ -85,12 +85,10 @@ def join(table: Table, joined: Join, options: Options) -> Table:
             f"{other.path} has no row for {len(unmatched)} of {len(left_keys)} judgements, "
             f"such as {example}."
         )
-    added = (
-        values.rename(columns=names).reindex(left_keys, fill_value="").set_axis(table.cells.index)
-    )
+    added = values.rename(columns=names).reindex(left_keys, fill_value="")
     return replace(
         table,
-        cells=pd.concat([table.cells, added], axis="columns"),
+        cells=pd.concat([table.cells, added.set_axis(table.cells.index)], axis="columns"),
         notes=notes,
         titles={**table.titles, **{names[n]: other.titles[n] for n in names if n in other.titles}},
         codes={**table.codes, **{names[n]: other.codes[n] for n in names if n in other.codes}},
@@ -114,10 +112,8 @@ def _refuse_few_matches(
     table: Table, other: Table, keys: Keys, left_keys: pd.Series, right_keys: pd.Series
 ) -> None:
     """Raise `InputError` if most keys of both tables lack a match, so the rest may be chance."""
-    left_keys, right_keys = (
-        left_keys.dropna().drop_duplicates(),
-        right_keys.dropna().drop_duplicates(),
-    )
+    left_keys = left_keys.dropna().drop_duplicates()
+    right_keys = right_keys.dropna().drop_duplicates()
     unmatched = left_keys[~left_keys.isin(right_keys)]
     matches = len(left_keys) - len(unmatched)
     if 2 * matches < min(len(left_keys), len(right_keys)):

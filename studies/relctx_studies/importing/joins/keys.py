@@ -16,7 +16,7 @@ from relctx_studies.importing.roles import (
     TOPIC_HEADERS,
     columns_for,
 )
-from relctx_studies.values import spelling_key
+from relctx_studies.values import spelling_key, without_padding
 
 Keys = Mapping[str, str]
 """The joined table's column for each key column of the judgements."""
@@ -36,7 +36,6 @@ _CLEAR_HEADERS = {name for names in _SYNONYMS for name in names}
 _VAGUE_HEADER = re.compile(r"_?id|pk|key|code|no|nr|num|number|n|x|row(?:_\w+)?|idx|v1|[pu]id")
 """A header that could identify anything."""
 _ROW_NUMBERS = re.compile(r"column_\d+|unnamed_\d+|index")
-_WHOLE_NUMBER = re.compile(r"\d+(?:\.0+)?", re.ASCII)
 
 
 class _Link(NamedTuple):
@@ -127,23 +126,18 @@ def key_values(table: Table, other: Table, keys: Keys) -> tuple[pd.Series, pd.Se
 def _spellings(*columns: pd.Series) -> list[dict[str, str]]:
     """For each column, the form in which each of its texts is compared. Pages keep their case.
 
-    007, 7 and 7.0 are one key, since spreadsheets turn one into another, unless a column itself
-    has two of them.
+    007, 7 and 7.0 are one key, unless a column itself has two of them.
     """
     is_exact = any(cells.name in (*HEADERS["page"], "url") for cells in columns)
     forms = [
         {text: text if is_exact else spelling_key(text) for text in cells.unique()}
         for cells in columns
     ]
-    numbers = [{text: _bare_number(key) for text, key in form.items()} for form in forms]
+    numbers = [{text: without_padding(key) for text, key in form.items()} for form in forms]
     pairs = zip(forms, numbers, strict=True)
     is_safe = all(len(set(form.values())) == len(set(bare.values())) for form, bare in pairs)
     can_match = not set(numbers[0].values()).isdisjoint(numbers[1].values())
     return numbers if is_safe and can_match else forms
-
-
-def _bare_number(text: str) -> str:
-    return (text.partition(".")[0].lstrip("0") or "0") if _WHOLE_NUMBER.fullmatch(text) else text
 
 
 def _is_found(table: Table, other: Table, keys: Keys) -> pd.Series:
@@ -246,7 +240,9 @@ def _links(table: Table, other: Table, chosen: Mapping[str, str]) -> list[_Link]
 
     def values(side: Table, names: Iterable[str]) -> dict[str, set[str]]:
         return {
-            name: {_bare_number(spelling_key(text)) for text in side.cells[name].unique() if text}
+            name: {
+                without_padding(spelling_key(text)) for text in side.cells[name].unique() if text
+            }
             for name in names
         }
 

@@ -70,10 +70,10 @@ def read_events(log: Table, mapping: LogMapping, order: DateOrder | None) -> Tab
         f"{len(records)} judgements: one for each page and session. {counts['bookmark']} add a "
         f"bookmark, and {counts['unbookmark']} remove one."
     )
+    unused_clicks = counts["click"] - len(records)
     dropped = {
         "the event was neither a click nor a change of a bookmark": counts[""],
-        "the click repeated one in its session, or had no valid time": counts["click"]
-        - len(records),
+        "the click repeated one in its session, or had no valid time": unused_clicks,
         "the bookmark was of a result that was never clicked": unclicked,
     }
     notes.append(Tally(note, len(log.cells), _RULE, dropped))
@@ -145,10 +145,8 @@ def _events(
     if "participant" in events and "session" in events:
         events["participant"] = _fill_within_sessions(events["participant"], [events["session"]])
     session_keys = [events[name] for name in session_columns(events)]
-    for context in mapping.contexts:
-        events[f"context {context}"] = _fill_within_sessions(
-            events[f"context {context}"], session_keys
-        )
+    for column in (f"context {context}" for context in mapping.contexts):
+        events[column] = _fill_within_sessions(events[column], session_keys)
     return events
 
 
@@ -162,14 +160,10 @@ def _refuse_unrelated_pages(events: pd.DataFrame, path: str, mapping: LogMapping
 
     Every click would otherwise count as not relevant.
     """
-    clicked, marked = (
-        events["page"][events["action"] == action].unique() for action in ("click", "bookmark")
-    )
-    if (
-        len(clicked)
-        and len(marked)
-        and set(map(_page_key, clicked)).isdisjoint(map(_page_key, marked))
-    ):
+    clicked = events["page"][events["action"] == "click"].unique()
+    marked = events["page"][events["action"] == "bookmark"].unique()
+    shared = set(map(_page_key, clicked)).intersection(map(_page_key, marked))
+    if len(clicked) and len(marked) and not shared:
         raise InputError(
             f"{path}: its clicks and bookmarks never name the same page. In "
             f'{mapping.fields["page"]}, a click has "{clicked[0]}" and a bookmark "{marked[0]}".\n'

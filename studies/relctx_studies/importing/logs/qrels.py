@@ -180,9 +180,8 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
     refuse_bad_rows(qrels.path, bad_rows, "Correct the qrels, then import again.")
     judged = judged[judged["relevance"].isin(list(numbers))]
     grades: dict[tuple[str, str], str] = {}
-    for key, grade in zip(
-        _keys(judged["topic"], judged["docno"]), judged["relevance"], strict=True
-    ):
+    judged_keys = _keys(judged["topic"], judged["docno"])
+    for key, grade in zip(judged_keys, judged["relevance"], strict=True):
         grades[key] = max(grade, grades.get(key, grade), key=numbers.__getitem__)
 
     topics = columns_for("topic", table, chosen) or columns_for("topic", table, {})
@@ -209,9 +208,8 @@ def grade_by_qrels(table: Table, path: PathLike, chosen: Mapping[str, str]) -> T
     notes += (f"{source}; {old} is kept as {new}." for old, new in logged.items())
     ungraded = sum(key not in grades for key in keys)
     note = f"The qrels grade {len(keys) - ungraded} of the {len(keys)} rows."
-    notes.append(
-        Tally(note, len(keys), "Each result took the grade that its topic's qrels give it.", {})
-    )
+    rule = "Each result took the grade that its topic's qrels give it."
+    notes.append(Tally(note, len(keys), rule, {}))
     if len(grades) < len(judged):
         notes.append(
             f"Where {qrels.path} grades a page twice for a topic, the higher grade counts."
