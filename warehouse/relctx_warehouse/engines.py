@@ -8,13 +8,14 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import duckdb
 from duckdb import DuckDBPyConnection
 
 from relctx_files.databases import OFFLINE
 
-_CONFIG = OFFLINE | {
+_CONFIG: dict[str, Any] = OFFLINE | {
     "storage_compatibility_version": "v1.0.0",  # Older clients can read the file.
     "enable_external_file_cache": False,
     "python_enable_replacements": False,
@@ -85,7 +86,7 @@ def identifier(name: str) -> str:
 
 
 def _give_back(engine: DuckDBPyConnection) -> None:
-    """Close the engine's files, and keep it. If it refuses either step, it is shut down instead.
+    """Close the engine's files, and keep it. If it refuses a step, it is shut down instead.
 
     It refuses after a failed write, once it has spilled rows, and once it may reach no file.
     """
@@ -95,5 +96,6 @@ def _give_back(engine: DuckDBPyConnection) -> None:
         for (name,) in files.fetchall():
             engine.execute(f"DETACH {identifier(name)}")
         engine.execute("SET temp_directory = ''")
+        engine.execute("RESET memory_limit")  # This returns the freed memory to the system.
         stack.pop_all()
         _IDLE.append(engine)

@@ -15,7 +15,6 @@ from relctx_extractors.sources.saved import Origin, PageLocation, Problem
 from relctx_files.errors import InputError
 from relctx_files.paths import printable
 from relctx_warehouse.bulk import delete, insert
-from relctx_warehouse.engines import literal
 from relctx_warehouse.layouts import estimates_json, with_one_layout
 from relctx_warehouse.optional import OPTIONAL_TABLES, save_optional, stored_categories
 from relctx_warehouse.schema import private_tables
@@ -212,21 +211,21 @@ def page_features(
     is None. A column named after each optional category says whether the page has it. If only
     some of the pages were rendered, all have their estimates.
     """
-    source = "FROM features JOIN pages USING (page_id)"
-    if judged_in is not None:  # With parameters, DuckDB would plan this wide query twice.
-        source += f"""
-            WHERE page_id IN (
-                SELECT page_id FROM _matches WHERE study = {literal(judged_in)}
-                UNION ALL SELECT unnest('{list(map(int, also))}'::BIGINT[])
-            )
-        """
+    source = """
+        FROM features JOIN pages USING (page_id)
+        WHERE $study IS NULL
+            OR page_id IN (SELECT page_id FROM _matches WHERE study = $study)
+            OR page_id IN (SELECT unnest($also::BIGINT[]))
+        ORDER BY page_id
+    """
     # A query holds its result several times over, so many pages are read a few columns at a time.
     [(count,)] = connection.execute("SELECT count(*) FROM _pages").fetchall()
     step = max(_LEAST_COLUMNS_AT_ONCE, _CELLS_AT_ONCE // max(1, count))
     names = ["page_id", "features.name", "features.url", *(each.name for each in CATALOGUE)]
     names += ["content_hash", "layout", "kind", "extractor_version"]
+    parameters = {"study": judged_in, "also": list(also)}
     listed = (", ".join(names[start : start + step]) for start in range(0, len(names), step))
-    parts = [connection.execute(f"SELECT {part} {source} ORDER BY page_id").df() for part in listed]
+    parts = [connection.execute(f"SELECT {part} {source}", parameters).df() for part in listed]
     pages = with_one_layout(connection, pd.concat(parts, axis="columns"))
     for category, table in OPTIONAL_TABLES.items():
         values = pd.DataFrame()
