@@ -43,4 +43,8 @@ def _main(program, arguments, errors):
     with errors.open("w") as file:
         os.dup2(file.fileno(), sys.stderr.fileno())
     sys.argv = ["-c", *map(str, arguments)]
-    exec(program, {"__name__": "__main__"})
+    try:
+        exec(program, {"__name__": "__main__"})
+    finally:
+        for worker in multiprocessing.active_children():  # Or this process would wait for them.
+            worker.terminate()
