@@ -12,6 +12,7 @@ from pathlib import Path
 
 import psutil
 
+from relctx.output.text import listed
 from relctx_files.databases import is_open_here
 from relctx_files.errors import InputError
 
@@ -83,8 +84,7 @@ def check_files(files: Sequence[OutputFile], advice: str, *, force: bool = False
         first, *others = foreign
         message = f"{first}: relctx did not write it, or it was edited since."
         if others:
-            more = ", and others" if len(others) > _FILES_NAMED else ""
-            message += f" The same holds for {', '.join(others[:_FILES_NAMED])}{more}."
+            message += f" The same holds for {listed(others, most=_FILES_NAMED)}."
         raise InputError(f"{message}\nNothing was written. {advice}")
 
 

@@ -50,9 +50,8 @@ def _places(rows: pd.DataFrame, positions: list[int]) -> list[str]:
     has_many_studies = rows["study"].nunique() > 1
     sizes = rows.groupby(["study", "context"]).size()
     places = []
-    for (study, context), of_context in rows.loc[positions].groupby(
-        ["study", "context"], sort=False
-    ):
+    concerned = rows.loc[positions].groupby(["study", "context"], sort=False)
+    for (study, context), of_context in concerned:
         place = "the whole study" if context == "all" else context
         if len(of_context) < sizes[study, context] and not (context == "all" and detail == "group"):
             place += f" ({listed(list(of_context[detail].unique()), most=_PLACES_NAMED)})"

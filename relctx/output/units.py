@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from relctx.output.text import listed
+from relctx.output.text import listed, uncapitalised
 from relctx.output.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ def units_sentences(
         subject = start
         if len(kinds) > 1:
             places = listed(list(_places(alike, rows, vocabulary)), most=_PLACES_NAMED)
-            subject = f"In {places}, {start[0].lower()}{start[1:]}"
+            subject = f"In {places}, {uncapitalised(start)}"
         yield units_sentence(subject, generalises_over, held_fixed, vocabulary)
 
 

@@ -111,9 +111,8 @@ class Vocabulary:
         if context in self.labels:
             return self.labels[context]
         columns = [name.partition(":")[0] for name in re.split("[,*]", context)]
-        return (" \N{MULTIPLICATION SIGN} " if "*" in context else " and ").join(
-            map(self.label, columns)
-        )
+        separator = " \N{MULTIPLICATION SIGN} " if "*" in context else " and "
+        return separator.join(map(self.label, columns))
 
     def unit(self, context: str) -> str:
         """What follows "per" in a trend along a context of numbers."""
@@ -146,11 +145,9 @@ class Vocabulary:
             return " ".join(each if _PREPOSITION.match(each) else f"for {each}" for each in labels)
         if len(parts) == 1 and (":" in context or _NUMBER.fullmatch(group)):
             label = self.label(context.partition(":")[0])
-            return (
-                f"at {label} {group}"
-                if label.isalpha()
-                else f"where {in_sentence(label)} was {group}"
-            )
+            if label.isalpha():
+                return f"at {label} {group}"
+            return f"where {in_sentence(label)} was {group}"
         return f"in the “{self.group(context, group)}” group"
 
     def feature(self, feature: str) -> str:

@@ -80,7 +80,7 @@ def _filled(sections: Sequence[Section], evidence: Evidence) -> Iterator[tuple[S
     for section in sections:
         if section in _FOR_EACH_OUTCOME and not evidence.description:
             yield from _for_each_outcome(section, evidence)
-        elif content := section.content(evidence):
+        elif section.applies_to(evidence) and (content := section.content(evidence)):
             yield section, content
 
 

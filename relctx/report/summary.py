@@ -43,15 +43,16 @@ class Summary:
 
 
 def summarise(evidence: Evidence, study: str) -> Summary:
-    answers = [answer for section in SECTIONS for answer in section.answers(evidence, study)]
+    sections = [section for section in SECTIONS if section.applies_to(evidence, study)]
+    answers = [answer for section in sections for answer in section.answers(evidence, study)]
     results = [result for result in evidence.main if result.study == study]
     contexts = dict.fromkeys(result.context for result in results)
     verdicts = [
         _verdict(evidence, context, [each for each in answers if each.context == context], results)
         for context in sorted(contexts, key=lambda context: _rank(context, answers))
     ]
-    charts = (section.leading_chart(evidence, study) for section in SECTIONS)
-    caveats = [caveat for section in SECTIONS for caveat in section.caveats(evidence, study)]
+    charts = (section.leading_chart(evidence, study) for section in sections)
+    caveats = [caveat for section in sections for caveat in section.caveats(evidence, study)]
     chart = next(filter(None, charts), None)
     line = study_line(evidence, study)
     return Summary(study, study, line, verdicts, chart, list(dict.fromkeys(caveats)))
@@ -68,7 +69,7 @@ def summarise_planned(evidence: Evidence, study: str) -> Summary:
         answers = [Answer("", each.claim, True, each.significance) for each in found]
         rest = "" if found else "No exploratory test reached significance."
         verdicts.append(Verdict("Exploratory", answers, rest))
-    for section in PLANNED_SECTIONS:
+    for section in (each for each in PLANNED_SECTIONS if each.applies_to(evidence, study)):
         for answer in section.answers(evidence, study):
             name = capitalised(_name(evidence, answer.context))
             verdicts.append(Verdict(name, [answer] * answer.is_found, _not_found([answer])))
@@ -130,6 +131,6 @@ def _not_found(answers: Sequence[Answer]) -> str:
     for scope, alike in by_scope.items():
         topics = " or ".join(f"{answer.topic} ({answer.support})" for answer in alike)
         sentences.append(f"Not shown: {topics}, in {scope}." if scope else f"Not shown: {topics}.")
-        sentences += (answer.bound for answer in alike)
+        sentences += (answer.size for answer in alike)
     sentences += (f"{answer.claim}." for answer in missed if not answer.topic)
     return " ".join(filter(None, sentences))

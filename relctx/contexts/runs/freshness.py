@@ -183,7 +183,10 @@ def rows_of(
 ) -> dict[str, pd.DataFrame]:
     """The rows of each view that belong to some results, in the order of those."""
     keys = pd.DataFrame([(each.run_id, each.study, each.context) for each in results], columns=_KEY)
-    return {view: keys.merge(rows, on=_KEY) for view, rows in views.items()}
+    return {
+        view: keys.merge(rows, on=_KEY) if len(keys) and len(rows) else rows[:0]
+        for view, rows in views.items()
+    }
 
 
 def _tries(

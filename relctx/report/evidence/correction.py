@@ -3,7 +3,7 @@
 Tests are corrected together if they are of one outcome in one study.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import pandas as pd
 import scipy  # It loads `stats` on first use.
@@ -15,39 +15,38 @@ from relctx.contexts.runs.freshness import Result, rows_of
 from relctx.evaluation.significance import holm
 from relctx.report.grouping import grouped
 
-Views = Mapping[str, pd.DataFrame]
+Views = dict[str, pd.DataFrame]
 
 
-def corrected_rows(results: Iterable[Result], stored: Views) -> dict[str, pd.DataFrame]:
+def corrected_rows(results: Iterable[Result], stored: Views) -> Views:
     """The rows of some results, with one correction for each study and outcome."""
     families = grouped(results, lambda result: (result.study, result.outcome))
     parts = [_corrected_together(rows_of(family, stored)) for family in families.values()]
-    return {view: _joined([part[view] for part in parts]) for view in stored}
-
-
-def _joined(tables: list[pd.DataFrame]) -> pd.DataFrame:
-    """One table. An empty part has lost its types, so it counts only if all are empty."""
-    return pd.concat([rows for rows in tables if len(rows)] or tables[:1], ignore_index=True)
-
-
-def _corrected_together(rows: Views) -> dict[str, pd.DataFrame]:
-    """Correct the stored raw p-values over all of `rows`, as if they came from one run."""
-    together = dict(rows)
-    together["context_gains"] = _gains(rows["context_gains"])
-    together["context_impact"] = _impact(rows["context_impact"])
-    if len(rows["effect_summary"]):
-        tables = {name: rows[f"effect_{name}"] for name in TABLES}
-        together |= {f"effect_{name}": table for name, table in corrected(tables).items()}
+    together = {}
+    for view, rows in stored.items():
+        filled = [part[view] for part in parts if len(part[view])]  # Empty ones lost their types.
+        together[view] = pd.concat(filled or [rows[:0]], ignore_index=True)
     return together
+
+
+def _corrected_together(rows: Views) -> Views:
+    """Correct the stored raw p-values over all of `rows`, as if they came from one run."""
+    filled = [view for view in rows if len(rows[view])]
+    if "context_gains" in filled:
+        rows["context_gains"] = _gains(rows["context_gains"])
+    if "context_impact" in filled:
+        rows["context_impact"] = _impact(rows["context_impact"])
+    if "effect_summary" in filled:
+        tables = {name: rows[f"effect_{name}"] for name in TABLES}
+        rows |= {f"effect_{name}": table for name, table in corrected(tables).items()}
+    return rows
 
 
 def _gains(gains: pd.DataFrame) -> pd.DataFrame:
     """`significant` stays the verdict within a group, so only `q_value` depends on the others."""
     p_values = gains["p_value"].dropna()
-    if p_values.empty:
-        return gains
     q_values = scipy.stats.false_discovery_control(p_values)
-    return gains.assign(q_value=pd.Series(q_values, p_values.index))
+    return gains.assign(q_value=pd.Series(q_values, p_values.index, float))
 
 
 def _impact(impact: pd.DataFrame) -> pd.DataFrame:

@@ -17,6 +17,7 @@ from relctx.contexts.effects.wording.verdict import Verdict
 from relctx.contexts.runs.freshness import Result
 from relctx.output.vocabulary import Vocabulary
 from relctx.report.description import PlannedTest
+from relctx.report.grouping import grouped
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +43,10 @@ def unplanned_tests(
     results: Sequence[Result], rows: Mapping[str, pd.DataFrame], vocabulary: Vocabulary
 ) -> Iterator[EffectTest]:
     """A test for each question that the main results of `effects` answer."""
+    results = [result for result in results if result.command == EFFECTS.command]
     by_key = {(each.run_id, each.study, each.context): each for each in results}
-    for outcome in dict.fromkeys(each.outcome for each in results):
-        run_ids = [
-            each.run_id
-            for each in results
-            if (each.command, each.outcome) == (EFFECTS.command, outcome)
-        ]
+    for of_outcome in grouped(results, lambda result: result.outcome).values():
+        run_ids = [result.run_id for result in of_outcome]
         views = ((name, rows[f"effect_{name}"]) for name in TABLES)
         tables = {name: view[view["run_id"].isin(run_ids)] for name, view in views}
         for verdict in verdicts_of(
@@ -56,9 +54,8 @@ def unplanned_tests(
         ):
             row = verdict.row
             key = row.run_id, row.study, row.context
-            yield EffectTest.of(
-                PlannedTest("", "exploratory", *key, row.question), verdict, by_key[key]
-            )
+            unnamed = PlannedTest("", "exploratory", *key, row.question)
+            yield EffectTest.of(unnamed, verdict, by_key[key])
 
 
 def _errors_of_mean_grades(result: Result) -> pd.DataFrame:

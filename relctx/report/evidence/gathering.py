@@ -33,6 +33,7 @@ from relctx_studies.grouping.groups import Splitter
 from relctx_warehouse.judgements import load_study
 from relctx_warehouse.optional import judged_thumbnails
 from relctx_warehouse.page_files import judged_page_files
+from relctx_warehouse.removal import run_commands
 from relctx_warehouse.runs import load_results, load_runs
 from relctx_warehouse.texts import judged_openings
 
@@ -45,7 +46,7 @@ GROUP = ["study", "context", "group"]
 @dataclass(frozen=True)
 class Evidence(CurrentResults):
     """All that the sections may read. The p-values of `rows` are corrected within each study and
-    outcome."""
+    outcome. It lacks the views of an analysis that never ran."""
 
     studies: list[str]
     """The studies of the whole report."""
@@ -147,6 +148,8 @@ def gather(
 
     `db` is the warehouse as the user named it, for the commands that the messages advise.
     """
+    commands = set(run_commands(connection).values())
+    analyses = [analysis for analysis in analyses if analysis.command in commands]
     results = current_results(connection, analyses, study, run_ids)
     messages = [run.message(db) for run in results.outdated]
     if not results.main:
@@ -158,8 +161,8 @@ def gather(
         raise InputError(f"{cause}.\nRun `relctx effects --all`, `relctx contexts --all`, or both.")
     for message in messages:
         log.warning("%s", message)
-    commands = [analysis.command for analysis in analyses]
-    by_command = sorted(results.main, key=lambda result: commands.index(result.command))
+    order = [analysis.command for analysis in analyses]
+    by_command = sorted(results.main, key=lambda result: order.index(result.command))
     main = sorted(by_command, key=lambda result: result.study)
     results = replace(results, main=main, rows=corrected_rows(main, results.whole_runs))
     return Evidence(
@@ -196,10 +199,9 @@ def gather_described(
     stored = {
         view: load_results(connection, view, list(description.other_runs))
         for analysis in analyses
+        if any(result.command == analysis.command for result in others)
         for view in analysis.views
     }
-    no_rows = {view: rows[:0] for view, rows in stored.items()}
-    rows = corrected_rows(main, stored) if main else no_rows
     runs, columns = load_runs(connection), context_names(connection)
     analysed = {
         account.study: apply_choices(
@@ -210,8 +212,8 @@ def gather_described(
     return Evidence(
         main=main,
         checks=[],
-        rows=rows,
-        noise_rows=rows_of(noise, stored) if noise else no_rows,
+        rows=corrected_rows(main, stored),
+        noise_rows=rows_of(noise, stored),
         whole_runs=stored,
         runs=runs[runs["run_id"].isin(run_ids)],
         replaced_runs=runs[:0],

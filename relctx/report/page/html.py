@@ -59,8 +59,9 @@ def _run_facts(run: Any, evidence: Evidence) -> dict[str, str]:
     """What a reader needs to repeat a run, and which of the report's results come from it."""
     results = [*evidence.main, *(check.result for check in evidence.checks)]
     used = [(result.study, result.context) for result in results if result.run_id == run.run_id]
-    noise = evidence.noise_rows["context_gains"].query("run_id == @run.run_id")
-    used += zip(noise["study"], noise["context"], strict=True)
+    if run.settings.get("shuffle_labels"):
+        noise = evidence.noise_rows["context_gains"].query("run_id == @run.run_id")
+        used += zip(noise["study"], noise["context"], strict=True)
     contexts = pd.DataFrame(used, columns=["study", "context"]).groupby("study")["context"].unique()
     names = dict.fromkeys([*_CHOICES, *(name for section in SECTIONS for name in section.settings)])
     settings = (f"{name} {run.settings[name]}" for name in names if run.settings.get(name))

@@ -126,13 +126,12 @@ def appendix(document: Document, charts: Sequence[Chart]) -> str:
     """The tables that the paper lacks, and some charts, each under the name of its file."""
     shown = {table for _, content in _sections(document) for table in _tables(content)}
     blocks = [r"\clearpage\section*{Further tables and figures}"]
-    for table in (table for table in document.tables() if table not in shown):
+    for table in [each for each in document.tables() if each not in shown]:
         title = rf"{prose(table.title)} \normalfont\small\texttt{{({table.name}.tex)}}"
         blocks.append(rf"\subsection*{{{title}}}\input{{{table.name}}}")
     for chart in charts:
-        name = chart.name
-        caption = rf"\footnotesize\raggedright\texttt{{{name}.pdf}}: {prose(chart.description)}"
-        box = rf"\centering{_graphics(chart)}\par{caption}"
+        caption = rf"\texttt{{{chart.name}.pdf}}: {prose(chart.description)}"
+        box = rf"\centering{_graphics(chart)}\par\footnotesize\raggedright{caption}"
         blocks.append(rf"\noindent\begin{{minipage}}{{\linewidth}}{box}\end{{minipage}}\bigskip")
     return "\n\n".join(blocks) + "\n"
 
@@ -219,11 +218,10 @@ def _table(table: PaperTable) -> str:
     """A float for each page of the table."""
     first, *others = _boxes(table)
     title = prose(table.title)
-    parts = [(rf"\caption{{{title}.}}\label{{tab:{table.name}}}", first)]
-    parts += ((rf"\caption{{{title}, continued.}}", box) for box in others)
-    if not others:
-        parts = [(parts[0][0], f"\\input{{{table.name}}}\n")]
-    return "\n".join(f"\\begin{{table}}[htbp]\n{top}\n{body}\\end{{table}}" for top, body in parts)
+    body = first if others else f"\\input{{{table.name}}}\n"
+    floats = [rf"\caption{{{title}.}}\label{{tab:{table.name}}}" + f"\n{body}"]
+    floats += (rf"\caption{{{title}, continued.}}" + f"\n{box}" for box in others)
+    return "\n".join(f"\\begin{{table}}[htbp]\n{each}\\end{{table}}" for each in floats)
 
 
 def _paragraph(paragraph: Paragraph) -> str:

@@ -22,9 +22,7 @@ class Answer:
     support: str = ""
     """The evidence, such as "p = 0.41"."""
     size: str = ""
-    """Sentences that say how large a found effect is."""
-    bound: str = ""
-    """Sentences that say how large an effect could be that was not found."""
+    """Sentences that say how large a found effect is, or how large another could be."""
     topic: str = ""
     """The effect that was looked for, such as "a trend". The summary names all those that are not
     shown in one sentence, in place of their claims."""
@@ -91,9 +89,15 @@ class Section:
     """The summary shows that of the first section which has one."""
     method: Callable[[Evidence], Iterable[Paragraph]] = lambda evidence: ()
     analysis: Analysis | None = None
-    """The analysis whose results the evidence must hold."""
+    """The analysis without whose results the section has only its method."""
     settings: tuple[str, ...] = ()
     """The names of the stored settings that the report states for each run."""
     is_in_paper: bool = True
     is_subsection: bool = False
     """Whether it stands under the section before it, and not in the table of contents."""
+
+    def applies_to(self, evidence: Evidence, study: str | None = None) -> bool:
+        """Whether its analysis has a result, for the given study or for any."""
+        if self.analysis is None:
+            return True
+        return any(study in (None, result.study) for result in evidence.results(self.analysis))

@@ -62,9 +62,8 @@ def _caveats(evidence: Evidence, name: str) -> Iterator[str]:
         yield "No judged page is among the stored pages, so no feature of a saved page is used."
     # The other analyses say in their notes what they assume about participants.
     commands = {result.command for result in evidence.main if result.study == name}
-    if commands.isdisjoint([EFFECTS.command, IMPACT.command]) and (
-        note := participants_note(study)
-    ):
+    is_told = EFFECTS.command in commands or IMPACT.command in commands
+    if not is_told and (note := participants_note(study)):
         yield note
 
 

@@ -23,10 +23,8 @@ from relctx.report.parts.tables import SIGNIFICANT, PaperTable, heading, of_stud
 from relctx.report.references import Paragraph
 
 
-def _content(evidence: Evidence) -> Content | None:
+def _content(evidence: Evidence) -> Content:
     impact = evidence.rows["context_impact"]
-    if impact.empty:
-        return None
     ranked = impact.sort_values(["study", "significant"], ascending=[True, False], kind="stable")
     return Content(
         "A context matters for prediction if its groups are modelled better than random groups of "

@@ -22,9 +22,9 @@ def _content(evidence: Evidence) -> Content:
         "These repeat the tables of chapter 8 of Masegosa's thesis, for comparison with the "
         "literature."
     )
-    gains = with_selection(evidence, evidence.rows["context_gains"]).dropna(subset="gain")
-    if gains.empty:
+    if not evidence.results(GAINS) or with_selection(evidence, evidence.gains).empty:
         return Content(introduction, tables=[_counts(evidence)])
+    gains = with_selection(evidence, evidence.rows["context_gains"]).dropna(subset="gain")
     introduction += (
         " A thesis gain uses the features chosen in at least 50%, 80% or 90% of all splits, and "
         "keeps the best of the three. It is optimistic, so report the held-out gains."

@@ -101,8 +101,7 @@ def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
             verdict.claim,
             verdict.is_found,
             support=verdict.support,
-            size=size if verdict.is_found else "",
-            bound="" if verdict.is_found else size,
+            size=size,
             topic=verdict.effect,
             scope=verdict.scope,
         )

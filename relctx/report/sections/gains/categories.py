@@ -5,6 +5,7 @@ import pandas as pd
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 
+from relctx.contexts.gains.analysis import GAINS
 from relctx.output.chart_style import BLUE
 from relctx.output.charts import Chart, file_name
 from relctx.output.numbers import counts, points
@@ -21,8 +22,8 @@ _LEAST_COLOR_RANGE = 25
 
 
 def _content(evidence: Evidence) -> Content | None:
-    gains = evidence.gains
-    if gains["category"].nunique() < 2:  # The section on gains has shown all that there is.
+    # Of a single category, the section on gains has shown all that there is.
+    if not evidence.results(GAINS) or (gains := evidence.gains)["category"].nunique() < 2:
         return None
     limit = max(gains["gain"].abs().max(), _LEAST_COLOR_RANGE)
     charts = []

@@ -30,7 +30,7 @@ _LINE_STYLES = list(zip(_COLORS, "os^DvX", cycle(["-", "--", ":", "-."])))
 
 
 def _content(evidence: Evidence) -> Content | None:
-    if evidence.gains.empty:
+    if not evidence.results(GAINS):
         return None
     leading = leading_features(evidence)
     if not (charts := list(_charts(evidence, leading))):

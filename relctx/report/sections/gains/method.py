@@ -73,8 +73,9 @@ def _design(evidence: Evidence, settings: list[dict[str, Any]]) -> Iterator[str]
 
 def _units(evidence: Evidence, column: str) -> str:
     """The units other than the page that any result names in a column."""
-    views = (evidence.rows[view][column].dropna() for view in ("context_gains", "context_impact"))
-    named = {unit for cells in views for cell in cells for unit in cell.split(", ")}
+    views = {"context_gains", "context_impact"} & evidence.rows.keys()
+    cells = (cell for view in views for cell in evidence.rows[view][column].dropna())
+    named = {unit for cell in cells for unit in cell.split(", ")}
     units = [unit for unit in UNITS if unit in named]
     return plurals(", ".join(units)) if units else ""
 

@@ -36,11 +36,8 @@ _CLEAR_AUC = 0.1
 """How far from 0.5 a feature's AUC must be for a finding to state its direction."""
 
 
-def _content(evidence: Evidence) -> Content | None:
-    studies = evidence.rows["context_gains"]["study"].unique()
-    if not len(studies):
-        return None
-    gains = evidence.gains
+def _content(evidence: Evidence) -> Content:
+    studies, gains = evidence.rows["context_gains"]["study"].unique(), evidence.gains
     findings = [_finding(evidence, study, gains[gains["study"] == study]) for study in studies]
     if gains.empty:
         return Content(findings=findings)
@@ -171,9 +168,7 @@ def _direction(evidence: Evidence, row: Any, feature: str) -> str | None:
 
 def _answers(evidence: Evidence, study: str) -> Iterator[Answer]:
     """One answer for the whole study. A gain in a group says nothing of its context's effect."""
-    if evidence.of_study("context_gains", study).empty:
-        return
-    best = best_categories(evidence.gains.query("study == @study"))
+    best = best_categories(evidence.gains[evidence.gains["study"] == study])
     if best.empty:
         yield Answer("all", "No group could be modelled", is_found=False)
         return

@@ -14,7 +14,7 @@ from relctx.contexts.judges.rankings import TAU
 from relctx.contexts.judges.wording.audit import Audit
 from relctx.contexts.judges.wording.of_features import ranked_features
 from relctx.output.chart_style import BLUE, GREY, ORANGE
-from relctx.output.charts import COLUMN_INCHES, Chart, axis_label, file_name, label_rows, wrapped
+from relctx.output.charts import Chart, axis_label, file_name, label_rows, panel, wrapped
 
 _JUDGES_DRAWN = 30
 _FEATURES_DRAWN = 8
@@ -153,8 +153,7 @@ def _rows(labels: Sequence[str]) -> tuple[Figure, Axes]:
     """A figure with closer rows and wider labels than `row_panel` has, for dozens of judges."""
     texts = [wrapped(label, _LABEL_WIDTH) for label in labels]
     lines = 1 + max(text.count("\n") for text in texts)
-    figure = Figure((COLUMN_INCHES, 0.8 + _LINE_INCHES * lines * max(len(texts), 3)))
-    axes = figure.subplots()
+    figure, axes = panel(0.8 + _LINE_INCHES * lines * max(len(texts), 3))
     label_rows(axes, texts)
     axes.tick_params(axis="y", labelsize=7)
     axes.grid(axis="x")
@@ -171,7 +170,8 @@ def _draw(
 def _panels(audit: Audit, judges: Sequence[str]) -> tuple[Figure, list[Axes]]:
     """A panel for each of up to four judges, on shared axes."""
     columns, rows = min(len(judges), 2), -(-len(judges) // 2)
-    figure = Figure((COLUMN_INCHES, 2.6 if len(judges) == 1 else 0.5 + 1.5 * rows))
+    figure, single = panel(2.6 if len(judges) == 1 else 0.5 + 1.5 * rows)
+    single.remove()
     panels: list[Axes] = []
     for number, judge in enumerate(judges, 1):
         first = panels[0] if panels else None

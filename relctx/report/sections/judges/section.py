@@ -43,10 +43,8 @@ def _findings(
     return findings
 
 
-def _agreement(evidence: Evidence) -> Content | None:
-    if not (audits := _audits(evidence)):
-        return None
-    figures = charts.agreement_chart, charts.confusion_chart
+def _agreement(evidence: Evidence) -> Content:
+    audits, figures = _audits(evidence), (charts.agreement_chart, charts.confusion_chart)
     return Content(
         findings=_findings(evidence, audits, agreement_sentences, *figures),
         tables=[tables.agreement_table(evidence, audits)],
