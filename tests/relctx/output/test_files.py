@@ -34,7 +34,7 @@ def analysed(tmp_path_factory):
     folder = tmp_path_factory.mktemp("analysed")
     db = folder / "relctx.duckdb"
     import_study(folder)
-    relctx.context_gains(db=db, repeats=1, jobs=1)
+    relctx.context_gains(db=db, folds=3, repeats=1, jobs=1)
     relctx.context_impact("g", db=db, permutations=1, jobs=1)
     relctx.write_report(folder / "report.html", db=db, tables=folder / "paper")
     return folder
@@ -77,7 +77,7 @@ def test_outdated_files_go_and_users_files_stay(reported):
     Figure((3.4, 2.5)).savefig("paper/impact-s-mine.pdf")
     shutil.copy("paper/impact.tex", "paper/impact-2025.tex")
     import_study(".", cut=22)
-    relctx.context_gains(repeats=1, jobs=1)
+    relctx.context_gains(folds=3, repeats=1, jobs=1)
     relctx.write_report(tables="paper")
     left = {path.name for path in Path("paper").glob("impact*")}
     assert left == {"impact-s-mine.pdf", "impact-2025.tex"}

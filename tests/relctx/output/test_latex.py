@@ -2,7 +2,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-import relctx
 from relctx.output.formats import as_latex
 from relctx.output.latex import latex_text
 from relctx.output.notes import caveats
@@ -44,11 +43,9 @@ def test_a_divided_table_loses_no_cell_and_ends_each_row_once():
 
 
 @needs_latex
-def test_an_analysis_prints_one_table_with_its_evidence(small_study, cli):
-    relctx.extract_pages("pages", jobs=1)
-    relctx.import_judgements("study.csv")
+def test_an_analysis_prints_one_table_with_its_evidence(stored_study, cli, shuffles_as_asked):
     commands = {
-        "Gain (95": ["contexts", "--repeats", 1],
+        "Gain (95": ["contexts", "--repeats", 1, "--folds", 3],
         "Shuffled": ["impact", "--permutations", 2],
         "Judgements": ["effects", "--resamples", 99],
     }
@@ -57,7 +54,7 @@ def test_an_analysis_prints_one_table_with_its_evidence(small_study, cli):
         latex = cli(*command, "--by", "phase", "--jobs", 1, "--format", "latex").out
         assert (latex.count(r"\toprule"), header in latex, "Holm" in latex) == (1, True, True)
         floats.append(rf"\begin{{table}}\caption{{Ours}}{latex}\end{{table}}")
-    printed = compiled_in_article(small_study, "\n".join(floats))
+    printed = compiled_in_article(stored_study, "\n".join(floats))
     assert ("Overfull" in printed, "too large" in printed) == (False, False)
     assert r"thesis\_" in cli("sql", "from context_gains", "--format", "latex").out
 

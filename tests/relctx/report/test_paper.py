@@ -15,9 +15,10 @@ import relctx
 from relctx.evaluation.significance import holm
 from reports import compiled, compiled_in_article, needs_latex, table, text_of, undrawn
 from support import write
+from warehouses import once
 
 
-def store(size=480):
+def study(size=480):
     """Twelve people grade pages from 1 to 5. Only those at a desk care how long they read."""
     rng = np.random.default_rng(1)
     rows = pd.DataFrame({"page": range(size), "participant": np.arange(size) % 12})
@@ -26,9 +27,15 @@ def store(size=480):
     rows["dwell"], rows["noise"] = rng.normal(size=(2, size)).round(3)
     liking = 2 * rows["dwell"] * (rows["device"] == "desk") + rng.normal(size=size)
     rows["grade"] = (3 + liking).round().clip(1, 5).astype(int)
-    rows.to_csv("s.csv", index=False)
-    relctx.import_judgements("s.csv", relevant=">=4", features=["dwell", "noise"])
     return rows
+
+
+def import_study(size=480):
+    study(size).to_csv("s.csv", index=False)
+    relctx.import_judgements("s.csv", relevant=">=4", features=["dwell", "noise"])
+
+
+store = once(import_study)
 
 
 @undrawn()
@@ -59,10 +66,10 @@ def test_a_result_can_fall_to_the_correction_over_other_runs():
 
 
 @undrawn()
-def test_gains_and_impact_are_corrected_over_all_runs():
-    store(160)
+def test_gains_and_impact_are_corrected_over_all_runs(shuffles_as_asked):
+    import_study(160)
     for by in ("device", "a"):
-        relctx.context_gains(by, repeats=1, jobs=1)
+        relctx.context_gains(by, folds=3, repeats=1, jobs=1)
         relctx.context_impact(by, permutations=3, jobs=1)
     relctx.write_report(tables="paper")
     gains, impact = table("held-out-gains"), table("impact")
@@ -92,8 +99,8 @@ def test_a_check_stands_beside_the_main_result():
 @undrawn()
 def test_a_check_of_gains_pairs_the_groups_however_they_were_crossed():
     store()
-    relctx.context_gains("device,a", repeats=1, jobs=1)
-    relctx.context_gains("a,device", repeats=1, jobs=1, relevant=">=3")
+    relctx.context_gains("device,a", folds=3, repeats=1, jobs=1)
+    relctx.context_gains("a,device", folds=3, repeats=1, jobs=1, relevant=">=3")
     relctx.write_report(tables="paper")
     checks = table("checks")
     assert (len(checks), set(checks["check"])) == (5, {"a grade of 3, 4 or 5 counted as relevant"})
@@ -104,7 +111,7 @@ def test_a_check_of_gains_pairs_the_groups_however_they_were_crossed():
 def test_results_on_different_judgements_are_told_apart():
     store()
     relctx.context_effects("device", resamples=19)
-    relctx.context_gains(repeats=1, jobs=1, where="participant < 6")
+    relctx.context_gains(folds=3, repeats=1, jobs=1, where="participant < 6")
     page = relctx.write_report()
     assert "Other data lies behind the gains (whole study): 240 judg" in text_of(page, "findings")
     assert "The condition left out 240 of 480 judgements" in text_of(page, "data")
@@ -113,13 +120,13 @@ def test_results_on_different_judgements_are_told_apart():
 @needs_latex
 @undrawn()
 def test_the_methods_and_tables_go_into_an_article(here):
-    rows = store()
+    store()
     choices = {"where": "participant > 1 and a not like '%_#'", "derive": "place=upper(device)"}
     relctx.context_effects("place", resamples=99, **choices)
-    relctx.context_gains("place", repeats=1, jobs=1, **choices)
+    relctx.context_gains("place", folds=3, repeats=1, jobs=1, **choices)
     relctx.write_report(tables="paper")
     methods = " ".join((here / "paper/methods.tex").read_text("utf-8").split())
-    rate = 100 * (rows.query("participant > 1")["grade"] >= 4).mean()
+    rate = 100 * (study().query("participant > 1")["grade"] >= 4).mean()
     facts = [
         "400 judgements of 400 pages by 10 participants",
         r"not like '\%\_\#'” were kept. The condition left out 80 of 480",
@@ -192,8 +199,8 @@ def test_the_examples_csv_holds_unrounded_numbers(is_nominal):
     urls = [f"https://site{n}.example/" for n in range(60)]
     values = ["low"] * 30 + ["high"] * 30 if is_nominal else 4725.125 + 100 * np.arange(60)
     grades = (np.arange(60) >= 30) ^ (np.arange(60) % 10 == 5)
-    study = pd.DataFrame({"url": urls, "grade": grades.astype(int)})
-    relctx.import_judgements(study, page_features=pd.DataFrame({"page": urls, "size": values}))
+    rows = pd.DataFrame({"url": urls, "grade": grades.astype(int)})
+    relctx.import_judgements(rows, page_features=pd.DataFrame({"page": urls, "size": values}))
     relctx.context_effects(resamples=99)
     page = relctx.write_report(tables="paper")
     examples = pd.read_csv("paper/examples.csv")

@@ -105,12 +105,10 @@ def test_the_latex_compiles_with_users_text(awkward):
 
 
 @undrawn()
-def test_results_whose_data_has_changed_are_left_out(small_study, caplog):
-    relctx.extract_pages("pages")
-    relctx.import_judgements("study.csv")
+def test_results_whose_data_has_changed_are_left_out(stored_study, caplog):
     relctx.context_gains(["phase", "colour"], repeats=1, jobs=1)
-    table = (small_study / "study.csv").read_text()
-    write(small_study, {"study.csv": table.replace("blue", "red")})
+    table = (stored_study / "study.csv").read_text()
+    write(stored_study, {"study.csv": table.replace("blue", "red")})
     relctx.import_judgements("study.csv")
     relctx.write_report()
     assert "data has changed since it was analysed: contexts of study by colour " in caplog.text
@@ -121,7 +119,9 @@ def test_results_whose_data_has_changed_are_left_out(small_study, caplog):
     assert "1 group could not be modelled" in text_of("report.html", "gains")
     assert "shows 3 of 4 groups. 1 could not be modelled." in text_of("report.html", "gains")
 
-    relctx.extract_pages(write(small_study, {f"pages/{n}.html": "new" for n in range(9)}) / "pages")
+    relctx.extract_pages(
+        write(stored_study, {f"pages/{n}.html": "new" for n in range(9)}) / "pages"
+    )
     with pytest.raises(relctx.InputError, match="has changed since it was analysed"):
         relctx.write_report()
 

@@ -9,9 +9,10 @@ import pytest
 import relctx
 from relctx.evaluation.significance import holm
 from reports import table, text_of, undrawn
+from warehouses import once
 
 
-def store(name="s", seed=1):
+def import_study(name="s", seed=1):
     """Twelve people grade 240 pages from 1 to 5. Those at a desk give higher grades."""
     rng = np.random.default_rng(seed)
     rows = pd.DataFrame({"page": range(240), "participant": np.arange(240) % 12})
@@ -21,6 +22,9 @@ def store(name="s", seed=1):
     rows["grade"] = (2.5 + liking).round().clip(1, 5).astype(int)
     rows.to_csv(f"{name}.csv", index=False)
     relctx.import_judgements(f"{name}.csv", relevant=">=4", features="dwell")
+
+
+store = once(import_study)
 
 
 def effects(by="device", **options):
@@ -59,7 +63,7 @@ def test_every_try_stays_visible():
 def test_another_model_is_a_check():
     store()
     for model in ("pooled", "nb"):
-        relctx.context_gains(model=model, repeats=1, jobs=1)
+        relctx.context_gains(model=model, folds=3, repeats=1, jobs=1)
     page = relctx.write_report(tables="paper")
     assert set(table("held-out-gains")["run_id"]) == {1}
     assert "With the model nb" in text_of(page, "checks")
@@ -82,12 +86,12 @@ def test_each_outcome_has_its_own_results_and_correction():
 
 
 @undrawn()
-def test_no_correction_runs_across_studies():
+def test_no_correction_runs_across_studies(shuffles_as_asked):
     columns = {"effects": "p_adjusted", "held-out-gains": "q_value", "impact": "p_adjusted"}
     for study, seed in (("s", 1), ("t", 2)):
-        store(study, seed)
+        import_study(study, seed)
         effects(study=study)
-        relctx.context_gains("device", study=study, repeats=1, jobs=1)
+        relctx.context_gains("device", study=study, folds=3, repeats=1, jobs=1)
         relctx.context_impact("device", study=study, permutations=3, jobs=1)
     relctx.write_report(tables="paper")
     views = ("effect_summary", "context_gains", "context_impact")
@@ -103,7 +107,7 @@ def test_no_correction_runs_across_studies():
 def test_the_advised_command_brings_an_outdated_run_back(cli, here):
     store()
     effects(where="device != 'tablet'")
-    store(seed=2)
+    import_study(seed=2)
     (here / "relctx.duckdb").rename("my study.duckdb")
     with pytest.raises(relctx.InputError, match="data has changed") as refusal:
         relctx.write_report(db="my study.duckdb")
