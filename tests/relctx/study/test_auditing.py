@@ -9,7 +9,7 @@ import pytest
 
 import relctx
 from panels import draw, graded, store, write_runs
-from reports import compiled, needs_latex, text_of
+from reports import compiled, needs_latex, text_of, undrawn
 from study_files import without_writing
 from support import write
 
@@ -127,6 +127,7 @@ def test_a_mistake_is_named_before_any_work(here, cli, line, facts):
     assert not list(here.glob("*.duckdb"))
 
 
+@undrawn()
 def test_a_report_without_a_study_file_keeps_checks_and_drops_outdated_audits(here):
     constant = JUDGES["nist"].assign(judge="flat", grade=0)
     people = [JUDGES["nist"], graded(ITEMS, "second")]

@@ -11,6 +11,7 @@ import pytest
 import relctx
 from relctx.ingest.page_writer import PageWriter
 from relctx.study import running, steps, storing
+from reports import undrawn
 from study_files import FILE, PAGES, edit, outputs, stored_runs, without_writing, write_study
 from support import rows, write
 
@@ -74,6 +75,7 @@ def test_the_file_gives_what_the_commands_give(first, cli):
     assert len(cli("run").out.splitlines()) <= 24
 
 
+@undrawn()
 def test_a_second_run_repeats_only_what_changed(first, monkeypatch):
     written = outputs()
     assert stored_runs() == 4
