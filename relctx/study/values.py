@@ -64,6 +64,10 @@ def _as_list(value: object) -> list[object]:
     return value if isinstance(value, list) else [value]
 
 
+def _at_commas(value: object) -> object:
+    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+
+
 def _as_text(value: object) -> object:
     return str(value) if type(value) in (int, float) else value
 
@@ -75,6 +79,8 @@ Words = Annotated[str, Field(pattern=r"\S")]
 """Text that is not blank."""
 Name = Annotated[Words, BeforeValidator(_as_text, json_schema_input_type=str | float)]
 """A column, a group or a grade. One that is a number needs no quotes."""
+Names = Annotated[Several[Name], BeforeValidator(_at_commas)]
+"""A list, or one text with commas between the names, as on the command line."""
 NameOrBlank = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | float)]
 Count = Annotated[int, Field(ge=1, le=LARGEST_COUNT)]
 Seed = Annotated[int, Field(ge=0, le=2**63 - 1)]

@@ -266,3 +266,14 @@ def test_the_methods_say_what_became_of_a_logs_events():
     log = results.description.accounts[0].log
     assert (log.events, [each.count for each in log.dropped]) == (140, [40, 40])
     assert "140" in Path("paper/methods.tex").read_text("utf-8")
+
+
+@pytest.mark.parametrize("unjudged", ['"1, 2"', "[1, 2]"])
+@without_writing()
+def test_values_may_be_listed_as_on_the_command_line(unjudged):
+    write_study(text=f'[judgements]\nfiles = "study.csv"\nrelevant = 4\nunjudged = {unjudged}')
+    run()
+    assert rows(relctx.query("select distinct grade from judgements order by 1")) == [
+        ("3",),
+        ("4",),
+    ]
