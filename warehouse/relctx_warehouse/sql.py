@@ -19,8 +19,8 @@ _NO_FILES = """
     SET enable_external_access = false;
     SET disabled_filesystems = 'LocalFileSystem'
 """
-_MAY_WRITE = ("json_execute_serialized_sql", "enable_logging")
-"""The functions by which a subquery can run a statement of its own, or in DuckDB 1 start a log."""
+_MAY_WRITE = "json_execute_serialized_sql"
+"""The function by which a subquery can run a statement of its own."""
 _ONLY_READS = "`relctx sql` only reads.\nTo save rows, add `--format csv > FILE`."
 _REFUSALS = ("read-only mode", "must be at the top level", "configuration has been locked")
 """How DuckDB words its refusals, other than by a `PermissionException`."""
@@ -33,7 +33,7 @@ def run_query(connection: DuckDBPyConnection, sql: str) -> pd.DataFrame:
             raise InputError('Give one SQL query, such as "select * from features limit 5".')
         sql = _without_semicolons(sql.lstrip("\ufeff"))
         subquery = _as_subquery(connection, sql)
-        if subquery is None or any(name in sql.lower() for name in _MAY_WRITE):
+        if subquery is None or _MAY_WRITE in sql.lower():
             connection.execute(_NO_FILES)
         result = connection.sql(subquery or sql)
         if result is None:
