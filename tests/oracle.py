@@ -11,12 +11,17 @@ from support import CHROMIUM, write
 def measured_by_chromium(folder, pages):
     """The colours and image sizes of each page, opened as a local file in `folder`.
 
-    Each page gets a frame of the window's size, which loads far sooner than a tab does.
+    Each page gets a frame of the window's size, which loads far sooner than a tab does. It also
+    gets its own copy of the folder's files, since of a `srcset` Chromium prefers a cached image.
     """
     script = files("relctx_extractors.rendering").joinpath("measure.js").read_text("utf-8")
-    write(folder, {f"{number}.html": html for number, html in enumerate(pages)})
+    saved = {
+        file.relative_to(folder): file.read_bytes() for file in folder.rglob("*") if file.is_file()
+    }
+    for number, html in enumerate(pages):
+        write(folder / str(number), saved | {"page.html": html})
     frames = (
-        f"<iframe name={number} src={number}.html width=1280 height=800></iframe>"
+        f"<iframe name={number} src={number}/page.html width=1280 height=800></iframe>"
         for number in range(len(pages))
     )
     write(folder, {"frames.html": "".join(frames)})
