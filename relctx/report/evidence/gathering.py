@@ -203,12 +203,10 @@ def gather_described(
         for view in analysis.views
     }
     runs, columns = load_runs(connection), context_names(connection)
-    analysed = {
-        account.study: apply_choices(
-            load_study(connection, account.study), account.choices, columns
-        )
-        for account in description.accounts
-    }
+    analysed = {}
+    for account in description.accounts:
+        study, _ = apply_choices(load_study(connection, account.study), account.choices, columns)
+        analysed[account.study] = Splitter(study)
     return Evidence(
         main=main,
         checks=[],
@@ -225,7 +223,7 @@ def gather_described(
         thumbnails=judged_thumbnails(connection),
         openings=judged_openings(connection),
         tests=tests,
-        analysed={name: Splitter(study) for name, (study, _) in analysed.items()},
+        analysed=analysed,
         vocabulary=description.vocabulary,
         description=description,
     )

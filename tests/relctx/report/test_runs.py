@@ -131,3 +131,18 @@ def test_an_order_is_a_check_and_an_interaction_or_another_outcome_is_a_question
     verdicts = table("checks").set_index("subject")["verdict"]
     assert (verdicts["third: trend"], verdicts["third: rate"]) == ("not tested", "same")
     assert "With third ordered as low, mid, high" in text_of(page, "checks")
+
+
+@undrawn()
+def test_names_in_other_alphabets_get_files_of_their_own(here):
+    rows = pd.DataFrame({"page": range(80), "grade": np.arange(80) % 3 // 2})
+    for divisor, name in enumerate("甲乙丙丁", 2):
+        rows[name] = np.arange(80) // divisor % 2
+    relctx.import_judgements(rows, study="s")
+    effects(["甲", "乙"])
+    for outcome in "丙丁":
+        effects("甲", outcome=outcome)
+    relctx.write_report(tables="paper", thesis=True)
+    charts = {file.stem for file in here.glob("paper/rates-*.pdf")}
+    assert charts == {"rates-s-x", "rates-s-x--2", "rates-s-x-x", "rates-s-x-x--2"}
+    assert [table(name)["outcome"][0] for name in ("effects-x", "effects-x--2")] == [*"丙丁"]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import pandas as pd
+import numpy as np
 
 from relctx.contexts.effects.analysis import EFFECTS
 from relctx.contexts.effects.wording.figures import ends_chart, figure_of, slope_chart
@@ -113,11 +113,16 @@ def _caveats(evidence: Evidence, study: str) -> Iterator[str]:
 
 
 def _leading_chart(evidence: Evidence, study: str) -> Chart | None:
-    """The chart of the most prominent finding, or else that of any context's groups."""
+    """The chart of the most prominent finding, or else that of any context's groups.
+
+    Of equal findings, it takes that whose groups' slopes lie furthest apart.
+    """
 
     def rank(verdict: Verdict) -> tuple[bool, int, float, float]:
         p_value = verdict.row.p_value if verdict.is_tested else 1.0
-        return not verdict.is_found, -verdict.prominence, p_value, -_spread(verdict)
+        leaders = verdict.leaders[:1] if isinstance(verdict, FeatureVerdict) else []
+        spread = np.nansum([each["slope"].max() - each["slope"].min() for each in leaders])
+        return not verdict.is_found, -verdict.prominence, p_value, -spread
 
     for verdict in sorted(_verdicts(evidence, study), key=rank):
         if not isinstance(verdict, FeatureVerdict):
@@ -127,13 +132,6 @@ def _leading_chart(evidence: Evidence, study: str) -> Chart | None:
         if chart:
             return replace(chart, name=file_name("summary", study))
     return None
-
-
-def _spread(verdict: Verdict) -> float:
-    """How far the groups' slopes of the clearest feature lie apart."""
-    leaders = verdict.leaders[:1] if isinstance(verdict, FeatureVerdict) else []
-    spreads = [each["slope"].max() - each["slope"].min() for each in leaders]
-    return float(pd.Series(spreads, dtype=float).sum())
 
 
 def _method(evidence: Evidence) -> Iterator[Paragraph]:

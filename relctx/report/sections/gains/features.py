@@ -64,10 +64,8 @@ def _charts(evidence: Evidence, leading: pd.DataFrame) -> Iterator[Chart]:
                 f"{vocabulary.the_feature(feature)}{of_study(evidence, study)}. "
                 f"{omission(len(shown), len(names))}"
             )
-            figure = _lines(context, feature, shares, vocabulary)
-            yield Chart(
-                file_name("feature", study, context_name, feature), description.strip(), figure
-            )
+            name = file_name("feature", study, context_name, feature)
+            yield Chart(name, description.strip(), _lines(context, feature, shares, vocabulary))
 
 
 def _shares(context: ContextGroups, feature: str, groups: list[str]) -> pd.DataFrame:
