@@ -20,6 +20,7 @@ from relctx.study.describing import describe
 from relctx.study.files import PAPER, REPORT, content_digest, digest_of
 from relctx.study.messages import logging_with_keys
 from relctx.study.plan import Plan
+from relctx.study.steps import Step
 from relctx.study.storing import choose_warehouse, store_data
 from relctx.study.study_file import DEFAULT_NAME, StudyFile
 from relctx_files.paths import PathLike
@@ -111,7 +112,7 @@ def study_results(
             store_data(plan, warehouse, workers)
         _analyse(plan, warehouse, workers)
     with reading(warehouse) as connection:
-        run_ids = _run_ids(plan, connection, warehouse)
+        run_ids = _run_ids(plan.steps, connection, warehouse)
         description = describe(plan, run_ids, connection)
     findings = _write(file, description, list(run_ids.values()), warehouse, force)
     return StudyResults(findings, warehouse, description)
@@ -135,15 +136,17 @@ def _analyse(plan: Plan, db: Path, workers: Workers) -> None:
                 study_steps.running_analysis(step.digest),
             ):
                 step.function(**step.arguments, **asdict(workers), db=db)
+            with reading(db) as connection:  # Stop at once if the run was not stored.
+                _run_ids([step], connection, db)
 
 
-def _run_ids(plan: Plan, connection: DuckDBPyConnection, db: Path) -> dict[str, int]:
-    """The run of each step, by the step's digest."""
-    done, digests = study_steps.analysis_steps(connection), [step.digest for step in plan.steps]
+def _run_ids(steps: list[Step], connection: DuckDBPyConnection, db: Path) -> dict[str, int]:
+    """The run of each step, by the step's digest. Raise `WarehouseError` if one has none."""
+    done, digests = study_steps.analysis_steps(connection), [step.digest for step in steps]
     if set(digests) - done.keys() or not study_steps.data_steps(connection):
         raise WarehouseError(
-            f"{db}: another command used the warehouse during the analyses.\n"
-            "Let it finish, and run the study again."
+            f"{db}: another command or program used the warehouse during the analyses.\n"
+            "Let it finish, or close its connection, and run the study again."
         )
     return {digest: done[digest] for digest in digests}
 

@@ -4,13 +4,16 @@ import hashlib
 import json
 import os
 import shutil
+import sys
 from pathlib import Path
+from subprocess import PIPE, Popen
 
 import pytest
 
 import relctx
 from relctx.ingest.page_writer import PageWriter
 from relctx.study import running, steps, storing
+from relctx_warehouse import connection
 from reports import undrawn
 from study_files import FILE, PAGES, edit, outputs, stored_runs, without_writing, write_study
 from support import rows, write
@@ -121,6 +124,20 @@ def test_data_changed_by_hand_during_the_analyses_stops_the_run(monkeypatch):
     monkeypatch.setattr(steps, "context_effects", analyse_and_import)
     with pytest.raises(relctx.InputError, match="another command"):
         run()
+
+
+def test_a_warehouse_that_cannot_be_written_stops_the_run_after_one_analysis(
+    first, here, cli, monkeypatch
+):
+    notebook = "import duckdb; held = duckdb.connect('relctx.duckdb', True); print(); input()"
+    edit("study.toml", "[judgements]", "seed = 2\n[judgements]")
+    monkeypatch.setattr(connection, "PATIENCE_SECONDS", 0)
+    with Popen([sys.executable, "-uc", notebook], stdin=PIPE, stdout=PIPE) as process:
+        process.stdout.readline()
+        result = cli("run", "--jobs", 1)
+        process.communicate(b"\n")
+    assert ("4 to run" in result.err, "close its connection" in result.err) == (True, True)
+    assert (result.code, len(list(here.glob("relctx.duckdb.run-*")))) == (2, 1)
 
 
 @without_writing()
