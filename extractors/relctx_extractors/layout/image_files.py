@@ -40,10 +40,11 @@ _known_sizes: WeakKeyDictionary[Asset, NaturalSize] = WeakKeyDictionary()
 
 def natural_size(image: Asset) -> NaturalSize:
     """Return a saved image's size. An image that a folder's pages share is opened once."""
-    if image not in _known_sizes:
+    # An entry goes whenever the equal asset that made it is collected, so look it up only once.
+    if (size := _known_sizes.get(image)) is None:
         with image.open() as file:
-            _known_sizes[image] = header_size(file)
-    return _known_sizes[image]
+            size = _known_sizes[image] = header_size(file)
+    return size
 
 
 def header_size(file: BinaryIO) -> NaturalSize:
