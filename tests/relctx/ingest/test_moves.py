@@ -53,17 +53,17 @@ def extract(*paths, db, **options):
 
 def start(folder, saved="pages", db="w.duckdb", study=STUDY):
     write(folder, {**SAVED[saved](TEXTS), "study.csv": study})
-    pages, warehouse = Path(folder, saved).resolve(), Path(folder, db).resolve()
-    write(folder, {db: first_warehouse(pages, warehouse, Path(folder, "study.csv"), study)})
+    is_link = Path(folder, saved).is_symlink()
+    write(folder, {db: first_warehouse(folder, saved, db, study, is_link)})
 
 
 @cache
-def first_warehouse(pages, db, study_file, study):
-    """The bytes of the warehouse `db`, once it holds these pages and this study."""
-    db.parent.mkdir(exist_ok=True)
-    extract(pages, db=db)
-    relctx.import_judgements(study_file, db=db)
-    return db.read_bytes()
+def first_warehouse(folder, saved, db, study, is_link):
+    """The bytes of the warehouse once it is filled. The last two arguments tell starts apart."""
+    Path(folder, db).parent.mkdir(exist_ok=True)
+    extract(f"{folder}/{saved}", db=f"{folder}/{db}")
+    relctx.import_judgements(f"{folder}/study.csv", db=f"{folder}/{db}")
+    return Path(folder, db).read_bytes()
 
 
 def matches(db):
