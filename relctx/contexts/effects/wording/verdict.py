@@ -298,8 +298,9 @@ class Verdict(ABC):
         rest = described.drop(shown.index).dropna(subset="p_adjusted").itertuples()
         if unclear := [f"{self.place(each.group)} {evidence(each)}" for each in rest]:
             yield f"No such difference was shown {listed(unclear, conjunction='or')}."
-        if len(described) < len(contrasts) and len(shown):
-            yield _among(int((contrasts["p_adjusted"] <= ALPHA).sum()), len(contrasts))
+        tested = contrasts["p_adjusted"].dropna()
+        if len(described) < len(tested) and len(shown):
+            yield _among(int((tested <= ALPHA).sum()), len(tested))
 
     def _sized(self, contrast: Any) -> str:
         """As in "0.30 after reading (95% CI 0.10 to 0.49; p = 0.003)"."""

@@ -137,6 +137,12 @@ def test_a_group_of_one_person_does_not_lead_the_finding():
     assert not lacking(caveats, "not compared: “watch”", "--fixed participant")
 
 
+def test_only_the_comparisons_that_were_tested_are_counted(printed):
+    study = accepting({"desk": 8, "tablet": 8, "phone": 2, "watch": 5})
+    store(study.query("arm != 'watch' or participant == 0"))
+    assert not lacking(printed("--by", "arm"), "2 of the 3 comparisons")
+
+
 def test_a_null_result_gives_its_bound(said):
     store(accepting({"desk": 5, "phone": 5}))
     texts = said("--by", "arm")
