@@ -87,9 +87,16 @@ def decode(data: bytes, charset: str | None = None) -> Decoded:
     chardet goes by a byte-order mark, valid UTF-8, the page's declaration, and the frequencies of
     its characters, in that order. An HTTP header's `charset` takes the place of the last two.
     """
+    sent = webencodings.lookup(charset or "")
+    # Text that comes as UTF-8, such as a table's row, leaves chardet nothing to decide.
+    is_known = sent and sent.name == "utf-8"
+    text, encoding = webencodings.decode(data, sent if is_known else _detect(data, sent))
+    return Decoded(_with_newlines(text), encoding.name)
+
+
+def _detect(data: bytes, sent: webencodings.Encoding | None) -> str:
     import chardet  # It is slow to load, and most commands decode no page.
 
-    sent = webencodings.lookup(charset or "")
     labels = {**_SELF_EVIDENT, "ascii": sent.name} if sent else _WEB_ENCODINGS
     found = chardet.detect(
         data,
@@ -98,8 +105,7 @@ def decode(data: bytes, charset: str | None = None) -> Decoded:
         no_match_encoding="ascii",
         compat_names=False,
     )
-    text, encoding = webencodings.decode(data, labels[found["encoding"] or "utf-8"])
-    return Decoded(_with_newlines(text), encoding.name)
+    return str(labels[found["encoding"] or "utf-8"])
 
 
 def decode_table(data: bytes) -> Decoded:

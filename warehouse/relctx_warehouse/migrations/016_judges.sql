@@ -1,4 +1,4 @@
--- The results of `relctx judges`. docs/judges.md describes the columns.
+-- The results of `relctx judges`. docs/commands.md describes the columns.
 
 CREATE TABLE _judge_agreement (
     run_id BIGINT NOT NULL,
