@@ -4,20 +4,22 @@ from typing import Annotated
 from typer import Option
 
 import relctx
-from relctx.cli.options import Db, Force
+from relctx.cli.options import Db, Force, given
 
 
 def report(
-    output: Annotated[
+    path: Annotated[
         Path, Option("--output", "-o", metavar="FILE.html", help="The page to write.")
     ] = Path("report.html"),
     tables: Annotated[
         Path | None, Option(metavar="DIR", help="Also write LaTeX, CSV and PDF figures there.")
     ] = None,
     study: Annotated[str | None, Option(metavar="NAME", help="Only this study.")] = None,
-    run: Annotated[
+    runs: Annotated[
         list[int] | None,
-        Option(metavar="ID", help="Only this run. May be repeated. Default: all current runs."),
+        Option(
+            "--run", metavar="ID", help="Only this run. May be repeated. Default: all current runs."
+        ),
     ] = None,
     title: Annotated[str, Option(metavar="TEXT", help="The heading.")] = "Relevance in context",
     thesis: Annotated[
@@ -27,13 +29,4 @@ def report(
     db: Db = None,
 ) -> None:
     """Write the stored results as one self-contained HTML page."""
-    relctx.write_report(
-        output,
-        db=db,
-        tables=tables,
-        study=study,
-        runs=run or (),
-        title=title,
-        force=force,
-        thesis=thesis,
-    )
+    relctx.write_report(**given(locals()))
