@@ -53,6 +53,11 @@ def as_texts(name: str, given: Texts) -> list[str]:
     return list(map(str, values))
 
 
+def as_names(name: str, given: Texts) -> list[str]:
+    """Like `as_texts`, where each value may also be a list separated by commas."""
+    return [part.strip() for text in as_texts(name, given) for part in text.split(",")]
+
+
 def as_assignments(
     option: str,
     given: Assignments,

@@ -6,10 +6,11 @@ that this process has open, as a notebook may, must not be opened a second time,
 
 import errno
 import glob
+import io
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, BinaryIO
+from typing import Any
 
 from relctx_files.errors import Unreadable
 from relctx_files.limits import UnpackLimit
@@ -58,7 +59,7 @@ def is_open_here(path: PathLike) -> bool:
     return False
 
 
-def open_file(path: PathLike) -> BinaryIO:
+def open_file(path: PathLike) -> io.BufferedReader:
     """Open a user's file for reading. Raise `OSError` for a database that this process has open."""
     if is_open_here(path):
         raise OSError(errno.EBUSY, "it is a DuckDB database that is in use", os.fspath(path))

@@ -47,6 +47,6 @@ def read_file(path: str) -> bytes:
 _SYSTEM_FILES = ("__MACOSX", "Thumbs.db", "desktop.ini")
 
 
-def is_hidden(name: str) -> bool:
-    """Return whether a file is hidden, or is one that an operating system adds to folders."""
-    return name.startswith(".") or name in _SYSTEM_FILES
+def is_hidden(path: str) -> bool:
+    """Return whether a name, or a part of a path with slashes, is hidden or is a system's file."""
+    return any(name.startswith(".") or name in _SYSTEM_FILES for name in path.split("/"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from relctx.arguments import Texts, as_texts, require_one_of
+from relctx.arguments import Texts, as_names, require_one_of
 from relctx.parallel import Workers
 from relctx.parallel.pool import stream
 from relctx_extractors.catalogue import Category
@@ -105,7 +105,7 @@ def find_renderer(
 
 def _names(option: str, given: Texts, known: Collection[str]) -> list[str]:
     """The values of an option, each of which may be a list separated by commas."""
-    names = [name.strip().lower() for text in as_texts(option, given) for name in text.split(",")]
+    names = [name.lower() for name in as_names(option, given)]
     for name in names:
         require_one_of(option, name, list(known))
     return names

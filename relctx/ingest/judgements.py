@@ -10,6 +10,7 @@ import pandas as pd
 
 from relctx.arguments import (
     Texts,
+    as_names,
     as_paths,
     as_texts,
     plain_arguments,
@@ -163,14 +164,14 @@ def import_judgements(
         joins=_joins(_tables("join", join), on),
         qrels=qrels,
         mapping=mapping,
-        features=_listed("features", features),
+        features=as_names("features", features),
         page_features=page_features,
-        unjudged=_listed("unjudged", unjudged),
+        unjudged=as_names("unjudged", unjudged),
         has_header=not no_header,
         stack=_stack(stack),
         scale=None if scale is None else ", ".join(as_texts("scale", scale)),
         off_scale=OffScale(off_scale),
-        keep=_listed("keep", keep),
+        keep=as_names("keep", keep),
         rename={str(old): str(new) for old, new in (rename or {}).items()},
         rows=rows,
         unnest=as_texts("unnest", unnest),
@@ -231,11 +232,6 @@ def _joins(
         Join(table, {str(left): str(right) for left, right in key.items()})
         for table, key in zip(tables, keys, strict=True)
     ]
-
-
-def _listed(name: str, given: Texts) -> list[str]:
-    """The values of an argument, each of which may be a list separated by commas."""
-    return [part.strip() for text in as_texts(name, given) for part in text.split(",")]
 
 
 def _stack(given: str | Mapping[str, Iterable[str]] | None) -> Stack | None:

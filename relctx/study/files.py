@@ -9,7 +9,7 @@ from pathlib import Path
 
 from relctx.study.lines import Place
 from relctx.study.study_file import Mistake, StudyFile
-from relctx_files.databases import is_open_here
+from relctx_files.databases import open_file
 from relctx_files.errors import did_you_mean
 from relctx_files.paths import is_hidden, printable
 from relctx_files.tables.files import split_sheet
@@ -92,10 +92,8 @@ def _is_no_data(file: StudyFile, path: Path) -> bool:
 
 
 def _hash(path: Path) -> bytes:
-    if is_open_here(path):  # Opening it again would end this process's lock on a database.
-        return b"open"
     try:
-        with path.open("rb") as stream:
+        with open_file(path) as stream:
             return hashlib.file_digest(stream, "sha256").digest()
     except OSError:  # The import or the extraction reports it.
         return b"unreadable"

@@ -20,10 +20,9 @@ from relctx_files.tables import snake_case
 from relctx_studies.choosing.choices import Choices
 from relctx_studies.choosing.studies import apply_choices
 from relctx_studies.grouping.design import HOST, QUERY, TOPIC
-from relctx_studies.grouping.groups import Context, Splitter
+from relctx_studies.grouping.groups import Context, Splitter, group_key
 from relctx_studies.grouping.requested_groups import column_names
 from relctx_studies.importing.own_features import free_name
-from relctx_studies.values import spelling_key
 
 _DERIVED_UNITS = {HOST, TOPIC, QUERY}
 """A derived column of such a name is a unit of the design, which every analysis uses."""
@@ -82,7 +81,7 @@ class Names:
     def group(self, place: Place, name: str, groups: Sequence[str]) -> str:
         """The group that a name means, whatever its case and spacing."""
         for group in groups:
-            if _simplified(group) == _simplified(name):
+            if group_key(group) == group_key(name):
                 return group
         raise self.file.unknown(place, "group", name, groups)
 
@@ -126,10 +125,6 @@ def has_context(splitter: Splitter, context: Context) -> bool:
 
 def groups_of(splitter: Splitter, context: Context) -> list[str]:
     return [group.label["group"] for group in splitter.split(context) if group.values is not None]
-
-
-def _simplified(group: str) -> str:
-    return spelling_key(group).replace(", ", ",")
 
 
 def _words(sql: str) -> set[str]:

@@ -9,7 +9,7 @@ from relctx_extractors.catalogue import Category
 from relctx_extractors.optional_catalogue import OPTIONAL
 from relctx_extractors.records import STORED_TEXT, OptionalRecord
 from relctx_warehouse.bulk import insert
-from relctx_warehouse.texts import pages_with_text, save_texts
+from relctx_warehouse.texts import save_texts
 
 OPTIONAL_TABLES = {category: f"_{category}" for category in OPTIONAL}
 
@@ -34,11 +34,9 @@ def save_optional(connection: DuckDBPyConnection, records: Mapping[int, Optional
 def stored_categories(connection: DuckDBPyConnection) -> dict[int, frozenset[Category]]:
     """The optional categories that were measured on each page itself, if it has any."""
     found: dict[int, frozenset[Category]] = defaultdict(frozenset)
-    for category, table in OPTIONAL_TABLES.items():
+    for category, table in {**OPTIONAL_TABLES, STORED_TEXT: "_texts"}.items():
         for (page_id,) in connection.execute(f"SELECT page_id FROM {table}").fetchall():
             found[page_id] |= {category}
-    for page_id in pages_with_text(connection):
-        found[page_id] |= {STORED_TEXT}
     return dict(found)
 
 

@@ -80,6 +80,15 @@ def page_locations(connection: DuckDBPyConnection) -> dict[int, PageLocation]:
     return {page_id: _location(*location) for page_id, *location in rows.fetchall()}
 
 
+def judged_page_files(connection: DuckDBPyConnection) -> pd.DataFrame:
+    """Each judged web page's `source`, `file`, `sent_charset` and `content_hash`, by its id."""
+    sql = """
+        SELECT page_id, source, file, sent_charset, content_hash FROM _pages
+        WHERE kind = 'html' AND page_id IN (SELECT page_id FROM _matches)
+    """
+    return connection.execute(sql).df().set_index("page_id")
+
+
 def page_urls(connection: DuckDBPyConnection) -> dict[int, str]:
     rows = connection.execute("SELECT page_id, url FROM _addresses WHERE url IS NOT NULL")
     return dict(rows.fetchall())

@@ -19,10 +19,6 @@ def save_texts(connection: DuckDBPyConnection, texts: Mapping[int, StoredText]) 
     insert(connection, "_texts", rows)
 
 
-def pages_with_text(connection: DuckDBPyConnection) -> set[int]:
-    return {page_id for (page_id,) in connection.execute("SELECT page_id FROM _texts").fetchall()}
-
-
 def all_texts(connection: DuckDBPyConnection) -> Iterator[tuple[int, str | None, str]]:
     """Yield each id, title and text. The connection can run nothing else until the last one."""
     connection.execute("SELECT page_id, title, text FROM _texts")

@@ -9,7 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import cast
 
 from relctx_extractors.kinds import HTML_ONLY, DocumentKind, Kinds
 from relctx_extractors.sources import httrack, text_files
@@ -53,7 +52,7 @@ def unpack(
         return
     unpacker = _Unpacker(UnpackLimit(os.fstat(file.fileno()).st_size), scratch, included, judged)
     try:
-        with file, decompressed(cast(Stream, file), unpacker.limit) as stream:
+        with file, decompressed(file, unpacker.limit) as stream:
             yield from unpacker.entries(stream, container)
     except (Unreadable, UnpackLimitExceeded) as error:
         yield Problem(container, str(error))
@@ -148,7 +147,7 @@ class _Unpacker:
         for file in files:
             names = file.path.split("/")
             is_copy = httrack.CACHE_FOLDER in names and not file.path.endswith(httrack.LOG)
-            if not any(map(is_hidden, names)) and not is_copy:
+            if not is_hidden(file.path) and not is_copy:
                 try:
                     yield from self._member(file, container)
                 except Unreadable as error:

@@ -5,7 +5,7 @@ import os
 import re
 from dataclasses import dataclass
 from functools import cached_property, partial
-from typing import IO, cast
+from typing import IO
 
 from relctx_files.archives import zip_files
 from relctx_files.compression import decompressed, read_within_limit
@@ -86,7 +86,7 @@ def load(path: PathLike) -> TableFile:
             size = os.fstat(file.fileno()).st_size
             check_bytes(name, size)
             limit = UnpackLimit(size)
-            with decompressed(cast(io.BufferedReader, file), limit) as stream:
+            with decompressed(file, limit) as stream:
                 data = read_whole(stream, name)
         if data.startswith(b"PK\x03\x04"):
             data = _unzipped(data, limit, name)
@@ -105,7 +105,7 @@ def _unzipped(data: bytes, limit: UnpackLimit, name: str) -> bytes:
     if WORKBOOK_PARTS.intersection(file.path for file in files):
         limit.spend(sum(file.size for file in files))
         return data
-    files = [file for file in files if not any(map(is_hidden, file.path.split("/")))]
+    files = [file for file in files if not is_hidden(file.path)]
     if len(files) != 1:
         raise InputError(
             f"{name}: the zip holds {len(files)} files.\nUnpack it, and give the table."

@@ -1,12 +1,10 @@
 """Reading TREC runs from files, folders and archives, one file at a time."""
 
 import hashlib
-import io
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import cast
 
 from relctx_files.archives import ArchivedFile, tar_files, zip_files
 from relctx_files.compression import decompressed
@@ -38,7 +36,7 @@ def checksum(paths: Sequence[PathLike]) -> str:
     digests = []
     for path in _distinct_files(paths):
         with _naming_errors(path), open_file(path) as file:
-            digests.append(hashlib.file_digest(cast(io.BufferedReader, file), "sha256").digest())
+            digests.append(hashlib.file_digest(file, "sha256").digest())
     return hashlib.sha256(b"".join(sorted(digests))).hexdigest()
 
 
@@ -59,7 +57,7 @@ def _distinct_files(paths: Sequence[PathLike]) -> list[Path]:
             inside = [
                 each
                 for each in sorted(path.rglob("*"))
-                if each.is_file() and _is_visible(each.relative_to(path).as_posix())
+                if each.is_file() and not is_hidden(each.relative_to(path).as_posix())
             ]
         if not inside:
             raise InputError(f"{printable(path)}: it holds no file.\n{_ADVICE}")
@@ -70,7 +68,7 @@ def _distinct_files(paths: Sequence[PathLike]) -> list[Path]:
 def _unpacked(path: Path, name: str) -> Iterator[TableFile]:
     with open_file(path) as file:
         limit = UnpackLimit(os.fstat(file.fileno()).st_size)
-        with decompressed(cast(io.BufferedReader, file), limit) as stream:
+        with decompressed(file, limit) as stream:
             start = stream.peek(_TAR_MARK.stop)
             if start.startswith(b"PK\x03\x04"):
                 yield from _members(zip_files(stream, limit), name, limit)
@@ -84,11 +82,7 @@ def _members(
     files: Iterator[ArchivedFile], archive: str, limit: UnpackLimit
 ) -> Iterator[TableFile]:
     for member in files:
-        if _is_visible(member.path):
+        if not is_hidden(member.path):
             name = f"{archive}/{member.path}"
             with member.open() as packed, decompressed(packed, limit) as stream:
                 yield TableFile(name, read_whole(stream, name))
-
-
-def _is_visible(path: str) -> bool:
-    return not any(map(is_hidden, path.split("/")))

@@ -14,6 +14,7 @@ from relctx.arguments import (
     Assignments,
     Texts,
     as_choices,
+    as_names,
     as_texts,
     plain_arguments,
     require_at_least,
@@ -221,9 +222,7 @@ def plan_study(
 
 
 def _sizes(participants: Texts) -> list[int]:
-    texts = [
-        part.strip() for text in as_texts("participants", participants) for part in text.split(",")
-    ]
+    texts = as_names("participants", participants)
     if not texts or not all(text.isdecimal() and len(text) < 10 and int(text) for text in texts):
         raise InputError(
             f'--participants is "{",".join(texts)}".\nGive whole numbers, as in 12,24,48.'

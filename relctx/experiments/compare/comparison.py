@@ -9,6 +9,7 @@ import pandas as pd
 from relctx.arguments import (
     Paths,
     Texts,
+    as_names,
     as_paths,
     as_texts,
     plain_arguments,
@@ -188,8 +189,7 @@ def run_trials(
 
 
 def _split_at_commas(name: str, given: Texts) -> list[str]:
-    parts = ",".join(as_texts(name, given)).split(",")
-    return [part.strip() for part in parts if part.strip()]
+    return list(filter(None, as_names(name, given)))
 
 
 def _parse_steps(preprocess: str | Sequence[str]) -> list[str]:

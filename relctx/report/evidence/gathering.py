@@ -32,7 +32,7 @@ from relctx_studies.choosing.studies import apply_choices, context_names
 from relctx_studies.grouping.groups import Splitter
 from relctx_warehouse.judgements import load_study
 from relctx_warehouse.optional import judged_thumbnails
-from relctx_warehouse.page_files import judged_page_files
+from relctx_warehouse.pages import judged_page_files
 from relctx_warehouse.removal import run_commands
 from relctx_warehouse.runs import load_results, load_runs
 from relctx_warehouse.texts import judged_openings

@@ -18,7 +18,7 @@ from relctx_studies.grouping.agreement import comparable_grades, krippendorff_al
 from relctx_studies.grouping.cuts import cut
 from relctx_studies.grouping.sessions import value_numbers
 from relctx_studies.grouping.vote import item_numbers, majority_vote
-from relctx_studies.values import natural_order
+from relctx_studies.values import natural_order, spelling_key
 from relctx_warehouse.judgements import Study
 
 Context = tuple[str, ...]
@@ -36,6 +36,11 @@ def group_name(values: tuple[str, ...]) -> str:
     if len(values) == 1:
         return values[0]
     return ", ".join(f'"{value}"' if "," in value else value for value in values)
+
+
+def group_key(name: str) -> str:
+    """The form in which a user's name for a group is compared, whatever its case and spacing."""
+    return spelling_key(name).replace(", ", ",")
 
 
 @dataclass(frozen=True)

@@ -8,8 +8,7 @@ from duckdb import DuckDBPyConnection
 from relctx_files import limits
 from relctx_files.errors import InputError, did_you_mean
 from relctx_files.tables import snake_case
-from relctx_studies.grouping.groups import UNDIVIDED, Context, Group, Splitter
-from relctx_studies.values import spelling_key
+from relctx_studies.grouping.groups import UNDIVIDED, Context, Group, Splitter, group_key
 from relctx_warehouse.judgements import Study, study_names
 
 _SIZES_FOR_ALL = range(2, 13)
@@ -56,12 +55,8 @@ def choose_group(
         for group in splitter.split(contexts[-1])
         if group.values is not None
     ]
-
-    def simplified(text: str) -> str:
-        return spelling_key(text).replace(", ", ",")
-
-    wanted = simplified(name or ("" if context else UNDIVIDED))
-    fitting = [pair for pair in groups if simplified(pair[1].label["group"]) == wanted]
+    wanted = group_key(name or ("" if context else UNDIVIDED))
+    fitting = [pair for pair in groups if group_key(pair[1].label["group"]) == wanted]
     if len(fitting) > 1:
         owners = ", ".join(owner.study.name for owner, _ in fitting)
         raise InputError(f"Several studies have this group.\nGive --study one of: {owners}.")
