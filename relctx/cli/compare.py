@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import relctx
-from relctx.cli.options import Format, Jobs, NoHeader, OutputFormat, Scheduler, Scheme, Seed, given
+from relctx.cli.options import Format, Jobs, NoHeader, OutputFormat, Scheduler, Scheme, Seed
 from relctx.cli.printing import show
 
 
@@ -50,8 +50,23 @@ def compare(
     form: OutputFormat = Format.TABLE,
 ) -> None:
     """Compare classifiers on data sets, with significance tests."""
-    arguments = given(locals())
     from relctx.cli.tables.comparison import comparison_table
 
-    rows = relctx.compare_models(**arguments)
+    rows = relctx.compare_models(
+        data,
+        models,
+        preprocess=preprocess,
+        scheme=scheme,
+        target=target,
+        drop=drop or [],
+        keep=keep or [],
+        no_header=no_header,
+        two_class=two_class,
+        measure=measure,
+        diagram=diagram,
+        bias_variance=bias_variance,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
     show(rows, form, comparison_table)

@@ -38,8 +38,26 @@ def contexts(
     form: options.OutputFormat = options.Format.TABLE,
 ) -> None:
     """Measure how well each feature category predicts relevance in each group."""
-    arguments = options.given(locals())
     from relctx.cli.tables.gains import gains_table
 
-    gains = relctx.context_gains(**arguments)
+    gains = relctx.context_gains(
+        by or [],
+        db=db,
+        all_contexts=all_contexts,
+        study=study,
+        model=model,
+        folds=folds,
+        repeats=repeats,
+        inner_repeats=inner_repeats,
+        fold_by=fold_by,
+        shuffle_labels=shuffle_labels,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+        where=where,
+        derive=derive or [],
+        relevant=relevant,
+        features=features or [],
+        thesis=thesis,
+    )
     show(gains, form, partial(gains_table, thesis=thesis))

@@ -4,7 +4,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 import relctx
-from relctx.cli.options import Db, Jobs, Scheduler, given
+from relctx.cli.options import Db, Jobs, Scheduler
 
 
 def extract(
@@ -61,4 +61,20 @@ def extract(
     scheduler: Scheduler = None,
 ) -> None:
     """Compute the features of saved pages. Unchanged pages are skipped."""
-    relctx.extract_pages(**given(locals()))
+    relctx.extract_pages(
+        paths or [],
+        db=db,
+        urls=urls,
+        page_scores=page_scores,
+        include=include or [],
+        with_categories=with_categories or [],
+        sentence_model=sentence_model,
+        screenshots=screenshots,
+        judged_only=judged_only,
+        capture=capture,
+        render=render,
+        chromium=chromium,
+        render_timeout=render_timeout,
+        jobs=jobs,
+        scheduler=scheduler,
+    )

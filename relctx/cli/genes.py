@@ -5,16 +5,7 @@ from typer import Argument, Option
 
 import relctx
 from relctx.cli import printing
-from relctx.cli.options import (
-    Format,
-    Jobs,
-    OutputFormat,
-    Scheduler,
-    Scheme,
-    Seed,
-    ShuffleLabels,
-    given,
-)
+from relctx.cli.options import Format, Jobs, OutputFormat, Scheduler, Scheme, Seed, ShuffleLabels
 from relctx.cli.tables.layout import plain_table
 
 
@@ -57,8 +48,23 @@ def genes(
     form: OutputFormat = Format.TABLE,
 ) -> None:
     """Select genes that tell classes of samples apart, and test them on held-out samples."""
-    arguments = given(locals())
     from relctx.cli.tables.genes import genes_table
 
-    rows = relctx.select_genes(**arguments)
+    rows = relctx.select_genes(
+        matrix,
+        method,
+        target=target,
+        labels=labels,
+        samples=samples,
+        leave_out=leave_out or [],
+        classify=classify,
+        duplicates=duplicates,
+        scheme=scheme,
+        reject_below=reject_below,
+        shuffle_labels=shuffle_labels,
+        show=show,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+    )
     printing.show(rows, form, genes_table if show == "summary" else plain_table)

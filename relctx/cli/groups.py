@@ -14,8 +14,15 @@ def groups(
     form: options.OutputFormat = options.Format.TABLE,
 ) -> None:
     """Describe each group: its judgements, units, rate, agreement and documents."""
-    arguments = options.given(locals())
     from relctx.cli.tables.groups import groups_table
 
-    rows = relctx.context_groups(**arguments)
+    rows = relctx.context_groups(
+        by or [],
+        db=db,
+        all_contexts=all_contexts,
+        study=study,
+        where=where,
+        derive=derive or [],
+        relevant=relevant,
+    )
     show(rows, form, groups_table)

@@ -34,8 +34,22 @@ def impact(
 
     This does not test whether the groups' rates of relevance differ. `relctx effects` does.
     """
-    arguments = options.given(locals())
     from relctx.cli.tables.impact import impact_table
 
-    rows = relctx.context_impact(**arguments)
+    rows = relctx.context_impact(
+        by or [],
+        db=db,
+        all_contexts=all_contexts,
+        study=study,
+        permutations=permutations,
+        repeats=repeats,
+        fold_by=fold_by,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+        where=where,
+        derive=derive or [],
+        relevant=relevant,
+        features=features or [],
+    )
     show(rows, form, impact_table)

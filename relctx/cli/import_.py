@@ -6,7 +6,7 @@ from typer import Argument, Context, Option
 from typer.core import TyperCommand
 
 import relctx
-from relctx.cli.options import Db, NoHeader, given
+from relctx.cli.options import Db, NoHeader
 
 
 class Command(TyperCommand):
@@ -20,7 +20,7 @@ class Command(TyperCommand):
 
 def import_(
     context: Context,
-    path: Annotated[
+    file: Annotated[
         list[Path],
         Argument(
             metavar="FILE...",
@@ -31,10 +31,9 @@ def import_(
     study: Annotated[
         str | None, Option(metavar="NAME", help="The study's name. Default: the file's stem.")
     ] = None,
-    columns: Annotated[
+    column: Annotated[
         list[str] | None,
         Option(
-            "--column",
             metavar="ROLE=NAME",
             help="A role's column, as in page=doc or topic=task. May be repeated.",
         ),
@@ -100,11 +99,9 @@ def import_(
     mapping: Annotated[
         str | None, Option(metavar="FILE", help="For an event log: a TOML file, or searchx.")
     ] = None,
-    features: Annotated[
+    feature: Annotated[
         list[str] | None,
-        Option(
-            "--feature", metavar="COLUMN", help="Predict from this column too. May be repeated."
-        ),
+        Option(metavar="COLUMN", help="Predict from this column too. May be repeated."),
     ] = None,
     page_features: Annotated[
         Path | None, Option(metavar="TABLE", help="Features of your own, with a row for each page.")
@@ -118,20 +115,39 @@ def import_(
     db: Db = None,
 ) -> None:
     """Import judgements as a study. It replaces any study of the same name."""
-    arguments = given(locals())
     from relctx.arguments import as_assignments  # It loads the numerical libraries.
 
     assignments = partial(as_assignments, allows_blanks=True)
-    keys = _keys_by_join(on or [], arguments.pop("context").meta["order"])
+    keys = _keys_by_join(on or [], context.meta["order"])
     if stack and len(stack) > 1:
         raise relctx.InputError("--stack is given twice.\nList all the columns in one --stack.")
-    arguments.update(
-        columns=assignments("column", columns or [], "ROLE=NAME, as in page=doc"),
+    relctx.import_judgements(
+        file,
+        db=db,
+        study=study,
+        columns=assignments("column", column or [], "ROLE=NAME, as in page=doc"),
+        relevant=relevant,
+        date_order=date_order,
+        skip_bad_rows=skip_bad_rows,
+        join=join or [],
+        qrels=qrels,
+        mapping=mapping,
+        features=feature or [],
+        page_features=page_features,
+        unjudged=unjudged or [],
+        no_header=no_header,
         stack=stack[0] if stack else None,
         on=[assignments("on", key, "LEFT=RIGHT, as in user_id=id") for key in keys],
+        scale=scale,
+        off_scale=off_scale,
+        keep=keep or [],
         rename=assignments("rename", rename or [], "OLD=NEW, as in q1=grade"),
+        rows=rows,
+        unnest=unnest or [],
+        name_pattern=name_pattern,
+        queries=queries,
+        language=language,
     )
-    relctx.import_judgements(**arguments)
 
 
 def _keys_by_join(keys: list[str], order: list[str]) -> list[list[str]]:

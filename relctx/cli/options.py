@@ -1,8 +1,8 @@
-"""Options that several commands share, and how a command passes its options on."""
+"""Options that several commands share."""
 
 from enum import StrEnum, auto
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 from typer import Option
 
@@ -81,14 +81,3 @@ Scheme = Annotated[
 NoHeader = Annotated[
     bool, Option("--no-header", help="The first row is data. Columns are named 1, 2 and so on.")
 ]
-
-
-def given(parameters: dict[str, Any]) -> dict[str, Any]:
-    """Make the arguments of a command's function from `locals()` at the start of the command.
-
-    The command's parameters have the function's names. An option without a value is left to the
-    function's default, and `--format` is not passed on.
-    """
-    return {
-        name: value for name, value in parameters.items() if value is not None and name != "form"
-    }

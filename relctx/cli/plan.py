@@ -61,8 +61,33 @@ def plan(
     form: options.OutputFormat = options.Format.TABLE,
 ) -> None:
     """Estimate how many participants a study needs for `effects` to find an effect."""
-    arguments = options.given(locals())
     from relctx.cli.tables.plan import plan_table
 
-    rows = relctx.plan_study(**arguments)
+    rows = relctx.plan_study(
+        participants,
+        difference=difference,
+        question=question,
+        by=by,
+        db=db,
+        study=study,
+        design=design,
+        judgements=judgements,
+        trials=trials,
+        seed=seed,
+        jobs=jobs,
+        scheduler=scheduler,
+        where=where,
+        derive=derive or [],
+        relevant=relevant,
+        features=features or [],
+        groups=groups,
+        topics=topics,
+        topic_sd=topic_sd,
+        time_sd=time_sd,
+        outcome=outcome,
+        fixed=fixed or [],
+        order=order or [],
+        reference=reference or [],
+        interaction=interaction or [],
+    )
     show(rows, form, plan_table, as_latex)

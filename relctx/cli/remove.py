@@ -3,7 +3,7 @@ from typing import Annotated
 from typer import Option
 
 import relctx
-from relctx.cli.options import Db, Format, OutputFormat, given
+from relctx.cli.options import Db, Format, OutputFormat
 from relctx.cli.printing import show
 
 
@@ -25,6 +25,8 @@ def remove(
     form: OutputFormat = Format.TABLE,
 ) -> None:
     """Remove studies, runs or pages from the warehouse. Your files stay."""
-    removed = relctx.remove_data(**given(locals()))
+    removed = relctx.remove_data(
+        db=db, study=study or (), run=run or (), missing_pages=missing_pages, pages=pages or ()
+    )
     if len(removed) or form is not Format.TABLE:
         show(removed, form)

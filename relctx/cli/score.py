@@ -33,7 +33,23 @@ def score(
     form: options.OutputFormat = options.Format.TABLE,
 ) -> None:
     """Give each page its probability of being relevant for one group, or rerank a run by it."""
-    rows = relctx.score_pages(**options.given(locals()))
+    rows = relctx.score_pages(
+        by or [],
+        group,
+        db=db,
+        study=study,
+        category=category,
+        rerank=rerank,
+        weight=weight,
+        repeats=repeats,
+        fold_by=fold_by,
+        seed=seed,
+        model=model,
+        where=where,
+        derive=derive or [],
+        relevant=relevant,
+        features=features or [],
+    )
     if rerank and form is options.Format.TABLE:
         write_output(as_trec_run(rows))
     else:

@@ -1,5 +1,4 @@
 import csv
-import inspect
 import io
 import json
 import os
@@ -9,8 +8,6 @@ import sys
 
 import pytest
 
-import relctx
-from relctx.cli.app import app_for
 from support import write
 
 
@@ -148,25 +145,3 @@ def test_light_commands_load_no_heavy_libraries(copied_study, arguments, unwante
     loaded = set(result.stderr.decode().split())
     assert "typer" in loaded
     assert not loaded & unwanted
-
-
-@pytest.mark.parametrize(
-    ("command", "function"),
-    [
-        ("compare", "compare_models"),
-        ("contexts", "context_gains"),
-        ("extract", "extract_pages"),
-        ("genes", "select_genes"),
-        ("groups", "context_groups"),
-        ("impact", "context_impact"),
-        ("import", "import_judgements"),
-        ("plan", "plan_study"),
-        ("remove", "remove_data"),
-        ("report", "write_report"),
-        ("score", "score_pages"),
-    ],
-)
-def test_a_command_that_passes_its_options_on_has_the_parameters_of_its_function(command, function):
-    [registered] = app_for([command]).registered_commands
-    options = inspect.signature(registered.callback).parameters.keys() - {"form", "context"}
-    assert options == inspect.signature(getattr(relctx, function)).parameters.keys()
