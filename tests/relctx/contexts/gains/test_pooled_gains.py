@@ -5,9 +5,11 @@ import pandas as pd
 import pytest
 
 import relctx
+from warehouses import once
 
 
 @pytest.fixture
+@once
 def study():
     """Synthetic. Three groups judge some of the same pages, and all favour those high in x0."""
     rng = np.random.default_rng(0)
@@ -21,7 +23,6 @@ def study():
     pages.to_csv("pages.csv", index=False)
     judged[["page", "kind", "relevant"]].to_csv("study.csv", index=False)
     relctx.import_judgements("study.csv", page_features="pages.csv")
-    return pages
 
 
 def test_a_page_is_in_one_fold_in_all_groups_and_a_small_group_gains(study, cli):

@@ -16,6 +16,7 @@ from relctx.contexts.impact.shuffling import make_shuffler
 from relctx.contexts.protocol.group_gains import analyse, combined_gain
 from relctx_warehouse.connection import reading
 from support import mentions, rows
+from warehouses import once
 
 
 def judgements(seed=0):
@@ -47,6 +48,11 @@ def judgements(seed=0):
 def store(table, **options):
     table.to_csv("s.csv", index=False)
     relctx.import_judgements("s.csv", features="x", **options)
+
+
+@once
+def store_usual():
+    store(judgements())
 
 
 def shuffler(by):
@@ -82,7 +88,10 @@ def shuffled_table(table, by, seed):
 )
 def test_values_are_shuffled_as_they_were_assigned(by, dropped, unit, whole, within):
     table = judgements()
-    store(table.drop(columns=dropped))
+    if dropped:
+        store(table.drop(columns=dropped))
+    else:
+        store_usual()
     assert shuffler(by)[0].unit == unit
     table = shuffled_table(table, by, seed=1).assign(everything=0)
     assert (table["before"] != table["after"]).mean() > 0.1
@@ -126,7 +135,7 @@ def recorded_draws(monkeypatch):
 
 
 def test_a_real_context_is_found_and_its_row_follows_from_the_stored_shuffles():
-    store(judgements())
+    store_usual()
     found = relctx.context_impact(["experience", "interface"], permutations=39, repeats=5, jobs=1)
     assert list(found.columns[:8]) == [
         *(
@@ -155,7 +164,7 @@ def test_a_real_context_is_found_and_its_row_follows_from_the_stored_shuffles():
 
 @pytest.mark.usefixtures("shuffles_as_asked")
 def test_one_repeat_is_the_gain_of_contexts_weighted_by_documents(monkeypatch):
-    store(judgements())
+    store_usual()
     analysed = []
 
     def recording(documents, seed, settings):
@@ -175,7 +184,7 @@ def test_one_repeat_is_the_gain_of_contexts_weighted_by_documents(monkeypatch):
 @pytest.mark.parametrize(("given", "repeats"), [(None, 7), (4, 4)])
 @pytest.mark.usefixtures("shuffles_as_asked")
 def test_the_gain_is_the_median_of_its_repeats(monkeypatch, given, repeats):
-    store(judgements())
+    store_usual()
     draws = recorded_draws(monkeypatch)
     [row] = relctx.context_impact("stage", permutations=7, repeats=given, jobs=1).itertuples()
     real_gains = [gain for draw, gain in draws if not draw.is_shuffle]
@@ -192,7 +201,7 @@ def test_one_lucky_repeat_does_not_make_a_context_significant():
 
 @pytest.mark.usefixtures("shuffles_as_asked")
 def test_repeats_steady_the_gain_from_seed_to_seed():
-    store(judgements())
+    store_usual()
     options = {"permutations": 1, "repeats": 25, "jobs": 1}
     found = pd.concat(relctx.context_impact("interface", seed=seed, **options) for seed in range(4))
     # The median of 25 repeats varies about a quarter as much as one repeat does.
@@ -222,7 +231,7 @@ def test_results_depend_on_no_name_and_no_other_context():
 
 @pytest.mark.usefixtures("shuffles_as_asked")
 def test_the_table_says_that_rates_are_not_tested(cli):
-    store(judgements())
+    store_usual()
     printed = cli("impact", "--by", "stage", "--permutations", 1, "--repeats", 2, "--jobs", 1).out
     [(gain, spread)] = rows(relctx.query("select gain, gain_sd from context_impact"))
     text = " ".join(printed.split())
@@ -328,7 +337,7 @@ def test_a_result_is_outdated_once_the_participants_change():
 
 
 def test_an_interrupted_test_resumes_with_the_same_result(monkeypatch):
-    store(judgements())
+    store_usual()
     whole = relctx.context_impact("stage", permutations=19, repeats=6, jobs=1)
     statistics, calls = impact._statistics, []
 
