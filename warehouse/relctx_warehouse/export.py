@@ -12,7 +12,8 @@ _MARK = "relctx_view"
 
 
 def view_names(connection: DuckDBPyConnection) -> list[str]:
-    sql = "SELECT view_name FROM duckdb_views() WHERE NOT internal ORDER BY 1"
+    """The public views. A private one's name starts with an underscore."""
+    sql = "SELECT view_name FROM duckdb_views WHERE NOT starts_with(view_name, '_') ORDER BY 1"
     return [view for (view,) in connection.execute(sql).fetchall()]
 
 
