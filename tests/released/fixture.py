@@ -1,6 +1,6 @@
 """Saved warehouses of the released formats, which every later release must open.
 
-Run this file once for each format, to save its warehouse. The study in it is synthetic.
+Run this file once for each format, to save its warehouse. Its studies are synthetic.
 """
 
 import contextlib
@@ -64,13 +64,14 @@ def build():
     Path("shots").mkdir()
     for name in ("0", "alone"):
         Image.linear_gradient("L").resize((640, 400)).save(f"shots/{name}.png")
-    options = {"include": "text", "with_categories": "reading", "screenshots": "shots"}
+    options = {"include": "text", "with_categories": "reading,text", "screenshots": "shots"}
     relctx.extract_pages("pages", db="draft", **options)
     options = {"features": "dwell", "page_features": "own.csv", "join": "people.csv"}
     relctx.import_judgements("study.csv", db="draft", **options)
     relctx.context_effects("phase", resamples=99, db="draft")
     relctx.context_gains("phase", repeats=1, db="draft")
     relctx.context_impact("phase", permutations=3, db="draft")
+    audit()
     with duckdb.connect("draft") as draft:  # A copy keeps no trace of the folder.
         for table, column in [
             *product(("_pages", "_problems"), ("source", "file")),
@@ -81,6 +82,23 @@ def build():
                 f"update {table} set {column} = replace({column}, ?, '')", [str(Path.cwd())]
             )
         draft.execute("attach 'db' (storage_version 'v1.0.0'); copy from database draft to db")
+
+
+def audit():
+    """Add a study of two judges, with queries and runs. The model errs on every seventh page."""
+    Path("queries.tsv").write_text("".join(f"t{topic}\tpage {topic}\n" for topic in range(8)))
+    rows = (
+        f"{n}.html,t{n % 8},{judge},{(n // 8 + (judge == 'model' and n % 7 == 0)) % 2}\n"
+        for judge, n in product(("people", "model"), range(40))
+    )
+    Path("labels.csv").write_text("page,topic,judge,relevant\n" + "".join(rows))
+    lines = (
+        f"t{n % 8} Q0 {n}.html 0 {n * step % 41} system-{step}\n"
+        for step, n in product((1, 7, 29), range(40))
+    )
+    Path("systems.run").write_text("".join(lines))
+    relctx.import_judgements("labels.csv", queries="queries.tsv", db="draft")
+    relctx.audit_judges("judge=people", runs="systems.run", resamples=99, db="draft")
 
 
 if __name__ == "__main__":

@@ -48,10 +48,10 @@ def test_a_released_run_is_reported_only_once_it_is_repeated_by_todays_method(ex
         "contexts": "contexts --by phase --repeats 1",
         "impact": "impact --by phase --permutations 3",
     }
-    stored = list(relctx.query("from runs order by run_id")["command"])
+    stored = rows(relctx.query("select command, coalesce(settings ->> 'method', '1') from runs"))
+    outdated = {typed[name] for name, method in stored if int(method) != methods[name]}
     advised = re.findall(r"To repeat it: relctx (.*)", cli("report").err)
-    assert {typed[name] for name in stored if methods[name] > 1} <= set(advised)
-    assert set(advised) <= set(typed.values())
+    assert set(advised) == outdated
     for command in advised:
         assert cli(*shlex.split(command), "--jobs", "1").code == 0
     assert (cli("report").code, "To repeat" in text_of("report.html", "findings")) == (0, False)
@@ -61,7 +61,8 @@ def test_a_released_run_is_reported_only_once_it_is_repeated_by_todays_method(ex
 
 def test_work_goes_on_in_a_released_warehouse(expected, here):
     relctx.extract_pages(write(here, {"new/gone.html": "<hr>"}) / "new")
-    assert list(relctx.context_gains(repeats=1, folds=3, jobs=1)["documents"].unique()) == [41]
+    gains = relctx.context_gains(study="study", repeats=1, folds=3, jobs=1)
+    assert list(gains["documents"].unique()) == [41]
     assert len(relctx.query("from runs")) == expected["runs"]["rows"] + 1
 
 
@@ -69,6 +70,7 @@ def test_the_export_holds_every_view_as_it_is(expected, cli, here):
     assert cli("export", "it's here").code == 0
     upgrade()
     views = set(relctx.query("select view_name from duckdb_views")["view_name"])
+    views.remove("_page_values")  # It is private.
     assert {file.stem for file in (here / "it's here").iterdir()} == views >= set(expected)
     with duckdb.connect() as client, reading(here / "relctx.duckdb") as stored:
         for view in views:

@@ -179,7 +179,7 @@ def test_misuse_is_explained(small_study, cli):
 
 def test_a_lost_scheduler_is_a_failure_of_the_machine(here, cli, monkeypatch):
     write(here, {"p/a.html": "<p>"})
-    monkeypatch.setattr(cluster, "_CONNECTING_SECONDS", 2)
+    monkeypatch.setattr(cluster, "_CONNECTING_SECONDS", 3)
     command = [sys.executable, "-m", "dask", "scheduler", "--host", "127.0.0.1", "--port", "0"]
     command += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
