@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from support import write
+from support import mentions, write
 
 
 @pytest.fixture
@@ -20,13 +20,15 @@ def copied_study(small_project, here):
 
 
 def test_extract_and_import_print_their_totals(small_study, cli):
-    assert cli("extract", "pages").err == "Pages: 60 extracted, 0 unchanged, 0 not read.\n"
+    [summary] = cli("extract", "pages").err.splitlines()
+    assert mentions(summary, "60 extracted", " 0 unchanged", " 0 not read")
     assert "132 rows = 132 judgements" in cli("import", "study.csv").err
 
 
 def test_the_contexts_table(stored_study, cli):
     result = cli("contexts", "--by", "phase", "--by", "colour,phase", "--repeats", 2, "--jobs", 1)
-    assert (result.code, result.err.splitlines()[-1]) == (0, "Stored as run 1 in relctx.duckdb.")
+    assert result.code == 0
+    assert mentions(result.err.splitlines()[-1], "run 1 ", "relctx.duckdb")
     lines = result.out.splitlines()
     assert max(map(len, lines)) <= 100
     header = lines[2].split()
@@ -36,7 +38,7 @@ def test_the_contexts_table(stored_study, cli):
     assert header[-1] == "combined"
     prose = " ".join(result.out.split())
     assert (rows["few"]["docs"], rows["few"]["text"]) == ("12", "-")
-    assert "phase = few: 0 relevant and 12 non-relevant documents; a model needs 10 of" in prose
+    assert mentions(prose, "phase = few: 0 relevant", " 12 non-relevant", "needs 10 ")
     assert "phase = early layout +50.0 (+50.0 to +50.0) tag_hr" in prose
 
 

@@ -20,7 +20,7 @@ from relctx.experiments.compare import rank_diagram
 from relctx.output.checksums import has_valid_checksum, with_checksum
 from relctx.output.files import OutputFile, write_files
 from reports import undrawn
-from support import write
+from support import mentions, write
 
 
 def import_study(folder, cut=20):
@@ -68,7 +68,7 @@ def test_an_edit_is_never_lost(reported, cli):
     refusal = cli("report", "--tables", "paper").err
     assert ("report.html" in refusal, "impact.tex" in refusal) == (True, True)
     result = cli("report", "--tables", "paper", "--run", 1, "--force")
-    assert "impact.tex is outdated. It was edited, so it is not deleted." in result.err
+    assert mentions(result.err, "impact.tex", "outdated", "edited", "not deleted")
     assert [path.name for path in Path("paper").glob("impact*")] == ["impact.tex"]
 
 

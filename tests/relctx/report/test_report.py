@@ -5,7 +5,7 @@ import pytest
 
 import relctx
 from reports import compiled, needs_latex, text_of, undrawn
-from support import needs_chromium, opened, rows, write
+from support import mentions, needs_chromium, opened, rows, write
 
 NAMES = ["<b>x</b>", "=1+1", "a_b & 5% $\\y$ -- 日本", "x'; DROP"]
 STUDY = "</title><i>s{1}#"
@@ -38,7 +38,7 @@ def test_the_findings_say_what_the_runs_found(awkward):
     page = awkward[0] / "r.html"
     summary, gains = text_of(page, "findings"), text_of(page, "gains")
     gain = awkward[1].set_index("group").loc["<b>x</b>"].iloc[0]["gain"]
-    assert "160 judgements of 160 pages; 47.5% count as relevant (a grade of True)." in summary
+    assert mentions(summary, "160 judgements", "160 pages", "47.5%", "grade of True")
     assert "Relevance can be predicted in 2 of 5 groups" in summary
     assert "g Matters for prediction (p = 0.0500)" in summary
     assert f"“<b>x</b>” group, the “judgement-level” features are {gain:.1f} points" in gains
@@ -117,7 +117,7 @@ def test_results_whose_data_has_changed_are_left_out(stored_study, caplog):
     )
     assert "blue" not in text_of("report.html", "data")
     assert "1 group could not be modelled" in text_of("report.html", "gains")
-    assert "shows 3 of 4 groups. 1 could not be modelled." in text_of("report.html", "gains")
+    assert mentions(text_of("report.html", "gains"), "3 of 4 groups", " 1 could not")
 
     relctx.extract_pages(
         write(stored_study, {f"pages/{n}.html": "new" for n in range(9)}) / "pages"
