@@ -12,7 +12,17 @@ from pydantic_core import core_schema
 
 from relctx.contexts.effects.questions import QUESTIONS
 from relctx.output.vocabulary import WORDS
-from relctx.study.values import Count, Name, NameOrBlank, Names, Seed, Several, Table, Words, one_of
+from relctx.study.values import (
+    Count,
+    Name,
+    NameList,
+    NameOrBlank,
+    Seed,
+    Several,
+    Table,
+    Words,
+    one_of,
+)
 
 Question = Annotated[str, one_of(QUESTIONS)]
 Word = Annotated[str, one_of(WORDS)]
@@ -35,11 +45,11 @@ class Judgements(Table):
     """The grades in order: "1..5", or a list."""
     off_scale: Literal["refuse", "unjudged"] = "refuse"
     """What a value does that is not on the scale."""
-    unjudged: Names = []
+    unjudged: NameList = []
     """Values that mean no answer."""
     stack: Annotated[dict[str, list[Name]], Field(min_length=1, max_length=1)] | None = None
     """A new context, and the columns of grades that are its groups."""
-    feature: Names = []
+    feature: NameList = []
     """Columns of numbers that are features of a judgement."""
     page_features: Words | None = None
     """A table of your own features, with a row for each page."""
@@ -65,7 +75,7 @@ class Judgements(Table):
     """Columns of lists, whose items each get a row."""
     name_pattern: Words | None = None
     """Columns from the files' names, as in "{judge}_{prompt}.txt"."""
-    keep: Names = []
+    keep: NameList = []
     """Columns to store, although they look personal."""
     date_order: Literal["dmy", "mdy"] | None = None
     """Whether dates give the day or the month first."""

@@ -15,7 +15,7 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema, PydanticCustomError, core_schema
 
-from relctx.arguments import LARGEST_COUNT
+from relctx.arguments import LARGEST_COUNT, as_names
 
 UNKNOWN_KEY = "unknown_key"
 
@@ -65,7 +65,7 @@ def _as_list(value: object) -> list[object]:
 
 
 def _at_commas(value: object) -> object:
-    return [part.strip() for part in value.split(",")] if isinstance(value, str) else value
+    return as_names("value", value) if isinstance(value, str) else value
 
 
 def _as_text(value: object) -> object:
@@ -79,7 +79,7 @@ Words = Annotated[str, Field(pattern=r"\S")]
 """Text that is not blank."""
 Name = Annotated[Words, BeforeValidator(_as_text, json_schema_input_type=str | float)]
 """A column, a group or a grade. One that is a number needs no quotes."""
-Names = Annotated[Several[Name], BeforeValidator(_at_commas)]
+NameList = Annotated[Several[Name], BeforeValidator(_at_commas)]
 """A list, or one text with commas between the names, as on the command line."""
 NameOrBlank = Annotated[str, BeforeValidator(_as_text, json_schema_input_type=str | float)]
 Count = Annotated[int, Field(ge=1, le=LARGEST_COUNT)]
